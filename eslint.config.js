@@ -1,0 +1,27 @@
+import js from "@eslint/js";
+import next from "eslint-config-next/core-web-vitals";
+import tseslint from "typescript-eslint";
+
+const config = [
+  { ignores: [".next", "dist", "lib/services/db/generated", "next-env.d.ts", "test-results"] },
+  js.configs.recommended,
+  ...next,
+  ...tseslint.configs.recommended,
+  {
+    rules: {
+      eqeqeq: "error",
+      "@typescript-eslint/no-unused-vars": ["error", { argsIgnorePattern: "^_", ignoreRestSiblings: true }],
+      // Agent text stays text.
+      "react/no-danger": "error",
+    },
+  },
+  {
+    files: ["{app,bench,cli,components,lib}/**/*.{ts,tsx}"],
+    ignores: ["**/*.test.ts"],
+    rules: { "@typescript-eslint/explicit-module-boundary-types": "error" },
+  },
+  // Playwright's fixtures call `use`, which is no React hook.
+  { files: ["e2e/**"], rules: { "react-hooks/rules-of-hooks": "off" } },
+];
+
+export default config;

@@ -1,0 +1,60 @@
+import { z } from "zod";
+import { ROLES } from "../people/roles";
+
+export const nameSchema = z
+  .string()
+  .trim()
+  .min(1, "must not be empty")
+  .max(120)
+  .regex(/^[^\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]*$/u, "must not hold control characters");
+
+export const TOKEN_ROLES = ["agent", "host", ...ROLES] as const;
+export type TokenRole = (typeof TOKEN_ROLES)[number];
+
+export const tokenRequestSchema = z.object({ role: z.enum(TOKEN_ROLES), name: nameSchema });
+export type TokenRequest = z.output<typeof tokenRequestSchema>;
+
+export const newTokenSchema = z.object({ id: z.uuid(), token: z.string().describe("Shown this once.") });
+export type NewToken = z.output<typeof newTokenSchema>;
+
+export const passwordResetRequestSchema = z.object({ login: nameSchema });
+
+export const oneTimeLinkSchema = z.object({ url: z.url(), expiresAt: z.iso.datetime() });
+export type OneTimeLink = z.output<typeof oneTimeLinkSchema>;
+
+export const enrolmentCodeSchema = z.object({ code: z.string(), expiresAt: z.iso.datetime() });
+export type EnrolmentCode = z.output<typeof enrolmentCodeSchema>;
+
+export const enrolRequestSchema = z.object({
+  code: z.string().max(256),
+  host: nameSchema,
+  agent: nameSchema,
+});
+export type EnrolRequest = z.output<typeof enrolRequestSchema>;
+
+const enrolled = z.object({ id: z.uuid(), name: z.string(), token: z.string() });
+export const enrolmentSchema = z.object({ agent: enrolled, host: enrolled });
+export type Enrolment = z.output<typeof enrolmentSchema>;
+
+export const agentSelfSchema = z.object({
+  id: z.uuid(),
+  name: z.string(),
+  dataFolder: z
+    .string()
+    .nullable()
+    .describe("On the console's machine; an agent should not be able to read it."),
+});
+export type AgentSelf = z.output<typeof agentSelfSchema>;
+
+/** What an adapter says of its own setting. A field left out keeps its last value; null means unknown. */
+export const agentReportSchema = z.object({
+  adapter: nameSchema.optional().describe("Name and version, such as `hermes 0.20.4`."),
+  reachesDataFolder: z.boolean().nullable().optional(),
+  otherHooks: z
+    .array(nameSchema)
+    .max(100)
+    .nullable()
+    .optional()
+    .describe("Other hooks that could change a call or override a block."),
+});
+export type AgentReport = z.output<typeof agentReportSchema>;

@@ -1,0 +1,93 @@
+import { z } from "zod";
+import { ACTION_KINDS, DECIDER_KINDS, STATES, VERDICTS } from "../gate/lifecycle";
+import { CALL_CONTEXTS, SEVERITIES, type ToolArgs } from "../risk/types";
+
+/** Adapters in other languages send null for a value they do not have. */
+function omittable<T extends z.ZodType>(
+  schema: T,
+): z.ZodType<z.output<T> | undefined, z.input<T> | null | undefined> {
+  return schema
+    .nullish()
+    .transform((value) => value ?? undefined)
+    .optional();
+}
+
+// z.record would copy the object and drop a "__proto__" key, which the digest must cover.
+const toolArgs = z
+  .custom<ToolArgs>((value) => typeof value === "object" && value !== null && !Array.isArray(value), {
+    error: "expected an object",
+  })
+  .meta({ type: "object", description: "The tool's arguments, exactly as they will run." });
+
+const tool = z.string().min(1).max(256);
+const identifier = z.string().max(256);
+const path = z.string().max(4096);
+
+export const proposalSchema = z.object({
+  tool: tool.describe("A shell command is the tool `terminal` with `{command}`."),
+  args: toolArgs,
+  session: omittable(identifier),
+  callId: omittable(identifier),
+  cwd: omittable(path.describe("Where the call's relative paths really resolve.")),
+  home: omittable(path.describe("The home of the agent's OS user.")),
+  agentHome: omittable(path.describe("The profile's folder.")),
+  backend: omittable(identifier.describe("Where commands run: `local`, `docker`, …")),
+  context: omittable(z.enum(CALL_CONTEXTS)),
+  holdSeconds: omittable(z.number().positive().describe("The longest the adapter can wait.")),
+});
+export type Proposal = z.output<typeof proposalSchema>;
+
+export const claimSchema = proposalSchema.pick({ tool: true, args: true, cwd: true });
+export type Claim = z.output<typeof claimSchema>;
+
+export const outcomeSchema = z.object({
+  status: z.enum(["ok", "error"]),
+  result: z.unknown().optional(),
+  args: omittable(toolArgs),
+});
+export type Outcome = z.output<typeof outcomeSchema>;
+
+export const decisionSchema = z.object({
+  decision: z.enum(["approve", "reject"]),
+  nonce: z.string().max(256),
+  reason: omittable(z.string().trim().max(1000).describe("Passed to the agent with a rejection.")),
+});
+export type Decision = z.output<typeof decisionSchema>;
+
+export const freezeSchema = z.object({ reason: omittable(z.string().trim().max(1000)) });
+
+export const findingSchema = z.object({
+  rule: z.string(),
+  reason: z.string(),
+  severity: z.enum(SEVERITIES).optional(),
+  span: z.tuple([z.int(), z.int()]).optional().describe("[start, end) in code points of `display`."),
+  line: z.int().optional(),
+  turn: z.int().optional(),
+});
+
+export const actionSchema = z.object({
+  id: z.uuid(),
+  kind: z.enum(ACTION_KINDS),
+  state: z.enum(STATES).describe("Treat a state you do not know as not released."),
+  verdict: z.enum(VERDICTS).describe("Run the call only on `allow`, or after a claim's 200."),
+  score: z.int().min(0).max(10),
+  findings: z.array(findingSchema),
+  display: z.string().describe("The whole call, with secrets masked."),
+  expiresAt: z.iso.datetime().nullable().describe("The deadline of the hold, or of the claim once approved."),
+  undoUntil: z.iso.datetime().nullable(),
+  reason: z.string().nullable().describe("Why it was blocked, rejected, cancelled or expired."),
+  headline: z.string(),
+  tool: z.string(),
+  agent: z.string(),
+  session: z.string().nullable(),
+  createdAt: z.iso.datetime(),
+  decidedBy: z.object({ kind: z.enum(DECIDER_KINDS), name: z.string().nullable() }).nullable(),
+  retryAfter: z.int().optional().describe("Seconds to wait, when a limit blocked the call."),
+});
+export type WireAction = z.output<typeof actionSchema>;
+
+export const approvalSchema = actionSchema.extend({
+  nonce: z.string().max(60).describe("Valid once, for this action and this person."),
+  fingerprint: z.string().describe("A short form of the nonce, to compare across channels."),
+});
+export type WireApproval = z.output<typeof approvalSchema>;

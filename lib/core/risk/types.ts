@@ -1,0 +1,72 @@
+export const SEVERITIES = ["critical", "high", "medium", "low"] as const;
+export type Severity = (typeof SEVERITIES)[number];
+
+export const CALL_CONTEXTS = ["interactive", "cron", "single_query", "unattended"] as const;
+export type CallContext = (typeof CALL_CONTEXTS)[number];
+
+/** Scores run from 0 to 10; from this one up a call waits for a person. */
+export const HOLD_SCORE = 5;
+
+export type Span = [start: number, end: number];
+
+export interface Finding {
+  rule: string;
+  reason: string;
+  severity?: Severity;
+  /** In code points of the masked `display` text. */
+  span?: Span;
+  line?: number;
+  turn?: number;
+}
+
+export type ToolArgs = Record<string, unknown>;
+
+export interface Call {
+  tool: string;
+  args: ToolArgs;
+  /** Where the call's relative paths really resolve. */
+  cwd?: string;
+  home?: string;
+  agentHome?: string;
+  backend?: string;
+  context?: CallContext;
+}
+
+/** What the console knows about a call that the call itself does not say. */
+export interface Surroundings {
+  /** The console's own data folder: touching it is on the hardline floor. */
+  dataFolder?: string;
+  /** The address that the session's browser is on, for the browser tools. */
+  page?: string;
+}
+
+/** What a call would do, judged from the call and the policy alone. Every text in it is masked and inert. */
+export interface Assessment {
+  score: number;
+  /** Every finding, the worst first. */
+  findings: Finding[];
+  /** The finding that forbids the call in every mode: a firm boundary, the hardline floor or a deny rule. */
+  blockedBy?: Finding;
+  /** Inspecting or scoring went wrong, so the score cannot release the call. */
+  failed: boolean;
+  /** The call is known to change nothing. */
+  readOnly: boolean;
+  /** One line in plain words, built from the real arguments. */
+  headline: string;
+  /** The whole call, never cut: a command as written, or a line for each argument. */
+  display: string;
+  /** The arguments in their own shape, for the record and for replaying a draft policy. */
+  maskedArgs: ToolArgs;
+  /** Masking hid something, so the tool's result may repeat it and is not kept. */
+  hidesText: boolean;
+  /** What a change acts on: `path:/absolute`, else `inspect:CALL`, else `program:NAME` or `tool:NAME`. */
+  subjects: string[];
+  /** A shell command or script that is no self-change, which a reviewing model may judge. */
+  reviewable: boolean;
+  /** Neither the shipped rules nor the policy know this tool. */
+  unknownTool: boolean;
+  /** The agent's own account of the call, where an argument carries one. */
+  agentClaim?: string;
+  /** Why no undo could take the effect back, such as "A sent message cannot be recalled." */
+  irreversible?: string;
+}
