@@ -1,0 +1,51 @@
+/** UTF-16 offsets into the text that was judged, before masking. */
+export type Range = [start: number, end: number];
+
+/** Where a command or a path is judged. */
+export interface Place {
+  cwd?: string;
+  home?: string;
+  agentHome?: string;
+  backend?: string;
+  dataFolder?: string;
+  /** Host globs whose downloads are held, not blocked, when run straight from a pipe. */
+  trustedHosts: readonly string[];
+}
+
+/** One rule that matched. Its reason may quote the raw text, so it is masked before it becomes a finding. */
+export interface Hit {
+  rule: string;
+  reason: string;
+  score: number;
+  range?: Range;
+  /** On the hardline floor: blocked in every mode. */
+  floor?: boolean;
+  /** The agent changes its own memory, skills, schedule or config, or this gate. */
+  selfChange?: boolean;
+  /** Why no undo could take the effect back. */
+  irreversible?: string;
+}
+
+/** An address that a command or script would contact. */
+export interface Contact {
+  /** Lower case, with no port or trailing dot. */
+  host: string;
+  /** False only for what is known to be a plain fetch. */
+  sends: boolean;
+  range?: Range;
+}
+
+/** What a shell command or a script would do. Its texts are raw. */
+export interface Judgement {
+  hits: Hit[];
+  readOnly: boolean;
+  /** The most consequential step in plain words, such as "Delete build/ and all it holds". */
+  headline: string;
+  /** Each command that would run, unquoted and unwrapped, for deny globs. */
+  parts: { text: string; range?: Range }[];
+  contacts: Contact[];
+  /** Paths it would change: absolute where they can be resolved. */
+  changedPaths: string[];
+  /** The programs of the steps that are not reads. */
+  programs: string[];
+}
