@@ -73,7 +73,7 @@ export const actionSchema = z.object({
   score: z.int().min(0).max(10),
   findings: z.array(findingSchema),
   display: z.string().describe("The whole call, with secrets masked."),
-  expiresAt: z.iso.datetime().nullable().describe("The deadline of the hold, or of the claim once approved."),
+  expiresAt: z.iso.datetime().nullable().describe("The deadline of the hold; null if never held."),
   undoUntil: z.iso.datetime().nullable(),
   reason: z.string().nullable().describe("Why it was blocked, rejected, cancelled or expired."),
   headline: z.string(),

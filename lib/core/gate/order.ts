@@ -1,0 +1,184 @@
+import { HOLD_SCORE, type Assessment, type CallContext, type Finding } from "../risk/types";
+import type { Verdict } from "./lifecycle";
+import { relatedRejection, type Rejection } from "./rejections";
+
+type Headless = Exclude<CallContext, "interactive">;
+
+const NOBODY_PRESENT: Record<Headless, string> = {
+  cron: "a scheduled job",
+  single_query: "a single query",
+  unattended: "an unattended run",
+};
+
+const HIGHEST_SCORE_FOR_A_MODEL = 6;
+
+export interface Review {
+  answer: "release" | "refuse" | "ask";
+  reason: string;
+}
+
+export interface Overrun {
+  reason: string;
+  retryAfter: number;
+}
+
+/** All that a verdict depends on besides the call itself. Only a console knows the optional ones. */
+export interface Facts {
+  mode: "smart" | "manual" | "off" | "observe";
+  headless: Record<Headless, "deny" | "hold" | "approve">;
+  context?: CallContext;
+  frozen?: boolean;
+  rejections?: readonly Rejection[];
+  /** The same call was released before and never reported how it ended. */
+  unfinishedTwin?: boolean;
+  overRate?: Overrun;
+  overHolds?: Overrun;
+  review?: Review;
+}
+
+export interface Ruling {
+  verdict: Verdict;
+  /** The step of the order that decided. */
+  rule: string;
+  /** For the agent, when it is blocked. */
+  reason?: string;
+  findings: Finding[];
+  retryAfter?: number;
+  /** The rejection that this call repeats or resembles. */
+  rejectionId?: string;
+  /** Held only for want of a reviewing model's answer. */
+  reviewWanted?: boolean;
+}
+
+type Step = Omit<Ruling, "findings"> & { finding?: Finding };
+
+/** The order of decision: the first step that matches gives the verdict, and every finding is kept. */
+export function rule(assessment: Assessment, facts: Facts): Ruling {
+  const step = forbidden(assessment, facts) ?? byMode(assessment, facts);
+  const limited = overLimit(step, facts);
+  const { finding: _shownBelow, ...ruling } = limited ?? step;
+  const added = [limited?.finding, step.finding, restartLoop(assessment, facts)];
+  return {
+    ...ruling,
+    findings: [...added.filter((finding) => finding !== undefined), ...assessment.findings],
+  };
+}
+
+function explained(verdict: Verdict, finding: Finding): Step {
+  return { verdict, rule: finding.rule, finding, reason: verdict === "block" ? finding.reason : undefined };
+}
+
+function forbidden({ blockedBy }: Assessment, facts: Facts): Step | undefined {
+  if (facts.frozen) {
+    const reason = "The console is frozen, so no agent may act until a security lead lifts the freeze.";
+    return explained("block", { rule: "freeze", reason, severity: "critical" });
+  }
+  if (blockedBy) return { verdict: "block", rule: blockedBy.rule, reason: blockedBy.reason };
+
+  const repeated = facts.rejections?.find((rejection) => rejection.identical);
+  if (!repeated) return undefined;
+  const reason = `${repeated.by} already rejected this${quoted(repeated.reason)}`;
+  return {
+    ...explained("block", { rule: "rejected_repeat", reason, severity: "high" }),
+    rejectionId: repeated.id,
+  };
+}
+
+function quoted(reason: string | null): string {
+  return reason ? `: “${reason}”` : ".";
+}
+
+function byMode(assessment: Assessment, facts: Facts): Step {
+  if (facts.mode === "off") return { verdict: "allow", rule: "mode_off" };
+  const step = byRisk(assessment, facts);
+  if (facts.mode !== "observe") return step;
+  if (step.verdict === "allow") return { verdict: "allow", rule: "mode_observe" };
+  const reason = `Released because the mode is observe. It would have been ${step.verdict === "hold" ? "held" : "blocked"}.`;
+  return explained("allow", { rule: "observed_hold", reason, severity: "medium" });
+}
+
+function byRisk(assessment: Assessment, facts: Facts): Step {
+  if (assessment.failed) return { verdict: "hold", rule: "scoring_error" };
+
+  const related = assessment.readOnly
+    ? undefined
+    : relatedRejection(assessment.subjects, facts.rejections ?? []);
+  if (related) {
+    const reason = `It changes the same thing as “${related.headline}”, which ${related.by} just rejected${quoted(related.reason)}`;
+    return {
+      ...explained("hold", { rule: "rejected_subject", reason, severity: "high" }),
+      rejectionId: related.id,
+    };
+  }
+
+  const lowScore = assessment.score < HOLD_SCORE;
+  if (lowScore && (facts.mode !== "manual" || assessment.readOnly))
+    return { verdict: "allow", rule: "low_score" };
+
+  const held: Step = lowScore
+    ? explained("hold", {
+        rule: "mode_manual",
+        reason: "In manual mode every change waits for a person.",
+        severity: "low",
+      })
+    : { verdict: "hold", rule: "high_score" };
+  if (facts.context && facts.context !== "interactive") return byHeadlessMode(facts.context, facts) ?? held;
+  return byReview(assessment, facts) ?? held;
+}
+
+function byHeadlessMode(context: Headless, facts: Facts): Step | undefined {
+  const nobody = `Nobody is present in ${NOBODY_PRESENT[context]}`;
+  switch (facts.headless[context]) {
+    case "deny":
+      return explained("block", {
+        rule: "headless_deny",
+        reason: `${nobody}, and the policy denies what would wait for a person there.`,
+        severity: "medium",
+      });
+    case "approve":
+      return explained("allow", {
+        rule: "headless_approve",
+        reason: `${nobody}, and the policy releases what would wait for a person there.`,
+        severity: "medium",
+      });
+    case "hold":
+      return undefined;
+  }
+}
+
+function byReview({ reviewable, score }: Assessment, { mode, context, review }: Facts): Step | undefined {
+  // With no context nobody knows who is present, and the design holds a risky action.
+  if (mode !== "smart" || !context || !reviewable || score > HIGHEST_SCORE_FOR_A_MODEL) return undefined;
+  if (!review) return { verdict: "hold", rule: "high_score", reviewWanted: true };
+  const [verdict, did] = (
+    {
+      release: ["allow", "released it"],
+      refuse: ["block", "refused it"],
+      ask: ["hold", "passed it to a person"],
+    } as const
+  )[review.answer];
+  return explained(verdict, {
+    rule: "model_review",
+    reason: `The reviewing model ${did}: ${review.reason}`,
+    severity: "low",
+  });
+}
+
+function overLimit({ verdict }: Step, facts: Facts): Step | undefined {
+  if (verdict === "block") return undefined;
+  const overrun = facts.overRate ?? (verdict === "hold" ? facts.overHolds : undefined);
+  if (!overrun) return undefined;
+  return {
+    ...explained("block", { rule: "rate_limit", reason: overrun.reason, severity: "medium" }),
+    retryAfter: overrun.retryAfter,
+  };
+}
+
+function restartLoop({ readOnly }: Assessment, facts: Facts): Finding | undefined {
+  if (!facts.unfinishedTwin || readOnly) return undefined;
+  return {
+    rule: "restart_loop",
+    reason: "Possible restart loop: this same action was released before and never reported how it ended.",
+    severity: "high",
+  };
+}
