@@ -1,0 +1,21 @@
+#!/usr/bin/env node
+// Keep to syntax that old versions of Node can parse, so that they get as far as the version check.
+import { existsSync } from "fs";
+
+async function main() {
+  const [major = 0, minor = 0] = process.versions.node.split(".").map(Number);
+  if (major < 20 || (major === 20 && minor < 19)) {
+    throw new Error(`Countersign needs Node.js 20.19 or later, and this is ${process.versions.node}.`);
+  }
+  // A checkout builds itself; an installed package has no build scripts and comes with dist.
+  if (existsSync(new URL("../scripts/build/parts.js", import.meta.url))) {
+    const { build } = await import("../scripts/build/parts.js");
+    await build(["cli"]);
+  }
+  await import(new URL("../dist/cli/main.js", import.meta.url).href);
+}
+
+main().catch((error) => {
+  console.error(error.message);
+  process.exit(2);
+});
