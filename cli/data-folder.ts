@@ -1,0 +1,48 @@
+import { readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { Refusal } from "@/lib/core/refusal";
+
+/** How to call the console that runs on a data folder. The token is good for that run only. */
+export interface Operator {
+  url: string;
+  token: string;
+}
+
+export const OPERATOR_FILE = "operator.json";
+
+export function defaultDataFolder(demo = false): string {
+  const folder = process.getuid?.() === 0 ? "/var/lib/countersign" : join(homedir(), ".countersign");
+  return demo ? `${folder}-demo` : folder;
+}
+
+/** Makes a typed path absolute. A shell leaves the `~` of `--data=~/x` alone. */
+export function resolveTypedPath(path: string): string {
+  if (path.trim() === "") throw new Refusal("invalid", "An empty path was given. Is a variable unset?");
+  return resolve(path.replace(/^~(?=\/|$)/, () => homedir()));
+}
+
+export function errorCode(error: unknown): string | undefined {
+  return (error as NodeJS.ErrnoException | undefined)?.code;
+}
+
+/** The file appears whole or not at all, readable by its owner alone. */
+export function writePrivateFile(path: string, text: string): void {
+  const staged = `${path}.new`;
+  rmSync(staged, { force: true });
+  writeFileSync(staged, text, { mode: 0o600, flag: "wx", flush: true });
+  renameSync(staged, path);
+}
+
+export function readOperator(data: string): Operator | undefined {
+  try {
+    const { url, token } = JSON.parse(readFileSync(join(data, OPERATOR_FILE), "utf8")) as Partial<Operator>;
+    return typeof url === "string" && typeof token === "string" ? { url, token } : undefined;
+  } catch (error) {
+    if (errorCode(error) !== "EACCES") return undefined;
+    throw new Refusal(
+      "forbidden",
+      `This user may not read ${data}. Run this as the user who started the console, or give --url and --token.`,
+    );
+  }
+}

@@ -1,0 +1,35 @@
+// Every command's start pays for what these modules import, so each loads its heavy code inside its action.
+import { Command, CommanderError } from "commander";
+import { version } from "@/package.json";
+import { registerPassword } from "./commands/password";
+import { registerToken } from "./commands/token";
+import { errorCode } from "./data-folder";
+import { causeOf, inertLine } from "./terminal";
+
+/** Exit 1 is a command's own way to say that a check found problems, so no failure may end with it. */
+const FAILED = 2;
+
+const program = new Command("countersign")
+  .description("A self-hosted approval console for AI agents")
+  .version(version)
+  .exitOverride()
+  .configureOutput({ outputError: (text, write) => write(`${inertLine(text)}\n`) });
+
+for (const register of [registerToken, registerPassword]) register(program);
+
+process.stdout.on("error", (error) => {
+  // A reader such as `head` has seen enough.
+  if (errorCode(error) !== "EPIPE") throw error;
+  process.exit();
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : FAILED;
+  } else {
+    console.error(process.env.COUNTERSIGN_DEBUG ? error : inertLine(causeOf(error)));
+    process.exitCode = FAILED;
+  }
+}
