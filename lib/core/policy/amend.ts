@@ -1,0 +1,122 @@
+import { isDeepStrictEqual } from "node:util";
+import { Document, isMap, isNode, isScalar, isSeq, type Node } from "yaml";
+import { Refusal } from "../refusal";
+import { applyEdits, type Edit } from "../text/edits";
+import { escapeGlob } from "./glob";
+import { parsePolicy } from "./parse";
+import { parseYaml, readYaml } from "./yaml";
+
+type Entry = Record<string, unknown>;
+type ListKey = "tools" | "boundaries";
+
+function inline(value: unknown): string {
+  const options = {
+    collectionStyle: "flow",
+    lineWidth: 0,
+    defaultStringType: "QUOTE_DOUBLE",
+    defaultKeyType: "PLAIN",
+  } as const;
+  return new Document(value).toString(options).trim();
+}
+
+function replaceNode(text: string, node: Node, value: unknown): Edit {
+  const [start = 0, end = 0] = node.range ?? [];
+  return { start, end: start + text.slice(start, end).trimEnd().length, text: inline(value) };
+}
+
+function insertAt(at: number, text: string): Edit {
+  return { start: at, end: at, text };
+}
+
+function prependEdits(text: string, document: Document, key: ListKey, entry: Entry): Edit[] {
+  const newline = text.includes("\r\n") ? "\r\n" : "\n";
+  const item = `- ${inline(entry)}`;
+  const list = document.get(key, true);
+  if (!isNode(list)) {
+    const gap = text === "" || text.endsWith("\n") ? "" : newline;
+    return [insertAt(text.length, `${gap}${key}:${newline}  ${item}${newline}`)];
+  }
+  const [start = 0, end = 0] = list.range ?? [];
+  if (isSeq(list) && list.items.length > 0) {
+    if (list.flow) return [insertAt(start + 1, `${inline(entry)}, `)];
+    // Above the first entry's own comments, which stay with it.
+    const lines = text.slice(0, start).split("\n");
+    const indent = lines.pop() ?? "";
+    while (lines.at(-1)?.trimStart().startsWith("#")) lines.pop();
+    return [insertAt(lines.join("\n").length + 1, `${indent}${item}${newline}`)];
+  }
+  const lineEnd = end + text.slice(end).search(/\r?\n|$/);
+  const afterColon = text.slice(0, start).trimEnd().length;
+  return [{ start: afterColon, end, text: "" }, insertAt(lineEnd, `${newline}  ${item}`)];
+}
+
+function dataOf(text: string): unknown {
+  const source = readYaml(text);
+  return source.ok ? source.data : undefined;
+}
+
+/**
+ * Changes a policy in place. The edits touch no other byte; where they would not give the same data as
+ * `change` does, as with an unusual layout, the document is written out again, with its comments.
+ */
+function amend(
+  text: string,
+  plan: (body: string, document: Document) => Edit[],
+  change: (document: Document) => void,
+): string {
+  const bom = text.startsWith("\uFEFF") ? "\uFEFF" : "";
+  const body = text.slice(bom.length);
+  const document: Document = parseYaml(body);
+  const edited = applyEdits(body, plan(body, document));
+  if (!isMap(document.contents)) document.contents = document.createNode({});
+  change(document);
+  return (
+    bom + (isDeepStrictEqual(dataOf(edited), document.toJS()) ? edited : document.toString({ lineWidth: 0 }))
+  );
+}
+
+export function prependEntry(text: string, key: ListKey, entry: Entry): string {
+  return amend(
+    text,
+    (body, document) => prependEdits(body, document, key, entry),
+    (document) => {
+      const list = document.get(key, true);
+      if (isSeq(list)) list.items.unshift(document.createNode(entry));
+      else
+        document.set(
+          key,
+          document.createNode([entry, ...((document.toJS() as Record<string, Entry[]>)[key] ?? [])]),
+        );
+    },
+  );
+}
+
+export function replaceAt(text: string, path: readonly (string | number)[], value: unknown): string {
+  return amend(
+    text,
+    (body, document) => {
+      const node = document.getIn(path, true);
+      return isNode(node) ? [replaceNode(body, node, value)] : [];
+    },
+    (document) =>
+      document.setIn(path, isScalar(document.getIn(path, true)) ? value : document.createNode(value)),
+  );
+}
+
+/** Gives exactly this tool a score, ahead of any glob that also matches it. */
+export function classifyTool(policyText: string, toolName: string, score: number): string {
+  const parsed = parsePolicy(policyText);
+  if (!parsed.ok) throw new Refusal("invalid", `Mend line ${parsed.errors[0]?.line} of the policy first.`);
+  // Brackets keep a space at either end, which would otherwise be trimmed.
+  const match = escapeGlob(toolName).replace(/^\s|\s$/g, "[$&]");
+  const { tools } = parsed.policy;
+  const index = tools.findIndex((rule) => rule.matches(toolName));
+  const text =
+    tools[index]?.match.toLowerCase() === match.toLowerCase()
+      ? replaceAt(policyText, ["tools", index, "score"], score)
+      : prependEntry(policyText, "tools", { match, score });
+  const result = parsePolicy(text);
+  if (!result.ok)
+    throw new Refusal("invalid", result.errors[0]?.message ?? "That tool cannot be classified.");
+  return text;
+}

@@ -1,0 +1,47 @@
+import { parsePolicy } from "./parse";
+import type { Policy } from "./types";
+
+export const DEFAULT_POLICY_TEXT = `# Keys left out keep their defaults.
+
+# smart: hold what scores 5 or more. manual: hold all but reads.
+# observe: only record what would be held. off: hold nothing.
+# Firm boundaries, the hardline floor and deny rules block in every mode.
+mode: smart
+
+# How long a held action waits for an answer, and how long an undo is offered.
+hold_seconds: 300
+undo_seconds: 900
+
+# Risky actions when nobody is present: deny, hold or approve.
+headless:
+  cron: deny
+  single_query: deny
+  unattended: deny
+
+# For each agent.
+rate_limit:
+  changes_per_minute: 60
+  calls_per_minute: 600
+
+# Commands that never run, such as "git push --force*".
+deny: []
+
+# Hosts whose install scripts are held, not blocked, when piped into a shell.
+trusted_hosts: []
+
+# What no approver can release. Courts, justice ministries and government are built in.
+# For example: { name: Payroll, hosts: ["payroll.example.com"], tools: ["*payroll*"] }
+boundaries: []
+
+# Scores for your own tools. The first match wins.
+# For example: { match: "*_refund", score: "args.amount > 100 ? 7 : 3" }
+tools: []
+`;
+
+function compileDefault(): Policy {
+  const parsed = parsePolicy(DEFAULT_POLICY_TEXT);
+  if (!parsed.ok) throw new Error(`The default policy is invalid: ${parsed.errors[0]?.message}`);
+  return parsed.policy;
+}
+
+export const DEFAULT_POLICY = compileDefault();

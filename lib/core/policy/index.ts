@@ -1,0 +1,13 @@
+import type { Mode, Policy } from "./types";
+
+export { importBoundaries } from "./agents-md";
+export { classifyTool } from "./amend";
+export type { Boundary } from "./boundaries";
+export { DEFAULT_POLICY, DEFAULT_POLICY_TEXT } from "./defaults";
+export { parsePolicy } from "./parse";
+export { type HeadlessMode, type Mode, MODES, type Policy, type PolicyError, type ToolRule } from "./types";
+export { MAX_POLICY_BYTES } from "./yaml";
+
+export function modeFor(policy: Policy, agentName: string): Mode {
+  return policy.agentModes.get(agentName) ?? policy.mode;
+}

@@ -1,0 +1,54 @@
+import { compileBoundary, SHIPPED_BOUNDARIES } from "./boundaries";
+import { compileGlob } from "./glob";
+import { policySchema } from "./schema";
+import type { Failure, Policy, PolicyError } from "./types";
+import { failure, readYaml, schemaFailure, type Source } from "./yaml";
+
+export function sameName(a: { name: string }, b: { name: string }): boolean {
+  return a.name.toLowerCase() === b.name.toLowerCase();
+}
+
+function repeatedNames(boundaries: readonly { name: string }[], source: Source): PolicyError[] {
+  const seen = new Set<string>();
+  return boundaries.flatMap(({ name }, index) => {
+    const repeated = seen.has(name.toLowerCase());
+    seen.add(name.toLowerCase());
+    return repeated
+      ? [source.errorAt(["boundaries", index, "name"], "is the name of an earlier boundary.")]
+      : [];
+  });
+}
+
+/** Compiles a policy's YAML, or lists what is wrong with it, by line. */
+export function parsePolicy(text: string): { ok: true; policy: Policy } | Failure {
+  const source = readYaml(text);
+  if (!source.ok) return source;
+  const parsed = policySchema.safeParse(source.data);
+  if (!parsed.success) return schemaFailure(source, parsed.error);
+  const { data } = parsed;
+  const repeated = repeatedNames(data.boundaries, source);
+  if (repeated.length > 0) return failure(repeated);
+
+  const own = data.boundaries.map(({ allow_reads, ...rest }) =>
+    compileBoundary({ ...rest, allowReads: allow_reads }),
+  );
+  const policy: Policy = {
+    mode: data.mode,
+    agentModes: new Map(Object.entries(data.agents).map(([name, { mode }]) => [name, mode ?? data.mode])),
+    holdSeconds: data.hold_seconds,
+    undoSeconds: data.undo_seconds,
+    headless: data.headless,
+    rateLimit: {
+      changesPerMinute: data.rate_limit.changes_per_minute,
+      callsPerMinute: data.rate_limit.calls_per_minute,
+    },
+    trustedHosts: data.trusted_hosts,
+    deny: data.deny.map((glob) => ({ glob, matches: compileGlob(glob) })),
+    boundaries: [
+      ...own,
+      ...SHIPPED_BOUNDARIES.filter((shipped) => !own.some((other) => sameName(shipped, other))),
+    ],
+    tools: data.tools,
+  };
+  return { ok: true, policy };
+}

@@ -1,0 +1,141 @@
+import { domainToASCII } from "node:url";
+import { z } from "zod";
+import { TIMES } from "../limits";
+import { wordsOf } from "../text/words";
+import { compileExpression, compileScore, compileTemplate, type Expression, type Stage } from "./cel";
+import { compileGlob, isGlob } from "./glob";
+import { suggest } from "./suggest";
+import { HEADLESS_MODES, MODES } from "./types";
+
+const MAX_TEXT = 1000;
+
+/** A mapping whose keys may be left empty, and whose unknown keys each get an error with a suggestion. */
+function mapping<Shape extends z.ZodRawShape>(shape: Shape) {
+  const known = Object.keys(shape);
+  return z.preprocess(
+    (value, context) => {
+      if (typeof value !== "object" || Array.isArray(value)) return value;
+      const entries = Object.entries(value ?? {});
+      for (const [key] of entries.filter(([name]) => !known.includes(name))) {
+        const message = `is not a known key. ${suggest(key, known)}`;
+        context.issues.push({ code: "custom", path: [key], message, input: value, continue: true });
+      }
+      return Object.fromEntries(entries.filter(([, entry]) => entry !== null));
+    },
+    z.object(shape, { error: `must be a mapping, with keys such as ${known[0]}.` }),
+  );
+}
+
+function oneOf<const Values extends readonly [string, ...string[]]>(values: Values) {
+  return z.preprocess(
+    (value) => (typeof value === "string" ? value.toLowerCase() : value),
+    z.enum(values, {
+      error: ({ input }) => `cannot be ${JSON.stringify(input)}. ${suggest(String(input), values)}`,
+    }),
+  );
+}
+
+function wholeNumber(min: number, max: number) {
+  const error = `must be a whole number from ${min} to ${max}.`;
+  return z.int({ error }).min(min, { error }).max(max, { error });
+}
+
+function listOf<Item extends z.ZodType>(item: Item) {
+  return z.array(item, { error: "must be a list, such as [a, b]." }).default([]);
+}
+
+const text = z
+  .string({ error: ({ input }) => (input === undefined ? "is missing." : "must be text. Put it in quotes.") })
+  .trim()
+  .min(1, { error: "cannot be empty." })
+  .max(MAX_TEXT, { error: `is longer than ${MAX_TEXT} characters.` });
+
+/** Turns what a compiler throws into an error at that value. */
+function compiled<Input, Output>(compile: (source: Input) => Output) {
+  return (source: Input, context: z.RefinementCtx): Output => {
+    try {
+      return compile(source);
+    } catch (error) {
+      context.addIssue({
+        code: "custom",
+        message: `cannot be used: ${(error as Error).message.replace(/\.$/, "")}.`,
+      });
+      return z.NEVER;
+    }
+  };
+}
+
+const host = text.transform(
+  compiled((source: string) => {
+    const name = source.toLowerCase().replace(/\.$/, "");
+    if (!/^[\p{L}\p{M}\p{N}_.*?[\]!-]+$/u.test(name) || name.split(".").includes(""))
+      throw new Error('write only the host, such as "*.example.com", with no scheme, port or path');
+    return name.replace(/[^.]+/g, (label) =>
+      /^[ -~]+$/.test(label) ? label : domainToASCII(label) || label,
+    );
+  }),
+);
+
+export const boundarySchema = mapping({
+  name: text,
+  hosts: listOf(host),
+  tools: listOf(text.refine((tool) => isGlob(tool) || wordsOf(tool).length > 0, "must be a word or a glob.")),
+  allow_reads: z.boolean({ error: "must be true or false." }).default(false),
+});
+
+function connectorCall(stage: Stage) {
+  const argument = z.unknown().transform(
+    compiled((source): Expression => {
+      if (typeof source === "string") return compileExpression(source, stage);
+      if (typeof source === "object" && source !== null)
+        throw new Error("write it as one CEL expression, in quotes");
+      return () => source;
+    }),
+  );
+  return mapping({
+    connector: text,
+    call: text.transform(compiled((source: string) => compileTemplate(source, stage))),
+    args: z.record(z.string(), argument, { error: "must map names to CEL expressions." }).default({}),
+  });
+}
+
+const score = z.unknown().transform(
+  compiled((source) => {
+    const value = typeof source === "string" && /^\s*-?\d+\s*$/.test(source) ? Number(source) : source;
+    if (typeof value === "string") return compileScore(value);
+    if (typeof value === "number" && Number.isInteger(value) && value >= 0 && value <= 10) return value;
+    throw new Error("write a whole number from 0 to 10, or a CEL expression in quotes");
+  }),
+);
+
+const toolRule = mapping({
+  match: text,
+  title: text.transform(compiled((source: string) => compileTemplate(source, "call"))).optional(),
+  score: score.optional(),
+  inspect: connectorCall("call").optional(),
+  undo: connectorCall("undo").optional(),
+}).transform((rule) => ({ ...rule, matches: compileGlob(rule.match) }));
+
+const headlessMode = oneOf(HEADLESS_MODES).default("deny");
+
+export const policySchema = mapping({
+  mode: oneOf(MODES).default("smart"),
+  agents: z
+    .record(z.string(), mapping({ mode: oneOf(MODES).optional() }), {
+      error: "must map agents' names to settings, such as { sales: { mode: observe } }.",
+    })
+    .default({}),
+  hold_seconds: wholeNumber(1, TIMES.hold).default(TIMES.hold),
+  undo_seconds: wholeNumber(0, 86_400).default(900),
+  headless: mapping({ cron: headlessMode, single_query: headlessMode, unattended: headlessMode }).prefault(
+    {},
+  ),
+  rate_limit: mapping({
+    changes_per_minute: wholeNumber(1, 1_000_000_000).default(60),
+    calls_per_minute: wholeNumber(1, 1_000_000_000).default(600),
+  }).prefault({}),
+  trusted_hosts: listOf(host),
+  deny: listOf(text),
+  boundaries: listOf(boundarySchema),
+  tools: listOf(toolRule),
+});

@@ -1,0 +1,47 @@
+import type { Boundary } from "./boundaries";
+import type { Expression, Template } from "./cel";
+import type { Matcher } from "./glob";
+
+export const MODES = ["smart", "manual", "off", "observe"] as const;
+export type Mode = (typeof MODES)[number];
+
+export const HEADLESS_MODES = ["deny", "hold", "approve"] as const;
+export type HeadlessMode = (typeof HEADLESS_MODES)[number];
+
+export interface ConnectorCall {
+  connector: string;
+  call: Template;
+  args: Record<string, Expression>;
+}
+
+/** An entry of the policy's `tools`. */
+export interface ToolRule {
+  match: string;
+  matches: Matcher;
+  title?: Template;
+  score?: number | Expression<number>;
+  inspect?: ConnectorCall;
+  undo?: ConnectorCall;
+}
+
+/** A policy that is ready to judge with. It holds functions, so store its text, not this. */
+export interface Policy {
+  mode: Mode;
+  agentModes: ReadonlyMap<string, Mode>;
+  holdSeconds: number;
+  undoSeconds: number;
+  headless: Record<"cron" | "single_query" | "unattended", HeadlessMode>;
+  rateLimit: { changesPerMinute: number; callsPerMinute: number };
+  trustedHosts: readonly string[];
+  deny: readonly { glob: string; matches: Matcher }[];
+  /** The policy's own, then the shipped ones. */
+  boundaries: readonly Boundary[];
+  tools: readonly ToolRule[];
+}
+
+export interface PolicyError {
+  line: number;
+  message: string;
+}
+
+export type Failure = { ok: false; errors: PolicyError[] };

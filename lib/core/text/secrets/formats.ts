@@ -1,0 +1,76 @@
+import { isPlaceholder, type Secret } from "./values";
+
+/** Each is a prefix, which stays readable so that people can tell the kind of key, and the secret's own shape. */
+const TOKEN_FORMATS: [prefix: string, body: string][] = [
+  ["gh[pousr]_", "[A-Za-z0-9]{20,}"],
+  ["github_pat_", String.raw`\w{20,}`],
+  ["gl(?:pat|rt|dt|ptt)-", String.raw`[\w-]{16,}`],
+  ["sk-(?:ant-|proj-|or-)?", String.raw`(?=[\w-]{0,40}[\dA-Z])[\w-]{20,}`],
+  ["[sr]k_(?:live|test)_", "[A-Za-z0-9]{10,}"],
+  ["whsec_", "[A-Za-z0-9+/=]{20,}"],
+  ["xox[abeprs]-|xapp-", "[A-Za-z0-9-]{10,}"],
+  ["AKIA|ASIA", String.raw`[A-Z0-9]{16}\b`],
+  ["AIza", String.raw`[\w-]{30,}`],
+  [String.raw`ya29\.|GOCSPX-`, String.raw`[\w-]{20,}`],
+  ["npm_|hf_|gsk_|r8_|xai-|pplx-|shpat_|dop_v1_|lin_api_|ntn_", "[A-Za-z0-9]{30,}"],
+  [String.raw`pypi-(?=AgE)|dckr_pat_|hvs\.|tskey-|AGE-SECRET-KEY-`, String.raw`[\w-]{20,}`],
+  [String.raw`SG\.`, String.raw`[\w-]{16,64}\.[\w-]{16,}`],
+  ["EAA", "[A-Za-z0-9]{80,}"],
+  ["eyJ", String.raw`[\w-]{8,}\.[\w-]{8,}\.[\w-]*`],
+  [String.raw`(?:bot)?\d{8,10}:`, String.raw`AA[\w-]{30,}`],
+  [String.raw`hooks\.slack\.com/services/\w{1,20}/\w{1,20}/`, String.raw`\w{16,}`],
+  [String.raw`discord(?:app)?\.com/api/webhooks/\d{1,24}/`, String.raw`[\w-]{30,}`],
+];
+
+const TOKEN = new RegExp(
+  String.raw`(?:(?<![\w-])|(?<=\\[nt]))(?:${TOKEN_FORMATS.map(([prefix, body]) => `(?:${prefix})(${body})`).join("|")})`,
+  "g",
+);
+const LONG_WORD = /[\w-]{14}/;
+
+function findTokens(text: string, found: Secret[]): void {
+  if (!LONG_WORD.test(text)) return;
+  for (const match of text.matchAll(TOKEN)) {
+    const end = match.index + match[0].length;
+    found.push({ start: end - (match.slice(1).find(Boolean)?.length ?? 0), end, certain: true });
+  }
+}
+
+// The password runs to the last "@" before the path, so that the host a client would use stays readable.
+const URL_USER = /:\/\/([^\s/:@"'`\\?#;|&<>()]{0,256})(?::([^\s/"'`\\?#;|&<>()]{1,512}))?@/g;
+
+function findUrlPasswords(text: string, found: Secret[]): void {
+  if (!text.includes("://")) return;
+  for (const { 0: whole, 1: user = "", 2: password, index } of text.matchAll(URL_USER)) {
+    const secret = password ?? (/^(?=.*\d)\w{20,}$/.test(user) ? user : "");
+    const end = index + whole.length - 1;
+    if (!isPlaceholder(secret) && !secret.includes("${")) found.push({ start: end - secret.length, end });
+  }
+}
+
+const KEY_HEADER =
+  /-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:\s+(?:Proc-Type|DEK-Info|Version): [\w,. -]{1,80})*/g;
+const KEY_LINE =
+  /(?:\s|\\{1,2}[nr]){1,80}([A-Za-z\d+/=]+)(?=[\r\n"']|\\{1,2}[nr]| -----END| [A-Za-z\d+/=]{4}|$)/y;
+
+/** Masks line by line, and only base64, so that nothing else can shelter between a key's markers. */
+function findPrivateKeys(text: string, found: Secret[]): void {
+  if (!text.includes("PRIVATE KEY")) return;
+  for (const header of text.matchAll(KEY_HEADER)) {
+    KEY_LINE.lastIndex = header.index + header[0].length;
+    for (let line = KEY_LINE.exec(text); line; line = KEY_LINE.exec(text)) {
+      const body = line[1] ?? "";
+      const end = KEY_LINE.lastIndex;
+      const isLast = /^(?:\s|\\{1,2}[nr])*(?:-----END|=\w)/.test(text.slice(end, end + 40));
+      if (body.length < 16 && !isLast) break;
+      found.push({ start: end - body.length, end });
+    }
+  }
+}
+
+/** Adds the secrets that give themselves away by their form. */
+export function findByFormat(text: string, found: Secret[]): void {
+  findTokens(text, found);
+  findUrlPasswords(text, found);
+  findPrivateKeys(text, found);
+}
