@@ -1,11 +1,8 @@
-const UNPRINTABLE = /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu;
+import { makeVisible } from "@/lib/core/text/escape";
 
-/** One line that cannot move the cursor, recolour the terminal or reorder the text round it. */
+/** One line that cannot move the cursor, recolour the terminal or reorder the text round it. Spaces in paths stay. */
 export function inertLine(text: string): string {
-  return text
-    .trim()
-    .replace(/\r?\n/g, " ")
-    .replace(UNPRINTABLE, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
+  return makeVisible(text.trim().replace(/\r?\n/g, " "));
 }
 
 /** Node gives an empty message when every address of a host fails. */

@@ -21,6 +21,7 @@ import {
   findPostgres,
   postgresAccount,
 } from "./find-postgres.js";
+import { ENGINE_FOLDERS } from "./running-database";
 
 const LARGEST_LOG_BYTES = 10 * 1024 * 1024;
 
@@ -43,7 +44,7 @@ export function locateCluster(data: string): Cluster {
       "PostgreSQL does not run as root here. Start as an ordinary user, or set DATABASE_URL.",
     );
   }
-  const folder = join(data, "postgres");
+  const folder = join(data, ENGINE_FOLDERS.cluster);
   const versionFile = join(folder, "PG_VERSION");
   const major = existsSync(versionFile) ? Number.parseInt(readFileSync(versionFile, "utf8"), 10) : undefined;
   let account = postgresAccount();

@@ -1,4 +1,4 @@
-export type Storage = "external" | "cluster" | "pglite";
+import type { Storage } from "@/lib/services/config";
 
 export interface RunningDatabase {
   storage: Storage;
@@ -9,6 +9,9 @@ export interface RunningDatabase {
   lost?: Promise<string>;
   stop(): Promise<void>;
 }
+
+/** Where each private engine keeps its files in a data folder. */
+export const ENGINE_FOLDERS = { cluster: "postgres", pglite: "pglite" } as const;
 
 export const SOCKET_NAME = ".s.PGSQL.5432";
 

@@ -1,0 +1,19 @@
+import type { Command } from "commander";
+import { defaultDataFolder } from "../data-folder";
+import type { StartOptions } from "../launcher/launch";
+import { runUntilStopped } from "../launcher/lifetime";
+
+export function registerStart(program: Command): void {
+  program
+    .command("start")
+    .description("run the console")
+    .option("--port <number>", "the port to listen on; 0 picks a free one", "7411")
+    .option("--host <address>", "the address to listen on", "127.0.0.1")
+    .option("--data <dir>", `the data folder (default: ${defaultDataFolder()})`)
+    .option("--public-url <url>", "the address that people and agents use, if not this machine's own")
+    .option("--policy <file>", "import this YAML policy if it has changed")
+    .option("--demo", "run with a simulated agent and a sign-in for each role, in a data folder of its own")
+    .action((options: StartOptions) =>
+      runUntilStopped(async (lifetime) => (await import("../launcher/launch")).launch(options, lifetime)),
+    );
+}

@@ -1,0 +1,55 @@
+import { join, relative } from "node:path";
+import { defaultDataFolder } from "../data-folder";
+import { packageRoot } from "../package-root";
+import { inertLine } from "../terminal";
+import type { Address } from "./address";
+import { isCheckout } from "./web-server";
+
+export interface Started {
+  address: Address;
+  publicUrl: string;
+  data: string;
+  storage: string;
+  notices: string[];
+  setupUrl: string | undefined;
+  demo: boolean;
+  /** Where the person typed the command; Next has since changed directory. */
+  cwd: string;
+}
+
+function shellWord(word: string): string {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+}
+
+function connectCommand({ data, cwd }: Started): string {
+  const bin = join(packageRoot, "bin/countersign.js");
+  const program = isCheckout
+    ? `node ${shellWord(cwd === packageRoot ? relative(cwd, bin) : bin)}`
+    : "countersign";
+  return `${program} connect hermes${data === defaultDataFolder() ? "" : ` --data ${shellWord(data)}`}`;
+}
+
+function networkNotices({ address, publicUrl }: Started): string[] {
+  if (address.loopbackOnly || publicUrl.startsWith("https:")) return [];
+  return [
+    `Other machines can reach ${address.host}, port ${address.port}, without encryption. Put an HTTPS proxy in front, and give its address as --public-url.`,
+  ];
+}
+
+/** What a person needs once the console answers: where it is, where its data is, and what to do next. */
+export function announcement(started: Started): string {
+  const { address, publicUrl, storage, setupUrl, demo } = started;
+  const local = publicUrl === address.localUrl ? "" : ` (on this machine, ${address.localUrl})`;
+  const paragraphs = [
+    [`Countersign is running at ${publicUrl}${local}`, `Storage: ${storage}`],
+    [...started.notices, ...networkNotices(started)],
+    setupUrl ? ["Create the first admin with this one-time link:", `  ${setupUrl}`] : [],
+    demo ? [] : [`${setupUrl ? "Then connect" : "Connect"} an agent:`, `  ${connectCommand(started)}`],
+    ["Stop with Ctrl-C."],
+  ];
+  const indented = (line: string): string => (line.startsWith("  ") ? "  " : "") + inertLine(line);
+  return paragraphs
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.map(indented).join("\n"))
+    .join("\n\n");
+}

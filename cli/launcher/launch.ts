@@ -1,0 +1,104 @@
+import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import { basename, join } from "node:path";
+import { Refusal } from "@/lib/core/refusal";
+import { prepareConsole } from "@/lib/features/settings/prepare-console";
+import { migrate } from "@/lib/services/db/migrate";
+import { ConsoleClient } from "../console-client";
+import {
+  OPERATOR_FILE,
+  type Operator,
+  defaultDataFolder,
+  resolveTypedPath,
+  writePrivateFile,
+} from "../data-folder";
+import { packageRoot } from "../package-root";
+import { checkAddress, parsePort, parsePublicUrl } from "./address";
+import { announcement } from "./announce";
+import { openDatabase } from "./choose-database";
+import { claimFolder } from "./claim-folder";
+import type { Lifetime } from "./lifetime";
+import { givenSecret, storedSecret } from "./secret";
+import { readTextFile } from "./text-file";
+import { buildWebApp, startWebServer } from "./web-server";
+
+export interface StartOptions {
+  port: string;
+  host: string;
+  data?: string;
+  publicUrl?: string;
+  policy?: string;
+  demo?: boolean;
+}
+
+function readPolicy(typed: string): { name: string; text: string } {
+  const path = resolveTypedPath(typed);
+  return { name: basename(path), text: readTextFile(path, "the policy") };
+}
+
+/** Starts the console and returns when it should stop. All that can refuse comes before the slow build. */
+export async function launch(options: StartOptions, { stop, atExit }: Lifetime): Promise<void> {
+  const cwd = process.cwd();
+  const demo = options.demo === true;
+  const port = parsePort(options.port);
+  const givenUrl = options.publicUrl === undefined ? undefined : parsePublicUrl(options.publicUrl);
+  const policyFile = options.policy === undefined ? undefined : readPolicy(options.policy);
+  // A demo, with its open sign-ins, shares nothing with a real console.
+  const secret = demo ? undefined : givenSecret();
+  const databaseUrl = demo ? undefined : process.env.DATABASE_URL?.trim();
+
+  const data = options.data === undefined ? defaultDataFolder(demo) : resolveTypedPath(options.data);
+  const folder = await claimFolder(data, demo);
+  atExit(folder.release);
+  const address = await checkAddress(options.host, port);
+
+  const { database, notices } = await openDatabase(folder, databaseUrl);
+  atExit(database.stop);
+  stop.throwIfAborted();
+  await migrate(database.url, join(packageRoot, "prisma/migrations"));
+  folder.rememberStorage(database.storage);
+
+  const publicUrl = givenUrl ?? address.localUrl;
+  const operator: Operator = { url: address.localUrl, token: `cso_${randomBytes(32).toString("base64url")}` };
+  Object.assign(process.env, {
+    DATABASE_URL: database.url,
+    COUNTERSIGN_STORAGE: database.storage,
+    COUNTERSIGN_SECRET: secret ?? (await storedSecret(folder.path, database.url)),
+    COUNTERSIGN_PUBLIC_URL: publicUrl,
+    NEXTAUTH_URL: publicUrl,
+    COUNTERSIGN_DATA: folder.path,
+    COUNTERSIGN_OPERATOR_TOKEN: operator.token,
+  });
+  if (demo) process.env.COUNTERSIGN_DEMO = "1";
+  else delete process.env.COUNTERSIGN_DEMO;
+  const { setupUrl, notices: prepared } = await prepareConsole({ policyFile });
+  const startDemoAgent = demo ? (await import("../demo/agent")).startDemoAgent : undefined;
+
+  await buildWebApp(stop);
+  // The port may have been taken meanwhile, which Next would report with a stack trace.
+  await checkAddress(address.host, address.port);
+  stop.throwIfAborted();
+  // Written first, so that whoever sees the console healthy can already call it.
+  writePrivateFile(join(folder.path, OPERATOR_FILE), `${JSON.stringify(operator)}\n`);
+  await startWebServer(address, stop, atExit);
+  stop.throwIfAborted();
+  if (startDemoAgent) atExit(await startDemoAgent(new ConsoleClient(operator.url, operator.token)));
+
+  const storage = database.description;
+  console.log(
+    announcement({
+      address,
+      publicUrl,
+      data: folder.path,
+      storage,
+      notices: [...notices, ...prepared],
+      setupUrl,
+      demo,
+      cwd,
+    }),
+  );
+
+  stop.throwIfAborted();
+  const lost = await Promise.race([once(stop, "abort"), ...(database.lost ? [database.lost] : [])]);
+  if (typeof lost === "string") throw new Refusal("unavailable", `${lost} Start the console again.`);
+}

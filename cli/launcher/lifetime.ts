@@ -1,0 +1,45 @@
+import { causeOf, inertLine } from "../terminal";
+
+const STEP_SECONDS = 65;
+
+type Step = () => void | Promise<void>;
+
+export interface Lifetime {
+  /** Aborted when the console is told to stop. */
+  stop: AbortSignal;
+  /** Adds a step to the shutdown, which runs the last added first. */
+  atExit(step: Step): void;
+}
+
+function report(error: unknown): void {
+  console.error(process.env.COUNTERSIGN_DEBUG ? error : inertLine(causeOf(error)));
+}
+
+function giveUpOnStep(): Promise<never> {
+  return new Promise((_resolve, reject) => {
+    setTimeout(() => reject(new Error("Part of the shutdown hung, and was skipped.")), STEP_SECONDS * 1000);
+  });
+}
+
+/** Runs `main` until it ends, fails or is told to stop, then undoes its steps and ends the process. */
+export async function runUntilStopped(main: (lifetime: Lifetime) => Promise<void>): Promise<never> {
+  const stopping = new AbortController();
+  // A repeat changes nothing: under `npm start`, one Ctrl-C arrives twice.
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => stopping.abort());
+  // The console outlives whatever reads its output.
+  for (const stream of [process.stdout, process.stderr])
+    stream.removeAllListeners("error").on("error", () => {});
+
+  const steps: Step[] = [];
+  let failed = false;
+  const fail = (error: unknown): void => {
+    failed = true;
+    report(error);
+  };
+  await main({ stop: stopping.signal, atExit: (step) => steps.push(step) }).catch((error: unknown) => {
+    if (!stopping.signal.aborted) fail(error);
+  });
+  for (const step of steps.reverse())
+    await Promise.race([(async () => step())(), giveUpOnStep()]).catch(fail);
+  process.exit(failed ? 2 : 0);
+}

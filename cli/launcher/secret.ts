@@ -1,0 +1,51 @@
+import { randomBytes } from "node:crypto";
+import { chmodSync, existsSync, statSync } from "node:fs";
+import { join } from "node:path";
+import pg from "pg";
+import { Refusal } from "@/lib/core/refusal";
+import { writePrivateFile } from "../data-folder";
+import { readTextFile } from "./text-file";
+
+const SHORTEST = 32;
+
+function checked(secret: string, source: string): string {
+  if (secret.length >= SHORTEST) return secret;
+  throw new Refusal(
+    "invalid",
+    `${source} has ${secret.length} characters, and a secret needs ${SHORTEST}. For a new console, make one with: openssl rand -base64 32`,
+  );
+}
+
+/** The secret in the environment, if any. Trimmed like the file, so that one can be pasted into the other. */
+export function givenSecret(): string | undefined {
+  const secret = process.env.COUNTERSIGN_SECRET;
+  return secret ? checked(secret.trim(), "COUNTERSIGN_SECRET") : undefined;
+}
+
+async function hasOwner(databaseUrl: string): Promise<boolean> {
+  const client = new pg.Client({ connectionString: databaseUrl });
+  await client.connect();
+  try {
+    return (await client.query('SELECT FROM "Instance"')).rowCount !== 0;
+  } finally {
+    await client.end();
+  }
+}
+
+/** The data folder's secret. One is made only for a migrated database that no console has used yet. */
+export async function storedSecret(data: string, databaseUrl: string): Promise<string> {
+  const file = join(data, "secret");
+  if (existsSync(file)) {
+    if (statSync(file).mode & 0o077) chmodSync(file, 0o600);
+    return checked(readTextFile(file, "the secret").trim(), file);
+  }
+  if (await hasOwner(databaseUrl)) {
+    throw new Refusal(
+      "conflict",
+      `This database already has a secret, and ${file} is missing. Set COUNTERSIGN_SECRET to it, or copy that file from the console that made it.`,
+    );
+  }
+  const secret = randomBytes(32).toString("base64url");
+  writePrivateFile(file, `${secret}\n`);
+  return secret;
+}

@@ -1,0 +1,41 @@
+import { spawn } from "node:child_process";
+import { join } from "node:path";
+import { packageRoot } from "@/cli/package-root";
+
+export interface CliOptions {
+  /** Added to the environment; `undefined` removes a variable. */
+  env?: Record<string, string | undefined>;
+  /** Another copy of the launcher, such as an installed package's. */
+  bin?: string;
+  /** Runs as this account, which only root may ask for. */
+  account?: { uid: number; gid: number };
+}
+
+/** Starts the real command line, without the developer's own settings. */
+export function spawnCli(args: string[], { env, bin, account }: CliOptions = {}) {
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => !/^(DATABASE_URL$|NODE_ENV$|NEXTAUTH_|COUNTERSIGN_)/.test(name),
+  );
+  const child = spawn(process.execPath, [bin ?? join(packageRoot, "bin/countersign.js"), ...args], {
+    ...account,
+    cwd: bin ? "/" : packageRoot,
+    env: { ...Object.fromEntries(inherited), ...env } as NodeJS.ProcessEnv,
+    stdio: ["ignore", "pipe", "pipe"],
+  });
+  const printed = { stdout: "", stderr: "" };
+  for (const name of ["stdout", "stderr"] as const) {
+    child[name].setEncoding("utf8").on("data", (text) => (printed[name] += text));
+  }
+  const abandon = () => child.kill();
+  process.once("exit", abandon);
+  const ended = new Promise<number | null>((resolve, reject) =>
+    child.on("close", resolve).on("error", reject),
+  );
+  return { child, printed, ended: ended.finally(() => process.off("exit", abandon)) };
+}
+
+/** Runs a command to its end. */
+export async function runCli(args: string[], options?: CliOptions) {
+  const { printed, ended } = spawnCli(args, options);
+  return { code: await ended, ...printed };
+}
