@@ -126,3 +126,7 @@ export function readValue(text: string, at: number, dialect: Dialect): Value {
   const quote = matchAt(/\\?"|'/y, text, at + prefix);
   return quote ? readQuoted(text, at + prefix, quote, dialect) : readBare(text, at, dialect);
 }
+
+export function startsWithCommand(text: string): boolean {
+  return COMMAND_WORDS.has(/^\s*(?:\/\w+\/(?:\w+\/)?)?(\w+)\s+\S/.exec(text)?.[1] ?? "");
+}

@@ -1,0 +1,127 @@
+import type { Policy, ToolRule } from "../policy";
+import { oneLine } from "../text/escape";
+import { maskText } from "../text/mask";
+import { show, type Shown } from "./display";
+import { plainLine, toFindings, worstFirst } from "./findings";
+import { boundaryHits, denyHits } from "./forbidden";
+import { filledIn, inspectSubject, POLICY_ERROR_RULE, policyHit } from "./policy-entry";
+import { probeHits } from "./probe";
+import { judgeTool } from "./tools";
+import { type ToolJudgement, UNKNOWN_TOOL_RULE } from "./tools/judgement";
+import { type Assessment, type Call, HOLD_SCORE, type Surroundings, type ToolArgs } from "./types";
+
+const MAX_HEADLINE = 160;
+const CLAIM_ARGUMENTS = ["agent_reason", "reason", "rationale", "justification", "explanation"];
+
+function subjectsOf(
+  tool: string,
+  judged: ToolJudgement,
+  entry: ToolRule | undefined,
+  shown: Shown,
+): string[] {
+  const paths = judged.changedPaths ?? [];
+  const record = entry && inspectSubject(entry, shown.maskedArgs);
+  const programs = judged.script?.judgement.programs ?? [];
+  let subjects = [`tool:${tool}`];
+  if (paths.length > 0) subjects = paths.map((path) => `path:${path}`);
+  else if (record) subjects = [record];
+  else if (programs.length > 0) subjects = programs.map((program) => `program:${program}`);
+  return [...new Set(subjects)].map(maskText);
+}
+
+function claimIn(maskedArgs: ToolArgs): string | undefined {
+  const claim = CLAIM_ARGUMENTS.map((name) => maskedArgs[name]).find(
+    (value) => typeof value === "string" && value.trim(),
+  );
+  return typeof claim === "string" ? oneLine(claim, 1000) : undefined;
+}
+
+function assessOrThrow(call: Call, policy: Policy, surroundings: Surroundings): Assessment {
+  const { tool, args, cwd, home, agentHome, backend } = call;
+  const place = {
+    cwd,
+    home,
+    agentHome,
+    backend,
+    dataFolder: surroundings.dataFolder,
+    trustedHosts: policy.trustedHosts,
+  };
+  const shipped = judgeTool({ tool, args, place, page: surroundings.page });
+  const shown = show(args, shipped.masking);
+
+  const entry = policy.tools.find(({ matches }) => matches(tool));
+  const own = entry && policyHit(entry, args);
+  const failed = shipped.malformed === true || own?.rule === POLICY_ERROR_RULE;
+  // A fixed score of 0 is how a policy says that one of its tools only reads.
+  const readOnly = own
+    ? own.score < HOLD_SCORE && (shipped.readOnly || (entry.score === 0 && !shipped.builtIn))
+    : shipped.readOnly;
+
+  const hits = worstFirst([
+    ...probeHits(call),
+    ...boundaryHits(tool, shipped, policy),
+    ...(own ? [own] : []),
+    ...shipped.hits.filter(({ rule }) => !own || rule !== UNKNOWN_TOOL_RULE),
+    ...denyHits(shipped, policy),
+  ]);
+  const findings = toFindings(hits, shown);
+  const isBlocked = hits[0]?.floor === true;
+  const highest = hits.reduce((most, { score }) => Math.max(most, score), shipped.baseScore);
+
+  return {
+    score: own && !failed && !isBlocked ? own.score : highest,
+    findings,
+    blockedBy: isBlocked ? findings[0] : undefined,
+    failed,
+    readOnly,
+    headline: plainLine(
+      filledIn(entry?.title, shown.maskedArgs) ?? shipped.headline(shown.maskedArgs),
+      MAX_HEADLINE,
+    ),
+    display: shown.display,
+    maskedArgs: shown.maskedArgs,
+    hidesText: shown.hidesText,
+    subjects: subjectsOf(tool, shipped, entry, shown),
+    reviewable:
+      shipped.reviewable === true && !own && !isBlocked && !hits.some(({ selfChange }) => selfChange),
+    unknownTool: hits.some(({ rule }) => rule === UNKNOWN_TOOL_RULE),
+    agentClaim: claimIn(shown.maskedArgs),
+    irreversible: hits.find(({ irreversible }) => irreversible)?.irreversible,
+  };
+}
+
+/** What can still be shown of a call that could not be judged. A call that cannot be shown cannot be approved. */
+function assessFailure(call: Call): Assessment {
+  const unjudged = { score: 10, failed: true, readOnly: false, reviewable: false, unknownTool: false };
+  const tool = plainLine(String(call.tool), MAX_HEADLINE);
+  const about = { headline: `Use ${tool}, which could not be judged`, subjects: [`tool:${tool}`] };
+  try {
+    const { display, maskedArgs, hidesText } = show(call.args, {
+      only: call.tool === "terminal" ? "command" : undefined,
+    });
+    const reason = "Something went wrong while judging this call, so a person decides.";
+    const findings = [{ rule: "scoring_error", reason, severity: "high" as const }];
+    return { ...unjudged, ...about, findings, display, maskedArgs, hidesText };
+  } catch {
+    const reason = "Its arguments could not be read or shown, so nobody can approve it.";
+    const blockedBy = { rule: "bad_arguments", reason, severity: "critical" as const };
+    return {
+      ...unjudged,
+      ...about,
+      findings: [blockedBy],
+      blockedBy,
+      display: "",
+      maskedArgs: {},
+      hidesText: true,
+    };
+  }
+}
+
+/** Judges a call by the shipped rules and the policy. It runs nothing and never throws. */
+export function assess(call: Call, policy: Policy, surroundings: Surroundings = {}): Assessment {
+  try {
+    return assessOrThrow(call, policy, surroundings);
+  } catch {
+    return assessFailure(call);
+  }
+}

@@ -1,0 +1,104 @@
+import { groupDigits, wordsOf } from "../../../text/words";
+import type { ToolArgs } from "../../types";
+import { about, brief, capitalised, firstOf, isRecord } from "../arguments";
+import type { Name } from "./names";
+
+const NOT_A_FIELD = /^(?:agent_reason|reason|rationale|justification|explanation|currency)$/;
+
+/** The arguments with one level of wrapping, such as `fields` or `data`, taken off. */
+export function fieldsOf(args: ToolArgs): [string, unknown][] {
+  return Object.entries(args).flatMap(([name, value]): [string, unknown][] =>
+    isRecord(value) ? Object.entries(value) : [[name, value]],
+  );
+}
+
+export function isPriceField([name, value]: [string, unknown]): boolean {
+  return (
+    value !== null &&
+    /price/i.test(name) &&
+    wordsOf(name).some((word, at, all) => word === "price" && all[at + 1] !== "id")
+  );
+}
+
+function amount(value: unknown): string {
+  if (typeof value === "number") return groupDigits(value);
+  return typeof value === "string" && /^[1-9]\d{0,14}$/.test(value)
+    ? groupDigits(Number(value))
+    : brief(value);
+}
+
+/** The argument that says which record is meant. */
+function recordField({ own }: Name, shown: ToolArgs): string | undefined {
+  const names = Object.keys(shown).filter(
+    (name) => brief(shown[name]) !== "" && !isPriceField([name, shown[name]]),
+  );
+  return (
+    names.find((name) => own.includes(name.toLowerCase())) ??
+    names.find((name) => /(?:^|_)ids?$|[a-z]I[dD]s?$/.test(name)) ??
+    names.find((name) =>
+      /^(?:listing|sku|product|item|record|name|title|email|path|url|query|sql|command)$/i.test(name),
+    )
+  );
+}
+
+export function messageHeadline(noun: string, shown: ToolArgs): string {
+  const lead = `Send ${/mail$/.test(noun) ? noun : `a ${noun}`}`;
+  const to = firstOf(
+    shown,
+    "to",
+    "recipient",
+    "recipients",
+    "email",
+    "phone",
+    "channel",
+    "channel_id",
+    "chat_id",
+    "target",
+    "user",
+  );
+  const copied = [shown.cc, shown.bcc].some((value) => brief(value) !== "") ? " and others" : "";
+  return about(
+    about(lead, to && to + copied, " to "),
+    firstOf(shown, "subject", "text", "message", "body", "content", "emoji"),
+    ": ",
+  );
+}
+
+export function priceHeadline(name: Name, shown: ToolArgs): string | undefined {
+  const fields = fieldsOf(shown);
+  const prices = fields.filter(isPriceField);
+  const price = prices.length === 1 ? prices[0] : prices.find(([key]) => /^(?:new_?)?price$/i.test(key));
+  if (!price || amount(price[1]) === "") return undefined;
+  const record = recordField(name, shown);
+  const others = fields
+    .filter(([key]) => key !== record && key !== price[0] && !NOT_A_FIELD.test(key))
+    .map(([key]) => key);
+  const lead = about(
+    `Set ${wordsOf(price[0])
+      .filter((word) => word !== "new")
+      .join(" ")}`,
+    firstOf(shown, record ?? ""),
+    " of ",
+  );
+  return about(
+    about(`${lead} to ${amount(price[1])}`, firstOf(shown, "currency").toUpperCase()),
+    brief(others),
+    ", with ",
+  );
+}
+
+/** The tool's own words and the record it names: "Delete contact C-17". */
+export function plainHeadline(name: Name, shown: ToolArgs): string {
+  const [verb] = name.verbs;
+  const isSimple =
+    verb !== undefined && name.verbs.length === 1 && !name.own.includes("and") && !name.own.includes("or");
+  const words = isSimple ? [verb, ...name.object] : name.own;
+  return about(capitalised(words.join(" ")) || "Use a tool", firstOf(shown, recordField(name, shown) ?? ""));
+}
+
+export function paymentHeadline(name: Name, shown: ToolArgs): string {
+  const sum = amount(shown.amount ?? shown.total ?? shown.value);
+  const money = sum && about(sum, firstOf(shown, "currency").toUpperCase());
+  const payee = firstOf(shown, "to", "payee", "recipient", "destination", "account");
+  return about(about(plainHeadline(name, shown), money, ": "), payee, " to ");
+}
