@@ -2,6 +2,7 @@
 import { Command, CommanderError } from "commander";
 import { version } from "@/package.json";
 import { registerPassword } from "./commands/password";
+import { registerStart } from "./commands/start";
 import { registerToken } from "./commands/token";
 import { errorCode } from "./data-folder";
 import { causeOf, inertLine } from "./terminal";
@@ -15,7 +16,7 @@ const program = new Command("countersign")
   .exitOverride()
   .configureOutput({ outputError: (text, write) => write(`${inertLine(text)}\n`) });
 
-for (const register of [registerToken, registerPassword]) register(program);
+for (const register of [registerStart, registerToken, registerPassword]) register(program);
 
 process.stdout.on("error", (error) => {
   // A reader such as `head` has seen enough.
