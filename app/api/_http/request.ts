@@ -1,0 +1,49 @@
+import { parseJson, type ParseOptions } from "@/lib/core/json/parse";
+import { readText, tooLarge } from "@/lib/core/json/read-text";
+import { LIMITS } from "@/lib/core/limits";
+import { Refusal } from "@/lib/core/refusal";
+import type { Actor } from "@/lib/services/auth/actor";
+import { authenticate } from "@/lib/services/auth/tokens";
+import { respond } from "./respond";
+
+export type Handler = (request: Request, context: { params: Promise<{ id?: string }> }) => Promise<Response>;
+
+/** The API takes bearer tokens and never cookies, so another site cannot call it in a person's name. */
+export function bearerToken(request: Request): string {
+  const token = /^Bearer +(\S+)$/i.exec(request.headers.get("authorization") ?? "")?.[1];
+  if (!token) throw new Refusal("unauthenticated", "Send a token in the header “Authorization: Bearer …”.");
+  return token;
+}
+
+export function withToken(
+  handle: (call: { actor: Actor; request: Request; id: string }) => Promise<unknown>,
+): Handler {
+  return (request, { params }) =>
+    respond(async () =>
+      handle({ actor: await authenticate(bearerToken(request)), request, id: (await params)?.id ?? "" }),
+    );
+}
+
+export async function jsonBody(
+  request: Request,
+  options: ParseOptions & { optional?: boolean } = {},
+): Promise<unknown> {
+  if (Number(request.headers.get("content-length")) > LIMITS.requestBytes)
+    throw tooLarge(LIMITS.requestBytes);
+  const text = await readText(request.body, LIMITS.requestBytes);
+  if (text.trim() !== "") return parseJson(text, options);
+  if (options.optional) return {};
+  throw new Refusal("invalid", "This request needs a JSON body.");
+}
+
+export function idempotencyKey(request: Request): string | null {
+  const key = request.headers.get("idempotency-key");
+  if (key !== null && !/^[ -~]{1,255}$/.test(key)) {
+    throw new Refusal("invalid", "Idempotency-Key must be 1 to 255 printable ASCII characters.");
+  }
+  return key;
+}
+
+export function queryParameter(request: Request, name: string): string | null {
+  return new URL(request.url).searchParams.get(name);
+}

@@ -1,0 +1,42 @@
+import { STATUS_CODES } from "node:http";
+import { isRefusal, Refusal, REFUSAL_STATUS } from "@/lib/core/refusal";
+import { logFault } from "@/lib/services/log";
+
+const NO_STORE = { "cache-control": "no-store" };
+
+/** A fault is logged and never described to the caller. It is nearly always the database. */
+export function asRefusal(error: unknown): Refusal {
+  if (isRefusal(error)) return error;
+  logFault("A request failed", error);
+  return new Refusal(
+    "unavailable",
+    "The console could not finish this; its database may be unreachable. Try again.",
+  );
+}
+
+/** RFC 9457. */
+export function problem({ code, message, details }: Refusal): Response {
+  const status = REFUSAL_STATUS[code];
+  return Response.json(
+    { type: "about:blank", title: STATUS_CODES[status], status, detail: message, code, ...details },
+    {
+      status,
+      headers: {
+        ...NO_STORE,
+        "content-type": "application/problem+json",
+        ...(code === "unauthenticated" && { "www-authenticate": "Bearer" }),
+        // The rest of the body is never read.
+        ...(code === "too_large" && { connection: "close" }),
+      },
+    },
+  );
+}
+
+export async function respond(work: () => Promise<unknown>): Promise<Response> {
+  try {
+    const result = await work();
+    return result instanceof Response ? result : Response.json(result, { headers: NO_STORE });
+  } catch (error) {
+    return problem(asRefusal(error));
+  }
+}

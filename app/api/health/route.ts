@@ -1,0 +1,9 @@
+import { respond } from "@/app/api/_http/respond";
+import { checkHealth } from "@/lib/features/settings/status";
+
+export function GET(): Promise<Response> {
+  return respond(async () => {
+    await checkHealth();
+    return { status: "ok" };
+  });
+}

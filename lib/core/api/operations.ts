@@ -1,0 +1,209 @@
+import { z } from "zod";
+import { TIMES } from "../limits";
+import * as access from "./access";
+import * as actions from "./actions";
+
+export interface Operation {
+  id: string;
+  method: "get" | "post" | "patch" | "delete";
+  path: string;
+  caller: "agent" | "agent or person" | "approver" | "security" | "admin" | "anyone";
+  summary: string;
+  parameters?: { name: string; in: "query" | "header"; description: string; schema: object }[];
+  body?: z.ZodType;
+  optionalBody?: boolean;
+  reply: z.ZodType;
+  errors?: Record<number, string>;
+}
+
+const text = { type: "string" };
+const frozen = z.object({ frozen: z.boolean() });
+const revoked = z.object({ revoked: z.literal(true) });
+
+export const OPERATIONS: Operation[] = [
+  {
+    id: "proposeAction",
+    method: "post",
+    path: "/actions",
+    caller: "agent",
+    summary: "Propose a tool call. The answer is released, held or blocked.",
+    parameters: [
+      {
+        name: "Idempotency-Key",
+        in: "header",
+        description: "New for each attempt to run. The same key gives the same action.",
+        schema: text,
+      },
+    ],
+    body: actions.proposalSchema,
+    reply: actions.actionSchema,
+    errors: { 422: "The key was used with another body." },
+  },
+  {
+    id: "readAction",
+    method: "get",
+    path: "/actions/{id}",
+    caller: "agent or person",
+    summary: "Read an action, or wait while it is held.",
+    parameters: [
+      {
+        name: "wait",
+        in: "query",
+        description: `Seconds to wait; more than ${TIMES.longPoll} counts as that.`,
+        schema: { type: "number", minimum: 0 },
+      },
+    ],
+    reply: actions.actionSchema,
+  },
+  {
+    id: "claimAction",
+    method: "post",
+    path: "/actions/{id}/claim",
+    caller: "agent",
+    summary: "Spend the approval. Run the call only after a 200.",
+    parameters: [
+      {
+        name: "Idempotency-Key",
+        in: "header",
+        description: "Lets a claim whose answer was lost be sent again.",
+        schema: text,
+      },
+    ],
+    body: actions.claimSchema,
+    reply: actions.actionSchema,
+    errors: { 409: "Not approved, already claimed, or not the call that was approved." },
+  },
+  {
+    id: "cancelAction",
+    method: "post",
+    path: "/actions/{id}/cancel",
+    caller: "agent",
+    summary: "Withdraw a held or unclaimed action.",
+    reply: actions.actionSchema,
+    errors: { 409: "It has been released, or has ended in another way." },
+  },
+  {
+    id: "settleAction",
+    method: "post",
+    path: "/actions/{id}/outcome",
+    caller: "agent",
+    summary: "Report how a released call ended. Other arguments than those released raise an alert.",
+    body: actions.outcomeSchema,
+    reply: actions.actionSchema,
+    errors: { 409: "It was never released, or has another outcome." },
+  },
+  {
+    id: "listApprovals",
+    method: "get",
+    path: "/approvals",
+    caller: "approver",
+    summary: "List what this person may decide, oldest first, each with their nonce.",
+    parameters: [
+      { name: "cursor", in: "query", description: "The `next` of the page before.", schema: text },
+    ],
+    reply: z.object({ items: z.array(actions.approvalSchema), next: z.string().nullable() }),
+  },
+  {
+    id: "decideAction",
+    method: "post",
+    path: "/approvals/{id}",
+    caller: "approver",
+    summary: "Approve or reject.",
+    body: actions.decisionSchema,
+    reply: actions.actionSchema,
+    errors: {
+      403: "Not this person's to decide, or not their nonce.",
+      409: "Already decided or cancelled.",
+      410: "Expired.",
+    },
+  },
+  {
+    id: "freeze",
+    method: "post",
+    path: "/freeze",
+    caller: "security",
+    summary: "Block every tool call, and cancel those that wait.",
+    body: actions.freezeSchema,
+    optionalBody: true,
+    reply: frozen,
+  },
+  {
+    id: "liftFreeze",
+    method: "delete",
+    path: "/freeze",
+    caller: "security",
+    summary: "Lift the freeze.",
+    reply: frozen,
+  },
+  {
+    id: "createToken",
+    method: "post",
+    path: "/tokens",
+    caller: "admin",
+    summary: "Make a token for an agent, host or person, found or created by name.",
+    body: access.tokenRequestSchema,
+    reply: access.newTokenSchema,
+    errors: { 409: "That person has another role, or is deactivated." },
+  },
+  {
+    id: "revokeToken",
+    method: "delete",
+    path: "/tokens/{id}",
+    caller: "admin",
+    summary: "Revoke a token.",
+    reply: revoked,
+  },
+  {
+    id: "issuePasswordLink",
+    method: "post",
+    path: "/password-resets",
+    caller: "admin",
+    summary: "Make a one-time link that sets a person's password.",
+    body: access.passwordResetRequestSchema,
+    reply: access.oneTimeLinkSchema,
+    errors: { 404: "Nobody has that login.", 409: "That person is deactivated." },
+  },
+  {
+    id: "issueEnrolmentCode",
+    method: "post",
+    path: "/enrolments",
+    caller: "admin",
+    summary: "Make a one-time code for connecting an agent.",
+    reply: access.enrolmentCodeSchema,
+  },
+  {
+    id: "enrol",
+    method: "post",
+    path: "/enrol",
+    caller: "anyone",
+    summary: "Exchange a one-time code for an agent's and a host's token.",
+    body: access.enrolRequestSchema,
+    reply: access.enrolmentSchema,
+    errors: { 401: "The code has been used or has expired.", 409: "That agent belongs to another host." },
+  },
+  {
+    id: "describeSelf",
+    method: "get",
+    path: "/agent",
+    caller: "agent",
+    summary: "Say whose token this is.",
+    reply: access.agentSelfSchema,
+  },
+  {
+    id: "reportOnSelf",
+    method: "patch",
+    path: "/agent",
+    caller: "agent",
+    summary: "Report the adapter's version and what could get round it.",
+    body: access.agentReportSchema,
+    reply: access.agentSelfSchema,
+  },
+  {
+    id: "revokeOwnToken",
+    method: "delete",
+    path: "/agent/token",
+    caller: "agent",
+    summary: "Revoke this token.",
+    reply: revoked,
+  },
+];

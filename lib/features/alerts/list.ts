@@ -1,0 +1,29 @@
+import { requireAbility, type Actor } from "@/lib/services/auth/actor";
+import { db } from "@/lib/services/db/client";
+
+export interface AlertRow {
+  id: string;
+  at: string;
+  message: string;
+  occurrences: number;
+  actionId: string | null;
+}
+
+const SHOWN = 200;
+
+export async function listAlerts(actor: Actor): Promise<AlertRow[]> {
+  requireAbility(actor, "read");
+  const alerts = await db().alert.findMany({
+    where: { openKey: { not: null } },
+    include: { event: { select: { at: true, actionId: true } } },
+    orderBy: { eventId: "asc" },
+    take: SHOWN,
+  });
+  return alerts.map(({ eventId, message, occurrences, event }) => ({
+    id: eventId,
+    at: event.at.toISOString(),
+    message,
+    occurrences,
+    actionId: event.actionId,
+  }));
+}

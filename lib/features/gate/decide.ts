@@ -1,0 +1,83 @@
+import { decisionSchema, type WireAction } from "@/lib/core/api/actions";
+import { nonceFingerprint } from "@/lib/core/gate/nonce";
+import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
+import { recordEvent } from "@/lib/services/audit/record";
+import { lacking, mayDecide, type Actor, type PersonActor } from "@/lib/services/auth/actor";
+import { transaction } from "@/lib/services/db/client";
+import { judgeNonce } from "./nonces";
+import { inertLine } from "./shown";
+import { lockAction, move, withAction, type Locked } from "./transition";
+import { wireAction } from "./wire";
+
+export async function decideAction(actor: Actor, id: string, input: unknown): Promise<WireAction> {
+  if (!mayDecide(actor)) return refuseOutsider(actor, id);
+  const { decision, nonce, reason: written } = parseOrRefuse(decisionSchema, input);
+  const words = inertLine(written) || undefined;
+
+  await withAction(id, async (locked) => {
+    const refusal = await whyNot(actor, locked, nonce);
+    if (refusal) return recordRefusal(actor, locked, refusal);
+    await move(locked, decision === "approve" ? "approved" : "rejected", {
+      actor,
+      set: { deciderKind: "person", deciderId: actor.id },
+      facts: { digest: locked.action.digest, fingerprint: nonceFingerprint(nonce), role: actor.role },
+      ...(decision === "approve" ? { content: words ? { note: words } : undefined } : { reason: words }),
+    });
+  });
+  return wireAction(id);
+}
+
+/** The answer is the same whether or not the action exists. */
+function refuseOutsider(actor: Actor, id: string): Promise<never> {
+  return transaction<never>(async (tx) => {
+    const locked = await lockAction(tx, id);
+    return locked ? recordRefusal(actor, locked, lacking("decide")) : lacking("decide");
+  });
+}
+
+async function whyNot(
+  person: PersonActor,
+  { tx, action, now }: Locked,
+  nonce: string,
+): Promise<Refusal | undefined> {
+  const { state } = action;
+  if (action.deciderId) {
+    const { name } = await tx.person.findUniqueOrThrow({ where: { id: action.deciderId } });
+    return new Refusal(
+      "conflict",
+      `${name} already ${state === "rejected" ? "rejected" : "approved"} this.`,
+      { state },
+    );
+  }
+  if (state === "expired") return new Refusal("expired", "This request expired, so nothing ran.", { state });
+  if (state === "cancelled")
+    return new Refusal("conflict", `This request was cancelled. ${action.reason}`, { state });
+  if (state !== "held") return new Refusal("conflict", "This action never waited for a person.", { state });
+
+  switch (judgeNonce(person, action, nonce, now)) {
+    case "expired":
+      return new Refusal("expired", "This nonce has expired. Open the request again.", { state });
+    case "wrong":
+      return new Refusal("forbidden", "This nonce is not yours, or not for this action.", { state });
+    case "valid":
+      return undefined;
+  }
+}
+
+async function recordRefusal(actor: Actor, { tx, action }: Locked, refusal: Refusal): Promise<Refusal> {
+  const fromAgentsSide = actor.kind === "agent" || actor.kind === "host";
+  await recordEvent(tx, {
+    type: "action.decision_refused",
+    actor,
+    actionId: action.id,
+    facts: { cause: refusal.code, state: action.state },
+    content: { reason: refusal.message },
+    alert: fromAgentsSide
+      ? {
+          key: `self-approval ${actor.id}`,
+          message: `The ${actor.kind} ${actor.name} tried to decide an action with its own token.`,
+        }
+      : undefined,
+  });
+  return refusal;
+}

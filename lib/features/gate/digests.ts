@@ -1,0 +1,17 @@
+import type { Claim } from "@/lib/core/api/actions";
+import { canonicalJson, looseJson } from "@/lib/core/json/canonical";
+import type { ToolArgs } from "@/lib/core/risk/types";
+import { keyedHash } from "@/lib/services/keys";
+
+/** What an approval is bound to. Keyed, because a plain hash would let a masked secret be guessed. */
+export function callDigest(agentId: string, { tool, args, cwd }: Claim): string {
+  return keyedHash("digest", canonicalJson({ agentId, tool, args, cwd }));
+}
+
+export function looseDigest(args: ToolArgs): string {
+  return keyedHash("digest", looseJson(args));
+}
+
+export function requestDigest(request: unknown): string {
+  return keyedHash("digest", canonicalJson(request));
+}

@@ -1,0 +1,81 @@
+import type { Proposal, WireAction } from "@/lib/core/api/actions";
+import { FIRST_STATE } from "@/lib/core/gate/lifecycle";
+import type { Ruling } from "@/lib/core/gate/order";
+import { TIMES } from "@/lib/core/limits";
+import type { Assessment } from "@/lib/core/risk/types";
+import { eventArgument } from "@/lib/services/audit/record";
+import type { AgentActor } from "@/lib/services/auth/actor";
+import type { Tx } from "@/lib/services/db/client";
+import type { Action } from "@/lib/services/db/generated/client";
+import { newId } from "@/lib/services/db/ids";
+import { seal } from "@/lib/services/keys";
+import type { VersionedPolicy } from "@/lib/services/policies";
+import { looseDigest } from "./digests";
+import { describeCall, inertLine, type Shown } from "./shown";
+import { toWire } from "./wire";
+
+/** A proposal and all that it was judged by. */
+export interface Judged extends VersionedPolicy {
+  agent: AgentActor;
+  proposal: Proposal;
+  digest: string;
+  idempotencyKey: string | null;
+  requestDigest: string | null;
+  page: string | undefined;
+  assessment: Assessment;
+  frozen: boolean;
+  model?: string;
+}
+
+/**
+ * Writes the action and its audit event in one statement. Writes nothing, and returns nothing, if the token,
+ * the freeze or the policy changed since they were read, or another request took the idempotency key.
+ */
+export async function insertAction(tx: Tx, judged: Judged, ruling: Ruling): Promise<WireAction | undefined> {
+  const { agent, proposal, assessment, digest, version } = judged;
+  const { verdict, rule } = ruling;
+  const { score, headline } = assessment;
+  const id = newId();
+  const held = verdict === "hold";
+  const holdSeconds = held ? Math.min(judged.policy.holdSeconds, proposal.holdSeconds ?? TIMES.hold) : null;
+  const dueSeconds = verdict === "allow" ? TIMES.outcome : holdSeconds;
+  const model = !held && rule === "model_review" ? judged.model : undefined;
+  const decider = held ? null : model ? "model" : "rule";
+  const sealedArgs = held && assessment.hidesText ? seal(JSON.stringify(proposal.args), id) : null;
+  const tool = inertLine(proposal.tool);
+  const session = inertLine(proposal.session) || null;
+  const shown: Shown = { ...describeCall(proposal, assessment, judged.page), findings: ruling.findings };
+  const event = eventArgument({
+    id,
+    type: "action.proposed",
+    actor: agent,
+    actionId: id,
+    facts: { verdict, score, rule, decider, policyVersion: version, digest, headline },
+    content: { tool, session, model, ...shown },
+    quiet: !held,
+  });
+
+  const [action] = await tx.$queryRaw<Action[]>`
+    WITH inserted AS (
+      INSERT INTO "Action" (id, kind, state, verdict, score, rule, headline, tool, "agentId", session, "policyVersion",
+        digest, "looseDigest", "idempotencyKey", "requestDigest", subjects, "keepsResult", "sealedArgs",
+        "deciderKind", "deciderModel", reason, "retryAfter", "rejectionId", "createdAt", "expiresAt", "dueAt")
+      SELECT ${id}::uuid, 'tool_call', ${FIRST_STATE[verdict]}::"State", ${verdict}::"Verdict", ${score}::int, ${rule},
+        ${headline}, ${tool}, ${agent.id}::uuid, ${session}, "policyVersion",
+        ${digest}, ${looseDigest(proposal.args)}, ${judged.idempotencyKey}, ${judged.requestDigest},
+        ${held ? assessment.subjects : []}::text[], ${!assessment.readOnly && !assessment.hidesText}::boolean, ${sealedArgs}::bytea,
+        ${decider}::"DeciderKind", ${model ?? null}, ${ruling.reason ?? null}, ${ruling.retryAfter ?? null}::int,
+        ${ruling.rejectionId ?? null}::uuid, now(),
+        now() + make_interval(secs => ${holdSeconds}::float8), now() + make_interval(secs => ${dueSeconds}::float8)
+      FROM "Instance"
+      WHERE "policyVersion" = ${version} AND ("frozenAt" IS NOT NULL) = ${judged.frozen}
+        AND EXISTS (SELECT FROM "Token" WHERE id = ${agent.tokenId}::uuid AND "revokedAt" IS NULL)
+      ON CONFLICT ("agentId", "idempotencyKey") DO NOTHING
+      RETURNING *
+    ), counted AS (
+      UPDATE "Action" SET repeats = repeats + 1
+      WHERE id = (SELECT "rejectionId" FROM inserted WHERE rule = 'rejected_repeat')
+    )
+    SELECT inserted.*, record_event(${event}::jsonb) FROM inserted`;
+  return action && toWire({ ...action, agent, decider: null }, shown);
+}

@@ -1,0 +1,109 @@
+import { nextState, type State, type Transition } from "@/lib/core/gate/lifecycle";
+import { TIMES } from "@/lib/core/limits";
+import type { Refusal } from "@/lib/core/refusal";
+import { secondsAfter } from "@/lib/core/time";
+import type { EventFacts, NewEvent } from "@/lib/services/audit/events";
+import { recordEvent } from "@/lib/services/audit/record";
+import { SYSTEM, type Actor } from "@/lib/services/auth/actor";
+import { transaction, type Tx } from "@/lib/services/db/client";
+import type { Action } from "@/lib/services/db/generated/client";
+import { isId } from "@/lib/services/db/ids";
+import { noSuchAction } from "./wire";
+
+/** An action whose row this transaction has locked, with the database's time at that moment. */
+export interface Locked {
+  tx: Tx;
+  action: Action;
+  now: Date;
+}
+
+interface Move {
+  actor: Actor;
+  reason?: string;
+  set?: Partial<Pick<Action, "deciderKind" | "deciderId" | "claimKey">>;
+  facts?: EventFacts;
+  content?: object;
+  alert?: NewEvent["alert"];
+}
+
+/** How long each state lasts, or for `rejected` how long it stops a repeat. */
+const TIMERS: Partial<Record<State, number>> = {
+  approved: TIMES.claim,
+  released: TIMES.outcome,
+  rejected: TIMES.rejectionMemory,
+};
+
+const WHEN_DUE: Partial<Record<State, { via: Transition; reason: string }>> = {
+  held: { via: "expired", reason: "Nobody answered, so nothing ran." },
+  approved: {
+    via: "expired",
+    reason: "It was approved, but the agent never came to run it, so nothing ran.",
+  },
+  released: { via: "lost", reason: "The agent never reported how it ended." },
+};
+
+/** The one place where an action's state changes, always together with its audit event. */
+export async function move(
+  locked: Locked,
+  via: Transition,
+  { reason, set, facts, content, ...event }: Move,
+): Promise<void> {
+  const { tx, action, now } = locked;
+  const state = nextState(action.state, via);
+  if (!state) throw new Error(`An action that is ${action.state} cannot be ${via}.`);
+  const timer = TIMERS[state];
+  const changes = {
+    ...set,
+    state,
+    reason: reason ?? null,
+    dueAt: timer === undefined ? null : secondsAfter(now, timer),
+    ...(action.state === "held" && { holdEndedAt: now, sealedArgs: null }),
+  };
+  const { count } = await tx.action.updateMany({
+    where: { id: action.id, state: action.state },
+    data: changes,
+  });
+  if (count !== 1) throw new Error(`Action ${action.id} changed while it was locked.`);
+  await recordEvent(tx, {
+    ...event,
+    type: `action.${via}`,
+    actionId: action.id,
+    facts: { from: action.state, to: state, ...facts },
+    content: reason || content ? { reason, ...content } : undefined,
+    quiet: action.verdict === "allow" && !event.alert,
+  });
+  locked.action = { ...action, ...changes };
+}
+
+/** Locks an action and first runs out its timer if that is due, so that no caller depends on the sweep. */
+export async function lockAction(tx: Tx, id: string): Promise<Locked | undefined> {
+  if (!isId(id)) return undefined;
+  // The clock is read outside the locking query, so that waiting for the lock cannot make it early.
+  const [row] = await tx.$queryRaw<(Action & { now: Date })[]>`
+    WITH locked AS MATERIALIZED (SELECT * FROM "Action" WHERE id = ${id}::uuid FOR UPDATE)
+    SELECT locked.*, clock_timestamp() AS now FROM locked`;
+  if (!row) return undefined;
+  const { now, ...action } = row;
+  const locked = { tx, action, now };
+  const due = action.dueAt && action.dueAt <= now ? WHEN_DUE[action.state] : undefined;
+  if (due) await move(locked, due.via, { actor: SYSTEM, reason: due.reason });
+  return locked;
+}
+
+export function withAction<T>(id: string, work: (locked: Locked) => Promise<T | Refusal>): Promise<T> {
+  return transaction(async (tx) => {
+    const locked = await lockAction(tx, id);
+    return locked ? work(locked) : noSuchAction();
+  });
+}
+
+/** Another agent's action does not exist, as far as this one can tell. */
+export function withOwnAction<T>(
+  agent: Actor,
+  id: string,
+  work: (locked: Locked) => Promise<T | Refusal>,
+): Promise<T> {
+  return withAction(id, async (locked) =>
+    locked.action.agentId === agent.id ? work(locked) : noSuchAction(),
+  );
+}

@@ -1,0 +1,39 @@
+import { z } from "zod";
+import { ROLES } from "@/lib/core/people/roles";
+import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
+import { recordEvent } from "@/lib/services/audit/record";
+import { requireAbility, type Actor } from "@/lib/services/auth/actor";
+import { withdrawCodes } from "@/lib/services/auth/codes";
+import { transaction } from "@/lib/services/db/client";
+import { isId } from "@/lib/services/db/ids";
+import { hasAdminWhoCanSignIn, lockPeople } from "./admins";
+
+const changeSchema = z.object({ role: z.enum(ROLES).optional(), active: z.boolean().optional() });
+export type PersonChange = z.input<typeof changeSchema>;
+
+/** Takes effect on that person's next request, in the browser and by token. */
+export async function changePerson(actor: Actor, id: string, input: unknown): Promise<void> {
+  requireAbility(actor, "manage");
+  const change = parseOrRefuse(changeSchema, input);
+  if (id === actor.id)
+    throw new Refusal("conflict", "Another admin has to change your role or deactivate you.");
+  await transaction(async (tx) => {
+    await lockPeople(tx);
+    const before = isId(id) ? await tx.person.findUnique({ where: { id } }) : null;
+    if (!before) throw new Refusal("not_found", "There is no such person.");
+    const hadAdmin = await hasAdminWhoCanSignIn(tx);
+    const sessionEpoch = before.sessionEpoch + Number(change.active === false);
+    const { role, active } = await tx.person.update({ where: { id }, data: { ...change, sessionEpoch } });
+    if (hadAdmin && !(await hasAdminWhoCanSignIn(tx))) {
+      throw new Refusal("conflict", "That would leave no admin who can sign in.");
+    }
+    // Links made with an authority end with it.
+    if (!active || role !== "admin") await withdrawCodes(tx, { issuerId: id });
+    if (!active) await withdrawCodes(tx, { personId: id });
+    await recordEvent(tx, {
+      type: "person.changed",
+      actor,
+      facts: { person: id, role, active, roleBefore: before.role, activeBefore: before.active },
+    });
+  });
+}

@@ -1,0 +1,48 @@
+import type { Role } from "@/lib/core/people/roles";
+import { requireAbility, type Actor } from "@/lib/services/auth/actor";
+import { databaseNow, db } from "@/lib/services/db/client";
+
+export interface PersonRow {
+  id: string;
+  name: string;
+  login: string;
+  role: Role;
+  active: boolean;
+  hasPassword: boolean;
+  isYou: boolean;
+}
+
+export interface InvitationRow {
+  id: string;
+  login: string;
+  role: Role;
+  expiresAt: string;
+}
+
+export async function listPeople(
+  actor: Actor,
+): Promise<{ people: PersonRow[]; invitations: InvitationRow[] }> {
+  requireAbility(actor, "manage");
+  const people = await db().person.findMany({ orderBy: { createdAt: "asc" } });
+  const invitations = await db().oneTimeCode.findMany({
+    where: { purpose: "invite", spentAt: null, expiresAt: { gt: await databaseNow() } },
+    orderBy: { createdAt: "asc" },
+  });
+  return {
+    people: people.map(({ id, name, login, role, active, passwordHash }) => ({
+      id,
+      name,
+      login,
+      role,
+      active,
+      hasPassword: passwordHash !== null,
+      isYou: id === actor.id,
+    })),
+    invitations: invitations.map(({ id, login, role, expiresAt }) => ({
+      id,
+      login: login!,
+      role: role!,
+      expiresAt: expiresAt.toISOString(),
+    })),
+  };
+}

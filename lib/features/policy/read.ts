@@ -1,0 +1,63 @@
+import { z } from "zod";
+import type { Mode } from "@/lib/core/policy";
+import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
+import { requireAbility, type Actor } from "@/lib/services/auth/actor";
+import { db } from "@/lib/services/db/client";
+import { policyAt } from "@/lib/services/policies";
+import { configuredReviewer } from "@/lib/services/reviewer";
+import { stillUnknownTools, type UnknownToolRow } from "./unknown-tools";
+
+export interface VersionRow {
+  version: number;
+  author: string;
+  note: string;
+  createdAt: string;
+}
+
+export interface PolicyOverview {
+  version: number;
+  text: string;
+  mode: Mode;
+  boundaries: string[];
+  reviewer: string | null;
+  unknownTools: UnknownToolRow[];
+  versions: VersionRow[];
+}
+
+export async function readPolicy(actor: Actor): Promise<PolicyOverview> {
+  requireAbility(actor, "read");
+  const { version, text } = await db().policyVersion.findFirstOrThrow({ orderBy: { version: "desc" } });
+  const { policy } = await policyAt(version);
+  const versions = await db().policyVersion.findMany({
+    select: { version: true, author: true, note: true, createdAt: true },
+    orderBy: { version: "desc" },
+  });
+  return {
+    version,
+    text,
+    mode: policy.mode,
+    boundaries: policy.boundaries.map(({ name }) => name),
+    reviewer: configuredReviewer()?.model ?? null,
+    unknownTools: await stillUnknownTools(policy),
+    versions: versions.map((row) => ({ ...row, createdAt: row.createdAt.toISOString() })),
+  };
+}
+
+/** A version's text, and the text that it replaced. */
+export async function readPolicyChange(
+  actor: Actor,
+  input: unknown,
+): Promise<{ before: string; after: string }> {
+  requireAbility(actor, "read");
+  const { version } = parseOrRefuse(
+    z.object({ version: z.coerce.number().pipe(z.int32().positive()) }),
+    input,
+  );
+  const [after, before] = await db().policyVersion.findMany({
+    where: { version: { lte: version } },
+    orderBy: { version: "desc" },
+    take: 2,
+  });
+  if (after?.version !== version) throw new Refusal("not_found", "There is no such policy version.");
+  return { before: before?.text ?? "", after: after.text };
+}

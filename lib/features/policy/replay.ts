@@ -1,0 +1,101 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { z } from "zod";
+import type { Verdict } from "@/lib/core/gate/lifecycle";
+import { rule, type Ruling } from "@/lib/core/gate/order";
+import { modeFor, type Policy } from "@/lib/core/policy";
+import { parseOrRefuse } from "@/lib/core/refusal";
+import { assess } from "@/lib/core/risk/assess";
+import { requireAbility, type Actor } from "@/lib/services/auth/actor";
+import { config } from "@/lib/services/config";
+import { db } from "@/lib/services/db/client";
+import { currentPolicy } from "@/lib/services/policies";
+import { loadShown, type Shown } from "../gate/shown";
+import { compileOrRefuse } from "./save";
+
+const RECENT_CALLS = 2000;
+const BATCH = 50;
+const MOST_CHANGES = 100;
+
+export interface ReplayChange {
+  /** The latest of the calls that change in this way. */
+  id: string;
+  headline: string;
+  agent: string;
+  from: Verdict;
+  to: Verdict;
+  why: string | null;
+  calls: number;
+}
+
+export interface Replay {
+  replayed: number;
+  before: Record<Verdict, number>;
+  after: Record<Verdict, number>;
+  changed: number;
+  loosened: number;
+  /** Loosenings first, since those are the ones to be sure of. */
+  changes: ReplayChange[];
+}
+
+const STRICTNESS: Record<Verdict, number> = { allow: 0, hold: 1, block: 2 };
+
+function judge(policy: Policy, agent: string, tool: string, { page, ...call }: Shown): Ruling {
+  const assessment = assess({ ...call, tool }, policy, { dataFolder: config.dataFolder, page });
+  return rule(assessment, { mode: modeFor(policy, agent), headless: policy.headless, context: call.context });
+}
+
+/**
+ * Judges recent calls under the policy in force and under a draft. Both are judged afresh, from the masked
+ * record, so that a freeze, a rate limit or a model at the time does not pass for an effect of the draft.
+ */
+export async function replayDraft(actor: Actor, text: unknown): Promise<Replay> {
+  requireAbility(actor, "secure");
+  const draft = compileOrRefuse(parseOrRefuse(z.string(), text));
+  const { policy } = await currentPolicy();
+  const actions = await db().action.findMany({
+    where: { kind: "tool_call" },
+    select: { id: true, tool: true, headline: true, agent: { select: { name: true } } },
+    orderBy: [{ createdAt: "desc" }, { id: "desc" }],
+    take: RECENT_CALLS,
+  });
+
+  const before = { allow: 0, hold: 0, block: 0 };
+  const after = { ...before };
+  const changes = new Map<string, ReplayChange>();
+  for (let start = 0; start < actions.length; start += BATCH) {
+    const batch = actions.slice(start, start + BATCH);
+    const shown = await loadShown(batch.map(({ id }) => id));
+    for (const { id, tool, headline, agent } of batch) {
+      const from = judge(policy, agent.name, tool, shown(id)).verdict;
+      const { verdict: to, reason, findings } = judge(draft, agent.name, tool, shown(id));
+      before[from]++;
+      after[to]++;
+      // Agents are waiting on this process meanwhile.
+      await nextTurn();
+      if (from === to) continue;
+      const key = [agent.name, from, to, headline].join("\n");
+      const change = changes.get(key) ?? {
+        id,
+        headline,
+        agent: agent.name,
+        from,
+        to,
+        why: reason ?? findings[0]?.reason ?? null,
+        calls: 0,
+      };
+      changes.set(key, { ...change, calls: change.calls + 1 });
+    }
+  }
+
+  const loosens = ({ from, to }: ReplayChange): boolean => STRICTNESS[to] < STRICTNESS[from];
+  const callsIn = (list: ReplayChange[]): number => list.reduce((sum, { calls }) => sum + calls, 0);
+  const all = [...changes.values()].sort((a, b) => Number(loosens(b)) - Number(loosens(a)));
+  return {
+    replayed: actions.length,
+    before,
+    after,
+    changed: callsIn(all),
+    loosened: callsIn(all.filter(loosens)),
+    changes: all.slice(0, MOST_CHANGES),
+  };
+}

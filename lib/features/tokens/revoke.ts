@@ -1,0 +1,28 @@
+import { Refusal } from "@/lib/core/refusal";
+import { recordEvent } from "@/lib/services/audit/record";
+import { requireAbility, requireAgent, type Actor } from "@/lib/services/auth/actor";
+import { databaseNow, transaction } from "@/lib/services/db/client";
+import { isId } from "@/lib/services/db/ids";
+
+export async function revokeToken(actor: Actor, id: string): Promise<void> {
+  requireAbility(actor, "manage");
+  await revoke(actor, id);
+}
+
+/** How an adapter that is being removed gives up its token. */
+export async function revokeOwnToken(agent: Actor): Promise<void> {
+  requireAgent(agent);
+  await revoke(agent, agent.tokenId);
+}
+
+function revoke(actor: Actor, id: string): Promise<void> {
+  return transaction(async (tx) => {
+    if (!isId(id) || !(await tx.token.findUnique({ where: { id } })))
+      throw new Refusal("not_found", "There is no such token.");
+    const { count } = await tx.token.updateMany({
+      where: { id, revokedAt: null },
+      data: { revokedAt: await databaseNow(tx) },
+    });
+    if (count > 0) await recordEvent(tx, { type: "token.revoked", actor, facts: { token: id } });
+  });
+}

@@ -1,0 +1,33 @@
+import { hash, randomBytes } from "node:crypto";
+import type { Tx } from "../db/client";
+import { newId } from "../db/ids";
+import type { Entry, NewEvent } from "./events";
+
+/** The argument of the SQL function `record_event`, which adds the version and the database's time. */
+export function eventArgument({
+  id = newId(),
+  type,
+  actor,
+  actionId,
+  facts,
+  content,
+  alert,
+  quiet,
+}: NewEvent): string {
+  const salt = content && randomBytes(16).toString("hex");
+  const body = content && JSON.stringify(content);
+  const entry: Omit<Entry, "v" | "at"> = {
+    id,
+    type,
+    actor: { kind: actor.kind, id: actor.id },
+    action: actionId,
+    facts,
+    content: content && hash("sha256", `${salt}${body}`),
+  };
+  return JSON.stringify({ id, type, actionId, entry: JSON.stringify(entry), salt, body, alert, quiet });
+}
+
+/** Call inside the transaction that makes the change. */
+export async function recordEvent(tx: Tx, event: NewEvent): Promise<void> {
+  await tx.$executeRaw`SELECT record_event(${eventArgument(event)}::jsonb)`;
+}

@@ -1,0 +1,55 @@
+import { can, rolesThatCan, type Ability, type Role } from "@/lib/core/people/roles";
+import { Refusal } from "@/lib/core/refusal";
+
+export interface PersonActor {
+  kind: "person";
+  id: string;
+  name: string;
+  role: Role;
+}
+
+export interface AgentActor {
+  kind: "agent";
+  id: string;
+  name: string;
+  tokenId: string;
+}
+
+export interface HostActor {
+  kind: "host";
+  id: string;
+  name: string;
+}
+
+/** Whoever can read the data folder. They administer the console, but are nobody who could decide. */
+export const OPERATOR = { kind: "operator", id: null, name: "The operator" } as const;
+export const SYSTEM = { kind: "system", id: null, name: "Countersign" } as const;
+export const STRANGER = { kind: "stranger", id: null, name: "Someone not signed in" } as const;
+
+export type Actor = PersonActor | AgentActor | HostActor | typeof OPERATOR | typeof SYSTEM | typeof STRANGER;
+
+export function personActor({ id, name, role }: Omit<PersonActor, "kind">): PersonActor {
+  return { kind: "person", id, name, role };
+}
+
+export function may(actor: Actor, ability: Ability): boolean {
+  if (actor.kind === "person") return can(actor.role, ability);
+  return actor.kind === "operator" && ability !== "decide";
+}
+
+export function lacking(ability: Ability): Refusal {
+  const roles = new Intl.ListFormat("en-GB", { type: "disjunction" }).format(rolesThatCan(ability));
+  return new Refusal("forbidden", `Only a person with the role ${roles} can do this.`);
+}
+
+export function mayDecide(actor: Actor): actor is PersonActor {
+  return may(actor, "decide");
+}
+
+export function requireAbility(actor: Actor, ability: Ability): void {
+  if (!may(actor, ability)) throw lacking(ability);
+}
+
+export function requireAgent(actor: Actor): asserts actor is AgentActor {
+  if (actor.kind !== "agent") throw new Refusal("forbidden", "This needs an agent's token.");
+}

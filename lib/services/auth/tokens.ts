@@ -1,0 +1,53 @@
+import { randomBytes } from "node:crypto";
+import { Refusal } from "@/lib/core/refusal";
+import { config } from "../config";
+import { db } from "../db/client";
+import { keyedHash } from "../keys";
+import { OPERATOR, personActor, type Actor, type AgentActor } from "./actor";
+
+export const TOKEN_PREFIX = { agent: "csa_", host: "csh_", person: "csp_" } as const;
+
+const RECALL_MS = 60_000;
+const recentAgents = new Map<string, { agent: AgentActor; until: number }>();
+
+export function newSecret(prefix: string, bytes: number = 32): { secret: string; hash: string } {
+  const secret = prefix + randomBytes(bytes).toString("base64url");
+  return { secret, hash: secretHash(secret) };
+}
+
+/** Keyed, so that whoever can only write to the database cannot add a token of their own. */
+export function secretHash(secret: string): string {
+  return keyedHash("token", secret);
+}
+
+export function badToken(): Refusal {
+  return new Refusal("unauthenticated", "This token is unknown or has been revoked.");
+}
+
+export async function authenticate(token: string): Promise<Actor> {
+  const hash = secretHash(token);
+  if (config.operatorToken && hash === secretHash(config.operatorToken)) return OPERATOR;
+
+  const [owner] = await db().$queryRaw<Actor[]>`
+    WITH live AS (SELECT * FROM "Token" WHERE hash = ${hash} AND "revokedAt" IS NULL),
+    touched AS (
+      UPDATE "Token" SET "lastUsedAt" = now()
+      WHERE id IN (SELECT id FROM live) AND ("lastUsedAt" IS NULL OR "lastUsedAt" < now() - interval '1 minute')
+    )
+    SELECT 'agent' AS kind, a.id, a.name, NULL AS role, live.id AS "tokenId" FROM live JOIN "Agent" a ON a.id = "agentId"
+    UNION ALL SELECT 'host', h.id, h.name, NULL, live.id FROM live JOIN "Host" h ON h.id = "hostId"
+    UNION ALL SELECT 'person', p.id, p.name, p.role::text, live.id FROM live JOIN "Person" p ON p.id = "personId" AND p.active`;
+  if (!owner) throw badToken();
+  return owner.kind === "person" ? personActor(owner) : owner;
+}
+
+/** Saves a query on the hot path. Only for `proposeAction`, whose own statements check the token again. */
+export async function recallOrAuthenticate(token: string): Promise<Actor> {
+  const hash = secretHash(token);
+  const recent = recentAgents.get(hash);
+  if (recent && recent.until > Date.now()) return recent.agent;
+  recentAgents.delete(hash);
+  const actor = await authenticate(token);
+  if (actor.kind === "agent") recentAgents.set(hash, { agent: actor, until: Date.now() + RECALL_MS });
+  return actor;
+}
