@@ -27,6 +27,8 @@ export async function buildWeb() {
     {
       NEXT_TELEMETRY_DISABLED: "1",
       NODE_ENV: "production",
+      NO_COLOR: "1",
+      FORCE_COLOR: undefined,
       DATABASE_URL: undefined,
     },
   );
