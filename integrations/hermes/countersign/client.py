@@ -1,0 +1,124 @@
+"""HTTP to the console, as the agent named in settings.json."""
+
+import ipaddress
+import json
+import ssl
+import urllib.request
+from dataclasses import dataclass
+from http.client import HTTPException
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from .values import Fields, as_fields, as_text
+
+MAX_REQUEST_BYTES = 2 * 1024 * 1024
+# A reply repeats the call, with its control characters spelt out.
+_MAX_REPLY_BYTES = 16 * MAX_REQUEST_BYTES
+
+
+class NotConnectedError(Exception):
+    """settings.json is missing or unusable."""
+
+
+class UnreachableError(Exception):
+    """No usable answer came. The same request may be sent again."""
+
+
+class TooLargeError(Exception):
+    """The request is over the console's limit, and was not sent."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    status: int
+    body: Fields
+
+    def text(self, field: str) -> str:
+        return as_text(self.body.get(field))
+
+
+class Client:
+    def __init__(self, folder: Path) -> None:
+        self._file = folder / "settings.json"
+        self._opener: urllib.request.OpenerDirector | None = None
+        self._token = ""
+        self.url = ""
+
+    def connect(self) -> urllib.request.OpenerDirector:
+        """Reads the settings until that works once. A later edit cannot redirect a running agent."""
+        if self._opener is None:
+            self.url, self._token = _read_settings(self._file)
+            self._opener = _opener_for(self.url)
+        return self._opener
+
+    def request(
+        self, method: str, path: str, body: Fields | None = None, *, timeout: float, key: str = ""
+    ) -> Reply:
+        opener = self.connect()
+        headers = {"Authorization": f"Bearer {self._token}", "Content-Type": "application/json"}
+        if key:
+            headers["Idempotency-Key"] = key
+        data = None if body is None else _encode(body)
+        request = urllib.request.Request(f"{self.url}/api/v1{path}", data, headers, method=method)
+        try:
+            with opener.open(request, timeout=timeout) as response:
+                status: int = response.status
+                raw: bytes = response.read(_MAX_REPLY_BYTES)
+        except (OSError, HTTPException) as error:
+            raise UnreachableError(str(getattr(error, "reason", error)) or type(error).__name__) from error
+        return _decode(status, raw)
+
+
+def _encode(body: Fields) -> bytes:
+    # backslashreplace writes a lone surrogate as the JSON escape for it.
+    data = json.dumps(body, ensure_ascii=False, allow_nan=False).encode("utf-8", "backslashreplace")
+    if len(data) > MAX_REQUEST_BYTES:
+        raise TooLargeError
+    return data
+
+
+def _decode(status: int, raw: bytes) -> Reply:
+    if 300 <= status < 400:
+        raise UnreachableError(f"it answered with a redirect, HTTP {status}, which is never followed")
+    if status >= 500 or status == 429:
+        raise UnreachableError(f"it answered HTTP {status}")
+    try:
+        return Reply(status, as_fields(json.loads(raw or b"{}")))
+    except ValueError as error:
+        raise UnreachableError(f"its answer, HTTP {status}, was not JSON") from error
+
+
+def _read_settings(file: Path) -> tuple[str, str]:
+    try:
+        settings = as_fields(json.loads(file.read_bytes()))
+        url = as_text(settings.get("url")).strip().rstrip("/")
+        address = urlsplit(url)
+    except OSError as error:
+        raise NotConnectedError(f"{file} cannot be read: {error.strerror}") from error
+    except ValueError as error:
+        raise NotConnectedError(f"{file} is not valid: {error}") from error
+    token = as_text(settings.get("token")).strip()
+    if address.scheme not in ("http", "https") or not address.hostname:
+        raise NotConnectedError(f"{file} has no http or https url")
+    if not (token and token.isascii() and token.isprintable()):
+        raise NotConnectedError(f"{file} has no usable token")
+    return url, token
+
+
+def _opener_for(url: str) -> urllib.request.OpenerDirector:
+    """Built by hand, because the default opener follows redirects and sends loopback to a proxy."""
+    opener = urllib.request.OpenerDirector()
+    address = urlsplit(url)
+    if not _is_loopback(address.hostname or ""):
+        opener.add_handler(urllib.request.ProxyHandler())
+    opener.add_handler(urllib.request.HTTPHandler())
+    if address.scheme == "https":
+        opener.add_handler(urllib.request.HTTPSHandler(context=ssl.create_default_context()))
+    return opener
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost" or host.endswith(".localhost")

@@ -1,0 +1,173 @@
+"""The two checkpoints that every tool call passes: the `pre_tool_call` hook and `tool_execution` middleware.
+
+In the agent's loop the middleware comes first and wraps the hook. For a script's calls the hook comes
+first. The console is asked at whichever comes first, and the other checks that it is still the same call.
+"""
+
+import json
+import logging
+import os
+from collections.abc import Callable, Mapping
+from contextvars import ContextVar
+from pathlib import Path
+
+from . import messages
+from .client import Client, NotConnectedError, TooLargeError
+from .outcomes import Outbox, describe
+from .prompts import Prompts
+from .question import Question
+from .report import Reporter, hook_comes_first
+from .surroundings import Subagents, patience
+from .ticket import Call, CallKey, Ticket, key_of
+from .values import Fields, as_text, remember
+
+_log = logging.getLogger(__name__)
+
+Event = Mapping[str, object]
+
+
+class Gate:
+    def __init__(self, folder: Path) -> None:
+        self._homes: Fields = {"home": os.path.expanduser("~"), "agentHome": str(folder.parent.parent)}
+        self._client = Client(folder)
+        self._tickets: dict[CallKey, Ticket] = {}
+        self._scripts: dict[str, Ticket] = {}
+        self._current: ContextVar[Ticket | None] = ContextVar("countersign_ticket", default=None)
+        self._hook_follows_middleware = False
+        self.outbox = Outbox(self._client)
+        self.prompts = Prompts(self._current)
+        self.subagents = Subagents()
+        self.reporter = Reporter(self._client)
+
+    def before_tool(self, **event: object) -> dict[str, str] | None:
+        # Hermes runs the tool when a hook raises.
+        try:
+            refusal = self._admit(event, in_hook=True).refusal
+        except Exception as error:
+            refusal = _explain(error)
+        return {"action": "block", "message": refusal} if refusal else None
+
+    def around_tool(self, *, next_call: Callable[[], object], **event: object) -> object:
+        # Hermes also runs the tool when middleware raises before calling on.
+        try:
+            ticket = self._admit(event, in_hook=False)
+            refusal = "" if self._hook_will_block(ticket) else ticket.refusal
+        except Exception as error:
+            return _refused(_explain(error))
+        if refusal:
+            self._forget(ticket)
+            return _refused(refusal)
+        try:
+            ticket.result = next_call()
+        except BaseException as error:
+            self._finish(ticket, f"Error: the call raised {type(error).__name__}: {error}")
+            raise
+        ticket.returned = True
+        # Otherwise `post_tool_call` follows, and only it knows the final arguments.
+        if ticket.asked_in_hook or ticket.abandoned or not ticket.call.call_id:
+            self._finish(ticket, ticket.result)
+        return ticket.result
+
+    def after_tool(self, **event: object) -> None:
+        key = key_of(event)
+        ticket = self._tickets.get(key) if event.get("tool_call_id") else self._current.get()
+        if ticket is None or ticket.call.key != key:
+            return
+        status = as_text(event.get("status"))
+        if status in ("timeout", "cancelled"):
+            # Hermes gave up, but the tool may still be running. Its real end is the outcome.
+            ticket.abandoned = True
+            if ticket.returned:
+                self._finish(ticket, ticket.result)
+        else:
+            self._finish(ticket, event.get("result"), status, event.get("args"))
+
+    def _admit(self, event: Event, *, in_hook: bool) -> Ticket:
+        """Gives a ticket that is either released or has a refusal."""
+        self._current.set(None)
+        ticket = self._second_look(event, in_hook) or self._ask(Call.of(event), in_hook)
+        self._current.set(ticket)
+        return ticket
+
+    def _second_look(self, event: Event, in_hook: bool) -> Ticket | None:
+        ticket = self._tickets.get(key_of(event))
+        if ticket is None or ticket.paired or ticket.asked_in_hook == in_hook:
+            return None
+        ticket.paired = True
+        self._hook_follows_middleware |= in_hook and bool(ticket.call.call_id)
+        if ticket.refusal:
+            return ticket
+        if not (ticket.may_run and ticket.call.has_args(event.get("args"))):
+            self._finish(ticket, "Error: another plugin changed the arguments, so this call did not run.")
+            return None
+        if ticket.unwanted():
+            self._finish(ticket, "Error: Hermes stopped waiting, so the call did not run.")
+            ticket.refusal = messages.INTERRUPTED
+        return ticket
+
+    def _ask(self, call: Call, in_hook: bool) -> Ticket:
+        script = None if call.call_id else self._scripts.get(call.task)
+        session = call.session or (script.call.session if script else "")
+        ticket = Ticket(call, in_hook, script)
+        remember(self._tickets, call.key, ticket)
+        try:
+            self._client.connect()
+            self.reporter.refresh()
+            seconds = patience(
+                in_hook=in_hook,
+                script_started=script.released_at if script else None,
+                subagent_left=self.subagents.seconds_left(session),
+            )
+            about: Fields = {
+                **self._homes,
+                "session": session[:256] or None,
+                "callId": call.call_id[:256] or None,
+                "context": self.subagents.context(session),
+            }
+            ticket.refusal = Question(self._client, self.outbox, ticket, seconds).ask(about)
+        except Exception as error:
+            ticket.refusal = _explain(error)
+        if not ticket.refusal:
+            ticket.release()
+            if call.tool == "execute_code":
+                remember(self._scripts, call.task, ticket)
+        return ticket
+
+    def _hook_will_block(self, ticket: Ticket) -> bool:
+        """Whether a refusal can be left to our hook, which has been seen to run inside this middleware.
+
+        Hermes counts a refusal from middleware as the tool failing: it advises the model to try another
+        way, and after a few it switches the tool off. It does neither for a hook's block.
+        """
+        waiting = ticket.refusal and ticket.call.call_id and not ticket.paired
+        return bool(waiting) and self._hook_follows_middleware and hook_comes_first()
+
+    def _finish(self, ticket: Ticket, result: object, hermes_status: str = "", args: object = None) -> None:
+        try:
+            self._forget(ticket)
+            if ticket.may_run and ticket.close():
+                outcome = describe(result, hermes_status)
+                if args is not None and not ticket.call.has_args(args):
+                    outcome["args"] = args
+                self.outbox.settle(ticket.action_id, outcome)
+        except Exception:
+            _log.exception("Countersign could not report the outcome of %s", ticket.action_id)
+
+    def _forget(self, ticket: Ticket) -> None:
+        if self._tickets.get(ticket.call.key) is ticket:
+            self._tickets.pop(ticket.call.key, None)
+        if self._scripts.get(ticket.call.task) is ticket:
+            self._scripts.pop(ticket.call.task, None)
+
+
+def _refused(message: str) -> str:
+    return json.dumps({"error": message}, ensure_ascii=False)
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, NotConnectedError):
+        return messages.not_connected(error)
+    if isinstance(error, TooLargeError):
+        return messages.TOO_LARGE
+    _log.error("Countersign blocked a call that it could not check", exc_info=error)
+    return messages.fault(error)

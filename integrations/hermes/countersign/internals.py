@@ -1,0 +1,68 @@
+"""Every use of Hermes's internals. One that is missing or fails gives None, which means unknown."""
+
+import importlib
+from collections.abc import Callable
+from enum import Enum
+from functools import cache
+
+from .values import as_fields
+
+
+class Internal(Enum):
+    """A function of Hermes, and what it tells the plugin."""
+
+    INTERRUPTED = ("tools.interrupt.is_interrupted", "Ctrl-C and /stop during a hold")
+    WAIT_WINDOW = ("tools.approval.human_wait_window", "pausing Hermes's tool deadline")
+    WAIT_CEILING = ("tools.approval.human_wait_ceiling", "how long that deadline pauses")
+    CALL_DEADLINE = ("agent.tool_executor._resolve_sequential_tool_timeout", "the deadline of a call")
+    BATCH_DEADLINE = ("agent.tool_executor._resolve_concurrent_tool_timeout", "the deadline of a batch")
+    IS_SUBAGENT = ("tools.approval._is_subagent_context", "telling subagents")
+    IS_CRON = ("tools.approval._is_cron_approval_context", "telling cron runs")
+    IS_SINGLE_QUERY = ("tools.approval._is_single_query_approval_context", "telling `chat -q`")
+    IS_TERMINAL = ("tools.approval._is_interactive_cli", "telling a person at a terminal")
+    IS_CHAT = ("gateway.session_context.session_is_messaging_surface", "telling a person in a chat")
+    SESSION_KEY = ("tools.approval.get_current_session_key", "a command's directory")
+    SESSION_CWD = ("tools.terminal_tool.get_session_cwd", "a command's directory")
+    TASK_OVERRIDES = ("tools.terminal_tool.resolve_task_overrides", "a workspace's directory")
+    TERMINAL_CONFIG = ("tools.terminal_tool._get_env_config", "the backend and its first directory")
+    RESOLVE_PATH = ("tools.file_tools._resolve_path_for_task", "the directory of file tools")
+    SCRIPT_MODE = ("tools.code_execution_tool._get_execution_mode", "a script's directory")
+    SCRIPT_CWD = ("tools.code_execution_tool._resolve_child_cwd", "a script's directory")
+    HOOKS = ("hermes_cli.plugins.iter_hook_callbacks", "listing other hooks")
+    MIDDLEWARE = ("hermes_cli.middleware._get_middleware_callbacks", "listing other middleware")
+    CONFIG = ("hermes_cli.config.load_config_readonly", "Hermes's time limits and shell hooks")
+
+    def __call__(self, *args: object) -> object:
+        function = self.find()
+        try:
+            return function(*args) if function else None
+        except Exception:
+            return None
+
+    def find(self) -> Callable[..., object] | None:
+        module, _, name = self.value[0].rpartition(".")
+        found = getattr(_module(module), name, None)
+        return found if callable(found) else None
+
+
+@cache
+def _module(name: str) -> object:
+    try:
+        return importlib.import_module(name)
+    except Exception:
+        return None
+
+
+def missing() -> list[dict[str, str]]:
+    return [{"name": each.value[0], "use": each.value[1]} for each in Internal if each.find() is None]
+
+
+def hermes_version() -> str:
+    return str(getattr(_module("hermes_cli"), "__version__", "unknown"))
+
+
+def setting(*path: str) -> object:
+    value = Internal.CONFIG()
+    for key in path:
+        value = as_fields(value).get(key)
+    return value

@@ -1,0 +1,73 @@
+"""What the console should know of this Hermes: its version, and what else can interfere with a call."""
+
+import os
+import threading
+from contextlib import suppress
+
+from .client import Client
+from .internals import Internal, hermes_version, setting
+from .values import Fields, as_fields, as_list, as_text
+
+_OWN_MODULES = f"{__package__}."
+# Shell hooks are listed from the config, since only some surfaces load them. Webhooks only observe.
+_NOT_PLUGINS = ("agent.shell_hooks", "agent.outbound_webhooks")
+
+
+def _module_of(callback: object) -> str:
+    return as_text(getattr(getattr(callback, "func", callback), "__module__", None)) or "unknown"
+
+
+def hook_comes_first() -> bool:
+    """Hermes obeys the first hook that answers, so only then can nothing override our block."""
+    hooks = as_list(Internal.HOOKS("pre_tool_call"))
+    return bool(hooks) and _module_of(hooks[0]).startswith(_OWN_MODULES)
+
+
+def other_hooks() -> list[str] | None:
+    hooks = Internal.HOOKS("pre_tool_call")
+    if hooks is None:
+        return None
+    modules = map(_module_of, as_list(hooks) + as_list(Internal.MIDDLEWARE("tool_execution")))
+    names = [
+        f"plugin {module.removeprefix('hermes_plugins.').partition('.')[0]}"
+        for module in modules
+        if not module.startswith(_OWN_MODULES) and module not in _NOT_PLUGINS
+    ]
+    for hook in as_list(setting("hooks", "pre_tool_call")):
+        # Only the program: its arguments may hold a secret.
+        names += [f"shell hook {word}" for word in as_text(as_fields(hook).get("command")).split()[:1]]
+    printable = (
+        "".join(each if each.isprintable() and each <= "\uffff" else "?" for each in name) for name in names
+    )
+    return sorted({name[:120] for name in printable})[:100]
+
+
+def can_reach(folder: str) -> bool | None:
+    return any(os.access(folder, mode) for mode in (os.R_OK, os.W_OK, os.X_OK)) if folder else None
+
+
+def describe_hermes() -> Fields:
+    return {"adapter": f"hermes {hermes_version()}", "otherHooks": other_hooks()}
+
+
+class Reporter:
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._sending = threading.Lock()
+        self._sent: Fields | None = None
+
+    def refresh(self, **_event: object) -> None:
+        """Reports in the background when something changed. A failure is tried again on the next call."""
+        report = describe_hermes()
+        if report != self._sent and self._sending.acquire(blocking=False):
+            threading.Thread(
+                target=self._send, args=(report,), name="countersign-report", daemon=True
+            ).start()
+
+    def _send(self, report: Fields) -> None:
+        with suppress(Exception):
+            folder = self._client.request("GET", "/agent", timeout=10).text("dataFolder")
+            body = {**report, "reachesDataFolder": can_reach(folder)}
+            if self._client.request("PATCH", "/agent", body, timeout=10).status < 300:
+                self._sent = report
+        self._sending.release()

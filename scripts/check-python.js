@@ -1,0 +1,52 @@
+// Checks the Hermes plugin: ruff's rules and format, pyright, then its tests. `--write` formats it first.
+import { spawnSync } from "node:child_process";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import path from "node:path";
+import { fileURLToPath } from "node:url";
+import ruff from "@astral-sh/ruff-wasm-nodejs";
+
+const folder = fileURLToPath(new URL("../integrations/hermes", import.meta.url));
+
+/** @returns {boolean} */
+function lint() {
+  const settings = JSON.parse(readFileSync(path.join(folder, "ruff.json"), "utf8"));
+  const workspace = new ruff.Workspace(settings, ruff.PositionEncoding.Utf16);
+  const names = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((name) =>
+    name.endsWith(".py"),
+  );
+  const problems = names.flatMap((name) => {
+    const file = path.join(folder, name);
+    if (process.argv.includes("--write")) writeFileSync(file, workspace.format(readFileSync(file, "utf8")));
+    const source = readFileSync(file, "utf8");
+    /** @type {import("@astral-sh/ruff-wasm-nodejs").Diagnostic[]} */
+    const diagnostics = workspace.check(source);
+    const found = diagnostics.map(
+      (each) => `${file}:${each.start_location.row}: ${each.code} ${each.message}`,
+    );
+    if (found.length > 0 || workspace.format(source) === source) return found;
+    return [`${file}: not formatted; run node scripts/check-python.js --write`];
+  });
+  console.log([...problems, `ruff: ${names.length} files, ${problems.length} problems`].join("\n"));
+  return problems.length === 0;
+}
+
+/**
+ * @param {string} program
+ * @param {string[]} args
+ * @returns {boolean}
+ */
+function run(program, args) {
+  const { status, error } = spawnSync(program, args, { cwd: folder, stdio: "inherit" });
+  if (error)
+    console.error(`Could not run ${program}: ${error.message}. The plugin needs Python 3.11 or later.`);
+  return status === 0;
+}
+
+const pyright = createRequire(import.meta.url).resolve("pyright/index.js");
+const passed = [
+  lint(),
+  run(process.execPath, [pyright, "--warnings"]),
+  run("python3", ["-B", "-m", "unittest", "discover", "--start-directory", "tests"]),
+];
+process.exitCode = passed.every(Boolean) ? 0 : 1;
