@@ -1,0 +1,42 @@
+import { type Connection, readOwnConnection } from "@/lib/host/hermes/plugin-copy";
+import { uninstall } from "@/lib/host/hermes/uninstall";
+import { causeOf } from "../terminal";
+import { chosenHome, namedConsole, type ProfileOptions, revoke, say, showDiff } from "./profile";
+
+export async function disconnect(options: ProfileOptions): Promise<void> {
+  const home = chosenHome(options);
+  const connection = readOwnConnection(home);
+  const { before, after, hadPlugin, hadReceipt, keptBackups } = uninstall(home);
+  if (!hadPlugin && before === after) return say(`${home.path} is not connected. Nothing was changed.`);
+
+  if (before !== after) {
+    say(`Changed ${home.config}:`);
+    showDiff(before, after);
+  }
+  if (hadPlugin) say(`Removed ${home.plugin}.`);
+  if (!hadReceipt) {
+    say(
+      "The record of what connect changed is gone, so approvals.single_query_mode and " +
+        "plugins.hook_callback_timeout were left as they are. Check them.",
+      "Warning: ",
+    );
+  }
+  for (const backup of keptBackups) say(`Kept ${backup}, which differs from the config as it is now.`);
+
+  if (connection) {
+    const stillValid = await revokeAt(options, connection);
+    if (stillValid)
+      say(`The agent's token was not revoked; do that in the console's Settings. ${stillValid}`, "Warning: ");
+    else say("The agent's token is revoked.");
+  }
+  say("Restart Hermes. Until then, one that is running still has the plugin loaded.");
+}
+
+/** The flags name the console when it has moved. One that has stopped must not undo the rest. */
+async function revokeAt(options: ProfileOptions, connection: Connection): Promise<string | undefined> {
+  try {
+    return await revoke({ ...connection, url: namedConsole(options)?.url ?? connection.url });
+  } catch (error) {
+    return causeOf(error);
+  }
+}

@@ -1,0 +1,55 @@
+import {
+  agentSelfSchema,
+  enrolmentCodeSchema,
+  enrolmentSchema,
+  enrolRequestSchema,
+} from "@/lib/core/api/access";
+import { isRefusal, parseOrRefuse, Refusal } from "@/lib/core/refusal";
+import type { Connection } from "@/lib/host/hermes/plugin-copy";
+import { ConsoleClient } from "../console-client";
+import { asAgent, isUnknownToken } from "./profile";
+
+export interface Enrolled {
+  connection: Connection;
+  name: string;
+}
+
+/** The agent that a token belongs to, or undefined when it is revoked or is not an agent's. */
+export async function identify(connection: Connection): Promise<Enrolled | undefined> {
+  try {
+    const { name } = parseOrRefuse(agentSelfSchema, await asAgent(connection).request("GET", "/agent"));
+    return { connection, name };
+  } catch (error) {
+    if (isUnknownToken(error) || (isRefusal(error) && error.code === "forbidden")) return undefined;
+    throw error;
+  }
+}
+
+async function makeCode(client: ConsoleClient): Promise<string> {
+  try {
+    return parseOrRefuse(enrolmentCodeSchema, await client.request("POST", "/enrolments")).code;
+  } catch (error) {
+    if (!isUnknownToken(error)) throw error;
+    throw new Refusal(
+      "unauthenticated",
+      `${client.url} needs --code, with a one-time code from an admin, or a working admin's --token.`,
+    );
+  }
+}
+
+/** Trades a one-time code for the agent's token. The host's token is dropped, since nothing here uses it. */
+export async function enrol(
+  client: ConsoleClient,
+  { code, host, agent }: { code?: string; host: string; agent: string },
+): Promise<Enrolled> {
+  const request = parseOrRefuse(enrolRequestSchema, {
+    code: code?.trim() ?? (await makeCode(client)),
+    host,
+    agent,
+  });
+  const answer = parseOrRefuse(
+    enrolmentSchema,
+    await new ConsoleClient(client.url).request("POST", "/enrol", request),
+  );
+  return { connection: { url: client.url, token: answer.agent.token }, name: answer.agent.name };
+}

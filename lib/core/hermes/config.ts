@@ -1,0 +1,69 @@
+import { type Document, parseDocument } from "yaml";
+import { Refusal } from "../refusal";
+
+export type ConfigPath = readonly string[];
+export type Settings = Record<string, unknown>;
+
+/** Hermes's config.yaml, with every node's place in `text`. */
+export interface HermesConfig {
+  /** Offsets are those of the file after any BOM. A lone CR reads as LF. */
+  text: string;
+  document: Document.Parsed;
+  settings: Settings;
+}
+
+export function isSettings(value: unknown): value is Settings {
+  return typeof value === "object" && value !== null && Object.getPrototypeOf(value) === Object.prototype;
+}
+
+export function settingAt(settings: unknown, path: ConfigPath): unknown {
+  return path.reduce(
+    (value, key) => (isSettings(value) && Object.hasOwn(value, key) ? value[key] : undefined),
+    settings,
+  );
+}
+
+export function listAt(settings: Settings, path: ConfigPath): unknown[] {
+  const value = settingAt(settings, path);
+  return Array.isArray(value) ? value : [];
+}
+
+export function configRefusal(text: string, offset: number, problem: string): Refusal {
+  const line = text.slice(0, offset).split("\n").length;
+  return new Refusal("invalid", `config.yaml, line ${line}: ${problem}`, { line });
+}
+
+/** Reads as Hermes does: YAML 1.1, so a bare `off` is false, and the last of two equal keys counts. */
+export function parseConfig(source: string): HermesConfig {
+  const text = source.replace(/^\uFEFF/, "").replace(/\r(?!\n)/g, "\n");
+  const document = parseDocument(text, {
+    version: "1.1",
+    uniqueKeys: false,
+    keepSourceTokens: true,
+    prettyErrors: false,
+    logLevel: "error",
+  });
+  const broken = document.errors[0] ?? document.warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED");
+  if (broken) {
+    const cause = broken.code === "MULTIPLE_DOCS" ? "a second document starts here" : broken.message;
+    throw configRefusal(text, broken.pos[0], `this is not YAML that Hermes can read (${cause}).`);
+  }
+  const settings = valuesOf(document, text) ?? {};
+  if (!isSettings(settings)) {
+    throw configRefusal(text, document.contents?.range[0] ?? 0, "the file must be a mapping of settings.");
+  }
+  return { text, document, settings };
+}
+
+function valuesOf(document: Document.Parsed, text: string): unknown {
+  try {
+    return document.toJS();
+  } catch (error) {
+    // The library names an alias that it cannot resolve, but not its place.
+    const cause = error instanceof Error ? error.message : String(error);
+    const alias = /: (\S+)$/.exec(cause)?.[1];
+    const offset = alias === undefined ? -1 : text.indexOf(`*${alias}`);
+    if (offset >= 0) throw configRefusal(text, offset, `*${alias} refers to no anchor.`);
+    throw new Refusal("invalid", `config.yaml cannot be read: ${cause}.`);
+  }
+}

@@ -1,0 +1,98 @@
+import { randomBytes } from "node:crypto";
+import fs from "node:fs";
+import { Refusal } from "@/lib/core/refusal";
+
+export interface Ownership {
+  uid: number;
+  gid: number;
+  mode: number;
+}
+
+function codeOf(error: unknown): string | undefined {
+  return (error as NodeJS.ErrnoException | undefined)?.code;
+}
+
+/** What is at a path, without following a link there. */
+export function entryAt(path: string): fs.Stats | undefined {
+  try {
+    return fs.lstatSync(path);
+  } catch (error) {
+    if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return undefined;
+    throw error;
+  }
+}
+
+/** Undefined when there is no such file. Anything but a regular file within the limit is refused unread. */
+export function readIfPresent(file: string, limitMiB = 2): Buffer | undefined {
+  try {
+    const stats = fs.statSync(file);
+    if (!stats.isFile()) throw new Refusal("invalid", `${file} is not a regular file.`);
+    if (stats.size > limitMiB * 2 ** 20) {
+      throw new Refusal("too_large", `${file} is over the limit of ${limitMiB} MiB.`);
+    }
+    return fs.readFileSync(file);
+  } catch (error) {
+    if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return undefined;
+    if (codeOf(error) !== "EACCES") throw error;
+    throw new Refusal("forbidden", `This user may not read ${file}. Run this as the user who runs Hermes.`);
+  }
+}
+
+/** When root connects someone's Hermes, what it makes must be theirs. */
+function handOver(descriptor: number, { uid, gid, mode }: Ownership): void {
+  const made = fs.fstatSync(descriptor);
+  try {
+    if (made.uid !== uid || made.gid !== gid) fs.fchownSync(descriptor, uid, gid);
+  } catch (error) {
+    // An owner may keep a file in a group that they cannot give files to.
+    if (made.uid !== uid) throw error;
+  }
+  fs.fchmodSync(descriptor, mode & 0o7777);
+}
+
+/** Never writes through a link or over another file. */
+export function createFile(file: string, content: string | Buffer, ownership: Ownership): void {
+  const descriptor = fs.openSync(file, "wx", 0o600);
+  try {
+    fs.writeFileSync(descriptor, content);
+    handOver(descriptor, ownership);
+    fs.fsyncSync(descriptor);
+  } catch (error) {
+    fs.rmSync(file, { force: true });
+    throw error;
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+export function createFolder(folder: string, ownership: Ownership): void {
+  fs.mkdirSync(folder, 0o700);
+  const descriptor = fs.openSync(folder, fs.constants.O_DIRECTORY | fs.constants.O_NOFOLLOW);
+  try {
+    handOver(descriptor, ownership);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+/** The file changes whole or not at all, and keeps its owner, its mode and any link to it. */
+export function replaceFile(link: string, content: string): void {
+  const file = fs.realpathSync(link);
+  const staged = `${file}.${randomBytes(4).toString("hex")}.tmp`;
+  createFile(staged, content, fs.statSync(file));
+  try {
+    fs.renameSync(staged, file);
+  } catch (error) {
+    // A file mounted into a container cannot be swapped.
+    if (codeOf(error) !== "EBUSY") throw error;
+    fs.writeFileSync(file, content, { flush: true });
+  } finally {
+    fs.rmSync(staged, { force: true });
+  }
+}
+
+export function removeIfEmpty(folder: string): void {
+  if (entryAt(folder)?.isDirectory() && fs.readdirSync(folder).length === 0) {
+    fs.rmdirSync(folder);
+  }
+}
