@@ -1,6 +1,9 @@
 // Every command's start pays for what these modules import, so each loads its heavy code inside its action.
 import { Command, CommanderError } from "commander";
 import { version } from "@/package.json";
+import { registerConnect } from "./commands/connect";
+import { registerDisconnect } from "./commands/disconnect";
+import { registerDoctor } from "./commands/doctor";
 import { registerPassword } from "./commands/password";
 import { registerStart } from "./commands/start";
 import { registerToken } from "./commands/token";
@@ -16,7 +19,12 @@ const program = new Command("countersign")
   .exitOverride()
   .configureOutput({ outputError: (text, write) => write(`${inertLine(text)}\n`) });
 
-for (const register of [registerStart, registerToken, registerPassword]) register(program);
+registerStart(program);
+registerConnect(program);
+registerDisconnect(program);
+registerDoctor(program);
+registerToken(program);
+registerPassword(program);
 
 process.stdout.on("error", (error) => {
   // A reader such as `head` has seen enough.

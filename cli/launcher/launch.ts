@@ -72,9 +72,7 @@ export async function launch(options: StartOptions, { stop, atExit }: Lifetime):
   if (demo) process.env.COUNTERSIGN_DEMO = "1";
   else delete process.env.COUNTERSIGN_DEMO;
   const { setupUrl, notices: prepared } = await prepareConsole({ policyFile });
-  const startDemoAgent = demo
-    ? (await import("../demo/agent").catch((error: unknown) => Promise.reject(error))).startDemoAgent
-    : undefined;
+  const startDemoAgent = demo ? (await import("../demo/agent")).startDemoAgent : undefined;
 
   await buildWebApp(stop);
   // The port may have been taken meanwhile, which Next would report with a stack trace.
