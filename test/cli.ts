@@ -11,15 +11,20 @@ export interface CliOptions {
   account?: { uid: number; gid: number };
 }
 
-/** Starts the real command line, without the developer's own settings. */
-export function spawnCli(args: string[], { env, bin, account }: CliOptions = {}) {
-  const inherited = Object.entries(process.env).filter(
+/** This process's environment, without the developer's own settings. */
+export function cleanEnvironment(): NodeJS.ProcessEnv {
+  const kept = Object.entries(process.env).filter(
     ([name]) => !/^(DATABASE_URL$|NODE_ENV$|NEXTAUTH_|COUNTERSIGN_)/.test(name),
   );
+  return Object.fromEntries(kept) as NodeJS.ProcessEnv;
+}
+
+/** Starts the real command line. */
+export function spawnCli(args: string[], { env, bin, account }: CliOptions = {}) {
   const child = spawn(process.execPath, [bin ?? join(packageRoot, "bin/countersign.js"), ...args], {
     ...account,
     cwd: bin ? "/" : packageRoot,
-    env: { ...Object.fromEntries(inherited), ...env } as NodeJS.ProcessEnv,
+    env: { ...cleanEnvironment(), ...env },
     stdio: ["ignore", "pipe", "pipe"],
   });
   const printed = { stdout: "", stderr: "" };

@@ -4,12 +4,10 @@ import {
   closeSync,
   existsSync,
   lchownSync,
-  mkdirSync,
   openSync,
   readFileSync,
   readdirSync,
   renameSync,
-  rmSync,
   statSync,
 } from "node:fs";
 import { join } from "node:path";
@@ -21,6 +19,7 @@ import {
   findPostgres,
   postgresAccount,
 } from "./find-postgres.js";
+import { ensurePrivateFolder } from "./private-folder";
 import { ENGINE_FOLDERS } from "./running-database";
 
 const LARGEST_LOG_BYTES = 10 * 1024 * 1024;
@@ -105,22 +104,17 @@ function handOver(folder: string, account: Account | undefined): void {
   }
 }
 
-/** Makes the cluster under another name first, so that an interrupted start leaves no half of one. */
-async function createCluster(cluster: Cluster): Promise<void> {
-  const staged = { ...cluster, folder: `${cluster.folder}.new` };
-  rmSync(staged.folder, { recursive: true, force: true, maxRetries: 5 });
-  mkdirSync(staged.folder, { mode: 0o700 });
-  handOver(staged.folder, cluster.account);
+async function initialise(cluster: Cluster): Promise<void> {
+  handOver(cluster.folder, cluster.account);
   const flags = ["-U", "postgres", "-E", "UTF8", "--locale=C", "--auth-local=trust", "--auth-host=reject"];
-  const [code] = await once(spawnOnCluster(staged, "initdb", flags), "exit");
+  const [code] = await once(spawnOnCluster(cluster, "initdb", flags), "exit");
   if (code !== 0) throw clusterFailure(cluster, "could not create its files");
-  renameSync(staged.folder, cluster.folder);
 }
 
 export async function prepareClusterFiles(cluster: Cluster): Promise<void> {
   if ((statSync(cluster.log, { throwIfNoEntry: false })?.size ?? 0) > LARGEST_LOG_BYTES) {
     renameSync(cluster.log, `${cluster.log}.old`);
   }
-  if (existsSync(cluster.folder)) handOver(cluster.folder, cluster.account);
-  else await createCluster(cluster);
+  await ensurePrivateFolder(cluster.folder, (folder) => initialise({ ...cluster, folder }));
+  handOver(cluster.folder, cluster.account);
 }

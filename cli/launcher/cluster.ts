@@ -104,7 +104,9 @@ export async function startCluster(data: string): Promise<RunningDatabase> {
     async stop() {
       clearInterval(watch);
       process.off("exit", shutDown);
-      shutDown();
+      // SIGTERM lets connections that are already closing finish, where SIGINT would break them.
+      sendSignal(pid, "SIGTERM");
+      if (!(await waitUntil(() => !isRunning(pid), 1))) shutDown();
       const stopped = await waitUntil(() => !isRunning(pid), STOP_SECONDS);
       sockets.close();
       if (!stopped) throw clusterFailure(cluster, `was still stopping after ${STOP_SECONDS} seconds`);

@@ -21,11 +21,21 @@ function giveUpOnStep(): Promise<never> {
   });
 }
 
+/** npm passes SIGTERM to the shell that runs its script, and some shells die without passing it on. */
+function stopWithNpmShell(stopping: AbortController): void {
+  if (!process.env.npm_lifecycle_script?.startsWith("node bin/countersign.js start")) return;
+  const shell = process.ppid;
+  setInterval(() => {
+    if (process.ppid !== shell) stopping.abort();
+  }, 200).unref();
+}
+
 /** Runs `main` until it ends, fails or is told to stop, then undoes its steps and ends the process. */
 export async function runUntilStopped(main: (lifetime: Lifetime) => Promise<void>): Promise<never> {
   const stopping = new AbortController();
   // A repeat changes nothing: under `npm start`, one Ctrl-C arrives twice.
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => stopping.abort());
+  stopWithNpmShell(stopping);
   // The console outlives whatever reads its output.
   for (const stream of [process.stdout, process.stderr])
     stream.removeAllListeners("error").on("error", () => {});

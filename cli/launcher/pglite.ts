@@ -1,25 +1,17 @@
-import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { PGlite } from "@electric-sql/pglite";
 import { PGLiteSocketServer } from "@electric-sql/pglite-socket";
 import { Refusal } from "@/lib/core/refusal";
 import { causeOf } from "../terminal";
+import { ensurePrivateFolder } from "./private-folder";
 import { ENGINE_FOLDERS, type RunningDatabase, SOCKET_NAME, socketUrl } from "./running-database";
 import { openSocketFolder } from "./socket-folder.js";
-
-/** Made under another name first, so that an interrupted start leaves no half of a database. */
-async function create(folder: string): Promise<void> {
-  const staged = `${folder}.new`;
-  rmSync(staged, { recursive: true, force: true });
-  mkdirSync(staged, { mode: 0o700 });
-  await (await PGlite.create(join(staged, "data"))).close();
-  renameSync(staged, folder);
-}
 
 /** Runs PGlite in this process. The caller holds the data folder's lock, as PGlite takes none. */
 export async function startPglite(data: string): Promise<RunningDatabase> {
   const folder = join(data, ENGINE_FOLDERS.pglite);
-  if (!existsSync(folder)) await create(folder);
+  await ensurePrivateFolder(folder, async (staged) => (await PGlite.create(join(staged, "data"))).close());
   const db = await PGlite.create(join(folder, "data")).catch((error: unknown) => {
     throw new Refusal(
       "unavailable",

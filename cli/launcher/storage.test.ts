@@ -1,8 +1,11 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { existsSync, readFileSync, readdirSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { ConsoleClient } from "@/cli/console-client";
-import { runCli } from "@/test/cli";
+import { packageRoot } from "@/cli/package-root";
+import { cleanEnvironment, runCli } from "@/test/cli";
 import { type TestConsole, clusterPid } from "@/test/console";
 import { refusalOfStart, scratchFolder, startForTest } from "@/test/launcher";
 import { createEmptyDatabase } from "@/test/postgres";
@@ -66,7 +69,7 @@ describe("a private cluster", () => {
     const parent = scratchFolder();
     const data = join(parent, "long ".repeat(30), "it's 100% é, #1");
     const running = await startForTest({ data });
-    expect(await listApprovals(running, await running.token("auditor", "audit"))).toMatchObject(NO_APPROVALS);
+    expect(await listApprovals(running, await running.token("approver", "lead"))).toMatchObject(NO_APPROVALS);
     expect(modeOf(parent)).toBe(0o700);
     expect(await running.stop()).toBe(0);
   });
@@ -88,6 +91,24 @@ describe("a private cluster", () => {
 
     renameSync(join(data, "postgres"), join(data, "postgres.moved"));
     expect(await refusalOfStart(["--data", data])).toContain("postgres is missing");
+  });
+});
+
+describe("npm start", () => {
+  it("stops the console and its database when npm alone gets SIGTERM", async () => {
+    const data = scratchFolder();
+    const npm = spawn("npm", ["start", "--", "--port", "0", "--data", data], {
+      cwd: packageRoot,
+      env: cleanEnvironment(),
+    });
+    let printed = "";
+    npm.stdout.on("data", (text) => (printed += text));
+    await waitUntil(() => printed.includes("Stop with Ctrl-C.") || npm.exitCode !== null, 100);
+    const database = clusterPid(data);
+    npm.kill();
+    // The pipes close only when the console, which shares them, has ended.
+    await once(npm, "close");
+    expect(isRunning(database)).toBe(false);
   });
 });
 
