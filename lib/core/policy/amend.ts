@@ -47,7 +47,10 @@ function prependEdits(text: string, document: Document, key: ListKey, entry: Ent
   }
   const lineEnd = end + text.slice(end).search(/\r?\n|$/);
   const afterColon = text.slice(0, start).trimEnd().length;
-  return [{ start: afterColon, end, text: "" }, insertAt(lineEnd, `${newline}  ${item}`)];
+  return [
+    { start: start === end ? end : afterColon, end, text: "" },
+    insertAt(lineEnd, `${newline}  ${item}`),
+  ];
 }
 
 function dataOf(text: string): unknown {
@@ -111,10 +114,12 @@ export function classifyTool(policyText: string, toolName: string, score: number
   const match = escapeGlob(toolName).replace(/^\s|\s$/g, "[$&]");
   const { tools } = parsed.policy;
   const index = tools.findIndex((rule) => rule.matches(toolName));
+  // Only the first match counts, so the new entry takes over what the one it overrides says besides a score.
+  const overridden = (dataOf(policyText) as { tools?: Entry[] } | null)?.tools?.[index];
   const text =
     tools[index]?.match.toLowerCase() === match.toLowerCase()
       ? replaceAt(policyText, ["tools", index, "score"], score)
-      : prependEntry(policyText, "tools", { match, score });
+      : prependEntry(policyText, "tools", { ...overridden, match, score });
   const result = parsePolicy(text);
   if (!result.ok)
     throw new Refusal("invalid", result.errors[0]?.message ?? "That tool cannot be classified.");

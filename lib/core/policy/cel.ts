@@ -15,6 +15,7 @@ export type Expression<T = unknown> = (variables: Variables) => T;
 
 export type Stage = "call" | "undo";
 
+const MAX_SOURCE = 1000;
 const MAX_PATTERN_SIZE = 500;
 const OPERATORS: Record<string, (a: number, b: number) => number> = {
   "+": (a, b) => a + b,
@@ -82,6 +83,7 @@ export function compileExpression(source: string, stage: Stage, types?: readonly
   const environment = (environments[stage] ??= createEnvironment(stage));
   const patterns = new Map<string, RE2JS>();
   try {
+    if (source.length > MAX_SOURCE) throw new Error(`it is longer than ${MAX_SOURCE} characters`);
     const { ast } = environment.parse(source);
     requireLinearTime(ast);
     const nodes = nodesOf(ast);

@@ -8,22 +8,30 @@ import { suggest } from "./suggest";
 import { HEADLESS_MODES, MODES } from "./types";
 
 const MAX_TEXT = 1000;
+const MAX_ISSUES = 50;
 
 /** A mapping whose keys may be left empty, and whose unknown keys each get an error with a suggestion. */
 function mapping<Shape extends z.ZodRawShape>(shape: Shape) {
   const known = Object.keys(shape);
-  return z.preprocess(
-    (value, context) => {
-      if (typeof value !== "object" || Array.isArray(value)) return value;
-      const entries = Object.entries(value ?? {});
-      for (const [key] of entries.filter(([name]) => !known.includes(name))) {
-        const message = `is not a known key. ${suggest(key, known)}`;
-        context.issues.push({ code: "custom", path: [key], message, input: value, continue: true });
-      }
-      return Object.fromEntries(entries.filter(([, entry]) => entry !== null));
-    },
-    z.object(shape, { error: `must be a mapping, with keys such as ${known[0]}.` }),
-  );
+  const object = z.object(shape, { error: `must be a mapping, with keys such as ${known[0]}.` });
+  // One step does both, because zod stops at a failed step and a lead should see every error at once.
+  return z.unknown().transform((value, context) => {
+    const isMapping = typeof value === "object" && !Array.isArray(value);
+    const entries = isMapping ? Object.entries(value ?? {}) : [];
+    for (const [key] of entries.filter(([name]) => !known.includes(name)).slice(0, MAX_ISSUES))
+      context.addIssue({
+        code: "custom",
+        path: [key],
+        message: `is not a known key. ${suggest(key, known)}`,
+      });
+    const parsed = object.safeParse(
+      isMapping ? Object.fromEntries(entries.filter(([, entry]) => entry !== null)) : value,
+    );
+    if (parsed.success) return parsed.data;
+    for (const { path, message } of parsed.error.issues.slice(0, MAX_ISSUES))
+      context.addIssue({ code: "custom", path, message });
+    return z.NEVER;
+  });
 }
 
 function oneOf<const Values extends readonly [string, ...string[]]>(values: Values) {

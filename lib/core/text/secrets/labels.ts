@@ -75,7 +75,7 @@ const LEAD_INS = new RegExp(
     String.raw`\b(?:echo|printf)(?: -n| ["']%s(?:\\n)?["'])? (?=(?:"[^"\n]{1,200}"|'[^'\n]{1,200}'|[^\s|]{1,200}) ?\| ?(?:sudo -\w?S|chpasswd|${SAME_COMMAND}--(?:password-stdin|with-token)))`,
     String.raw`\b(?:IDENTIFIED BY|identified by|PASSWORD|(?:with|encrypted) password) (?=')`,
     String.raw`\b(?=[Bb]earer [\w.~+/=-]{0,40}[\d_.-]\w)`,
-    String.raw`\b(?:[Pp]ass(?:word|phrase|code)|PIN|API key|api key|token) is:? (?=["']|\S{0,40}[\d_@!#-]\S)`,
+    String.raw`\b(?:[Pp]ass(?:word|phrase|code)|PIN|API key|api key|token) is:? (?=["']|\S{0,40}(?:\d|[_@!#]\S))`,
   ].join("|"),
   "g",
 );

@@ -54,7 +54,7 @@ const QUOTED: Record<string, RegExp> = {
   "'": /[^'\n]{0,8192}(?=')/y,
   '\\"': /(?:[^"\\\n]|\\[^"]){0,8192}(?=\\")/y,
 };
-const EXPANSION = /\$\{\w+\}|\$[A-Za-z_]\w*|\$[\d@*#?$!-]|(\$[({[]|\$$|`)/g;
+const EXPANSION = /\$\{\w+\}|\$[A-Za-z_]\w*|\$[\d@*#?$!-]|(\$[({[]|`)/g;
 const OBJECT_FIELD =
   /^(?:self|this|os|process|args|config|settings|env|req|request|opts|options|ctx|secrets|var)\.[\w.]+$/;
 
@@ -112,8 +112,9 @@ function readBare(text: string, at: number, dialect: Dialect): Value {
   let end = word.length;
   const closers = word.includes("${") ? "," : ",}]";
   while (end > 0 && closers.includes(word.charAt(end - 1))) end -= 1;
-  const value = word.slice(0, end);
-  const isCall = text[next] === "(" && !value.endsWith("$");
+  const opensSubstitution = word.endsWith("$") && text[next] === "(";
+  const value = word.slice(0, opensSubstitution ? -1 : end);
+  const isCall = text[next] === "(" && !opensSubstitution;
   const isName = dialect === "code" && /^[A-Za-z_][\w.]*$/.test(value) && !/["'&]/.test(text[next] ?? "");
   if (isCall || isName || /^[=[{#]|^[\w.]+\[$/.test(value) || OBJECT_FIELD.test(value))
     return { secrets: [], next };

@@ -1,0 +1,204 @@
+import { once } from "node:events";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import type { Command } from "commander";
+import type { Verdict } from "@/lib/core/gate/lifecycle";
+import { rule } from "@/lib/core/gate/order";
+import { parseJson } from "@/lib/core/json/parse";
+import { LIMITS } from "@/lib/core/limits";
+import type { Policy } from "@/lib/core/policy";
+import { isRefusal, parseOrRefuse, Refusal } from "@/lib/core/refusal";
+import type { Call, Finding } from "@/lib/core/risk/types";
+import { oneLine } from "@/lib/core/text/escape";
+import { readTextFile } from "../launcher/text-file";
+
+interface Answer {
+  verdict: Verdict;
+  score: number;
+  display: string;
+  findings: Finding[];
+}
+
+type Judge = (call: Call) => Answer & { headline: string; isUnreadable: boolean };
+
+const VERDICT_WORDS: Record<Verdict, string> = {
+  allow: "it would run at once",
+  hold: "it would wait for a person",
+  block: "it would never run",
+};
+
+async function loadPolicy(file: string | undefined): Promise<Policy> {
+  const { DEFAULT_POLICY, parsePolicy } = await import("@/lib/core/policy");
+  if (file === undefined) return DEFAULT_POLICY;
+  const parsed = parsePolicy(readTextFile(file, "the policy"));
+  if (parsed.ok) return parsed.policy;
+  const errors = parsed.errors.slice(0, 5).map(({ line, message }) => `Line ${line}: ${message}`);
+  throw new Refusal("invalid", `The policy ${file} cannot be used. ${errors.join(" ")}`);
+}
+
+async function loadJudge(policyFile: string | undefined): Promise<Judge> {
+  const [policy, { assess }] = await Promise.all([loadPolicy(policyFile), import("@/lib/core/risk/assess")]);
+  return (call) => {
+    const assessment = assess(call, policy);
+    const { score, display, headline, blockedBy, failed } = assessment;
+    const { verdict, findings } = rule(assessment, {
+      mode: policy.mode,
+      headless: policy.headless,
+      context: call.context,
+    });
+    return { verdict, score, display, findings, headline, isUnreadable: failed && blockedBy !== undefined };
+  };
+}
+
+function describe({ verdict, score, display, findings, headline }: ReturnType<Judge>): string {
+  const points = [...display];
+  const details = findings.flatMap(({ rule: name, reason, severity, span }) => {
+    const line = `  ${severity ? `${severity}, ` : ""}${name}: ${reason}`;
+    const isPart = span && span[1] > span[0] && span[1] - span[0] < points.length;
+    return isPart ? [line, `    at: ${oneLine(points.slice(...span).join(""), 120)}`] : [line];
+  });
+  // The bar keeps a line of the command from posing as a line of this report.
+  const quoted = display.split("\n").map((line) => `  │ ${line}`);
+  return [
+    `${verdict} (score ${score} of 10): ${VERDICT_WORDS[verdict]}`,
+    `  ${headline}`,
+    ...quoted,
+    ...details,
+  ].join("\n");
+}
+
+function checkCommand(command: string, judge: Judge): void {
+  const home = homedir();
+  const agentHome = process.env.HERMES_HOME || join(home, ".hermes");
+  const answer = judge({ tool: "terminal", args: { command }, cwd: process.cwd(), home, agentHome });
+  if (answer.isUnreadable)
+    throw new Refusal("invalid", answer.findings[0]?.reason ?? "The command cannot be read.");
+  console.log(describe(answer));
+  process.exitCode = answer.verdict === "allow" ? 0 : 1;
+}
+
+/** Windows shells write UTF-16, and say so in the first two bytes. */
+async function* asUtf8(input: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  let decoder: TextDecoder | null | undefined;
+  for await (const chunk of input) {
+    if (decoder === undefined) {
+      const encoding = { fffe: "utf-16le", feff: "utf-16be" }[chunk.toString("hex", 0, 2)];
+      decoder = encoding ? new TextDecoder(encoding) : null;
+    }
+    yield decoder ? Buffer.from(decoder.decode(chunk, { stream: true })) : chunk;
+  }
+}
+
+/** The lines that each chunk completes. Of a line over the limit, only enough is kept to show that it is. */
+async function* lineBatches(input: AsyncIterable<Buffer>): AsyncGenerator<Buffer[]> {
+  // Latin-1 keeps each byte as it is, so a character that straddles two chunks stays whole.
+  let pending = "";
+  for await (const chunk of asUtf8(input)) {
+    const [first = "", ...rest] = chunk.toString("latin1").split(/\n|\r(?!\n|$)/);
+    if (pending.length <= LIMITS.requestBytes + 1) pending += first;
+    const lines = [pending, ...rest];
+    pending = lines.pop() ?? "";
+    yield lines.map((line) => Buffer.from(line.replace(/\r$/, ""), "latin1"));
+  }
+  yield [Buffer.from(pending, "latin1")];
+}
+
+const UTF8 = new TextDecoder("utf-8", { fatal: true });
+
+function decode(line: Buffer): string {
+  if (line.length > LIMITS.requestBytes)
+    throw new Refusal("too_large", "It is longer than the limit of 2 MiB.");
+  try {
+    return UTF8.decode(line).trim();
+  } catch {
+    throw new Refusal("invalid", "It is not UTF-8 text.");
+  }
+}
+
+async function loadCallReader(): Promise<(text: string) => Call> {
+  const { proposalSchema } = await import("@/lib/core/api/actions");
+  const callSchema = proposalSchema.pick({
+    tool: true,
+    args: true,
+    cwd: true,
+    home: true,
+    agentHome: true,
+    backend: true,
+    context: true,
+  });
+  return (text) => {
+    const line = parseJson(text);
+    const { command, tool, args } = (line ?? {}) as Record<string, unknown>;
+    const isCommand = command !== undefined && command !== null;
+    if (isCommand === Boolean(tool ?? args))
+      throw new Refusal("invalid", 'Give either {"command": …} or {"tool": …, "args": {…}}.');
+    return parseOrRefuse(
+      callSchema,
+      isCommand ? { ...(line as object), tool: "terminal", args: { command } } : line,
+    );
+  };
+}
+
+async function checkLines(judge: Judge): Promise<void> {
+  const readCall = await loadCallReader();
+  let lineNumber = 0;
+  let unreadable = 0;
+  const answer = (line: Buffer): Answer | undefined => {
+    lineNumber += 1;
+    try {
+      const text = decode(line);
+      if (text === "") return undefined;
+      const { verdict, score, display, findings, isUnreadable } = judge(readCall(text));
+      if (isUnreadable) unreadable += 1;
+      return { verdict, score, display, findings };
+    } catch (error) {
+      if (!isRefusal(error)) throw error;
+      unreadable += 1;
+      const reason = oneLine(`Line ${lineNumber} cannot be judged. ${error.message}`, 500);
+      const name = error.code === "too_large" ? "too_large" : "bad_input";
+      return {
+        verdict: "block",
+        score: 10,
+        display: "",
+        findings: [{ rule: name, reason, severity: "critical", line: lineNumber }],
+      };
+    }
+  };
+
+  for await (const lines of lineBatches(process.stdin)) {
+    const output = lines
+      .map(answer)
+      .map((each) => (each ? `${JSON.stringify(each)}\n` : ""))
+      .join("");
+    if (output && !process.stdout.write(output)) await once(process.stdout, "drain");
+  }
+  if (unreadable === 0) return;
+  console.error(
+    `${unreadable === 1 ? "1 line" : `${unreadable} lines`} could not be judged. Each got the verdict block, with its cause.`,
+  );
+  process.exitCode = 2;
+}
+
+async function check(
+  command: string | undefined,
+  options: { jsonl?: boolean; policy?: string },
+): Promise<void> {
+  if (options.jsonl ? command !== undefined : !command?.trim())
+    throw new Refusal(
+      "invalid",
+      "Give either one command, in quotes, or --jsonl with lines on standard input.",
+    );
+  const judge = await loadJudge(options.policy);
+  if (command === undefined) await checkLines(judge);
+  else checkCommand(command, judge);
+}
+
+export function registerCheck(program: Command): void {
+  program
+    .command("check")
+    .description("say what the gate would do with a command or with tool calls; runs nothing")
+    .argument("[command]", "a shell command, in quotes; exits 0 for allow and 1 for hold or block")
+    .option("--jsonl", "read {command} or {tool, args} lines on standard input, and print a verdict for each")
+    .option("--policy <file>", "judge by this policy instead of the default one")
+    .action(check);
+}
