@@ -1,0 +1,210 @@
+"""As much of Hermes as the plugin touches, with its traps: see how `_hook` and `_middleware` fail open."""
+
+import importlib.util
+import itertools
+import json
+import os
+import queue
+import sys
+import threading
+import uuid
+from contextlib import contextmanager, suppress
+from contextvars import copy_context
+from pathlib import Path
+from types import ModuleType, SimpleNamespace
+
+PACKAGE = "hermes_plugins.countersign"
+OK = json.dumps({"output": "done", "exit_code": 0, "error": None})
+
+
+class StandInHermes:
+    def __init__(self):
+        self.hooks, self.middleware, self.transports = {}, [], {}
+        self.config = {}
+        self.flags = {"terminal"}
+        self.interrupted = set()
+        self.directories = {}
+        self.overrides = {}
+        self.deadline, self.ceiling = 420.0, 360.0
+        self.waiting = 0
+        self.ran = []
+        self.posts = []
+        self.plugins = []
+        self._ids = itertools.count()
+        for name, members in self._internals().items():
+            for depth in range(name.count(".") + 1):
+                parent = name.rsplit(".", depth)[0]
+                sys.modules.setdefault(parent, ModuleType(parent))
+            sys.modules[name].__dict__.update(members)
+
+    def _internals(self):
+        return {
+            "hermes_cli": {"__version__": "0.20.4"},
+            "hermes_cli.config": {"load_config_readonly": lambda: self.config},
+            "hermes_cli.plugins": {
+                "iter_hook_callbacks": lambda name: tuple(self.hooks.get(name, [])),
+                "discover_plugins": self._discover,
+                "get_plugin_manager": lambda: SimpleNamespace(
+                    list_plugins=lambda: self.plugins, get_approval_transport=self.transports.get
+                ),
+            },
+            "hermes_cli.middleware": {
+                "_get_middleware_callbacks": lambda _kind: self.middleware,
+                "run_tool_execution_middleware": lambda tool, args, run, **ids: self._middleware(
+                    {"tool_name": tool, **ids}, args, run
+                ),
+            },
+            "model_tools": {
+                "handle_function_call": lambda tool, args, task_id: self.inner(tool, args, task=task_id)
+            },
+            "agent.tool_executor": {
+                "_resolve_sequential_tool_timeout": lambda: self.deadline,
+                "_resolve_concurrent_tool_timeout": lambda: self.deadline,
+            },
+            "gateway.session_context": {"session_is_messaging_surface": lambda: "chat" in self.flags},
+            "tools.interrupt": {"is_interrupted": lambda: threading.get_ident() in self.interrupted},
+            "tools.approval": {
+                "human_wait_window": self._wait_window,
+                "human_wait_ceiling": lambda: self.ceiling,
+                "get_current_session_key": lambda _default: "key",
+                "_is_subagent_context": lambda: "subagent" in self.flags,
+                "_is_cron_approval_context": lambda: "cron" in self.flags,
+                "_is_single_query_approval_context": lambda: "single_query" in self.flags,
+                "_is_interactive_cli": lambda: "terminal" in self.flags,
+            },
+            "tools.terminal_tool": {
+                "get_session_cwd": self.directories.get,
+                "resolve_task_overrides": lambda _task: self.overrides,
+                "_get_env_config": lambda: {"cwd": "/srv/start", "env_type": "local"},
+            },
+            "tools.file_tools": {"_resolve_path_for_task": lambda path, _task: Path("/srv/files", path)},
+            "tools.code_execution_tool": {
+                "_get_execution_mode": lambda: "project",
+                "_resolve_child_cwd": lambda *_args: "/srv/script",
+            },
+        }
+
+    @contextmanager
+    def _wait_window(self):
+        self.waiting += 1
+        yield
+        self.waiting -= 1
+
+    def _discover(self):
+        if not os.environ.get("HERMES_SAFE_MODE"):
+            self.load(Path(os.environ["HERMES_HOME"], "plugins/countersign"))
+
+    def load(self, folder, context=None):
+        for name in [name for name in sys.modules if name.startswith(PACKAGE)]:
+            del sys.modules[name]
+        sys.modules.setdefault("hermes_plugins", ModuleType("hermes_plugins"))
+        spec = importlib.util.spec_from_file_location(PACKAGE, folder / "__init__.py")
+        sys.modules[PACKAGE] = plugin = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(plugin)
+        self._trusted = not folder.is_symlink()
+        plugin.register(context or self)
+        self.plugins.append({"name": "countersign", "enabled": True})
+
+    def register_hook(self, name, callback):
+        if self._trusted:
+            self.hooks.setdefault(name, []).append(callback)
+
+    def register_middleware(self, _kind, callback):
+        self.middleware.append(callback)
+
+    def register_approval_transport(self, name, callback):
+        self.transports[name] = callback
+
+    def fire(self, name, **event):
+        answers = []
+        for callback in self.hooks.get(name, []):
+            with suppress(Exception):
+                answers.append(callback(**event))
+        return [answer for answer in answers if answer]
+
+    def _hook(self, ids, args, proceed):
+        for answer in self.fire("pre_tool_call", **ids, args=args):
+            if answer["action"] == "modify":
+                args = {**args, **answer["args"]}
+            elif answer["action"] == "approve":
+                break
+            elif answer["message"]:
+                return json.dumps({"error": answer["message"]}), args, "blocked"
+        return proceed(args), args, "ok"
+
+    def _middleware(self, ids, args, proceed, index=0):
+        if index == len(self.middleware):
+            return proceed(args)
+        called = []
+
+        def next_call(changed=None):
+            called.append(True)
+            return self._middleware(ids, args if changed is None else changed, proceed, index + 1)
+
+        try:
+            return self.middleware[index](**ids, args=args, next_call=next_call)
+        except Exception:
+            if called:
+                raise
+            return next_call()
+
+    def _run(self, tool, args, body):
+        self.ran.append((tool, args))
+        return body() if body else OK
+
+    def call(self, tool, args, body=None, *, session="session", call_id=None):
+        """A call from the agent's loop: the middleware wraps the hook, and the end is always announced."""
+        call_id = call_id or f"call-{next(self._ids)}"
+        ids = {"tool_name": tool, "session_id": session, "task_id": "task", "tool_call_id": call_id}
+        end = {"args": args, "status": "error"}
+
+        def dispatch(given):
+            result, end["args"], end["status"] = self._hook(
+                ids, given, lambda final: self._run(tool, final, body)
+            )
+            return result
+
+        result = self._middleware(ids, args, dispatch)
+        self.posts.append(end["status"])
+        self.fire("post_tool_call", **ids, **end, result=result)
+        return result
+
+    def inner(self, tool, args, body=None, *, task="task"):
+        """A call from a script: the hook comes first, there are no ids, and the end is not announced."""
+        ids = {"tool_name": tool, "session_id": "", "task_id": task, "tool_call_id": ""}
+
+        def dispatch(given):
+            return self._middleware(ids, given, lambda final: self._run(tool, final, body))
+
+        return self._hook(ids, args, dispatch)[0]
+
+    def give_up(self, tool, call_id, status):
+        ids = {"tool_name": tool, "session_id": "session", "task_id": "task", "tool_call_id": call_id}
+        self.fire("post_tool_call", **ids, args={}, result="Error: timed out", status=status)
+
+    def prompt(self):
+        """Hermes's own prompt for a flagged command. The transport runs on a thread with no context."""
+        request = SimpleNamespace(
+            request_id=uuid.uuid4().hex, command="rm -r ***", respond=lambda choice: choice
+        )
+        self.fire("pre_approval_request", request_id=request.request_id, command=request.command)
+        answers = queue.SimpleQueue()
+        threading.Thread(target=lambda: answers.put(self.transports["countersign"](request))).start()
+        return answers.get(timeout=20)
+
+
+class Worker(threading.Thread):
+    """A tool worker, which Hermes starts with a copy of the caller's context."""
+
+    def __init__(self, function, *args, **options):
+        super().__init__(daemon=True)
+        context = copy_context()
+        self._work = lambda: context.run(function, *args, **options)
+        self._results = queue.SimpleQueue()
+        self.start()
+
+    def run(self):
+        self._results.put(self._work())
+
+    def result(self):
+        return self._results.get(timeout=30)

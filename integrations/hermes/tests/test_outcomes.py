@@ -1,0 +1,58 @@
+"""Approved is not done: the console hears what really happened."""
+
+import json
+import threading
+
+from plugin_case import HARMLESS, PluginCase
+from stand_in_hermes import OK, Worker
+
+
+class Outcomes(PluginCase):
+    def outcome(self, result, dispatch=None):
+        text = result if isinstance(result, str) else json.dumps(result)
+        self.assertEqual((dispatch or self.hermes.call)("tool", HARMLESS, lambda: text), text)
+        return self.console.actions[-1]["outcome"]
+
+    def test_status(self):
+        for result, status in (
+            ({"output": "error: none", "exit_code": 0, "error": None}, "ok"),
+            ({"success": True, "staged": True}, "ok"),
+            ("plain words", "ok"),
+            ({"output": "", "exit_code": 1, "error": None}, "error"),
+            ({"exit_code": -1, "error": "BLOCKED (hardline)", "status": "blocked"}, "error"),
+            ({"status": "pending_approval", "error": ""}, "error"),
+            ({"success": False}, "error"),
+            ('{"error": "No such file"}\n\n[Hint: look elsewhere]', "error"),
+            ("Error executing tool 'tool': boom", "error"),
+        ):
+            for dispatch in (self.hermes.call, self.hermes.inner):
+                with self.subTest(result):
+                    self.assertEqual(self.outcome(result, dispatch)["status"], status)
+
+    def test_unchanged_arguments_are_not_sent_again(self):
+        self.assertEqual(self.outcome(OK), {"status": "ok", "result": json.loads(OK)})
+
+    def test_a_long_result_is_cut_and_keeps_its_url(self):
+        page = {f"part{n}": "x" * 2**20 for n in range(4)} | {"url": "https://example.com/form"}
+        result = self.outcome(page)["result"]
+        self.assertEqual(result["url"], "https://example.com/form")
+        self.assertLess(len(json.dumps(result)), 5000)
+
+    def test_text_that_cannot_be_stored_is_replaced(self):
+        self.assertEqual(self.outcome({"output": "a\0b\ud800"})["result"], {"output": "a\ufffdb\ufffd"})
+
+    def test_a_tool_that_raises_has_failed(self):
+        with self.assertRaises(ZeroDivisionError):
+            self.hermes.call("tool", HARMLESS, lambda: 1 / 0)
+        self.assertEqual((self.console.actions[0]["state"], len(self.hermes.ran)), ("failed", 1))
+
+    def test_a_tool_that_outlives_hermess_deadline_is_settled_by_its_real_end(self):
+        finish = threading.Event()
+        worker = Worker(self.hermes.call, "memory", HARMLESS, lambda: finish.wait(20) and OK, call_id="slow")
+        self.until(lambda: self.hermes.ran)
+        self.hermes.give_up("memory", "slow", "timeout")
+        self.assertEqual(self.console.actions[0]["state"], "released")
+        self.hermes.hooks["post_tool_call"].clear()
+        finish.set()
+        worker.result()
+        self.assertEqual(self.console.actions[0]["state"], "settled")
