@@ -1,0 +1,129 @@
+import { existsSync, readFileSync } from "node:fs";
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { stringify } from "yaml";
+import { parseConfig } from "./config";
+import { configDiff } from "./config-diff";
+import { missingChanges, planConnect, planDisconnect, settingWarnings } from "./gate-settings";
+
+const RECORDED = "../shared/hermes/recorded";
+const CONFIG = "# mine\nmodel:\n  api_key: ${KEY}\napprovals:\n  single_query_mode: 'deny' # careful\n";
+const read = (text: string) => parseConfig(text).settings;
+
+function connected(source: string, options = {}) {
+  const steps = planConnect(source, options);
+  const records = JSON.parse(JSON.stringify(steps.map(({ record }) => record)));
+  return { text: steps.at(-1)?.after ?? source, undo: (current: string) => planDisconnect(current, records) };
+}
+
+describe("connecting", () => {
+  it("makes the four settings", () => {
+    expect(read(connected(CONFIG).text)).toEqual({
+      model: { api_key: "${KEY}" },
+      approvals: { single_query_mode: "approve" },
+      plugins: { enabled: ["countersign"], hook_callback_timeout: 330 },
+      security: { approval: { transport: "countersign" } },
+    });
+  });
+
+  it("leaves a long enough timeout, and single-query mode when told to", () => {
+    for (const seconds of [0, 600]) {
+      const { text } = connected(`${CONFIG}plugins: {hook_callback_timeout: ${seconds}}`, {
+        keepSingleQuery: true,
+      });
+      expect(read(text)).toMatchObject({
+        approvals: { single_query_mode: "deny" },
+        plugins: { hook_callback_timeout: seconds },
+      });
+    }
+  });
+
+  it("shows a change without the secret or the escape sequence beside it", () => {
+    const before = `api_key: sk-${"a1B2".repeat(10)}\r\n# \u001b[2J\r\n`;
+    const diff = configDiff(before, `${before}b: 1\r\n`).join("\n");
+    expect(diff).toMatch(/\n\+ b: 1$/);
+    expect(diff).not.toMatch(/a1B2a1B2|\r/);
+    expect(diff).not.toContain("\u001b");
+  });
+
+  it("warns of settings that weaken the gate or ask twice", () => {
+    expect(settingWarnings(read(CONFIG))).toEqual([]);
+    const text =
+      "approvals: {mode: off}\nmemory: {write_approval: yes}\nhooks: {pre_tool_call: [{command: x}]}";
+    expect(settingWarnings(read(text)).map((warning) => warning.split(" ")[0])).toEqual([
+      "approvals.mode",
+      "hooks.pre_tool_call",
+      "memory.write_approval",
+    ]);
+  });
+});
+
+describe("disconnecting", () => {
+  it("keeps later edits", () => {
+    const { text, undo } = connected(CONFIG);
+    const later = text
+      .replace("- countersign\n", "- countersign\n    - other # theirs\n")
+      .replace("330", "500");
+    expect(undo(`${later}# the end\n`)).toBe(
+      `${CONFIG.replaceAll("'", "")}plugins:\n  enabled:\n    - other # theirs\n  hook_callback_timeout: 500\n# the end\n`,
+    );
+  });
+
+  it("takes out what names the plugin when the records are lost", () => {
+    const settings = read(planDisconnect(connected(CONFIG).text, []));
+    expect(JSON.stringify(settings)).not.toContain("countersign");
+  });
+
+  it("restores any config: the bytes if untouched, the settings if Hermes rewrote it", () => {
+    const some = (model) => fc.record(model, { requiredKeys: [], noNullPrototype: true });
+    const names = fc.subarray(["one", "two words", "#3"]);
+    const settings = some({
+      model: some({ note: fc.constantFrom("a\nb\n", "é: 😀", "") }),
+      plugins: some({
+        enabled: names,
+        disabled: fc.constantFrom([], ["countersign"], ["x", "countersign"]),
+        hook_callback_timeout: fc.constantFrom(30, 0, null),
+      }),
+      security: some({ approval: some({ transport: fc.constantFrom("builtin", "${T}", null) }) }),
+      approvals: some({ single_query_mode: fc.constantFrom("deny", "approve", false) }),
+    });
+    const style = fc.record({
+      indent: fc.constantFrom(2, 3, 4),
+      indentSeq: fc.boolean(),
+      collectionStyle: fc.constantFrom("any", "flow"),
+      nullStr: fc.constantFrom("", "~"),
+      lineWidth: fc.constantFrom(20, 80),
+    });
+    const saved = fc.tuple(
+      fc.constantFrom("", "\uFEFF", "# top\n"),
+      fc.constantFrom("\n", "\r\n"),
+      fc.boolean(),
+    );
+    fc.assert(
+      fc.property(settings, style, style, saved, (value, first, second, [start, newline, trim]) => {
+        const written = (start + stringify(value, { ...first, aliasDuplicateObjects: false })).replaceAll(
+          "\n",
+          newline,
+        );
+        const source = trim ? written.trimEnd() : written;
+        const { text, undo } = connected(source);
+        expect(missingChanges(read(text))).toEqual([]);
+        expect(undo(text)).toBe(source);
+        expect(read(undo(stringify(read(text), { ...second, sortMapEntries: true })))).toEqual(read(source));
+      }),
+      { seed: 7, numRuns: 300 },
+    );
+  });
+
+  it.skipIf(!existsSync(RECORDED))(
+    "restores configs recorded from Hermes (skipped without ../shared)",
+    () => {
+      for (const name of ["config.before-always.yaml", "config.after-always.yaml"]) {
+        const source = readFileSync(`${RECORDED}/${name}`, "utf8");
+        const { text, undo } = connected(source);
+        expect(undo(text)).toBe(source);
+        expect(undo(`# later\n${text}`)).toBe(`# later\n${source}`);
+      }
+    },
+  );
+});
