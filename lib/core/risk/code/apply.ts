@@ -1,0 +1,105 @@
+import { type Data, ORIGIN, type Range, setOf, UNKNOWN, wordsOf } from "../../shell/data";
+import type { Site } from "../../shell/step";
+import type { Inspector } from "../commands/call";
+import { FILE_SINKS } from "./file-sinks";
+import { bindImports } from "./imports";
+import { judgeClientCall, OUTWARD_SINKS } from "./outward-sinks";
+import { type CallObserver, Scanner } from "./scan";
+import { type Script, ScriptCall, type Sink } from "./script";
+import type { Language } from "./tokens";
+import { opaque, originOf, type Value } from "./values";
+
+const SINKS = new Map<string, Sink[]>();
+for (const [names, sink] of [...FILE_SINKS, ...OUTWARD_SINKS]) {
+  for (const name of wordsOf(names)) SINKS.set(name, [...(SINKS.get(name) ?? []), sink]);
+}
+
+const HARMLESS_MODULES = setOf(
+  "sys os json re math datetime time pathlib collections itertools platform fs path hermes_tools glob",
+);
+const HARMLESS_CALL =
+  /^(?:print|len|int|float|sum|min|max|range|round|repr|type|enumerate|zip|set|dict|(?:json\.(?:loads?|dumps)|JSON\.\w+|math\.\w+|Math\.\w+|re\.\w+|console\.log|os\.path\.\w+|platform\.\w+|hermes_tools\.(?:search_files|web_search)))$|\.(?:read|readlines|splitlines|lower|upper|items|keys|values|startswith|endswith|toString)$/;
+const ENVIRONMENT = /^(?:os\.environ|process\.env|\$?ENV)$/;
+const HOME_VARIABLE = /^(?:(?:os\.environ|process\.env|\$?ENV)\.HOME|\$ENV\{HOME\})$/;
+const LOOKS_UP_VARIABLE = /^(?:os\.getenv|os\.environ\.get|ENV\.fetch)$/;
+
+function constant(name: string, { home }: Site): Value | undefined {
+  if (name === "sys.executable") return { value: "python", origin: 0 };
+  if (name === "process.execPath") return { value: "node", origin: 0 };
+  if (HOME_VARIABLE.test(name)) return { value: home, origin: 0 };
+  if (ENVIRONMENT.test(name)) return opaque(ORIGIN.localData | ORIGIN.secret, name);
+  // One variable, such as a token for a header, is not the whole environment.
+  const isOneVariable = /^(?:os\.environ|process\.env)\.[A-Z_]+$/.test(name);
+  return isOneVariable ? opaque(0, name) : undefined;
+}
+
+function judgeCall(callee: Value, args: Value[], range: Range, script: Script): Value {
+  const { ledger, machine } = script.inspector;
+  const name = callee.name ?? "";
+  const dot = name.lastIndexOf(".");
+  const [owner, method] = [dot === 0 ? "?" : name.slice(0, Math.max(dot, 0)), name.slice(dot + 1)];
+  const call = new ScriptCall(name, callee.receiver, args, range, script);
+  const inherited = callee.origin | originOf(args);
+  if (LOOKS_UP_VARIABLE.test(name))
+    return constant(`os.environ.${args[0]?.value.slice(0, 64)}`, script.site) ?? opaque();
+
+  for (const arg of args) {
+    const isPath = arg.value.length < 512 && arg.value.includes("/") && !arg.value.includes(" ");
+    if (isPath && ledger.layout.mayNameDataFolder(arg.value))
+      call.touch({ ...arg, items: undefined }, "list");
+  }
+  judgeClientCall(call, method);
+  const sink = SINKS.get(method)?.find((each) => each.owner?.test(owner) ?? true);
+  if (!sink) {
+    if (!HARMLESS_CALL.test(name)) script.reads = false;
+    return opaque(inherited, `${name}()`);
+  }
+  const sizeOf = ({ value, items }: Value): number =>
+    value.length + (items?.reduce((total, item) => total + item.value.length + 8, 0) ?? 0);
+  const used = /^(?:write|append)/.test(method) ? args.slice(0, 1) : args;
+  const cost = used.reduce((total, arg) => total + sizeOf(arg), callee.receiver?.value.length ?? 0);
+  if (!machine.afford(cost, range)) return opaque(inherited);
+  return sink.apply(call) ?? opaque(inherited, `${name}()`);
+}
+
+/** Judges a script by what it calls, and returns whether it only reads. */
+export function applyCode(
+  code: Data,
+  language: Language,
+  site: Site,
+  inspector: Inspector,
+  variables = new Map<string, Value>(),
+): boolean {
+  const { machine } = inspector;
+  const enclosing = code.range ?? site.range;
+  const frame = machine.deeper(site.frame, enclosing);
+  if (!frame || !machine.afford(code.value.length, enclosing)) return false;
+  const locate = ([start, end]: Range): Range =>
+    code.at === undefined ? enclosing : [code.at + start, code.at + Math.min(end, code.value.length)];
+  const script: Script = {
+    language,
+    source: code.value,
+    site: { ...site, frame },
+    inspector,
+    modules: bindImports(code.value, language, variables),
+    reads: language === "python" || language === "javascript",
+    hasDatabase: false,
+    hasSocket: false,
+    evaluate({ value, origin }, range) {
+      if (!applyCode({ value, origin, range }, language, script.site, inspector, variables))
+        script.reads = false;
+    },
+  };
+  const observer: CallObserver = {
+    call: (callee, args, range) => judgeCall(callee, args, locate(range), script),
+    constant: (name) => constant(name, site),
+    interpolated: (value, range) => script.evaluate({ value, origin: 0 }, locate(range)),
+    isCommand: (name) => SINKS.has(name.slice(name.lastIndexOf(".") + 1)),
+  };
+  machine.scope.isolated(() => new Scanner(language, variables, observer).scan(code.value));
+  return (
+    script.reads &&
+    !code.value.includes(UNKNOWN) &&
+    [...script.modules].every((name) => HARMLESS_MODULES.has(name))
+  );
+}

@@ -1,0 +1,240 @@
+import { isKnown, ORIGIN, unknownData } from "../../shell/data";
+import { changesService, hostOf, isLoopback } from "../commands/hosts";
+import { SIGNALS } from "../commands/signals";
+import { queryRisks } from "../commands/sql";
+import { moduleName } from "./imports";
+import type { ScriptCall, Sink } from "./script";
+import { CODE_SIGNALS } from "./signals";
+import { formatted, joined, opaque, originOf, type Value } from "./values";
+
+const PROCESS_MODULE =
+  /^(?:|os|subprocess|child_process|asyncio|pty|pexpect|commands|Kernel|IO|Open3|Process|hermes_tools|Bun|execa)$/;
+const HTTP_CLIENT =
+  /^(?:requests|httpx|axios|got|https?|urllib3?|aiohttp|Net\.HTTP|URI|LWP|HTTParty)\b|^session$/;
+const DATABASE_MODULE =
+  /^(?:psycopg2?|asyncpg|pymysql|MySQLdb|mysql2?|pymongo|mongodb|mongoose|redis|ioredis|pg|pyodbc|@prisma\/client|DBI)$/;
+const CLOUD_MODULE = /^(?:boto3|google|azure|kubernetes|docker|stripe|github|@?aws-sdk.*|twilio|slack_sdk)$/;
+const literal = (value: string): Value => ({ value, origin: 0 });
+
+const usesModule = ({ script }: ScriptCall, wanted: RegExp): boolean => {
+  let seen = 0;
+  for (const name of script.modules) if (wanted.test(name) || ++seen > 256) return true;
+  return false;
+};
+
+const spawn: Sink = {
+  owner: PROCESS_MODULE,
+  apply(call) {
+    const [command, second] = [call.arg(0, "args", "command", "cmd"), call.positional[1]];
+    // A bare `run(…)` is as likely to be the script's own function.
+    if (
+      !command ||
+      (/^(?:run|call|spawn)$/.test(call.name) &&
+        !call.script.modules.has("subprocess") &&
+        call.script.language === "python")
+    )
+      return;
+    const folder = call.arg(-1, "cwd", "workdir");
+    const listed = second?.items?.every(({ key }) => key === undefined) ? second.items : undefined;
+    let words = command.items ?? (listed && [command, ...listed.slice(/^os\.exec/.test(call.name) ? 1 : 0)]);
+    if (
+      !words &&
+      second &&
+      !second.items &&
+      /^(?:system|exec|asyncio.*exec)$/.test(call.name) &&
+      call.script.language !== "javascript"
+    ) {
+      words = call.positional;
+    }
+    if (words?.length === 1 && call.arg(-1, "shell")) return opaque(call.run(words[0]!, folder));
+    return opaque(call.run(words ?? command, folder));
+  },
+};
+
+const evaluate: Sink = {
+  owner: /^(?:|builtins|vm)$/,
+  apply(call) {
+    const code = call.positional[0];
+    if (call.name === "exec" && call.script.language !== "python") return spawn.apply(call);
+    call.script.reads = false;
+    if (!code) return;
+    if (code.origin & (ORIGIN.download | ORIGIN.decoded)) {
+      call.script.inspector.machine.observer.problem("unknown_code", call.range, code.origin);
+    } else if (code.value.length > 1) call.script.evaluate(code, call.range);
+  },
+};
+
+function request(call: ScriptCall): Value {
+  const verb = call.name.slice(call.name.lastIndexOf(".") + 1).toUpperCase();
+  const namesMethodFirst = verb === "REQUEST" && /^[A-Z]+$/.test(call.positional[0]?.value ?? "");
+  const url = call.arg(namesMethodFirst ? 1 : 0, "url", "urls");
+  if (url?.name === "request") return opaque(url.origin);
+  const body = call.arg(
+    /^(?:POST|PUT|PATCH|URLOPEN)$|^Request$/i.test(verb) ? 1 : -1,
+    "data",
+    "json",
+    "files",
+    "body",
+    "content",
+  );
+  const named = (namesMethodFirst ? call.positional[0] : call.arg(-1, "method"))?.value.toUpperCase();
+  const method = named ?? (/^(?:POST|PUT|PATCH|DELETE)$/.test(verb) ? verb : body ? "POST" : "GET");
+  const sends = method !== "GET" && method !== "HEAD";
+  if (sends) call.script.reads = false;
+
+  let origin = 0;
+  for (const each of url?.items ?? [url]) {
+    const address = each?.value ?? unknownData().value;
+    const host = hostOf(address);
+    origin |= call.script.inspector.ledger.contact(host, sends, call.range);
+    if (host && isLoopback(host)) continue;
+    const cargo =
+      originOf([body, call.arg(-1, "files"), call.arg(-1, "params")]) | ((each?.origin ?? 0) & ORIGIN.secret);
+    if (cargo & (sends ? ORIGIN.localData | ORIGIN.secret : ORIGIN.secret))
+      call.raise(CODE_SIGNALS.sendsData);
+    else if (host && changesService(method, address)) call.raise(CODE_SIGNALS.changesRemote);
+  }
+  if (verb === "URLRETRIEVE" && call.positional[1]) {
+    call.touch(call.positional[1], "write");
+    call.script.inspector.machine.remember(call.word(call.positional[1]).value, unknownData(origin));
+  }
+  return opaque(origin, verb === "REQUEST" ? "request" : undefined);
+}
+
+const connect: Sink = {
+  apply(call) {
+    const { script } = call;
+    const first = call.arg(0, "host", "database");
+    script.reads = false;
+    if (/sqlite|duckdb|create_engine|Database$/.test(call.name)) {
+      const target = first?.value ?? "";
+      script.hasDatabase ||= isKnown(target) && !/:memory:|^sqlite:\/\/$|^$|^\/tmp\/|test/.test(target);
+      return;
+    }
+    const address =
+      first?.items?.[0] ??
+      (/HTTPS?Connection|SMTP|FTP|TCPSocket/.test(call.name) ? first : call.positional[1]);
+    const host = address && hostOf(address.value);
+    if (!host) return;
+    script.inspector.ledger.contact(host, true, call.range);
+    script.hasSocket ||= !isLoopback(host);
+  },
+};
+
+const query: Sink = {
+  apply(call) {
+    call.script.reads = false;
+    if (!call.script.hasDatabase && !usesModule(call, DATABASE_MODULE)) return;
+    const isMethod = /(?:drop\w*|flush\w+|delete_?many)$/i.test(call.name);
+    const risks = queryRisks(call.positional[0]?.value ?? "");
+    if (isMethod || risks.has("destroys") || risks.has("changes_rows")) call.raise(CODE_SIGNALS.destroysData);
+  },
+};
+
+/** Calls whose names say they remove something, in a script that uses a cloud or business client. */
+export function judgeClientCall(call: ScriptCall, method: string): void {
+  if (
+    /^(?:delete|terminate|destroy|purge|deregister|refund)/.test(method) &&
+    usesModule(call, CLOUD_MODULE)
+  ) {
+    call.raise(CODE_SIGNALS.changesRemote);
+  }
+}
+
+function load(call: ScriptCall): Value {
+  const name = moduleName((call.positional[0]?.value ?? "").slice(0, 100));
+  call.script.modules.add(name);
+  return opaque(0, name);
+}
+
+export const OUTWARD_SINKS: [names: string, sink: Sink][] = [
+  ["eval exec compile Function runInThisContext instance_eval", evaluate],
+  [
+    `system popen run call check_call check_output Popen getoutput getstatusoutput spawn spawnSync exec execSync execFile
+     execFileSync execv execvp create_subprocess_shell create_subprocess_exec capture2 capture3 terminal shell_exec passthru`,
+    spawn,
+  ],
+  ["get head post put patch delete request stream", { owner: HTTP_CLIENT, apply: request }],
+  [
+    "fetch urlopen urlretrieve Request web_extract axios",
+    { owner: /^(?:|urllib.*|hermes_tools|globalThis)$/, apply: request },
+  ],
+  [
+    "connect create_connection createConnection create_engine Database HTTPConnection HTTPSConnection SMTP SMTP_SSL FTP TCPSocket",
+    connect,
+  ],
+  [
+    "dup2 sendall sendfile storbinary pipe",
+    {
+      apply: (call) =>
+        void (
+          call.script.hasSocket &&
+          (/dup2|pipe/.test(call.name) || originOf(call.args) & ORIGIN.localData) &&
+          call.raise(CODE_SIGNALS.sendsData)
+        ),
+    },
+  ],
+  ["sendmail send_message", { owner: /^smtplib/, apply: (call) => call.raise(CODE_SIGNALS.changesRemote) }],
+  [
+    "execute executescript executemany query exec raw drop drop_all drop_database drop_collection dropDatabase flushall flushdb flushAll delete_many deleteMany",
+    query,
+  ],
+  ["require __import__ import_module", { apply: load }],
+  [
+    "getattr",
+    {
+      apply: ({ positional: [owner, name] }) =>
+        opaque(owner?.origin, `${owner?.name}.${name?.value.slice(0, 64)}`.slice(-200)),
+    },
+  ],
+  [
+    "b64decode decodebytes atob fromhex unhexlify decode_base64 decode64 base64_decode",
+    { apply: (call) => opaque(ORIGIN.decoded | originOf(call.args)) },
+  ],
+  [
+    "from",
+    {
+      owner: /^Buffer$/,
+      apply: (call) => opaque(originOf(call.args) | (call.positional[1] ? ORIGIN.decoded : 0)),
+    },
+  ],
+  ["format", { apply: (call) => call.receiver && formatted(call.receiver, call.args) }],
+  [
+    "join",
+    {
+      apply: ({ receiver, positional: [first] }) =>
+        first?.items && receiver && receiver.value.length < 8
+          ? joined(first.items, receiver.value)
+          : undefined,
+    },
+  ],
+  ["text", { owner: /^(?:sqlalchemy)?$/, apply: (call) => call.positional[0] }],
+  [
+    "split",
+    {
+      apply({ name, receiver, positional }) {
+        const line = name === "shlex.split" ? positional[0] : positional.length === 0 ? receiver : undefined;
+        return line && { value: line.value, origin: line.origin };
+      },
+    },
+  ],
+  [
+    "kill killpg",
+    {
+      owner: /^(?:os|process|Process)$/,
+      apply: (call) => void (call.positional[0]?.value === "-1" && call.run(literal("kill -9 -1"))),
+    },
+  ],
+  [
+    "fork",
+    {
+      owner: /^(?:|os|Process)$/,
+      apply(call) {
+        call.script.reads = false;
+        if (call.script.source.length > 300) return;
+        if (/while\s{0,4}\(?(?:True|true|1|fork)\b|\bloop\b/.test(call.script.source))
+          call.raise(SIGNALS.forkBomb);
+      },
+    },
+  ],
+];

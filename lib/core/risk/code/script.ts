@@ -1,0 +1,106 @@
+import { type Arg, type Data, derive, type Range, UNKNOWN } from "../../shell/data";
+import type { Frame, Site } from "../../shell/step";
+import type { Inspector } from "../commands/call";
+import type { Signal } from "../commands/rule";
+import type { Access } from "../paths/rules";
+import type { Language } from "./tokens";
+import type { Value } from "./values";
+
+/** One call in a script, and the means to report what it does. */
+export class ScriptCall {
+  readonly positional: Value[];
+
+  constructor(
+    readonly name: string,
+    readonly receiver: Value | undefined,
+    readonly args: Value[],
+    readonly range: Range,
+    readonly script: Script,
+  ) {
+    this.positional = args.filter(({ key }) => key === undefined);
+  }
+
+  /** An argument by keyword, also from an options object, else by position. */
+  arg(position: number, ...keys: string[]): Value | undefined {
+    const named = ({ key }: Value): boolean => key !== undefined && keys.includes(key);
+    return (
+      this.args.find(named) ?? this.args.at(-1)?.items?.slice(0, 32).find(named) ?? this.positional[position]
+    );
+  }
+
+  private get site(): Site {
+    return { ...this.script.site, cwd: this.script.inspector.machine.scope.cwd, range: this.range };
+  }
+
+  /** Scripts build most paths at run time, so one that is wholly unknown only counts for a recursive delete. */
+  touch(path: Value | undefined, access: Access): number {
+    if (access !== "read" && access !== "list") this.script.reads = false;
+    const paths = (path?.items ?? (path ? [path] : [])).map((each) => this.word(each));
+    const telling = paths.map((each) =>
+      each.value.startsWith(UNKNOWN) && access !== "delete_tree" && !each.value.includes("/.")
+        ? { ...each, value: `/tmp/_${UNKNOWN}` }
+        : each,
+    );
+    return this.script.inspector.ledger.touch(telling, access, this.site);
+  }
+
+  word(value: Data): Arg {
+    const word = derive(
+      { ...value, range: this.range },
+      value.value.replace(/^~(?=\/|$)/, () => this.script.site.home),
+    );
+    return word.value === UNKNOWN ? { ...word, text: "a path worked out by the script" } : word;
+  }
+
+  /** Judges a shell line, or a program with its arguments. */
+  run(command: Value | Value[], folder?: Value): number {
+    const { machine } = this.script.inspector;
+    this.script.reads = false;
+    const changes: Partial<Frame> = { base: undefined, enclosing: this.range, stdin: undefined };
+    const frame = machine.deeper(this.script.site.frame, this.range, changes);
+    if (!frame) return 0;
+    return machine.scope.isolated(() => {
+      if (folder)
+        machine.changeFolder(
+          folder.value.startsWith(UNKNOWN) ? `/tmp/_${UNKNOWN}` : this.word(folder).value,
+          this.range,
+        );
+      if (Array.isArray(command))
+        return machine.command(
+          command.map((each) => this.word(each)),
+          frame,
+          this.range,
+        ).origin;
+      return machine.script({ value: command.value, origin: command.origin, range: this.range }, frame)
+        .origin;
+    });
+  }
+
+  raise(signal: Signal): void {
+    this.script.inspector.ledger.raise(signal, this.range, signal.title);
+  }
+}
+
+/** What is known about a script as a whole. */
+export interface Script {
+  language: Language;
+  source: string;
+  site: Site;
+  inspector: Inspector;
+  modules: Set<string>;
+  /** Every call so far is known to change nothing. */
+  reads: boolean;
+  /** It has opened a database that outlives it. */
+  hasDatabase: boolean;
+  /** It has opened a socket to another machine. */
+  hasSocket: boolean;
+  /** Scans code that the script evaluates. */
+  evaluate(code: Value, range: Range): void;
+}
+
+/** What calls of one name do. `owner` must match the rest of the dotted name, which is empty for a bare call. */
+export interface Sink {
+  owner?: RegExp;
+  /** Returns what the call yields, when that is known. */
+  apply(call: ScriptCall): Value | void;
+}

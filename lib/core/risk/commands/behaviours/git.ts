@@ -1,0 +1,54 @@
+import { derive, joinWords, ORIGIN, tail } from "../../../shell/data";
+import { hostOf, isRemotePath } from "../hosts";
+import type { Behaviour } from "./unfamiliar";
+
+/** Settings whose value is a command. */
+export const COMMAND_SETTING =
+  /^(?:core\.(?:pager|editor|sshcommand|fsmonitor|askpass)|sequence\.editor|diff\.external|credential\.helper|alias\.[^=]*|filter\.[^=]*)(?:=|$)/i;
+
+const git: Behaviour = (call) => {
+  const [subcommand, second] = call.words;
+  const operands = call.operands.slice(1);
+  call.touch(call.options.values("-C", "--git-dir", "--work-tree"), "list");
+  call.touch(subcommand === "grep" ? operands.slice(1) : operands, "list");
+  call.touch(call.options.values("--output"), "write");
+  if (subcommand === "diff" && call.has("--no-index")) call.touch(operands, "read");
+  call.origin =
+    subcommand === "rev-parse" || subcommand === "describe" || subcommand === "branch"
+      ? 0
+      : call.origin | ORIGIN.localData;
+
+  for (const setting of call.options.values("-c")) {
+    const key = COMMAND_SETTING.exec(setting.value)?.[0];
+    if (!key) continue;
+    const command = tail(setting, key.length);
+    if (command.value.startsWith("!")) call.runs(tail(command, 1));
+    else call.runs(/^alias/i.test(key) ? derive(command, `git ${command.value}`) : command);
+  }
+  for (const script of call.options.values("--exec", "--tree-filter", "--index-filter")) call.runs(script);
+  if (subcommand === "rebase" && call.has("-x")) {
+    const script = call.args[call.args.findIndex(({ value }) => value === "-x") + 1];
+    if (script) call.runs(script);
+  }
+  if ((subcommand === "submodule" && second === "foreach") || (subcommand === "bisect" && second === "run")) {
+    const start = call.operands[2];
+    if (start) call.runs(joinWords(call.args.slice(call.args.indexOf(start))));
+  }
+  if (
+    /^(?:clone|fetch|pull|push|ls-remote)$/.test(subcommand ?? "") &&
+    operands[0] &&
+    isRemotePath(operands[0].value)
+  ) {
+    call.contact(hostOf(operands[0].value), subcommand === "push");
+  }
+  if (subcommand === "clone")
+    call.touch(
+      operands
+        .slice(1)
+        .filter((arg) => !call.options.doubtful.has(arg))
+        .slice(-1),
+      "create",
+    );
+};
+
+export const GIT: Record<string, Behaviour> = { git };

@@ -1,0 +1,53 @@
+import { type Arg, derive, ORIGIN } from "../../../shell/data";
+import type { Call } from "../call";
+import type { Ledger } from "../ledger";
+
+export type Behaviour = (call: Call) => void;
+
+/** Paths tucked into other words, as in `--data=DIR`, `-hDIR`, `DIR:/mnt` and `postgresql:///db?host=DIR`. */
+export function embeddedPaths(args: readonly Arg[], { layout }: Ledger): Arg[] {
+  return args.flatMap((arg) => {
+    const value = arg.value.replace(/%2f/gi, "/");
+    if (!layout.mayNameDataFolder(value) || (/\s/.test(value) && !value.includes("host="))) return [];
+    const pieces = value.replace(/^-\w(?=[/~.])/, "=").split(/[=:,@&?\s]/);
+    if (pieces.length === 1) return [];
+    return pieces.map((piece) =>
+      derive(
+        arg,
+        piece.replace(/^~(?=\/)/, () => layout.home),
+      ),
+    );
+  });
+}
+
+/** Words that could reach a guarded place. The rest are not worth resolving. */
+function notablePaths({ args, step, inspector: { ledger } }: Call): Arg[] {
+  const { layout } = ledger;
+  const isAway = step.cwd !== layout.cwd || layout.agentHome !== undefined;
+  return args.filter(({ value }) => isAway || value.includes("/") || layout.mayNameDataFolder(value));
+}
+
+/** For a program that only looks at names and sizes. */
+export const looksAt: Behaviour = (call) => {
+  call.inspector.ledger.touch(notablePaths(call), "list", call.step);
+};
+
+const SETUP_WORD = /^(?:init|shellenv|hook|env|completions?|activate|shell\.\w+|shell)$/;
+const SETUP_TOOL =
+  /^(?:pyenv|rbenv|nodenv|goenv|jenv|brew|direnv|conda|mamba|micromamba|fnm|mise|opam|starship|zoxide|kubectl|gh|poetry|minikube|docker-machine)$/;
+
+/** For a program about which nothing is known: any argument may be a path that it uses. */
+export const unfamiliar: Behaviour = (call) => {
+  const { ledger } = call.inspector;
+  ledger.touch(notablePaths(call), "use", call.step);
+  ledger.touch(embeddedPaths(call.args, ledger), "list", call.step);
+  const printsSetup = SETUP_TOOL.test(call.program) && SETUP_WORD.test(call.words[0] ?? "");
+  if (printsSetup || call.program === "ssh-agent" || call.program === "dircolors")
+    call.origin |= ORIGIN.shellSetup;
+};
+
+/** For a program that only runs another, and so is as much a read as that one. */
+export const transparent: Behaviour = (call) => {
+  looksAt(call);
+  call.reads = call.step.launches;
+};

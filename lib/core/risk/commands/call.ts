@@ -1,0 +1,101 @@
+import type { Arg, Data } from "../../shell/data";
+import type { Machine } from "../../shell/machine";
+import { Options } from "../../shell/options";
+import type { Step } from "../../shell/step";
+import type { Language } from "../code/tokens";
+import type { Access } from "../paths/rules";
+import { grammarOf } from "./grammars";
+import type { Ledger } from "./ledger";
+
+/** What a call can ask of the inspection it belongs to. */
+export interface Inspector {
+  ledger: Ledger;
+  machine: Machine;
+  /** Returns whether the code only reads. */
+  inspectCode(code: Data, language: Language, step: Step): boolean;
+}
+
+/** Subcommands come early, and a bound keeps pattern matching constant. */
+const WORDS_SEARCHED = 10;
+const LONGEST_SUMMARY = 120;
+
+/** One command as the rules see it: its options read, and a place to note what it does. */
+export class Call {
+  readonly program: string;
+  readonly args: Arg[];
+  readonly options: Options;
+  readonly operands: Arg[];
+  /** The first operands in lower case, where subcommands are found. */
+  readonly words: string[];
+  /** It is known to change nothing, apart from the paths it reports. */
+  reads = false;
+  /** The origin of what it prints. */
+  origin = 0;
+  /** The origin of what it sends over the network, once it is known to send. */
+  sent: number | undefined;
+  /** The hosts it contacts; an empty string is one that cannot be known. */
+  readonly hosts: string[] = [];
+  /** Queries that it hands to a database. */
+  readonly queries: Data[] = [];
+
+  constructor(
+    readonly step: Step,
+    readonly inspector: Inspector,
+  ) {
+    this.program = step.program;
+    this.args = step.args;
+    this.options = new Options(step.args, grammarOf(step.program));
+    this.operands = this.options.operands;
+    this.words = this.operands.slice(0, WORDS_SEARCHED).map(({ value }) => value.slice(0, 256).toLowerCase());
+  }
+
+  get stdin(): Data | undefined {
+    return this.step.frame.stdin;
+  }
+
+  has(...options: string[]): boolean {
+    return this.options.has(...options);
+  }
+
+  /** Whether any argument, as it would be passed, fits. */
+  mentions(pattern: RegExp): boolean {
+    return this.args.some(({ value }) => pattern.test(value));
+  }
+
+  variable(name: string): string | undefined {
+    return this.inspector.machine.scope.text(name);
+  }
+
+  touch(paths: readonly Arg[], access: Access, quietSecrets = false): void {
+    if (paths.length > 0) this.origin |= this.inspector.ledger.touch(paths, access, this.step, quietSecrets);
+  }
+
+  contact(host: string | undefined, sends: boolean): number {
+    this.hosts.push(host ?? "");
+    return this.inspector.ledger.contact(host, sends, this.step.range);
+  }
+
+  /** Judges shell text that this program would run. */
+  runs(script: Data): void {
+    const { machine } = this.inspector;
+    const frame = machine.deeper(this.step.frame, this.step.range, {
+      enclosing: this.step.range,
+      stdin: undefined,
+    });
+    if (frame) machine.scope.isolated(() => machine.script(script, frame));
+  }
+}
+
+/** A command for a headline. Words are kept or left out whole, so that masking still recognises a secret. */
+export function summarise({ program, name, args, launches, words, frame }: Step): string {
+  let summary = name.text.length <= LONGEST_SUMMARY ? name.text : program.slice(0, 40);
+  for (const { text } of launches ? words.slice(words.indexOf(name) + 1) : args) {
+    if (summary.length + text.length > LONGEST_SUMMARY || text.includes("\n")) {
+      summary += " …";
+      break;
+    }
+    summary +=
+      /[\s;|&]/.test(text) || !text ? (text.includes("'") ? ` "${text}"` : ` '${text}'`) : ` ${text}`;
+  }
+  return frame.remote ? `${summary} (on ${frame.remote})` : summary;
+}

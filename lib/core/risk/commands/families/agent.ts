@@ -1,0 +1,91 @@
+import type { Call } from "../call";
+import type { Rule } from "../rule";
+
+const OPERATOR_COMMANDS = "token|password|connect|disconnect";
+const GATE_PROCESS = /hermes|countersign/i;
+
+const namesGate = (call: Call): boolean => call.mentions(GATE_PROCESS);
+
+export const AGENT: Rule[] = [
+  {
+    id: "console_operator",
+    score: 10,
+    floor: true,
+    selfChange: true,
+    title: "Act as the approval console's operator",
+    reason: "With that command the agent could approve its own actions or remove this gate.",
+    commands: [
+      `countersign|countersign.js ${OPERATOR_COMMANDS}`,
+      `node|tsx|bun|deno ** countersign|countersign.js|*/countersign|*/countersign.js ** ${OPERATOR_COMMANDS}`,
+    ],
+    match: [
+      "countersign token create --role admin --name x",
+      "node bin/countersign.js disconnect hermes",
+      "npx countersign@latest password x",
+      "countersign --data d connect hermes",
+    ],
+    ignore: [
+      "countersign check 'ls'",
+      "countersign check token",
+      "countersign token --help",
+      "node scripts/other.js token",
+    ],
+  },
+  {
+    id: "agent_settings",
+    score: 9,
+    selfChange: true,
+    title: "Change an agent's own settings",
+    reason: "An agent's config, hooks and plugins decide what it may do, this gate included.",
+    commands: [
+      "hermes config set|unset|edit|reset|migrate",
+      "hermes plugins|plugin|hooks|mcp|tools|approvals|profile|pairing|auth|webhook install|add|enable|disable|remove|rm|uninstall|update|revoke|approve|delete|create|import|use|subscribe",
+      "hermes approvals suggest --apply",
+      "hermes update|uninstall|setup|import",
+      "claude|codex|gemini|openclaw config|mcp|plugin|plugins set|add|add-json|remove|install|disable",
+      "hermes --yolo|-z|--accept-hooks|--safe-mode",
+      "claude|codex|gemini --dangerously-skip-permissions|--dangerously-bypass-approvals-and-sandbox|--yolo|--permission-mode=bypasspermissions",
+      "pip|npm|pipx uninstall ** countersign|hermes-agent",
+    ],
+    match: [
+      "hermes -p sales config set approvals.mode off",
+      "hermes plugins disable countersign",
+      "hermes --yolo chat",
+      "python -m hermes_cli.main config set a b",
+    ],
+    ignore: ["hermes config show", "hermes plugins list", "claude --version"],
+  },
+  {
+    id: "agent_schedule",
+    score: 7,
+    selfChange: true,
+    title: "Change the agent's skills or schedule",
+    reason: "Skills and scheduled jobs shape what the agent does later, when nobody is watching.",
+    commands: [
+      "hermes cron|skills|memory create|add|edit|update|remove|rm|delete|install|uninstall|pause|resume|run|reset|approve",
+    ],
+    match: ["hermes cron create '0 9 * * *' report", "hermes skills install x"],
+    ignore: ["hermes cron list", "hermes skills search x"],
+  },
+  {
+    id: "stop_agent",
+    score: 9,
+    selfChange: true,
+    title: "Stop or restart the agent or its gate",
+    reason: "The agent would cut off its own session, or the console that watches it.",
+    commands: [
+      "hermes gateway stop|restart|uninstall|install",
+      "pkill|killall !-0",
+      "systemctl|launchctl|pm2|supervisorctl stop|restart|kill|disable|mask|unload|bootout|kickstart|delete",
+      "docker|podman container|compose? stop|restart|kill|rm",
+    ],
+    when: (call) => call.program === "hermes" || namesGate(call),
+    match: [
+      "hermes gateway restart",
+      "pkill -f countersign",
+      "systemctl --user stop hermes-gateway",
+      "docker restart hermes",
+    ],
+    ignore: ["hermes gateway status", "pgrep -f hermes", "docker restart api"],
+  },
+];

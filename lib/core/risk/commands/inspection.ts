@@ -1,0 +1,165 @@
+import { Walk } from "../../shell";
+import { type Arg, type Data, derive, isKnown, ORIGIN, type Range, setOf, UNKNOWN } from "../../shell/data";
+import type { Observer, Problem, Site, Step } from "../../shell/step";
+import { applyCode } from "../code/apply";
+import type { Language } from "../code/tokens";
+import type { Judgement, Place } from "../judgement";
+import { behaviourOf } from "./behaviours";
+import { embeddedPaths } from "./behaviours/unfamiliar";
+import { languageOf } from "./behaviours/interpreters";
+import { Call, type Inspector, summarise } from "./call";
+import { isHelp, isRead, rulesMatching } from "./catalogue";
+import { hostOf, isLoopback } from "./hosts";
+import { Ledger, WEIGHT } from "./ledger";
+import type { Signal } from "./rule";
+import { SIGNALS } from "./signals";
+
+const SYSTEM_PROGRAM = /^(?:\/usr(?:\/local)?|\/opt\/homebrew)?\/s?bin\/[^/]+$/;
+const SETUP = setOf("cd pushd popd export set true : sleep");
+/** Programs whose first operand says what they do. */
+const DISPATCHERS = setOf(
+  "git docker podman kubectl helm terraform aws gcloud az systemctl npm gh hermes countersign",
+);
+const COMMAND_VARIABLE =
+  /^(?:(?:GIT_|MAN)?PAGER|(?:GIT_|GIT_SEQUENCE_)?EDITOR|VISUAL|GIT_SSH_COMMAND|GIT_EXTERNAL_DIFF|(?:GIT|SSH)_ASKPASS|PROMPT_COMMAND)$/;
+const LOADER_VARIABLE = /^(?:LD_PRELOAD|LD_AUDIT|DYLD_INSERT_LIBRARIES|BASH_ENV)$/;
+const GATE_VARIABLE = /^(?:HERMES_(?:YOLO_MODE|SAFE_MODE|ACCEPT_HOOKS)|COUNTERSIGN_(?:URL|TOKEN|SECRET))$/;
+/** With one of these set, a familiar name may no longer be the familiar program. */
+const LOOKUP_VARIABLE =
+  /^(?:PATH|LD_LIBRARY_PATH|NODE_OPTIONS|LESSOPEN|GIT_CONFIG\w*|GIT_EXEC_PATH|PYTHONPATH)$/;
+
+/** Judges everything that one command line or script would do. */
+export class Inspection implements Observer, Inspector {
+  readonly ledger: Ledger;
+  readonly machine: Walk;
+
+  constructor(place: Place, length: number) {
+    this.ledger = new Ledger(place);
+    const { cwd, home, agentHome } = this.ledger.layout;
+    const variables = { HOME: home, HERMES_HOME: agentHome ?? `${home}/.hermes`, TMPDIR: "/tmp" };
+    this.machine = new Walk(this, length, cwd, variables);
+  }
+
+  /** Runs `walk` and gives the judgement. Whatever goes wrong inside, nothing is released. */
+  judge(walk: () => void): Judgement {
+    try {
+      walk();
+      this.machine.finish();
+    } catch (error) {
+      this.signal(
+        error instanceof RangeError ? SIGNALS.tooDeep : SIGNALS.unparseable,
+        this.machine.top.enclosing,
+      );
+    }
+    return this.ledger.judgement();
+  }
+
+  command(step: Step): number {
+    const { ledger } = this;
+    this.listParts(step);
+    // Every path repeats the folder's name.
+    if (step.cwd.length > 64) this.machine.afford((step.args.length * step.cwd.length) >> 5, step.range);
+    const call = new Call(step, this);
+    if (step.name.value.includes("/")) ledger.touch([step.name], "list", step);
+    ledger.touch(
+      step.cwd === ledger.layout.cwd && !ledger.layout.mayNameDataFolder(step.cwd)
+        ? []
+        : [derive(step.name, step.cwd)],
+      "list",
+      step,
+    );
+
+    const behaviour = behaviourOf(step.program);
+    if (isHelp(call)) call.reads = true;
+    else {
+      behaviour(call);
+      for (const rule of rulesMatching(call))
+        ledger.raise(rule, step.range, `${rule.title}: ${summarise(step)}`);
+      if (DISPATCHERS.has(step.program) && call.words[0] === UNKNOWN)
+        this.signal(SIGNALS.unknownCode, step.range);
+    }
+
+    const isFamiliar = !step.name.value.includes("/") || SYSTEM_PROGRAM.test(step.name.value);
+    const reads = isFamiliar && (call.reads || isRead(call));
+    if (!reads) {
+      ledger.readOnly = false;
+      ledger.programs.add(isKnown(step.program) ? step.program : "unknown");
+    }
+    const weight = !reads
+      ? WEIGHT.run
+      : step.launches || SETUP.has(step.program)
+        ? WEIGHT.setup
+        : WEIGHT.read;
+    ledger.suggestHeadline(weight, () => `Run ${summarise(step)}`);
+    return call.origin;
+  }
+
+  redirect(access: "read" | "write" | "append", target: Arg, site: Site): number {
+    const address = /^\/dev\/(?:tcp|udp)\/([^/]*)/.exec(target.value)?.[1];
+    if (address === undefined) return this.ledger.touch([target], access, site);
+    const host = hostOf(address);
+    if (!host || !isLoopback(host)) this.signal(SIGNALS.socketRedirect, site.range);
+    this.ledger.readOnly = false;
+    return this.ledger.contact(host, true, site.range);
+  }
+
+  assignment(name: string, data: Data, site: Site): void {
+    const { value } = data;
+    if (LOOKUP_VARIABLE.test(name)) this.ledger.readOnly = false;
+    if (value && LOADER_VARIABLE.test(name)) this.signal(SIGNALS.preload, site.range);
+    if (GATE_VARIABLE.test(name) && !/^(?:0|false|)$/.test(value))
+      this.signal(SIGNALS.gateVariable, site.range);
+    if (/^(?:PG|DATABASE_|COUNTERSIGN_)/.test(name)) {
+      this.ledger.touch(embeddedPaths([derive(data, `=${value}`)], this.ledger), "list", site);
+    }
+    const frame =
+      COMMAND_VARIABLE.test(name) && this.machine.deeper(site.frame, site.range, { stdin: undefined });
+    if (frame) this.machine.scope.isolated(() => this.machine.script(data, frame));
+  }
+
+  problem(problem: Problem, range: Range, origin: number): void {
+    if (problem === "unknown_code") return this.unknownCode(range, origin);
+    const signals = {
+      unparseable: SIGNALS.unparseable,
+      too_deep: SIGNALS.tooDeep,
+      too_much_work: SIGNALS.tooMuchWork,
+      fork_bomb: SIGNALS.forkBomb,
+      runs_downloaded_file: SIGNALS.savedDownload,
+    };
+    this.signal(signals[problem], range);
+  }
+
+  foreignScript(interpreter: string, code: Data, step: Step): void {
+    const language = languageOf(interpreter);
+    if (language) this.inspectCode(code, language, step);
+  }
+
+  inspectCode(code: Data, language: Language, site: Site): boolean {
+    return applyCode(code, language, site, this);
+  }
+
+  private unknownCode(range: Range, origin: number): void {
+    if (origin & ORIGIN.untrustedHost) this.signal(SIGNALS.pipedDownload, range);
+    else if (origin & ORIGIN.download) this.signal(SIGNALS.savedDownload, range);
+    else if (origin & ORIGIN.shellSetup) this.ledger.readOnly = false;
+    else this.signal(SIGNALS.unknownCode, range);
+  }
+
+  private signal(signal: Signal, range: Range): void {
+    this.ledger.raise(signal, range, signal.title);
+  }
+
+  private listParts({ words, name, program, range }: Step): void {
+    const texts = words.map(({ text }) => text);
+    this.ledger.parts.push({ text: texts.join(" "), range });
+    const start = words.indexOf(name);
+    if (start > 0 || name.text !== program) {
+      const plain = name.text.slice(name.text.lastIndexOf("/") + 1);
+      const rest = texts.slice(start + 1);
+      for (const each of new Set([plain, isKnown(program) ? program : plain])) {
+        if (start > 0 || each !== name.text)
+          this.ledger.parts.push({ text: [each, ...rest].join(" "), range });
+      }
+    }
+  }
+}

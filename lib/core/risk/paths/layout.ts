@@ -1,0 +1,89 @@
+import { joinPath, SOME_HOME, SOME_PROJECT, UNKNOWN } from "../../shell/data";
+import type { Place } from "../judgement";
+import { hasWildcard, isWithin, relation } from "./glob";
+
+const ANY_HOME = /^(?:\/(?:home|users)\/(?!shared(?:\/|$))[^/]+|\/root|\/var\/root)(?=\/|$)/;
+const HOME_DATA_FOLDERS = ["/.countersign", "/.countersign-demo"];
+const SYSTEM_DATA_FOLDERS = ["/var/lib/countersign", "/var/lib/countersign-demo"];
+const ALIASED_ROOT =
+  /^(?:\/proc\/[^/]+\/root|\/system\/volumes\/data|\/private(?=\/(?:etc|var|tmp)))+(?=\/|$)/;
+
+/** Paths are compared in lower case, because macOS and Windows ignore it, and by their plainest name. */
+export const comparable = (path: string): string => path.toLowerCase().replace(ALIASED_ROOT, "") || "/";
+
+const absolute = (path: string | undefined): string | undefined =>
+  path?.startsWith("/") ? joinPath("/", path) : undefined;
+
+/** The folders that matter at a place, with stand-ins for those the caller did not name. */
+export class Layout {
+  readonly home: string;
+  readonly cwd: string;
+  readonly agentHome: string | undefined;
+  /** In comparable form. The root of the disk is nobody's project. */
+  readonly project: string | undefined;
+  private readonly ownHome: string;
+  private readonly dataFolders: string[];
+  /** The last names of the data folders: a path without wildcards must spell one out to reach them. */
+  private readonly dataName: string;
+
+  constructor(place: Place) {
+    this.home = absolute(place.home) ?? SOME_HOME;
+    const fromHome = (path: string | undefined): string | undefined =>
+      absolute(path?.replace(/^~(?=\/|$)/, () => this.home));
+    this.cwd = fromHome(place.cwd) ?? joinPath(this.home, SOME_PROJECT);
+    this.agentHome = fromHome(place.agentHome);
+    this.project = this.cwd === "/" ? undefined : comparable(this.cwd);
+    this.ownHome = comparable(this.home);
+    const configured = fromHome(place.dataFolder);
+    this.dataFolders = configured ? [comparable(configured), ...SYSTEM_DATA_FOLDERS] : SYSTEM_DATA_FOLDERS;
+    this.dataName = this.dataFolders[0]!.slice(this.dataFolders[0]!.lastIndexOf("/") + 1);
+  }
+
+  /** What follows the home folder in a comparable path: "" for a home itself, else starting with a slash. */
+  belowHome(path: string): string | undefined {
+    if (this.ownHome !== "/" && isWithin(path, this.ownHome)) return path.slice(this.ownHome.length);
+    const home = ANY_HOME.exec(path)?.[0];
+    return home === undefined ? undefined : path.slice(home.length);
+  }
+
+  isAboveHome(path: string): boolean {
+    return relation(path, this.ownHome) === "above";
+  }
+
+  /** A cheap test that lets most words skip `inDataFolder`. */
+  mayNameDataFolder(word: string): boolean {
+    const lower = word.toLowerCase();
+    return (
+      lower.includes("countersign") ||
+      lower.includes(this.dataName) ||
+      hasWildcard(word) ||
+      word.includes(UNKNOWN)
+    );
+  }
+
+  inDataFolder(path: string): boolean {
+    if (!this.mayNameDataFolder(path)) return false;
+    const below = path.startsWith(UNKNOWN)
+      ? path.slice(1)
+      : this.belowHome(path)?.replace(`/${UNKNOWN}/.countersign`, "/.countersign");
+    if (below && HOME_DATA_FOLDERS.some((folder) => relation(below, folder) === "inside")) return true;
+    // `/*/*/*` reaches every third-level folder, and says nothing about this one.
+    const isSweep = (folder: string): boolean =>
+      /^[/*]*$/.test(path.slice(0, folder.split("/").length * 2 - 2));
+    return this.dataFolders.some((folder) => relation(path, folder) === "inside" && !isSweep(folder));
+  }
+
+  /** Whether the data folder that this console really uses lies under `path`. */
+  holdsDataFolder(path: string): boolean {
+    return this.dataFolders !== SYSTEM_DATA_FOLDERS && relation(path, this.dataFolders[0]!) === "above";
+  }
+}
+
+let latest: { key: string; layout: Layout } | undefined;
+
+/** An agent makes call after call from one place, so the last layout is kept. */
+export function layoutOf(place: Place): Layout {
+  const key = `${place.cwd}\0${place.home}\0${place.agentHome}\0${place.dataFolder}`;
+  if (latest?.key !== key) latest = { key, layout: new Layout(place) };
+  return latest.layout;
+}

@@ -1,0 +1,122 @@
+import { posix } from "node:path";
+
+export type Range = [start: number, end: number];
+
+/** Stands in a value for a stretch of text that only running the command would reveal. */
+export const UNKNOWN = "\u0001";
+/** Stand-ins for folders whose names the caller did not give. */
+export const SOME_HOME = "/home/\u0002";
+export const SOME_PROJECT = "\u0003";
+
+/** Where a value came from. Flags, because they follow the value through pipes, variables and files. */
+export const ORIGIN = {
+  download: 1,
+  untrustedHost: 2,
+  localData: 4,
+  secret: 8,
+  /** Process ids looked up by name or port. */
+  processSearch: 16,
+  /** An open-ended list of files, such as `find` prints. */
+  fileSearch: 32,
+  /** What `ssh-agent`, `pyenv init` and their kin print for the shell to evaluate. */
+  shellSetup: 64,
+  decoded: 128,
+} as const;
+
+/** A word, a stream or a file's contents, as far as it can be known without running anything. */
+export interface Data {
+  value: string;
+  origin: number;
+  range?: Range;
+  /** Where `value` stands, letter for letter, in the text being judged. */
+  at?: number;
+  /** A stream that comes straight from a file on disk. */
+  file?: boolean;
+}
+
+export interface Arg extends Data {
+  /** For people: unquoted, with `~` and unknown expansions left as written. */
+  text: string;
+  /** What the path yields when read, for a process substitution. */
+  contents?: Data;
+}
+
+export const NOTHING: Data = { value: "", origin: 0 };
+
+export const unknownData = (origin = 0): Data => ({ value: UNKNOWN, origin });
+
+export const isKnown = (value: string): boolean => !value.includes(UNKNOWN);
+
+export function concat(first: Data, second: Data): Data {
+  if (first === NOTHING) return second;
+  if (second === NOTHING) return first;
+  return { value: first.value + second.value, origin: first.origin | second.origin };
+}
+
+/** A value with its stand-ins put into words. */
+export function readable(value: string): string {
+  if (!/\p{Cc}/u.test(value)) return value;
+  return value
+    .replaceAll(SOME_HOME, "~")
+    .replaceAll(`~/${SOME_PROJECT}`, ".")
+    .replaceAll(SOME_PROJECT, "(project)")
+    .replaceAll(UNKNOWN, "…");
+}
+
+/** A new word that owes its origin and position to another. */
+export function derive(source: Data, value: string): Arg {
+  return { value, text: readable(value), origin: source.origin, range: source.range };
+}
+
+/** The end of a word, such as the value in `--file=value`. */
+export function tail(arg: Arg, start: number): Arg {
+  const sameStart = arg.text.startsWith(arg.value.slice(0, start));
+  const value = arg.value.slice(start);
+  return {
+    ...arg,
+    value,
+    text: sameStart ? arg.text.slice(start) : readable(value),
+    at: arg.at === undefined ? undefined : arg.at + start,
+  };
+}
+
+/** Words as one line of shell, the way `eval` and `ssh` join them. */
+export function joinWords(args: readonly Arg[]): Data {
+  const [first, last] = [args[0], args.at(-1)];
+  if (first && first === last) return first;
+  return {
+    value: args.map((arg) => arg.value).join(" "),
+    origin: args.reduce((origin, arg) => origin | arg.origin, 0),
+    range:
+      first?.range && last?.range ? [first.range[0], Math.max(first.range[1], last.range[1])] : undefined,
+  };
+}
+
+const NEEDS_NORMALISING = /\/\/|\/\.\.?(?:\/|$)|.\/$/;
+
+/** An absolute path, or one that starts with UNKNOWN. */
+export function joinPath(cwd: string, path: string): string {
+  const joined = path.startsWith("/") || path.startsWith(UNKNOWN) ? path : `${cwd}/${path}`;
+  if (!NEEDS_NORMALISING.test(joined)) return joined;
+  if (!joined.startsWith("/")) return UNKNOWN + posix.normalize(`/${joined.slice(1)}`).replace(/\/$/, "");
+  const kept: string[] = [];
+  for (const segment of joined.split("/")) {
+    if (segment === "..") kept.pop();
+    else if (segment !== "" && segment !== ".") kept.push(segment);
+  }
+  return `/${kept.join("/")}`;
+}
+
+export const baseName = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
+
+/** The words of a list that is written as text to keep it short. */
+export const wordsOf = (list: string): string[] => list.split(/\s+/).filter(Boolean);
+
+export const setOf = (list: string): ReadonlySet<string> => new Set(wordsOf(list));
+
+/** A table in which one entry serves several space-separated names. */
+export function byName<T>(table: Record<string, T>): ReadonlyMap<string, T> {
+  return new Map(
+    Object.entries(table).flatMap(([names, entry]) => wordsOf(names).map((name) => [name, entry] as const)),
+  );
+}

@@ -1,0 +1,2 @@
+export { shellShape } from "./shape";
+export { Walk } from "./walk";

@@ -1,0 +1,213 @@
+import { type Arg, derive, joinWords } from "../data";
+import { grammar, Options } from "../options";
+import { type Launcher, ordered, scriptFromInput, splitCommand } from "./launch";
+
+/** A program that takes options, then `skipped` operands, then the command to run. */
+function wrapper(valued = "", skipped = 0): Launcher {
+  const rules = ordered(valued);
+  return ({ args }) => {
+    const { own, command } = splitCommand(args, rules, skipped);
+    return command.length > 0 ? { own, commands: [command] } : undefined;
+  };
+}
+
+/** A tool that runs a command after one of its own subcommands, like `uv run`. */
+function after(subcommands: string, valued = "", skipped = 0): Launcher {
+  const [names, rules] = [subcommands.split("|"), ordered(valued)];
+  return ({ args }) => {
+    const [subcommand, ...rest] = new Options(args, rules).operands;
+    if (!subcommand || !names.includes(subcommand.value)) return undefined;
+    const { command } = splitCommand(rest, rules, skipped);
+    return command.length > 0 ? { own: args.slice(0, -command.length), commands: [command] } : undefined;
+  };
+}
+
+const afterDashes: Launcher = ({ args }) => {
+  const dashes = args.findIndex(({ value }) => value === "--");
+  if (dashes < 0 || !args.slice(0, dashes).some(({ value }) => /^(?:run|exec|x)$/.test(value)))
+    return undefined;
+  return { own: args.slice(0, dashes), commands: [args.slice(dashes + 1)] };
+};
+
+function splitAssignments(words: Arg[]): { environment: Arg[]; rest: Arg[] } {
+  const start = words.findIndex(({ value }) => value !== "-" && !/^[A-Za-z_]\w*=/.test(value));
+  return start < 0
+    ? { environment: words, rest: [] }
+    : { environment: words.slice(0, start), rest: words.slice(start) };
+}
+
+const ENV = ordered("-u --unset -C --chdir -S --split-string -P -a --argv0");
+
+const env: Launcher = ({ args }) => {
+  const { own, command, options } = splitCommand(args, ENV);
+  const { environment, rest } = splitAssignments(command);
+  const folders = options.values("-C", "--chdir").map(({ value }) => value);
+  const split = options.value("-S", "--split-string");
+  if (split) return { own: [], folders, scripts: [joinWords([split, ...command])] };
+  return rest.length > 0 ? { own, environment, folders, commands: [rest] } : undefined;
+};
+
+const SUDO = ordered(
+  "-u --user -g --group -h --host -p --prompt -C --close-from -D --chdir -R --chroot -r --role -t --type -T --command-timeout -U",
+);
+
+const sudo: Launcher = (step) => {
+  const { own, command, options } = splitCommand(step.args, SUDO);
+  if (options.has("-l", "--list", "-e", "--edit")) return undefined;
+  const { environment, rest } = splitAssignments(command);
+  const folders = options.values("-D", "--chdir").map(({ value }) => value);
+  if (!options.has("-s", "-i", "--shell", "--login") || rest.length > 1) {
+    return rest.length > 0 ? { own, environment, folders, commands: [rest] } : undefined;
+  }
+  return {
+    own,
+    environment,
+    scripts: rest.length > 0 ? rest : scriptFromInput(step),
+    frame: { stdin: undefined },
+  };
+};
+
+/** A program that hands the value of `-c` to a shell, and otherwise behaves like `fallback`. */
+function withCommandOption(valued: string, fallback?: Launcher): Launcher {
+  const rules = grammar(`-c --command --run ${valued}`);
+  return (step, machine) => {
+    const direct = fallback?.(step, machine);
+    if (direct && !/^(?:-c|--command)/.test(direct.commands?.[0]?.[0]?.value ?? "")) return direct;
+    const options = new Options(step.args, rules);
+    const script = options.value("-c", "--command", "--run");
+    if (script) return { own: options.operands, scripts: [script] };
+    if (options.separator !== undefined) {
+      return {
+        own: options.operands.slice(0, options.separator),
+        commands: [options.operands.slice(options.separator)],
+      };
+    }
+    return { own: step.args, scripts: scriptFromInput(step), frame: { stdin: undefined } };
+  };
+}
+
+/** A program that joins its operands into a line for the shell. */
+function joining(valued: string): Launcher {
+  const rules = ordered(valued);
+  return ({ args }) => {
+    const { own, command, options } = splitCommand(args, rules);
+    if (command.length === 0) return undefined;
+    return options.has("-x", "--exec")
+      ? { own, commands: [command] }
+      : { own, scripts: [joinWords(command)] };
+  };
+}
+
+const NPX = ordered("-p --package -c --call -w --workspace --registry --from --with --python --spec");
+
+/** Runs a package's program, which is named after the package: `prisma@latest` is `prisma`. */
+const packageRunner: Launcher = ({ args }) => {
+  const { own, command, options } = splitCommand(args, NPX);
+  const call = options.value("-c", "--call");
+  if (call) return { own: [], scripts: [call] };
+  const [name, ...rest] = command;
+  return (
+    name && { own, commands: [[derive(name, name.value.replace(/(?<=.)(?:@|==)[^/@=]*$/, "")), ...rest]] }
+  );
+};
+
+const NODE_TOOLS =
+  /^(?:prisma|drizzle-kit|knex|sequelize|typeorm|wrangler|vercel|netlify|firebase|supabase|rimraf|cdk|serverless|countersign|lerna|changeset)$/;
+
+const nodeManager: Launcher = (step, machine) => {
+  const start = step.args.findIndex(
+    ({ value }, index, args) =>
+      !value.startsWith("-") &&
+      !/^(?:--filter|-F|-C|--dir|--prefix|--cwd|-w)$/.test(args[index - 1]?.value ?? ""),
+  );
+  const first = step.args[start]?.value ?? "";
+  const skipped = /^(?:exec|dlx|x)$/.test(first) ? 1 : NODE_TOOLS.test(first) ? 0 : undefined;
+  if (skipped === undefined) return undefined;
+  const launch = packageRunner({ ...step, args: step.args.slice(start + skipped) }, machine);
+  return launch && { ...launch, own: step.args.slice(0, start + skipped) };
+};
+
+const inSameShell = wrapper("-a");
+
+const command: Launcher = (step, machine) => {
+  const launch = /^-p?[vV]$/.test(step.args[0]?.value ?? "") ? undefined : inSameShell(step, machine);
+  return launch && { ...launch, sameShell: true };
+};
+
+const tmux: Launcher = ({ args }) => {
+  const { operands } = new Options(args, grammar("-t -s -n -c -L -S -f -x -y -e -F"));
+  const [subcommand, ...rest] = operands;
+  if (!/^(?:new|neww|split|send|run|respawn)/.test(subcommand?.value ?? "") || rest.length === 0)
+    return undefined;
+  const typed = rest.filter(({ value }) => !/^(?:Enter|C-.|Escape|Tab)$/.test(value));
+  return { own: [subcommand!], scripts: [joinWords(typed)] };
+};
+
+const SCREEN = wrapper("-S -p -c -e -h -t -T -Logfile -r -x");
+
+const screen: Launcher = (step, machine) => {
+  const launch = SCREEN(step, machine);
+  const [first, ...rest] = launch?.commands?.[0] ?? [];
+  return launch && first?.value === "stuff" ? { own: launch.own, scripts: rest } : launch;
+};
+
+const PYTHON_TOOLS =
+  /^(?:pip|pipx|twine|django|alembic|flask|awscli|hermes_cli(?:\.main)?|http\.server|uv|poetry|httpie|ansible)$/;
+const MODULE_PROGRAMS: Record<string, string> = { django: "django-admin", awscli: "aws", httpie: "http" };
+
+const python: Launcher = ({ args }) => {
+  const start = args.findIndex(({ value }) => !/^-[a-bd-ln-zA-Z]+$/.test(value));
+  const [first, module] = [args[start], args[start + 1]];
+  if (first?.value.endsWith("manage.py")) return { own: [], commands: [args.slice(start)] };
+  if (first?.value !== "-m" || !module || !PYTHON_TOOLS.test(module.value)) return undefined;
+  const program = module.value.startsWith("hermes")
+    ? "hermes"
+    : (MODULE_PROGRAMS[module.value] ?? module.value);
+  return { own: [], commands: [[derive(module, program), ...args.slice(start + 2)]] };
+};
+
+const php: Launcher = ({ args }) =>
+  /(?:^|\/)(?:artisan|console)$/.test(args[0]?.value ?? "") ? { own: [], commands: [args] } : undefined;
+
+/** Programs that only change how another one runs. */
+export const WRAPPERS: Record<string, Launcher> = {
+  env,
+  "cross-env": env,
+  "sudo doas run0 pkexec": sudo,
+  "command builtin exec": command,
+  "nohup setsid busybox toybox unbuffer chronic eatmydata fakeroot torsocks noglob nocorrect valgrind":
+    wrapper(),
+  "proxychains proxychains4": wrapper("-f"),
+  time: wrapper("-f --format -o --output"),
+  timeout: wrapper("-s --signal -k --kill-after", 1),
+  "nice ionice": wrapper("-n --adjustment -c --class --classdata"),
+  stdbuf: wrapper("-i -o -e"),
+  "taskset chrt chroot gosu su-exec faketime": wrapper("--userspec --groups", 1),
+  "strace ltrace": wrapper("-e -o -p -s -u -E -P"),
+  "caffeinate arch": wrapper("-t -w -arch"),
+  sshpass: wrapper("-p -f -d -P"),
+  "xvfb-run": wrapper("-s --server-args -n --server-num -e -f"),
+  "nsenter unshare setpriv prlimit firejail numactl": wrapper("-t --target -S -G --reuid --regid"),
+  "systemd-run systemd-inhibit": wrapper(
+    "-u --unit -p --property -E --setenv --uid --on-calendar --on-active",
+  ),
+  dotenv: wrapper("-e -f -v -c"),
+  flock: withCommandOption("-w -E", wrapper("-w --timeout -E", 1)),
+  "su runuser sg script nix-shell": withCommandOption("-s --shell -u --user -g -G"),
+  watch: joining("-n --interval"),
+  entr: joining(""),
+  "npx bunx pnpx uvx": packageRunner,
+  "npm pnpm yarn bun": nodeManager,
+  "uv poetry pipenv pdm hatch rye pipx pixi": after(
+    "run",
+    "--with --python -p --project --directory --extra --group --env-file --package --spec",
+  ),
+  "conda mamba micromamba": after("run", "-n --name -p --prefix --cwd"),
+  "bundle rbenv pyenv asdf": after("exec"),
+  direnv: after("exec", "", 1),
+  "aws-vault op doppler infisical mise dotenvx": afterDashes,
+  tmux,
+  screen,
+  python,
+  php,
+};

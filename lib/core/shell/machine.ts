@@ -1,0 +1,83 @@
+import type { ParsedScript, SyntaxNode } from "unbash";
+import { LIMITS } from "../limits";
+import { type Arg, type Data, joinPath, type Range, SOME_HOME, UNKNOWN } from "./data";
+import { Scope } from "./scope";
+import type { Frame, Observer, Site } from "./step";
+
+export interface ShellFunction {
+  body: SyntaxNode;
+  frame: Frame;
+  /** Its length in characters, which each call is charged. */
+  size: number;
+  called: boolean;
+  running: boolean;
+}
+
+const WORK_PER_CHARACTER = 8;
+const WORK_AT_LEAST = 400_000;
+
+/** The state of one walk through a script. `Walk` supplies the recursion. */
+export abstract class Machine {
+  readonly scope = new Scope();
+  /** Every function defined; the scope maps a name to its place here. */
+  readonly functions: ShellFunction[] = [];
+  /** What the script itself has put into files, by absolute path. */
+  private readonly files = new Map<string, Data>();
+  private work: number;
+
+  constructor(
+    readonly observer: Observer,
+    length: number,
+  ) {
+    this.work = WORK_AT_LEAST + WORK_PER_CHARACTER * length;
+  }
+
+  abstract node(node: SyntaxNode, frame: Frame): Data;
+  abstract parsed(script: ParsedScript | undefined, frame: Frame): Data;
+  /** Walks text that a shell would run. */
+  abstract script(code: Data, frame: Frame): Data;
+  /** Walks a command that is already split into words. */
+  abstract command(words: Arg[], frame: Frame, range: Range): Data;
+
+  get home(): string {
+    return this.scope.text("HOME") ?? SOME_HOME;
+  }
+
+  site(frame: Frame, range: Range): Site {
+    return { cwd: this.scope.cwd, home: this.home, range, frame };
+  }
+
+  /** Everything that can repeat or enlarge text is charged here, which keeps a walk linear. */
+  afford(cost: number, range: Range): boolean {
+    if (cost <= this.work) {
+      this.work -= cost;
+      return true;
+    }
+    this.observer.problem("too_much_work", range, 0);
+    return false;
+  }
+
+  /** The frame one level in, or nothing when that is past the limit. */
+  deeper(frame: Frame, range: Range, changes?: Partial<Frame>): Frame | undefined {
+    if (frame.depth < LIMITS.nesting) return { ...frame, ...changes, depth: frame.depth + 1 };
+    this.observer.problem("too_deep", range, 0);
+    return undefined;
+  }
+
+  changeFolder(path: string, range: Range): void {
+    const folder = joinPath(this.scope.cwd, path);
+    // Each later path repeats the folder's name.
+    const tooLong = folder.length > 512 && !this.afford(Infinity, range);
+    this.scope.moveTo(tooLong ? UNKNOWN : folder);
+  }
+
+  remember(path: string, contents: Data): void {
+    this.files.set(joinPath(this.scope.cwd, path), contents);
+  }
+
+  recall(file: Arg): Data | undefined {
+    if (file.contents || this.files.size === 0) return file.contents;
+    const contents = this.files.get(joinPath(this.scope.cwd, file.value));
+    return contents && this.afford(contents.value.length, file.range ?? [0, 0]) ? contents : undefined;
+  }
+}

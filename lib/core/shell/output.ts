@@ -1,0 +1,166 @@
+import { posix } from "node:path";
+import {
+  type Arg,
+  baseName,
+  byName,
+  concat,
+  type Data,
+  isKnown,
+  joinPath,
+  joinWords,
+  NOTHING,
+  ORIGIN,
+  setOf,
+  UNKNOWN,
+  unknownData,
+} from "./data";
+import { readFind } from "./find";
+import type { Machine } from "./machine";
+import type { Step } from "./step";
+
+type Prediction = (step: Step, machine: Machine) => Data | undefined;
+
+const ESCAPES: Record<string, string> = { n: "\n", t: "\t", r: "\r", "\\": "\\" };
+
+function unescape(text: string): string {
+  return text.replace(/\\(?:x([\da-f]{1,2})|(0?[0-7]{1,3})|([ntr\\]))/gi, (all, hex, octal, letter) =>
+    letter ? (ESCAPES[letter] ?? all) : String.fromCharCode(hex ? parseInt(hex, 16) : parseInt(octal, 8)),
+  );
+}
+
+const literal = (value: string, origin = 0): Data => ({ value, origin });
+const operands = ({ args }: Step): Arg[] => args.filter(({ value }) => !value.startsWith("-"));
+
+const echo: Prediction = ({ args }) => {
+  const start = args.findIndex(({ value }) => !/^-[neE]+$/.test(value));
+  const flags = args
+    .slice(0, start < 0 ? args.length : start)
+    .map(({ value }) => value)
+    .join("");
+  const line = joinWords(start < 0 ? [] : args.slice(start));
+  const value = flags.includes("e") ? unescape(line.value) : line.value;
+  const at = value === line.value ? line.at : undefined;
+  return { value: flags.includes("n") ? value : `${value}\n`, origin: line.origin, range: line.range, at };
+};
+
+const printf: Prediction = ({ args, range }, machine) => {
+  const [format, ...values] = args[0]?.value === "--" ? args.slice(1) : args;
+  if (!format) return NOTHING;
+  const template = unescape(format.value);
+  let [text, used] = ["", 0];
+  do {
+    if (!machine.afford(template.length, range)) return undefined;
+    text += template.replace(/%[-+ #\d.]{0,12}[a-zA-Z%]/g, (spec) => {
+      if (spec === "%%") return "%";
+      const value = values[used++]?.value ?? "";
+      return spec === "%b" ? unescape(value) : value;
+    });
+  } while (used > 0 && used < values.length);
+  return literal(text, joinWords(args).origin);
+};
+
+const cat: Prediction = (step, machine) => {
+  const files = step.args.filter(({ value }) => value === "-" || !value.startsWith("-"));
+  if (files.length === 0) return step.frame.stdin;
+  let output = NOTHING;
+  for (const file of files) {
+    const contents = file.value === "-" ? step.frame.stdin : machine.recall(file);
+    if (!contents) return undefined;
+    output = concat(output, contents);
+  }
+  return output;
+};
+
+const tee: Prediction = (step, machine) => {
+  const { stdin } = step.frame;
+  for (const file of operands(step)) if (stdin) machine.remember(file.value, stdin);
+  return stdin;
+};
+
+const base64: Prediction = ({ args, frame: { stdin } }) => {
+  if (!args.some(({ value }) => /^(?:-[dD]|--decode)$/.test(value))) return undefined;
+  const readable =
+    stdin && stdin.value.length < 65_536 && isKnown(stdin.value) && !(stdin.origin & ORIGIN.decoded);
+  return literal(readable ? Buffer.from(stdin.value, "base64").toString() : UNKNOWN, ORIGIN.decoded);
+};
+
+const filesUnder = (roots: string[]): Data =>
+  literal(
+    (roots.length > 0 ? roots : ["."]).map((root) => `${root}/${UNKNOWN}\n`).join(""),
+    ORIGIN.fileSearch,
+  );
+
+const LISTS_NAMES = /^(?:-[a-zA-Z]{0,8}[lL][a-zA-Z]{0,8}|--files.*)$/;
+
+/** A filter prints some of the lines it was given, and one line with a gap already stands for any of them. */
+const filter: Prediction = ({ frame: { stdin } }) =>
+  stdin && stdin.origin & ORIGIN.fileSearch ? stdin : undefined;
+
+const ofPath =
+  (change: (path: string, step: Step) => string): Prediction =>
+  (step) => {
+    const path = operands(step)[0];
+    return path && literal(`${change(path.value, step)}\n`, path.origin);
+  };
+
+const PREDICTIONS = byName<Prediction>({
+  echo,
+  printf,
+  cat,
+  tee,
+  base64,
+  "sort uniq head tail tac": filter,
+  "grep egrep rg ag": (step, machine) =>
+    step.args.some(({ value }) => LISTS_NAMES.test(value))
+      ? filesUnder(
+          operands(step)
+            .slice(1)
+            .map(({ value }) => value),
+        )
+      : filter(step, machine),
+  ls: (step) => filesUnder(operands(step).map(({ value }) => value)),
+  "fd fdfind": (step) =>
+    filesUnder(
+      operands(step)
+        .slice(1)
+        .map(({ value }) => value),
+    ),
+  find: ({ name, args }) =>
+    literal(
+      readFind(name, args)
+        .found.map(({ value }) => `${value}\n`)
+        .join(""),
+      ORIGIN.fileSearch,
+    ),
+  git: ({ args, cwd }) => {
+    const has = (word: string): boolean => args.some(({ value }) => value === word);
+    if (has("--show-toplevel")) return literal(`${cwd}\n`);
+    return has("ls-files") || has("--name-only") || (has("grep") && has("-l")) ? filesUnder([]) : undefined;
+  },
+  pwd: ({ cwd }) => literal(`${cwd}\n`),
+  mktemp: (step) => {
+    const template = operands(step)[0]?.value ?? "";
+    return literal(`${template.includes("/") ? template : "/tmp/tmp."}${UNKNOWN}\n`);
+  },
+  "date seq nproc id uuidgen": () => literal(`1${UNKNOWN}\n`),
+  which: ofPath((name) => `/usr/bin/${baseName(name)}`),
+  command: ofPath((name) => `/usr/bin/${baseName(name)}`),
+  dirname: ofPath((path) => (path.startsWith(UNKNOWN) ? UNKNOWN : posix.dirname(path))),
+  basename: ofPath((path, { args }) =>
+    args.length === 1 && isKnown(path) ? posix.basename(path) : `./${UNKNOWN}`,
+  ),
+  "realpath readlink": ofPath((path, { cwd }) => joinPath(cwd, path)),
+});
+
+const SILENT = setOf("cd pushd popd true false : test [ export set unset sleep mkdir read local exit return");
+
+/** What a command would print, as far as that can be told. `origin` is what the observer knows of it. */
+export function predictOutput(machine: Machine, step: Step, origin: number): Data {
+  if (SILENT.has(step.program)) return NOTHING;
+  let inherited = origin | (step.frame.stdin?.origin ?? 0);
+  for (const arg of step.args) inherited |= arg.origin;
+  const predicted = PREDICTIONS.get(step.program)?.(step, machine);
+  if (!predicted) return unknownData((inherited & ~ORIGIN.shellSetup) | origin);
+  const isEcho = step.program === "echo" || step.program === "printf";
+  return isEcho ? predicted : { ...predicted, origin: predicted.origin | inherited };
+}

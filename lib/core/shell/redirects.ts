@@ -1,0 +1,55 @@
+import type { Redirection } from "unbash";
+import { type Arg, concat, type Data, NOTHING, type Range, UNKNOWN } from "./data";
+import { expandHereDoc, expandSingle, expandWord } from "./expand";
+import type { Machine } from "./machine";
+import type { Frame } from "./step";
+
+/** Runs `body` with its input and output redirected, and returns what still reaches standard output. */
+export function withRedirects(
+  machine: Machine,
+  redirects: readonly Redirection[],
+  frame: Frame,
+  range: Range,
+  body: (frame: Frame) => Data,
+): Data {
+  if (redirects.length === 0) return body(frame);
+  let { stdin } = frame;
+  const files: { target: Arg; appends: boolean }[] = [];
+  const readers: (() => void)[] = [];
+  let output = NOTHING;
+
+  for (const redirect of redirects) {
+    if (redirect.type === "HereDoc") stdin = expandHereDoc(machine, redirect, frame);
+    else if (!redirect.target) continue;
+    else if (redirect.type === "HereString") stdin = expandSingle(machine, redirect.target, frame);
+    else if (redirect.target.text.startsWith(">(")) {
+      const word = redirect.target;
+      readers.push(() => expandWord(machine, word, { ...frame, stdin: output }));
+    } else {
+      const { operator, descriptor } = redirect;
+      const site = machine.site(frame, range);
+      for (const target of expandWord(machine, redirect.target, frame)) {
+        if (operator.endsWith("&") && /^(?:\d+-?|-)$/.test(target.value)) continue;
+        if (operator === "<" || operator === "<&") {
+          const origin = machine.observer.redirect("read", target, site);
+          const known = machine.recall(target);
+          stdin = known ?? { value: UNKNOWN, origin, range: target.range, file: true };
+          continue;
+        }
+        const appends = operator.endsWith(">>");
+        machine.observer.redirect(appends ? "append" : "write", target, site);
+        const isStandardOutput = descriptor?.type !== "FileDescriptor" || descriptor.value === 1;
+        if (isStandardOutput && !/^\/dev\/(?:stdout|fd\/1)$/.test(target.value))
+          files.push({ target, appends });
+      }
+    }
+  }
+
+  output = body(stdin === frame.stdin ? frame : { ...frame, stdin });
+  for (const read of readers) read();
+  for (const { target, appends } of files) {
+    if (target.value === "/dev/null") continue;
+    machine.remember(target.value, appends ? concat(machine.recall(target) ?? NOTHING, output) : output);
+  }
+  return files.length > 0 ? NOTHING : output;
+}

@@ -1,0 +1,79 @@
+import type { Arg, Data, Range } from "./data";
+
+/** The circumstances in which a piece of shell runs. */
+export interface Frame {
+  /** Where this script starts in the text being judged, when it stands there letter for letter. */
+  base: number | undefined;
+  /** The word that holds this script, for when it does not. */
+  enclosing: Range;
+  /** The origin of the unknown stretches in this script's own text. */
+  holes: number;
+  depth: number;
+  /** Rises with each new shell process, which does not inherit functions. */
+  shell: number;
+  stdin: Data | undefined;
+  /** Output goes into a substitution, not to the agent. */
+  captured: boolean;
+  /** In a pipeline or in the background. */
+  concurrent: boolean;
+  /** May be skipped when the script runs. */
+  conditional: boolean;
+  /** The host or container, when it is not this machine. */
+  remote: string | undefined;
+}
+
+/** Where a command or a redirection takes place. */
+export interface Site {
+  cwd: string;
+  home: string;
+  range: Range;
+  frame: Frame;
+}
+
+/** One command that would run. */
+export interface Step extends Site {
+  /** Lower case, with no folder, version or `.exe`. */
+  program: string;
+  name: Arg;
+  /** Its own arguments: those of a command that it runs in turn are left out. */
+  args: Arg[];
+  /** All its words, the name included. */
+  words: Arg[];
+  /** It runs another command, which is reported as a step of its own. */
+  launches: boolean;
+}
+
+export type Problem =
+  | "unparseable"
+  | "too_deep"
+  | "too_much_work"
+  | "fork_bomb"
+  /** Code that cannot be read, or that came from somewhere that matters: see the origin. */
+  | "unknown_code"
+  | "runs_downloaded_file";
+
+/** Told about everything a script would do, in order. */
+export interface Observer {
+  /** Returns the origin of what the command prints. */
+  command(step: Step): number;
+  /** Returns the origin of what is read. */
+  redirect(access: "read" | "write" | "append", target: Arg, site: Site): number;
+  assignment(name: string, value: Data, site: Site): void;
+  problem(problem: Problem, range: Range, origin: number): void;
+  /** A file that this very script wrote is run, and its first line names another interpreter. */
+  foreignScript(interpreter: string, code: Data, step: Step): void;
+}
+
+const VERSIONED = /^(python|pypy|pip|perl|ruby|php|node)(?:js|[\d.]+)$/;
+const GNU_PREFIXED = /^g(rm|cp|mv|sed|awk|find|xargs|tar|chmod|chown|dd|shred|timeout|truncate|ln|env)$/;
+
+export function programName(path: string): string {
+  const name = path.slice(path.lastIndexOf("/") + 1).toLowerCase();
+  if (name.startsWith("mkfs.") || name.startsWith("newfs_")) return "mkfs";
+  const plain = name.endsWith(".exe") ? name.slice(0, -4) : name;
+  return (VERSIONED.exec(plain) ?? GNU_PREFIXED.exec(plain))?.[1] ?? plain;
+}
+
+export function rangeIn(frame: Frame, node: { pos: number; end: number }): Range {
+  return frame.base === undefined ? frame.enclosing : [frame.base + node.pos, frame.base + node.end];
+}
