@@ -1,6 +1,7 @@
 // Every command's start pays for what these modules import, so each loads its heavy code inside its action.
 import { Command, CommanderError } from "commander";
 import { version } from "@/package.json";
+import { registerCheck } from "./commands/check";
 import { registerConnect } from "./commands/connect";
 import { registerDisconnect } from "./commands/disconnect";
 import { registerDoctor } from "./commands/doctor";
@@ -23,6 +24,7 @@ registerStart(program);
 registerConnect(program);
 registerDisconnect(program);
 registerDoctor(program);
+registerCheck(program);
 registerToken(program);
 registerPassword(program);
 
