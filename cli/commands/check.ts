@@ -93,12 +93,15 @@ async function* asUtf8(input: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
 async function* lineBatches(input: AsyncIterable<Buffer>): AsyncGenerator<Buffer[]> {
   // Latin-1 keeps each byte as it is, so a character that straddles two chunks stays whole.
   let pending = "";
+  let afterReturn = false;
   for await (const chunk of asUtf8(input)) {
-    const [first = "", ...rest] = chunk.toString("latin1").split(/\n|\r(?!\n|$)/);
-    if (pending.length <= LIMITS.requestBytes + 1) pending += first;
+    const text = chunk.toString("latin1");
+    const [first = "", ...rest] = text.slice(afterReturn && text.startsWith("\n") ? 1 : 0).split(/\r\n?|\n/);
+    afterReturn = text.endsWith("\r");
+    if (pending.length <= LIMITS.requestBytes) pending += first;
     const lines = [pending, ...rest];
     pending = lines.pop() ?? "";
-    yield lines.map((line) => Buffer.from(line.replace(/\r$/, ""), "latin1"));
+    yield lines.map((line) => Buffer.from(line, "latin1"));
   }
   yield [Buffer.from(pending, "latin1")];
 }

@@ -52,6 +52,16 @@ it("rounds a score up, and refuses one out of range", () => {
   expect(() => compileScore("args.price > 1")).toThrow(/bool/);
 });
 
+it("names the part of the policy that failed, and no value", () => {
+  expect(() => compileScore("args.cost > 1 ? 6 : 3")({ args })).toThrow("the field cost is missing");
+  expect(() => compileScore("args.note > 1 ? 6 : 3")({ args })).toThrow(
+    "a value in args.note > 1 has the wrong type",
+  );
+  expect(() => compileScore("bool(args.note) ? 6 : 3")({ args })).toThrow(
+    /^bool\(args.note\) failed \([a-z ]+\)$/,
+  );
+});
+
 it("says plainly that before was not read, unless it is not needed", () => {
   const score = compileScore("args.price > 1000000 ? 2 : (args.price < before.price ? 6 : 3)");
   expect(() => score({ args })).toThrow(/\(before\), which was not read/);

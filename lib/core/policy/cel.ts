@@ -1,4 +1,4 @@
-import { type ASTNode, Environment } from "@marcbachmann/cel-js";
+import { type ASTNode, Environment, type EvaluationError } from "@marcbachmann/cel-js";
 import { RE2JS } from "re2js";
 import { groupDigits } from "../text/words";
 import { childrenOf, requireLinearTime } from "./cel-cost";
@@ -78,6 +78,16 @@ function plainError(error: unknown): Error {
   return new Error(line.replaceAll("re2test", "matches"));
 }
 
+/** Quotes the policy and never the library's message, which can hold an argument's value and so a secret. */
+function runTimeError(error: unknown, source: string): Error {
+  const { code, range } = error as Partial<EvaluationError>;
+  const part = range ? source.slice(range.start, range.end) : source;
+  if (code === "no_such_key") return new Error(`the field ${part} is missing`);
+  if (code === "no_such_overload" || code === "no_matching_overload")
+    return new Error(`a value in ${part} has the wrong type`);
+  return new Error(`${part} failed${code ? ` (${code.replaceAll("_", " ")})` : ""}`);
+}
+
 /** Throws an Error that says what is wrong with the source. `types` are the CEL types it may give. */
 export function compileExpression(source: string, stage: Stage, types?: readonly string[]): Expression {
   const environment = (environments[stage] ??= createEnvironment(stage));
@@ -102,7 +112,7 @@ export function compileExpression(source: string, stage: Stage, types?: readonly
       } catch (cause) {
         if (needsBefore && variables.before === undefined)
           throw new Error("it needs the record as it is now (before), which was not read", { cause });
-        throw plainError(cause);
+        throw runTimeError(cause, source);
       }
     };
   } catch (error) {

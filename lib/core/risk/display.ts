@@ -2,7 +2,7 @@ import { applyEdits, codePointMover, type Edit, rangeMover } from "../text/edits
 import { makeVisible, visibleEdits } from "../text/escape";
 import { findSecrets, MASK, maskEdits, maskText } from "../text/mask";
 import { isSecretName } from "../text/secrets/names";
-import { isPlaceholder, mustStayReadable } from "../text/secrets/values";
+import { isPathOrAddress, isPlaceholder, startsWithCommand } from "../text/secrets/values";
 import type { Range } from "./judgement";
 import { isRecord } from "./tools/arguments";
 import type { Masking } from "./tools/judgement";
@@ -57,7 +57,9 @@ class Masker {
 
   private text(name: string, text: string, isSecret: boolean, isTop: boolean): string {
     const { chosen = {}, isTyped } = this.masking;
-    const isHidden = isTyped?.(name, text) || (isSecret && !isPlaceholder(text) && !mustStayReadable(text));
+    const isHidden =
+      isTyped?.(name, text) ||
+      (isSecret && !isPlaceholder(text) && !isPathOrAddress(text) && !startsWithCommand(text));
     const masks =
       (isTop && Object.hasOwn(chosen, name) ? chosen[name] : undefined) ??
       maskEdits(isHidden ? [{ start: 0, end: text.length }] : findSecrets(text, "text"));

@@ -16,8 +16,7 @@ export function policyHit({ match, score }: ToolRule, args: ToolArgs): ToolHit |
       score: value,
     };
   } catch (error) {
-    // The library quotes the value that it could not use, which may be a secret.
-    const cause = (error as Error).message.replace(/"[^]*"/, "…").replace(/\.$/, "");
+    const cause = (error as Error).message;
     const reason = `The policy's score for “${match}” could not be worked out, so a person decides: ${cause}.`;
     return { rule: POLICY_ERROR_RULE, reason, score: 5 };
   }

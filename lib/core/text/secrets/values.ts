@@ -37,10 +37,13 @@ export function isPlaceholder(value: string): boolean {
   );
 }
 
+export function isPathOrAddress(value: string): boolean {
+  return PATH_OR_ADDRESS.test(value) && !RANDOM_BASE64.test(value);
+}
+
 /** A value that an approver must be able to read, whatever it is called. */
-export function mustStayReadable(value: string): boolean {
-  if (PATH_OR_ADDRESS.test(value) && !RANDOM_BASE64.test(value)) return true;
-  return /\$\(|`/.test(value) || (/\s/.test(value) && readsAsCommand(value));
+function mustStayReadable(value: string): boolean {
+  return isPathOrAddress(value) || /\$\(|`/.test(value) || (/\s/.test(value) && readsAsCommand(value));
 }
 
 const SCHEME = /(?:bearer|basic|token|digest|bot|apikey|api-key|negotiate|key)[ \t]{1,8}/iy;
@@ -50,9 +53,9 @@ const BARE = {
   text: /(?:\$\{\w+\}|[^\s"'`;|&<>()\\])+/y,
 };
 const QUOTED: Record<string, RegExp> = {
-  '"': /(?:[^"\\\n]|\\.){0,8192}(?=")/y,
-  "'": /[^'\n]{0,8192}(?=')/y,
-  '\\"': /(?:[^"\\\n]|\\[^"]){0,8192}(?=\\")/y,
+  '"': /[^"\\\n]*(?:\\.[^"\\\n]*)*(?=")/y,
+  "'": /[^'\n]*(?=')/y,
+  '\\"': /[^"\\\n]*(?:\\[^"][^"\\\n]*)*(?=\\")/y,
 };
 const EXPANSION = /\$\{\w+\}|\$[A-Za-z_]\w*|\$[\d@*#?$!-]|(\$[({[]|`)/g;
 const OBJECT_FIELD =
@@ -107,6 +110,8 @@ function readQuoted(text: string, at: number, quote: string, dialect: Dialect): 
 
 function readBare(text: string, at: number, dialect: Dialect): Value {
   const start = at + (matchAt(SCHEME, text, at)?.length ?? 0);
+  // The default in `${TOKEN:-value}` has its own name before it.
+  if (matchAt(/\$\{\w{1,100}:/y, text, start)) return { secrets: [], next: start + 2 };
   const word = matchAt(BARE[dialect], text, start) ?? "";
   const next = start + word.length;
   let end = word.length;

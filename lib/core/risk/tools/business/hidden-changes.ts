@@ -1,3 +1,4 @@
+import { queryRisks, statementsOf } from "../../commands/sql";
 import type { Leaf } from "../arguments";
 import type { ToolHit } from "../judgement";
 import { type Name, readName } from "./names";
@@ -5,24 +6,25 @@ import { type Name, readName } from "./names";
 const DATABASE =
   /^(?:query|sql|db|database|postgres(?:ql)?|pg|mysql|mariadb|sqlite|mssql|bigquery|snowflake|supabase|clickhouse|duckdb|neo|cypher|graphql|mongo(?:db)?|redis)$/;
 
-/** Databases disagree on whether a backslash escapes a quote and on what starts a comment, so each reading is tried. */
-const QUOTES_AND_COMMENTS = [
-  /'[^']*(?:'|$)|"[^"]*(?:"|$)|--[^\n\r]*|\/\*(?!!)[^]*?(?:\*\/|$)/g,
-  /'(?:[^'\\]|\\[^]){0,100000}'?|"(?:[^"\\]|\\[^]){0,100000}"?|`[^`]*`?|(?:-- |#)[^\n]*|\/\*(?!!)[^]*?(?:\*\/|$)/g,
-  /\$\$[^]*?(?:\$\$|$)|'[^']*'?|"[^"]*"?|\[[^\]]*\]?|--[^\n\r]*/g,
-];
-const DESTROYS = /\b(?:drop\s+\w|truncate\s+[^\s(]|delete\s+[^\s,=)]|flush(?:all|db)\b)/i;
+/** Narrower than "anything but a SELECT", because many a `query` tool takes a question in plain words. */
 const WRITES =
-  /\b(?:(?:insert|replace|merge|upsert)\s+(?:or\s+\w+\s+|ignore\s+)?into|into\s|(?:alter|create)\s+[\w(]|set\s+\S{1,200}\s*=|pg_(?:terminate|cancel)_backend|setval|lo_(?:export|unlink)|dblink\w*|xp_cmdshell)|(?:^|[;(])\s{0,100}(?:update|insert|grant|revoke|call|exec(?:ute)?|do|copy|vacuum|attach|load|rename|shutdown|kill|mutation|del)\b|\}\s{0,100}mutation\b/i;
+  /^(?:INSERT|UPSERT|REPLACE|MERGE|CREATE|ALTER|CALL|EXEC(?:UTE)?|COPY|VACUUM|ATTACH|LOAD|RENAME|DEL|FLUSHDB)\b|^DO [$_]|(?:^|\} ?)MUTATION\b|\( ?(?:INSERT|MERGE) INTO\b|\b(?:SETVAL|WRITEFILE|LO_(?:EXPORT|UNLINK)|DBLINK\w*|PG_CANCEL_BACKEND) ?\(/;
+
+function writes(statement: string): boolean {
+  if (/^(?:SELECT|WITH)\b/.test(statement) && /\bINTO\b/.test(statement)) return true;
+  return (
+    WRITES.test(statement) ||
+    (statement.startsWith("MATCH") && /\b(?:SET|DELETE|CREATE|MERGE|REMOVE)\b/.test(statement))
+  );
+}
 
 function statementHit({ argument, value }: Leaf): ToolHit[] {
-  const readings = QUOTES_AND_COMMENTS.map((pattern) =>
-    value
-      .replace(pattern, " q ")
-      .replace(/^(?:\s*q )+|(?<=;)(?:\s*q )+/g, "")
-      .trim(),
-  );
-  if (readings.some((text) => DESTROYS.test(text))) {
+  // After these, some databases read a quote as plain text, so the query is also read with no quotes at all.
+  const readings = /\$\w{0,64}\$|#|\[[^\]]{0,64}['"]/.test(value)
+    ? [value, value.replace(/^\s*#.*/, "").replace(/['"`]/g, " ")]
+    : [value];
+  const risks = readings.flatMap((query) => [...queryRisks(query)]);
+  if (risks.includes("destroys")) {
     const reason = "Its query deletes data or drops part of a database.";
     return [
       {
@@ -34,7 +36,7 @@ function statementHit({ argument, value }: Leaf): ToolHit[] {
       },
     ];
   }
-  if (!readings.some((text) => WRITES.test(text))) return [];
+  if (risks.length === 0 && !readings.flatMap(statementsOf).some(writes)) return [];
   return [{ rule: "writing_query", reason: "Its query changes data.", score: 6, argument }];
 }
 
