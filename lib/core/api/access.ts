@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ROLES } from "../people/roles";
+import { TOKEN_ROLES } from "../people/roles";
 
 export const nameSchema = z
   .string()
@@ -8,11 +8,9 @@ export const nameSchema = z
   .max(120)
   .regex(/^[^\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]*$/u, "must not hold control characters");
 
-export const TOKEN_ROLES = ["agent", "host", ...ROLES] as const;
-export type TokenRole = (typeof TOKEN_ROLES)[number];
-
 export const tokenRequestSchema = z.object({ role: z.enum(TOKEN_ROLES), name: nameSchema });
 export type TokenRequest = z.output<typeof tokenRequestSchema>;
+export type TokenRole = TokenRequest["role"];
 
 export const newTokenSchema = z.object({ id: z.uuid(), token: z.string().describe("Shown this once.") });
 export type NewToken = z.output<typeof newTokenSchema>;

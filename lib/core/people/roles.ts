@@ -1,6 +1,8 @@
 export const ROLES = ["approver", "security", "auditor", "admin"] as const;
 export type Role = (typeof ROLES)[number];
 
+export const TOKEN_ROLES = ["agent", "host", ...ROLES] as const;
+
 const ALLOWED_ROLES = {
   read: ROLES,
   decide: ["approver", "security", "admin"],

@@ -1,0 +1,36 @@
+import type { Metadata } from "next";
+import type { ReactNode } from "react";
+import { HistoryList } from "@/app/_server/history-list";
+import { queryOf, type PageProps } from "@/app/_server/search-params";
+import { personOrSignIn } from "@/app/_server/session";
+import { Alerts } from "@/components/inbox/alerts";
+import { InboxTabs } from "@/components/inbox/inbox-tabs";
+import { Waiting } from "@/components/inbox/waiting";
+import { PageHeader } from "@/components/ui/page";
+import { listAgents } from "@/lib/features/agents/list";
+import { listAlerts } from "@/lib/features/alerts/list";
+import { readInbox } from "@/lib/features/history/inbox";
+
+export const metadata: Metadata = { title: "Inbox" };
+
+export default async function InboxPage(props: PageProps): Promise<ReactNode> {
+  const { view, cursor } = await queryOf(props);
+  if (view !== "missed" && view !== "alerts") {
+    const person = await personOrSignIn("/");
+    const [inbox, agents] = await Promise.all([readInbox(person), listAgents(person)]);
+    return <Waiting key={inbox.since} initial={inbox} agents={agents} />;
+  }
+  const href = `/?view=${view}`;
+  const person = await personOrSignIn(href);
+  return (
+    <>
+      <PageHeader title="Inbox" />
+      <InboxTabs view={view} />
+      {view === "missed" ? (
+        <HistoryList person={person} show="missed" cursor={cursor} href={href} />
+      ) : (
+        <Alerts initial={await listAlerts(person)} />
+      )}
+    </>
+  );
+}

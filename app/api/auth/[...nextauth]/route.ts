@@ -1,0 +1,23 @@
+import NextAuth from "next-auth";
+import type { NextRequest } from "next/server";
+import { authOptions } from "@/app/_server/auth-options";
+import { respond } from "@/app/api/_http/respond";
+import { Refusal } from "@/lib/core/refusal";
+
+const LARGEST_FORM_BYTES = 16 * 1024;
+
+function handle(
+  request: NextRequest,
+  context: { params: Promise<{ nextauth: string[] }> },
+): Promise<Response> {
+  return respond(async () => {
+    // next-auth would read a body of any size, from anyone.
+    const size = Number(request.headers.get("content-length") ?? NaN);
+    if (request.method === "POST" && !(size <= LARGEST_FORM_BYTES)) {
+      throw new Refusal("too_large", "A sign-in form needs a stated length of at most 16 KiB.");
+    }
+    return NextAuth(request, context, authOptions());
+  });
+}
+
+export { handle as GET, handle as POST };

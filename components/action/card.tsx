@@ -1,0 +1,71 @@
+"use client";
+
+import Link from "next/link";
+import { useId, type ReactNode } from "react";
+import type { ActionCard } from "@/lib/features/history/card";
+import { CallText } from "./call-text";
+import { CountdownOrState } from "./countdown";
+import { DecisionBar } from "./decision-bar";
+import { Findings } from "./findings";
+import { Reveal } from "./reveal";
+import { RiskBadge } from "./state";
+
+function Whereabouts({ card: { tool, cwd, backend, page } }: { card: ActionCard }): ReactNode {
+  return (
+    <p className="text-xs text-muted">
+      <code>{tool}</code>
+      {page ? " on " : cwd && " in "}
+      <code>{page ?? cwd}</code>
+      {backend && backend !== "local" && `, on the ${backend} backend`}
+    </p>
+  );
+}
+
+/** One action, in the Inbox or on its own page. */
+export function Card({ card, alone = false }: { card: ActionCard; alone?: boolean }): ReactNode {
+  const headlineId = useId();
+  const Headline = alone ? "h1" : "h2";
+  return (
+    <article aria-labelledby={headlineId} className="panel">
+      <div className="grid grid-cols-1 gap-3 p-4">
+        <div className="flex h-6 items-center gap-2">
+          <RiskBadge score={card.score} />
+          <span className="grow truncate text-muted">{card.agent}</span>
+          <CountdownOrState card={card} />
+        </div>
+        <Headline id={headlineId} className="text-lg leading-snug font-semibold tracking-tight">
+          {alone ? (
+            card.headline
+          ) : (
+            <Link
+              href={`/actions/${card.id}`}
+              prefetch={false}
+              className="underline-offset-2 hover:underline"
+            >
+              {card.headline}
+            </Link>
+          )}
+        </Headline>
+        <Findings findings={card.findings} showRules={alone} />
+        <div className="grid grid-cols-1 gap-1.5">
+          {card.tooLongForList ? (
+            <p className="rounded-lg bg-sunken px-3 py-2.5 text-muted">
+              This one is too long for the Inbox. Open it to read all of it.
+            </p>
+          ) : (
+            card.display && <CallText display={card.display} findings={card.findings} mayFold={!alone} />
+          )}
+          <Whereabouts card={card} />
+          <Reveal card={card} />
+        </div>
+        {card.agentClaim && (
+          <p className="border-l-2 pl-3 text-muted">
+            <span className="block text-xs font-medium">The agent’s own words, not checked</span>“
+            {card.agentClaim}”
+          </p>
+        )}
+      </div>
+      <DecisionBar card={card} />
+    </article>
+  );
+}

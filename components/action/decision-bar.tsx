@@ -1,0 +1,93 @@
+"use client";
+
+import clsx from "clsx";
+import { Check, Fingerprint, Lock, X } from "lucide-react";
+import Link from "next/link";
+import { useState, type ReactNode } from "react";
+import type { ActionCard } from "@/lib/features/history/card";
+import { useConsole } from "../live/console-provider";
+import { TONES } from "../ui/badge";
+import { Button, buttonClass } from "../ui/button";
+import { useHydrated } from "../ui/use-hydrated";
+import { useTimeLeft } from "./countdown";
+import { DecisionSheet, type Intent } from "./decision-sheet";
+import { STATE_LOOKS, summary } from "./state";
+
+function Standing({ card }: { card: ActionCard }): ReactNode {
+  const { may } = useConsole();
+  const { icon: Icon, tone } = STATE_LOOKS[card.state];
+  const waiting = may("decide")
+    ? "Time is up. Checking with the console…"
+    : "Waiting for an approver. Your role cannot decide.";
+  return (
+    <div className="flex w-full items-center gap-3">
+      <span className={clsx("grid size-8 shrink-0 place-items-center rounded-full", TONES[tone])}>
+        <Icon aria-hidden className="size-4" />
+      </span>
+      <p className="line-clamp-3">{card.state === "held" ? waiting : summary(card)}</p>
+    </div>
+  );
+}
+
+/** Its height is the same in every state, so that a card being decided moves none of the cards below it. */
+export function DecisionBar({ card }: { card: ActionCard }): ReactNode {
+  const [intent, setIntent] = useState<Intent>();
+  const hydrated = useHydrated();
+  const nonce = useTimeLeft(card) ? card.nonce : undefined;
+
+  return (
+    <div className={clsx("rounded-b-xl border-t bg-surface px-4", nonce && "sticky bottom-(--tab-bar)")}>
+      <div className="flex h-24 flex-col justify-center gap-2 md:h-16 md:flex-row md:items-center md:justify-between">
+        {nonce && (
+          <>
+            <p className="flex items-center justify-between gap-4 text-xs">
+              <span className="flex items-center gap-1.5 font-medium">
+                <Lock aria-hidden className="size-3.5" />
+                Cannot be undone
+              </span>
+              <span
+                title="The fingerprint of your one-time nonce for this action"
+                className="flex items-center gap-1.5 font-mono text-muted"
+              >
+                <Fingerprint role="img" aria-label="Fingerprint" className="size-3.5" />
+                {card.fingerprint}
+              </span>
+            </p>
+            <div className="grid grid-cols-2 gap-2 md:w-72">
+              <Button
+                size="thumb"
+                disabled={!hydrated}
+                onClick={() => setIntent({ decision: "reject", nonce })}
+              >
+                <X aria-hidden className="text-danger" />
+                Reject
+              </Button>
+              {card.tooLongForList ? (
+                <Link
+                  href={`/actions/${card.id}`}
+                  prefetch={false}
+                  className={buttonClass({ size: "thumb" })}
+                >
+                  Open to read
+                </Link>
+              ) : (
+                <Button
+                  size="thumb"
+                  disabled={!hydrated}
+                  onClick={() => setIntent({ decision: "approve", nonce })}
+                >
+                  <Check aria-hidden className="text-good" />
+                  Approve
+                </Button>
+              )}
+            </div>
+          </>
+        )}
+        <div role="status" className={nonce ? "sr-only" : "flex w-full"}>
+          {!nonce && <Standing card={card} />}
+        </div>
+      </div>
+      {intent && <DecisionSheet card={card} intent={intent} onClose={() => setIntent(undefined)} />}
+    </div>
+  );
+}

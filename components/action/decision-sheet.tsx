@@ -1,0 +1,98 @@
+"use client";
+
+import type { ReactNode } from "react";
+import { decide } from "@/app/_actions/gate";
+import type { Decision } from "@/lib/core/api/actions";
+import type { ActionCard } from "@/lib/features/history/card";
+import { useAct } from "../live/use-act";
+import { Button } from "../ui/button";
+import { Field, Form } from "../ui/form";
+import { ErrorNotice, Notice } from "../ui/notice";
+import { Sheet } from "../ui/sheet";
+import { CountdownOrState } from "./countdown";
+import { summary } from "./state";
+
+const QUICK_REASONS = ["Not now", "Wrong target", "Too risky", "Explain the plan first"];
+
+export interface Intent {
+  decision: Decision["decision"];
+  /** As it was when the sheet opened: a decision is about what was on screen then. */
+  nonce: string;
+}
+
+export function DecisionSheet({
+  card,
+  intent,
+  onClose,
+}: {
+  card: ActionCard;
+  intent: Intent;
+  onClose: () => void;
+}): ReactNode {
+  const deciding = useAct(decide, onClose);
+  const send = (reason?: string): void => deciding.run(card.id, { ...intent, reason });
+  const approving = intent.decision === "approve";
+  const overtaken = card.state !== "held" && !deciding.pending;
+
+  return (
+    <Sheet title={approving ? "Approve this action?" : "Reject this action?"} onClose={onClose}>
+      <div className="grid gap-2 rounded-lg border p-3">
+        <p className="font-medium">{card.headline}</p>
+        <p className="flex items-center justify-between gap-2 text-muted">
+          <span className="truncate">{card.agent}</span>
+          <CountdownOrState card={card} />
+        </p>
+      </div>
+      {overtaken ? (
+        <>
+          <Notice tone="warn">{summary(card)}</Notice>
+          <Button size="thumb" onClick={onClose}>
+            Back
+          </Button>
+        </>
+      ) : (
+        <fieldset disabled={deciding.pending} className="grid min-w-0 gap-4">
+          <ErrorNotice message={deciding.error} />
+          {approving ? (
+            <>
+              <p>
+                <strong className="font-semibold">This cannot be undone.</strong> {card.irreversible} It runs
+                once, exactly as shown.
+              </p>
+              <div className="grid gap-2">
+                <Button look="solid" size="thumb" onClick={() => send()}>
+                  Yes, run it
+                </Button>
+                <Button size="thumb" onClick={onClose}>
+                  Back
+                </Button>
+              </div>
+            </>
+          ) : (
+            <>
+              <Form onSubmit={({ reason }) => send(reason)} className="flex items-end gap-2">
+                <Field
+                  label="Tell the agent why (optional)"
+                  name="reason"
+                  maxLength={1000}
+                  autoComplete="off"
+                />
+                <Button type="submit">Reject</Button>
+              </Form>
+              <div role="group" aria-label="Or reject in one tap" className="grid grid-cols-2 gap-2">
+                <p aria-hidden className="col-span-2 font-medium">
+                  Or reject in one tap
+                </p>
+                {QUICK_REASONS.map((reason) => (
+                  <Button key={reason} size="thumb" className="px-2! text-sm!" onClick={() => send(reason)}>
+                    {reason}
+                  </Button>
+                ))}
+              </div>
+            </>
+          )}
+        </fieldset>
+      )}
+    </Sheet>
+  );
+}

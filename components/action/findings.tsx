@@ -1,0 +1,32 @@
+import clsx from "clsx";
+import { Info, OctagonAlert, TriangleAlert, type LucideIcon } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Finding, Severity } from "@/lib/core/risk/types";
+
+const LOOKS: Record<Severity, { icon: LucideIcon; colour: string }> = {
+  critical: { icon: OctagonAlert, colour: "text-danger" },
+  high: { icon: TriangleAlert, colour: "text-danger" },
+  medium: { icon: TriangleAlert, colour: "text-warn" },
+  low: { icon: Info, colour: "text-muted" },
+};
+
+export function Findings({ findings, showRules }: { findings: Finding[]; showRules: boolean }): ReactNode {
+  // One rule may match in several places for the same reason; each place is highlighted in the text.
+  const distinct = [...new Map(findings.map((finding) => [finding.reason, finding])).values()];
+  if (distinct.length === 0) return null;
+  return (
+    <ul aria-label="Findings" className="grid gap-1.5">
+      {distinct.map(({ rule, reason, severity = "low" }) => {
+        const { icon: Icon, colour } = LOOKS[severity];
+        return (
+          <li key={reason} className="flex gap-2">
+            <Icon role="img" aria-label={severity} className={clsx("mt-0.5 size-4 shrink-0", colour)} />
+            <span>
+              {reason} {showRules && <code className="text-xs text-muted">{rule}</code>}
+            </span>
+          </li>
+        );
+      })}
+    </ul>
+  );
+}

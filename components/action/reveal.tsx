@@ -1,0 +1,46 @@
+"use client";
+
+import { Eye } from "lucide-react";
+import { useState, type ReactNode } from "react";
+import { reveal } from "@/app/_actions/gate";
+import type { ActionCard } from "@/lib/features/history/card";
+import { useAct } from "../live/use-act";
+import { Button } from "../ui/button";
+import { ErrorNotice } from "../ui/notice";
+import { Sheet } from "../ui/sheet";
+import { CODE_BLOCK } from "./call-text";
+
+export function Reveal({ card }: { card: ActionCard }): ReactNode {
+  const available = card.hasMaskedText && card.nonce !== undefined;
+  // The button keeps its room once the action is decided, or the cards below would move.
+  const [offered] = useState(available);
+  const revealing = useAct(reveal);
+  if (!offered) return null;
+  return (
+    <div>
+      <Button
+        look="quiet"
+        size="small"
+        className="-ml-3"
+        disabled={!available || revealing.pending}
+        onClick={() => revealing.run(card.id)}
+      >
+        <Eye aria-hidden />
+        Show masked text, on the record
+      </Button>
+      {(revealing.value ?? revealing.error) && (
+        <Sheet title="Unmasked arguments" onClose={revealing.reset} wide>
+          <ErrorNotice message={revealing.error} />
+          {revealing.value?.map(({ name, value }, index) => (
+            <div key={index} className="grid gap-1">
+              <p className="font-mono text-xs text-muted">{name}</p>
+              <pre dir="ltr" className={CODE_BLOCK}>
+                {value}
+              </pre>
+            </div>
+          ))}
+        </Sheet>
+      )}
+    </div>
+  );
+}

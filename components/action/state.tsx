@@ -1,0 +1,94 @@
+import {
+  Ban,
+  Check,
+  CheckCheck,
+  CircleHelp,
+  CircleSlash,
+  Hourglass,
+  LoaderCircle,
+  TimerOff,
+  TriangleAlert,
+  Undo2,
+  X,
+  type LucideIcon,
+} from "lucide-react";
+import type { ReactNode } from "react";
+import type { WireAction } from "@/lib/core/api/actions";
+import type { State } from "@/lib/core/gate/lifecycle";
+import { HOLD_SCORE } from "@/lib/core/risk/types";
+import { Badge, type Tone } from "../ui/badge";
+
+export const STATE_LOOKS: Record<State, { label: string; tone: Tone; icon: LucideIcon }> = {
+  held: { label: "Waiting", tone: "warn", icon: Hourglass },
+  approved: { label: "Approved", tone: "info", icon: Check },
+  released: { label: "Running", tone: "info", icon: LoaderCircle },
+  settled: { label: "Done", tone: "good", icon: CheckCheck },
+  failed: { label: "Failed", tone: "danger", icon: TriangleAlert },
+  unknown: { label: "Unknown", tone: "warn", icon: CircleHelp },
+  blocked: { label: "Blocked", tone: "danger", icon: Ban },
+  rejected: { label: "Rejected", tone: "neutral", icon: X },
+  expired: { label: "Expired", tone: "neutral", icon: TimerOff },
+  cancelled: { label: "Cancelled", tone: "neutral", icon: CircleSlash },
+  reversing: { label: "Undoing", tone: "info", icon: Undo2 },
+  undone: { label: "Undone", tone: "neutral", icon: Undo2 },
+};
+
+export function StateBadge({ state }: { state: State }): ReactNode {
+  const { label, tone, icon } = STATE_LOOKS[state];
+  return (
+    <Badge tone={tone} icon={icon}>
+      {label}
+    </Badge>
+  );
+}
+
+export function RiskBadge({ score }: { score: number }): ReactNode {
+  return <Badge tone={score >= 7 ? "danger" : score >= HOLD_SCORE ? "warn" : "neutral"}>Risk {score}</Badge>;
+}
+
+/** Names a model as a model, and nobody where nobody decided. */
+export function deciderName({ decidedBy }: Pick<WireAction, "decidedBy">): string | undefined {
+  switch (decidedBy?.kind) {
+    case "person":
+      return decidedBy.name ?? "a person";
+    case "model":
+      return `the model ${decidedBy.name}`;
+    case "grant":
+      return "a grant";
+    case "rule":
+      return "the policy";
+    case undefined:
+      return undefined;
+  }
+}
+
+/** The decision and the outcome are two facts, and this says both. */
+export function summary(action: Pick<WireAction, "state" | "verdict" | "decidedBy" | "reason">): string {
+  const by = deciderName(action);
+  const decision = `${action.verdict === "hold" ? "Approved" : "Released"} by ${by}.`;
+  switch (action.state) {
+    case "held":
+      return "Waiting for an approver.";
+    case "approved":
+      return `${decision} The agent has not started it yet.`;
+    case "released":
+      return `${decision} The agent has not reported the outcome yet.`;
+    case "settled":
+      return `${decision} The agent reported it done.`;
+    case "failed":
+      return `${decision} The agent reported that it failed.`;
+    case "unknown":
+      return `${decision} The agent never reported how it ended.`;
+    case "reversing":
+      return `${decision} It is being undone.`;
+    case "undone":
+      return `${decision} It was undone.`;
+    case "blocked":
+      return `Blocked by ${by}, so nothing ran.`;
+    case "rejected":
+      return `Rejected by ${by}, so nothing ran.${action.reason ? ` “${action.reason}”` : ""}`;
+    case "expired":
+    case "cancelled":
+      return action.reason ?? "Nothing ran.";
+  }
+}

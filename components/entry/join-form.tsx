@@ -1,0 +1,64 @@
+"use client";
+
+import type { ReactNode } from "react";
+import { join } from "@/app/_actions/access";
+import type { JoinLink } from "@/lib/features/people/join";
+import { Button } from "../ui/button";
+import { Field, Form } from "../ui/form";
+import { ErrorNotice } from "../ui/notice";
+import { useSignIn } from "./use-sign-in";
+
+export function JoinForm({
+  secret,
+  link,
+  shortestPassword,
+}: {
+  secret: string;
+  link: JoinLink;
+  shortestPassword: number;
+}): ReactNode {
+  const { enter, pending, error } = useSignIn("/");
+  const submit = (fields: Record<string, string>): Promise<void> =>
+    enter("password", async () => {
+      const joined = await join(secret, fields);
+      if (!joined.ok) throw new Error(joined.message);
+      return { login: joined.value.login, password: fields.password! };
+    });
+  return (
+    <Form onSubmit={submit}>
+      {link.purpose !== "reset" && (
+        <Field
+          label="Your name"
+          name="name"
+          autoComplete="name"
+          maxLength={120}
+          required
+          hint="Shown beside your decisions."
+        />
+      )}
+      <Field
+        label="Email"
+        name="login"
+        inputMode="email"
+        autoCapitalize="none"
+        autoComplete="username"
+        required
+        defaultValue={link.login ?? ""}
+        readOnly={link.login !== null}
+      />
+      <Field
+        label="New password"
+        name="password"
+        type="password"
+        autoComplete="new-password"
+        minLength={shortestPassword}
+        required
+        hint={`At least ${shortestPassword} characters.`}
+      />
+      <ErrorNotice message={error} />
+      <Button type="submit" look="solid" size="thumb" disabled={pending}>
+        {link.purpose === "reset" ? "Set the password" : "Create the account"}
+      </Button>
+    </Form>
+  );
+}

@@ -1,0 +1,55 @@
+"use client";
+
+import { ChevronRight } from "lucide-react";
+import type { ReactNode } from "react";
+import { ROLE_DUTIES, ROLES } from "@/lib/core/people/roles";
+import { Button } from "../ui/button";
+import { Field, Form } from "../ui/form";
+import { ErrorNotice } from "../ui/notice";
+import { useHydrated } from "../ui/use-hydrated";
+import { useSignIn } from "./use-sign-in";
+
+export function SignInForm({ next }: { next: string }): ReactNode {
+  const { enter, pending, error } = useSignIn(next);
+  return (
+    <Form onSubmit={(fields) => enter("password", () => fields)}>
+      <Field
+        label="Email"
+        name="login"
+        inputMode="email"
+        autoCapitalize="none"
+        autoComplete="username"
+        required
+      />
+      <Field label="Password" name="password" type="password" autoComplete="current-password" required />
+      <ErrorNotice message={error} />
+      <Button type="submit" look="solid" size="thumb" disabled={pending}>
+        Sign in
+      </Button>
+    </Form>
+  );
+}
+
+export function DemoSignIns({ next }: { next: string }): ReactNode {
+  const { enter, pending, error } = useSignIn(next);
+  const hydrated = useHydrated();
+  return (
+    <div className="grid gap-2">
+      <ErrorNotice message={error} />
+      {ROLES.map((role) => (
+        <Button
+          key={role}
+          disabled={pending || !hydrated}
+          className="justify-between! py-2 text-left"
+          onClick={() => enter("demo", () => ({ role }))}
+        >
+          <span>
+            <span className="block capitalize">{role}</span>
+            <span className="block text-xs font-normal text-muted">{ROLE_DUTIES[role]}</span>
+          </span>
+          <ChevronRight aria-hidden />
+        </Button>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,61 @@
+"use client";
+
+import { BellOff, ShieldAlert } from "lucide-react";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { acknowledge } from "@/app/_actions/gate";
+import type { AlertRow } from "@/lib/features/alerts/list";
+import { useConsole } from "../live/console-provider";
+import { useLive } from "../live/queries";
+import { useAct } from "../live/use-act";
+import { Button } from "../ui/button";
+import { ErrorNotice } from "../ui/notice";
+import { Empty } from "../ui/page";
+import { RelativeTime } from "../ui/time";
+
+export function Alerts({ initial }: { initial: AlertRow[] }): ReactNode {
+  const alerts = useLive("alerts", initial);
+  const { may } = useConsole();
+  const acknowledging = useAct(acknowledge);
+  if (alerts.length === 0) {
+    return (
+      <Empty icon={BellOff} title="No alerts">
+        <p>
+          If an agent runs something other than what was released, or tries to approve itself, it stays here
+          until someone acknowledges it.
+        </p>
+      </Empty>
+    );
+  }
+  return (
+    <div className="grid grid-cols-1 gap-3">
+      <ErrorNotice message={acknowledging.error} />
+      <ul className="panel divide-y">
+        {alerts.map(({ id, at, message, occurrences, actionId }) => (
+          <li key={id} className="flex flex-wrap items-center justify-end gap-3 p-4">
+            <div className="flex grow basis-64 gap-3">
+              <ShieldAlert aria-hidden className="mt-0.5 size-4 shrink-0 text-danger" />
+              <div>
+                <p className="font-medium">{message}</p>
+                <p className="flex flex-wrap gap-x-3 text-muted">
+                  <RelativeTime at={at} />
+                  {occurrences > 1 && <span>{occurrences} times</span>}
+                  {actionId && (
+                    <Link href={`/actions/${actionId}`} prefetch={false} className="link">
+                      Open the action
+                    </Link>
+                  )}
+                </p>
+              </div>
+            </div>
+            {may("decide") && (
+              <Button size="small" disabled={acknowledging.pending} onClick={() => acknowledging.run(id)}>
+                Acknowledge
+              </Button>
+            )}
+          </li>
+        ))}
+      </ul>
+    </div>
+  );
+}

@@ -1,0 +1,103 @@
+"use client";
+
+import { ChevronDown, Inbox as InboxIcon, PlugZap } from "lucide-react";
+import Link from "next/link";
+import { useRouter } from "next/navigation";
+import { useState, type ReactNode } from "react";
+import type { AgentRow } from "@/lib/features/agents/list";
+import type { Inbox } from "@/lib/features/history/inbox";
+import { Card } from "../action/card";
+import { CountdownOrState } from "../action/countdown";
+import { useConsole } from "../live/console-provider";
+import { useLive } from "../live/queries";
+import { Button, buttonClass } from "../ui/button";
+import { plural } from "../ui/format";
+import { Empty, PageHeader } from "../ui/page";
+import { arrange, type Slot } from "./arrange";
+import { InboxTabs } from "./inbox-tabs";
+
+function CardOrRepeat({ slot: { card, repeat } }: { slot: Slot<Inbox["cards"][number]> }): ReactNode {
+  const [open, setOpen] = useState(!repeat);
+  if (open) return <Card card={card} />;
+  return (
+    <button
+      type="button"
+      onClick={() => setOpen(true)}
+      className="panel flex h-12 w-full items-center gap-2 px-4 text-left hover:bg-sunken"
+    >
+      <ChevronDown aria-hidden className="size-4 shrink-0 text-muted" />
+      <span className="grow truncate">
+        <span className="text-muted">Asked again:</span> {card.headline}
+      </span>
+      <CountdownOrState card={card} />
+    </button>
+  );
+}
+
+/** An empty Inbox is good news only if agents really come through the gate. */
+function NothingWaiting({ initial }: { initial: AgentRow[] }): ReactNode {
+  const agents = useLive("agents", initial).filter(({ protection }) => protection !== "disconnected");
+  const unguarded = agents.filter(
+    ({ protection }) => protection === "no_calls" || protection === "not_enforced",
+  );
+  const toAgents = (label: string): ReactNode => (
+    <Link href="/agents" className={`${buttonClass()} text-ink`}>
+      {label}
+    </Link>
+  );
+  if (agents.length === 0) {
+    return (
+      <Empty icon={PlugZap} title="No agent is connected yet">
+        <p>Nothing is being checked until one is.</p>
+        {toAgents("Connect an agent")}
+      </Empty>
+    );
+  }
+  return (
+    <Empty icon={InboxIcon} title="Nothing is waiting">
+      {unguarded.length === 0 ? (
+        <p>When an agent proposes something risky, it appears here by itself.</p>
+      ) : (
+        <>
+          <p>
+            That is no all-clear: {plural(unguarded.length, "agent")} sent no call through the gate yet, or
+            can run anything without asking.
+          </p>
+          {toAgents("See which")}
+        </>
+      )}
+    </Empty>
+  );
+}
+
+export function Waiting({ initial, agents }: { initial: Inbox; agents: AgentRow[] }): ReactNode {
+  const router = useRouter();
+  const { waiting } = useConsole().status;
+  const { cards } = useLive("inbox", initial, { since: initial.since });
+  const [shown, setShown] = useState(() => ({ cards, slots: arrange([], cards) }));
+  if (shown.cards !== cards) setShown({ cards, slots: arrange(shown.slots, cards) });
+  const { slots } = shown;
+
+  const clear = slots.some(({ card }) => card.state !== "held") && (
+    <Button look="quiet" size="small" onClick={router.refresh}>
+      Clear finished
+    </Button>
+  );
+  return (
+    <>
+      <PageHeader title="Inbox" action={clear} />
+      <InboxTabs view="waiting" />
+      <p role="status" className="sr-only">
+        {plural(waiting, "action")} waiting
+      </p>
+      {slots.length === 0 && <NothingWaiting initial={agents} />}
+      <ul className="grid grid-cols-1 gap-3">
+        {slots.map((slot) => (
+          <li key={slot.card.id}>
+            <CardOrRepeat slot={slot} />
+          </li>
+        ))}
+      </ul>
+    </>
+  );
+}

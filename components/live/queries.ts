@@ -1,0 +1,31 @@
+import { useQuery, type UseQueryOptions } from "@tanstack/react-query";
+import type { QueryName, QueryParams, QueryResult } from "@/app/_server/queries";
+
+const PATIENCE_MS = 10_000;
+
+export async function fetchQuery<Name extends QueryName>(
+  name: Name,
+  params: QueryParams = {},
+): Promise<QueryResult<Name>> {
+  const response = await fetch(`/api/ui/${name}?${new URLSearchParams(params)}`, {
+    signal: AbortSignal.timeout(PATIENCE_MS),
+  });
+  // Signed out, deactivated or given another role: the server decides what this address now shows.
+  if (response.status === 401 || response.status === 403) location.reload();
+  if (!response.ok) throw new Error("The console could not answer.");
+  return response.json() as Promise<QueryResult<Name>>;
+}
+
+/** Starts from what the server rendered, and keeps it current. When the console is away, the last answer stays. */
+export function useLive<Name extends QueryName>(
+  name: Name,
+  initialData: QueryResult<Name>,
+  params: QueryParams = {},
+): QueryResult<Name> {
+  const options: UseQueryOptions<QueryResult<Name>> = {
+    queryKey: [name, params],
+    queryFn: () => fetchQuery(name, params),
+    initialData,
+  };
+  return useQuery(options).data ?? initialData;
+}

@@ -1,0 +1,31 @@
+import { useMutation, useQueryClient } from "@tanstack/react-query";
+import type { Attempt } from "@/app/_server/attempt";
+
+export interface Act<Args extends unknown[], T> {
+  run: (...args: Args) => void;
+  reset: () => void;
+  pending: boolean;
+  value: T | undefined;
+  error: string | undefined;
+}
+
+const NO_ANSWER = "The console did not answer, so this may not have gone through. Check, then try again.";
+
+/** Calls a server action, then reads the page's data again, whether it went through or not. */
+export function useAct<Args extends unknown[], T>(
+  action: (...args: Args) => Promise<Attempt<T>>,
+  onDone?: (value: T) => void,
+): Act<Args, T> {
+  const queries = useQueryClient();
+  const { mutate, reset, isPending, data, error } = useMutation({
+    async mutationFn(args: Args) {
+      const attempt = await action(...args).catch(() => undefined);
+      const reread = queries.invalidateQueries();
+      if (!attempt?.ok) throw new Error(attempt?.message ?? NO_ANSWER);
+      await reread;
+      return attempt.value;
+    },
+    onSuccess: (value) => onDone?.(value),
+  });
+  return { run: (...args) => mutate(args), reset, pending: isPending, value: data, error: error?.message };
+}

@@ -1,0 +1,52 @@
+"use client";
+
+import type { ReactNode } from "react";
+import type { Mode } from "@/lib/core/policy";
+import type { PolicyOverview } from "@/lib/features/policy/read";
+import { useLive } from "../live/queries";
+import { Badge } from "../ui/badge";
+import { PageHeader, Section } from "../ui/page";
+import { Draft } from "./draft";
+import { UnknownTools } from "./unknown-tools";
+import { Versions } from "./versions";
+
+const MODES: Record<Mode, string> = {
+  smart: "Calls that score 5 or more wait for a person.",
+  manual: "Everything but reads waits for a person.",
+  observe: "Nothing waits. What would have waited is listed in History.",
+  off: "Nothing waits. Only what is forbidden is blocked.",
+};
+
+export function PolicyScreen({ initial }: { initial: PolicyOverview }): ReactNode {
+  const policy = useLive("policy", initial);
+  const enforced = policy.mode === "smart" || policy.mode === "manual";
+  const reviewer =
+    policy.mode === "smart" && policy.reviewer
+      ? ` The model ${policy.reviewer} first reviews commands that score 5 or 6.`
+      : "";
+  return (
+    <>
+      <PageHeader
+        title="Policy"
+        lead={MODES[policy.mode] + reviewer}
+        action={
+          <Badge tone={enforced ? "neutral" : "warn"}>
+            Version {policy.version} · {policy.mode}
+          </Badge>
+        }
+      />
+      <Draft policy={policy} />
+      <UnknownTools tools={policy.unknownTools} />
+      <Section title="Firm boundaries" lead="Blocked in every mode. No approver can release one.">
+        <ul className="panel divide-y">
+          {policy.boundaries.map((name, index) => (
+            <li key={index} className="px-4 py-2.5">
+              {name}
+            </li>
+          ))}
+        </ul>
+      </Section>
+      <Versions versions={policy.versions} />
+    </>
+  );
+}

@@ -1,0 +1,177 @@
+"use client";
+
+import { UserPlus } from "lucide-react";
+import { useState, type ReactNode } from "react";
+import { change, invite, makePasswordLink, withdraw } from "@/app/_actions/access";
+import type { QueryResult } from "@/app/_server/queries";
+import type { OneTimeLink } from "@/lib/core/api/access";
+import { ROLE_DUTIES, ROLES, type Role } from "@/lib/core/people/roles";
+import type { PersonRow } from "@/lib/features/people/list";
+import { useLive } from "../live/queries";
+import { useAct } from "../live/use-act";
+import { Badge } from "../ui/badge";
+import { Button } from "../ui/button";
+import { CopyBox } from "../ui/copy-box";
+import { Field, Form, SelectField } from "../ui/form";
+import { ErrorNotice } from "../ui/notice";
+import { Section } from "../ui/page";
+import { Sheet } from "../ui/sheet";
+import { RelativeTime } from "../ui/time";
+import { Row } from "./row";
+
+function LinkToSend({ link }: { link: OneTimeLink }): ReactNode {
+  return (
+    <>
+      <p className="text-muted">
+        Send this link to them yourself. It is shown only now, works once, and expires{" "}
+        <RelativeTime at={link.expiresAt} />.
+      </p>
+      <CopyBox text={link.url} />
+    </>
+  );
+}
+
+function RoleField({ initial }: { initial: Role }): ReactNode {
+  const [role, setRole] = useState(initial);
+  return (
+    <SelectField
+      label="Role"
+      name="role"
+      hint={`${ROLE_DUTIES[role]}.`}
+      value={role}
+      onChange={(event) => setRole(event.target.value as Role)}
+    >
+      {ROLES.map((option) => (
+        <option key={option}>{option}</option>
+      ))}
+    </SelectField>
+  );
+}
+
+function InviteSheet({ onClose }: { onClose: () => void }): ReactNode {
+  const inviting = useAct(invite);
+  return (
+    <Sheet title="Invite a person" onClose={onClose}>
+      {inviting.value ? (
+        <LinkToSend link={inviting.value} />
+      ) : (
+        <Form onSubmit={inviting.run}>
+          <Field
+            label="Email"
+            name="login"
+            inputMode="email"
+            autoCapitalize="none"
+            autoComplete="off"
+            required
+            hint="They sign in with it. No mail is sent."
+          />
+          <RoleField initial="approver" />
+          <ErrorNotice message={inviting.error} />
+          <Button type="submit" look="solid" disabled={inviting.pending}>
+            Make the link
+          </Button>
+        </Form>
+      )}
+    </Sheet>
+  );
+}
+
+function PersonSheet({ person, onClose }: { person: PersonRow; onClose: () => void }): ReactNode {
+  const changing = useAct(change, onClose);
+  const resetting = useAct(makePasswordLink);
+  return (
+    <Sheet title={person.name} onClose={onClose}>
+      {resetting.value ? (
+        <LinkToSend link={resetting.value} />
+      ) : (
+        <>
+          {!person.isYou && (
+            <Form onSubmit={({ role }) => changing.run(person.id, { role: role as Role })}>
+              <RoleField initial={person.role} />
+              <Button type="submit" look="solid" disabled={changing.pending}>
+                Save the role
+              </Button>
+            </Form>
+          )}
+          <ErrorNotice message={changing.error ?? resetting.error} />
+          <div className="grid gap-2">
+            {person.active && (
+              <Button disabled={resetting.pending} onClick={() => resetting.run(person.login)}>
+                Make a password link
+              </Button>
+            )}
+            {!person.isYou && (
+              <Button
+                disabled={changing.pending}
+                className={person.active ? "text-danger" : ""}
+                onClick={() => changing.run(person.id, { active: !person.active })}
+              >
+                {person.active ? "Deactivate now" : "Reactivate"}
+              </Button>
+            )}
+          </div>
+        </>
+      )}
+    </Sheet>
+  );
+}
+
+export function People({ initial }: { initial: QueryResult<"people"> }): ReactNode {
+  const { people, invitations } = useLive("people", initial);
+  const [sheet, setSheet] = useState<"invite" | PersonRow>();
+  const close = (): void => setSheet(undefined);
+  const withdrawing = useAct(withdraw);
+  const inviteButton = (
+    <Button onClick={() => setSheet("invite")}>
+      <UserPlus aria-hidden />
+      Invite
+    </Button>
+  );
+  return (
+    <Section title="People" lead="A change applies from that person’s next request." action={inviteButton}>
+      <ErrorNotice message={withdrawing.error} />
+      <ul className="panel divide-y">
+        {people.map((person) => (
+          <Row
+            key={person.id}
+            title={`${person.name}${person.isYou ? " (you)" : ""}`}
+            detail={`${person.login}${person.hasPassword ? "" : " · no password"}`}
+          >
+            <Badge tone={person.active ? "neutral" : "danger"}>
+              {person.active ? person.role : "deactivated"}
+            </Badge>
+            <Button size="small" aria-label={`Manage ${person.name}`} onClick={() => setSheet(person)}>
+              Manage
+            </Button>
+          </Row>
+        ))}
+        {invitations.map(({ id, login, role, expiresAt }) => (
+          <Row
+            key={id}
+            title={login}
+            detail={
+              <>
+                Invited; the link expires <RelativeTime at={expiresAt} />
+              </>
+            }
+          >
+            <Badge>{role}</Badge>
+            <Button
+              size="small"
+              aria-label={`Withdraw the invitation of ${login}`}
+              disabled={withdrawing.pending}
+              onClick={() => withdrawing.run(id)}
+            >
+              Withdraw
+            </Button>
+          </Row>
+        ))}
+      </ul>
+      {sheet === "invite" ? (
+        <InviteSheet onClose={close} />
+      ) : (
+        sheet && <PersonSheet person={sheet} onClose={close} />
+      )}
+    </Section>
+  );
+}

@@ -1,0 +1,52 @@
+"use client";
+
+import clsx from "clsx";
+import { Bot, History, Inbox, Scale, Settings } from "lucide-react";
+import Link from "next/link";
+import { usePathname } from "next/navigation";
+import type { ReactNode } from "react";
+import { useConsole } from "../live/console-provider";
+import { PendingDot } from "../ui/pending-dot";
+
+const PLACES = [
+  { href: "/", label: "Inbox", icon: Inbox },
+  { href: "/history", label: "History", icon: History },
+  { href: "/agents", label: "Agents", icon: Bot },
+  { href: "/policy", label: "Policy", icon: Scale },
+  { href: "/settings", label: "Settings", icon: Settings },
+];
+
+/** A tab bar under the thumb on a phone, and a sidebar at a desk. */
+export function Navigation(): ReactNode {
+  const pathname = usePathname();
+  const { waiting, alerts } = useConsole().status;
+  return (
+    <nav
+      aria-label="Main"
+      className="fixed inset-x-0 bottom-0 flex h-(--tab-bar) border-t bg-surface pb-[env(safe-area-inset-bottom)] md:static md:h-auto md:grow md:flex-col md:gap-0.5 md:border-0"
+    >
+      {PLACES.map(({ href, label, icon: Icon }) => (
+        <Link
+          key={href}
+          href={href}
+          prefetch={false}
+          aria-current={pathname === href ? "page" : undefined}
+          className={clsx(
+            "relative flex flex-1 flex-col items-center justify-center gap-0.5 text-[11px] -outline-offset-2 md:h-9 md:flex-none md:flex-row md:justify-start md:gap-2.5 md:rounded-lg md:px-2.5 md:text-sm",
+            pathname === href ? "font-semibold md:bg-sunken md:font-medium" : "text-muted hover:text-ink",
+          )}
+        >
+          <Icon aria-hidden className="size-5 md:size-4" />
+          {label}
+          {href === "/" && waiting + alerts > 0 && (
+            <span className="absolute top-1 left-[calc(50%+0.375rem)] min-w-4.5 rounded-full bg-warn px-1 text-center text-[11px] leading-4.5 font-semibold whitespace-nowrap text-surface tabular-nums md:static md:ml-auto">
+              {waiting + alerts}
+              <span className="sr-only"> need attention</span>
+            </span>
+          )}
+          <PendingDot />
+        </Link>
+      ))}
+    </nav>
+  );
+}

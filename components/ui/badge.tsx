@@ -1,0 +1,35 @@
+import clsx from "clsx";
+import type { LucideIcon } from "lucide-react";
+import type { ReactNode } from "react";
+
+export const TONES = {
+  neutral: "bg-sunken text-muted",
+  danger: "bg-danger-soft text-danger",
+  warn: "bg-warn-soft text-warn",
+  good: "bg-good-soft text-good",
+  info: "bg-info-soft text-info",
+};
+
+export type Tone = keyof typeof TONES;
+
+export function Badge({
+  tone = "neutral",
+  icon: Icon,
+  children,
+}: {
+  tone?: Tone;
+  icon?: LucideIcon;
+  children: ReactNode;
+}): ReactNode {
+  return (
+    <span
+      className={clsx(
+        "inline-flex h-6 shrink-0 items-center gap-1 rounded-md px-2 text-xs font-medium whitespace-nowrap tabular-nums",
+        TONES[tone],
+      )}
+    >
+      {Icon && <Icon aria-hidden className="size-3.5" />}
+      {children}
+    </span>
+  );
+}
