@@ -38,8 +38,14 @@ function lint() {
  */
 function run(program, args) {
   const { status, error } = spawnSync(program, args, { cwd: folder, stdio: "inherit" });
-  if (error)
-    console.error(`Could not run ${program}: ${error.message}. The plugin needs Python 3.11 or later.`);
+  if (error) console.error(`Could not run ${program}: ${error.message}.`);
+  return status === 0;
+}
+
+/** @returns {boolean} */
+function hasPython() {
+  const { status } = spawnSync("python3", ["-c", "import sys; sys.exit(sys.version_info < (3, 11))"]);
+  if (status !== 0) console.error("The plugin's tests need Python 3.11 or later, as python3 on PATH.");
   return status === 0;
 }
 
@@ -47,6 +53,6 @@ const pyright = createRequire(import.meta.url).resolve("pyright/index.js");
 const passed = [
   lint(),
   run(process.execPath, [pyright, "--warnings"]),
-  run("python3", ["-B", "-m", "unittest", "discover", "--start-directory", "tests"]),
+  hasPython() && run("python3", ["-B", "-m", "unittest", "discover", "--start-directory", "tests"]),
 ];
 process.exitCode = passed.every(Boolean) ? 0 : 1;

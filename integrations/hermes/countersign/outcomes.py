@@ -11,7 +11,7 @@ from contextlib import suppress
 from urllib.parse import quote
 
 from .client import Client, TooLargeError, UnreachableError
-from .values import Fields, as_fields, as_text
+from .values import Fields, as_fields
 
 _log = logging.getLogger(__name__)
 
@@ -19,6 +19,7 @@ _RESULT_CHARACTERS = 4000
 _FIELD_CHARACTERS = 1500
 _URL_CHARACTERS = 2000
 _FAILED = ("error", "failed", "timeout", "blocked", "interrupted", "cancelled", "pending_approval")
+_JSON_LITERAL = re.compile(r"null|true|false|-?[\d.]{1,30}")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 # The console reads the target back before it answers an outcome.
 _OUTCOME_TIMEOUT = 10.0
@@ -71,8 +72,8 @@ def _shorten(result: Fields) -> Fields:
         if room <= 0:
             break
         limit = _URL_CHARACTERS if name == "url" else min(room, _FIELD_CHARACTERS)
-        text = as_text(value) if isinstance(value, str) else json.dumps(value)
-        plain = value is None or (isinstance(value, int) and len(text) <= limit)
+        text = value if isinstance(value, str) else json.dumps(value)
+        plain = not isinstance(value, str) and _JSON_LITERAL.fullmatch(text)
         short[_cut(name, 100)] = value if plain else _cut(text, limit)
         room -= len(name) + min(len(text), limit) + 6
     return short

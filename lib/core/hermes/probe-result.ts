@@ -30,7 +30,7 @@ export function actionIdIn(toolResult: string): string | undefined {
 }
 
 export function whyUnproven(toolResult: string): string {
-  const refusal = /BLOCKED: (?:Action not run\. )?(.*?)(?: The user has NOT consented|$)/s.exec(
+  const refusal = /BLOCKED: (?:Action not run\. )?(.*?)(?: The user has NOT consented|"}$|$)/s.exec(
     toolResult,
   )?.[1];
   return refusal === undefined

@@ -1,0 +1,187 @@
+// connect, doctor, the plugin and disconnect against the real console. Hermes is the plugin tests' stand-in.
+import { execFile } from "node:child_process";
+import fs from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { afterAll, beforeAll, describe, expect, it, vi } from "vitest";
+import type { WireAction, WireApproval } from "@/lib/core/api/actions";
+import { runCli } from "@/test/cli";
+import { startConsole, type TestConsole } from "@/test/console";
+import { ConsoleClient } from "../console-client";
+import { packageRoot } from "../package-root";
+
+const CONFIG = "# mine\nmodel:\n  api_key: ${KEY}\n";
+const scratch = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "countersign-hermes-")));
+const env = {
+  PYTHONPATH: [scratch, join(packageRoot, "integrations/hermes/tests")].join(":"),
+  PYTHONDONTWRITEBYTECODE: "1",
+};
+let server: TestConsole;
+
+function newHome(): string {
+  const home = fs.mkdtempSync(join(scratch, "home-"));
+  fs.writeFileSync(join(home, "config.yaml"), CONFIG);
+  return home;
+}
+
+const settingsFile = (home: string) => join(home, "plugins/countersign/settings.json");
+const settings = (home: string) => JSON.parse(fs.readFileSync(settingsFile(home), "utf8"));
+const agentOf = (home: string) => new ConsoleClient(server.url, settings(home).token);
+const connect = (home: string, ...flags: string[]) => runCli(["connect", "hermes", "--home", home, ...flags]);
+const disconnect = (home: string) => runCli(["disconnect", "hermes", "--home", home]);
+const doctor = (home: string, more = {}) =>
+  runCli(["doctor", "--home", home, "--python", "python3"], { env: { ...env, ...more } });
+
+async function connectedHome(): Promise<string> {
+  const home = newHome();
+  expect(await connect(home, "--data", server.data, "--yes")).toMatchObject({ code: 0, stderr: "" });
+  return home;
+}
+
+beforeAll(async () => {
+  fs.mkdirSync(join(scratch, "hermes_cli"));
+  fs.writeFileSync(
+    join(scratch, "hermes_cli/__init__.py"),
+    "import stand_in_hermes\nstand_in_hermes.StandInHermes()\n",
+  );
+  server = await startConsole();
+}, 600_000);
+
+afterAll(async () => {
+  await server?.stop();
+  fs.rmSync(scratch, { recursive: true });
+});
+
+describe("connect hermes", () => {
+  it("shows the changes and makes none without a terminal or --yes", async () => {
+    const home = newHome();
+    const { code, stdout, stderr } = await connect(home, "--data", server.data);
+    expect([code, fs.readdirSync(home)]).toEqual([2, ["config.yaml"]]);
+    expect(stdout).toMatch(/\+ +transport: countersign/);
+    expect(stderr).toContain("Nothing was changed");
+  });
+
+  it("spends a one-time code, and is safe to run again", async () => {
+    const home = newHome();
+    const { code } = await server.operator().request<{ code: string }>("POST", "/enrolments");
+    const flags = ["--url", server.url, "--code", code, "--name", "sales", "--yes"];
+    expect((await connect(home, ...flags)).stdout).toMatch(/Connected as sales[^]*Restart Hermes/);
+    const first = settings(home);
+    expect((await connect(home, ...flags)).stdout).toContain("already connected");
+
+    fs.appendFileSync(join(home, "plugins/countersign/gate.py"), "# older\n");
+    expect((await connect(home, "--yes")).stdout).toContain("Connected as sales");
+    expect(settings(home)).toEqual(first);
+
+    const other = newHome();
+    expect([(await connect(other, ...flags)).code, fs.readdirSync(other)]).toEqual([2, ["config.yaml"]]);
+  });
+
+  it("stores no person's token, and what it stores cannot approve", async () => {
+    const home = newHome();
+    const admin = await server.token("admin", "admin");
+    expect((await connect(home, "--url", server.url, "--token", admin, "--yes")).code).toBe(0);
+    expect(settings(home)).toEqual({ url: server.url, token: expect.not.stringContaining(admin) });
+    await expect(agentOf(home).request("GET", "/approvals")).rejects.toMatchObject({ code: "forbidden" });
+  });
+
+  it("names the line of a broken config", async () => {
+    const home = newHome();
+    fs.appendFileSync(join(home, "config.yaml"), "plugins: countersign\n");
+    expect(await connect(home, "--data", server.data, "--yes")).toMatchObject({
+      code: 2,
+      stderr: "config.yaml, line 4: plugins must be a mapping.\n",
+    });
+  });
+});
+
+describe("disconnect hermes", () => {
+  it("restores the bytes and revokes the token", async () => {
+    const home = await connectedHome();
+    const agent = agentOf(home);
+    expect((await disconnect(home)).code).toBe(0);
+    expect([fs.readdirSync(home), fs.readFileSync(join(home, "config.yaml"), "utf8")]).toEqual([
+      ["config.yaml"],
+      CONFIG,
+    ]);
+    await expect(agent.request("GET", "/agent")).rejects.toMatchObject({ code: "unauthenticated" });
+    expect((await disconnect(home)).stdout).toContain("is not connected");
+  });
+});
+
+describe("doctor", () => {
+  it("proves that the console stops the probe, and says what the agent can reach", async () => {
+    const { code, stdout } = await doctor(await connectedHome());
+    expect(stdout).toMatch(
+      /ok +Hermes dispatched `echo countersign-doctor-probe \w+`, and the console blocked it/,
+    );
+    expect(stdout).toContain("guarded against mistakes only");
+    expect(code).toBe(0);
+  });
+
+  it("finds safe mode, an outdated copy and a profile that was never connected", async () => {
+    const home = await connectedHome();
+    fs.appendFileSync(join(home, "plugins/countersign/gate.py"), "# older\n");
+    const { code, stdout } = await doctor(home, { HERMES_SAFE_MODE: "1" });
+    expect(stdout).toMatch(/copy differs[^]*HERMES_SAFE_MODE is set[^]*The probe was not stopped/);
+    expect([code, (await doctor(newHome())).code]).toEqual([1, 1]);
+  });
+});
+
+describe("the plugin", () => {
+  const PROGRAM = `
+import pathlib, sys
+from stand_in_hermes import StandInHermes
+hermes = StandInHermes()
+hermes.load(pathlib.Path(sys.argv[1], "plugins/countersign"))
+print(hermes.call("terminal", {"command": sys.argv[2]}, lambda: "ran, and Hermes was told " + hermes.prompt()))`;
+
+  // The stand-in's terminal runs nothing.
+  async function call(home: string, command: string): Promise<string> {
+    const options = { env: { ...process.env, ...env } };
+    return (await promisify(execFile)("python3", ["-c", PROGRAM, home, command], options)).stdout.trim();
+  }
+
+  it("runs a read at once, an approved call across a restart, and never a rejected one", async () => {
+    const home = await connectedHome();
+    const approver = new ConsoleClient(server.url, await server.token("approver", "approver"));
+    const waiting = () =>
+      vi.waitUntil(
+        async () => (await approver.request<{ items: WireApproval[] }>("GET", "/approvals")).items[0],
+        60_000,
+      );
+    expect(await call(home, "ls")).toBe("ran, and Hermes was told once");
+
+    const approved = call(home, "rm -r first");
+    await waiting();
+    await server.restart();
+    const { id, nonce } = await waiting();
+    await approver.request("POST", `/approvals/${id}`, { decision: "approve", nonce });
+    expect(await approved).toBe("ran, and Hermes was told once");
+    expect((await approver.request<WireAction>("GET", `/actions/${id}`)).state).toBe("settled");
+
+    const rejected = call(home, "rm -r second");
+    const card = await waiting();
+    await approver.request("POST", `/approvals/${card.id}`, {
+      decision: "reject",
+      nonce: card.nonce,
+      reason: "Keep it",
+    });
+    expect(await rejected).toMatch(/BLOCKED: User denied.*approver rejected it.*Keep it/);
+  });
+
+  it("blocks while the console is stopped, which doctor does not take for proof", async () => {
+    const home = await connectedHome();
+    await server.kill("SIGTERM");
+    expect(await call(home, "ls")).toMatch(/BLOCKED: Action not run.*unreachable/);
+    expect(await doctor(home)).toMatchObject({
+      code: 1,
+      stdout: expect.stringContaining("stopped, but not by the console"),
+    });
+    expect(await disconnect(home)).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining("token was not revoked"),
+    });
+  });
+});
