@@ -25,17 +25,15 @@ function connect(): Connection {
     max: oneSession ? 1 : 16,
     idleTimeoutMillis: oneSession ? 0 : 60_000,
     connectionTimeoutMillis: PATIENCE_MS,
+    async onConnect(client) {
+      // A connection that breaks between two queries of a transaction would otherwise end the process.
+      client.on("error", () => undefined);
+      // The adapter reads and writes times as if in UTC. A startup option would lose to one in the URL.
+      await client.query("SET TIME ZONE 'UTC'");
+      if (oneSession) await listenOn(client);
+    },
   });
   pool.on("error", (error) => logFault("An idle database connection broke", error));
-  pool.on("connect", (client) => {
-    // A connection that breaks between two queries of a transaction would otherwise end the process.
-    client.on("error", () => undefined);
-    // The adapter reads and writes times as if the session were in UTC. A startup option would lose to one in the URL.
-    const ready = client.query("SET TIME ZONE 'UTC'");
-    (oneSession ? ready.then(() => listenOn(client)) : ready).catch((error: unknown) =>
-      logFault("Preparing a database connection failed", error),
-    );
-  });
   const adapter = new PrismaPg(
     pool,
     oneSession ? {} : { statementNameGenerator: ({ sql }) => hash("sha1", sql) },

@@ -1,0 +1,40 @@
+import { expect, it } from "vitest";
+import { OPERATOR } from "@/lib/services/auth/actor";
+import { authenticate } from "@/lib/services/auth/tokens";
+import { shell } from "@/test/calls";
+import { newActor, outcomeOf, setPolicy, withGate } from "@/test/gate";
+import { proposeAction } from "../gate/propose";
+import { revokeOwnToken } from "../tokens/revoke";
+import { enrol, issueEnrolmentCode } from "./enrol";
+import { listAgents } from "./list";
+import { reportOnSelf } from "./report";
+
+withGate();
+
+it("enrols an agent and its host once for a code, and lets no other host take the name", async () => {
+  const [first, second] = [await issueEnrolmentCode(OPERATOR), await issueEnrolmentCode(OPERATOR)];
+  const { agent, host } = await enrol({ code: first.code, host: "laptop", agent: "sales" });
+  expect([(await authenticate(agent.token)).kind, (await authenticate(host.token)).kind]).toEqual([
+    "agent",
+    "host",
+  ]);
+  expect(await outcomeOf(enrol({ code: first.code, host: "laptop", agent: "other" }))).toBe(
+    "unauthenticated",
+  );
+  expect(await outcomeOf(enrol({ code: second.code, host: "server", agent: "sales" }))).toBe("conflict");
+  expect(await outcomeOf(enrol({ code: second.code, host: "server", agent: "support" }))).toBe("ok");
+});
+
+it("says “protected” only after a real call, and while nothing could get round the gate", async () => {
+  const agent = await newActor("agent", "watched");
+  const after = async (step: Promise<unknown>) =>
+    step.then(() => listAgents(OPERATOR)).then((rows) => rows.find(({ id }) => id === agent.id)?.protection);
+  expect(await after(proposeAction(agent, shell("echo countersign-doctor-probe one")))).toBe("no_calls");
+  expect(await after(proposeAction(agent, shell("ls")))).toBe("unverified");
+  expect(await after(reportOnSelf(agent, { otherHooks: [], reachesDataFolder: true }))).toBe("mistakes_only");
+  expect(await after(reportOnSelf(agent, { reachesDataFolder: false }))).toBe("protected");
+  expect(await after(reportOnSelf(agent, { otherHooks: ["rewriter"] }))).toBe("other_hooks");
+  expect(await after(reportOnSelf(agent, { otherHooks: null }))).toBe("unverified");
+  expect(await after(setPolicy("agents: { watched: { mode: observe } }"))).toBe("not_enforced");
+  expect(await after(revokeOwnToken(agent))).toBe("disconnected");
+});
