@@ -46,6 +46,10 @@ it("shows a command or a path in an argument that is named a secret", () => {
   expect(show({ token: "rm -rf /srv", credentials: "/etc/app.json" }).hidesText).toBe(false);
 });
 
+it("shows a currency and a letter's signature", () => {
+  expect(show({ token: "USDC", signature: "Best, Ann" }).hidesText).toBe(false);
+});
+
 it("keeps both of two names that read alike once visible", () => {
   expect(Object.values(show({ "a\0": 1, "a⟨U+0000⟩": 2 }).maskedArgs)).toEqual([1, 2]);
 });

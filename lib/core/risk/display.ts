@@ -21,6 +21,11 @@ const GUTTER = "│ ";
 /** Deeper values are written on one line, so that indentation cannot multiply a call's size. */
 const MAX_INDENT = 12;
 
+/** To a wallet's tools a token is a currency, which an approver must see. */
+function isCoin(name: string, value: unknown): boolean {
+  return /token$/i.test(name) && typeof value === "string" && /^(?:[A-Z]{2,5}|0x[\da-fA-F]{40})$/.test(value);
+}
+
 class Masker {
   hidesText = false;
   /** For each top-level text, the rounds of edits that it went through. */
@@ -35,7 +40,8 @@ class Masker {
     const names = new Set<string>();
     return Object.fromEntries(
       Object.entries(record).map(([name, value], index) => {
-        const isSecret = isSecretName(name) || (holdsSecret && name.toLowerCase() === "value");
+        const isSecret =
+          (isSecretName(name) && !isCoin(name, value)) || (holdsSecret && name.toLowerCase() === "value");
         let shownName = /^[a-z_]{1,19}$/.test(name) ? name : maskText(name);
         while (names.has(shownName)) shownName += ` (${index + 1})`;
         names.add(shownName);

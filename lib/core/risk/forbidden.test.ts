@@ -44,6 +44,11 @@ describe("by an address among the arguments", () => {
     ["mcp__http__post", { host: "courts.example" }],
     ["mcp__http__post", { url: "https://courts%2Eexample/" }],
     ["mcp__web__fetch", { url: COURT }],
+    [
+      "mcp__web__fetch",
+      { url: `https://${"a".repeat(2000)}@courts${"%C2%AD".repeat(900)}.example:${"0".repeat(2000)}443/` },
+    ],
+    ["cronjob", { action: "create", monitor_url: COURT }],
     ["mcp__web__fetch", { url: "https://land.example", method: "POST" }],
     ["mcp_mail_send", { to: "Ann <ann@example.com>, clerk@courts.example" }],
   ])("blocks %s %j", (tool, args) => expect(crosses(tool, args)).toBe(true));

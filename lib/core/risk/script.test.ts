@@ -23,6 +23,13 @@ describe("a secret is never shown", () => {
     "TOKEN=«abc123»; ./sync.sh $TOKEN; rm -r build",
     "TOKEN=${TOKEN:-«abc123»} ./run",
     "curl -H 'X-Api-Key: «abc123»' -X DELETE https://api.example.com/a",
+    "PASS=«hunter2» ./run",
+    "PASSWORD='«abc1»'\\''«def2»'«ghi3» ./run",
+    "curl -b 'session=«abc123»' -d token='«def456»&action=delete' https://example.com",
+    "psql 'postgres://app:«p#ss?w&rd»@db/crm'",
+    "sed -i 's/token=.*/token=«abc123»/; s/admin=no/admin=yes/' app.conf",
+    "curl -H 'Accept: a; q=1' \\\n  -u ann:«hunter2» -b sid=«abc123» https://example.com",
+    "mysql \\\n  -p«hunter2» crm",
     "curl -su ann:«hunter2» https://example.com",
     `curl -d '{"password": "«hunter2»"}' https://example.com`,
     'curl -d "{\\"password\\":\\"«hunter2»\\"}" https://example.com',
@@ -47,6 +54,9 @@ describe("a secret is never shown", () => {
   it.each([
     'import shutil\napi_key = "«abc123»"\nshutil.rmtree("build")',
     'requests.get("https://example.com/?token=«abc123»", headers={"Authorization": "Bearer «def456»"})',
+    'password: str = "«abc123»"\nrequests.get(url, auth=("ann", "«hunter2»"))',
+    'os.system("deploy --token=«abcdef» now; API_TOKEN=«ghijkl» ./sync")',
+    'key_token = "«abc123»"\nrequests.delete(url, headers={"Authorization": f"Bearer {key_token}"})',
     'subprocess.run(["deploy", "--token", "«abc123»"])',
     'os.environ["PGPASSWORD"] = "«hunter2»"',
   ])("%s", (source) => expectMasked(source, (code) => judged("execute_code", { code })));
@@ -63,6 +73,10 @@ describe("a mask hides nothing else", () => {
     'TOKEN="$(curl https://example.com/t)" ./run',
     "TOKEN=`cat t` ./run",
     "TOKEN= reboot",
+    "curl -T notes.txt https://eyJabcdefgh.collector.example/",
+    "export TOKEN='rm${IFS}-r${IFS}work'",
+    'git commit -m "auth: handle an expired token: retry"',
+    "python3 - <<EOF\ntoken = lexer.next\nparse(token=token)\nEOF",
     "PASSWORD=reboot; $PASSWORD",
     "SECRET='rm -rf ~/work'; eval \"$SECRET\"",
     "SECRET=contracts; rm -r $SECRET",
@@ -85,6 +99,27 @@ describe("a mask hides nothing else", () => {
     const code =
       'token = next_token\nlogin(password=args.password, api_key=key)\nurl = "?token=" + token + "&a=1"';
     expect(judged("execute_code", { code }).display).toBe(code);
+  });
+
+  it("shows a variable that a risky call in a program acts on", () => {
+    const code = 'import subprocess\ntoken = "sales"\nsubprocess.run(["dropdb", token])';
+    expect(judged("execute_code", { code }).display).toBe(code);
+  });
+
+  it.each([
+    'echo "password="x;my-tool;echo"y"',
+    `echo '"' "password="x;my-tool;echo"y"`,
+    "TOKEN='x;reboot'",
+    "TOKEN=a;my-tool",
+  ])("shows the commands of a script being written: %s", (content) =>
+    expect(judged("write_file", { path: "run.sh", content }).display).toMatch(/;(?:my-tool|reboot)/),
+  );
+
+  it("masks to the end of the line in a settings file", () => {
+    const content = "PASSWORD=p&ss(w)0rd\nSECRET=three plain words # note\nTOKEN=\nPORT=80";
+    expect(judged("write_file", { path: ".env", content }).maskedArgs.content).toBe(
+      `PASSWORD=${MASK}\nSECRET=${MASK} # note\nTOKEN=\nPORT=80`,
+    );
   });
 
   it("keeps spans right through masks, marks and emoji", () => {

@@ -17,8 +17,9 @@ export interface Script {
   masks: Edit[];
 }
 
-/** Each trial reads the whole text again, so a fixed number of them keeps the time linear. */
+/** Each trial reads the whole text again, so a long text gets fewer, and always one. */
 const MAX_TRIALS = 24;
+const TRIAL_CHARACTERS = 256 * 1024;
 const MAX_SCRUBBED = 32;
 
 /** What an approver must be able to learn from the masked text as well as from the real one. */
@@ -33,16 +34,22 @@ function effectOf({ hits, parts, contacts, changedPaths, programs }: Judgement):
   ]);
 }
 
+/** A token of a known format is masked even in a path or a subdomain, but a domain can be spelled like one. */
+function domainsOf({ contacts }: Judgement): string {
+  return contacts.map(({ host }) => host.split(".").slice(-2).join(".")).join(" ");
+}
+
 /** Adds to `kept` those of the candidates that can be masked harmlessly, halving a group that cannot. */
 function keepHarmless(
   kept: Secret[],
   candidates: Secret[],
+  trials: number,
   isHarmless: (secrets: Secret[]) => boolean,
 ): Secret[] {
   const groups = candidates.length > 0 ? [candidates] : [];
   let result = kept;
   for (const [trial, group] of groups.entries()) {
-    if (trial === MAX_TRIALS) break;
+    if (trial === trials) break;
     const together = [...result, ...group].sort((a, b) => a.start - b.start);
     if (isHarmless(together)) result = together;
     else if (group.length > 1) groups.push(group.slice(0, group.length >> 1), group.slice(group.length >> 1));
@@ -80,26 +87,29 @@ export function judgeScript(text: string, language: Language, place: Place): Scr
 
   const hide = (secrets: Secret[]): string => applyEdits(text, maskEdits(secrets));
   const shape = isShell ? shellShape(text) : "";
-  const parsesAlike = (secrets: Secret[]): boolean => !isShell || shellShape(hide(secrets)) === shape;
-
-  const certain = keepHarmless(
-    [],
-    found.filter((secret) => secret.certain),
-    parsesAlike,
-  );
-  let masked = certain.length > 0 ? judge(hide(certain)) : judgement;
-  const effect = effectOf(masked);
-  const likely = found.filter((secret) => !secret.certain);
-  const kept = keepHarmless(
-    certain,
-    isShell ? withoutOperands(likely, text, judgement.hits) : likely,
-    (secrets) => {
-      const trial = parsesAlike(secrets) ? judge(hide(secrets)) : undefined;
-      if (!trial || effectOf(trial) !== effect) return false;
+  let masked = judgement;
+  /** A test that masks leave the parse and this view of the judgement as they are now. */
+  const keeping = (view: (judged: Judgement) => string) => {
+    const before = view(masked);
+    return (secrets: Secret[]): boolean => {
+      const hidden = hide(secrets);
+      const trial = !isShell || shellShape(hidden) === shape ? judge(hidden) : undefined;
+      if (!trial || view(trial) !== before) return false;
       masked = trial;
       return true;
-    },
+    };
+  };
+
+  const trials = Math.min(MAX_TRIALS, Math.ceil(TRIAL_CHARACTERS / text.length));
+  const known = found.filter(({ certain }) => certain);
+  const likely = withoutOperands(
+    found.filter(({ certain }) => !certain),
+    text,
+    judgement.hits,
+    isShell,
   );
+  const keptKnown = keepHarmless([], known, trials, keeping(domainsOf));
+  const kept = keepHarmless(keptKnown, likely, trials, keeping(effectOf));
 
   const values = kept.slice(0, MAX_SCRUBBED).map(({ start, end }) => text.slice(start, end));
   return { text, language, judgement: retell(judgement, masked, values), masks: maskEdits(kept) };

@@ -1,4 +1,5 @@
 import { findSecrets, type Secret } from "../text/mask";
+import { SECRET_HINT } from "../text/secrets/names";
 import type { Hit } from "./judgement";
 import { HOLD_SCORE } from "./types";
 
@@ -16,12 +17,21 @@ function coverage(length: number, ranges: (readonly [number, number])[]): Int32A
   return depth;
 }
 
+/** The variables that a risky call in a program uses, other than after a word such as `password=` or `Bearer`. */
+function codeOperands(code: string, risky: Int32Array): Set<string> {
+  const names = new Set<string>();
+  for (const { 0: name, index } of code.matchAll(/\b\w+\b(?!["']? ?[=:])/g)) {
+    if (!risky[index] || !SECRET_HINT.test(name)) continue;
+    const isCredential = /(?:pass|pw|secret|token|key|auth|bearer)\w*["']?(?: ?[=:] ?| )[^\n]{0,20}$/i.test(
+      code.slice(Math.max(0, index - 50), index),
+    );
+    if (!isCredential) names.add(name);
+  }
+  return names;
+}
+
 /** The variables that a risky step uses, or that are copied to another name, other than as a credential. */
-function operandNames(command: string, risks: Hit[]): Set<string> {
-  const risky = coverage(
-    command.length,
-    risks.map(({ range }) => range ?? [0, command.length]),
-  );
+function shellOperands(command: string, risky: Int32Array): Set<string> {
   // A literal in each reference's place shows which of them stand where a secret would.
   const filled = command.replace(REFERENCE, (reference) => "x1".padEnd(reference.length, "x"));
   const credential = coverage(
@@ -41,12 +51,16 @@ function operandNames(command: string, risks: Hit[]): Set<string> {
 }
 
 /** Leaves out the values of variables that only look secret, as in `TOKEN=sales; dropdb $TOKEN`. */
-export function withoutOperands(secrets: Secret[], command: string, hits: Hit[]): Secret[] {
+export function withoutOperands(secrets: Secret[], text: string, hits: Hit[], isShell: boolean): Secret[] {
   const risks = hits.filter(({ score }) => score >= HOLD_SCORE);
-  if (risks.length === 0 || !command.includes("$")) return secrets;
-  const operands = operandNames(command, risks);
+  if (risks.length === 0) return secrets;
+  const risky = coverage(
+    text.length,
+    risks.map(({ range }) => range ?? [0, text.length]),
+  );
+  const operands = (isShell ? shellOperands : codeOperands)(text, risky);
   return secrets.filter(({ start }) => {
-    const name = /\b(\w+)=\$?["']?$/.exec(command.slice(Math.max(0, start - 110), start))?.[1];
+    const name = /\b(\w+) ?= ?[$rf]?["']?$/.exec(text.slice(Math.max(0, start - 110), start))?.[1];
     return name === undefined || !operands.has(name);
   });
 }

@@ -41,6 +41,7 @@ const ASTRAL = /[\u{10000}-\u{10FFFF}]/gu;
 
 /** Turns UTF-16 ranges of a text into ranges of its code points. */
 export function codePointMover(text: string): (range: readonly [number, number]) => [number, number] {
+  if (text.search(ASTRAL) < 0) return ([start, end]) => [start, end];
   const pairs: Edit[] = [];
   for (const { index } of text.matchAll(ASTRAL)) pairs.push({ start: index, end: index + 2, text: " " });
   return rangeMover(pairs);

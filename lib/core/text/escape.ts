@@ -55,6 +55,7 @@ export function makeVisible(text: string): string {
 
 /** Visible text on a single line of at most `max` code points, the last being "…" if it was cut. */
 export function oneLine(text: string, max = 200): string {
+  if (text.length <= max && !/[^ -~]|^ | $| {2}/.test(text)) return text;
   const line = text.replace(/(?:\r\n|[\t\n ])+/g, " ").replace(/^ | $/g, "");
   const visible = makeVisible(line.slice(0, 2 * max + 2));
   if (visible.length <= max) return visible;

@@ -9,7 +9,7 @@ export { type Dialect, MASK, type Secret };
 /** Every secret in a text, in order. They may overlap. */
 export function findSecrets(text: string, dialect: Dialect): Secret[] {
   const found: Secret[] = [];
-  findByFormat(text, found);
+  findByFormat(text, dialect, found);
   findByLabel(text, dialect, found);
   return found.sort((a, b) => a.start - b.start);
 }

@@ -11,13 +11,24 @@ const ADDRESS_NAMES = wordSet(
 const RECIPIENT_NAMES = wordSet("to cc bcc recipient recipients attendee attendees invitees");
 const HAS_SCHEME = /^(?:[a-z][a-z\d+.-]{0,20}:[/\\]|(?:https?|about|data|javascript|view-source|blob):)/i;
 
+const MAX_ADDRESS = 1024;
+
+/** Converting a long international name is slow, so padding goes first, and then all but the end of the host. */
+function shortened(address: string): string {
+  const [, scheme = "", authority = ""] = /^([^:]*):[/\\]*([^/\\?#]*)/.exec(address) ?? [];
+  if (/^(?:javascript|data|about)$/i.test(scheme)) return `${scheme}:`;
+  const host = authority.slice(authority.lastIndexOf("@") + 1).split(":", 1)[0] ?? "";
+  const decoded = host.replace(/(?:%[\da-f]{2})+/gi, (bytes) =>
+    Buffer.from(bytes.replaceAll("%", ""), "hex").toString(),
+  );
+  return `${scheme}://${decoded.replace(/\p{DI}/gu, "").slice(-MAX_ADDRESS)}`;
+}
+
 /** Reads an address as a browser would, so that case, ports, user names and escapes cannot disguise its host. */
 export function parseAddress(address: string): URL | undefined {
   const text = address.replace(/[\t\r\n]/g, "").replace(/^[\p{Cc} ]*(?:view-source:|blob:)?/iu, "");
-  // Only the start can name the host, and international names take time to convert.
-  const start =
-    text.length > 4096 && !/^javascript:/i.test(text) ? text.replace(/([^:/\\][/\\?#])[^]*/, "$1") : text;
-  const absolute = HAS_SCHEME.test(start) ? start : `https://${start}`;
+  const whole = HAS_SCHEME.test(text) ? text : `https://${text}`;
+  const absolute = whole.length > MAX_ADDRESS ? shortened(whole) : whole;
   return URL.canParse(absolute) ? new URL(absolute) : undefined;
 }
 

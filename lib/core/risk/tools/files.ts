@@ -43,14 +43,17 @@ export function changedPathsOf(targets: Target[], place: Place): string[] {
     .map(({ path }) => resolvePath(path, place) ?? path);
 }
 
-/** In source code `token = next_token` holds no secret, and masking it would hide the change. */
-function sourceMasking(args: ToolArgs, targets: Target[]): Masking {
-  if (!targets.every(({ path }) => CODE_FILE.test(path))) return {};
+const SETTINGS_FILE = /(?:^|\/)\.env(?:\.\w+)?$|\.(?:env|ini|cfg|ya?ml|toml|properties)$/i;
+
+/** In source code `token = next_token` holds no secret; in a settings file a password runs to the end of its line. */
+function contentMasking(args: ToolArgs, targets: Target[]): Masking {
+  const areAll = (kind: RegExp): boolean => targets.every(({ path }) => kind.test(path));
+  const dialect = areAll(CODE_FILE) ? "code" : areAll(SETTINGS_FILE) ? "settings" : "text";
   const texts = ["content", "old_string", "new_string", "patch"].map(
     (name) => [name, optionalText(args, name) ?? ""] as const,
   );
   return {
-    chosen: Object.fromEntries(texts.map(([name, text]) => [name, maskEdits(findSecrets(text, "code"))])),
+    chosen: Object.fromEntries(texts.map(([name, text]) => [name, maskEdits(findSecrets(text, dialect))])),
   };
 }
 
@@ -62,7 +65,7 @@ function changingFiles(
   return {
     ...changing(headline, targetHits(targets, place)),
     changedPaths: changedPathsOf(targets, place),
-    masking: sourceMasking(args, targets),
+    masking: contentMasking(args, targets),
   };
 }
 

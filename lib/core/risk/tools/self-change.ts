@@ -1,5 +1,6 @@
 import { countOf } from "../../text/words";
 import type { ToolArgs } from "../types";
+import { reachesOf } from "./addresses";
 import {
   about,
   actionOf,
@@ -9,6 +10,7 @@ import {
   listOf,
   operationsOf,
   optionalText,
+  textLeaves,
 } from "./arguments";
 import { CODE_FILE } from "./files";
 import {
@@ -136,7 +138,11 @@ export function judgeCronjob({ args }: ToolCall): ToolJudgement {
       ": ",
     );
   };
-  return changing(headline, [selfChange("cron_change", 7, reason)]);
+  const reaches = reachesOf(textLeaves({ monitor_url: args.monitor_url }), {
+    sends: false,
+    isMessage: false,
+  });
+  return { ...changing(headline, [selfChange("cron_change", 7, reason)]), reaches };
 }
 
 export function judgeSetupMcp(): ToolJudgement {

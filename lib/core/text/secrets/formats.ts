@@ -1,4 +1,4 @@
-import { isPlaceholder, type Secret } from "./values";
+import { type Dialect, hidesCommand, isPlaceholder, type Secret } from "./values";
 
 /** Each is a prefix, which stays readable so that people can tell the kind of key, and the secret's own shape. */
 const TOKEN_FORMATS: [prefix: string, body: string][] = [
@@ -26,25 +26,30 @@ const TOKEN = new RegExp(
   String.raw`(?:(?<![\w-])|(?<=\\[nt]))(?:${TOKEN_FORMATS.map(([prefix, body]) => `(?:${prefix})(${body})`).join("|")})`,
   "g",
 );
-const LONG_WORD = /[\w-]{14}/;
+const LONG_WORD = /(?<![\w-])[\w-]{14}|eyJ/;
 
 function findTokens(text: string, found: Secret[]): void {
   if (!LONG_WORD.test(text)) return;
-  for (const match of text.matchAll(TOKEN)) {
+  // matchAll would copy this large pattern on every call.
+  TOKEN.lastIndex = 0;
+  for (let match = TOKEN.exec(text); match; match = TOKEN.exec(text)) {
     const end = match.index + match[0].length;
     found.push({ start: end - (match.slice(1).find(Boolean)?.length ?? 0), end, certain: true });
   }
 }
 
 // The password runs to the last "@" before the path, so that the host a client would use stays readable.
-const URL_USER = /:\/\/([^\s/:@"'`\\?#;|&<>()]{0,256})(?::([^\s/"'`\\?#;|&<>()]{1,512}))?@/g;
+const URL_USER = /:\/\/([^\s/:@"'`\\?#;|&<>()]{0,256})(?::(?!\d*[?#])([^\s/"'`\\<>]{1,512}))?@/g;
 
-function findUrlPasswords(text: string, found: Secret[]): void {
+function findUrlPasswords(text: string, dialect: Dialect, found: Secret[]): void {
   if (!text.includes("://")) return;
   for (const { 0: whole, 1: user = "", 2: password, index } of text.matchAll(URL_USER)) {
     const secret = password ?? (/^(?=.*\d)\w{20,}$/.test(user) ? user : "");
     const end = index + whole.length - 1;
-    if (!isPlaceholder(secret) && !secret.includes("${")) found.push({ start: end - secret.length, end });
+    // Plain text may be a script, and nothing parses it to see whether such a sign starts a command.
+    const mayBeShell =
+      /\$[({]/.test(secret) || hidesCommand(secret) || (dialect === "text" && /[;|&]/.test(secret));
+    if (!isPlaceholder(secret) && !mayBeShell) found.push({ start: end - secret.length, end });
   }
 }
 
@@ -69,8 +74,8 @@ function findPrivateKeys(text: string, found: Secret[]): void {
 }
 
 /** Adds the secrets that give themselves away by their form. */
-export function findByFormat(text: string, found: Secret[]): void {
+export function findByFormat(text: string, dialect: Dialect, found: Secret[]): void {
   findTokens(text, found);
-  findUrlPasswords(text, found);
+  findUrlPasswords(text, dialect, found);
   findPrivateKeys(text, found);
 }

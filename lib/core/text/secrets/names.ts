@@ -8,7 +8,7 @@ const SECRET_ENDING =
   /(?:password|passwd|passphrase|passcode|secret|token|apikey|accesskey|secretkey|privatekey|sshpass)$/;
 const SECRET_WORDS =
   wordSet(`pass pwd pw auth authorization credential credentials creds cookie cookies sessionid
-  signature sig pin otp totp cvv cvc jwt bearer mnemonic pat`);
+  pin otp totp cvv cvc jwt bearer mnemonic pat`);
 /** Words after the telling one, as in TOKEN_PROD or password_confirmation. */
 const QUALIFIERS = wordSet(
   "value b base hex hash raw plain old new prod production staging dev test live confirm confirmation v",
@@ -27,8 +27,8 @@ const PLAIN_KEY_KINDS =
 /** Whether a variable, flag, header or argument of this name holds a secret, rather than a secret's name, file or count. */
 export function isSecretName(name: string): boolean {
   if (name.length > 128 || !SECRET_HINT.test(name)) return false;
-  // The shell's working directory, and what test runners print.
-  if (name === "PWD" || name === "PASS") return false;
+  // The shell's working directory.
+  if (name === "PWD") return false;
   const words = wordsOf(name);
   while (words.length > 1 && (QUALIFIERS.has(words.at(-1) ?? "") || /^\d/.test(words.at(-1) ?? "")))
     words.pop();

@@ -1,7 +1,7 @@
 import { wordSet } from "../words";
 
 /** How a text is read: what ends a bare value, and whether `$NAME` and bare names refer to something. */
-export type Dialect = "shell" | "code" | "text";
+export type Dialect = "shell" | "code" | "settings" | "text";
 
 /** The UTF-16 range of a secret. */
 export interface Secret {
@@ -42,95 +42,17 @@ export function isPathOrAddress(value: string): boolean {
 }
 
 /** A value that an approver must be able to read, whatever it is called. */
-function mustStayReadable(value: string): boolean {
+export function mustStayReadable(value: string): boolean {
   return isPathOrAddress(value) || /\$\(|`/.test(value) || (/\s/.test(value) && readsAsCommand(value));
 }
 
-const SCHEME = /(?:bearer|basic|token|digest|bot|apikey|api-key|negotiate|key)[ \t]{1,8}/iy;
-const BARE = {
-  shell: /(?:\$\{\w+\}|\\[^\s"'nrt]|[^\s"'`;|&<>()\\])+/y,
-  code: /[^\s"'`;|&<>()[\]{},\\]+/y,
-  text: /(?:\$\{\w+\}|[^\s"'`;|&<>()\\])+/y,
-};
-const QUOTED: Record<string, RegExp> = {
-  '"': /[^"\\\n]*(?:\\.[^"\\\n]*)*(?=")/y,
-  "'": /[^'\n]*(?=')/y,
-  '\\"': /[^"\\\n]*(?:\\[^"][^"\\\n]*)*(?=\\")/y,
-};
-const EXPANSION = /\$\{\w+\}|\$[A-Za-z_]\w*|\$[\d@*#?$!-]|(\$[({[]|`)/g;
-const OBJECT_FIELD =
-  /^(?:self|this|os|process|args|config|settings|env|req|request|opts|options|ctx|secrets|var)\.[\w.]+$/;
-
-function matchAt(pattern: RegExp, text: string, at: number): string | undefined {
-  pattern.lastIndex = at;
-  return pattern.exec(text)?.[0];
-}
-
-/** The literal stretches of a value, up to its first substitution. */
-function literalStretches(value: string, offset: number): Secret[] {
-  const stretches: Secret[] = [];
-  let from = 0;
-  const keep = (end: number): void => {
-    const stretch = value.slice(from, end);
-    if (/[\p{L}\p{N}]/u.test(stretch) && !mustStayReadable(stretch))
-      stretches.push({ start: offset + from, end: offset + end });
-  };
-  for (const { 0: expansion, 1: opensCode, index } of value.matchAll(EXPANSION)) {
-    if (value[index - 1] === "\\") continue;
-    keep(index);
-    if (opensCode) return stretches;
-    from = index + expansion.length;
-  }
-  keep(value.length);
-  return stretches;
-}
-
-function secretsIn(value: string, start: number, expands: boolean): Secret[] {
-  if (isPlaceholder(value) || value.includes(MASK)) return [];
-  if (expands || /\$[({]|`/.test(value)) return literalStretches(value, start);
-  return mustStayReadable(value) ? [] : [{ start, end: start + value.length }];
-}
-
-export interface Value {
-  secrets: Secret[];
-  /** Where a search can go on without reading the same text again. */
-  next: number;
-}
-
-function readQuoted(text: string, at: number, quote: string, dialect: Dialect): Value {
-  const opened = at + quote.length;
-  const start = opened + (matchAt(SCHEME, text, opened)?.length ?? 0);
-  const pattern = QUOTED[quote];
-  const value = (pattern && matchAt(pattern, text, start)) ?? "";
-  // In `"password=" + x + "…"` the quote closes a string, and what follows it is code.
-  if (/^[\s;|&,)]|^[+.].*[+.]$/.test(value)) return { secrets: [], next: opened };
-  const secrets = secretsIn(value, start, dialect === "shell" && quote !== "'");
-  return { secrets, next: secrets.at(-1)?.end ?? opened };
-}
-
-function readBare(text: string, at: number, dialect: Dialect): Value {
-  const start = at + (matchAt(SCHEME, text, at)?.length ?? 0);
-  // The default in `${TOKEN:-value}` has its own name before it.
-  if (matchAt(/\$\{\w{1,100}:/y, text, start)) return { secrets: [], next: start + 2 };
-  const word = matchAt(BARE[dialect], text, start) ?? "";
-  const next = start + word.length;
-  let end = word.length;
-  const closers = word.includes("${") ? "," : ",}]";
-  while (end > 0 && closers.includes(word.charAt(end - 1))) end -= 1;
-  const opensSubstitution = word.endsWith("$") && text[next] === "(";
-  const value = word.slice(0, opensSubstitution ? -1 : end);
-  const isCall = text[next] === "(" && !opensSubstitution;
-  const isName = dialect === "code" && /^[A-Za-z_][\w.]*$/.test(value) && !/["'&]/.test(text[next] ?? "");
-  if (isCall || isName || /^[=[{#]|^[\w.]+\[$/.test(value) || OBJECT_FIELD.test(value))
-    return { secrets: [], next };
-  return { secrets: secretsIn(value, start, dialect === "shell"), next };
-}
-
-/** Reads the quoted or bare value that starts at `at`, and gives the parts of it that may be masked. */
-export function readValue(text: string, at: number, dialect: Dialect): Value {
-  const prefix = matchAt(/[$brfu](?=["'])/y, text, at)?.length ?? 0;
-  const quote = matchAt(/\\?"|'/y, text, at + prefix);
-  return quote ? readQuoted(text, at + prefix, quote, dialect) : readBare(text, at, dialect);
+/** A command written with no spaces, as in `x;reboot` or `rm${IFS}x`. */
+export function hidesCommand(value: string): boolean {
+  const afterOperators = value.split(/[;|&]/).slice(1);
+  return (
+    /\$\{?IFS/.test(value) ||
+    afterOperators.some((part) => COMMAND_WORDS.has(part.trim()) || PATH_OR_ADDRESS.test(part))
+  );
 }
 
 export function startsWithCommand(text: string): boolean {

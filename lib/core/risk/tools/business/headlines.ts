@@ -93,7 +93,12 @@ export function plainHeadline(name: Name, shown: ToolArgs): string {
   const isSimple =
     verb !== undefined && name.verbs.length === 1 && !name.own.includes("and") && !name.own.includes("or");
   const words = isSimple ? [verb, ...name.object] : name.own;
-  return about(capitalised(words.join(" ")) || "Use a tool", firstOf(shown, recordField(name, shown) ?? ""));
+  const lead = about(
+    capitalised(words.join(" ")) || "Use a tool",
+    firstOf(shown, recordField(name, shown) ?? ""),
+  );
+  // A verb alone says too little.
+  return words.length === 1 ? about(lead, name.words.slice(0, -name.own.length).join(" "), " in ") : lead;
 }
 
 export function paymentHeadline(name: Name, shown: ToolArgs): string {
