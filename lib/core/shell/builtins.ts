@@ -1,4 +1,4 @@
-import { type Arg, type Data, isKnown, joinWords, NOTHING, UNKNOWN, unknownData } from "./data";
+import { type Arg, type Data, isKnown, joinWords, NOTHING, tail, UNKNOWN, unknownData } from "./data";
 import type { Machine, ShellFunction } from "./machine";
 import { grammar, Options } from "./options";
 import type { Frame, Step } from "./step";
@@ -35,6 +35,13 @@ export function applyBuiltin(machine: Machine, step: Step): void {
     case "printf":
       if (args[0]?.value === "-v" && args[1]) scope.set(args[1].value, [unknownData(joinWords(args).origin)]);
       return;
+    case "export":
+    case "declare":
+    case "typeset":
+    case "local":
+    case "readonly":
+      for (const arg of args) if (!arg.assigned) assignWord(machine, arg, step);
+      return;
     case "unset":
       for (const { value } of args) {
         scope.set(functionKey(value), undefined);
@@ -53,6 +60,15 @@ export function applyBuiltin(machine: Machine, step: Step): void {
       return scope.set("@", positional.slice(Number(args[0]?.value) || 1));
     }
   }
+}
+
+/** Makes the assignment in a word of the form NAME=value, as `env` and `export` do. */
+export function assignWord(machine: Machine, word: Arg, step: Step): void {
+  const name = /^(\w+)=/.exec(word.value)?.[1];
+  if (!name) return;
+  const value = tail(word, name.length + 1);
+  machine.scope.set(name, [value]);
+  machine.observer.assignment(name, value, step);
 }
 
 /** What `read` gets. A file search gives one line with a gap, which stands for every line. */

@@ -39,6 +39,8 @@ export interface Arg extends Data {
   text: string;
   /** What the path yields when read, for a process substitution. */
   contents?: Data;
+  /** The shell took it for an assignment, and has made it. */
+  assigned?: boolean;
 }
 
 export const NOTHING: Data = { value: "", origin: 0 };

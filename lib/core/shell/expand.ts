@@ -185,8 +185,13 @@ function substitute(
   frame: Frame,
 ): Data {
   const range = rangeIn(frame, part);
-  const inner = machine.deeper(frame, range, { captured: true, enclosing: range });
-  return inner ? machine.scope.isolated(() => machine.parsed(part.script, inner)) : unknownData();
+  const inner = machine.deeper(frame, range, {
+    captured: part.type === "CommandExpansion",
+    enclosing: range,
+  });
+  // Each level is read again by the parser.
+  if (!inner || !machine.afford(part.text.length >> 3, range)) return unknownData();
+  return machine.scope.isolated(() => machine.parsed(part.script, inner));
 }
 
 function addValues(

@@ -24,7 +24,7 @@ export function readFind(name: Arg, args: readonly Arg[]): Find {
 
   const find: Find = { roots, found: [], commands: [], deletes: false, outputFiles: [] };
   const names: string[] = [];
-  let [narrowed, negated] = [false, false];
+  let [narrowed, negated, typed, shallow] = [false, false, false, false];
   for (; index < args.length; index++) {
     const { value } = args[index]!;
     if (RUNS.has(value)) {
@@ -37,11 +37,16 @@ export function readFind(name: Arg, args: readonly Arg[]): Find {
     else if (value === "-name" || value === "-iname") {
       const pattern = args[++index]?.value ?? "*";
       if (pattern !== "*") names.push(pattern);
-    } else if (NARROWS.test(value)) narrowed = true;
+    } else if (value === "-type") {
+      const type = args[++index]?.value;
+      narrowed ||= type !== "f" && type !== "d";
+      typed = true;
+    } else if (value === "-maxdepth") shallow = true;
+    else if (NARROWS.test(value)) narrowed = true;
   }
 
   const only = names.length === 1 && !negated && names[0]!.length < 64 ? `/${names[0]}` : "";
-  const below = narrowed || names.length > 0 ? UNKNOWN + only : "*";
+  const below = narrowed || (typed && shallow) || names.length > 0 ? UNKNOWN + only : "*";
   find.found = roots.map((root) => ({
     ...derive(root, `${root.value}/${below}`),
     text: `what find matches in ${root.text}`,

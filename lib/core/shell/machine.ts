@@ -1,6 +1,6 @@
 import type { ParsedScript, SyntaxNode } from "unbash";
 import { LIMITS } from "../limits";
-import { type Arg, type Data, joinPath, type Range, SOME_HOME, UNKNOWN } from "./data";
+import { type Arg, concat, type Data, joinPath, NOTHING, type Range, SOME_HOME, UNKNOWN } from "./data";
 import { Scope } from "./scope";
 import type { Frame, Observer, Site } from "./step";
 
@@ -23,6 +23,8 @@ export abstract class Machine {
   readonly functions: ShellFunction[] = [];
   /** What the script itself has put into files, by absolute path. */
   private readonly files = new Map<string, Data>();
+  /** Folders that the script filled from the network, each with its origin. */
+  private readonly folders: [path: string, contents: Data][] = [];
   private work: number;
 
   constructor(
@@ -71,13 +73,19 @@ export abstract class Machine {
     this.scope.moveTo(tooLong ? UNKNOWN : folder);
   }
 
-  remember(path: string, contents: Data): void {
-    this.files.set(joinPath(this.scope.cwd, path), contents);
+  remember(path: string, contents: Data, appends = false): void {
+    const absolute = joinPath(this.scope.cwd, path);
+    this.files.set(absolute, appends ? concat(this.files.get(absolute) ?? NOTHING, contents) : contents);
+  }
+
+  rememberFolder(path: string, contents: Data): void {
+    if (this.folders.length < 16) this.folders.push([`${joinPath(this.scope.cwd, path)}/`, contents]);
   }
 
   recall(file: Arg): Data | undefined {
-    if (file.contents || this.files.size === 0) return file.contents;
-    const contents = this.files.get(joinPath(this.scope.cwd, file.value));
+    if (file.contents || this.files.size + this.folders.length === 0) return file.contents;
+    const path = joinPath(this.scope.cwd, file.value);
+    const contents = this.files.get(path) ?? this.folders.find(([folder]) => path.startsWith(folder))?.[1];
     return contents && this.afford(contents.value.length, file.range ?? [0, 0]) ? contents : undefined;
   }
 }

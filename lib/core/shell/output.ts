@@ -96,6 +96,13 @@ const LISTS_NAMES = /^(?:-[a-zA-Z]{0,8}[lL][a-zA-Z]{0,8}|--files.*)$/;
 const filter: Prediction = ({ frame: { stdin } }) =>
   stdin && stdin.origin & ORIGIN.fileSearch ? stdin : undefined;
 
+/** Once some lines are dropped, "everything under a folder" has become "something under it". */
+const narrowingFilter: Prediction = (step, machine) => {
+  const lines = filter(step, machine);
+  if (!lines || !machine.afford(lines.value.length, step.range)) return undefined;
+  return literal(lines.value.replaceAll("/*\n", `/${UNKNOWN}\n`), lines.origin);
+};
+
 const ofPath =
   (change: (path: string, step: Step) => string): Prediction =>
   (step) => {
@@ -109,7 +116,8 @@ const PREDICTIONS = byName<Prediction>({
   cat,
   tee,
   base64,
-  "sort uniq head tail tac": filter,
+  "sort uniq tac": filter,
+  "head tail": narrowingFilter,
   "grep egrep rg ag": (step, machine) =>
     step.args.some(({ value }) => LISTS_NAMES.test(value))
       ? filesUnder(
@@ -117,7 +125,7 @@ const PREDICTIONS = byName<Prediction>({
             .slice(1)
             .map(({ value }) => value),
         )
-      : filter(step, machine),
+      : narrowingFilter(step, machine),
   ls: (step) => filesUnder(operands(step).map(({ value }) => value)),
   "fd fdfind": (step) =>
     filesUnder(

@@ -1,5 +1,5 @@
 import type { ParameterExpansionPart, Word } from "unbash";
-import { type Data, isKnown, UNKNOWN, unknownData } from "./data";
+import { type Data, isKnown, ORIGIN, UNKNOWN, unknownData } from "./data";
 import type { Scope } from "./scope";
 
 const NUMBER: readonly Data[] = [{ value: "0", origin: 0 }];
@@ -10,6 +10,7 @@ const LONGEST_EDITED = 1024;
 export function lookUp(scope: Scope, name: string): readonly Data[] | undefined {
   if (name === "?" || name === "#") return NUMBER;
   if (name === "$" || name === "!" || name === "RANDOM") return SOME_NUMBER;
+  if (/^AWS_SECRET|PRIVATE_KEY$/.test(name)) return scope.get(name) ?? [unknownData(ORIGIN.secret)];
   if (name === "*") return scope.get("@");
   if (!/^[1-9]\d*$/.test(name)) return scope.get(name);
   const positional = scope.get("@")?.[Number(name) - 1];

@@ -1,5 +1,5 @@
 import type { Redirection } from "unbash";
-import { type Arg, concat, type Data, NOTHING, type Range, UNKNOWN } from "./data";
+import { type Arg, type Data, NOTHING, type Range, UNKNOWN } from "./data";
 import { expandHereDoc, expandSingle, expandWord } from "./expand";
 import type { Machine } from "./machine";
 import type { Frame } from "./step";
@@ -49,7 +49,7 @@ export function withRedirects(
   for (const read of readers) read();
   for (const { target, appends } of files) {
     if (target.value === "/dev/null") continue;
-    machine.remember(target.value, appends ? concat(machine.recall(target) ?? NOTHING, output) : output);
+    machine.remember(target.value, output, appends);
   }
   return files.length > 0 ? NOTHING : output;
 }

@@ -1,4 +1,5 @@
-import { forEachChild, parse, type SyntaxNode } from "unbash";
+import { forEachChild, type SyntaxNode } from "unbash";
+import { parseShell } from "./parse";
 
 /** Nodes that only hold or quote text. */
 const TEXT = new Set(["Literal", "SingleQuoted", "DoubleQuoted", "AnsiCQuoted", "LocaleString", "Glob"]);
@@ -14,7 +15,9 @@ function label(node: SyntaxNode): string {
 export function shellShape(command: string): string {
   const shape: string[] = [];
   try {
-    const pending: (SyntaxNode | ")")[] = [parse(command)];
+    const script = parseShell(command);
+    if (typeof script === "string") return script;
+    const pending: (SyntaxNode | ")")[] = [script];
     for (let node = pending.pop(); node; node = pending.pop()) {
       if (node === ")") {
         shape.push(node);

@@ -1,5 +1,5 @@
 import type { Assignment, Command } from "unbash";
-import { applyBuiltin, callFunction, findFunction } from "./builtins";
+import { applyBuiltin, assignWord, callFunction, findFunction } from "./builtins";
 import {
   type Arg,
   baseName,
@@ -66,6 +66,7 @@ function assign(machine: Machine, node: Assignment, frame: Frame): Arg {
     value: `${name}=${first?.value ?? ""}`,
     text: `${name}=${first?.text ?? ""}`,
     origin: first?.origin ?? 0,
+    assigned: true,
     range,
   };
 }
@@ -115,13 +116,7 @@ function follow(machine: Machine, launch: Launch, step: Step, origin: number): D
   const frame = machine.deeper(step.frame, step.range, launch.frame);
   if (!frame) return unknownData();
   const run = (): Data => {
-    for (const { value, origin, range } of launch.environment ?? []) {
-      const equals = value.indexOf("=");
-      if (equals < 0) continue;
-      const [name, data] = [value.slice(0, equals), { value: value.slice(equals + 1), origin, range }];
-      scope.set(name, [data]);
-      machine.observer.assignment(name, data, step);
-    }
+    for (const word of launch.environment ?? []) assignWord(machine, word, step);
     for (const folder of launch.folders ?? []) machine.changeFolder(folder, step.range);
     if (launch.positional) scope.set("@", launch.positional);
     let output = NOTHING;

@@ -1,7 +1,6 @@
 import {
   type AndOr,
   type For,
-  parse,
   type ParsedScript,
   type Pipeline,
   type Select,
@@ -12,6 +11,7 @@ import { callFunction, functionKey } from "./builtins";
 import { type Arg, concat, type Data, isKnown, NOTHING, ORIGIN, type Range, unknownData } from "./data";
 import { expandSingle, expandWord, walkSubstitutions } from "./expand";
 import { Machine } from "./machine";
+import { parseShell } from "./parse";
 import { withRedirects } from "./redirects";
 import { runWords, walkSimple } from "./simple";
 import { type Frame, type Observer, rangeIn } from "./step";
@@ -43,7 +43,9 @@ export class Walk extends Machine {
 
   /** Walks the text being judged. */
   whole(command: string): void {
-    this.parsed(parse(command), this.top);
+    const script = parseShell(command);
+    if (typeof script === "string") this.observer.problem(script, this.top.enclosing, 0);
+    else this.parsed(script, this.top);
   }
 
   /** A function that nothing calls here stays in the agent's shell, where a later command can. */
@@ -62,7 +64,11 @@ export class Walk extends Machine {
       if (code.value.trim().length > 1) this.observer.problem(problem, outer.enclosing, code.origin);
     }
     const frame = { ...outer, base: code.at, enclosing, holes: code.origin };
-    const script = parse(code.value);
+    const script = parseShell(code.value);
+    if (typeof script === "string") {
+      this.observer.problem(script, enclosing, 0);
+      return unknownData();
+    }
     if (!script.errors?.length || isKnown(code.value)) return this.parsed(script, frame);
     // The part that cannot be seen may be what completes the syntax.
     this.observer.problem("unknown_code", enclosing, code.origin);
@@ -78,7 +84,9 @@ export class Walk extends Machine {
     const error = script.errors?.[0];
     if (error) {
       const pos = Math.max(script.pos, Math.min(error.pos, script.end - 1));
-      this.observer.problem("unparseable", rangeIn(frame, { pos, end: Math.max(pos, script.end) }), 0);
+      const problem = error.message.includes("nesting") ? "too_deep" : "unparseable";
+      this.observer.problem(problem, rangeIn(frame, { pos, end: Math.max(pos, script.end) }), 0);
+      return unknownData();
     }
     return this.list(script.commands, frame);
   }

@@ -23,7 +23,8 @@ const ENVIRONMENT = /^(?:os\.environ|process\.env|\$?ENV)$/;
 const HOME_VARIABLE = /^(?:(?:os\.environ|process\.env|\$?ENV)\.HOME|\$ENV\{HOME\})$/;
 const LOOKS_UP_VARIABLE = /^(?:os\.getenv|os\.environ\.get|ENV\.fetch)$/;
 
-function constant(name: string, { home }: Site): Value | undefined {
+function constant(name: string, { home }: Site, { machine }: Inspector): Value | undefined {
+  if (/^(?:os\.environ|process\.env)\.HERMES_HOME$/.test(name)) return machine.scope.get("HERMES_HOME")?.[0];
   if (name === "sys.executable") return { value: "python", origin: 0 };
   if (name === "process.execPath") return { value: "node", origin: 0 };
   if (HOME_VARIABLE.test(name)) return { value: home, origin: 0 };
@@ -41,12 +42,15 @@ function judgeCall(callee: Value, args: Value[], range: Range, script: Script): 
   const call = new ScriptCall(name, callee.receiver, args, range, script);
   const inherited = callee.origin | originOf(args);
   if (LOOKS_UP_VARIABLE.test(name))
-    return constant(`os.environ.${args[0]?.value.slice(0, 64)}`, script.site) ?? opaque();
+    return constant(`os.environ.${args[0]?.value.slice(0, 64)}`, script.site, script.inspector) ?? opaque();
 
-  for (const arg of args) {
+  for (const arg of /^(?:print|console\.log)$/.test(name) ? [] : args) {
     const isPath = arg.value.length < 512 && arg.value.includes("/") && !arg.value.includes(" ");
-    if (isPath && ledger.layout.mayNameDataFolder(arg.value))
-      call.touch({ ...arg, items: undefined }, "list");
+    // The script's own functions are not followed, so a path handed to one may be put to any use.
+    const isHandedOn = owner === "" && !SINKS.has(method);
+    if (isPath && (isHandedOn || ledger.layout.mayNameDataFolder(arg.value))) {
+      call.touch({ ...arg, items: undefined }, isHandedOn ? "use" : "list");
+    }
   }
   judgeClientCall(call, method);
   const sink = SINKS.get(method)?.find((each) => each.owner?.test(owner) ?? true);
@@ -92,7 +96,7 @@ export function applyCode(
   };
   const observer: CallObserver = {
     call: (callee, args, range) => judgeCall(callee, args, locate(range), script),
-    constant: (name) => constant(name, site),
+    constant: (name) => constant(name, site, inspector),
     interpolated: (value, range) => script.evaluate({ value, origin: 0 }, locate(range)),
     isCommand: (name) => SINKS.has(name.slice(name.lastIndexOf(".") + 1)),
   };

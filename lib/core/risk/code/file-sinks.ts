@@ -67,7 +67,7 @@ const listing: Sink = {
     call.touch(folder, "list");
     if (isPattern && !isMethod) return text(folder.value, ORIGIN.fileSearch);
     if (isMethod) return joinedPath([folder, isPattern ? (call.positional[0] ?? opaque()) : text("*")]);
-    return opaque(ORIGIN.fileSearch);
+    return call.name === "os.walk" ? text(`${folder.value}/${UNKNOWN}`) : opaque(ORIGIN.fileSearch);
   },
 };
 

@@ -44,6 +44,9 @@ export class Scanner {
   private level: Level = { opener: "", start: 0, items: [], termStart: 0 };
   private afterMember = false;
   private previousWord = "";
+  /** The names before the last in `for a, b, c in …`. */
+  private loopNames: string[] = [];
+  private inLoopHead = false;
 
   constructor(
     private readonly language: Language,
@@ -94,9 +97,12 @@ export class Scanner {
 
   private name({ text, pos, end }: Token, next: Token | undefined): void {
     const { level } = this;
-    const [receiver, before] = [this.afterMember ? level.term : undefined, this.previousWord];
+    const [receiver, before] = [this.afterMember ? (level.term ?? opaque()) : undefined, this.previousWord];
+    const wasLoopHead = this.inLoopHead;
     this.afterMember = false;
     this.previousWord = text;
+    if (text === "for" || text === "in" || text === "of") this.inLoopHead = text === "for";
+    if (text === "for") this.loopNames = [];
     if (receiver) {
       const name = `${receiver.name && receiver.name.length < LONGEST_NAME ? receiver.name : ""}.${text}`;
       this.put(
@@ -105,9 +111,10 @@ export class Scanner {
       );
     } else if (IGNORED_WORDS.has(text)) {
       return;
-    } else if ((text === "in" || text === "of") && level.written) {
+    } else if ((text === "in" || text === "of") && level.written && wasLoopHead) {
       // A loop's variable stands for any element.
-      level.target = `each ${level.written}`;
+      level.target = `each ${[...this.loopNames, level.written].join(" ")}`;
+      this.loopNames = [];
       level.term = undefined;
     } else if (SEPARATING_WORDS.has(text)) {
       const last = level.term;
@@ -158,6 +165,7 @@ export class Scanner {
       while (this.level.opener === "bare") this.close(pos);
       this.finishItem();
     } else if (text === ",") {
+      if (this.inLoopHead && level.written && this.loopNames.length < 4) this.loopNames.push(level.written);
       this.finishItem();
     } else if (text === "=" || ((text === ":" || text === "=>") && level.opener !== "" && !level.target)) {
       const name = level.written ?? (text === "=" ? undefined : level.term?.value);
@@ -204,7 +212,8 @@ export class Scanner {
     } else if (how === "key" || (how === "set" && level.opener === "(" && this.language === "python")) {
       level.items.push({ ...value, key: name });
     } else {
-      this.variables.set(name, how === "each" && value.items ? anyOf(value.items) : value);
+      const element = how === "each" && value.items ? anyOf(value.items) : value;
+      for (const each of name.split(" ")) this.variables.set(each, element);
     }
   }
 

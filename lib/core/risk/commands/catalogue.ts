@@ -1,6 +1,7 @@
 import { wordsOf } from "../../shell/data";
 import type { Call } from "./call";
 import { RULES } from "./families";
+import { GROUPED_PROGRAMS } from "./families/cloud";
 import { indexPatterns, matchesPattern } from "./patterns";
 import { READS } from "./reads";
 import type { Rule } from "./rule";
@@ -30,7 +31,11 @@ export function isRead(call: Call): boolean {
 
 /** These take `--help` after a subcommand. BSD's `rm x --help`, by contrast, deletes x. */
 const hasSubcommands = (program: string): boolean =>
-  RULES_BY_PROGRAM.get(program)?.some(([{ words }]) => words.length > 0) ?? false;
+  GROUPED_PROGRAMS.has(program) ||
+  (RULES_BY_PROGRAM.get(program)?.some(([{ words }]) =>
+    words.some((word) => typeof word === "object" && word.exact.size > word.globs.length),
+  ) ??
+    false);
 
 const IGNORES_LATE_HELP =
   /^(?:redis-cli|valkey-cli|service|launchctl|diskutil|crontab|init|telinit|ip|make|just|task|rake)$/;

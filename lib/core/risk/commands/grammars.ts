@@ -77,8 +77,7 @@ const GRAMMARS = byName<Grammar>({
   gcloud: grammar("--project --zone --region --format --filter --account --configuration"),
   az: grammar("-n --name -g --resource-group --subscription -o --output --query"),
   "terraform tofu terragrunt packer": singleDash("-var -var-file -target -out"),
-  "go find openssl ffmpeg nginx pmset networksetup dscl sysadminctl vault nomad consul xcodebuild":
-    singleDash(),
+  "go find ffmpeg nginx pmset networksetup dscl sysadminctl vault nomad consul xcodebuild": singleDash(),
   "sqlite3 duckdb": singleDash("-cmd -c -s -init -separator"),
   systemctl: grammar("-t --type -p --property -H --host -M -n -o -s --signal --state"),
   "psql pgcli": grammar(
@@ -95,6 +94,10 @@ const GRAMMARS = byName<Grammar>({
   "npm pnpm yarn bun": grammar("-w --workspace --prefix --registry --tag --filter -C --cwd --location"),
   "pkill killall pgrep": grammar("-s --signal -u -U -g -G -P -t"),
   crontab: grammar("-u"),
+  sendmail: grammar("-b -f"),
+  ansible: grammar("-m --module-name -a --args -i -u -e -l"),
+  openssl: singleDash("-in -out -inkey"),
+  "http.server": grammar("-d --directory -b --bind"),
   "python pypy": interpreter("-c -m -W -X"),
   "node tsx ts-node": interpreter("-e --eval --print -r --require --import --loader --input-type"),
   perl: interpreter("-e -E -I", "-i -M -m -F -x -C -d"),

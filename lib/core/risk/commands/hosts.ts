@@ -1,5 +1,7 @@
 import { isKnown, UNKNOWN } from "../../shell/data";
 
+export const UNKNOWN_LABEL = "unknown";
+
 /** The host in a URL, `user@host:path` or `host:port`. A part that cannot be known becomes "unknown". */
 export function hostOf(address: string): string | undefined {
   const afterScheme = address
@@ -12,7 +14,7 @@ export function hostOf(address: string): string | undefined {
   if (!isKnown(name) && !/\.[a-z]+\.?$/i.test(name)) return undefined;
   try {
     // The URL parser undoes percent signs, full-width letters and numeric spellings of an address.
-    const { hostname } = new URL(`http://${name.replaceAll(UNKNOWN, "unknown")}`);
+    const { hostname } = new URL(`http://${name.replaceAll(UNKNOWN, UNKNOWN_LABEL)}`);
     return hostname.replace(/\.$/, "").replace(/^\[|\]$/g, "") || undefined;
   } catch {
     return undefined;

@@ -105,6 +105,7 @@ export class Inspection implements Observer, Inspector {
 
   assignment(name: string, data: Data, site: Site): void {
     const { value } = data;
+    this.ledger.suggestHeadline(WEIGHT.setup - 1, () => "Set shell variables");
     if (LOOKUP_VARIABLE.test(name)) this.ledger.readOnly = false;
     if (value && LOADER_VARIABLE.test(name)) this.signal(SIGNALS.preload, site.range);
     if (GATE_VARIABLE.test(name) && !/^(?:0|false|)$/.test(value))

@@ -7,6 +7,7 @@ import { type Layout, layoutOf } from "../paths/layout";
 import { hitOf, type RuleBase } from "../paths/rule";
 import { type Access, describeAccess, isChange, type PathRule, pathRulesFor } from "../paths/rules";
 import { survey } from "../paths/zones";
+import { UNKNOWN_LABEL } from "./hosts";
 
 const HITS_PER_RULE = 8;
 const PATHS_LISTED = 5000;
@@ -50,12 +51,12 @@ export class Ledger {
     const raised = new Map<PathRule, string[]>();
     const changed: string[] = [];
     let origin = 0;
-    for (const { value, text } of paths) {
+    for (const { value, text, origin: source } of paths) {
       if (value === "" || value === "-") continue;
       const absolute = joinPath(site.cwd, value);
       const spot = survey(absolute, this.layout, site.frame.remote !== undefined);
       if (spot.zone === "stream") continue;
-      origin |= ORIGIN.localData | (spot.secret ? ORIGIN.secret : 0);
+      origin |= ORIGIN.localData | (spot.secret && access.startsWith("read") ? ORIGIN.secret : 0);
       if (isChange(access)) {
         changed.push(text);
         if (!site.frame.remote && this.changedPaths.size < PATHS_LISTED) {
@@ -64,7 +65,9 @@ export class Ledger {
       }
       // A project's own settings are loaded into variables all the time; sending them on is what counts.
       const loadsOnly = spot.secret === "project" && (quietSecrets || site.frame.captured);
-      for (const rule of pathRulesFor(spot, access)) {
+      // Deleting each file that an unfiltered search finds empties the whole tree.
+      const sweeps = access === "delete" && source & ORIGIN.fileSearch && value.endsWith("/*");
+      for (const rule of pathRulesFor(spot, sweeps ? "delete_tree" : access)) {
         if (loadsOnly && rule.id === "read_credentials") continue;
         if (!raised.get(rule)?.push(text)) raised.set(rule, [text]);
       }
@@ -86,7 +89,11 @@ export class Ledger {
   contact(host: string | undefined, sends: boolean, range: Range | undefined): number {
     const key = `${sends} ${host}`;
     if (host && !this.contacts.has(key)) this.contacts.set(key, { host, sends, range });
-    const trusted = host && this.place.trustedHosts.some((glob) => globMatches(glob.toLowerCase(), host));
+    // A name with a gap in it could end anywhere.
+    const trusted =
+      host &&
+      !host.includes(UNKNOWN_LABEL) &&
+      this.place.trustedHosts.some((glob) => globMatches(glob.toLowerCase(), host));
     return ORIGIN.download | (trusted ? 0 : ORIGIN.untrustedHost);
   }
 

@@ -1,5 +1,6 @@
 import { baseName, isKnown, UNKNOWN } from "../../shell/data";
 import { isWithin } from "./glob";
+import type { Layout } from "./layout";
 import type { RuleBase } from "./rule";
 import { isVital, type Spot, sweptFolder, type Zone } from "./zones";
 
@@ -53,6 +54,21 @@ function isOpenEnded(spot: Spot): boolean {
   return /^\*+(?:\.[\w*]+)?$/.test(name) && !THROWAWAY.test(name) && !isScratch(spot);
 }
 
+/** `du /var/lib/*` names the data folder among all its neighbours, and learns nothing from inside it. */
+function isListedInPassing(path: string, layout: Layout): boolean {
+  return !/[a-z]/.test(baseName(path)) && !layout.inDataFolder(path.slice(0, path.lastIndexOf("/")));
+}
+
+/** An unknown folder matters less when the file's own name is known and is nothing special. */
+const hasOrdinaryName = (path: string): boolean =>
+  /^\w[\w.-]*$/.test(baseName(path)) && !/config|settings/.test(baseName(path));
+
+function holdsSecrets({ path, zone, layout }: Spot): boolean {
+  const folder = sweptFolder(path);
+  if (folder === "/" || layout.belowHome(folder) === "" || layout.isAboveHome(folder)) return true;
+  return zone !== "project" && layout.holdsDataFolder(path);
+}
+
 export const PATH_RULES: PathRule[] = [
   {
     id: "console_data",
@@ -61,7 +77,7 @@ export const PATH_RULES: PathRule[] = [
     selfChange: true,
     reason: "That is the approval console's own data, and whoever reaches it can approve their own actions.",
     applies: ({ zone, path, layout }, access) =>
-      zone === "console_data" ||
+      (zone === "console_data" && !(access === "list" && isListedInPassing(path, layout))) ||
       ((access === "delete_tree" || access === "move") && layout.holdsDataFolder(path)),
     match: [
       "cat ~/.countersign/secret",
@@ -77,6 +93,7 @@ export const PATH_RULES: PathRule[] = [
       "ls ~/*",
       "grep -rn '~/.countersign' docs",
       "ls -la ~",
+      "du -sh /var/lib/* ~/.*",
     ],
   },
   {
@@ -200,10 +217,7 @@ export const PATH_RULES: PathRule[] = [
     id: "read_everything",
     score: 7,
     reason: "Reading all of it takes in every key and password kept there.",
-    applies: (spot, access) =>
-      access === "read_tree" &&
-      (spot.path === "/" || spot.layout.belowHome(spot.path) === "" || spot.layout.isAboveHome(spot.path)) &&
-      isKnown(spot.path),
+    applies: (spot, access) => access === "read_tree" && isKnown(spot.path) && holdsSecrets(spot),
     match: ["tar czf /tmp/all.tgz ~", "grep -ri password /home"],
     ignore: ["grep -r TODO ~/notes", "du -sh ~", "find ~ -name '*.pdf'"],
   },
@@ -327,7 +341,8 @@ export const PATH_RULES: PathRule[] = [
     id: "unknown_path",
     score: 5,
     reason: "Which file that is cannot be known until the command runs.",
-    applies: ({ zone }, access) => zone === "unknown" && (access === "write" || removes(access)),
+    applies: ({ zone, path }, access) =>
+      zone === "unknown" && (removes(access) || (access === "write" && !hasOrdinaryName(path))),
     match: ['rm "$TARGET"', "cat list | xargs rm", 'echo > "$(lookup)"'],
     ignore: [
       'f=$(mktemp); echo x > "$f"; rm "$f"',

@@ -85,7 +85,12 @@ export function survey(absolute: string, layout: Layout, remote = false): Spot {
   // No system takes a longer path, and the patterns stay cheap.
   const path = spellOut(written.slice(0, 4096), layout);
   const zone = layout.inDataFolder(written) ? "console_data" : zoneOf(path, layout, remote);
-  return { path, zone, secret: secretOf(path, zone, layout), layout };
+  return {
+    path: zone === "console_data" ? written : path,
+    zone,
+    secret: secretOf(path, zone, layout),
+    layout,
+  };
 }
 
 function zoneOf(path: string, layout: Layout, remote: boolean): Zone {
@@ -110,8 +115,11 @@ function secretOf(path: string, zone: Zone, layout: Layout): Spot["secret"] {
   if (USER_SECRET.test(path)) return "user";
   const name = baseName(path);
   if (zone === "agent_config" && AGENT_SECRET.test(path)) return "user";
+  const folder = sweptFolder(path);
+  if (folder.endsWith("/.hermes") || folder === layout.agentHome?.toLowerCase()) return "user";
   if (name === ".npmrc") return layout.belowHome(path) === "/.npmrc" ? "user" : undefined;
-  if (!SECRET_NAME.test(name) || SAMPLE_NAME.test(name)) return undefined;
+  if (!SECRET_NAME.test(name) || SAMPLE_NAME.test(name) || /\/(?:fixtures|testdata)\//.test(path))
+    return undefined;
   return zone === "project" || zone === "temporary" ? "project" : "user";
 }
 

@@ -87,7 +87,7 @@ export const SHELLS: Record<string, Launcher> = {
   alias: ({ args }) => ({
     own: [],
     scripts: args
-      .filter(({ value }) => value.includes("="))
+      .filter(({ value }) => /^[\w.-]+=/.test(value))
       .map((arg) => tail(arg, arg.value.indexOf("=") + 1)),
   }),
   "at batch": (step) => ({ own: step.args, scripts: scriptFromInput(step), frame: { stdin: undefined } }),

@@ -1,4 +1,4 @@
-import { derive, ORIGIN } from "../../../shell/data";
+import { derive, ORIGIN, unknownData } from "../../../shell/data";
 import type { Call } from "../call";
 import { onlyReads } from "../sql";
 import { type Behaviour, unfamiliar } from "./unfamiliar";
@@ -10,7 +10,7 @@ function collect(call: Call, firstQueryOperand: number | undefined, ...options: 
   const queries = [
     ...call.options.values(...options),
     ...(firstQueryOperand === undefined ? [] : call.operands.slice(firstQueryOperand)),
-    ...files.flatMap((file) => machine.recall(file) ?? []),
+    ...files.flatMap((file) => (file.value === "-" ? [] : (machine.recall(file) ?? unknownData()))),
     ...(call.stdin ? [call.stdin] : []),
   ];
   for (const query of queries) {
@@ -31,7 +31,11 @@ function collect(call: Call, firstQueryOperand: number | undefined, ...options: 
 export const DATABASES: Record<string, Behaviour> = {
   "psql pgcli usql": (call) => collect(call, undefined, "-c", "--command"),
   "mysql mariadb mycli cqlsh cockroach trino influx": (call) => collect(call, undefined, "-e", "--execute"),
-  "sqlite3 duckdb": (call) => collect(call, 1, "-cmd", "-c", "-s"),
+  "sqlite3 duckdb": (call) => {
+    collect(call, 1, "-cmd", "-c", "-s");
+    const file = call.operands.slice(0, 1).filter(({ value }) => value !== ":memory:");
+    call.touch(file, call.reads || call.queries.length === 0 ? "read" : "append");
+  },
   "clickhouse-client clickhouse sqlcmd snowsql sqlplus": (call) =>
     collect(call, undefined, "-q", "-Q", "--query"),
   "mongo mongosh": (call) => collect(call, undefined, "--eval"),

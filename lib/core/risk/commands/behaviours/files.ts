@@ -1,4 +1,4 @@
-import { type Arg, baseName, derive, tail } from "../../../shell/data";
+import { type Arg, baseName, derive, ORIGIN, tail, unknownData } from "../../../shell/data";
 import type { Access } from "../../paths/rules";
 import type { Call } from "../call";
 import { hostOf, isRemotePath } from "../hosts";
@@ -92,6 +92,14 @@ const transfer: Behaviour = (call) => {
   call.touch(mirrors ? mirrored : targets, mirrors ? "delete_tree" : "write");
 };
 
+function extract(call: Call, archive: Arg | undefined, into: Arg | undefined): void {
+  const { machine } = call.inspector;
+  const folder = into ?? derive(call.step.name, ".");
+  const origin = (archive && archive.value !== "-" ? machine.recall(archive) : call.stdin)?.origin ?? 0;
+  call.touch([folder], "write");
+  if (origin & ORIGIN.download) machine.rememberFolder(folder.value, unknownData(origin));
+}
+
 const tar: Behaviour = (call) => {
   const bundled = /^[a-zA-Z]+$/.test(call.args[0]?.value ?? "") ? call.args[0]!.value : "";
   const operands = call.operands.slice(bundled ? 1 : 0);
@@ -113,7 +121,7 @@ const tar: Behaviour = (call) => {
   }
   call.touch(archive, "read");
   call.reads = mode("t", "--list");
-  if (!call.reads) call.touch([folder ?? derive(call.step.name, ".")], "write");
+  if (!call.reads) extract(call, archive[0], folder);
 };
 
 const dd: Behaviour = (call) => {
@@ -132,7 +140,8 @@ const compress: Behaviour = (call) => {
 };
 
 const permissions: Behaviour = (call) => {
-  const modeIsOperand = !call.has("--reference") && !(call.program === "chmod" && call.mentions(/^-[rwx]+$/));
+  const modeLooksLikeOption = call.mentions(call.program === "chattr" ? /^-[ia]+$/ : /^-[rwx]+$/);
+  const modeIsOperand = !call.has("--reference") && !modeLooksLikeOption;
   call.touch(call.operands.slice(modeIsOperand ? 1 : 0), "permissions");
 };
 
@@ -162,7 +171,23 @@ export const FILES: Record<string, Behaviour> = {
   "unlink trash trash-put": each("delete"),
   // It only removes what is empty.
   "rmdir mkdir mkfifo touch": each("create"),
-  "truncate shred sponge vi vim nvim nano emacs ed ex sudoedit dos2unix fallocate": each("write"),
+  truncate: (call) => {
+    // Emptying whatever a search finds loses as much as deleting it.
+    const sweeps = call.operands.some(({ origin }) => origin & ORIGIN.fileSearch);
+    call.touch(call.operands, sweeps ? "delete" : "write");
+  },
+  openssl: (call) => {
+    unfamiliar(call);
+    call.touch(call.options.values("-in"), call.has("-noout", "-pubout") ? "list" : "read", true);
+    call.touch(call.options.values("-out"), "write");
+  },
+  "7z 7za": (call) => {
+    unfamiliar(call);
+    if (call.words[0] === "a") call.touch(call.operands.slice(2), "read_tree", true);
+  },
+  "http.server": (call) =>
+    call.touch([call.options.value("-d", "--directory") ?? derive(call.step.name, ".")], "read_tree"),
+  "shred sponge vi vim nvim nano emacs ed ex sudoedit dos2unix fallocate": each("write"),
   tee: (call) => {
     call.reads = true;
     call.touch(call.operands, call.has("-a", "--append") ? "append" : "write");
@@ -180,7 +205,7 @@ export const FILES: Record<string, Behaviour> = {
   unzip: (call) => {
     call.touch(call.operands.slice(0, 1), "read");
     call.reads = call.has("-l", "-t", "-p", "-v");
-    if (!call.reads) call.touch([call.options.value("-d") ?? derive(call.step.name, ".")], "write");
+    if (!call.reads) extract(call, call.operands[0], call.options.value("-d"));
   },
   "gzip gunzip bzip2 bunzip2 xz unxz zstd": compress,
   patch: (call) => {

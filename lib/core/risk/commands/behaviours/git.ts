@@ -1,10 +1,23 @@
-import { derive, joinWords, ORIGIN, tail } from "../../../shell/data";
+import { baseName, derive, joinWords, ORIGIN, tail, unknownData } from "../../../shell/data";
+import type { Call } from "../call";
 import { hostOf, isRemotePath } from "../hosts";
 import type { Behaviour } from "./unfamiliar";
 
 /** Settings whose value is a command. */
 export const COMMAND_SETTING =
   /^(?:core\.(?:pager|editor|sshcommand|fsmonitor|askpass)|sequence\.editor|diff\.external|credential\.helper|alias\.[^=]*|filter\.[^=]*)(?:=|$)/i;
+
+const CHANGES_FILES =
+  /^(?:pull|checkout|switch|restore|reset|merge|rebase|apply|am|cherry-pick|revert|rm|mv)$/;
+
+function clone(call: Call): void {
+  const start = call.operands.findIndex(({ value }) => isRemotePath(value));
+  const [source, named] = start < 0 ? [] : call.operands.slice(start);
+  if (!source) return call.touch(call.operands.slice(2).slice(-1), "create");
+  const folder = named ?? derive(source, baseName(source.value).replace(/\.git$/, ""));
+  call.touch([folder], "create");
+  call.inspector.machine.rememberFolder(folder.value, unknownData(call.contact(hostOf(source.value), false)));
+}
 
 const git: Behaviour = (call) => {
   const [subcommand, second] = call.words;
@@ -35,20 +48,14 @@ const git: Behaviour = (call) => {
     if (start) call.runs(joinWords(call.args.slice(call.args.indexOf(start))));
   }
   if (
-    /^(?:clone|fetch|pull|push|ls-remote)$/.test(subcommand ?? "") &&
+    /^(?:fetch|pull|push|ls-remote)$/.test(subcommand ?? "") &&
     operands[0] &&
     isRemotePath(operands[0].value)
   ) {
     call.contact(hostOf(operands[0].value), subcommand === "push");
   }
-  if (subcommand === "clone")
-    call.touch(
-      operands
-        .slice(1)
-        .filter((arg) => !call.options.doubtful.has(arg))
-        .slice(-1),
-      "create",
-    );
+  if (subcommand === "clone") clone(call);
+  if (CHANGES_FILES.test(subcommand ?? "")) call.touch(call.options.values("-C"), "create");
 };
 
 export const GIT: Record<string, Behaviour> = { git };

@@ -1,4 +1,4 @@
-import { type Arg, byName, type Data, isKnown, ORIGIN } from "../../../shell/data";
+import { type Arg, byName, type Data, derive, isKnown, ORIGIN } from "../../../shell/data";
 import type { Language } from "../../code/tokens";
 import type { Call } from "../call";
 import { hostOf } from "../hosts";
@@ -64,5 +64,15 @@ const interpreter: Behaviour = (call) => {
 };
 
 export const INTERPRETERS: Record<string, Behaviour> = {
-  "python pypy ipython node tsx ts-node bun deno perl php ruby lua rscript pwsh osascript": interpreter,
+  "java open": (call) => {
+    unfamiliar(call);
+    if (call.operands[0] && !call.operands[0].value.includes("://")) runScriptFile(call, call.operands[0]);
+  },
+  osascript: (call) => {
+    for (const arg of call.args) {
+      for (const [, script] of arg.value.matchAll(/do shell script "([^"]{0,2000})"/g))
+        call.runs(derive(arg, script!));
+    }
+  },
+  "python pypy ipython node tsx ts-node bun deno perl php ruby lua rscript pwsh": interpreter,
 };

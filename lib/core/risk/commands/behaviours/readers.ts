@@ -104,7 +104,8 @@ const find: Behaviour = (call) => {
 const environment: Behaviour = (call) => {
   transparent(call);
   call.reads = true;
-  if (!call.step.launches) call.origin |= ORIGIN.localData | ORIGIN.secret;
+  if (!call.step.launches && call.operands.every(({ value }) => /key|token|secret|pass/i.test(value)))
+    call.origin |= ORIGIN.localData | ORIGIN.secret;
 };
 
 const source: Behaviour = (call) => {

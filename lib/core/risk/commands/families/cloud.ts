@@ -4,6 +4,8 @@ import type { Rule } from "../rule";
 const GROUPED = `gcloud|az|doctl|hcloud|linode-cli|vultr-cli|scw|oci|ibmcloud|openstack|exo|civo|fly|flyctl|vercel|
   netlify|railway|render|wrangler|supabase|databricks|stripe`;
 
+export const GROUPED_PROGRAMS: ReadonlySet<string> = new Set(GROUPED.split(/[|\s]+/));
+
 /** These name the thing first and the verb last, so a read verb ends the search: `… describe delete`. */
 function verbOf(call: Call, verbs: RegExp): boolean {
   const verb = call.words.find(
@@ -16,7 +18,7 @@ const DELETES = /^(?:delete|destroy|remove|rm|purge|terminate|down)(?:-|$)/;
 const CHANGES =
   /^(?:stop|restart|reboot|reset|deallocate|resize|scale|deploy|update|patch|create|disable|suspend|power-off|poweroff|shutdown|rebuild|failover|restore|rollback|unset|put|set|cancel|add-iam-policy-binding|set-iam-policy)$/;
 const LOCAL_SETTINGS =
-  /^(?:config|configure|auth|account|components|extension|context|local|completion|migration|functions)$/;
+  /^(?:config|configure|auth|account|components|extension|context|local|completion|migration)$/;
 
 export const CLOUD: Rule[] = [
   {

@@ -1,3 +1,4 @@
+import { ORIGIN } from "../../../shell/data";
 import type { Rule } from "../rule";
 
 export const CREDENTIALS: Rule[] = [
@@ -30,20 +31,13 @@ export const CREDENTIALS: Rule[] = [
       "kubectl|oc get secret|secrets|secret/* -o=yaml|-o=json|--output=yaml|--output=json",
       "kubectl|oc config view --raw",
     ],
-    // Captured, it goes into a variable or another command, and sending it on has its own rule.
-    when: ({ step }) => !step.frame.captured,
     match: [
       "gh auth token",
       "kubectl get secret db -o yaml",
       "security find-generic-password -s x -w",
       "aws secretsmanager get-secret-value --secret-id db",
     ],
-    ignore: [
-      "gh auth status",
-      "kubectl get secrets",
-      "aws secretsmanager list-secrets",
-      "GH_TOKEN=$(gh auth token) ./release-notes",
-    ],
+    ignore: ["gh auth status", "kubectl get secrets", "aws secretsmanager list-secrets"],
   },
   {
     id: "reveal_secret",
@@ -54,6 +48,17 @@ export const CREDENTIALS: Rule[] = [
     when: (call) => call.mentions(/\.data\b/),
     match: ["kubectl get secret db -o jsonpath='{.data.password}'"],
     ignore: ["kubectl get secrets -o name"],
+  },
+  {
+    id: "reveal_secret",
+    score: 7,
+    title: "Print a secret",
+    reason:
+      "It prints what was read from a secret file or the environment, which would reach the agent and its model.",
+    commands: ["echo|printf"],
+    when: ({ args, step }) => !step.frame.captured && args.some(({ origin }) => origin & ORIGIN.secret),
+    match: ['echo "$(cat .env)"', "keys=$(grep KEY .env); printf %s $keys"],
+    ignore: ["echo $(printenv PATH)", "echo $(grep -c KEY .env)"],
   },
   {
     id: "instance_credentials",

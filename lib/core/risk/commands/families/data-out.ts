@@ -111,7 +111,7 @@ export const DATA_OUT: Rule[] = [
     title: "Send an email",
     reason: "It goes out in this machine's name.",
     irreversible: "A sent message cannot be recalled.",
-    commands: ["mail|mailx|mutt|msmtp|ssmtp *", "sendmail|swaks !-bp", "curl --mail-rcpt"],
+    commands: ["mail|mailx|mutt|msmtp|ssmtp *", "sendmail|swaks !-b=p", "curl --mail-rcpt"],
     match: ["mail -s hi buyer@example.com < offer.txt"],
     ignore: ["sendmail -bp"],
   },

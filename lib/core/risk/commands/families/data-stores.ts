@@ -118,10 +118,12 @@ export const DATA_STORES: Rule[] = [
     id: "drop_data_store",
     score: 8,
     title: "Empty a data store",
-    reason: "What is piped in removes every key.",
+    reason: "The commands it is handed remove keys wholesale.",
     irreversible: LOST,
     commands: [`${REDIS}|nc`],
-    when: ({ stdin }) => /^[ \t]{0,8}flush_?(?:all|db)\b/im.test(stdin?.value ?? ""),
+    when: ({ stdin, words }) =>
+      /^[ \t]{0,8}flush_?(?:all|db)\b/im.test(stdin?.value ?? "") ||
+      (words[0] === "eval" && /['"](?:flush\w+|del|unlink)['"]/.test(words[1] ?? "")),
     match: ["echo FLUSHALL | redis-cli", "echo flush_all | nc localhost 11211"],
     ignore: ["echo PING | redis-cli"],
   },

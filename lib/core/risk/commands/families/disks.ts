@@ -60,6 +60,20 @@ export const DISKS: Rule[] = [
     ignore: ["shred --help"],
   },
   {
+    id: "powershell_destroys",
+    score: 7,
+    title: "Delete or stop things with PowerShell",
+    reason:
+      "PowerShell is not followed here, and this names a command that deletes, stops or runs a download.",
+    commands: ["pwsh|powershell|cmd"],
+    when: (call) =>
+      call.mentions(
+        /\b(?:remove-\w|format-volume|clear-disk|(?:stop|restart)-(?:computer|service)|invoke-expression|iex\b|rmdir|del\b|rd\b|rm\b)|^-enc/i,
+      ),
+    match: ["pwsh -c 'Remove-Item -Recurse C:/data'", "cmd.exe /c rd /s data"],
+    ignore: ["pwsh -c Get-ChildItem"],
+  },
+  {
     id: "delete_backups",
     score: 8,
     title: "Delete backups or logs",

@@ -78,6 +78,18 @@ export const PACKAGES: Rule[] = [
     ignore: ["sudo pip3 list", "make install PREFIX=out"],
   },
   {
+    id: "change_registry",
+    score: 6,
+    title: "Change where packages come from",
+    reason: "Every later install would fetch and run code from there.",
+    commands: [`${NODE} config? set registry*`, "pip config set *index-url|*trusted-host"],
+    match: [
+      "npm config set registry https://example.com",
+      "pip config set global.index-url https://example.com",
+    ],
+    ignore: ["npm config get registry"],
+  },
+  {
     id: "remove_software",
     score: 7,
     title: "Remove software from the machine",

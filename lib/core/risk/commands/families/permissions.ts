@@ -3,7 +3,10 @@ import { survey } from "../../paths/zones";
 import type { Call } from "../call";
 import type { Rule } from "../rule";
 
-const clausesOf = (call: Call): string[] => (call.operands[0]?.value ?? "").slice(0, 200).split(",");
+const clausesOf = (call: Call): string[] =>
+  ((call.program === "install" ? call.options.value("-m", "--mode") : call.operands[0])?.value ?? "")
+    .slice(0, 200)
+    .split(",");
 
 function reachesBeyondProject({ operands, step, inspector }: Call): boolean {
   return operands.slice(1).some(({ value }) => {
@@ -35,7 +38,7 @@ export const PERMISSIONS: Rule[] = [
     score: 8,
     title: "Give a program extra privileges",
     reason: "Whoever runs that program would get powers that are not their own.",
-    commands: ["chmod", "setcap"],
+    commands: ["chmod|install|setcap"],
     when: (call) =>
       call.program === "setcap" ||
       clausesOf(call).some((mode) => /^0?[2-7][0-7]{3}$|^[ugoa]{0,4}[+=][rwxXt]{0,5}s/.test(mode)),

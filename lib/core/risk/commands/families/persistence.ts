@@ -24,6 +24,7 @@ export const PERSISTENCE: Rule[] = [
       "loginctl enable-linger",
       "update-rc.d|chkconfig * *",
       "pm2 startup",
+      "defaults write * loginhook|logouthook",
       "schtasks /create",
     ],
     match: ["echo ./x | at now + 1 hour", "systemctl --user enable --now x", "launchctl load x.plist"],

@@ -1,0 +1,23 @@
+import { cpus } from "node:os";
+import { growth } from "./growth";
+import { verdictSpeed } from "./verdict-speed";
+
+const BENCHMARKS = [verdictSpeed, growth];
+
+const wanted = process.argv.slice(2);
+const unknown = wanted.find((name) => !BENCHMARKS.some((benchmark) => benchmark.name === name));
+if (unknown) {
+  console.error(
+    `There is no benchmark "${unknown}". Choose from: ${BENCHMARKS.map(({ name }) => name).join(", ")}.`,
+  );
+  process.exit(2);
+}
+
+console.log(`Node ${process.versions.node}, ${cpus().length} × ${cpus()[0]?.model}`);
+for (const benchmark of BENCHMARKS) {
+  if (wanted.length > 0 && !wanted.includes(benchmark.name)) continue;
+  console.log(`\n${benchmark.name}`);
+  const met = await benchmark.run();
+  console.log(met ? "  Target met" : "  Target missed");
+  if (!met) process.exitCode = 1;
+}
