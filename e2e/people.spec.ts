@@ -1,0 +1,94 @@
+import { apiClient } from "@/test/api";
+import { shell } from "@/test/calls";
+import { button, DESKTOP, expect, PASSWORD, signInWithPassword, test } from "./support/fixtures";
+
+test.use(DESKTOP);
+
+test("the first admin invites a person, whose deactivation applies on their next request", async ({
+  page,
+  site,
+  browser,
+}) => {
+  await page.goto(site.setupUrl!);
+  await page.getByLabel("Your name").fill("First admin");
+  await page.getByLabel("Email").fill("admin@example.com");
+  await page.getByLabel("New password").fill(PASSWORD);
+  await button(page, "Create the account").click();
+  await expect(page.getByText("No agent is connected yet")).toBeVisible();
+
+  await page.getByRole("link", { name: "Settings" }).click();
+  await button(page, "Invite").click();
+  await page.getByLabel("Email").fill("staff@example.com");
+  await button(page, "Make the link").click();
+  const invitation = await page.getByRole("dialog").getByRole("code").innerText();
+  await button(page, "Close").click();
+
+  const staff = await (await browser.newContext()).newPage();
+  await staff.goto(site.setupUrl!);
+  await expect(staff.getByText("This link no longer works")).toBeVisible();
+  await staff.goto(invitation);
+  await staff.getByLabel("Your name").fill("Front desk");
+  await staff.getByLabel("New password").fill(PASSWORD);
+  await button(staff, "Create the account").click();
+  await staff.getByRole("link", { name: "Settings" }).click();
+  await expect(staff.getByText("An admin manages people and tokens")).toBeVisible();
+  expect((await staff.request.get("/api/ui/people")).status()).toBe(403);
+  // A cookie is no token, so another site cannot use it on the API.
+  expect((await staff.request.get("/api/v1/approvals")).status()).toBe(401);
+
+  await button(page, "Manage Front desk").click();
+  await button(page, "Deactivate now").click();
+  await expect(staff.getByRole("heading", { name: "Sign in" })).toBeVisible();
+  await signInWithPassword(staff, "staff@example.com");
+  await expect(staff.getByText("This account is deactivated")).toBeVisible();
+});
+
+test("a token is shown once, works, and stops when revoked", async ({ page, site, signInAs }) => {
+  await signInAs("admin");
+  await page.goto("/settings");
+  await button(page, "New token").click();
+  await page.getByLabel("Name").fill("billing");
+  await button(page, "Make the token").click();
+  const token = await page.getByRole("dialog").getByRole("code").innerText();
+  expect((await apiClient(site.url, token).propose(shell("ls"))).verdict).toBe("allow");
+
+  await page.reload();
+  expect(await page.content()).not.toContain(token);
+  await button(page, "Revoke the agent token of billing").click();
+  await button(page, "Revoke it").click();
+  await expect(page.getByText("billing")).toHaveCount(0);
+  expect((await apiClient(site.url, token).post("/actions", shell("ls"))).status).toBe(401);
+});
+
+test("signing in names a wrong password, and never leads to another site", async ({ page, signInAs }) => {
+  await signInAs("approver");
+  await page.goto("/settings");
+  await button(page, "Sign out").click();
+  await expect(page).toHaveURL("/sign-in");
+  await page.goto("/sign-in?next=//elsewhere.invalid/");
+  await signInWithPassword(page, "approver@example.com", "not the password");
+  await expect(page.getByText("That email and password do not match.")).toBeVisible();
+  await signInWithPassword(page, "approver@example.com");
+  await expect(page).toHaveURL("/");
+});
+
+test.describe("the demo", () => {
+  test.use({ demo: true });
+
+  test("is labelled, has a sign-in for each role, and its agent goes on after an approval", async ({
+    page,
+  }) => {
+    for (const role of ["auditor", "security", "admin", "approver"]) {
+      await page.goto("about:blank");
+      await page.context().clearCookies();
+      await page.goto("/");
+      await button(page, new RegExp(`^${role}`, "i")).click();
+      await expect(page.getByText("Demo: the agent is simulated")).toBeVisible();
+      await expect(button(page, "Freeze")).toHaveCount(role === "security" || role === "admin" ? 1 : 0);
+    }
+    const first = page.getByRole("article").first();
+    await button(first, "Approve").click();
+    await button(page, "Yes, run it").click();
+    await expect(first).toContainText("Approved by Demo approver. The agent reported it done.");
+  });
+});

@@ -1,0 +1,92 @@
+import AxeBuilder from "@axe-core/playwright";
+import { test as base, expect, type Locator, type Page } from "@playwright/test";
+import type { OneTimeLink } from "@/lib/core/api/access";
+import type { Role } from "@/lib/core/people/roles";
+import { apiClient, type ApiClient } from "@/test/api";
+import { startConsole, type TestConsole } from "@/test/console";
+import { createTestDatabase } from "@/test/postgres";
+
+export const PHONE = { viewport: { width: 360, height: 740 }, isMobile: true, hasTouch: true };
+export const DESKTOP = { viewport: { width: 1280, height: 800 } };
+export const PASSWORD = "correct horse battery";
+
+interface Fixtures {
+  demo: boolean;
+  /** A real console on a database of its own. */
+  site: TestConsole;
+  agent: ApiClient;
+  /** Makes `ROLE@example.com`, sets their password by link, and leaves the page on their Inbox. */
+  signInAs: (role: Role, page?: Page) => Promise<void>;
+}
+
+export const test = base.extend<Fixtures>({
+  demo: [false, { option: true }],
+  async site({ demo }, use) {
+    const site = await startConsole(demo ? { demo } : { databaseUrl: await createTestDatabase() });
+    await use(site);
+    await site.stop();
+  },
+  baseURL: ({ site }, use) => use(site.url),
+  async page({ page }, use) {
+    const errors: Error[] = [];
+    page.on("pageerror", (error) => errors.push(error));
+    await use(page);
+    expect(errors).toEqual([]);
+  },
+  agent: async ({ site }, use) => use(apiClient(site.url, await site.token("agent", "sales-agent"))),
+  signInAs: ({ site, page: firstPage }, use) =>
+    use(async (role, page = firstPage) => {
+      const login = `${role}@example.com`;
+      await site.token(role, login);
+      await page.goto(
+        (await site.operator().request<OneTimeLink>("POST", "/password-resets", { login })).url,
+      );
+      await page.getByLabel("New password").fill(PASSWORD);
+      await button(page, "Set the password").click();
+      await expect(page.getByRole("heading", { name: "Inbox" })).toBeVisible();
+    }),
+});
+
+export function button(within: Page | Locator, name: string | RegExp) {
+  return within.getByRole("button", { name, exact: true });
+}
+
+export function card(page: Page, text: string) {
+  return page.getByRole("article").filter({ hasText: text });
+}
+
+export async function signInWithPassword(page: Page, login: string, password = PASSWORD) {
+  await page.getByLabel("Email").fill(login);
+  await page.getByLabel("Password").fill(password);
+  await button(page, "Sign in").click();
+}
+
+/** Passes axe and needs no sideways scrolling, light and dark. With SCREENSHOTS set to a folder, saves each look there. */
+export async function expectUsable(page: Page, name: string) {
+  const { width } = page.viewportSize()!;
+  const sheet = page.getByRole("dialog");
+  const inSheet = (await sheet.count()) > 0;
+  if (inSheet) await expect(sheet.locator("fieldset").first()).not.toHaveAttribute("disabled");
+  for (const colorScheme of ["dark", "light"] as const) {
+    await page.emulateMedia({ colorScheme });
+    await page.evaluate(() => document.getAnimations().forEach((animation) => animation.cancel()));
+    if (process.env.SCREENSHOTS) {
+      await page.screenshot({
+        path: `${process.env.SCREENSHOTS}/${name}-${width}-${colorScheme}.png`,
+        fullPage: !inSheet,
+      });
+    }
+    const { violations } = await new AxeBuilder({ page })
+      .withTags(["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"])
+      .analyze();
+    expect(
+      violations.map(
+        ({ id, nodes }) => `${id}: ${nodes.map(({ html, failureSummary }) => `${html} ${failureSummary}`)}`,
+      ),
+      name,
+    ).toEqual([]);
+  }
+  expect(await page.evaluate(() => document.documentElement.scrollWidth), name).toBeLessThanOrEqual(width);
+}
+
+export { expect };

@@ -1,0 +1,16 @@
+import { defineConfig } from "@playwright/test";
+
+export default defineConfig({
+  testDir: "e2e",
+  globalSetup: "./e2e/support/global-setup.ts",
+  forbidOnly: true,
+  workers: 1,
+  timeout: 180_000,
+  expect: { timeout: 15_000 },
+  use: {
+    actionTimeout: 20_000,
+    trace: "retain-on-failure",
+    // `npm test` finds or installs a browser. Without the setting, Playwright looks for its own.
+    launchOptions: { executablePath: process.env.CHROMIUM_PATH || undefined },
+  },
+});
