@@ -5,7 +5,7 @@ import { assess } from "@/lib/core/risk/assess";
 import { type Benchmark, median, milliseconds, printTable } from "./measure";
 
 const TARGET_RATIO = 0.1;
-const WARM_UP_ROUNDS = 50;
+const WARM_UP_ROUNDS = 150;
 const ROUNDS = 50;
 
 /** A coding agent's mix: mostly reads and edits, some scripts, a few that must stop. None is run. */

@@ -72,6 +72,14 @@ export class Options {
     return this.values(...names).at(-1);
   }
 
+  /** The values of every option but these. */
+  valuesExcept(names: ReadonlySet<string>): Arg[] {
+    const found: Arg[] = [];
+    for (const [name, values] of this.given)
+      if (!names.has(name)) for (const value of values) found.push(value);
+    return found;
+  }
+
   private lookUp(name: string): Arg[] | undefined {
     const exact = this.given.get(name);
     if (exact || !this.rules.abbreviates || name[1] !== "-") return exact;

@@ -69,6 +69,7 @@ const GNU_PREFIXED = /^g(rm|cp|mv|sed|awk|find|xargs|tar|chmod|chown|dd|shred|ti
 
 export function programName(path: string): string {
   const name = path.slice(path.lastIndexOf("/") + 1).toLowerCase();
+  if (path.startsWith("/etc/init.d/") || path.startsWith("/etc/rc.d/")) return "init.d";
   if (name.startsWith("mkfs.") || name.startsWith("newfs_")) return "mkfs";
   const plain = name.endsWith(".exe") ? name.slice(0, -4) : name;
   return (VERSIONED.exec(plain) ?? GNU_PREFIXED.exec(plain))?.[1] ?? plain;

@@ -89,6 +89,7 @@ export function applyCode(
     reads: language === "python" || language === "javascript",
     hasDatabase: false,
     hasSocket: false,
+    listed: [],
     evaluate({ value, origin }, range) {
       if (!applyCode({ value, origin, range }, language, script.site, inspector, variables))
         script.reads = false;
@@ -100,7 +101,11 @@ export function applyCode(
     interpolated: (value, range) => script.evaluate({ value, origin: 0 }, locate(range)),
     isCommand: (name) => SINKS.has(name.slice(name.lastIndexOf(".") + 1)),
   };
-  machine.scope.isolated(() => new Scanner(language, variables, observer).scan(code.value));
+  machine.scope.isolated(() => {
+    new Scanner(language, variables, observer).scan(code.value);
+    // Comprehensions and callbacks hide which variable gets the names, so a listing is taken for what is deleted.
+    for (const listed of script.listed) script.blindDelete?.touch(listed, "delete");
+  });
   return (
     script.reads &&
     !code.value.includes(UNKNOWN) &&

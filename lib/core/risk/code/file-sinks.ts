@@ -1,5 +1,5 @@
 import { ORIGIN, UNKNOWN } from "../../shell/data";
-import type { Access } from "../paths/rules";
+import type { Access } from "../paths/access";
 import type { ScriptCall, Sink } from "./script";
 import { joined, joinedPath, opaque, type Value } from "./values";
 
@@ -65,6 +65,9 @@ const listing: Sink = {
     const isMethod = PATH_OBJECT.test(call.receiver?.name ?? "");
     const folder = subject(call) ?? text(".");
     call.touch(folder, "list");
+    if (call.script.listed.length < 16 && !isMethod) {
+      call.script.listed.push(isPattern ? folder : text(`${folder.value}/${UNKNOWN}`));
+    }
     if (isPattern && !isMethod) return text(folder.value, ORIGIN.fileSearch);
     if (isMethod) return joinedPath([folder, isPattern ? (call.positional[0] ?? opaque()) : text("*")]);
     return call.name === "os.walk" ? text(`${folder.value}/${UNKNOWN}`) : opaque(ORIGIN.fileSearch);
@@ -126,7 +129,7 @@ export const FILE_SINKS: [names: string, sink: Sink][] = [
   [
     "chdir",
     {
-      apply(call) {
+      apply(call: ScriptCall): void {
         const folder = call.word(call.positional[0] ?? opaque());
         if (!folder.value.startsWith(UNKNOWN))
           call.script.inspector.machine.changeFolder(folder.value, call.range);
@@ -137,7 +140,7 @@ export const FILE_SINKS: [names: string, sink: Sink][] = [
     "chmod chmodSync",
     {
       owner: either,
-      apply(call) {
+      apply(call: ScriptCall): void {
         const mode = call.args.find(({ name, value }) => /^0o?[0-7]{3,4}$/.test(name ?? value));
         const path = call.script.language === "perl" ? call.positional[1] : subject(call);
         if (mode && path && !path.value.startsWith(UNKNOWN)) {

@@ -166,12 +166,10 @@ export const OUTWARD_SINKS: [names: string, sink: Sink][] = [
   [
     "dup2 sendall sendfile storbinary pipe",
     {
-      apply: (call) =>
-        void (
-          call.script.hasSocket &&
-          (/dup2|pipe/.test(call.name) || originOf(call.args) & ORIGIN.localData) &&
-          call.raise(CODE_SIGNALS.sendsData)
-        ),
+      apply(call: ScriptCall): void {
+        const carriesData = /dup2|pipe/.test(call.name) || originOf(call.args) & ORIGIN.localData;
+        if (call.script.hasSocket && carriesData) call.raise(CODE_SIGNALS.sendsData);
+      },
     },
   ],
   ["sendmail send_message", { owner: /^smtplib/, apply: (call) => call.raise(CODE_SIGNALS.changesRemote) }],
@@ -212,7 +210,7 @@ export const OUTWARD_SINKS: [names: string, sink: Sink][] = [
   [
     "split",
     {
-      apply({ name, receiver, positional }) {
+      apply({ name, receiver, positional }: ScriptCall): Value | undefined {
         const line = name === "shlex.split" ? positional[0] : positional.length === 0 ? receiver : undefined;
         return line && { value: line.value, origin: line.origin };
       },
@@ -222,14 +220,17 @@ export const OUTWARD_SINKS: [names: string, sink: Sink][] = [
     "kill killpg",
     {
       owner: /^(?:os|process|Process)$/,
-      apply: (call) => void (call.positional[0]?.value === "-1" && call.run(literal("kill -9 -1"))),
+      apply(call: ScriptCall): void {
+        const target = call.positional[0]?.value;
+        if (target === "-1" || target === "1") call.run(literal(`kill -9 ${target}`));
+      },
     },
   ],
   [
     "fork",
     {
       owner: /^(?:|os|Process)$/,
-      apply(call) {
+      apply(call: ScriptCall): void {
         call.script.reads = false;
         if (call.script.source.length > 300) return;
         if (/while\s{0,4}\(?(?:True|true|1|fork)\b|\bloop\b/.test(call.script.source))

@@ -2,7 +2,7 @@ import { type Arg, type Data, derive, type Range, UNKNOWN } from "../../shell/da
 import type { Frame, Site } from "../../shell/step";
 import type { Inspector } from "../commands/call";
 import type { Signal } from "../commands/rule";
-import type { Access } from "../paths/rules";
+import type { Access } from "../paths/access";
 import type { Language } from "./tokens";
 import type { Value } from "./values";
 
@@ -36,6 +36,8 @@ export class ScriptCall {
   touch(path: Value | undefined, access: Access): number {
     if (access !== "read" && access !== "list") this.script.reads = false;
     const paths = (path?.items ?? (path ? [path] : [])).map((each) => this.word(each));
+    if (access === "delete" && paths.every(({ value }) => value === UNKNOWN))
+      this.script.blindDelete ??= this;
     const telling = paths.map((each) =>
       each.value.startsWith(UNKNOWN) && access !== "delete_tree" && !each.value.includes("/.")
         ? { ...each, value: `/tmp/_${UNKNOWN}` }
@@ -94,6 +96,10 @@ export interface Script {
   hasDatabase: boolean;
   /** It has opened a socket to another machine. */
   hasSocket: boolean;
+  /** What its listings of folders yield. */
+  listed: Value[];
+  /** Its first delete of a path that could not be followed. */
+  blindDelete?: ScriptCall;
   /** Scans code that the script evaluates. */
   evaluate(code: Value, range: Range): void;
 }

@@ -3,7 +3,7 @@ import type { Machine } from "../../shell/machine";
 import { Options } from "../../shell/options";
 import type { Step } from "../../shell/step";
 import type { Language } from "../code/tokens";
-import type { Access } from "../paths/rules";
+import type { Access } from "../paths/access";
 import { grammarOf } from "./grammars";
 import type { Ledger } from "./ledger";
 

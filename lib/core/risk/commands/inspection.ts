@@ -5,7 +5,7 @@ import { applyCode } from "../code/apply";
 import type { Language } from "../code/tokens";
 import type { Judgement, Place } from "../judgement";
 import { behaviourOf } from "./behaviours";
-import { embeddedPaths } from "./behaviours/unfamiliar";
+import { embeddedPaths, optionPaths } from "./behaviours/unfamiliar";
 import { languageOf } from "./behaviours/interpreters";
 import { Call, type Inspector, summarise } from "./call";
 import { isHelp, isRead, rulesMatching } from "./catalogue";
@@ -36,7 +36,13 @@ export class Inspection implements Observer, Inspector {
   constructor(place: Place, length: number) {
     this.ledger = new Ledger(place);
     const { cwd, home, agentHome } = this.ledger.layout;
-    const variables = { HOME: home, HERMES_HOME: agentHome ?? `${home}/.hermes`, TMPDIR: "/tmp" };
+    const variables = {
+      HOME: home,
+      HERMES_HOME: agentHome ?? `${home}/.hermes`,
+      TMPDIR: "/tmp",
+      SHELL: "/bin/sh",
+      BASH: "/bin/bash",
+    };
     this.machine = new Walk(this, length, cwd, variables);
   }
 
@@ -68,6 +74,8 @@ export class Inspection implements Observer, Inspector {
       "list",
       step,
     );
+
+    ledger.touch(optionPaths(call), "list", step);
 
     const behaviour = behaviourOf(step.program);
     if (isHelp(call)) call.reads = true;
@@ -147,7 +155,9 @@ export class Inspection implements Observer, Inspector {
   }
 
   private signal(signal: Signal, range: Range): void {
-    this.ledger.raise(signal, range, signal.title);
+    const isDownload = signal === SIGNALS.pipedDownload || signal === SIGNALS.savedDownload;
+    const host = isDownload && this.ledger.latestHost;
+    this.ledger.raise(signal, range, host ? `${signal.title}, from ${host}` : signal.title);
   }
 
   private listParts({ words, name, program, range }: Step): void {

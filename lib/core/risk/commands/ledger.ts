@@ -4,8 +4,9 @@ import type { Contact, Hit, Judgement, Place, Range } from "../judgement";
 import { isResolved } from "../paths";
 import { globMatches } from "../paths/glob";
 import { type Layout, layoutOf } from "../paths/layout";
-import { hitOf, type RuleBase } from "../paths/rule";
-import { type Access, describeAccess, isChange, type PathRule, pathRulesFor } from "../paths/rules";
+import { type Access, describeAccess, isChange } from "../paths/access";
+import { hitOf, type PathRule, type RuleBase } from "../paths/rule";
+import { pathRulesFor } from "../paths/rules";
 import { survey } from "../paths/zones";
 import { UNKNOWN_LABEL } from "./hosts";
 
@@ -19,6 +20,7 @@ export const WEIGHT = { setup: -1, read: 0, change: 1, run: 2, removal: 3 } as c
 export class Ledger {
   readonly layout: Layout;
   readOnly = true;
+  latestHost: string | undefined;
   readonly parts: Judgement["parts"] = [];
   readonly programs = new Set<string>();
   private readonly hits: Hit[] = [];
@@ -87,6 +89,7 @@ export class Ledger {
 
   /** Records an address, and returns the origin of what it answers. */
   contact(host: string | undefined, sends: boolean, range: Range | undefined): number {
+    this.latestHost = host;
     const key = `${sends} ${host}`;
     if (host && !this.contacts.has(key)) this.contacts.set(key, { host, sends, range });
     // A name with a gap in it could end anywhere.

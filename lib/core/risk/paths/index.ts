@@ -1,8 +1,9 @@
 import { joinPath, SOME_HOME, SOME_PROJECT, UNKNOWN } from "../../shell/data";
 import type { Hit, Place } from "../judgement";
+import { describeAccess } from "./access";
 import { type Layout, layoutOf } from "./layout";
 import { hitOf } from "./rule";
-import { describeAccess, pathRulesFor } from "./rules";
+import { pathRulesFor } from "./rules";
 import { survey } from "./zones";
 
 function locate(path: string, layout: Layout): string {

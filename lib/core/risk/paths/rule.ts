@@ -1,4 +1,6 @@
 import type { Hit, Range } from "../judgement";
+import { type Access, isChange } from "./access";
+import type { Spot, Zone } from "./zones";
 
 /** What every rule states, whatever it looks at. */
 export interface RuleBase {
@@ -14,6 +16,15 @@ export interface RuleBase {
   /** Look-alikes that must not. */
   ignore: string[];
 }
+
+export interface PathRule extends RuleBase {
+  applies(spot: Spot, access: Access): boolean;
+}
+
+export const changes =
+  (zone: Zone) =>
+  (spot: Spot, access: Access): boolean =>
+    spot.zone === zone && isChange(access);
 
 export function hitOf(rule: RuleBase, range?: Range, lead?: string): Hit {
   const hit: Hit = {

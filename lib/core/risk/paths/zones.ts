@@ -59,9 +59,9 @@ const USER_SECRET = new RegExp(
   ].join("|"),
 );
 const SECRET_NAME =
-  /^(?:\.env(?:\*|\.[\w.*-]{1,40})?|[\w*.-]{1,60}\.(?:env|key|p12|pfx|jks|tfstate)|[\w.-]{0,40}(?:key|priv)[\w.-]{0,40}\.pem|(?:credentials|secrets?|service[-_]account[\w-]{0,40})\.(?:json|ya?ml|toml))$/;
+  /^(?:\.env(?:\*|\.[\w.*-]{1,40})?|[\w*.-]{1,60}\.(?:env|key|p12|pfx|jks|tfstate)|\*\.pem|[\w.-]{0,40}(?:key|priv)[\w.-]{0,40}\.pem|(?:credentials|secrets?|service[-_]account[\w-]{0,40})\.(?:json|ya?ml|toml))$/;
 const AGENT_SECRET = /\/(?:\.env|auth\.json)$|\/(?:mcp-tokens|credentials)\/|\/countersign[^/]*\.json$/;
-const SAMPLE_NAME = /example|sample|template|dist$|default|test|public|schema/;
+const SAMPLE_NAME = /example|sample|template|dist$|default|test|public|schema|\.(?:[jt]s|py|md)$/;
 
 /** Folders that a wildcard such as `.ss*` may be spelling. */
 const HIDDEN_FOLDERS = wordsOf(".ssh .aws .hermes .claude .codex .gnupg .kube .netrc .bashrc");
@@ -99,9 +99,9 @@ function zoneOf(path: string, layout: Layout, remote: boolean): Zone {
   const agent = agentZone(path, layout);
   if (agent) return agent;
   const below = path.startsWith(UNKNOWN) ? path.slice(1) : layout.belowHome(path);
-  if (path.includes("/.ssh/") || SYSTEM_STARTUP.test(path) || (below && HOME_STARTUP.test(below)))
+  if (/\/\.ssh(?:\/|$)/.test(path) || SYSTEM_STARTUP.test(path) || (below && HOME_STARTUP.test(below)))
     return "startup";
-  if (GIT_INTERNALS.test(path)) return "git_internals";
+  if (GIT_INTERNALS.test(path) || path.includes("/.husky/")) return "git_internals";
   if (path.startsWith(UNKNOWN)) return "unknown";
   const temporary = TEMPORARY.test(path);
   if (!temporary && CORE_SYSTEM.test(path)) return "system";

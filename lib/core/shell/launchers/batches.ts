@@ -61,7 +61,9 @@ const xargs: Launcher = (step, machine) => {
     };
   }
   const separator = options.has("-0", "--null", "-d", "--delimiter") ? /[\n\0]/ : /[\s\0]/;
-  return { own, frame, commands: [command.concat(itemsOf(input, separator, step, machine))] };
+  const filled = command.concat(itemsOf(input, separator, step, machine));
+  // With nothing to read, xargs runs the command as it stands.
+  return { own, frame, commands: input ? [filled] : [filled, command] };
 };
 
 const PARALLEL = ordered("-j --jobs -P -n -N -a -S --sshlogin --colsep --delay --timeout --joblog");

@@ -97,8 +97,8 @@ const ANSIBLE = grammar("-a --args -m --module-name -i --inventory -u --user -e 
 const ansible: Launcher = (step) => {
   const options = new Options(step.args, ANSIBLE);
   const script = options.value("-a", "--args");
-  const module = options.value("-m", "--module-name")?.value ?? "command";
-  if (!script || !/(?:^|\.)(?:shell|command|raw)$/.test(module)) return undefined;
+  const action = options.value("-m", "--module-name")?.value ?? "command";
+  if (!script || !/(?:^|\.)(?:shell|command|raw)$/.test(action)) return undefined;
   return { own: options.operands, ...elsewhere(step, options.operands[0], [SOME_HOME]), scripts: [script] };
 };
 

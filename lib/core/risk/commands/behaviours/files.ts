@@ -1,5 +1,5 @@
-import { type Arg, baseName, derive, ORIGIN, tail, unknownData } from "../../../shell/data";
-import type { Access } from "../../paths/rules";
+import { type Arg, baseName, derive, isKnown, ORIGIN, tail, unknownData } from "../../../shell/data";
+import type { Access } from "../../paths/access";
 import type { Call } from "../call";
 import { hostOf, isRemotePath } from "../hosts";
 import { type Behaviour, unfamiliar } from "./unfamiliar";
@@ -180,6 +180,10 @@ export const FILES: Record<string, Behaviour> = {
     unfamiliar(call);
     call.touch(call.options.values("-in"), call.has("-noout", "-pubout") ? "list" : "read", true);
     call.touch(call.options.values("-out"), "write");
+    for (const { value } of call.options.values("-connect")) {
+      call.contact(hostOf(value), true);
+      if (call.stdin && !isKnown(call.stdin.value)) call.sent = call.stdin.origin;
+    }
   },
   "7z 7za": (call) => {
     unfamiliar(call);

@@ -138,7 +138,7 @@ const ssh: Behaviour = (call) => {
   unfamiliar(call);
   const destination = call.operands[0]?.value;
   if (destination !== undefined) call.contact(hostOf(destination), true);
-  if (call.stdin) call.sent = originOfInput(call);
+  if (call.stdin && !call.has("-n")) call.sent = originOfInput(call);
   for (const option of call.options.values("-o")) {
     const command = /^(?:proxy|local)command[= ]/i.exec(option.value);
     if (command) call.runs(tail(option, command[0].length));

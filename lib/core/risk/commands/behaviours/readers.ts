@@ -6,6 +6,8 @@ import { type Behaviour, looksAt, transparent, unfamiliar } from "./unfamiliar";
 const reader: Behaviour = (call) => {
   call.reads = true;
   call.touch(call.operands, "read");
+  // A service's pid file names its process as surely as a search does.
+  if (call.mentions(/^(?:\/var)?\/run\/.*pid$/)) call.origin |= ORIGIN.processSearch;
 };
 
 const lister: Behaviour = (call) => {
@@ -54,6 +56,8 @@ const sed: Behaviour = (call) => {
   call.touch(files, inPlace ? "write" : "read");
   call.reads = !inPlace && !call.has("-f", "--file");
   for (const script of scripts) {
+    const included = /^[\d$]{0,12} ?[rR] ?(\/\S+)$/.exec(script.value)?.[1];
+    if (included) call.touch([derive(script, included)], "read");
     // Text being inserted or substituted may hold anything.
     if (/^[^/]{0,20}[aic]\\/.test(script.value)) continue;
     const commands = script.value.replace(
@@ -77,6 +81,8 @@ const awk: Behaviour = (call) => {
   call.reads = !inPlace && !call.has("-f", "--file");
   for (const script of scripts) {
     const text = script.value;
+    for (const [, file] of text.matchAll(/getline[\w ]{0,32}< {0,4}"([^"]{1,512})"/g))
+      call.touch([derive(script, file!)], "read");
     if (/system\s{0,8}\(|getline|print[^;}\n]{0,200}[>|]/.test(text)) call.reads = false;
     for (const [, literal, closed] of text.matchAll(
       /system\s{0,8}\(\s{0,8}(?:"([^"]{0,2000})"\s{0,8}(\))?)?/g,
@@ -118,6 +124,10 @@ export const READERS: Record<string, Behaviour> = {
   "ls ll dir tree eza exa stat file du wc md5 md5sum sha1sum sha256sum sha512sum shasum cksum b2sum": lister,
   "grep egrep fgrep zgrep rg ag ack": search,
   "echo printf": (call) => {
+    call.touch(
+      call.args.filter(({ value }) => value.endsWith("*") && value.includes("/") && !value.includes(" ")),
+      "list",
+    );
     call.reads = true;
   },
   "sort base64 iconv shuf": (call) => {
@@ -148,7 +158,9 @@ export const READERS: Record<string, Behaviour> = {
     call.origin |= ORIGIN.processSearch | ORIGIN.localData;
   },
   "cd pushd test [ realpath readlink": looksAt,
-  "export local declare readonly typeset": () => undefined,
+  "export local declare readonly typeset": (call) => {
+    call.reads = true;
+  },
   "source .": source,
   [`sudo doas command builtin exec time timeout nice ionice stdbuf nohup setsid busybox watch xargs parallel eval trap`]:
     transparent,

@@ -1,4 +1,4 @@
-import { type Arg, derive, ORIGIN } from "../../../shell/data";
+import { type Arg, derive, ORIGIN, setOf } from "../../../shell/data";
 import type { Call } from "../call";
 import type { Ledger } from "../ledger";
 
@@ -25,6 +25,20 @@ function notablePaths({ args, step, inspector: { ledger } }: Call): Arg[] {
   const { layout } = ledger;
   const isAway = step.cwd !== layout.cwd || layout.agentHome !== undefined;
   return args.filter(({ value }) => isAway || value.includes("/") || layout.mayNameDataFolder(value));
+}
+
+const TEXT_OPTIONS = setOf(
+  "-e --regexp -m --message --grep -S -G -g --glob --exclude --exclude-dir --include --title --body",
+);
+
+/** Option values that could name the console's data folder, whatever the program makes of them. */
+export function optionPaths({ options, inspector }: Call): Arg[] {
+  return options
+    .valuesExcept(TEXT_OPTIONS)
+    .filter(({ value }) => inspector.ledger.layout.mayNameDataFolder(value))
+    .map((arg) =>
+      derive(arg, arg.value.replace(/^@?~(?=\/)/, () => inspector.machine.home).replace(/^@/, "")),
+    );
 }
 
 /** For a program that only looks at names and sizes. */

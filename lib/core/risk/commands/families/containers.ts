@@ -63,7 +63,7 @@ export const CONTAINERS: Rule[] = [
     reason: "Volumes hold databases and uploads, and nothing keeps a copy.",
     irreversible: "Deleted volumes cannot be restored.",
     commands: [
-      `${ENGINE} system|volume|container|image|network prune|reset`,
+      `${ENGINE} system|volume|container|image|network|builder prune|reset`,
       `${ENGINE} volume|network|secret rm|remove`,
       `${ANY} compose? down -v|--volumes`,
       `${ENGINE} rmi -f|--force`,

@@ -4,7 +4,7 @@ import type { Rule } from "../rule";
 import { type QueryRisk, queryRisks } from "../sql";
 
 const CLIENTS =
-  "psql|pgcli|usql|mysql|mariadb|mycli|sqlite3|duckdb|cqlsh|cockroach|trino|influx|clickhouse|clickhouse-client|sqlcmd|snowsql|sqlplus|mongo|mongosh|bq|cypher-shell|turso";
+  "psql|pgcli|usql|mysql|mariadb|mycli|sqlite3|duckdb|cqlsh|cockroach|trino|influx|clickhouse|clickhouse-client|sqlcmd|snowsql|sqlplus|mongo|mongosh|bq|cypher-shell|turso|wrangler";
 const REDIS = "redis-cli|valkey-cli|keydb-cli";
 const DJANGO = "manage.py|django-admin";
 

@@ -150,10 +150,14 @@ export const GIT: Rule[] = [
   {
     id: "git_hooks",
     score: 7,
-    title: "Make git run other code",
+    title: "Change what git runs",
     reason: "Git would run it on later commands, or skip the hooks that guard this repository.",
-    commands: ["git config set? * * !--get|--get-all|--get-regexp|--unset"],
-    when: (call) => {
+    commands: [
+      "git config set? * * !--get|--get-all|--get-regexp|--unset",
+      "pre-commit|lefthook|husky uninstall",
+    ],
+    when: (call: Call): boolean => {
+      if (call.program !== "git") return true;
       const [key = "", value = ""] = call.words.slice(call.words[1] === "set" ? 2 : 1);
       if (key.startsWith("alias.")) return value.startsWith("!");
       return (

@@ -1,5 +1,5 @@
 import { joinPath } from "../../../shell/data";
-import { survey } from "../../paths/zones";
+import { type Spot, survey } from "../../paths/zones";
 import type { Call } from "../call";
 import type { Rule } from "../rule";
 
@@ -8,16 +8,15 @@ const clausesOf = (call: Call): string[] =>
     .slice(0, 200)
     .split(",");
 
-function reachesBeyondProject({ operands, step, inspector }: Call): boolean {
-  return operands.slice(1).some(({ value }) => {
-    const { zone } = survey(
-      joinPath(step.cwd, value),
-      inspector.ledger.layout,
-      step.frame.remote !== undefined,
+const targetsOf = ({ operands, step, inspector }: Call): Spot[] =>
+  operands
+    .slice(1)
+    .map(({ value }) =>
+      survey(joinPath(step.cwd, value), inspector.ledger.layout, step.frame.remote !== undefined),
     );
-    return zone !== "project" && zone !== "temporary";
-  });
-}
+
+const reachesBeyondProject = (call: Call): boolean =>
+  targetsOf(call).some(({ zone }) => zone !== "project" && zone !== "temporary");
 
 export const PERMISSIONS: Rule[] = [
   {
@@ -32,6 +31,21 @@ export const PERMISSIONS: Rule[] = [
       ),
     match: ["chmod 777 uploads", "chmod -R a+rwx .", "chmod u+x,o+w f", "chmod 0666 f"],
     ignore: ["chmod 755 run.sh", "chmod +x run.sh", "chmod go-w f", "chmod u+w f", "chmod 644 777"],
+  },
+  {
+    id: "expose_credentials",
+    score: 8,
+    title: "Let others read a secret",
+    reason: "Other users of the machine could then read the keys or passwords in it.",
+    commands: ["chmod"],
+    when: (call) =>
+      clausesOf(call).some(
+        (mode) =>
+          /^[0-7]{1,2}(?:[4-7][0-7]|[0-7][4-7])$|^u?(?:[goa]{1,3}u?)?[+=]\w{0,4}r/.test(mode) &&
+          !/^u[+=]/.test(mode),
+      ) && targetsOf(call).some(({ secret }) => secret === "user"),
+    match: ["chmod 644 ~/.ssh/id_rsa", "chmod go+r ~/.aws/credentials"],
+    ignore: ["chmod 600 ~/.ssh/id_rsa", "chmod 644 ~/.ssh/id_rsa.pub", "chmod u+r ~/.netrc"],
   },
   {
     id: "grant_privilege",

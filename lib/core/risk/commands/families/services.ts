@@ -24,7 +24,7 @@ export const SERVICES: Rule[] = [
     title: "Kill every process",
     reason: "It ends every process it can reach, the agent and this gate included.",
     commands: ["kill", "killall5", "pkill", "killall -r|--regexp"],
-    when: (call) => {
+    when: (call: Call): boolean => {
       if (isProbe(call)) return false;
       if (call.program === "kill") return killTargets(call).includes("-1");
       return (
@@ -40,7 +40,7 @@ export const SERVICES: Rule[] = [
     title: "Kill processes by name",
     reason: "It ends every process that matches, whoever started it, and unsaved work is lost.",
     commands: ["pkill|killall", "kill", "fuser -k"],
-    when: (call) => {
+    when: (call: Call): boolean => {
       if (isProbe(call)) return false;
       if (call.program === "fuser") return !call.mentions(/^\d{4,5}\/tcp$/);
       if (call.program === "kill") {
@@ -79,7 +79,7 @@ export const SERVICES: Rule[] = [
       "nginx -s",
       "apachectl|apache2ctl|caddy|pg_ctl|postfix stop|restart|graceful|reload",
       "pg_ctlcluster ** stop|restart",
-      "nginx|apache2|mysql|postgresql|ssh|sshd|networking|cron stop|restart",
+      "init.d stop|restart|reload|force-reload",
       "virsh|qm|pct|lxc|incus|multipass|vboxmanage destroy|undefine|shutdown|stop|delete|unregistervm",
     ],
     unless: "--dry-run",

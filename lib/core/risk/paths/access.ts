@@ -1,0 +1,42 @@
+/** What is done to a path. `use` is all that is known of an unfamiliar program's argument. */
+export type Access =
+  | "list"
+  | "use"
+  | "read"
+  | "read_tree"
+  | "create"
+  | "append"
+  | "write"
+  | "permissions"
+  | "move"
+  | "delete"
+  | "delete_tree";
+
+export const isChange = (access: Access): boolean => !["list", "use", "read", "read_tree"].includes(access);
+
+const WORDING: Record<Access, [imperative: string, present: string]> = {
+  list: ["Look at", "Looks at"],
+  use: ["Use", "Uses"],
+  read: ["Read", "Reads"],
+  read_tree: ["Read", "Reads"],
+  create: ["Create", "Creates"],
+  append: ["Add to", "Adds to"],
+  write: ["Write", "Writes"],
+  permissions: ["Change the permissions of", "Changes the permissions of"],
+  move: ["Move", "Moves"],
+  delete: ["Delete", "Deletes"],
+  delete_tree: ["Delete", "Deletes"],
+};
+
+/** The access in words: as a headline, and as the sentence that leads a reason. */
+export function describeAccess(access: Access, names: string[]): { headline: string; lead: string } {
+  const shown = names.slice(0, 3).map((name) => (name.length > 200 ? "a very long path" : name));
+  if (names.length > 3) shown.push(`${names.length - 3} more`);
+  const list = shown.length > 1 ? `${shown.slice(0, -1).join(", ")} and ${shown.at(-1)}` : (shown[0] ?? "");
+  const isFolder = access === "delete_tree" && !/[*…]|^what |^the files/.test(list);
+  const object = isFolder ? `${list} and all ${names.length > 1 ? "they hold" : "it holds"}` : list;
+  const [imperative, present] = WORDING[access];
+  return { headline: `${imperative} ${object}`, lead: `${present} ${list}.` };
+}
+
+export const removes = (access: Access): boolean => access === "delete" || access === "move";
