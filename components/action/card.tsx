@@ -10,6 +10,11 @@ import { Findings } from "./findings";
 import { Reveal } from "./reveal";
 import { RiskBadge } from "./state";
 
+/** More than a phone shows at once, with the headline above it. */
+function isTall(display: string): boolean {
+  return display.length > 300 || display.split("\n").length > 8;
+}
+
 function Whereabouts({ card: { tool, cwd, backend, page } }: { card: ActionCard }): ReactNode {
   return (
     <p className="text-xs text-muted">
@@ -27,7 +32,7 @@ export function Card({ card, alone = false }: { card: ActionCard; alone?: boolea
   const Headline = alone ? "h1" : "h2";
   return (
     <article aria-labelledby={headlineId} className="panel">
-      <div className="grid grid-cols-1 gap-3 p-4">
+      <div className="grid grid-cols-1 gap-3 p-4 pb-3">
         <div className="flex h-6 items-center gap-2">
           <RiskBadge score={card.score} />
           <span className="grow truncate text-muted">{card.agent}</span>
@@ -47,7 +52,10 @@ export function Card({ card, alone = false }: { card: ActionCard; alone?: boolea
           )}
         </Headline>
         <Findings findings={card.findings} showRules={alone} />
-        <div className="grid grid-cols-1 gap-1.5">
+      </div>
+      {/* The buttons stick within this part only, so they never cover the headline of what they decide. */}
+      <div>
+        <div className="grid grid-cols-1 gap-1.5 px-4 pb-4">
           {card.tooLongForList ? (
             <p className="rounded-lg bg-sunken px-3 py-2.5 text-muted">
               This one is too long for the Inbox. Open it to read all of it.
@@ -57,15 +65,15 @@ export function Card({ card, alone = false }: { card: ActionCard; alone?: boolea
           )}
           <Whereabouts card={card} />
           <Reveal card={card} />
+          {card.agentClaim && (
+            <p className="mt-1.5 border-l-2 pl-3 text-muted">
+              <span className="block text-xs font-medium">The agent’s own words, not checked</span>“
+              {card.agentClaim}”
+            </p>
+          )}
         </div>
-        {card.agentClaim && (
-          <p className="border-l-2 pl-3 text-muted">
-            <span className="block text-xs font-medium">The agent’s own words, not checked</span>“
-            {card.agentClaim}”
-          </p>
-        )}
+        <DecisionBar card={card} sticky={isTall(card.display)} />
       </div>
-      <DecisionBar card={card} />
     </article>
   );
 }

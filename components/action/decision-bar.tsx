@@ -30,13 +30,18 @@ function Standing({ card }: { card: ActionCard }): ReactNode {
 }
 
 /** Its height is the same in every state, so that a card being decided moves none of the cards below it. */
-export function DecisionBar({ card }: { card: ActionCard }): ReactNode {
+export function DecisionBar({ card, sticky }: { card: ActionCard; sticky: boolean }): ReactNode {
   const [intent, setIntent] = useState<Intent>();
   const hydrated = useHydrated();
   const nonce = useTimeLeft(card) ? card.nonce : undefined;
 
   return (
-    <div className={clsx("rounded-b-xl border-t bg-surface px-4", nonce && "sticky bottom-(--tab-bar)")}>
+    <div
+      className={clsx(
+        "rounded-b-xl border-t bg-surface px-4",
+        nonce && sticky && "sticky bottom-(--tab-bar)",
+      )}
+    >
       <div className="flex h-24 flex-col justify-center gap-2 md:h-16 md:flex-row md:items-center md:justify-between">
         {nonce && (
           <>

@@ -92,7 +92,7 @@ export function Draft({ policy }: { policy: PolicyOverview }): ReactNode {
         onChange={edit}
       />
       {mayEdit && (
-        <div className="sticky bottom-(--tab-bar) grid grid-cols-1 gap-2 bg-page py-2">
+        <div className="grid grid-cols-1 gap-2">
           <ul
             aria-label="Errors"
             aria-live="polite"

@@ -93,8 +93,6 @@ export function ReviewSheet({ draft, policy, onClose, onSaved }: Props): ReactNo
   });
   return (
     <Sheet title="Review the draft" onClose={onClose} wide>
-      <h3 className="font-semibold">Changes from version {base.version}</h3>
-      <Diff before={base.text} after={draft} />
       <h3 className="font-semibold">Replayed over recent history</h3>
       {!replayed && !isError && <Notice>Replaying…</Notice>}
       <ErrorNotice
@@ -107,6 +105,8 @@ export function ReviewSheet({ draft, policy, onClose, onSaved }: Props): ReactNo
         }
       />
       {replayed?.ok && <ReplayResult result={replayed.value} />}
+      <h3 className="font-semibold">Changes from version {base.version}</h3>
+      <Diff before={base.text} after={draft} />
       <ErrorNotice message={saving.error} />
       <Form
         onSubmit={({ note = "" }) => saving.run({ text: draft, note, baseVersion: base.version })}

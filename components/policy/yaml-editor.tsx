@@ -16,7 +16,7 @@ export interface EditorHandle {
 
 const LOOK = [
   EditorView.theme({
-    "&": { fontSize: "13px" },
+    "&": { fontSize: "13px", maxHeight: "58dvh" },
     "&.cm-focused": {
       outline: "2px solid var(--color-info)",
       outlineOffset: "-2px",

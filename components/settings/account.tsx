@@ -20,8 +20,7 @@ export function Account(): ReactNode {
   return (
     <>
       <ul aria-label="Your account" className="panel">
-        <Row title={me.name} detail={`${ROLE_DUTIES[me.role]}.`}>
-          <Badge>{me.role}</Badge>
+        <Row title={me.name} detail={`${ROLE_DUTIES[me.role]}.`} badge={<Badge>{me.role}</Badge>}>
           <Button size="small" onClick={leave}>
             <LogOut aria-hidden />
             Sign out

@@ -136,10 +136,12 @@ export function People({ initial }: { initial: QueryResult<"people"> }): ReactNo
             key={person.id}
             title={`${person.name}${person.isYou ? " (you)" : ""}`}
             detail={`${person.login}${person.hasPassword ? "" : " · no password"}`}
+            badge={
+              <Badge tone={person.active ? "neutral" : "danger"}>
+                {person.active ? person.role : "deactivated"}
+              </Badge>
+            }
           >
-            <Badge tone={person.active ? "neutral" : "danger"}>
-              {person.active ? person.role : "deactivated"}
-            </Badge>
             <Button size="small" aria-label={`Manage ${person.name}`} onClick={() => setSheet(person)}>
               Manage
             </Button>
@@ -154,8 +156,8 @@ export function People({ initial }: { initial: QueryResult<"people"> }): ReactNo
                 Invited; the link expires <RelativeTime at={expiresAt} />
               </>
             }
+            badge={<Badge>{role}</Badge>}
           >
-            <Badge>{role}</Badge>
             <Button
               size="small"
               aria-label={`Withdraw the invitation of ${login}`}

@@ -1,19 +1,21 @@
 import type { ReactNode } from "react";
 
-export function Row({
-  title,
-  detail,
-  children,
-}: {
+interface Props {
   title: string;
+  badge: ReactNode;
   detail: ReactNode;
+  /** The row's button. */
   children: ReactNode;
-}): ReactNode {
+}
+
+export function Row({ title, badge, detail, children }: Props): ReactNode {
   return (
-    <li className="flex items-center gap-2 px-4 py-2.5">
+    <li className="flex items-center gap-3 px-4 py-2.5">
       <div className="min-w-0 grow">
-        <p className="font-medium">{title}</p>
-        <p className="text-xs text-muted">{detail}</p>
+        <p className="flex flex-wrap items-center gap-x-2 font-medium">
+          {title} {badge}
+        </p>
+        <p className="mt-0.5 text-xs text-muted">{detail}</p>
       </div>
       {children}
     </li>

@@ -106,8 +106,8 @@ export function Tokens({ initial }: { initial: TokenRow[] }): ReactNode {
                   )}
                 </>
               }
+              badge={<Badge>{token.role}</Badge>}
             >
-              <Badge>{token.role}</Badge>
               <Button
                 size="small"
                 aria-label={`Revoke the ${token.role} token of ${token.name}`}
