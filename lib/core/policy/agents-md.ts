@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { prependEntry, replaceAt } from "./amend";
+import { SHIPPED_BOUNDARIES } from "./boundaries";
 import { parsePolicy, sameName } from "./parse";
 import { boundarySchema } from "./schema";
 import type { Failure, PolicyError } from "./types";
@@ -96,6 +97,11 @@ export function importBoundaries(
     for (const boundary of read.ok ? read.boundaries : []) {
       if (found.some((other) => sameName(other, boundary)))
         errors.push({ line: block.line, message: `Two boundaries are named ${boundary.name}. Keep one.` });
+      // An agent can write that file, so it may add boundaries but never loosen one that ships.
+      if (SHIPPED_BOUNDARIES.some((other) => sameName(other, boundary))) {
+        const message = `${boundary.name} would replace a shipped boundary. Give it another name.`;
+        errors.push({ line: block.line, message });
+      }
       if (found.push(boundary) > MAX_BOUNDARIES)
         return refuse(`The file has more than ${MAX_BOUNDARIES} boundaries.`);
     }

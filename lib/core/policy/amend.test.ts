@@ -51,6 +51,13 @@ describe("classifyTool", () => {
 });
 
 describe("importBoundaries", () => {
+  it("does not let a file replace a shipped boundary", () => {
+    const agentsMd = "```countersign-boundaries\n- { name: government, hosts: [none.example] }\n```";
+    expect(importBoundaries("", agentsMd)).toMatchObject({
+      errors: [{ line: 1, message: expect.stringContaining("shipped") }],
+    });
+  });
+
   const markdown = (body: string, info = "countersign-boundaries") =>
     `# Rules\n\nBe careful.\n\n\`\`\`${info}\n${body}\n\`\`\`\n`;
 

@@ -8,9 +8,8 @@ export const DEFAULT_POLICY_TEXT = `# Keys left out keep their defaults.
 # Firm boundaries, the hardline floor and deny rules block in every mode.
 mode: smart
 
-# How long a held action waits for an answer, and how long an undo is offered.
+# How long a held action waits for an answer.
 hold_seconds: 300
-undo_seconds: 900
 
 # Risky actions when nobody is present: deny, hold or approve.
 headless:
