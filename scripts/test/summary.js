@@ -20,6 +20,21 @@ export function countPlaywright(report) {
   return { passed: expected, failed: unexpected + flaky, skipped };
 }
 
+/**
+ * @param {string} report What Python's unittest wrote to stderr.
+ * @returns {Counts | undefined} Undefined if it did not get to its end.
+ */
+export function countUnittest(report) {
+  const [, total, outcome = ""] = /^Ran (\d+) tests? in .*\n\n(.*)/m.exec(report) ?? [];
+  if (total === undefined) return undefined;
+  /** @param {string} kind */
+  const count = (kind) => Number(new RegExp(`(?:\\(|, )${kind}=(\\d+)`).exec(outcome)?.[1] ?? 0);
+  const failed = count("failures") + count("errors") + count("unexpected successes");
+  const skipped = count("skipped") + count("expected failures");
+  // One test can fail once for each of its subtests.
+  return { passed: Math.max(0, Number(total) - failed - skipped), failed, skipped };
+}
+
 /** @param {Counts} counts */
 function describe({ passed, failed, skipped }) {
   return `passed ${passed}, failed ${failed}, skipped ${skipped}`;

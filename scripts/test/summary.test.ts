@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { countPlaywright, countVitest, summarise } from "./summary.js";
+import { countPlaywright, countUnittest, countVitest, summarise } from "./summary.js";
 
 const lastLine = (results: Parameters<typeof summarise>[0]) => summarise(results).text.split("\n").at(-1);
 
@@ -25,4 +25,13 @@ it("never says 0 failed when a check failed or a runner crashed", () => {
       { name: "Vitest", ok: false, seconds: 1, counts: { passed: 3, failed: 0, skipped: 0 } },
     ]),
   ).toBe("3 passed, 2 failed");
+});
+
+it.each([
+  ["Ran 65 tests in 2.1s\n\nOK\n", { passed: 65, failed: 0, skipped: 0 }],
+  ["Ran 9 tests in 0.1s\n\nFAILED (failures=2, errors=1, skipped=1)\n", { passed: 5, failed: 3, skipped: 1 }],
+  ["Ran 2 tests in 0.1s\n\nOK (expected failures=1)\n", { passed: 1, failed: 0, skipped: 1 }],
+  ["Traceback (most recent call last):\n", undefined],
+])("reads unittest's report %j", (report, counts) => {
+  expect(countUnittest(report)).toEqual(counts);
 });

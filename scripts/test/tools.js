@@ -97,12 +97,13 @@ async function ensure(need, find, installers) {
  * @returns {Promise<void>}
  */
 export async function ensureTools() {
-  process.env.PATH = [process.env.PATH, join(condaPrefix, "bin")].join(delimiter);
+  process.env.PATH = [join(condaPrefix, "bin"), process.env.PATH].join(delimiter);
   await ensure("PostgreSQL 14 or later", () => findPostgres({ account: postgresAccount() }), [
     () => installWithApt("postgresql"),
     () => installWithConda("postgresql"),
   ]);
-  await ensure("python3", () => works("python3", "--version") || undefined, [
+  const isRecent = "import sys; sys.exit(sys.version_info < (3, 11))";
+  await ensure("Python 3.11 or later, as python3", () => works("python3", "-c", isRecent) || undefined, [
     () => installWithApt("python3"),
     () => installWithConda("python"),
   ]);
