@@ -32,6 +32,7 @@ const LOOKUP_VARIABLE =
 export class Inspection implements Observer, Inspector {
   readonly ledger: Ledger;
   readonly machine: Walk;
+  private checkedFolder = "";
 
   constructor(place: Place, length: number) {
     this.ledger = new Ledger(place);
@@ -67,14 +68,10 @@ export class Inspection implements Observer, Inspector {
     if (step.cwd.length > 64) this.machine.afford((step.args.length * step.cwd.length) >> 5, step.range);
     const call = new Call(step, this);
     if (step.name.value.includes("/")) ledger.touch([step.name], "list", step);
-    ledger.touch(
-      step.cwd === ledger.layout.cwd && !ledger.layout.mayNameDataFolder(step.cwd)
-        ? []
-        : [derive(step.name, step.cwd)],
-      "list",
-      step,
-    );
-
+    if (step.cwd !== this.checkedFolder && ledger.layout.mayNameDataFolder(step.cwd)) {
+      ledger.touch([derive(step.name, step.cwd)], "list", step);
+    }
+    this.checkedFolder = step.cwd;
     ledger.touch(optionPaths(call), "list", step);
 
     const behaviour = behaviourOf(step.program);

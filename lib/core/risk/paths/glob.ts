@@ -26,7 +26,8 @@ export function globMatches(pattern: string, name: string): boolean {
 /** As the shell matches one file name: a leading dot must be written, and a wholly unknown name is no match. */
 export function nameMatches(pattern: string, name: string): boolean {
   if (pattern === name) return true;
-  if (pattern.startsWith(UNKNOWN) || (name.startsWith(".") && !pattern.startsWith("."))) return false;
+  if (pattern[0] !== name[0] && !"*?[".includes(pattern[0] ?? "*")) return false;
+  if (name.startsWith(".") && !pattern.startsWith(".")) return false;
   return globMatches(pattern, name);
 }
 

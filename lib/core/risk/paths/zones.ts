@@ -125,7 +125,9 @@ function secretOf(path: string, zone: Zone, layout: Layout): Spot["secret"] {
 
 const VITAL_FOLDERS =
   wordsOf(`/bin /boot /dev /etc /lib /lib32 /lib64 /proc /sbin /sys /usr /var /home /users /root /system /library
-    /applications /private /usr/bin /usr/sbin /usr/lib /usr/lib64 /usr/local /usr/share /var/lib /system/library`);
+    /applications /private /usr/bin /usr/sbin /usr/lib /usr/lib64 /usr/local /usr/share /var/lib /system/library`).map(
+    (folder) => folder.split("/"),
+  );
 
 /** The folder whose whole contents a path such as `dir/*` names, else the path itself. */
 export function sweptFolder(path: string): string {
@@ -143,8 +145,9 @@ export function isVital({ path, layout }: Spot): boolean {
   const folder = sweptFolder(path);
   if (!isKnown(folder)) return false;
   if (folder === "/" || layout.belowHome(folder) === "" || layout.isAboveHome(folder)) return true;
-  const depth = folder.split("/").length;
+  const segments = folder.split("/", 4);
   return VITAL_FOLDERS.some(
-    (vital) => vital.split("/").length === depth && relation(folder, vital) === "inside",
+    (vital) =>
+      vital.length === segments.length && vital.every((name, index) => nameMatches(segments[index]!, name)),
   );
 }
