@@ -34,6 +34,9 @@ export const proposalSchema = z.object({
   backend: omittable(identifier.describe("Where commands run: `local`, `docker`, …")),
   context: omittable(z.enum(CALL_CONTEXTS)),
   holdSeconds: omittable(z.number().positive().describe("The longest the adapter can wait.")),
+  willStage: omittable(
+    z.boolean().describe("The agent will park this skill or memory write for review, not make it."),
+  ),
 });
 export type Proposal = z.output<typeof proposalSchema>;
 
@@ -61,6 +64,7 @@ export const findingSchema = z.object({
   reason: z.string(),
   severity: z.enum(SEVERITIES).optional(),
   span: z.tuple([z.int(), z.int()]).optional().describe("[start, end) in code points of `display`."),
+  path: z.string().optional(),
   line: z.int().optional(),
   turn: z.int().optional(),
 });

@@ -15,6 +15,8 @@ export interface Finding {
   severity?: Severity;
   /** In code points of the masked `display` text. */
   span?: Span;
+  /** The file that `line` is in, where a finding is about several. */
+  path?: string;
   line?: number;
   turn?: number;
 }
