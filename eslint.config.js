@@ -11,10 +11,11 @@ const config = [
     rules: {
       eqeqeq: "error",
       "@typescript-eslint/no-unused-vars": ["error", { argsIgnorePattern: "^_", ignoreRestSiblings: true }],
-      // Agent text stays text.
-      "react/no-danger": "error",
     },
   },
+  // Agent text stays text.
+  { files: ["**/*.tsx"], rules: { "react/no-danger": "error" } },
+  { files: ["**/*.cjs"], languageOptions: { sourceType: "commonjs", globals: { module: "writable" } } },
   {
     files: ["{app,bench,cli,components,lib}/**/*.{ts,tsx}"],
     ignores: ["**/*.test.ts"],

@@ -1,6 +1,7 @@
 import { closeSync, openSync, readSync } from "node:fs";
 import { LIMITS } from "@/lib/core/limits";
 import { Refusal } from "@/lib/core/refusal";
+import { decodeTextFile } from "@/lib/core/text/decode";
 import { errorCode } from "../data-folder";
 import { causeOf } from "../terminal";
 
@@ -27,12 +28,9 @@ function readBounded(path: string): Buffer {
   throw new Error(`it is over the limit of ${LIMITS.requestBytes / 1024 / 1024} MiB`);
 }
 
-/** Reads a file as editors save it: UTF-8 or UTF-16, with or without a BOM, with any line ending. */
 export function readTextFile(path: string, what: string): string {
   try {
-    const bytes = readBounded(path);
-    const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)] ?? "utf-8";
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes).replace(/\r\n?/g, "\n");
+    return decodeTextFile(readBounded(path));
   } catch (error) {
     throw new Refusal(
       "invalid",
