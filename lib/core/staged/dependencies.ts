@@ -1,0 +1,104 @@
+import type { Draft } from "./draft";
+import { type Need, Obstacle } from "./obstacle";
+import { type Applied, lineageOf, type Step, tryWrite } from "./outcome";
+import type { Claim, Write } from "./write";
+
+/** Bounds the search for one record, so that a backlog on one file stays quick. */
+const MAX_TRIALS = 24;
+const MAX_REPLAYED = 100;
+
+function subjectOf(need: Need): string {
+  return "path" in need ? need.path : need.name;
+}
+
+function overlaps(inserted: string, sought: string): boolean {
+  if (inserted.includes(sought) || (inserted.trim() !== "" && sought.includes(inserted))) return true;
+  // The sought text may start or end inside what was inserted.
+  return (
+    sought.length > 16 && (inserted.includes(sought.slice(0, 16)) || inserted.includes(sought.slice(-16)))
+  );
+}
+
+function maySupply(claim: Claim, need: Need): boolean {
+  switch (need.kind) {
+    case "skill":
+      return claim.kind === "skill" && claim.does === "creates";
+    case "vacancy":
+      return claim.kind === "skill" && claim.does === "deletes";
+    case "file":
+      return claim.kind === "file" && claim.content !== null;
+    case "room":
+      return claim.kind === "entry" && (claim.taken?.length ?? 0) > (claim.added?.length ?? 0);
+    case "text":
+      if (claim.kind === "patch") return overlaps(claim.inserted, need.text);
+      if (claim.kind === "entry") return claim.added?.includes(need.text) ?? false;
+      return claim.kind === "file" && (claim.content?.includes(need.text) ?? false);
+  }
+}
+
+/** Finds, for a record that cannot be applied now, the records after which it can. */
+export class Suppliers {
+  private readonly bySubject = new Map<string, { step: Step; claim: Claim }[]>();
+  private readonly order = new Map<Step, number>();
+
+  /** A step is added after those it waits on. */
+  add(step: Step): void {
+    this.order.set(step, this.order.size);
+    for (const claim of step.claims) {
+      if (claim.kind === "skill" && claim.does === "needs") continue;
+      const claims = this.bySubject.get(claim.on) ?? [];
+      claims.push({ step, claim });
+      this.bySubject.set(claim.on, claims);
+    }
+  }
+
+  /** These steps and all that they wait on, in an order in which they can be applied. */
+  inOrder(steps: Iterable<Step>): Step[] {
+    return [...steps].sort((a, b) => this.order.get(a)! - this.order.get(b)!);
+  }
+
+  resolve(write: Write, place: number, first: Obstacle): (Applied & { parents: Step[] }) | undefined {
+    let trials = MAX_TRIALS;
+    const search = ({ need }: Obstacle, parents: Step[], draft?: Draft): ReturnType<typeof this.resolve> => {
+      if (!need) return undefined;
+      const applied = lineageOf(parents);
+      for (const step of this.candidates(need, place)) {
+        if (applied.has(step)) continue;
+        if (trials-- <= 0) return undefined;
+        const next = draft ? this.replay(step, draft, applied) : step.draft;
+        if (!next) continue;
+        const chosen = [...parents, step];
+        const result = tryWrite(write, next);
+        if (!(result instanceof Obstacle)) return { ...result, parents: chosen };
+        const progressed =
+          result.need?.kind === "room" || JSON.stringify(result.need) !== JSON.stringify(need);
+        const found = progressed ? search(result, chosen, next) : undefined;
+        if (found) return found;
+      }
+      return undefined;
+    };
+    return search(first, []);
+  }
+
+  /** The nearest earlier record first. Only a missing skill or file is looked for in later ones. */
+  private candidates(need: Need, place: number): Set<Step> {
+    const looksAhead = need.kind === "skill" || need.kind === "file";
+    const distance = (step: Step): number => (step.place < place ? place - step.place : step.place);
+    const steps = (this.bySubject.get(subjectOf(need)) ?? [])
+      .filter(({ step, claim }) => (looksAhead || step.place < place) && maySupply(claim, need))
+      .map(({ step }) => step);
+    return new Set(steps.sort((a, b) => distance(a) - distance(b)));
+  }
+
+  private replay(step: Step, on: Draft, applied: Set<Step>): Draft | undefined {
+    const steps = [...lineageOf([step])].filter((each) => !applied.has(each));
+    if (steps.length > MAX_REPLAYED) return undefined;
+    let draft = on;
+    for (const { write } of this.inOrder(steps)) {
+      const result = tryWrite(write, draft);
+      if (result instanceof Obstacle) return undefined;
+      draft = result.draft;
+    }
+    return draft;
+  }
+}

@@ -1,0 +1,44 @@
+import { settingAt, type Settings } from "../hermes/config";
+import { isTruthy } from "./python-text";
+
+export type MemoryFile = "MEMORY.md" | "USER.md";
+
+/** The parts of config.yaml that decide what approving a record does. */
+export interface WriteSettings {
+  memoryLimits: Record<MemoryFile, number>;
+  evicts: boolean;
+  /** Eviction leaves at least this many entries. */
+  evictionFloor: number;
+  /** Hermes may rewrite an entry that its filter dislikes. */
+  guardsMemory: boolean;
+  /** Hermes scans a skill after each write, and may take the write back. */
+  guardsSkills: boolean;
+  externalFolders: string[];
+}
+
+function wholeNumber(value: unknown, fallback: number): number {
+  const number = typeof value === "string" && /^\s*[+-]?\d+\s*$/.test(value) ? Number(value) : value;
+  return typeof number === "number" && Number.isFinite(number) ? Math.trunc(number) : fallback;
+}
+
+function isOn(value: unknown): boolean {
+  return typeof value === "string" ? /^\s*(?:1|true|yes|on)\s*$/i.test(value) : isTruthy(value);
+}
+
+export function writeSettings(settings: Settings): WriteSettings {
+  const at = (path: string): unknown => settingAt(settings, path.split("."));
+  const evicts = at("memory.auto_evict_on_full");
+  return {
+    memoryLimits: {
+      "MEMORY.md": wholeNumber(at("memory.memory_char_limit"), 2200),
+      "USER.md": wholeNumber(at("memory.user_char_limit"), 1375),
+    },
+    evicts: evicts === undefined || isTruthy(evicts),
+    evictionFloor: Math.max(0, wholeNumber(at("memory.auto_evict_keep_min"), 1)),
+    guardsMemory: isOn(at("memory.guard.enabled")),
+    guardsSkills: isOn(at("skills.guard_agent_created")),
+    externalFolders: [at("skills.external_dirs")]
+      .flat()
+      .flatMap((entry) => (typeof entry === "string" && entry.trim() ? entry.trim() : [])),
+  };
+}
