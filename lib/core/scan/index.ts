@@ -1,0 +1,84 @@
+import { plainLine } from "../risk/findings";
+import { type Finding, SEVERITIES } from "../risk/types";
+import type { FileChange } from "../staged/types";
+import { countOf } from "../text/words";
+import { additionsTo, type Located } from "./additions";
+import { hostsIn, NEW_HOST } from "./hosts";
+import { type Version, versionOf, wholeFileFindings } from "./whole-file";
+
+export { isScript } from "./languages";
+
+const MAX_FINDINGS = 100;
+/** Of one rule in one file, so that a noisy rule cannot crowd the others out. */
+const MAX_ALIKE = 10;
+
+interface Change {
+  path: string;
+  before: Version | undefined;
+  after: Version | undefined;
+}
+
+type Candidate = Finding & Pick<Located, "subject">;
+
+function rank({ severity = "low" }: Finding): number {
+  return SEVERITIES.indexOf(severity);
+}
+
+function candidatesOf({ path, before, after }: Change): Candidate[] {
+  try {
+    const added = after ? additionsTo(path, before?.text ?? "", after.text) : [];
+    const located = added.sort((a, b) => a.line - b.line).map((sighting) => ({ ...sighting, path }));
+    return [...wholeFileFindings(path, before, after), ...located];
+  } catch {
+    return [
+      {
+        rule: "not_scanned",
+        severity: "high",
+        reason: "The scan failed on this file. Read all of it.",
+        path,
+      },
+    ];
+  }
+}
+
+/** A host is new once, and not at all if a file of the change already had its address. */
+function withoutRepeats(candidates: Candidate[], changes: Change[]): Candidate[] {
+  const hasHosts = candidates.some(({ rule }) => rule === NEW_HOST);
+  const oldHosts = hasHosts ? changes.flatMap(({ before }) => [...hostsIn(before?.text ?? "")]) : [];
+  const told = new Set(oldHosts.map(({ host }) => host));
+  return candidates.filter(({ rule, reason, path, line, subject = "" }) => {
+    const key = rule === NEW_HOST ? subject : [rule, reason, path, line].join("\n");
+    return !told.has(key) && told.add(key);
+  });
+}
+
+function capped(candidates: Candidate[]): Finding[] {
+  const counts = new Map<string, number>();
+  const shown: Finding[] = [];
+  const left: Finding[] = [];
+  for (const { rule, severity, reason, path, line } of candidates) {
+    const alike = (counts.get(`${rule} ${path}`) ?? 0) + 1;
+    counts.set(`${rule} ${path}`, alike);
+    if (alike > MAX_ALIKE || shown.length === MAX_FINDINGS) left.push({ rule, severity, reason, path });
+    else shown.push({ rule, severity, reason: plainLine(reason, 500), path, ...(line && { line }) });
+  }
+  const [worst] = left;
+  if (!worst) return shown;
+  const reason = `${countOf(left.length, "further finding")}, none worse than those above.`;
+  const more = { rule: "more_findings", severity: worst.severity, reason, path: worst.path };
+  return [...shown, more].sort((a, b) => rank(a) - rank(b));
+}
+
+/**
+ * What a reviewer should know about what these changes add, the worst first. It runs nothing and never throws.
+ * Reasons are masked and inert. `path` is the change's own, so it is raw, and `line` is in the after file.
+ */
+export function scanChanges(files: FileChange<Uint8Array>[]): Finding[] {
+  const changes = files.map(({ path, before, after }) => ({
+    path,
+    before: before ? versionOf(before) : undefined,
+    after: after ? versionOf(after) : undefined,
+  }));
+  const candidates = changes.flatMap(candidatesOf).sort((a, b) => rank(a) - rank(b));
+  return capped(withoutRepeats(candidates, changes));
+}
