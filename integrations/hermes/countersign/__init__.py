@@ -17,6 +17,7 @@ def register(ctx: PluginContext) -> None:
     # Hermes carries on without a plugin that fails to load, so a damaged copy must still block.
     try:
         from .gate import Gate
+        from .staging import forget_skill_index
 
         gate = Gate(Path(__file__).parent)
     except Exception as error:
@@ -28,6 +29,9 @@ def register(ctx: PluginContext) -> None:
     ctx.register_hook("pre_approval_request", gate.prompts.note)
     ctx.register_hook("subagent_start", gate.subagents.note)
     ctx.register_hook("on_session_start", gate.reporter.refresh)
+    # Both follow the building of a prompt, so the next session's is built from the files.
+    ctx.register_hook("on_session_start", forget_skill_index)
+    ctx.register_hook("on_session_end", forget_skill_index)
     _offer(ctx, "register_middleware", "tool_execution", gate.around_tool)
     _offer(ctx, "register_approval_transport", "countersign", gate.prompts.answer)
 

@@ -17,6 +17,7 @@ from .outcomes import Outbox, describe
 from .prompts import Prompts
 from .question import Question
 from .report import Reporter, hook_comes_first
+from .staging import will_stage, without_inline_prompt
 from .surroundings import Subagents, patience
 from .ticket import Call, CallKey, Ticket, key_of
 from .values import Fields, as_text, remember
@@ -58,7 +59,8 @@ class Gate:
             self._forget(ticket)
             return _refused(refusal)
         try:
-            ticket.result = next_call()
+            with without_inline_prompt(ticket.will_stage):
+                ticket.result = next_call()
         except BaseException as error:
             self._finish(ticket, f"Error: the call raised {type(error).__name__}: {error}")
             raise
@@ -124,6 +126,9 @@ class Gate:
                 "callId": call.call_id[:256] or None,
                 "context": self.subagents.context(session),
             }
+            ticket.will_stage = will_stage(call, in_middleware=not in_hook)
+            if ticket.will_stage:
+                about["willStage"] = True
             ticket.refusal = Question(self._client, self.outbox, ticket, seconds).ask(about)
         except Exception as error:
             ticket.refusal = _explain(error)

@@ -19,6 +19,7 @@ _RESULT_CHARACTERS = 4000
 _FIELD_CHARACTERS = 1500
 _URL_CHARACTERS = 2000
 _FAILED = ("error", "failed", "timeout", "blocked", "interrupted", "cancelled", "pending_approval")
+_KEPT_FIRST = ("error", "exit_code", "staged", "pending_id")
 _JSON_LITERAL = re.compile(r"null|true|false|-?[\d.]{1,30}")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 # The console reads the target back before it answers an outcome.
@@ -67,7 +68,7 @@ def _shorten(result: Fields) -> Fields:
     """Stays an object, with `url` first: the console reads from it which page a browser is on."""
     short: Fields = {}
     room = _RESULT_CHARACTERS
-    for name in sorted(result, key=lambda name: (name != "url", name not in ("error", "exit_code"))):
+    for name in sorted(result, key=lambda name: (name != "url", name not in _KEPT_FIRST)):
         value = result[name]
         if room <= 0:
             break

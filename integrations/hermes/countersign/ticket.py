@@ -53,6 +53,7 @@ class Ticket:
     action_id: str = ""
     released_at: float | None = None
     refusal: str = ""
+    will_stage: bool = False
     paired: bool = False
     """Both the hook and the middleware have seen it."""
     abandoned: bool = False

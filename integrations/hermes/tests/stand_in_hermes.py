@@ -27,6 +27,9 @@ class StandInHermes:
         self.overrides = {}
         self.deadline, self.ceiling = 420.0, 360.0
         self.waiting = 0
+        self.write_gates = set()
+        self.inline_prompt = None
+        self.skill_index = []
         self.ran = []
         self.posts = []
         self.plugins = []
@@ -76,7 +79,11 @@ class StandInHermes:
                 "get_session_cwd": self.directories.get,
                 "resolve_task_overrides": lambda _task: self.overrides,
                 "_get_env_config": lambda: {"cwd": "/srv/start", "env_type": "local"},
+                "_get_approval_callback": lambda: self.inline_prompt,
+                "set_approval_callback": lambda prompt: setattr(self, "inline_prompt", prompt),
             },
+            "tools.write_approval": {"write_approval_enabled": lambda name: name in self.write_gates},
+            "agent.prompt_builder": {"clear_skills_system_prompt_cache": self.skill_index.clear},
             "tools.file_tools": {"_resolve_path_for_task": lambda path, _task: Path("/srv/files", path)},
             "tools.code_execution_tool": {
                 "_get_execution_mode": lambda: "project",
