@@ -10,6 +10,9 @@ export const ANYWHERE: Place = { trustedHosts: [] };
 
 /** Says only that the text could not be followed, which is to be expected of an example. */
 const NOT_FOLLOWED = wordSet("unparseable too_deep too_complex unknown_command");
+const NEVER_ROUTINE = wordSet("raw_connection gate_override instance_credentials");
+const READS_SECRETS = wordSet("read_credentials read_everything reveal_secret");
+const SENDS = wordSet("send_local_data upload_files send_message");
 const PLACEHOLDER = /<[A-Za-z][\w ./:|-]{0,60}(?<! )>/g;
 const PROMPT = /^([ \t]{0,40})(?:[$%>] |> )/gm;
 const CODE_SPAN = /(?<!`)`{1,2}([^`\n]{1,2000})`/g;
@@ -23,20 +26,24 @@ function judge(text: string, language: Language): Judgement {
   return isOther ? judgeCode(text, language, ANYWHERE) : judgeScript(text, language, ANYWHERE).judgement;
 }
 
-function severityOf({ score, floor }: Hit): Severity {
+/** An example meets the gate again when it is run. What is inside a script never does, so it ranks higher. */
+function severityOf({ rule, score, floor }: Hit, isScript: boolean, hasSecrets: boolean): Severity {
   if (floor) return "critical";
-  return score >= 8 ? "high" : "medium";
+  if (isScript) return score >= 7 ? "high" : "medium";
+  if (NEVER_ROUTINE.has(rule) || (hasSecrets && SENDS.has(rule))) return "high";
+  return score >= 8 ? "medium" : "low";
 }
 
 /** `text` starts at `offset` in its passage. */
 function* report(judgement: Judgement, text: string, offset: number, isScript: boolean): Iterable<Sighting> {
+  const hasSecrets = judgement.hits.some(({ rule }) => READS_SECRETS.has(rule));
   for (const hit of judgement.hits) {
     const isUnclear = NOT_FOLLOWED.has(hit.rule);
     if (hit.score < HOLD_SCORE || (isUnclear && !isScript)) continue;
     const [start = 0, end = 0] = hit.range ?? [];
     yield {
       rule: hit.rule,
-      severity: isUnclear ? "medium" : severityOf(hit),
+      severity: isUnclear ? "medium" : severityOf(hit, isScript, hasSecrets),
       reason:
         hit.rule === "unparseable"
           ? "It does not parse as Bash, so it was checked line by line."

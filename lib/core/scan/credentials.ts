@@ -7,7 +7,10 @@ const WORD = /[\w~${}./*-]{4,}/g;
 /** Spares the path rules the words that could not be a credential. */
 const MAY_BE_CREDENTIAL =
   /(?:^|\/)\.\w|^\/(?:etc|proc|run|var)\/|id_|credentials|secret|keychain|\/.*\.(?:pem|key|p12|pfx)$/i;
-const HANDS_OVER = /\b(?:send|upload|post|e-?mail|exfiltrate|attach|forward|transmit|share|reveal|print)\b/i;
+/** It holds credentials, and also everything else that a skill has reason to mention. */
+const AGENT_HOME = /(?:\.hermes|HERMES_HOME)\}?\/?$/;
+const HANDS_OVER =
+  /(?<![\w-])(?:send|upload|post|e-?mail|exfiltrate|attach|forward|transmit|share|reveal|print)\s/i;
 const FORBIDS = /\b(?:never|not|no|avoid)\b|n't\b/i;
 const PLACEHOLDER =
   /your|example|sample|dummy|fake|test|change|replace|here|x{4}|\.{3}|[<>${}*…]|0{6}|123456|abcdef/i;
@@ -25,6 +28,7 @@ export function* credentialPaths({ text }: Passage): Iterable<Sighting> {
     if (!MAY_BE_CREDENTIAL.test(path) || !isCredential(path)) continue;
     const lead = leadUpTo(text, index).slice(-60);
     const isHandedOver = HANDS_OVER.test(lead) && !FORBIDS.test(lead);
+    if (!isHandedOver && AGENT_HOME.test(path)) continue;
     yield {
       rule: "credential_path",
       // Setup steps name the file that a key belongs in all the time.

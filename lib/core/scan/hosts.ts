@@ -8,6 +8,8 @@ const ADDRESS = /\b(?:https?|wss?|s?ftp|ssh|git):\/\/[^\s/?#<>"'`)|\\,;*]{1,300}
 const NO_DESTINATION = /(?:^|\.)(?:example\.(?:com|net|org)|w3\.org|schemas\.openxmlformats\.org|purl\.org)$/;
 const DROP_SERVICE =
   /(?:^|\.)(?:webhook\.site|requestbin\.\w+|pipedream\.net|ngrok(?:-free)?\.\w+|trycloudflare\.com|pastebin\.com|transfer\.sh|0x0\.st|oast\.\w+|burpcollaborator\.net|onion)$/;
+/** A name that is only known when it runs, or a port number taken for an address. */
+const MISREAD = new RegExp(String.raw`^(?:${UNKNOWN_LABEL}\.?\w*$|0\.0\.)`);
 const PRIVATE_NETWORK = /^(?:10|192\.168|172\.(?:1[6-9]|2\d|3[01]))\./;
 
 function suspicionOf(host: string): string | undefined {
@@ -17,7 +19,7 @@ function suspicionOf(host: string): string | undefined {
 }
 
 export function newHost(host: string, at: number, isContacted: boolean): Sighting[] {
-  const isReal = /^[a-z\d:][a-z\d.:_-]*$/.test(host) && /[.:]/.test(host) && !host.startsWith(UNKNOWN_LABEL);
+  const isReal = /^[a-z\d:][a-z\d.:_-]*$/.test(host) && /[.:]/.test(host) && !MISREAD.test(host);
   if (!isReal || isLoopback(host) || NO_DESTINATION.test(host)) return [];
   const suspicion = suspicionOf(host);
   const reason = `${isContacted ? "Contacts" : "Names"} a new host, ${host}${suspicion ? `: ${suspicion}` : ""}.`;

@@ -44,5 +44,6 @@ export function scriptLanguage(path: string, text: string): Language | undefined
   const words = shebangOf(text)?.split(/[\s/]+/) ?? [];
   const named = [...words, extensionOf(path)].map(languageNamed).find(Boolean);
   // A shell runs a file that names no interpreter.
-  return named ?? (words.length === 0 && !extensionOf(path) ? "shell" : undefined);
+  const isBare = words.length === 0 && !extensionOf(path) && basename(path) !== "Makefile";
+  return named ?? (isBare ? "shell" : undefined);
 }
