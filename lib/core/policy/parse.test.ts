@@ -123,6 +123,7 @@ describe("a policy with errors", () => {
     ["__proto__: { mode: off }", /not a known key/],
     ["trusted_hosts: [https://example.com/]", /write only the host/],
     ["boundaries:\n  - name: A\n  - name: a\n", /^3: .*earlier boundary/],
+    ["boundaries:\n  - name: Government\n  - name: Tax\n", /^3: .*would block nothing/],
     ["tools:\n  - match: a\n    score: 'args.x +'\n", /^3: tools\[0\].score cannot be used/],
     ["tools:\n  - match: a\n    title: '{result.id}'\n", /^3: .*result/],
     ["tools:\n  - match: a\n    inspect: { call: x }\n", /^3: tools\[0\].inspect.connector is missing/],

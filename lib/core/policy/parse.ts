@@ -19,6 +19,19 @@ function repeatedNames(boundaries: readonly { name: string }[], source: Source):
   });
 }
 
+/** An empty boundary guards nothing. Under a shipped one's name, that is how it is switched off. */
+function emptyBoundaries(
+  boundaries: readonly { name: string; hosts: unknown[]; tools: unknown[] }[],
+  source: Source,
+): PolicyError[] {
+  return boundaries.flatMap((boundary, index) =>
+    boundary.hosts.length + boundary.tools.length > 0 ||
+    SHIPPED_BOUNDARIES.some((shipped) => sameName(shipped, boundary))
+      ? []
+      : [source.errorAt(["boundaries", index], "has no hosts and no tools, so it would block nothing.")],
+  );
+}
+
 /** Compiles a policy's YAML, or lists what is wrong with it, by line. */
 export function parsePolicy(text: string): { ok: true; policy: Policy } | Failure {
   const source = readYaml(text);
@@ -28,6 +41,8 @@ export function parsePolicy(text: string): { ok: true; policy: Policy } | Failur
   const { data } = parsed;
   const repeated = repeatedNames(data.boundaries, source);
   if (repeated.length > 0) return failure(repeated);
+  const empty = emptyBoundaries(data.boundaries, source);
+  if (empty.length > 0) return failure(empty);
 
   const own = data.boundaries.map(({ allow_reads, ...rest }) =>
     compileBoundary({ ...rest, allowReads: allow_reads }),
