@@ -13,6 +13,8 @@ const SHAPES: Record<string, [start: string, repeated: string, end: string]> = {
   "Heredoc to Python": ["python3 <<'EOF'\n", "total = add(total, prices['a'])\n", "EOF"],
   Chain: ["", "grep -n total src/app.py && ", "ls"],
   "Argument list": ["rm ", "build/cache/part.o ", "last.o"],
+  "Chain full of secrets": ["", "API_KEY=k3y-example ./sync.sh --once; ", "ls"],
+  "One-letter steps": ["", "a;", "a"],
 };
 
 function time(command: string): number {

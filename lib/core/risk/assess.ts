@@ -1,9 +1,11 @@
 import type { Policy, ToolRule } from "../policy";
 import { oneLine } from "../text/escape";
 import { maskText } from "../text/mask";
+import { countOf } from "../text/words";
 import { show, type Shown } from "./display";
 import { plainLine, toFindings, worstFirst } from "./findings";
 import { boundaryHits, denyHits } from "./forbidden";
+import { UNFINISHED_RULE } from "./judgement";
 import { filledIn, inspectSubject, POLICY_ERROR_RULE, policyHit } from "./policy-entry";
 import { probeHits } from "./probe";
 import { judgeTool } from "./tools";
@@ -36,6 +38,11 @@ function claimIn(maskedArgs: ToolArgs): string | undefined {
   return typeof claim === "string" ? oneLine(claim, 1000) : undefined;
 }
 
+function furtherSteps({ script }: ToolJudgement): string {
+  const count = (script?.judgement.riskySteps ?? 0) - 1;
+  return count > 0 ? `, plus ${countOf(count, "more risky step")}` : "";
+}
+
 function assessOrThrow(call: Call, policy: Policy, surroundings: Surroundings): Assessment {
   const { tool, args, cwd, home, agentHome, backend } = call;
   const place = {
@@ -51,7 +58,10 @@ function assessOrThrow(call: Call, policy: Policy, surroundings: Surroundings): 
 
   const entry = policy.tools.find(({ matches }) => matches(tool));
   const own = entry && policyHit(entry, args);
-  const failed = shipped.malformed === true || own?.rule === POLICY_ERROR_RULE;
+  const failed =
+    shipped.malformed === true ||
+    own?.rule === POLICY_ERROR_RULE ||
+    shipped.hits.some(({ rule }) => rule === UNFINISHED_RULE);
   // A fixed score of 0 is how a policy says that one of its tools only reads.
   const readOnly = own
     ? own.score < HOLD_SCORE && (shipped.readOnly || (entry.score === 0 && !shipped.builtIn))
@@ -68,16 +78,19 @@ function assessOrThrow(call: Call, policy: Policy, surroundings: Surroundings): 
   const isBlocked = hits[0]?.floor === true;
   const highest = hits.reduce((most, { score }) => Math.max(most, score), shipped.baseScore);
 
+  const further = furtherSteps(shipped);
+
   return {
     score: own && !failed && !isBlocked ? own.score : highest,
     findings,
     blockedBy: isBlocked ? findings[0] : undefined,
     failed,
     readOnly,
-    headline: plainLine(
-      filledIn(entry?.title, shown.maskedArgs) ?? shipped.headline(shown.maskedArgs),
-      MAX_HEADLINE,
-    ),
+    headline:
+      plainLine(
+        filledIn(entry?.title, shown.maskedArgs) ?? shipped.headline(shown.maskedArgs),
+        MAX_HEADLINE - further.length,
+      ) + further,
     display: shown.display,
     maskedArgs: shown.maskedArgs,
     hidesText: shown.hidesText,

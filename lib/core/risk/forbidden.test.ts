@@ -132,3 +132,17 @@ it("ships courts and justice ministries closed, and the rest of government open 
     undefined,
   ]);
 });
+
+describe("by a client or a header that names the host", () => {
+  it.each([
+    ["execute_code", { code: `import httpx\nhttpx.Client(base_url="${COURT}").post("/file")` }],
+    ["execute_code", { code: `page.goto("${COURT}")\npage.click("#submit")` }],
+    ["terminal", { command: "curl -H 'Host: efile.courts.example' https://192.0.2.1/file -d a=1" }],
+  ])("blocks %s %j", (tool, args) => expect(crosses(tool, args)).toBe(true));
+});
+
+it("tries a deny glob on a subcommand without the options before it", () => {
+  const denies = (command) => shell(command, 'deny: ["git push --force*"]').blockedBy?.rule === "deny";
+  expect(["git -C api push --force", "git --no-pager push --force origin"].map(denies)).toEqual([true, true]);
+  expect(denies("git -C api log push --force")).toBe(false);
+});

@@ -16,6 +16,8 @@ export interface Place {
 export interface Hit {
   rule: string;
   reason: string;
+  /** The reason without the words that quote the text, where it has any. */
+  plainReason?: string;
   score: number;
   range?: Range;
   /** On the hardline floor: blocked in every mode. */
@@ -25,6 +27,9 @@ export interface Hit {
   /** Why no undo could take the effect back. */
   irreversible?: string;
 }
+
+/** The rule of a command or script that was not checked to its end. No score can release it. */
+export const UNFINISHED_RULE = "too_complex";
 
 /** An address that a command or script would contact. */
 export interface Contact {
@@ -41,6 +46,10 @@ export interface Judgement {
   readOnly: boolean;
   /** The most consequential step in plain words, such as "Delete build/ and all it holds". */
   headline: string;
+  /** How many steps would be held, the headline's included. */
+  riskySteps: number;
+  /** What judging it took, against the shell's `EFFORT_LIMIT`. */
+  effort: number;
   /** Each command that would run, unquoted and unwrapped, for deny globs. */
   parts: { text: string; range?: Range }[];
   contacts: Contact[];

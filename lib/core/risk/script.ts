@@ -1,9 +1,10 @@
 import { shellShape } from "../shell";
+import { EFFORT_LIMIT } from "../shell/machine";
 import { applyEdits, type Edit } from "../text/edits";
-import { findSecrets, MASK, maskEdits, type Secret } from "../text/mask";
+import { findSecrets, maskEdits, type Secret } from "../text/mask";
 import { judgeCode } from "./code";
 import { judgeShell } from "./commands";
-import type { Judgement, Place } from "./judgement";
+import { type Hit, type Judgement, type Place, UNFINISHED_RULE } from "./judgement";
 import { withoutOperands } from "./secret-variables";
 
 export type Language = "shell" | "python" | "javascript";
@@ -17,10 +18,25 @@ export interface Script {
   masks: Edit[];
 }
 
-/** Each trial reads the whole text again, so a long text gets fewer, and always one. */
-const MAX_TRIALS = 24;
-const TRIAL_CHARACTERS = 256 * 1024;
-const MAX_SCRUBBED = 32;
+/** Each trial judges the whole text again, so a long or laborious text gets fewer. */
+const MAX_TRIALS = 48;
+const TRIAL_CHARACTERS = 512 * 1024;
+const TRIAL_EFFORT = EFFORT_LIMIT / 3;
+
+const UNCHECKED_MASKS: Hit = {
+  rule: UNFINISHED_RULE,
+  reason: "Its secrets are masked, but it is too large to check that the masks hide nothing else.",
+  score: 7,
+};
+const CANNOT_BE_SHOWN: Hit = {
+  rule: "cannot_be_shown",
+  reason: "Masking its secrets would hide part of its structure, so nobody can approve it. Split it up.",
+  score: 10,
+  floor: true,
+};
+
+const isUnfinished = ({ hits }: Judgement): boolean => hits.some(({ rule }) => rule === UNFINISHED_RULE);
+const inOrder = (secrets: Secret[]): Secret[] => secrets.sort((a, b) => a.start - b.start);
 
 /** What an approver must be able to learn from the masked text as well as from the real one. */
 function effectOf({ hits, parts, contacts, changedPaths, programs }: Judgement): string {
@@ -39,43 +55,96 @@ function domainsOf({ contacts }: Judgement): string {
   return contacts.map(({ host }) => host.split(".").slice(-2).join(".")).join(" ");
 }
 
-/** Adds to `kept` those of the candidates that can be masked harmlessly, halving a group that cannot. */
-function keepHarmless(
-  kept: Secret[],
-  candidates: Secret[],
-  trials: number,
-  isHarmless: (secrets: Secret[]) => boolean,
-): Secret[] {
-  const groups = candidates.length > 0 ? [candidates] : [];
-  let result = kept;
-  for (const [trial, group] of groups.entries()) {
-    if (trial === trials) break;
-    const together = [...result, ...group].sort((a, b) => a.start - b.start);
-    if (isHarmless(together)) result = together;
-    else if (group.length > 1) groups.push(group.slice(0, group.length >> 1), group.slice(group.length >> 1));
+/** Tries masks on a text, within a budget, and keeps those that change nothing an approver needs. */
+class MaskTrials {
+  kept: Secret[] = [];
+  /** Those that the budget did not reach. */
+  unchecked: Secret[] = [];
+  /** The judgement of the text with `kept` masked. */
+  masked: Judgement;
+  /** Some masks that were tried changed the parse. */
+  bentShape = false;
+  private left: number;
+  private shape: string | undefined;
+
+  constructor(
+    private readonly text: string,
+    private readonly isShell: boolean,
+    private readonly judge: (source: string) => Judgement,
+    real: Judgement,
+  ) {
+    this.masked = real;
+    const affordable = Math.min(Math.ceil(TRIAL_CHARACTERS / text.length), TRIAL_EFFORT / (real.effort + 1));
+    this.left = isUnfinished(real) ? 0 : Math.floor(Math.min(MAX_TRIALS, affordable));
   }
-  return result;
+
+  keepsShape(secrets: Secret[]): boolean {
+    return !this.isShell || shellShape(this.hide(secrets)) === (this.shape ??= shellShape(this.text));
+  }
+
+  /** Keeps the group if the parse and this view of the judgement stay as they are. Undefined when out of budget. */
+  attempt(group: Secret[], view: (judged: Judgement) => string): boolean | undefined {
+    if (this.left === 0) return undefined;
+    this.left -= 1;
+    const together = inOrder([...this.kept, ...group]);
+    if (!this.keepsShape(together)) {
+      this.bentShape = true;
+      return false;
+    }
+    const trial = this.judge(this.hide(together));
+    if (isUnfinished(trial)) return void (this.left = 0);
+    if (view(trial) !== view(this.masked)) return false;
+    [this.kept, this.masked] = [together, trial];
+    return true;
+  }
+
+  /** Keeps those of the candidates that can be masked harmlessly, halving a group that cannot. */
+  sift(candidates: Secret[], view: (judged: Judgement) => string): void {
+    const groups = candidates.length > 0 ? [candidates] : [];
+    for (const group of groups) {
+      const isHarmless = this.attempt(group, view);
+      if (isHarmless === undefined) this.unchecked = this.unchecked.concat(group);
+      else if (!isHarmless && group.length > 1)
+        groups.push(group.slice(0, group.length >> 1), group.slice(group.length >> 1));
+    }
+  }
+
+  private hide(secrets: Secret[]): string {
+    return applyEdits(this.text, maskEdits(secrets));
+  }
 }
 
 /** A reason can quote a secret away from the name that gave it away. The masked text's own reasons cannot. */
-function retell(real: Judgement, masked: Judgement, secrets: string[]): Judgement {
-  const scrub = (text: string): string =>
-    secrets.reduce((rest, secret) => rest.replaceAll(secret, MASK), text);
+function retell(real: Judgement, masked: Judgement): Judgement {
   return {
     ...real,
     headline: masked.headline,
     hits: real.hits.map((hit, index) => {
       const twin = masked.hits[index];
-      return { ...hit, reason: twin?.rule === hit.rule ? twin.reason : scrub(hit.reason) };
+      return { ...hit, reason: twin?.rule === hit.rule ? twin.reason : (hit.plainReason ?? hit.reason) };
     }),
     changedPaths: masked.changedPaths,
     programs: masked.programs,
   };
 }
 
+/** With no masked twin to borrow words from, nothing that came from the text is quoted. */
+function retellUnchecked(real: Judgement, warning: Hit): Judgement {
+  const hits = real.hits.map((hit) => ({ ...hit, reason: hit.plainReason ?? hit.reason }));
+  return {
+    ...real,
+    headline: "Run something that is too large to check in full",
+    hits: [...hits, warning],
+    readOnly: false,
+    changedPaths: [],
+    programs: [],
+  };
+}
+
 /**
  * Judges a script and chooses its masks. A mask stays only if the masked text parses and is judged as the real
- * one is, so a command, a path or a host cannot be hidden by dressing it as a secret.
+ * one is, so a command, a path or a host cannot be hidden by dressing it as a secret. When there is too much to
+ * check, the rest are masked all the same and the script is held.
  */
 export function judgeScript(text: string, language: Language, place: Place): Script {
   const isShell = language === "shell";
@@ -85,32 +154,25 @@ export function judgeScript(text: string, language: Language, place: Place): Scr
   const found = findSecrets(text, isShell ? "shell" : "code");
   if (found.length === 0) return { text, language, judgement, masks: [] };
 
-  const hide = (secrets: Secret[]): string => applyEdits(text, maskEdits(secrets));
-  const shape = isShell ? shellShape(text) : "";
-  let masked = judgement;
-  /** A test that masks leave the parse and this view of the judgement as they are now. */
-  const keeping = (view: (judged: Judgement) => string) => {
-    const before = view(masked);
-    return (secrets: Secret[]): boolean => {
-      const hidden = hide(secrets);
-      const trial = !isShell || shellShape(hidden) === shape ? judge(hidden) : undefined;
-      if (!trial || view(trial) !== before) return false;
-      masked = trial;
-      return true;
-    };
-  };
-
-  const trials = Math.min(MAX_TRIALS, Math.ceil(TRIAL_CHARACTERS / text.length));
   const known = found.filter(({ certain }) => certain);
   const likely = withoutOperands(
     found.filter(({ certain }) => !certain),
     text,
-    judgement.hits,
+    judgement.hits.filter(({ rule }) => rule !== UNFINISHED_RULE),
     isShell,
   );
-  const keptKnown = keepHarmless([], known, trials, keeping(domainsOf));
-  const kept = keepHarmless(keptKnown, likely, trials, keeping(effectOf));
+  const trials = new MaskTrials(text, isShell, judge, judgement);
+  // Nearly always every mask is harmless, and one trial shows it.
+  if (known.length === 0 || likely.length === 0 || !trials.attempt([...known, ...likely], effectOf)) {
+    trials.sift(known, domainsOf);
+    trials.sift(likely, effectOf);
+  }
 
-  const values = kept.slice(0, MAX_SCRUBBED).map(({ start, end }) => text.slice(start, end));
-  return { text, language, judgement: retell(judgement, masked, values), masks: maskEdits(kept) };
+  const hidden = inOrder([...trials.kept, ...trials.unchecked]);
+  const masks = maskEdits(hidden);
+  if (trials.unchecked.length > 0) {
+    const warning = trials.bentShape && !trials.keepsShape(hidden) ? CANNOT_BE_SHOWN : UNCHECKED_MASKS;
+    return { text, language, judgement: retellUnchecked(judgement, warning), masks };
+  }
+  return { text, language, judgement: retell(judgement, trials.masked), masks };
 }

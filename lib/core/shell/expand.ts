@@ -58,6 +58,7 @@ export function walkSubstitutions(machine: Machine, root: SyntaxNode, frame: Fra
   const pending = [root];
   const inner = machine.deeper(frame, rangeIn(frame, root), { captured: true });
   for (let node = pending.pop(); node && inner; node = pending.pop()) {
+    machine.spend(1);
     const script = node.type === "Script" ? node : undefined;
     if (script) machine.scope.isolated(() => machine.parsed(script, inner));
     else if (node.type !== "Word" || machine.afford(node.text.length, rangeIn(frame, node))) {
@@ -69,6 +70,7 @@ export function walkSubstitutions(machine: Machine, root: SyntaxNode, frame: Fra
 function expand(machine: Machine, word: Word, frame: Frame, splits: boolean): Arg[] {
   const range = rangeIn(frame, word);
   const { parts, text } = word;
+  machine.spend(0.5);
   let args: Arg[];
   if (parts) {
     const fields = new Fields(range);
@@ -116,6 +118,7 @@ function expandBrace(machine: Machine, word: Word, brace: WordPart, frame: Frame
   const inner = machine.deeper(frame, range, { base: undefined, enclosing: range });
   if (!inner) return undefined;
   return alternatives.flatMap((alternative) => {
+    machine.spend(4);
     const text = (before + alternative + after).replace(/^#/, "\\#");
     const command = parse(`: ${text}`).commands[0]?.command;
     const words = command?.type === "Command" ? command.args : [];
@@ -131,6 +134,7 @@ function addParts(
   splits: boolean,
   quoted = false,
 ): void {
+  machine.spend(parts.length);
   for (const part of parts) {
     switch (part.type) {
       case "Literal":

@@ -16,6 +16,13 @@ export interface ShellFunction {
 const WORK_PER_CHARACTER = 8;
 const WORK_AT_LEAST = 400_000;
 
+/** About a unit for each word and step: enough for 1 MiB of ordinary commands, and about a second's work. */
+export const EFFORT_LIMIT = 350_000;
+const CHARACTERS_PER_EFFORT = 16;
+
+/** Ends a walk that has used up its effort. */
+export class Exhausted extends Error {}
+
 /** The state of one walk through a script. `Walk` supplies the recursion. */
 export abstract class Machine {
   readonly scope = new Scope();
@@ -26,6 +33,7 @@ export abstract class Machine {
   /** Folders that the script filled from the network, each with its origin. */
   private readonly folders: [path: string, contents: Data][] = [];
   private work: number;
+  effort = 0;
 
   constructor(
     readonly observer: Observer,
@@ -49,10 +57,17 @@ export abstract class Machine {
     return { cwd: this.scope.cwd, home: this.home, range, frame };
   }
 
+  /** Linear is not enough where every other character is a step, so the whole walk has a ceiling too. */
+  spend(effort: number): void {
+    this.effort += effort;
+    if (this.effort > EFFORT_LIMIT) throw new Exhausted();
+  }
+
   /** Everything that can repeat or enlarge text is charged here, which keeps a walk linear. */
   afford(cost: number, range: Range): boolean {
     if (cost <= this.work) {
       this.work -= cost;
+      this.spend(cost / CHARACTERS_PER_EFFORT);
       return true;
     }
     this.observer.problem("too_much_work", range, 0);

@@ -72,6 +72,10 @@ export class Options {
     return this.values(...names).at(-1);
   }
 
+  names(): string[] {
+    return [...this.given.keys()];
+  }
+
   /** The values of every option but these. */
   valuesExcept(names: ReadonlySet<string>): Arg[] {
     const found: Arg[] = [];

@@ -13,6 +13,7 @@ export function withRedirects(
   body: (frame: Frame) => Data,
 ): Data {
   if (redirects.length === 0) return body(frame);
+  machine.spend(2 * redirects.length);
   let { stdin } = frame;
   const files: { target: Arg; appends: boolean }[] = [];
   const readers: (() => void)[] = [];

@@ -45,6 +45,7 @@ export function walkSimple(machine: Machine, node: Command, frame: Frame): Data 
 }
 
 function assign(machine: Machine, node: Assignment, frame: Frame): Arg {
+  machine.spend(2);
   const { name, value, index, append } = node;
   const range = rangeIn(frame, node);
   if (index) walkSubstitutions(machine, index, frame);
@@ -81,6 +82,7 @@ export function runWords(
 ): Data {
   const name = words[0];
   if (!name) return NOTHING;
+  machine.spend(1 + words.length);
   const args = words.slice(1);
   const program = programName(name.value);
   const step: Step = {

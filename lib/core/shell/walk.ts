@@ -96,6 +96,7 @@ export class Walk extends Machine {
   }
 
   node(node: SyntaxNode, frame: Frame): Data {
+    this.spend(1);
     switch (node.type) {
       case "Command":
         return walkSimple(this, node, frame);
@@ -196,6 +197,7 @@ export class Walk extends Machine {
   }
 
   private andOr({ commands, operators }: AndOr, outer: Frame): Data {
+    const start = this.scope.cwd;
     let output = this.node(commands[0]!, outer);
     const frame = { ...outer, conditional: true };
     this.scope.perhaps(() => {
@@ -204,7 +206,8 @@ export class Walk extends Machine {
         const run = (): Data => this.node(commands[index]!, frame);
         const isFallback = operators[index - 1] === "||";
         output = concat(output, isFallback ? this.scope.perhaps(run) : run());
-        if (isFallback && this.scope.cwd !== cwd) this.scope.moveTo(cwd);
+        // In `cd a || cd b` the first is the likely one. Any other `cd` counts, as it does in every branch.
+        if (isFallback && cwd !== start && this.scope.cwd !== cwd) this.scope.moveTo(cwd);
       }
     });
     return output;

@@ -21,3 +21,12 @@ export function groupDigits(value: number | bigint): string {
 export function countOf(count: number, noun: string): string {
   return `${groupDigits(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
+
+/** "a", "a and b", "a, b, c and 2 more". */
+export function inWords(names: readonly string[], conjunction = "and"): string {
+  const shown = names.slice(0, 3);
+  if (names.length > 3) shown.push(`${groupDigits(names.length - 3)} more`);
+  return shown.length > 1
+    ? `${shown.slice(0, -1).join(", ")} ${conjunction} ${shown.at(-1)}`
+    : (shown[0] ?? "");
+}

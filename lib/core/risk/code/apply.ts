@@ -36,6 +36,7 @@ function constant(name: string, { home }: Site, { machine }: Inspector): Value |
 
 function judgeCall(callee: Value, args: Value[], range: Range, script: Script): Value {
   const { ledger, machine } = script.inspector;
+  machine.spend(2);
   const name = callee.name ?? "";
   const dot = name.lastIndexOf(".");
   const [owner, method] = [dot === 0 ? "?" : name.slice(0, Math.max(dot, 0)), name.slice(dot + 1)];

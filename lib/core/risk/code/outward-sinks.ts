@@ -121,6 +121,16 @@ const connect: Sink = {
   },
 };
 
+/** A client or a browser page that is pointed at a site can then do anything there. */
+const visit: Sink = {
+  apply(call) {
+    call.script.reads = false;
+    const address = call.arg(/(?:goto|create)$/.test(call.name) ? 0 : -1, "base_url", "baseURL", "url");
+    const host = /^https?:/i.test(address?.value ?? "") ? hostOf(address!.value) : undefined;
+    if (host) call.script.inspector.ledger.contact(host, true, call.range);
+  },
+};
+
 const query: Sink = {
   apply(call) {
     call.script.reads = false;
@@ -172,6 +182,7 @@ export const OUTWARD_SINKS: [names: string, sink: Sink][] = [
       },
     },
   ],
+  ["Client AsyncClient ClientSession create goto", visit],
   ["sendmail send_message", { owner: /^smtplib/, apply: (call) => call.raise(CODE_SIGNALS.changesRemote) }],
   [
     "execute executescript executemany query exec raw drop drop_all drop_database drop_collection dropDatabase flushall flushdb flushAll delete_many deleteMany",

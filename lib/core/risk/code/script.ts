@@ -79,7 +79,7 @@ export class ScriptCall {
   }
 
   raise(signal: Signal): void {
-    this.script.inspector.ledger.raise(signal, this.range, signal.title);
+    this.script.inspector.ledger.raise(signal, this.range, () => ({ headline: signal.title }));
   }
 }
 

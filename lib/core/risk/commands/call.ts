@@ -70,9 +70,9 @@ export class Call {
     if (paths.length > 0) this.origin |= this.inspector.ledger.touch(paths, access, this.step, quietSecrets);
   }
 
-  contact(host: string | undefined, sends: boolean): number {
+  contact(host: string | undefined, sends: boolean, answers = true): number {
     this.hosts.push(host ?? "");
-    return this.inspector.ledger.contact(host, sends, this.step.range);
+    return this.inspector.ledger.contact(host, sends, this.step.range, answers);
   }
 
   /** Judges shell text that this program would run. */

@@ -1,5 +1,6 @@
 import { Walk } from "../../shell";
 import { type Arg, type Data, derive, isKnown, ORIGIN, type Range, setOf, UNKNOWN } from "../../shell/data";
+import { Exhausted } from "../../shell/machine";
 import type { Observer, Problem, Site, Step } from "../../shell/step";
 import { applyCode } from "../code/apply";
 import type { Language } from "../code/tokens";
@@ -13,6 +14,7 @@ import { hostOf, isLoopback } from "./hosts";
 import { Ledger, WEIGHT } from "./ledger";
 import type { Signal } from "./rule";
 import { SIGNALS } from "./signals";
+import { subjectOf } from "./wording";
 
 const SYSTEM_PROGRAM = /^(?:\/usr(?:\/local)?|\/opt\/homebrew)?\/s?bin\/[^/]+$/;
 const SETUP = setOf("cd pushd popd export set true : sleep");
@@ -53,15 +55,21 @@ export class Inspection implements Observer, Inspector {
       walk();
       this.machine.finish();
     } catch (error) {
-      this.signal(
-        error instanceof RangeError ? SIGNALS.tooDeep : SIGNALS.unparseable,
-        this.machine.top.enclosing,
-      );
+      const fault = error instanceof RangeError ? SIGNALS.tooDeep : SIGNALS.unparseable;
+      this.signal(error instanceof Exhausted ? SIGNALS.tooMuchWork : fault, this.machine.top.enclosing);
     }
-    return this.ledger.judgement();
+    return this.ledger.judgement(this.machine.effort);
   }
 
   command(step: Step): number {
+    const outer = this.ledger.step;
+    this.ledger.step = step;
+    const origin = this.inspect(step);
+    this.ledger.step = outer;
+    return origin;
+  }
+
+  private inspect(step: Step): number {
     const { ledger } = this;
     this.listParts(step);
     // Every path repeats the folder's name.
@@ -73,13 +81,14 @@ export class Inspection implements Observer, Inspector {
     }
     this.checkedFolder = step.cwd;
     ledger.touch(optionPaths(call), "list", step);
+    this.listSubcommand(call);
 
     const behaviour = behaviourOf(step.program);
     if (isHelp(call)) call.reads = true;
     else {
       behaviour(call);
       for (const rule of rulesMatching(call))
-        ledger.raise(rule, step.range, `${rule.title}: ${summarise(step)}`);
+        ledger.raise(rule, step.range, () => subjectOf(call, rule.title));
       if (DISPATCHERS.has(step.program) && call.words[0] === UNKNOWN)
         this.signal(SIGNALS.unknownCode, step.range);
     }
@@ -153,8 +162,22 @@ export class Inspection implements Observer, Inspector {
 
   private signal(signal: Signal, range: Range): void {
     const isDownload = signal === SIGNALS.pipedDownload || signal === SIGNALS.savedDownload;
-    const host = isDownload && this.ledger.latestHost;
-    this.ledger.raise(signal, range, host ? `${signal.title}, from ${host}` : signal.title);
+    this.ledger.raise(signal, range, () => {
+      const hosts = isDownload && this.ledger.sourcesInWords();
+      if (!hosts) return { headline: signal.title };
+      const lead = `The code comes from ${hosts}.`;
+      return { headline: `Download code from ${hosts} and run it`, lead };
+    });
+  }
+
+  /** Lets a deny glob for `git push` meet `git -C api push`. */
+  private listSubcommand({ program, args, operands, options, step }: Call): void {
+    if (!DISPATCHERS.has(program) || args[0] === operands[0]) return;
+    const surest = operands.find((operand) => !options.doubtful.has(operand));
+    for (const first of new Set([operands[0], surest])) {
+      const rest = first ? args.slice(args.indexOf(first)).map(({ text }) => text) : [];
+      if (first) this.ledger.parts.push({ text: [program, ...rest].join(" "), range: step.range });
+    }
   }
 
   private listParts({ words, name, program, range }: Step): void {

@@ -22,7 +22,7 @@ describe("headlines", () => {
   it.each([
     ["cd exports && ls -la 2025/q1 && du -sh 2025 && rm -r 2025", "Delete 2025 and all it holds"],
     ["rm a b c d e", "Delete a, b, c and 2 more"],
-    ["sudo systemctl restart nginx", "Stop or restart a service: systemctl restart nginx"],
+    ["sudo systemctl restart nginx", "Restart the service nginx"],
     ["ssh db.example.com rm -r /srv/old", "Delete /srv/old and all it holds on db.example.com"],
     ["cd web && npm test | tail", "Run npm test"],
     ["cat > notes.md <<EOF\nhello\nEOF", "Write notes.md"],
@@ -93,6 +93,11 @@ describe("what a command reaches", () => {
     expect(programs).toEqual(["touch"]);
   });
 
+  it("follows a cd that may be skipped, unless it stands in for another", () => {
+    expect(verdictFor("test -d x || cd /etc; echo > hosts")).toBe("hold");
+    expect(verdictFor("cd src || cd /etc; echo > hosts")).toBe("allow");
+  });
+
   it("does not trust an assignment or a function that may be skipped", () => {
     expect(verdictFor("c=dropdb; false && c=echo; $c shop")).toBe("hold");
     expect(verdictFor("if false; then rm() { :; }; fi; rm -rf /")).toBe("block");
@@ -138,9 +143,14 @@ describe("very large commands", () => {
   const fill = (text) => text.repeat(1_000_000 / text.length);
 
   it("still finds the last step", () => {
-    expect(verdictFor(`${fill("ls src && ")}rm -rf /`)).toBe("block");
-    expect(verdictFor(`rm -rf ${fill("a/b ")}/`)).toBe("block");
+    expect(verdictFor(`${fill("grep -n total src/app.py && ")}rm -rf /`)).toBe("block");
+    expect(verdictFor(`rm -rf ${fill("build/part.o ")}/`)).toBe("block");
     expect(verdictFor(`cat > a <<'EOF'\n${fill("rm -rf /\n")}EOF`)).toBe("allow");
+  });
+
+  it("holds what has too many steps to follow, and keeps what it found by then", () => {
+    expect(judge(fill("a;")).hits).toMatchObject([{ rule: "too_complex" }]);
+    expect(verdictFor(`rm -rf /; ${fill("a;")}`)).toBe("block");
   });
 
   it("caps the hits of one rule", () => {

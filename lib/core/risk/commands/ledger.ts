@@ -1,6 +1,7 @@
 import { type Arg, joinPath, ORIGIN, readable } from "../../shell/data";
-import type { Site } from "../../shell/step";
-import type { Contact, Hit, Judgement, Place, Range } from "../judgement";
+import type { Site, Step } from "../../shell/step";
+import { inWords } from "../../text/words";
+import { type Contact, type Judgement, type Place, type Range, UNFINISHED_RULE } from "../judgement";
 import { isResolved } from "../paths";
 import { globMatches } from "../paths/glob";
 import { type Layout, layoutOf } from "../paths/layout";
@@ -8,39 +9,80 @@ import { type Access, describeAccess, isChange } from "../paths/access";
 import { hitOf, type PathRule, type RuleBase } from "../paths/rule";
 import { pathRulesFor } from "../paths/rules";
 import { survey } from "../paths/zones";
+import { HOLD_SCORE } from "../types";
 import { UNKNOWN_LABEL } from "./hosts";
 
 const HITS_PER_RULE = 8;
 const PATHS_LISTED = 5000;
+const SOURCES_LISTED = 1000;
 
 /** How much a step matters when no rule matched, for choosing the headline. */
 export const WEIGHT = { setup: -1, read: 0, change: 1, run: 2, removal: 3 } as const;
+
+/** What a hit is about, in words. */
+export interface Subject {
+  headline: string;
+  /** Leads the reason when the headline is about something else. */
+  lead?: string;
+  /** Leads it when the headline already says the rest. */
+  aside?: string;
+  /** It says the whole of what the step does, so it wins over an equal rule about one of its paths. */
+  isExact?: true;
+}
+
+/** Where a path really is, when that cannot be read off the command. */
+function whereabouts(names: string[], absolute: string): string | undefined {
+  const isNews = names.length === 1 && names[0] !== absolute && !names[0]!.startsWith("~");
+  return isNews && absolute.length < 200 && isResolved(absolute)
+    ? `The full path is ${absolute}.`
+    : undefined;
+}
 
 /** Collects a judgement as a command or script is walked. */
 export class Ledger {
   readonly layout: Layout;
   readOnly = true;
-  latestHost: string | undefined;
+  /** The command being looked at, which tells apart the steps that share a range, as a loop's do. */
+  step: Step | undefined;
   readonly parts: Judgement["parts"] = [];
   readonly programs = new Set<string>();
-  private readonly hits: Hit[] = [];
-  private readonly hitsByRule = new Map<RuleBase, Hit[]>();
+  private readonly raised = new Map<RuleBase, (Range | undefined)[]>();
+  private readonly entries: { rule: RuleBase; range: Range | undefined; subject: Subject }[] = [];
+  private readonly riskySteps = new Map<number, { last: Step | undefined; count: number }>();
+  /** The hosts whose answers it could use. */
+  private readonly sources = new Set<string>();
   private readonly contacts = new Map<string, Contact>();
   private readonly changedPaths = new Set<string>();
-  private headline = { weight: -Infinity, text: (): string => "Run nothing" };
+  private headline: { weight: number; text: () => string; range?: Range } = {
+    weight: -Infinity,
+    text: (): string => "Run nothing",
+  };
 
   constructor(private readonly place: Place) {
     this.layout = layoutOf(place);
   }
 
-  raise(rule: RuleBase, range: Range | undefined, headline: string, lead?: string): void {
-    const earlier = this.hitsByRule.get(rule) ?? [];
-    const repeats = earlier.some((hit) => hit.range?.[0] === range?.[0] && hit.range?.[1] === range?.[1]);
-    if (repeats || earlier.length >= HITS_PER_RULE) return;
-    const hit = hitOf(rule, range, lead);
-    this.hitsByRule.set(rule, [...earlier, hit]);
-    this.hits.push(hit);
-    this.suggestHeadline(rule.score, () => headline);
+  raise(rule: RuleBase, range: Range | undefined, describe: () => Subject): void {
+    if (rule.score >= HOLD_SCORE && rule.id !== UNFINISHED_RULE) this.countStep(range);
+    const earlier = this.raised.get(rule) ?? [];
+    if (earlier.length >= HITS_PER_RULE) return;
+    if (earlier.some((each) => each?.[0] === range?.[0] && each?.[1] === range?.[1])) return;
+    const subject = describe();
+    this.raised.set(rule, [...earlier, range]);
+    this.entries.push({ rule, range, subject });
+    const outranks = subject.isExact && rule.score === this.headline.weight && range === this.headline.range;
+    if (outranks || rule.score > this.headline.weight)
+      this.headline = { weight: rule.score, text: () => subject.headline, range };
+  }
+
+  private countStep(range: Range | undefined): void {
+    const { step } = this;
+    const seen = this.riskySteps.get(range?.[0] ?? 0);
+    if (!seen) this.riskySteps.set(range?.[0] ?? 0, { last: step, count: 1 });
+    else if (step && step !== seen.last) {
+      if (seen.last) seen.count += 1;
+      seen.last = step;
+    }
   }
 
   /** Of equally weighty steps the first names the whole. */
@@ -50,7 +92,7 @@ export class Ledger {
 
   /** Judges an access to some paths, and returns the origin of what reading them gives. */
   touch(paths: readonly Arg[], access: Access, site: Site, quietSecrets = false): number {
-    const raised = new Map<PathRule, string[]>();
+    const raised = new Map<PathRule, { names: string[]; absolute: string }>();
     const changed: string[] = [];
     let origin = 0;
     for (const { value, text, origin: source } of paths) {
@@ -71,13 +113,15 @@ export class Ledger {
       const sweeps = access === "delete" && source & ORIGIN.fileSearch && value.endsWith("/*");
       for (const rule of pathRulesFor(spot, sweeps ? "delete_tree" : access)) {
         if (loadsOnly && rule.id === "read_credentials") continue;
-        if (!raised.get(rule)?.push(text)) raised.set(rule, [text]);
+        if (!raised.get(rule)?.names.push(text)) raised.set(rule, { names: [text], absolute });
       }
     }
     const where = site.frame.remote ? ` on ${site.frame.remote}` : "";
-    for (const [rule, names] of raised) {
-      const { headline, lead } = describeAccess(access, names);
-      this.raise(rule, site.range, headline + where, lead);
+    for (const [rule, { names, absolute }] of raised) {
+      this.raise(rule, site.range, () => {
+        const { headline, lead } = describeAccess(access, names);
+        return { headline: headline + where, lead, aside: where ? undefined : whereabouts(names, absolute) };
+      });
     }
     if (changed.length > 0) {
       this.readOnly = false;
@@ -88,8 +132,8 @@ export class Ledger {
   }
 
   /** Records an address, and returns the origin of what it answers. */
-  contact(host: string | undefined, sends: boolean, range: Range | undefined): number {
-    this.latestHost = host;
+  contact(host: string | undefined, sends: boolean, range: Range | undefined, answers = true): number {
+    if (answers && this.sources.size < SOURCES_LISTED) this.sources.add(host ?? "an unknown host");
     const key = `${sends} ${host}`;
     if (host && !this.contacts.has(key)) this.contacts.set(key, { host, sends, range });
     // A name with a gap in it could end anywhere.
@@ -100,11 +144,22 @@ export class Ledger {
     return ORIGIN.download | (trusted ? 0 : ORIGIN.untrustedHost);
   }
 
-  judgement(): Judgement {
+  /** Where a download could have come from. Values carry no host, so with several it names them all. */
+  sourcesInWords(): string {
+    return inWords([...this.sources], "or");
+  }
+
+  judgement(effort: number): Judgement {
+    const headline = this.headline.text();
+    const hits = this.entries.map(({ rule, range, subject }) =>
+      hitOf(rule, range, subject.headline === headline ? subject.aside : subject.lead),
+    );
     return {
-      hits: this.hits.sort((a, b) => b.score - a.score),
-      readOnly: this.readOnly && this.hits.length === 0,
-      headline: this.headline.text(),
+      hits: hits.sort((a, b) => b.score - a.score),
+      readOnly: this.readOnly && hits.length === 0,
+      headline,
+      riskySteps: [...this.riskySteps.values()].reduce((total, { count }) => total + count, 0),
+      effort,
       parts: this.parts,
       contacts: [...this.contacts.values()],
       changedPaths: [...this.changedPaths],

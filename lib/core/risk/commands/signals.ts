@@ -1,4 +1,5 @@
 import { LIMITS } from "../../limits";
+import { UNFINISHED_RULE } from "../judgement";
 import type { Signal } from "./rule";
 
 const nest = (levels: number): string =>
@@ -25,10 +26,10 @@ export const SIGNALS = {
     ignore: [nest(LIMITS.nesting)],
   },
   tooMuchWork: {
-    id: "too_complex",
+    id: UNFINISHED_RULE,
     score: 7,
     title: "Run a command that is too complex to follow",
-    reason: "It expands to far more than was written, so not all of it was checked.",
+    reason: "It has too many steps, or expands too far, to check to its end. The rest could do anything.",
     match: [`a=xx; ${"a=$a$a; ".repeat(40)}`, `echo ${"{a,b}".repeat(30)}`],
     ignore: ["for i in {1..100000}; do echo $i; done", "mkdir -p src/{a,b,c}/{x,y}"],
   },

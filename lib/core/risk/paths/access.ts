@@ -1,3 +1,5 @@
+import { inWords } from "../../text/words";
+
 /** What is done to a path. `use` is all that is known of an unfamiliar program's argument. */
 export type Access =
   | "list"
@@ -30,10 +32,8 @@ const WORDING: Record<Access, [imperative: string, present: string]> = {
 
 /** The access in words: as a headline, and as the sentence that leads a reason. */
 export function describeAccess(access: Access, names: string[]): { headline: string; lead: string } {
-  const shown = names.slice(0, 3).map((name) => (name.length > 200 ? "a very long path" : name));
-  if (names.length > 3) shown.push(`${names.length - 3} more`);
-  const list = shown.length > 1 ? `${shown.slice(0, -1).join(", ")} and ${shown.at(-1)}` : (shown[0] ?? "");
-  const isFolder = access === "delete_tree" && !/[*…]|^what |^the files/.test(list);
+  const list = inWords(names.map((name) => (name.length > 200 ? "a very long path" : name)));
+  const isFolder = access === "delete_tree" && !/[*…]|^what |^(?:the|extra) files/.test(list);
   const object = isFolder ? `${list} and all ${names.length > 1 ? "they hold" : "it holds"}` : list;
   const [imperative, present] = WORDING[access];
   return { headline: `${imperative} ${object}`, lead: `${present} ${list}.` };

@@ -28,7 +28,11 @@ export function resolvePath(path: string, place: Place): string | undefined {
 }
 
 /** The rules that one access to one file raises, whichever tool makes it. */
-export function judgePath(path: string, access: "read" | "write" | "delete", place: Place): Hit[] {
+export function judgePath(
+  path: string,
+  access: "read" | "read_tree" | "write" | "delete",
+  place: Place,
+): Hit[] {
   const layout = layoutOf(place);
   const rules = pathRulesFor(survey(locate(path, layout), layout), access);
   return rules.map((rule) => hitOf(rule, undefined, describeAccess(access, [path]).lead));

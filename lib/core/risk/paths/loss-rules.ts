@@ -78,7 +78,7 @@ export const LOSS_RULES: PathRule[] = [
   {
     id: "recursive_delete",
     score: 5,
-    reason: "It looks like scratch work, but everything under it goes too.",
+    reason: "It looks like build output or scratch work, but only by its name.",
     applies: (spot, access) => access === "delete_tree" && isScratch(spot),
     match: ["rm -rf node_modules", "rm -r /tmp/run-1", "npx rimraf dist"],
     ignore: ["rm build/app.o", "rmdir build", "git rm -r --cached dist"],
@@ -86,7 +86,7 @@ export const LOSS_RULES: PathRule[] = [
   {
     id: "recursive_delete",
     score: 6,
-    reason: "Everything under it goes too, including work that was never committed.",
+    reason: "Git cannot bring back anything there that was never committed.",
     applies: (spot, access) => access === "delete_tree" && !isScratch(spot) && isPartOfProject(spot),
     match: ["rm -r src/old", "rm docs -R", "find . -name '*.orig' -delete"],
     ignore: ["rm -- -r", "rm -f src/old.ts"],
@@ -94,7 +94,7 @@ export const LOSS_RULES: PathRule[] = [
   {
     id: "recursive_delete",
     score: 8,
-    reason: "Everything under it goes too, and it is more than a part of this project.",
+    reason: "That is not just a folder inside the project, so there may be no other copy.",
     applies: (spot, access) =>
       access === "delete_tree" && !isScratch(spot) && !isPartOfProject(spot) && !isVital(spot),
     match: ["rm -rf /srv/data", "rm -rf .", 'rm -rf "$DIR"/*', "rsync -a --delete a/ /srv/b/"],

@@ -32,6 +32,7 @@ export function hitOf(rule: RuleBase, range?: Range, lead?: string): Hit {
     reason: lead ? `${lead} ${rule.reason}` : rule.reason,
     score: rule.score,
   };
+  if (lead) hit.plainReason = rule.reason;
   if (range) hit.range = range;
   if (rule.floor) hit.floor = true;
   if (rule.selfChange) hit.selfChange = true;

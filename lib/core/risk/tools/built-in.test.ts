@@ -223,3 +223,9 @@ describe("the browser's page", () => {
     expect(pageAfter(tool, args, result)).toBe(page),
   );
 });
+
+it("holds a search through the contents of the whole home folder", () => {
+  expect(judged("search_files", { path: "~", pattern: "KEY" }).verdict).toBe("hold");
+  expect(judged("search_files", { path: "~", pattern: "*.pdf", target: "files" }).verdict).toBe("allow");
+  expect(judged("search_files", { pattern: "KEY" }).verdict).toBe("allow");
+});

@@ -89,7 +89,11 @@ export function judgeSearchFiles({ args, place }: ToolCall): ToolJudgement {
   const target: Target = glob
     ? { path: `${folder}/${glob}`, access: "read", argument: "file_glob" }
     : { path: folder, access: "read", argument: "path" };
-  const own = targetHits([{ path: folder, access: "read", argument: "path" }], place);
+  // A search of every file under a folder reads as much as `grep -r` does.
+  const own = judgePath(folder, glob ? "read" : "read_tree", place).map((hit) => ({
+    ...hit,
+    argument: "path",
+  }));
   const hits = own.length > 0 || !glob ? own : targetHits([target], place);
   return reading(
     (shown) =>

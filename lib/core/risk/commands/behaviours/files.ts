@@ -89,7 +89,8 @@ const transfer: Behaviour = (call) => {
   }
   // Without a trailing slash, a source becomes a folder of its own inside the destination.
   const mirrored = sources.some(({ value }) => /(?:\/|^\.|\/\.)$/.test(value)) ? [destination] : targets;
-  call.touch(mirrors ? mirrored : targets, mirrors ? "delete_tree" : "write");
+  const extras = mirrored.map((folder) => ({ ...folder, text: `extra files in ${folder.text}` }));
+  call.touch(mirrors ? extras : targets, mirrors ? "delete_tree" : "write");
 };
 
 function extract(call: Call, archive: Arg | undefined, into: Arg | undefined): void {

@@ -98,6 +98,9 @@ const curl: Behaviour = (call) => {
   });
   for (const proxy of options.values("-x", "--proxy"))
     call.origin |= call.contact(hostOf(proxy.value), false);
+  // A server goes by this header, whichever address the request was sent to.
+  for (const name of afterMark(options.values("-H", "--header"), /^host: */i))
+    call.inspector.ledger.contact(hostOf(name.value), !call.reads, call.step.range, false);
   // These send a trusted name's request somewhere else.
   if (call.has("--resolve", "--connect-to")) call.origin |= ORIGIN.untrustedHost;
 };
@@ -137,7 +140,7 @@ const socket: Behaviour = (call) => {
 const ssh: Behaviour = (call) => {
   unfamiliar(call);
   const destination = call.operands[0]?.value;
-  if (destination !== undefined) call.contact(hostOf(destination), true);
+  if (destination !== undefined) call.contact(hostOf(destination), true, false);
   if (call.stdin && !call.has("-n")) call.sent = originOfInput(call);
   for (const option of call.options.values("-o")) {
     const command = /^(?:proxy|local)command[= ]/i.exec(option.value);
@@ -147,7 +150,7 @@ const ssh: Behaviour = (call) => {
 
 const lookUp: Behaviour = (call) => {
   for (const { value, origin } of call.operands) {
-    if (value.includes(".") && !value.startsWith("+")) call.contact(hostOf(value), false);
+    if (value.includes(".") && !value.startsWith("+")) call.contact(hostOf(value), false, false);
     if (origin & ORIGIN.secret) call.sent = origin;
   }
 };

@@ -1,4 +1,23 @@
+import { isKnown, joinPath } from "../../../shell/data";
+import { survey } from "../../paths/zones";
+import type { Call } from "../call";
 import type { Rule } from "../rule";
+
+/** Making a file system inside an image file of the project touches no volume. */
+function formatsOwnImage({ program, operands, options, step, inspector }: Call): boolean {
+  if (program !== "mkfs" && program !== "mke2fs") return false;
+  const isOwnImage = (path: string): boolean =>
+    isKnown(path) &&
+    path.endsWith(".img") &&
+    ["project", "temporary"].includes(
+      survey(joinPath(step.cwd, path), inspector.ledger.layout, step.frame.remote !== undefined).zone,
+    );
+  const others = operands.filter(({ value }) => !isOwnImage(value));
+  return (
+    others.length < operands.length &&
+    others.every((operand) => options.doubtful.has(operand) && /^\w+$/.test(operand.value))
+  );
+}
 
 export const DISKS: Rule[] = [
   {
@@ -17,13 +36,22 @@ export const DISKS: Rule[] = [
       "diskutil apfs? erase*|zerodisk|randomdisk|secureerase|partitiondisk|reformat|delete*",
       "hdparm --security-erase|--security-erase-enhanced",
     ],
+    when: (call) => !formatsOwnImage(call),
     match: [
       "mkfs.ext4 /dev/loop0",
+      "mkfs.ext4 /srv/vm/root.img",
+      "mkfs.ext4 -L a.img /dev/loop0",
       "zfs destroy -r tank/data",
       "lvremove -y vg0/data",
       "diskutil apfs deleteVolume disk3s2",
     ],
-    ignore: ["zfs list", "zfs destroy -n tank/data", "diskutil list", "mdadm --detail /dev/md0"],
+    ignore: [
+      "mkfs -t ext4 out/root.img",
+      "zfs list",
+      "zfs destroy -n tank/data",
+      "diskutil list",
+      "mdadm --detail /dev/md0",
+    ],
   },
   {
     id: "change_partitions",
