@@ -7,11 +7,14 @@ export function registerConnect(program: Command): void {
     .command("connect")
     .description("put an agent behind the gate")
     .command("hermes")
-    .description("install the Hermes plugin, after showing each change to config.yaml")
+    .description(
+      "install the Hermes plugin and set up the host companion, after showing each change to config.yaml",
+    )
     .option("--home <dir>", "the profile's folder (default: the one that `hermes` uses)")
     .option("-y, --yes", "make the changes without asking")
     .option("--code <code>", "a one-time code from the console, in place of a token")
     .option("--name <name>", "the agent's name in the console (default: from the profile and machine)")
+    .option("--write-gates", "also have Hermes stage skill and memory writes for review")
     .option("--keep-single-query", "leave approvals.single_query_mode as it is");
   addConsoleOptions(hermes).action(async (options: ConnectOptions) =>
     (await import("../hermes/connect")).connect(options),

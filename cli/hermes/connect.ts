@@ -2,9 +2,15 @@ import { createInterface } from "node:readline";
 import { z } from "zod";
 import { nameSchema } from "@/lib/core/api/access";
 import { parseConfig } from "@/lib/core/hermes/config";
-import { type ConnectStep, planConnect, settingWarnings } from "@/lib/core/hermes/gate-settings";
+import {
+  type ConnectStep,
+  planConnect,
+  planWriteGates,
+  settingWarnings,
+} from "@/lib/core/hermes/gate-settings";
 import { SAFE_MODE } from "@/lib/core/hermes/probe-result";
 import { isRefusal, parseOrRefuse, Refusal } from "@/lib/core/refusal";
+import { companionHome, stateFolder } from "@/lib/host/companion/state";
 import {
   defaultNames,
   type HermesHome,
@@ -16,6 +22,7 @@ import { assertInstallable, install } from "@/lib/host/hermes/install";
 import { type Connection, copyState, pluginSource, readOwnConnection } from "@/lib/host/hermes/plugin-copy";
 import { type ConsoleClient, openConsole } from "../console-client";
 import { packageRoot } from "../package-root";
+import { enrolHostOnly, needsHostToken, showCompanion, storeHostToken } from "./companion-setup";
 import { enrol, type Enrolled, identify } from "./enrol";
 import { chosenHome, namedConsole, type ProfileOptions, revoke, say, showCommand, showDiff } from "./profile";
 
@@ -24,6 +31,7 @@ export interface ConnectOptions extends ProfileOptions {
   code?: string;
   name?: string;
   keepSingleQuery?: boolean;
+  writeGates?: boolean;
 }
 
 /** With no console named, a connected profile stays with its own, so that running this again updates the plugin. */
@@ -51,13 +59,20 @@ async function knownAgent(
   return options.name === undefined || options.name.trim() === known?.name ? known : undefined;
 }
 
-function showPlan(home: HermesHome, url: string, steps: ConnectStep[]): void {
+function showPlan(home: HermesHome, url: string, steps: ConnectStep[], needsHost: boolean): void {
   say(`Connecting the Hermes profile in ${home.path} to ${url}.`);
   console.log();
-  say(`Copy the plugin to ${home.plugin}, with a token that can ask but never approve.`, "1. ");
+  const host = needsHost
+    ? ` Keep the host companion's, which cannot either, in ${stateFolder(companionHome(home))}.`
+    : "";
+  say(`Copy the plugin to ${home.plugin}, with a token that can ask but never approve.${host}`, "1. ");
   console.log();
+  showSteps(steps, (index) => `${index + 2}. `);
+}
+
+function showSteps(steps: ConnectStep[], label: (index: number) => string): void {
   for (const [index, { why, before, after }] of steps.entries()) {
-    say(`config.yaml: ${why}`, `${index + 2}. `);
+    say(`config.yaml: ${why}`, label(index));
     showDiff(before, after);
   }
 }
@@ -76,6 +91,15 @@ function showWarnings(home: HermesHome, url: string, config: string | undefined)
   if (warnings.length > 0) console.log();
 }
 
+async function ask(question: string): Promise<boolean> {
+  const terminal = createInterface({ input: process.stdin, output: process.stdout });
+  const answer = await new Promise<string>((resolve) => {
+    terminal.on("close", () => resolve("")).question(`${question} [y/N] `, resolve);
+  });
+  terminal.close();
+  return /^y(?:es)?$/i.test(answer.trim());
+}
+
 async function confirm(): Promise<void> {
   if (!process.stdin.isTTY) {
     throw new Refusal(
@@ -83,12 +107,28 @@ async function confirm(): Promise<void> {
       "Nothing was changed: there is no terminal to ask in. Add --yes to make these changes.",
     );
   }
-  const terminal = createInterface({ input: process.stdin, output: process.stdout });
-  const answer = await new Promise<string>((resolve) => {
-    terminal.on("close", () => resolve("")).question("Make these changes? [y/N] ", resolve);
-  });
-  terminal.close();
-  if (!/^y(?:es)?$/i.test(answer.trim())) throw new Refusal("invalid", "Nothing was changed.");
+  if (!(await ask("Make these changes?"))) throw new Refusal("invalid", "Nothing was changed.");
+}
+
+/** The write gates change how Hermes works, so they need a yes of their own. */
+async function offerWriteGates(config: string, options: ConnectOptions): Promise<ConnectStep[]> {
+  let steps: ConnectStep[];
+  try {
+    steps = planWriteGates(config);
+  } catch (error) {
+    if (!isRefusal(error)) throw error;
+    say(`The write gates cannot be turned on. ${error.message}`, "Warning: ");
+    return [];
+  }
+  if (steps.length === 0) return [];
+  if (options.yes || !process.stdin.isTTY) {
+    say(
+      "Hermes's write gates are left as they are. To review skill and memory writes as diffs, add --write-gates.",
+    );
+    return [];
+  }
+  showSteps(steps, () => "Optional: ");
+  return (await ask("Turn on the write gates?")) ? steps : [];
 }
 
 function showOtherProfiles(home: HermesHome): void {
@@ -101,36 +141,56 @@ function showOtherProfiles(home: HermesHome): void {
 export async function connect(options: ConnectOptions): Promise<void> {
   const { name } = parseOrRefuse(z.object({ name: nameSchema.optional() }), options);
   const home = chosenHome(options);
+  const root = companionHome(home);
   const source = pluginSource(packageRoot);
   const original = readConfigText(home);
   const steps = planConnect(original ?? "", options);
+  const edited = (): string => steps.at(-1)?.after ?? original ?? "";
+  if (options.writeGates) steps.push(...planWriteGates(edited()));
   const saved = readOwnConnection(home);
   const client = chooseConsole(options, saved);
   const known = await knownAgent(client.url, options, saved);
+  const needsHost = await needsHostToken(home, client.url);
 
-  if (known && known.connection === saved && steps.length === 0 && copyState(home, source) === "current") {
-    showWarnings(home, client.url, original);
+  const isCurrent =
+    known &&
+    known.connection === saved &&
+    steps.length === 0 &&
+    copyState(home, source) === "current" &&
+    !needsHost;
+  if (!isCurrent) showPlan(home, client.url, steps, needsHost);
+  showWarnings(home, client.url, original);
+  if (!isCurrent && !options.yes) await confirm();
+  steps.push(...(await offerWriteGates(edited(), options)));
+  if (isCurrent && steps.length === 0) {
+    showCompanion(root);
     say(`${home.path} is already connected to ${client.url} as ${known.name}. Nothing was changed.`);
     return showOtherProfiles(home);
   }
-  showPlan(home, client.url, steps);
-  showWarnings(home, client.url, original);
-  if (!options.yes) await confirm();
 
   assertInstallable(home, original);
   const names = defaultNames(home);
-  const agent = known ?? (await enrol(client, { ...names, code: options.code, agent: name ?? names.agent }));
+  const agent: Enrolled & { host?: Connection } =
+    known ?? (await enrol(client, { ...names, code: options.code, agent: name ?? names.agent }));
   let backup: string | undefined;
   try {
     backup = install(home, { source, connection: agent.connection, original, steps });
   } catch (error) {
     if (!known) await revoke(agent.connection);
+    if (agent.host) await revoke(agent.host, "host");
     throw error;
   }
 
   say(`Connected as ${agent.name}.${backup ? ` The earlier config is saved as ${backup}.` : ""}`);
   const stillValid = saved && saved.token !== agent.connection.token && (await revoke(saved));
   if (stillValid) say(`The earlier token was not revoked. ${stillValid}`, "Warning: ");
+  if (needsHost) {
+    await storeHostToken(
+      root,
+      async () => agent.host ?? enrolHostOnly(client, home, { code: options.code, agent: agent.name }),
+    );
+  } else if (agent.host) await revoke(agent.host, "host");
+  showCompanion(root);
   say("Restart Hermes, and its gateway if one runs: plugins load at start. Then prove that the gate works:");
   showCommand("doctor", home.path);
   showOtherProfiles(home);

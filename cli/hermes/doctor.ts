@@ -18,6 +18,7 @@ import { findPython } from "@/lib/host/hermes/python";
 import type { ConsoleClient } from "../console-client";
 import { resolveTypedPath } from "../data-folder";
 import { packageRoot } from "../package-root";
+import { companionChecks } from "./companion-setup";
 import { asAgent, chosenHome, isUnknownToken, namedConsole, type ProfileOptions, say } from "./profile";
 
 export interface DoctorOptions extends ProfileOptions {
@@ -135,6 +136,7 @@ export async function doctor(options: DoctorOptions): Promise<void> {
   const exam = new Examination();
   say(`Checking the Hermes profile in ${home.path}.`);
   await examine(exam, home, options);
+  await exam.attempt(() => exam.note(...companionChecks(home)));
   for (const other of unconnectedProfiles(home)) {
     exam.note({ level: "warning", text: `The profile in ${other} is not connected.` });
   }

@@ -4,10 +4,10 @@ import {
   enrolmentSchema,
   enrolRequestSchema,
 } from "@/lib/core/api/access";
-import { isRefusal, parseOrRefuse, Refusal } from "@/lib/core/refusal";
+import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import type { Connection } from "@/lib/host/hermes/plugin-copy";
 import { ConsoleClient } from "../console-client";
-import { asAgent, isUnknownToken } from "./profile";
+import { asAgent, isBarred, isUnknownToken } from "./profile";
 
 export interface Enrolled {
   connection: Connection;
@@ -20,7 +20,7 @@ export async function identify(connection: Connection): Promise<Enrolled | undef
     const { name } = parseOrRefuse(agentSelfSchema, await asAgent(connection).request("GET", "/agent"));
     return { connection, name };
   } catch (error) {
-    if (isUnknownToken(error) || (isRefusal(error) && error.code === "forbidden")) return undefined;
+    if (isBarred(error)) return undefined;
     throw error;
   }
 }
@@ -37,11 +37,11 @@ async function makeCode(client: ConsoleClient): Promise<string> {
   }
 }
 
-/** Trades a one-time code for the agent's token. The host's token is dropped, since nothing here uses it. */
+/** Trades a one-time code for the agent's token and the host's. */
 export async function enrol(
   client: ConsoleClient,
   { code, host, agent }: { code?: string; host: string; agent: string },
-): Promise<Enrolled> {
+): Promise<Enrolled & { host: Connection }> {
   const request = parseOrRefuse(enrolRequestSchema, {
     code: code?.trim() ?? (await makeCode(client)),
     host,
@@ -51,5 +51,9 @@ export async function enrol(
     enrolmentSchema,
     await new ConsoleClient(client.url).request("POST", "/enrol", request),
   );
-  return { connection: { url: client.url, token: answer.agent.token }, name: answer.agent.name };
+  return {
+    connection: { url: client.url, token: answer.agent.token },
+    name: answer.agent.name,
+    host: { url: client.url, token: answer.host.token },
+  };
 }

@@ -1,6 +1,6 @@
 // What connect, disconnect and doctor share.
 import { configDiff } from "@/lib/core/hermes/config-diff";
-import { isRefusal } from "@/lib/core/refusal";
+import { isRefusal, type Refusal } from "@/lib/core/refusal";
 import { makeVisible } from "@/lib/core/text/escape";
 import { type HermesHome, openHome } from "@/lib/host/hermes/home";
 import type { Connection } from "@/lib/host/hermes/plugin-copy";
@@ -29,10 +29,18 @@ export function isUnknownToken(error: unknown): boolean {
   return isRefusal(error) && error.code === "unauthenticated";
 }
 
+/** The token is unknown, or is of a kind that may not do this. */
+export function isBarred(error: unknown): error is Refusal {
+  return isRefusal(error) && ["unauthenticated", "forbidden"].includes(error.code);
+}
+
 /** Gives the cause when the token may still work. */
-export async function revoke(connection: Connection): Promise<string | undefined> {
+export async function revoke(
+  connection: Connection,
+  holder: "agent" | "host" = "agent",
+): Promise<string | undefined> {
   try {
-    await asAgent(connection).request("DELETE", "/agent/token", undefined, {
+    await asAgent(connection).request("DELETE", `/${holder}/token`, undefined, {
       signal: AbortSignal.timeout(10_000),
     });
     return undefined;

@@ -1,4 +1,4 @@
-import { type Document, parseDocument } from "yaml";
+import { type Document, parseDocument, type Tags } from "yaml";
 import { Refusal } from "../refusal";
 
 export type ConfigPath = readonly string[];
@@ -33,11 +33,21 @@ export function configRefusal(text: string, offset: number, problem: string): Re
   return new Refusal("invalid", `config.yaml, line ${line}: ${problem}`, { line });
 }
 
+/** Hermes's parser departs from YAML 1.1 here: `y` and `n` are text. */
+function withoutOneLetterBooleans(tags: Tags): Tags {
+  return tags.map((tag) =>
+    typeof tag === "object" && !tag.collection && tag.test && tag.tag.endsWith(":bool")
+      ? { ...tag, test: new RegExp(`(?=..)${tag.test.source}`) }
+      : tag,
+  );
+}
+
 /** Reads as Hermes does: YAML 1.1, so a bare `off` is false, and the last of two equal keys counts. */
 export function parseConfig(source: string): HermesConfig {
   const text = source.replace(/^\uFEFF/, "").replace(/\r(?!\n)/g, "\n");
   const document = parseDocument(text, {
     version: "1.1",
+    customTags: withoutOneLetterBooleans,
     uniqueKeys: false,
     keepSourceTokens: true,
     prettyErrors: false,

@@ -53,7 +53,6 @@ describe("connecting", () => {
     expect(settingWarnings(read(text)).map((warning) => warning.split(" ")[0])).toEqual([
       "approvals.mode",
       "hooks.pre_tool_call",
-      "memory.write_approval",
     ]);
   });
 });

@@ -1,4 +1,5 @@
 // The settings of Hermes that put Countersign in front of its tools, and those that work against it.
+import { type Subsystem, SUBSYSTEMS } from "../staged/types";
 import { listAt, parseConfig, settingAt, type Settings } from "./config";
 import { type ConfigEdit, editConfig, isApplied } from "./config-edit";
 import { type EditRecord, recordEdit, undoEdits } from "./config-undo";
@@ -70,6 +71,16 @@ export function missingChanges(settings: Settings): GateChange[] {
   return CHANGES.filter((change) => isNeeded(settings, change));
 }
 
+/** As Hermes reads them: true, or one of these words in a string. The number 1 is off. */
+export function writeGates(settings: Settings): Record<Subsystem, boolean> {
+  const isOn = (subsystem: Subsystem): boolean => {
+    const value = settingAt(settings, [subsystem, "write_approval"]);
+    const word = typeof value === "string" ? value.trim().toLowerCase() : "";
+    return value === true || ["on", "true", "yes", "1", "approve", "enabled"].includes(word);
+  };
+  return { skills: isOn("skills"), memory: isOn("memory") };
+}
+
 export interface ConnectStep {
   why: string;
   before: string;
@@ -77,16 +88,33 @@ export interface ConnectStep {
   record: EditRecord;
 }
 
-/** The edits that `source` still needs, each made on the result of the one before. */
-export function planConnect(source: string, { keepSingleQuery = false } = {}): ConnectStep[] {
+/** Each edit is made on the result of the one before. */
+function plan(source: string, changes: Pick<GateChange, "edit" | "why">[]): ConnectStep[] {
   const steps: ConnectStep[] = [];
-  for (const change of missingChanges(parseConfig(source).settings)) {
-    if (change === SINGLE_QUERY && keepSingleQuery) continue;
+  for (const { edit, why } of changes) {
     const before = steps.at(-1)?.after ?? source;
-    const { text, record } = recordEdit(before, change.edit);
-    steps.push({ why: change.why, before, after: text, record });
+    const { text, record } = recordEdit(before, edit);
+    steps.push({ why, before, after: text, record });
   }
   return steps;
+}
+
+/** The edits that `source` still needs. */
+export function planConnect(source: string, { keepSingleQuery = false } = {}): ConnectStep[] {
+  const missing = missingChanges(parseConfig(source).settings);
+  return plan(source, keepSingleQuery ? missing.filter((change) => change !== SINGLE_QUERY) : missing);
+}
+
+/** The edits that turn on whichever write gates are off. */
+export function planWriteGates(source: string): ConnectStep[] {
+  const gates = writeGates(parseConfig(source).settings);
+  return plan(
+    source,
+    SUBSYSTEMS.filter((subsystem) => !gates[subsystem]).map((subsystem) => ({
+      edit: { op: "set", path: [subsystem, "write_approval"], value: true },
+      why: `Hermes parks each change to its ${subsystem} until a person has reviewed the diff in the console.`,
+    })),
+  );
 }
 
 /** With or without records, nothing may still name the plugin: a missing transport denies every prompt. */
@@ -121,10 +149,6 @@ export function settingWarnings(settings: Settings): string[] {
       listAt(settings, ["hooks", "pre_tool_call"]).length > 0,
       "hooks.pre_tool_call has shell hooks. One can change a call after the console released it, or ask a second time.",
     ],
-    ...["memory", "skills"].map((part): [boolean, string] => [
-      is(`${part}.write_approval`, "true"),
-      `${part}.write_approval is on, so Hermes asks for its own approval of such writes after the console releases them.`,
-    ]),
   ];
   return warnings.filter(([applies]) => applies).map(([, warning]) => warning);
 }

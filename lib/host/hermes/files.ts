@@ -8,8 +8,12 @@ export interface Ownership {
   mode: number;
 }
 
-function codeOf(error: unknown): string | undefined {
+export function codeOf(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | undefined)?.code;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
 }
 
 /** What is at a path, without following a link there. */
@@ -51,7 +55,7 @@ function handOver(descriptor: number, { uid, gid, mode }: Ownership): void {
 }
 
 /** Never writes through a link or over another file. */
-export function createFile(file: string, content: string | Buffer, ownership: Ownership): void {
+export function createFile(file: string, content: string | Uint8Array, ownership: Ownership): void {
   const descriptor = fs.openSync(file, "wx", 0o600);
   try {
     fs.writeFileSync(descriptor, content);
@@ -63,6 +67,14 @@ export function createFile(file: string, content: string | Buffer, ownership: Ow
   } finally {
     fs.closeSync(descriptor);
   }
+}
+
+/** The file appears whole or not at all, in place of whatever was there. For a file with one writer at a time. */
+export function writeWhole(file: string, content: string, ownership: Ownership): void {
+  const staged = `${file}.new`;
+  fs.rmSync(staged, { force: true });
+  createFile(staged, content, ownership);
+  fs.renameSync(staged, file);
 }
 
 export function createFolder(folder: string, ownership: Ownership): void {

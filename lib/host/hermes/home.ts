@@ -36,7 +36,7 @@ export function openHome(given?: string): HermesHome {
       `There is no Hermes home at ${typed}. Set Hermes up first, or name its folder with --home.`,
     );
   }
-  const path = fs.realpathSync(typed);
+  const path = fs.realpathSync.native(typed);
   return {
     path,
     root: rootOf(path),
@@ -59,12 +59,17 @@ export function readConfigText(home: HermesHome): string | undefined {
   );
 }
 
+/** The default profile's folder, then the named ones. */
+export function profileFolders(root: string): string[] {
+  const isFolder = (path: string): boolean => fs.existsSync(path) && fs.statSync(path).isDirectory();
+  const profiles = join(root, "profiles");
+  const names = isFolder(profiles) ? fs.readdirSync(profiles).filter((name) => !name.startsWith(".")) : [];
+  return [root, ...names.sort().map((name) => join(profiles, name))].filter(isFolder);
+}
+
 /** Each profile is a separate agent, and connecting one does nothing for the rest. */
 export function unconnectedProfiles({ path, root }: HermesHome): string[] {
-  const profiles = join(root, "profiles");
-  const isFolder = fs.existsSync(profiles) && fs.statSync(profiles).isDirectory();
-  const named = isFolder ? fs.readdirSync(profiles).map((name) => join(profiles, name)) : [];
-  return [root, ...named.sort()].filter(
+  return profileFolders(root).filter(
     (folder) =>
       folder !== path &&
       ["config.yaml", ".env"].some((name) => fs.existsSync(join(folder, name))) &&

@@ -9,7 +9,7 @@ import type { HermesHome } from "./home";
 const SETTINGS = "settings.json";
 const RECEIPT = "receipt.json";
 
-const connectionSchema = z.object({
+export const connectionSchema = z.object({
   url: z.url({ protocol: /^https?$/ }),
   token: z.string().regex(/^[!-~]+$/),
 });
@@ -26,7 +26,7 @@ const receiptSchema = z.object({
 });
 export type Receipt = z.output<typeof receiptSchema>;
 
-function readJson<T extends z.ZodType>(file: string, schema: T): z.output<T> | undefined {
+export function readJson<T extends z.ZodType>(file: string, schema: T): z.output<T> | undefined {
   const text = readIfPresent(file)?.toString() ?? "";
   try {
     return schema.parse(JSON.parse(text.replace(/^\uFEFF/, "")));

@@ -1,0 +1,181 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Job, jobSchema } from "@/lib/core/api/host";
+import { Refusal } from "@/lib/core/refusal";
+import type { Bounds } from "@/lib/host/companion/bounds";
+import type { HermesHome } from "@/lib/host/hermes/home";
+import { JobRunner } from "@/lib/host/jobs/runner";
+import { isBarred } from "../hermes/profile";
+import { causeOf } from "../terminal";
+import { HomeReporter } from "./home-reporter";
+import { HostApi, isDeclined } from "./host-api";
+import type { Link } from "./link";
+
+const LONG_POLL_SECONDS = 25;
+const RETRY_MS = { first: 250, longest: 10_000 };
+/** Files are looked at about once a second, or less often when that would take over a hundredth of the time. */
+const LOOK_MS = { shortest: 1000, longest: 15_000, perMsSpent: 100 };
+/** Lets a burst of writes end before it is read. A large home waits longer. */
+const SETTLE_MS = 100;
+/** The console answers at once while any job is open, as one of a kind that is left alone stays. */
+const REPOLL_MS = 1000;
+/** Well inside the minute after which the console takes a host for offline. */
+const BUSY_HEARTBEAT_MS = 20_000;
+
+/** A sleep that can be cut short, also by a ring that came before it began. */
+class Bell {
+  #rung = false;
+  #wake?: () => void;
+
+  readonly ring = (): void => {
+    this.#rung = true;
+    this.#wake?.();
+  };
+
+  async wait(ms: number): Promise<void> {
+    if (!this.#rung) {
+      let timer: NodeJS.Timeout | undefined;
+      await new Promise<void>((resolve) => (timer = setTimeout((this.#wake = resolve), ms)));
+      clearTimeout(timer);
+    }
+    this.#rung = false;
+  }
+}
+
+interface Surroundings {
+  bounds: Bounds;
+  home: HermesHome;
+  link: Link;
+  log(line: string): void;
+  /** Given the cause of an outage, and an empty one when it is over. */
+  setTrouble(cause: string): void;
+}
+
+/**
+ * Jobs and reports take turns, and an outcome goes before the next report. Otherwise the console would take the
+ * companion's own write for someone else's. Only the poll for jobs runs beside them, as the heartbeat.
+ */
+export class Companion {
+  readonly #runner: JobRunner;
+  readonly #reporter: HomeReporter;
+  readonly #work = new Bell();
+  readonly #jobsDone = new Bell();
+  #offered?: unknown[];
+  #isInOutage = false;
+  #retryMs = RETRY_MS.first;
+
+  constructor(private readonly around: Surroundings) {
+    this.#runner = new JobRunner(around.bounds, around.home, around.log);
+    this.#reporter = new HomeReporter(around.bounds, around.log, this.#work.ring);
+  }
+
+  async run(stop: AbortSignal): Promise<void> {
+    while (!stop.aborted) {
+      try {
+        await this.#runner.recover();
+        await this.#serve(stop);
+      } catch (error) {
+        if (stop.aborted) return;
+        this.#noteOutage(error);
+        await sleep(this.#retryMs * (0.75 + Math.random() / 4), undefined, { signal: stop }).catch(() => {});
+        this.#retryMs = Math.min(this.#retryMs * 2, RETRY_MS.longest);
+      }
+    }
+  }
+
+  #noteOutage(error: unknown): void {
+    if (isBarred(error) && error.details.status && !this.around.link.hasNewToken()) {
+      throw new Refusal(
+        error.code,
+        `The console does not accept this as a host's token. ${error.message} Run \`countersign connect hermes\`, or give another.`,
+      );
+    }
+    if (!this.#isInOutage) this.around.log(`${causeOf(error)} Trying again until it works.`);
+    this.around.setTrouble(causeOf(error));
+    this.#isInOutage = true;
+  }
+
+  /** One connection, until it fails or the companion is stopped. */
+  async #serve(stop: AbortSignal): Promise<void> {
+    const connection = new AbortController();
+    const end = (reason?: unknown): void => {
+      connection.abort(reason);
+      this.#work.ring();
+      this.#jobsDone.ring();
+    };
+    stop.addEventListener("abort", end);
+    let polling: Promise<void> | undefined;
+    try {
+      const api = new HostApi(await this.around.link.open(stop), connection.signal);
+      // A job that was cut short with no journal, such as a discard, must also be settled before the first report.
+      this.#offered = await api.jobs(0);
+      this.#reporter.forget();
+      polling = this.#poll(api, connection.signal).catch(end);
+      await this.#takeTurn(api);
+      this.around.log(`Connected to ${api.url}.`);
+      this.around.setTrouble("");
+      [this.#isInOutage, this.#retryMs] = [false, RETRY_MS.first];
+      while (!stop.aborted) {
+        const pause = this.#reporter.lookMs * LOOK_MS.perMsSpent;
+        await this.#work.wait(Math.min(Math.max(pause, LOOK_MS.shortest), LOOK_MS.longest));
+        if (!this.#offered) await sleep(SETTLE_MS + Math.min(this.#reporter.lookMs * 4, LOOK_MS.shortest));
+        connection.signal.throwIfAborted();
+        await this.#takeTurn(api);
+      }
+    } catch (error) {
+      throw connection.signal.aborted ? connection.signal.reason : error;
+    } finally {
+      stop.removeEventListener("abort", end);
+      end();
+      await polling;
+    }
+  }
+
+  async #poll(api: HostApi, signal: AbortSignal): Promise<void> {
+    while (!signal.aborted) {
+      if (this.#offered) await this.#jobsDone.wait(BUSY_HEARTBEAT_MS);
+      const asked = performance.now();
+      const offered = await api.jobs(LONG_POLL_SECONDS);
+      if (offered.some((job) => jobSchema.safeParse(job).success)) {
+        this.#offered = offered;
+        this.#work.ring();
+      } else {
+        await sleep(Math.max(0, asked + REPOLL_MS - performance.now()), undefined, { signal });
+      }
+    }
+  }
+
+  async #takeTurn(api: HostApi): Promise<void> {
+    await this.#deliver(api);
+    const offered = this.#offered;
+    if (offered) {
+      const jobs = offered.flatMap((job) => jobSchema.safeParse(job).data ?? []);
+      let ran = 0;
+      for (const job of jobs) if (await this.#do(api, job)) ran++;
+      if (jobs.length > 0 && ran === 0) await sleep(SETTLE_MS);
+      this.#offered = undefined;
+      this.#jobsDone.ring();
+    }
+    await this.#reporter.report(api);
+  }
+
+  async #do(api: HostApi, job: Job): Promise<boolean> {
+    if (!(await api.claim(job.jobId))) return false;
+    await this.#runner.run(job);
+    this.#reporter.forget(job.home);
+    await this.#deliver(api, `The ${job.kind} of ${job.subsystem} record ${job.id} in ${job.home}`);
+    return true;
+  }
+
+  async #deliver(api: HostApi, subject?: string): Promise<void> {
+    for (const [jobId, outcome] of this.#runner.undelivered()) {
+      try {
+        await api.outcome(jobId, outcome);
+      } catch (error) {
+        if (!isDeclined(error)) throw error;
+        this.around.log(`The console refused the outcome of job ${jobId}. ${error.message}`);
+      }
+      this.#runner.delivered(jobId);
+      this.around.log(`${subject ?? `Job ${jobId}`}: ${outcome.status}. ${outcome.reason ?? ""}`);
+    }
+  }
+}

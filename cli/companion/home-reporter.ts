@@ -1,0 +1,71 @@
+import type { Bounds } from "@/lib/host/companion/bounds";
+import { findProfiles } from "@/lib/host/companion/profiles";
+import { Watcher } from "@/lib/host/companion/watch";
+import { type HostApi, isDeclined } from "./host-api";
+import { ProfileReporter } from "./profile-reporter";
+
+/** A safety net for what a scan does not cover, such as a skill being pinned. */
+const REFRESH_MS = 5 * 60_000;
+const AFTER_REFUSAL_MS = 30_000;
+
+interface Known {
+  reporter: ProfileReporter;
+  sent?: { signature: string; until: number };
+}
+
+/** Reports each of a home's profiles when it has changed. */
+export class HomeReporter {
+  /** How long the last look at the files took, without any sending. */
+  lookMs = 0;
+  readonly #known = new Map<string, Known>();
+  readonly #logged = new Map<string, string[]>();
+  readonly #watcher: Watcher;
+
+  constructor(
+    private readonly bounds: Bounds,
+    private readonly log: (line: string) => void,
+    onChange: () => void,
+  ) {
+    this.#watcher = new Watcher(onChange);
+  }
+
+  /** Has a profile, or all of them, reported next time whether or not it has changed. */
+  forget(path?: string): void {
+    for (const [each, known] of this.#known) if (each === (path ?? each)) known.sent = undefined;
+  }
+
+  async report(api: HostApi): Promise<void> {
+    const started = performance.now();
+    const { profiles, problems } = findProfiles(this.bounds);
+    this.#logNew("", problems);
+    const paths = new Set(profiles.map(({ path }) => path));
+    for (const path of this.#known.keys()) if (!paths.has(path)) this.#known.delete(path);
+    const looks = profiles.map((profile) => {
+      const known = this.#known.get(profile.path) ?? { reporter: new ProfileReporter(this.bounds, profile) };
+      this.#known.set(profile.path, known);
+      return { path: profile.path, known, scan: known.reporter.look() };
+    });
+    this.#watcher.watchOnly(looks.flatMap(({ scan }) => scan.folders));
+    this.lookMs = performance.now() - started;
+
+    for (const { path, known, scan } of looks) {
+      const { signature } = scan;
+      if (known.sent?.signature === signature && performance.now() < known.sent.until) continue;
+      try {
+        const told = await known.reporter.send(api, scan);
+        this.#logNew(path, [`Reporting the profile in ${path}.`, ...told.map((text) => `${path}: ${text}`)]);
+        known.sent = { signature, until: performance.now() + REFRESH_MS };
+      } catch (error) {
+        // One profile that the console will not take must not hold up the others.
+        if (!isDeclined(error)) throw error;
+        this.#logNew(path, [`The console refused the report of ${path}. ${error.message}`]);
+        known.sent = { signature, until: performance.now() + AFTER_REFUSAL_MS };
+      }
+    }
+  }
+
+  #logNew(subject: string, lines: string[]): void {
+    for (const line of lines) if (!this.#logged.get(subject)?.includes(line)) this.log(line);
+    this.#logged.set(subject, lines);
+  }
+}

@@ -1,0 +1,163 @@
+import type { ProfileReport } from "@/lib/core/api/host";
+import { byHash, revision, sha256 } from "@/lib/core/staged/digest";
+import { type Preview, STAGED_LIMITS } from "@/lib/core/staged/types";
+import type { Bounds } from "@/lib/host/companion/bounds";
+import { confine } from "@/lib/host/companion/confine";
+import { type LedgerMark, readBlob, readLedger } from "@/lib/host/companion/ledger";
+import { assertConfigInside, readAgentToken, readWriteGates } from "@/lib/host/companion/profiles";
+import { readTracked, type Scan, Scanner } from "@/lib/host/companion/scan";
+import { defaultNames, type HermesHome } from "@/lib/host/hermes/home";
+import { readPreviews } from "@/lib/host/staged/read-previews";
+import { causeOf } from "../terminal";
+import { batches, type HostApi, REQUEST_BYTES } from "./host-api";
+
+const MOST_PROBLEMS = 20;
+
+type Reader = (hash: string) => Uint8Array | undefined;
+
+interface Staged {
+  preview: Preview<string>;
+  contents: Map<string, Uint8Array>;
+}
+
+/** A file may have changed since it was hashed, and then the next report has it. */
+function* encode(hashes: Iterable<string>, read: Reader): Generator<string> {
+  for (const hash of new Set(hashes)) {
+    let content: Uint8Array | undefined;
+    try {
+      content = read(hash);
+    } catch {
+      continue;
+    }
+    if (content && content.length <= STAGED_LIMITS.fileBytes && sha256(content) === hash) {
+      yield Buffer.from(content).toString("base64");
+    }
+  }
+}
+
+function withinLimits(report: ProfileReport): ProfileReport {
+  const fits = Buffer.byteLength(JSON.stringify({ ...report, problems: [] })) < REQUEST_BYTES;
+  const all = fits ? report.problems : ["The list of files is over the limit of 2 MiB.", ...report.problems];
+  const more = all.length > MOST_PROBLEMS ? [`And ${all.length - MOST_PROBLEMS + 1} more.`] : [];
+  const problems = [...all.slice(0, MOST_PROBLEMS - more.length), ...more].map((text) => text.slice(0, 1000));
+  return { ...report, files: fits ? report.files : null, problems };
+}
+
+/** Keeps the console's picture of one profile up to date. */
+export class ProfileReporter {
+  readonly #scanner: Scanner;
+  #ledgerMark?: LedgerMark;
+
+  constructor(
+    private readonly bounds: Bounds,
+    private readonly profile: HermesHome,
+  ) {
+    this.#scanner = new Scanner(bounds, profile);
+  }
+
+  /** `isReadable` is false for a profile that must not be read at all. */
+  look(): Scan & { isReadable: boolean } {
+    try {
+      assertConfigInside(this.bounds, this.profile);
+      return { ...this.#scanner.scan(), isReadable: true };
+    } catch (error) {
+      const cause = causeOf(error);
+      return {
+        files: null,
+        problems: [cause],
+        folders: [this.profile.path],
+        signature: cause,
+        isReadable: false,
+      };
+    }
+  }
+
+  /** Gives the problems that it told the console of. */
+  async send(api: HostApi, scan: Scan & { isReadable: boolean }): Promise<string[]> {
+    const { bounds, profile } = this;
+    const problems = [...scan.problems];
+    const staged = scan.isReadable ? this.#readStaged(problems) : [];
+    const ledger = scan.isReadable ? this.#readLedger(problems) : { entries: [] };
+    const report = withinLimits({
+      home: profile.path,
+      name: defaultNames(profile).agent,
+      agentToken: readAgentToken(bounds, profile, api.url),
+      writeGates: scan.isReadable ? readWriteGates(profile) : null,
+      problems,
+      files:
+        scan.files?.map(({ path, sha256, modifiedAt }) => ({
+          path,
+          sha256,
+          ageSeconds: Math.max(0, Math.round(Date.now() - modifiedAt) / 1000),
+        })) ?? null,
+      records: staged.map(({ preview }) => ({
+        subsystem: preview.subsystem,
+        id: preview.id,
+        recordHash: preview.recordHash,
+        revision: revision(preview),
+      })),
+    });
+    const { profileId, wantedContents, wantedPreviews } = await api.report(report);
+
+    const tracked = new Map(scan.files?.map((file) => [file.sha256, file]));
+    const fromFiles: Reader = (hash) => {
+      const file = tracked.get(hash);
+      return file && readTracked(bounds, file);
+    };
+    await api.contents(encode(wantedContents, fromFiles));
+
+    const names = new Set(wantedPreviews.map(({ subsystem, id }) => `${subsystem}/${id}`));
+    const wanted = staged.filter(({ preview }) => names.has(`${preview.subsystem}/${preview.id}`));
+    const contents = new Map(wanted.flatMap((each) => [...each.contents]));
+    const fromPreviews: Reader = (hash) => contents.get(hash);
+    await api.contents(
+      encode(
+        [...contents.keys()].filter((hash) => !tracked.has(hash)),
+        fromPreviews,
+      ),
+    );
+    const previews = wanted.map(({ preview }) => preview);
+    for (const batch of batches(previews, 100)) {
+      const missing = await api.previews(profileId, batch);
+      if (missing.length === 0) continue;
+      await api.contents(encode(missing, fromPreviews));
+      await api.previews(profileId, batch);
+    }
+
+    for (const batch of batches(ledger.entries, 100)) {
+      const named = new Set(
+        batch.flatMap(({ files }) => files.flatMap(({ before, after }) => [before, after])),
+      );
+      const missing = (await api.ledger(profileId, batch)).filter((hash) => named.has(hash));
+      await api.contents(encode(missing, (hash) => readBlob(bounds, profile.path, hash)));
+    }
+    this.#ledgerMark = ledger.mark;
+    return report.problems;
+  }
+
+  #readStaged(problems: string[]): Staged[] {
+    const read = readPreviews(this.profile.path);
+    problems.unshift(...read.problems);
+    return read.items.map((item) => {
+      const full = confine(this.bounds, this.profile.path, item.preview);
+      const preview = byHash(full);
+      const contents = new Map<string, Uint8Array>(item.record ? [[preview.recordHash, item.record]] : []);
+      for (const [index, file] of full.files.entries()) {
+        for (const side of ["before", "after"] as const) {
+          const [hash, content] = [preview.files[index]?.[side], file[side]];
+          if (hash && content) contents.set(hash, content);
+        }
+      }
+      return { preview, contents };
+    });
+  }
+
+  #readLedger(problems: string[]): ReturnType<typeof readLedger> {
+    try {
+      return readLedger(this.bounds, this.profile.path, this.#ledgerMark);
+    } catch (error) {
+      problems.push(causeOf(error));
+      return { entries: [] };
+    }
+  }
+}

@@ -1,0 +1,38 @@
+import { Refusal } from "@/lib/core/refusal";
+import { Bounds } from "@/lib/host/companion/bounds";
+import { claimHome, companionHome } from "@/lib/host/companion/state";
+import { resolveTypedPath } from "../data-folder";
+import { chosenHome, type ProfileOptions } from "../hermes/profile";
+import { runUntilStopped } from "../launcher/lifetime";
+import { inertLine } from "../terminal";
+import { Companion } from "./companion";
+import { chooseLink } from "./link";
+
+export interface HostOptions extends ProfileOptions {
+  allow?: string[];
+}
+
+function log(line: string): void {
+  console.log(`${new Date().toISOString()} ${inertLine(line)}`);
+}
+
+export async function runCompanion(options: HostOptions): Promise<void> {
+  const named = chosenHome(options);
+  const home = companionHome(named);
+  if (options.home !== undefined && home.path !== named.path) {
+    throw new Refusal(
+      "invalid",
+      `${named.path} is one profile. One companion serves them all: give --home ${home.path}.`,
+    );
+  }
+  const bounds = new Bounds(home.path, options.allow?.map(resolveTypedPath));
+  const link = chooseLink(options, home);
+  await runUntilStopped(async ({ stop, atExit }) => {
+    const setTrouble = await claimHome(bounds, home);
+    setTrouble("It is starting.");
+    atExit(() => link.close());
+    log(`Watching ${home.path}. Stop with Ctrl-C.`);
+    await new Companion({ bounds, home, link, log, setTrouble }).run(stop);
+    log("Stopped.");
+  });
+}

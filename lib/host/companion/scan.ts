@@ -1,0 +1,188 @@
+import fs from "node:fs";
+import { join, relative } from "node:path";
+import { cronDefinitions } from "@/lib/core/hermes/cron";
+import { isRefusal } from "@/lib/core/refusal";
+import { sha256 } from "@/lib/core/staged/digest";
+import { STAGED_LIMITS, SUBSYSTEMS } from "@/lib/core/staged/types";
+import { groupDigits } from "@/lib/core/text/words";
+import { codeOf, entryAt, messageOf } from "../hermes/files";
+import type { HermesHome } from "../hermes/home";
+import { isWithin } from "../staged/read-file";
+import { skillRoots } from "../staged/read-skills";
+import type { Bounds } from "./bounds";
+import { LEDGER } from "./ledger";
+import { isTrackedName, stampOf } from "./tracked";
+
+const CRON = "cron/jobs.json";
+const SINGLE_FILES = ["memories/MEMORY.md", "memories/USER.md", "config.yaml", CRON];
+/** Not kept in history, but a report depends on them. */
+const OTHER_INPUTS = [LEDGER, "plugins/countersign/settings.json"];
+const OTHER_FOLDERS = ["", "memories", "cron", "pending", "profiles", "plugins"];
+const LARGEST_HASHED = 32 * 2 ** 20;
+const LONGEST_PATH = 1024;
+/** Two writes this close together can leave the same time stamp on some file systems. */
+const SETTLE_MS = 2000;
+
+export interface TrackedFile {
+  /** Relative to the profile; absolute for a skill kept elsewhere. */
+  path: string;
+  real: string;
+  sha256: string;
+  modifiedAt: number;
+}
+
+export interface Scan {
+  /** Null if they could not all be listed. */
+  files: TrackedFile[] | null;
+  problems: string[];
+  /** Where a change would show. */
+  folders: string[];
+  /** Differs whenever a report would. */
+  signature: string;
+}
+
+/** A tracked file's content as history keeps it. */
+export function readTracked(
+  bounds: Bounds,
+  { path, real }: Pick<TrackedFile, "path" | "real">,
+): Uint8Array | undefined {
+  const bytes = bounds.read(real, LARGEST_HASHED);
+  return bytes && path === CRON ? cronDefinitions(bytes) : bytes;
+}
+
+/** Lists one profile's tracked files again and again, reading only those that have changed. */
+export class Scanner {
+  #hashes = new Map<string, { stamp: string; sha256: string }>();
+  #roots?: { stamp: string; folders: string[]; at: number };
+  #files: TrackedFile[] = [];
+  #problems: string[] = [];
+  #folders: string[] = [];
+  #isComplete = true;
+
+  constructor(
+    private readonly bounds: Bounds,
+    private readonly profile: HermesHome,
+  ) {}
+
+  scan(): Scan {
+    [this.#files, this.#problems, this.#folders, this.#isComplete] = [[], [], [], true];
+    const inProfile = (path: string): string => join(this.profile.path, path);
+    for (const path of SINGLE_FILES) this.#attempt(() => this.#addSingle(path));
+    for (const root of this.#skillRoots()) this.#attempt(() => this.#addSkills(root));
+    const stamps = OTHER_INPUTS.map((path) =>
+      this.#ifInside(inProfile(path), (real) => stampOf(entryAt(real))),
+    );
+    for (const subsystem of SUBSYSTEMS) {
+      stamps.push(this.#ifInside(inProfile(`pending/${subsystem}`), (real) => this.#stampFolder(real)));
+    }
+    for (const path of OTHER_FOLDERS) this.#ifInside(inProfile(path), (real) => this.#folders.push(real));
+
+    const files = [...new Map(this.#files.map((file) => [file.path, file])).values()];
+    const seen = new Set(files.map(({ real }) => real));
+    for (const real of this.#hashes.keys()) if (!seen.has(real)) this.#hashes.delete(real);
+    return {
+      files: this.#isComplete ? files : null,
+      problems: this.#problems,
+      folders: this.#folders,
+      signature: sha256(
+        [...files.map((file) => file.path + file.sha256), ...stamps, ...this.#problems].join("\0"),
+      ),
+    };
+  }
+
+  /** What is refused is left out. After any other error the list cannot be trusted to be whole. */
+  #attempt(work: () => void): void {
+    try {
+      work();
+    } catch (error) {
+      if (codeOf(error) === "ENOENT") return;
+      this.#problems.push(messageOf(error));
+      if (!isRefusal(error)) this.#isComplete = false;
+    }
+  }
+
+  #ifInside<T>(path: string, work: (real: string) => T): T | undefined {
+    try {
+      return entryAt(path) && work(this.bounds.locate(path));
+    } catch {
+      // Whatever reads it for the report says why it cannot.
+      return undefined;
+    }
+  }
+
+  #stampFolder(folder: string): string {
+    this.#folders.push(folder);
+    return fs
+      .readdirSync(folder)
+      .map((name) => name + stampOf(entryAt(join(folder, name))))
+      .join();
+  }
+
+  /** Parsing the config costs more than the rest of an idle scan. A folder that it names may appear later. */
+  #skillRoots(): string[] {
+    const stamp = stampOf(fs.statSync(this.profile.config, { throwIfNoEntry: false }));
+    if (this.#roots?.stamp !== stamp || performance.now() - this.#roots.at > 30_000) {
+      this.#roots = { stamp, folders: skillRoots(this.profile.path), at: performance.now() };
+    }
+    return this.#roots.folders;
+  }
+
+  #addSingle(path: string): void {
+    const file = join(this.profile.path, path);
+    if (!entryAt(file)) return;
+    const isSharedConfig = path === "config.yaml" && /\.ya?ml$/.test(this.bounds.locate(file));
+    this.#add(path, isSharedConfig ? this.bounds.locate(file) : this.bounds.locateContent(file));
+  }
+
+  /** As in a preview, no link below the root is followed. */
+  #addSkills(root: string): void {
+    if (!entryAt(root)) return;
+    const name = isWithin(root, this.profile.path) ? relative(this.profile.path, root) : root;
+    const isOwn = name === "skills";
+    const folders = [{ path: name, real: this.bounds.locateContent(root), inSkill: isOwn }];
+    for (const { path, real, inSkill } of folders) {
+      if (Math.max(this.#files.length, folders.length) > STAGED_LIMITS.filesPerProfile) break;
+      this.#folders.push(real);
+      this.#attempt(() => {
+        const entries = fs
+          .readdirSync(real, { withFileTypes: true })
+          .filter(({ name }) => isTrackedName(name));
+        // A folder that the config names may hold anything, and only its skills are ours to read.
+        const isTracked = inSkill || (path !== name && entries.some((entry) => entry.name === "SKILL.md"));
+        for (const entry of entries) {
+          const child = { path: `${path}/${entry.name}`, real: join(real, entry.name), inSkill: isTracked };
+          if (entry.isDirectory()) folders.push(child);
+          else if (entry.isSymbolicLink())
+            this.#problems.push(`${child.path} is a link, which is not followed.`);
+          else if (isTracked) this.#attempt(() => this.#add(child.path, child.real));
+        }
+      });
+    }
+    if (Math.max(this.#files.length, folders.length) > STAGED_LIMITS.filesPerProfile) {
+      throw new Error(
+        `${root} is over the limit of ${groupDigits(STAGED_LIMITS.filesPerProfile)} files a profile.`,
+      );
+    }
+  }
+
+  #add(path: string, real: string): void {
+    if (path.length > LONGEST_PATH) {
+      this.#problems.push(`A path is over the limit of ${groupDigits(LONGEST_PATH)} characters: ${path}`);
+      return;
+    }
+    const stats = fs.lstatSync(real);
+    const stamp = stampOf(stats);
+    let known = this.#hashes.get(real);
+    if (known?.stamp !== stamp) {
+      if (path !== "config.yaml") this.bounds.locateContent(real);
+      const content = readTracked(this.bounds, { path, real });
+      if (!content) return;
+      known = { stamp, sha256: sha256(content) };
+      if (Math.abs(Date.now() - stats.ctimeMs) > SETTLE_MS) this.#hashes.set(real, known);
+    }
+    if (stats.size > STAGED_LIMITS.fileBytes) {
+      this.#problems.push(`${path} is over the limit of 1 MiB, so its changes are noted but not kept.`);
+    }
+    this.#files.push({ path, real, sha256: known.sha256, modifiedAt: stats.mtimeMs });
+  }
+}

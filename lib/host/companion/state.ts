@@ -1,0 +1,92 @@
+// The companion's own folder in a Hermes home: its settings, its lock and its journal.
+import fs from "node:fs";
+import { join } from "node:path";
+import { Refusal } from "@/lib/core/refusal";
+import { codeOf, createFolder, entryAt, readIfPresent, removeIfEmpty, writeWhole } from "../hermes/files";
+import { type HermesHome, openHome, profileFolders } from "../hermes/home";
+import { type Connection, connectionSchema, readJson } from "../hermes/plugin-copy";
+import { Bounds, STATE_FOLDER } from "./bounds";
+import { takeLock, tryFlock } from "./flock";
+
+const SETTINGS = "settings.json";
+const LOCK = "lock";
+// Long enough to outlast `doctor`, which takes the lock for an instant to see whether it is free.
+const LOCK_SECONDS = 1;
+
+/** The home whose one companion serves this profile. A folder may be called `profiles` by chance. */
+export function companionHome(profile: HermesHome): HermesHome {
+  const isHome = ["config.yaml", ".env", "active_profile", "SOUL.md", STATE_FOLDER].some((name) =>
+    fs.existsSync(join(profile.root, name)),
+  );
+  return isHome ? openHome(profile.root) : profile;
+}
+
+export function stateFolder(home: HermesHome): string {
+  return join(home.path, STATE_FOLDER);
+}
+
+export function makeStateFolder(home: HermesHome): string {
+  const folder = stateFolder(home);
+  try {
+    createFolder(folder, { ...home.owner, mode: 0o700 });
+  } catch (error) {
+    if (codeOf(error) !== "EEXIST") throw error;
+  }
+  if (entryAt(folder)?.isDirectory()) return folder;
+  throw new Refusal("invalid", `${folder} is not a folder. Move it away, and try again.`);
+}
+
+/** Undefined when missing or damaged. */
+export function readHostConnection(home: HermesHome): Connection | undefined {
+  return readJson(join(stateFolder(home), SETTINGS), connectionSchema);
+}
+
+export function saveHostConnection(home: HermesHome, connection: Connection): void {
+  const text = `${JSON.stringify(connection, null, 2)}\n`;
+  new Bounds(home.path).inFolder(makeStateFolder(home), (named) =>
+    writeWhole(named(SETTINGS), text, { ...home.owner, mode: 0o600 }),
+  );
+}
+
+export function connectedProfiles(home: HermesHome): string[] {
+  return profileFolders(home.path).filter((folder) => fs.existsSync(openHome(folder).plugin));
+}
+
+/** The lock of a running companion stays, and so does the journal of a job that is not over. */
+export function removeHostSettings(home: HermesHome): void {
+  const folder = stateFolder(home);
+  if (!entryAt(folder)?.isDirectory()) return;
+  fs.rmSync(join(folder, SETTINGS), { force: true });
+  if (companionStatus(home).running) return;
+  fs.rmSync(join(folder, LOCK), { force: true });
+  removeIfEmpty(folder);
+}
+
+/** Makes this process the home's only companion. Returns the way to tell `doctor` of an outage, or of none. */
+export async function claimHome(bounds: Bounds, home: HermesHome): Promise<(trouble: string) => void> {
+  const file = join(makeStateFolder(home), LOCK);
+  const descriptor = await takeLock(bounds, file, { ...home.owner, mode: 0o600 }, LOCK_SECONDS);
+  if (descriptor === undefined) {
+    throw new Refusal("conflict", `A companion is already running for ${home.path}.`);
+  }
+  return (trouble) => {
+    try {
+      fs.ftruncateSync(descriptor);
+      fs.writeSync(descriptor, trouble, 0);
+    } catch {
+      // A full disk may be the very trouble, and the log has it too.
+    }
+  };
+}
+
+export function companionStatus(home: HermesHome): { running: boolean; trouble?: string } {
+  const file = join(stateFolder(home), LOCK);
+  const trouble = readIfPresent(file)?.toString();
+  if (trouble === undefined) return { running: false };
+  const descriptor = fs.openSync(file, fs.constants.O_RDWR | fs.constants.O_NOFOLLOW);
+  try {
+    return tryFlock(descriptor) ? { running: false } : { running: true, trouble: trouble || undefined };
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}

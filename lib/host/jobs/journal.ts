@@ -1,0 +1,76 @@
+// What a job is about to do, written down before it does it, and kept until the console has the outcome.
+import fs from "node:fs";
+import { join } from "node:path";
+import { z } from "zod";
+import { jobOutcomeSchema } from "@/lib/core/api/host";
+import type { Bounds } from "../companion/bounds";
+import { stateFolder } from "../companion/state";
+import { writeWhole } from "../hermes/files";
+import type { HermesHome } from "../hermes/home";
+
+const ENTRY_NAME = /^job-([0-9a-f-]{36})\.json$/i;
+
+const stepSchema = z.object({
+  path: z.string(),
+  before: z.string().nullable(),
+  after: z.string().nullable(),
+});
+/** One file at its real path, with the hashes of what it holds and is to hold. */
+export type Step = z.output<typeof stepSchema>;
+
+const entrySchema = z.object({
+  jobId: z.uuid(),
+  profile: z.string(),
+  /** Hermes's lock files, which recovery takes again. */
+  locks: z.array(z.string()),
+  steps: z.array(stepSchema),
+  /** Outermost first. */
+  newFolders: z.array(z.string()),
+  /** To remove afterwards if they hold nothing, innermost first. */
+  emptiedFolders: z.array(z.string()),
+  /** Until this is set, no file of Hermes's has been touched. */
+  committed: z.boolean(),
+  outcome: jobOutcomeSchema.optional(),
+});
+export type Entry = z.output<typeof entrySchema>;
+
+export class Journal {
+  readonly #folder: string;
+
+  constructor(
+    private readonly bounds: Bounds,
+    private readonly home: HermesHome,
+  ) {
+    this.#folder = stateFolder(home);
+  }
+
+  jobIds(): string[] {
+    return fs.readdirSync(this.#folder).flatMap((name) => ENTRY_NAME.exec(name)?.[1] ?? []);
+  }
+
+  /** Undefined when it is missing or damaged. */
+  read(jobId: string): Entry | undefined {
+    const text = this.bounds.read(join(this.#folder, `job-${jobId}.json`), 8 * 2 ** 20)?.toString();
+    try {
+      return entrySchema.parse(JSON.parse(text ?? ""));
+    } catch {
+      return undefined;
+    }
+  }
+
+  write(entry: Entry): void {
+    this.bounds.inFolder(this.#folder, (named, sync) => {
+      writeWhole(named(`job-${entry.jobId}.json`), JSON.stringify(entry), {
+        ...this.home.owner,
+        mode: 0o600,
+      });
+      sync();
+    });
+  }
+
+  remove(jobId: string): void {
+    this.bounds.inFolder(this.#folder, (named) => {
+      for (const end of ["json.new", "json"]) fs.rmSync(named(`job-${jobId}.${end}`), { force: true });
+    });
+  }
+}

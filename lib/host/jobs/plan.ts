@@ -1,0 +1,59 @@
+import fs from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { sha256 } from "@/lib/core/staged/digest";
+import { SKILL_FILE } from "@/lib/core/staged/draft";
+import type { Bounds } from "../companion/bounds";
+import { entryAt } from "../hermes/files";
+import type { StagedItem } from "../staged/read-previews";
+import { skillRoots } from "../staged/read-skills";
+import type { Entry, Step } from "./journal";
+
+export type Plan = Pick<Entry, "steps" | "newFolders" | "emptiedFolders"> & {
+  contents: (Uint8Array | null)[];
+};
+
+function missingFolders(folder: string): string[] {
+  return entryAt(folder) ? [] : [...missingFolders(dirname(folder)), folder];
+}
+
+function foldersInnermostFirst(folder: string): string[] {
+  const children = fs.readdirSync(folder, { withFileTypes: true }).filter((entry) => entry.isDirectory());
+  return [...children.flatMap(({ name }) => foldersInnermostFirst(join(folder, name))), folder];
+}
+
+/** Hermes removes a file's folder once it is empty, and with a whole skill its category's, but never a root. */
+function foldersToTidy(profile: string, steps: Step[]): string[] {
+  const roots = skillRoots(profile)
+    .filter(fs.existsSync)
+    .map((root) => fs.realpathSync.native(root));
+  const folders = steps
+    .filter(({ after }) => after === null)
+    .flatMap(({ path }) => {
+      const folder = dirname(path);
+      return basename(path) === SKILL_FILE ? [...foldersInnermostFirst(folder), dirname(folder)] : [folder];
+    });
+  return [...new Set(folders)]
+    .filter((folder) => !roots.includes(folder))
+    .sort((a, b) => b.length - a.length);
+}
+
+/** To Hermes a folder is a skill while it has this file, so it goes first and comes last. */
+function turnOf({ path, after }: { path: string; after: unknown }): number {
+  return basename(path) === SKILL_FILE ? (after === null ? -1 : 1) : 0;
+}
+
+/** The record's removal is the last step, so a write is never both made and still waiting. */
+export function planApply(bounds: Bounds, profile: string, { preview, recordPath }: StagedItem): Plan {
+  const files = preview.files.toSorted((a, b) => turnOf(a) - turnOf(b));
+  const steps = files.map(({ path, before, after }) => ({
+    path: bounds.locateContent(resolve(profile, path)),
+    before: before && sha256(before),
+    after: after && sha256(after),
+  }));
+  return {
+    steps: [...steps, { path: bounds.locate(recordPath), before: preview.recordHash, after: null }],
+    contents: [...files.map(({ after }) => after), null],
+    newFolders: [...new Set(steps.flatMap(({ path }) => missingFolders(dirname(path))))],
+    emptiedFolders: preview.subsystem === "skills" ? foldersToTidy(profile, steps) : [],
+  };
+}

@@ -1,0 +1,45 @@
+import fs from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { isSettings } from "@/lib/core/hermes/config";
+import { SKILL_FILE } from "@/lib/core/staged/draft";
+import type { Bounds } from "../companion/bounds";
+import { takeLock } from "../companion/flock";
+import { writeWhole } from "../hermes/files";
+import type { HermesHome } from "../hermes/home";
+import type { Step } from "./journal";
+
+const SNAPSHOT = ".skills_prompt_snapshot.json";
+const USAGE = "skills/.usage.json";
+const LOCK_SECONDS = 2;
+
+/** A new skill must not inherit an old namesake's record, by which Hermes's curator might archive it. */
+async function forgetUsage(bounds: Bounds, profile: HermesHome, names: string[]): Promise<void> {
+  const file = bounds.locateContent(join(profile.path, USAGE));
+  if (names.length === 0 || basename(file) !== basename(USAGE) || !fs.existsSync(file)) return;
+  const lock = await takeLock(bounds, `${file}.lock`, { ...profile.owner, mode: 0o644 }, LOCK_SECONDS);
+  if (lock === undefined) throw new Error(`Hermes kept ${file} locked.`);
+  try {
+    const usage: unknown = JSON.parse(bounds.read(file, 16 * 2 ** 20)?.toString() ?? "{}");
+    if (!isSettings(usage) || !names.some((name) => Object.hasOwn(usage, name))) return;
+    const kept = Object.fromEntries(Object.entries(usage).filter(([name]) => !names.includes(name)));
+    bounds.inFolder(dirname(file), (named) => {
+      const path = named(basename(file));
+      writeWhole(path, JSON.stringify(kept, null, 2), fs.lstatSync(path));
+    });
+  } finally {
+    fs.closeSync(lock);
+  }
+}
+
+/** What Hermes drops after it has written a skill: its index of skills, and the usage of one that came or went. */
+export async function refreshSkillCaches(bounds: Bounds, profile: HermesHome, steps: Step[]): Promise<void> {
+  const manifests = steps.filter(({ path }) => basename(path) === SKILL_FILE);
+  if (manifests.length === 0) return;
+  bounds.inFolder(profile.path, (named) => fs.rmSync(named(SNAPSHOT), { force: true }));
+  const cameOrWent = manifests.filter(({ before, after }) => before === null || after === null);
+  await forgetUsage(
+    bounds,
+    profile,
+    cameOrWent.map(({ path }) => basename(dirname(path))),
+  );
+}
