@@ -156,7 +156,7 @@ test("a cancelled request, and an auditor's forwarded link, offer no Approve", a
   await signInAs("auditor");
   const { id } = await agent.propose(removeBuild);
   await page.goto(`/actions/${id}`);
-  await expect(page.getByText("Your role cannot decide.")).toBeVisible();
+  await expect(page.getByText("Your role cannot decide this.")).toBeVisible();
   await expect(button(page, "Approve")).toHaveCount(0);
 
   await signInAs("approver");

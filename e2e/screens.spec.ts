@@ -19,7 +19,7 @@ for (const [device, options] of Object.entries({ phone: PHONE, desktop: DESKTOP 
       await visit("/", "sign-in");
       await visit(site.setupUrl!, "first-admin");
       await signInAs("admin");
-      await expect(page.getByText("That is no all-clear")).toBeVisible();
+      await expect(page.getByText("is no all-clear")).toBeVisible();
       await expectUsable(page, "inbox-empty");
 
       const done = await agent.propose(shell("make report"));

@@ -7,6 +7,8 @@ import { decideAction } from "@/lib/features/gate/decide";
 import { freeze, liftFreeze } from "@/lib/features/gate/freeze";
 import { liftRejection } from "@/lib/features/gate/lift-rejection";
 import { revealArguments } from "@/lib/features/gate/reveal";
+import { rejectWrites, type WritesToReject } from "@/lib/features/staged/reject-many";
+import { revealStagedFiles, type StagedFiles } from "@/lib/features/staged/review";
 
 export async function decide(id: string, decision: Decision): Promise<Attempt<void>> {
   return asPerson(async (person) => void (await decideAction(person, id, decision)));
@@ -14,6 +16,16 @@ export async function decide(id: string, decision: Decision): Promise<Attempt<vo
 
 export async function reveal(id: string): Promise<Attempt<{ name: string; value: string }[]>> {
   return asPerson((person) => revealArguments(person, id));
+}
+
+export async function revealFiles(id: string): Promise<Attempt<StagedFiles>> {
+  return asPerson((person) => revealStagedFiles(person, id));
+}
+
+export async function rejectMany(
+  writes: WritesToReject,
+): Promise<Attempt<{ rejected: number; skipped: number }>> {
+  return asPerson((person) => rejectWrites(person, writes));
 }
 
 export async function allowAskingAgain(id: string): Promise<Attempt<void>> {

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import type { NextAuthOptions } from "next-auth";
+import type { CookieOption, NextAuthOptions } from "next-auth";
 import Credentials from "next-auth/providers/credentials";
 import { asRefusal } from "@/app/api/_http/respond";
 import { signInToDemo } from "@/lib/features/people/demo";
@@ -28,6 +28,10 @@ export function authOptions(): NextAuthOptions {
   const secure = config.publicUrl.startsWith("https:");
   // Cookies ignore ports, so a demo and a real console on one machine would sign each other out.
   const name = `${secure ? "__Host-" : ""}countersign.${hash("sha256", secret).slice(0, 8)}`;
+  const cookie = (use: string): CookieOption => ({
+    name: `${name}.${use}`,
+    options: { httpOnly: true, sameSite: "lax", path: "/", secure },
+  });
   return {
     secret,
     providers: [
@@ -37,7 +41,7 @@ export function authOptions(): NextAuthOptions {
       ...(config.demo ? [provider("demo", ({ role }) => signInToDemo(text(role)))] : []),
     ],
     session: { strategy: "jwt" },
-    cookies: { sessionToken: { name, options: { httpOnly: true, sameSite: "lax", path: "/", secure } } },
+    cookies: { sessionToken: cookie("session"), callbackUrl: cookie("return"), csrfToken: cookie("csrf") },
     pages: { signIn: "/sign-in", error: "/sign-in" },
     callbacks: {
       jwt: ({ token, user }) => (user ? { claims: user } : token),

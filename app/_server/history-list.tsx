@@ -10,14 +10,16 @@ export async function HistoryList({
   person,
   show,
   cursor,
+  session,
   href,
 }: {
   person: Actor;
   show: Selection;
   cursor?: string;
+  session?: string;
   href: string;
 }): Promise<ReactNode> {
-  const params = { show, ...(cursor && { cursor }) };
+  const params = { show, ...(cursor && { cursor }), ...(session && { session }) };
   const initial = await listHistory(person, params).catch((error: unknown) =>
     isRefusal(error) && cursor ? redirect(href) : Promise.reject(error),
   );

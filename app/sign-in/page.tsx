@@ -11,7 +11,7 @@ export const metadata: Metadata = { title: "Sign in" };
 
 /** Only a path on this console, so that a crafted link cannot send someone elsewhere after signing in. */
 function localPath(next: string = "/"): string {
-  return /^\/[\w/-]*(\?[\w=&-]*)?$/.test(next) && !next.startsWith("//") ? next : "/";
+  return /^\/[\w/-]*(\?[\w=&%+.*-]*)?$/.test(next) && !next.startsWith("//") ? next : "/";
 }
 
 export default async function SignInPage(props: PageProps): Promise<ReactNode> {

@@ -1,14 +1,15 @@
 "use client";
 
-import { ArrowLeft } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { allowAskingAgain } from "@/app/_actions/gate";
 import type { ActionCard } from "@/lib/features/history/card";
 import type { Receipt } from "@/lib/features/history/receipt";
+import { SessionLink } from "../history/session-link";
 import { useLive } from "../live/queries";
 import { useAct } from "../live/use-act";
-import { Button, buttonClass } from "../ui/button";
+import { BackLink } from "../ui/back-link";
+import { Button } from "../ui/button";
 import { plural } from "../ui/format";
 import { ErrorNotice } from "../ui/notice";
 import { Section } from "../ui/page";
@@ -49,7 +50,7 @@ function Repeats({ card }: { card: ActionCard }): ReactNode {
 function Details({ card }: { card: ActionCard }): ReactNode {
   const rows: [string, ReactNode][] = [
     ["Agent", card.agent],
-    ["Session", card.session && <code key="session">{card.session}</code>],
+    ["Session", card.session && <SessionLink key="session" session={card.session} />],
     ["Context", card.context ? CONTEXTS[card.context] : "Not given"],
     ["Policy", `Version ${card.policyVersion}`],
     ["Deciding rule", <code key="rule">{card.rule}</code>],
@@ -82,15 +83,7 @@ export function ActionScreen({ initial }: { initial: Receipt }): ReactNode {
   const [href, place] = initial.card.state === "held" ? ["/", "Inbox"] : ["/history", "History"];
   return (
     <>
-      <Link
-        href={href}
-        prefetch={false}
-        className={`${buttonClass({ look: "quiet", size: "small" })} mb-2 -ml-2`}
-      >
-        <ArrowLeft aria-hidden />
-        <span className="sr-only">Go to </span>
-        {place}
-      </Link>
+      <BackLink href={href}>{place}</BackLink>
       <Card card={card} alone />
       <Repeats card={card} />
       <Section title="Path">

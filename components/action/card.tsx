@@ -3,7 +3,7 @@
 import Link from "next/link";
 import { useId, type ReactNode } from "react";
 import type { ActionCard } from "@/lib/features/history/card";
-import { CallText } from "./call-text";
+import { CallText, CODE_BLOCK } from "./call-text";
 import { CountdownOrState } from "./countdown";
 import { DecisionBar } from "./decision-bar";
 import { Findings } from "./findings";
@@ -20,7 +20,7 @@ function Whereabouts({ card: { tool, cwd, backend, page } }: { card: ActionCard 
     <p className="text-xs text-muted">
       <code>{tool}</code>
       {page ? " on " : cwd && " in "}
-      <code>{page ?? cwd}</code>
+      <code className="whitespace-pre-wrap">{page ?? cwd}</code>
       {backend && backend !== "local" && `, on the ${backend} backend`}
     </p>
   );
@@ -61,7 +61,12 @@ export function Card({ card, alone = false }: { card: ActionCard; alone?: boolea
               This one is too long for the Inbox. Open it to read all of it.
             </p>
           ) : (
-            card.display && <CallText display={card.display} findings={card.findings} mayFold={!alone} />
+            card.display && <CallText display={card.display} findings={card.findings} />
+          )}
+          {card.options.length > 0 && (
+            <pre dir="ltr" className={CODE_BLOCK}>
+              {card.options.join("\n")}
+            </pre>
           )}
           <Whereabouts card={card} />
           <Reveal card={card} />

@@ -5,20 +5,18 @@ import { Check, Fingerprint, Lock, X } from "lucide-react";
 import Link from "next/link";
 import { useState, type ReactNode } from "react";
 import type { ActionCard } from "@/lib/features/history/card";
-import { useConsole } from "../live/console-provider";
 import { TONES } from "../ui/badge";
 import { Button, buttonClass } from "../ui/button";
 import { useHydrated } from "../ui/use-hydrated";
 import { useTimeLeft } from "./countdown";
 import { DecisionSheet, type Intent } from "./decision-sheet";
-import { STATE_LOOKS, summary } from "./state";
+import { DISCREPANCY_LOOK, STATE_LOOKS, summary } from "./state";
 
 function Standing({ card }: { card: ActionCard }): ReactNode {
-  const { may } = useConsole();
-  const { icon: Icon, tone } = STATE_LOOKS[card.state];
-  const waiting = may("decide")
+  const { icon: Icon, tone } = card.discrepancy ? DISCREPANCY_LOOK : STATE_LOOKS[card.state];
+  const waiting = card.nonce
     ? "Time is up. Checking with the console…"
-    : "Waiting for an approver. Your role cannot decide.";
+    : "Waiting for a decision. Your role cannot decide this.";
   return (
     <div className="flex w-full items-center gap-3">
       <span className={clsx("grid size-8 shrink-0 place-items-center rounded-full", TONES[tone])}>
@@ -30,7 +28,15 @@ function Standing({ card }: { card: ActionCard }): ReactNode {
 }
 
 /** Its height is the same in every state, so that a card being decided moves none of the cards below it. */
-export function DecisionBar({ card, sticky }: { card: ActionCard; sticky: boolean }): ReactNode {
+export function DecisionBar({
+  card,
+  sticky = false,
+  approvable = true,
+}: {
+  card: ActionCard;
+  sticky?: boolean;
+  approvable?: boolean;
+}): ReactNode {
   const [intent, setIntent] = useState<Intent>();
   const hydrated = useHydrated();
   const nonce = useTimeLeft(card) ? card.nonce : undefined;
@@ -78,7 +84,7 @@ export function DecisionBar({ card, sticky }: { card: ActionCard; sticky: boolea
               ) : (
                 <Button
                   size="thumb"
-                  disabled={!hydrated}
+                  disabled={!hydrated || !approvable}
                   onClick={() => setIntent({ decision: "approve", nonce })}
                 >
                   <Check aria-hidden className="text-good" />

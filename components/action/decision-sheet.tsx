@@ -9,10 +9,12 @@ import { Button } from "../ui/button";
 import { Field, Form } from "../ui/form";
 import { ErrorNotice, Notice } from "../ui/notice";
 import { Sheet } from "../ui/sheet";
+import { CallText } from "./call-text";
 import { CountdownOrState } from "./countdown";
 import { summary } from "./state";
 
 const QUICK_REASONS = ["Not now", "Wrong target", "Too risky", "Explain the plan first"];
+const QUICK_WRITE_REASONS = ["Not correct", "Not needed", "Too risky", "Out of date"];
 
 export interface Intent {
   decision: Decision["decision"];
@@ -32,12 +34,17 @@ export function DecisionSheet({
   const deciding = useAct(decide, onClose);
   const send = (reason?: string): void => deciding.run(card.id, { ...intent, reason });
   const approving = intent.decision === "approve";
+  const staged = card.kind === "staged_write";
   const overtaken = card.state !== "held" && !deciding.pending;
 
   return (
-    <Sheet title={approving ? "Approve this action?" : "Reject this action?"} onClose={onClose}>
-      <div className="grid gap-2 rounded-lg border p-3">
+    <Sheet
+      title={`${approving ? "Approve" : "Reject"} this ${staged ? "write" : "action"}?`}
+      onClose={onClose}
+    >
+      <div className="grid grid-cols-1 gap-2 rounded-lg border p-3">
         <p className="font-medium">{card.headline}</p>
+        {approving && card.display && <CallText display={card.display} findings={card.findings} />}
         <p className="flex items-center justify-between gap-2 text-muted">
           <span className="truncate">{card.agent}</span>
           <CountdownOrState card={card} />
@@ -56,12 +63,19 @@ export function DecisionSheet({
           {approving ? (
             <>
               <p>
-                <strong className="font-semibold">This cannot be undone.</strong> {card.irreversible} It runs
-                once, exactly as shown.
+                <strong className="font-semibold">This cannot be undone.</strong> {card.irreversible}{" "}
+                {staged
+                  ? "The files are written exactly as shown, or not at all."
+                  : "It runs once, exactly as shown."}
+              </p>
+              <p className="text-xs text-muted">
+                Your one-time nonce for it has the fingerprint <code>{card.fingerprint}</code>, which the
+                record will show.
               </p>
               <div className="grid gap-2">
+                {" "}
                 <Button look="solid" size="thumb" onClick={() => send()}>
-                  Yes, run it
+                  {staged ? "Yes, apply it" : "Yes, run it"}
                 </Button>
                 <Button size="thumb" onClick={onClose}>
                   Back
@@ -72,18 +86,20 @@ export function DecisionSheet({
             <>
               <Form onSubmit={({ reason }) => send(reason)} className="flex items-end gap-2">
                 <Field
-                  label="Tell the agent why (optional)"
+                  label={staged ? "Reason (optional)" : "Tell the agent why (optional)"}
                   name="reason"
                   maxLength={1000}
                   autoComplete="off"
                 />
-                <Button type="submit">Reject</Button>
+                <Button type="submit" look="solid" className="px-6">
+                  Reject
+                </Button>
               </Form>
               <div role="group" aria-label="Or reject in one tap" className="grid grid-cols-2 gap-2">
                 <p aria-hidden className="col-span-2 font-medium">
                   Or reject in one tap
                 </p>
-                {QUICK_REASONS.map((reason) => (
+                {(staged ? QUICK_WRITE_REASONS : QUICK_REASONS).map((reason) => (
                   <Button key={reason} size="thumb" className="px-2! text-sm!" onClick={() => send(reason)}>
                     {reason}
                   </Button>

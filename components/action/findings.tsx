@@ -12,17 +12,27 @@ const LOOKS: Record<Severity, { icon: LucideIcon; colour: string }> = {
 
 export function Findings({ findings, showRules }: { findings: Finding[]; showRules: boolean }): ReactNode {
   // One rule may match in several places for the same reason; each place is highlighted in the text.
-  const distinct = [...new Map(findings.map((finding) => [finding.reason, finding])).values()];
+  const distinct = [
+    ...new Map(
+      findings.map((finding) => [`${finding.reason} ${finding.path} ${finding.line}`, finding]),
+    ).values(),
+  ];
   if (distinct.length === 0) return null;
   return (
     <ul aria-label="Findings" className="grid gap-1.5">
-      {distinct.map(({ rule, reason, severity = "low" }) => {
+      {distinct.map(({ rule, reason, path, line, severity = "low" }, index) => {
         const { icon: Icon, colour } = LOOKS[severity];
         return (
-          <li key={reason} className="flex gap-2">
+          <li key={index} className="flex gap-2">
             <Icon role="img" aria-label={severity} className={clsx("mt-0.5 size-4 shrink-0", colour)} />
             <span>
               {reason} {showRules && <code className="text-xs text-muted">{rule}</code>}
+              {path && (
+                <code className="block text-xs text-muted">
+                  {path}
+                  {line && `, line ${line}`}
+                </code>
+              )}
             </span>
           </li>
         );

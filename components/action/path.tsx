@@ -1,5 +1,5 @@
 import clsx from "clsx";
-import { Eye, ScanSearch, ShieldAlert, Undo2, type LucideIcon } from "lucide-react";
+import { ArrowRight, Eye, ScanSearch, ShieldAlert, Trash2, Undo2, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import { FIRST_STATE, type State, type Verdict } from "@/lib/core/gate/lifecycle";
 import type { ActionCard } from "@/lib/features/history/card";
@@ -18,11 +18,18 @@ interface Stage {
   result?: string;
 }
 
-const STILL_AHEAD: Partial<Record<State, string[]>> = {
-  held: ["A person decides", "The agent claims the approval", "The agent reports the outcome"],
-  approved: ["The agent claims the approval", "The agent reports the outcome"],
-  released: ["The agent reports the outcome"],
+const TO_COME = {
+  call: ["A person decides", "The agent claims the approval", "The agent reports the outcome"],
+  write: ["A security lead decides", "The host takes it up", "The host writes the files and reads them back"],
 };
+
+/** A step that lies behind is not still running. */
+const PASSED = { tone: "info", icon: ArrowRight } as const;
+
+function stillAhead({ kind, state }: ActionCard): string[] {
+  const done = ["held", "approved", "released"].indexOf(state);
+  return done === -1 ? [] : TO_COME[kind === "staged_write" ? "write" : "call"].slice(done);
+}
 
 function firstStages({ at, actor, facts }: Step, card: ActionCard): Stage[] {
   const verdict = facts.verdict as Verdict;
@@ -33,17 +40,22 @@ function firstStages({ at, actor, facts }: Step, card: ActionCard): Stage[] {
   }[verdict];
   return [
     {
-      title: `Proposed by ${actor}`,
+      title: `${card.kind === "staged_write" ? "Reported" : "Proposed"} by ${actor}`,
       note: `Inspected, and scored ${facts.score} of 10.`,
       tone: "neutral",
       icon: ScanSearch,
       at,
     },
-    { ...STATE_LOOKS[FIRST_STATE[verdict]], title, note: verdict === "block" ? card.reason : undefined },
+    {
+      ...STATE_LOOKS[FIRST_STATE[verdict]],
+      ...(verdict === "allow" && PASSED),
+      title,
+      note: verdict === "block" ? card.reason : undefined,
+    },
   ];
 }
 
-function laterStage({ type, at, actor, facts, reason, result }: Step): Stage {
+function laterStage({ type, at, actor, facts, reason, result }: Step, staged: boolean): Stage {
   const told = { at, note: reason, result };
   const moved = (title: string, note = reason): Stage => ({
     ...STATE_LOOKS[facts.to as State],
@@ -52,20 +64,35 @@ function laterStage({ type, at, actor, facts, reason, result }: Step): Stage {
     note,
   });
   const alarm = (title: string): Stage => ({ ...told, title, tone: "danger", icon: ShieldAlert });
-  const signed = `${reason ? `“${reason}” ` : ""}Nonce fingerprint ${facts.fingerprint}.`;
+  const signed = `${reason ? `“${reason}” ` : ""}Nonce fingerprint ${facts.fingerprint}${facts.token ? ", sent with an API token" : ""}.`;
   switch (type) {
     case "action.approved":
       return moved(`Approved by ${actor}`, signed);
     case "action.rejected":
       return moved(`Rejected by ${actor}`, signed);
     case "action.claimed":
-      return moved("Claimed and released", "The call matched what was approved.");
+      return {
+        ...(staged
+          ? moved(`Taken up by ${actor}`)
+          : moved("Claimed and released", "The call matched what was approved.")),
+        ...PASSED,
+      };
+    case "action.settled":
+      return staged
+        ? moved("Applied", "The files read back exactly as approved, and the record was removed.")
+        : moved("Done");
+    case "action.record_removed":
+      return { ...told, title: `${actor} removed the record`, tone: "neutral", icon: Trash2 };
+    case "action.host_failed":
+      return alarm(`${actor} could not finish`);
+    case "action.not_staged":
+      return alarm("It was to be staged, and no staged record was reported");
     case "action.decision_refused":
       return alarm(`An attempt to decide by ${actor} was refused`);
     case "action.arguments_differed":
       return alarm("It ran with other arguments than those released");
     case "action.ran_unreleased":
-      return alarm("The agent says that it ran, though it was never released");
+      return alarm("The agent reported an outcome, though it was never released");
     case "action.revealed":
       return { ...told, title: `${actor} looked at the masked text`, tone: "neutral", icon: Eye };
     case "action.rejection_lifted":
@@ -83,7 +110,9 @@ const ROW =
 /** The action's path along the lifecycle: what the log holds, then what is still to come. */
 export function Path({ card, steps }: { card: ActionCard; steps: Step[] }): ReactNode {
   const stages = steps.flatMap((step) =>
-    step.type === "action.proposed" ? firstStages(step, card) : laterStage(step),
+    step.type === "action.proposed"
+      ? firstStages(step, card)
+      : laterStage(step, card.kind === "staged_write"),
   );
   return (
     <ol className="panel p-4">
@@ -106,7 +135,7 @@ export function Path({ card, steps }: { card: ActionCard; steps: Step[] }): Reac
           </div>
         </li>
       ))}
-      {STILL_AHEAD[card.state]?.map((title) => (
+      {stillAhead(card).map((title) => (
         <li key={title} className={ROW}>
           <span className="size-7 shrink-0 rounded-full border border-dashed border-edge" />
           <p className="pt-1 text-muted">

@@ -4,30 +4,15 @@ import { toSegments } from "./segments";
 
 it("counts spans in code points, and merges those that overlap", () => {
   expect(
-    toSegments(
-      "😀 rm -r a",
-      [
-        [2, 4],
-        [3, 7],
-      ],
-      true,
-    ),
+    toSegments("😀 rm -r a", [
+      [2, 4],
+      [3, 7],
+    ]),
   ).toEqual([
-    { text: "😀 ", kind: "plain" },
-    { text: "rm -r", kind: "risky" },
-    { text: " a", kind: "plain" },
+    { text: "😀 ", risky: false },
+    { text: "rm -r", risky: true },
+    { text: " a", risky: false },
   ]);
-});
-
-it("folds a long harmless stretch, but not the risky end or a text with no span", () => {
-  const text = `${"echo step\n".repeat(60)}rm -r 2025`;
-  expect(toSegments(text, [[600, 610]], true).map(({ kind }) => kind)).toEqual([
-    "plain",
-    "folded",
-    "plain",
-    "risky",
-  ]);
-  expect(toSegments(text, [], true)).toEqual([{ text, kind: "plain" }]);
 });
 
 it("never drops or repeats a character", () => {
@@ -41,7 +26,7 @@ it("never drops or repeats a character", () => {
   );
   const property = fc.property(text, spans, (display, marked) => {
     expect(
-      toSegments(display, marked, true)
+      toSegments(display, marked)
         .map((segment) => segment.text)
         .join(""),
     ).toBe(display);

@@ -6,6 +6,7 @@ import {
   CircleSlash,
   Hourglass,
   LoaderCircle,
+  ShieldAlert,
   TimerOff,
   TriangleAlert,
   Undo2,
@@ -14,7 +15,7 @@ import {
 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { WireAction } from "@/lib/core/api/actions";
-import type { State } from "@/lib/core/gate/lifecycle";
+import type { ActionKind, State } from "@/lib/core/gate/lifecycle";
 import { HOLD_SCORE } from "@/lib/core/risk/types";
 import { Badge, type Tone } from "../ui/badge";
 
@@ -33,8 +34,18 @@ export const STATE_LOOKS: Record<State, { label: string; tone: Tone; icon: Lucid
   undone: { label: "Undone", tone: "neutral", icon: Undo2 },
 };
 
-export function StateBadge({ state }: { state: State }): ReactNode {
-  const { label, tone, icon } = STATE_LOOKS[state];
+export const DISCREPANCY_LOOK = { tone: "danger", icon: ShieldAlert } as const;
+
+const STAGED_LABELS: Partial<Record<State, string>> = {
+  approved: "Waiting for host",
+  released: "Applying",
+  settled: "Applied",
+  failed: "Not applied",
+};
+
+export function StateBadge({ state, kind }: { state: State; kind: ActionKind }): ReactNode {
+  const { tone, icon } = STATE_LOOKS[state];
+  const label = (kind === "staged_write" && STAGED_LABELS[state]) || STATE_LOOKS[state].label;
   return (
     <Badge tone={tone} icon={icon}>
       {label}
@@ -62,10 +73,24 @@ export function deciderName({ decidedBy }: Pick<WireAction, "decidedBy">): strin
   }
 }
 
+const STAGED_OUTCOMES: Partial<Record<State, string>> = {
+  approved: "Waiting for the host; nothing is written yet.",
+  released: "The host is applying it.",
+  settled: "The host wrote it, and read it back as shown.",
+};
+
 /** The decision and the outcome are two facts, and this says both. */
-export function summary(action: Pick<WireAction, "state" | "verdict" | "decidedBy" | "reason">): string {
+export function summary(
+  action: Pick<WireAction, "kind" | "state" | "verdict" | "decidedBy" | "reason" | "discrepancy">,
+): string {
+  if (action.discrepancy) return action.discrepancy;
   const by = deciderName(action);
   const decision = `${action.verdict === "hold" ? "Approved" : "Released"} by ${by}.`;
+  if (action.kind === "staged_write" && action.state !== "held") {
+    if (action.state === "rejected")
+      return `Rejected by ${by}, so nothing was written.${action.reason ? ` “${action.reason}”` : ""}`;
+    return `${by ? decision : ""} ${STAGED_OUTCOMES[action.state] ?? action.reason}`.trim();
+  }
   switch (action.state) {
     case "held":
       return "Waiting for an approver.";

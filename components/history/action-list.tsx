@@ -7,8 +7,8 @@ import type { QueryResult } from "@/app/_server/queries";
 import type { Selection } from "@/lib/features/history/list";
 import { deciderName, RiskBadge, StateBadge } from "../action/state";
 import { useLive } from "../live/queries";
-import { buttonClass } from "../ui/button";
 import { Empty } from "../ui/page";
+import { Pager } from "../ui/pager";
 import { RelativeTime } from "../ui/time";
 
 const WHEN_EMPTY: Record<Selection, [title: string, advice: string]> = {
@@ -30,7 +30,7 @@ const WHEN_EMPTY: Record<Selection, [title: string, advice: string]> = {
 
 interface Props {
   initial: QueryResult<"history">;
-  params: { show: Selection; cursor?: string };
+  params: { show: Selection; cursor?: string; session?: string };
   /** This list's address on its first page, with a query string. */
   href: string;
 }
@@ -57,14 +57,17 @@ export function ActionList({ initial, params, href }: Props): ReactNode {
             >
               <span className="col-span-2 min-w-0 sm:order-1 sm:col-span-1">
                 <span className="line-clamp-2 font-medium">{row.headline}</span>
-                <span className="block truncate text-xs text-muted">
+                {row.discrepancy && (
+                  <span className="block text-xs font-medium text-danger">{row.discrepancy}</span>
+                )}
+                <span className="block text-xs text-muted">
                   {row.agent} · <RelativeTime at={row.createdAt} />
                   {row.decidedBy && ` · decided by ${deciderName(row)}`}
                 </span>
               </span>
               <span className="col-span-2 flex gap-2 sm:contents">
                 <span className="flex">
-                  <StateBadge state={row.state} />
+                  <StateBadge state={row.state} kind={row.kind} />
                 </span>
                 <span className="flex sm:order-2">
                   <RiskBadge score={row.score} />
@@ -74,18 +77,7 @@ export function ActionList({ initial, params, href }: Props): ReactNode {
           </li>
         ))}
       </ul>
-      <div className="mt-3 flex justify-end gap-2">
-        {params.cursor && (
-          <Link href={href} prefetch={false} className={buttonClass()}>
-            Newest
-          </Link>
-        )}
-        {next && (
-          <Link href={`${href}&cursor=${next}`} prefetch={false} className={buttonClass()}>
-            Older
-          </Link>
-        )}
-      </div>
+      <Pager links={{ Newest: params.cursor && href, Older: next && `${href}&cursor=${next}` }} />
     </>
   );
 }

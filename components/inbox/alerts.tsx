@@ -13,6 +13,22 @@ import { ErrorNotice } from "../ui/notice";
 import { Empty } from "../ui/page";
 import { RelativeTime } from "../ui/time";
 
+const PLACES: Partial<Record<AlertRow["type"], [href: string, label: string]>> = {
+  "staged.backlog": ["/staged", "Review them"],
+  "files.changed": ["/staged/versions?outside=1", "See what changed"],
+};
+
+function AlertLink({ type, actionId }: Pick<AlertRow, "type" | "actionId">): ReactNode {
+  const [href, label] = actionId ? [`/actions/${actionId}`, "Open the action"] : (PLACES[type] ?? []);
+  return (
+    href && (
+      <Link href={href} prefetch={false} className="link">
+        {label}
+      </Link>
+    )
+  );
+}
+
 export function Alerts({ initial }: { initial: AlertRow[] }): ReactNode {
   const alerts = useLive("alerts", initial);
   const { may } = useConsole();
@@ -31,7 +47,7 @@ export function Alerts({ initial }: { initial: AlertRow[] }): ReactNode {
     <div className="grid grid-cols-1 gap-3">
       <ErrorNotice message={acknowledging.error} />
       <ul className="panel divide-y">
-        {alerts.map(({ id, at, message, occurrences, actionId }) => (
+        {alerts.map(({ id, at, message, occurrences, type, actionId }) => (
           <li key={id} className="flex flex-wrap items-center justify-end gap-3 p-4">
             <div className="flex grow basis-64 gap-3">
               <ShieldAlert aria-hidden className="mt-0.5 size-4 shrink-0 text-danger" />
@@ -40,11 +56,7 @@ export function Alerts({ initial }: { initial: AlertRow[] }): ReactNode {
                 <p className="flex flex-wrap gap-x-3 text-muted">
                   <RelativeTime at={at} />
                   {occurrences > 1 && <span>{occurrences} times</span>}
-                  {actionId && (
-                    <Link href={`/actions/${actionId}`} prefetch={false} className="link">
-                      Open the action
-                    </Link>
-                  )}
+                  <AlertLink type={type} actionId={actionId} />
                 </p>
               </div>
             </div>

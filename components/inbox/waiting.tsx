@@ -15,6 +15,7 @@ import { plural } from "../ui/format";
 import { Empty, PageHeader } from "../ui/page";
 import { arrange, type Slot } from "./arrange";
 import { InboxTabs } from "./inbox-tabs";
+import { JumpToWaiting } from "./jump-to-waiting";
 
 function CardOrRepeat({ slot: { card, repeat } }: { slot: Slot<Inbox["cards"][number]> }): ReactNode {
   const [open, setOpen] = useState(!repeat);
@@ -60,8 +61,9 @@ function NothingWaiting({ initial }: { initial: AgentRow[] }): ReactNode {
       ) : (
         <>
           <p>
-            That is no all-clear: {plural(unguarded.length, "agent")} sent no call through the gate yet, or
-            can run anything without asking.
+            {unguarded.some(({ protection }) => protection === "not_enforced")
+              ? "An agent’s mode lets it run risky calls without asking, so an empty Inbox is no all-clear."
+              : "An agent has not made its first real call through the gate yet. Until it does, an empty Inbox is no all-clear."}
           </p>
           {toAgents("See which")}
         </>
@@ -73,7 +75,7 @@ function NothingWaiting({ initial }: { initial: AgentRow[] }): ReactNode {
 export function Waiting({ initial, agents }: { initial: Inbox; agents: AgentRow[] }): ReactNode {
   const router = useRouter();
   const { waiting } = useConsole().status;
-  const { cards } = useLive("inbox", initial, { since: initial.since });
+  const { cards, unlisted } = useLive("inbox", initial, { since: initial.since });
   const [shown, setShown] = useState(() => ({ cards, slots: arrange([], cards) }));
   if (shown.cards !== cards) setShown({ cards, slots: arrange(shown.slots, cards) });
   const { slots } = shown;
@@ -93,11 +95,15 @@ export function Waiting({ initial, agents }: { initial: Inbox; agents: AgentRow[
       {slots.length === 0 && <NothingWaiting initial={agents} />}
       <ul className="grid grid-cols-1 gap-3">
         {slots.map((slot) => (
-          <li key={slot.card.id}>
+          <li key={slot.card.id} id={slot.card.id}>
             <CardOrRepeat slot={slot} />
           </li>
         ))}
       </ul>
+      {unlisted > 0 && (
+        <p className="mt-3 text-center text-muted">{unlisted} more will be listed as these are decided.</p>
+      )}
+      <JumpToWaiting id={slots.find(({ card }) => card.state === "held")?.card.id} />
     </>
   );
 }

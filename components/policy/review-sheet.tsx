@@ -10,7 +10,7 @@ import type { Replay } from "@/lib/features/policy/replay";
 import { useAct } from "../live/use-act";
 import { Badge, type Tone } from "../ui/badge";
 import { Button } from "../ui/button";
-import { Diff } from "../ui/diff";
+import { PolicyDiff } from "./policy-diff";
 import { Field, Form } from "../ui/form";
 import { plural } from "../ui/format";
 import { ErrorNotice, Notice } from "../ui/notice";
@@ -106,7 +106,7 @@ export function ReviewSheet({ draft, policy, onClose, onSaved }: Props): ReactNo
       />
       {replayed?.ok && <ReplayResult result={replayed.value} />}
       <h3 className="font-semibold">Changes from version {base.version}</h3>
-      <Diff before={base.text} after={draft} />
+      <PolicyDiff before={base.text} after={draft} />
       <ErrorNotice message={saving.error} />
       <Form
         onSubmit={({ note = "" }) => saving.run({ text: draft, note, baseVersion: base.version })}

@@ -7,7 +7,7 @@ import type { VersionRow } from "@/lib/features/policy/read";
 import { fetchQuery } from "../live/queries";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
-import { Diff } from "../ui/diff";
+import { PolicyDiff } from "./policy-diff";
 import { ErrorNotice } from "../ui/notice";
 import { Section } from "../ui/page";
 import { RelativeTime } from "../ui/time";
@@ -22,7 +22,7 @@ function Change({ version }: { version: number }): ReactNode {
     refetchInterval: false,
   });
   if (error) return <ErrorNotice message={error.message} />;
-  return data ? <Diff {...data} /> : <p className="text-muted">Loading…</p>;
+  return data ? <PolicyDiff {...data} /> : <p className="text-muted">Loading…</p>;
 }
 
 function Version({ row, inForce }: { row: VersionRow; inForce: boolean }): ReactNode {

@@ -1,7 +1,7 @@
 "use client";
 
 import clsx from "clsx";
-import { Bot, History, Inbox, Scale, Settings } from "lucide-react";
+import { Bot, FileDiff, History, Inbox, Scale, Settings } from "lucide-react";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
@@ -10,6 +10,7 @@ import { PendingDot } from "../ui/pending-dot";
 
 const PLACES = [
   { href: "/", label: "Inbox", icon: Inbox },
+  { href: "/staged", label: "Staged", icon: FileDiff },
   { href: "/history", label: "History", icon: History },
   { href: "/agents", label: "Agents", icon: Bot },
   { href: "/policy", label: "Policy", icon: Scale },
@@ -19,7 +20,8 @@ const PLACES = [
 /** A tab bar under the thumb on a phone, and a sidebar at a desk. */
 export function Navigation(): ReactNode {
   const pathname = usePathname();
-  const { waiting, alerts } = useConsole().status;
+  const { waiting, alerts, staged } = useConsole().status;
+  const isCurrent = (href: string): boolean => pathname === href || pathname.startsWith(`${href}/`);
   return (
     <nav
       aria-label="Main"
@@ -30,10 +32,10 @@ export function Navigation(): ReactNode {
           key={href}
           href={href}
           prefetch={false}
-          aria-current={pathname === href ? "page" : undefined}
+          aria-current={isCurrent(href) ? "page" : undefined}
           className={clsx(
             "relative flex flex-1 flex-col items-center justify-center gap-0.5 text-[11px] -outline-offset-2 md:h-9 md:flex-none md:flex-row md:justify-start md:gap-2.5 md:rounded-lg md:px-2.5 md:text-sm",
-            pathname === href ? "font-semibold md:bg-sunken md:font-medium" : "text-muted hover:text-ink",
+            isCurrent(href) ? "font-semibold md:bg-sunken md:font-medium" : "text-muted hover:text-ink",
           )}
         >
           <Icon aria-hidden className="size-5 md:size-4" />
@@ -42,6 +44,12 @@ export function Navigation(): ReactNode {
             <span className="absolute top-1 left-[calc(50%+0.375rem)] min-w-4.5 rounded-full bg-warn px-1 text-center text-[11px] leading-4.5 font-semibold whitespace-nowrap text-surface tabular-nums md:static md:ml-auto">
               {waiting + alerts}
               <span className="sr-only"> need attention</span>
+            </span>
+          )}
+          {href === "/staged" && staged > 0 && (
+            <span className="ml-auto hidden text-xs text-muted tabular-nums md:block">
+              {staged.toLocaleString("en")}
+              <span className="sr-only"> to review</span>
             </span>
           )}
           <PendingDot />

@@ -1,47 +1,81 @@
+"use client";
+
 import clsx from "clsx";
-import { structuredPatch } from "diff";
-import { useMemo, type ReactNode } from "react";
-import { makeVisible } from "@/lib/core/text/escape";
+import { Fragment, useMemo, useState, type ReactNode } from "react";
+import { diffBlocks, diffRows, type DiffLine } from "./diff-rows";
+import { plural } from "./format";
 
-const MOST_EDITS = 4000;
-const TINTS: Record<string, string> = { "+": "bg-good-soft text-good", "-": "bg-danger-soft text-danger" };
+const FIRST_ROWS = 1500;
 
-/** A unified diff. Each line keeps its sign, so that colour is not the only signal. */
-export function Diff({ before, after }: { before: string; after: string }): ReactNode {
-  const hunks = useMemo(
-    () =>
-      structuredPatch("", "", before, after, "", "", {
-        context: 2,
-        stripTrailingCr: true,
-        maxEditLength: MOST_EDITS,
-      })?.hunks,
-    [before, after],
-  );
-  if (!hunks)
-    return (
-      <p className="text-muted">
-        More than {MOST_EDITS.toLocaleString("en")} lines differ, too many to show.
-      </p>
-    );
-  if (hunks.length === 0) return <p className="text-muted">No line differs.</p>;
+const LOOKS = {
+  same: { sign: " ", line: "", word: "" },
+  added: { sign: "+", line: "bg-good-soft", word: "bg-good/25" },
+  removed: { sign: "-", line: "bg-danger-soft", word: "bg-danger/25" },
+};
+
+function Cell({ line, side }: { line: DiffLine | undefined; side: "before" | "after" }): ReactNode {
+  if (!line) return <div className="bg-sunken" />;
+  const look = LOOKS[line.kind];
   return (
-    <div className="overflow-hidden rounded-lg border font-mono text-xs leading-5">
-      {hunks.map(({ newStart, lines }) => (
-        <div key={newStart}>
-          <div className="bg-sunken px-2 text-muted">Line {newStart}</div>
-          {lines
-            .filter((line) => !line.startsWith("\\"))
-            .map((line, index) => (
-              <div
-                key={index}
-                className={clsx("grid grid-cols-[1.25rem_1fr] px-2 whitespace-pre-wrap", TINTS[line[0]!])}
-              >
-                <span className="select-none">{line[0]}</span>
-                <span>{makeVisible(line.slice(1))}</span>
-              </div>
-            ))}
-        </div>
-      ))}
+    <div className={clsx("grid min-w-0 grid-cols-[2.5rem_1.25rem_1fr] pr-2 whitespace-pre-wrap", look.line)}>
+      <span className="pr-1 text-right text-muted select-none">{line[side] ?? line.before}</span>
+      <span className="text-center select-none">{look.sign}</span>
+      <span className="min-w-0">
+        {line.words?.map(({ text, changed }, index) =>
+          changed ? (
+            <mark key={index} className={clsx("rounded-xs font-semibold text-ink", look.word)}>
+              {text}
+            </mark>
+          ) : (
+            text
+          ),
+        ) ?? line.text}
+      </span>
+    </div>
+  );
+}
+
+interface Props {
+  /** Both are already inert. */
+  before: string;
+  after: string;
+  sideBySide?: boolean;
+  /** What to show beneath a line, by its number in the text after. */
+  notes?: Map<number, ReactNode>;
+}
+
+/** Each changed line keeps its sign, so that colour is not the only signal. */
+export function Diff({ before, after, sideBySide = false, notes }: Props): ReactNode {
+  const blocks = useMemo(() => diffBlocks(before, after), [before, after]);
+  const rows = useMemo(() => diffRows(blocks, sideBySide), [blocks, sideBySide]);
+  const [whole, setWhole] = useState(false);
+  if (rows.length === 0) return <p className="px-4 py-3 text-muted">No line differs.</p>;
+  return (
+    <div dir="ltr" className="font-mono text-xs leading-5 [tab-size:4]">
+      {(whole ? rows : rows.slice(0, FIRST_ROWS)).map(({ cells, startsHunk }, index) => {
+        const number = cells.at(-1)?.after;
+        const start = number ?? cells[0]?.before ?? 1;
+        return (
+          <Fragment key={index}>
+            {startsHunk && start > 1 && <div className="bg-sunken px-3 text-muted">From line {start}</div>}
+            <div className={clsx(sideBySide && "grid grid-cols-2 divide-x")}>
+              {cells.map((line, column) => (
+                <Cell key={column} line={line} side={sideBySide && column === 0 ? "before" : "after"} />
+              ))}
+            </div>
+            {number !== undefined && notes?.get(number)}
+          </Fragment>
+        );
+      })}
+      {!whole && rows.length > FIRST_ROWS && (
+        <button
+          type="button"
+          onClick={() => setWhole(true)}
+          className="min-h-11 w-full bg-warn-soft font-sans font-medium text-warn -outline-offset-2"
+        >
+          Show the other {plural(rows.length - FIRST_ROWS, "line")}
+        </button>
+      )}
     </div>
   );
 }

@@ -23,15 +23,15 @@ export function keyedHash(purpose: Purpose, text: string): string {
 }
 
 /** Encrypts a raw value, bound to its owner's id so that it cannot be moved to another row. */
-export function seal(text: string, ownerId: string): Buffer {
+export function seal(value: string | Uint8Array, ownerId: string): Buffer<ArrayBuffer> {
   const iv = randomBytes(IV_BYTES);
   const cipher = createCipheriv("aes-256-gcm", key("seal"), iv).setAAD(Buffer.from(ownerId));
-  const body = Buffer.concat([cipher.update(text), cipher.final()]);
+  const body = Buffer.concat([cipher.update(value), cipher.final()]);
   return Buffer.concat([iv, cipher.getAuthTag(), body]);
 }
 
-export function unseal(sealed: Uint8Array, ownerId: string): string {
+export function unseal(sealed: Uint8Array, ownerId: string): Buffer {
   const decipher = createDecipheriv("aes-256-gcm", key("seal"), sealed.subarray(0, IV_BYTES));
   decipher.setAAD(Buffer.from(ownerId)).setAuthTag(sealed.subarray(IV_BYTES, IV_BYTES + TAG_BYTES));
-  return Buffer.concat([decipher.update(sealed.subarray(IV_BYTES + TAG_BYTES)), decipher.final()]).toString();
+  return Buffer.concat([decipher.update(sealed.subarray(IV_BYTES + TAG_BYTES)), decipher.final()]);
 }

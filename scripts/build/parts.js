@@ -33,6 +33,7 @@ const PARTS = {
       "public",
       "instrumentation.ts",
       "proxy.ts",
+      "proxy.ts",
       "next.config.js",
       "postcss.config.js",
       "postcss.config.mjs",

@@ -47,3 +47,9 @@ export function idempotencyKey(request: Request): string | null {
 export function queryParameter(request: Request, name: string): string | null {
   return new URL(request.url).searchParams.get(name);
 }
+
+export function waitParameter(request: Request): { seconds: number; signal: AbortSignal } {
+  const seconds = Number(queryParameter(request, "wait") ?? 0);
+  if (!(seconds >= 0)) throw new Refusal("invalid", "wait must be a number of seconds.");
+  return { seconds, signal: request.signal };
+}

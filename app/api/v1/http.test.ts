@@ -170,13 +170,16 @@ describe("bad input", () => {
       await agent.post("/actions/1/cancel"),
       await person.post("/approvals/x'", { decision: "approve", nonce: "" }),
       await agent.get("/nothing"),
+      await agent.get("/actions/%E0"),
       await agent.get(`/actions/${id}?wait=soon`),
       await person.get("/approvals?cursor=1_2"),
       await apiClient(replicas[0]!.url).post("/actions", shell("ls")),
       await apiClient(replicas[0]!.url, "csa_guess").post("/actions", shell("ls")),
       await person.post("/actions", shell("ls")),
     ];
-    expect(answers.map(({ body }) => body.status)).toEqual([404, 404, 404, 404, 400, 400, 401, 401, 403]);
+    expect(answers.map(({ body }) => body.status)).toEqual([
+      404, 404, 404, 404, 400, 400, 400, 401, 401, 403,
+    ]);
   });
 });
 

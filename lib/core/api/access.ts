@@ -5,7 +5,7 @@ export const nameSchema = z
   .string()
   .trim()
   .min(1, "must not be empty")
-  .max(120)
+  .max(120, "can have at most 120 characters")
   .regex(/^[^\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]*$/u, "must not hold control characters");
 
 export const tokenRequestSchema = z.object({ role: z.enum(TOKEN_ROLES), name: nameSchema });

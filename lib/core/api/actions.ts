@@ -86,6 +86,10 @@ export const actionSchema = z.object({
   session: z.string().nullable(),
   createdAt: z.iso.datetime(),
   decidedBy: z.object({ kind: z.enum(DECIDER_KINDS), name: z.string().nullable() }).nullable(),
+  discrepancy: z
+    .string()
+    .optional()
+    .describe("Set when the agent reported running something that was not released."),
   retryAfter: z.int().optional().describe("Seconds to wait, when a limit blocked the call."),
 });
 export type WireAction = z.output<typeof actionSchema>;

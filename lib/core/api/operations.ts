@@ -1,24 +1,11 @@
 import { z } from "zod";
-import { TIMES } from "../limits";
 import * as access from "./access";
 import * as actions from "./actions";
-
-export interface Operation {
-  id: string;
-  method: "get" | "post" | "patch" | "delete";
-  path: string;
-  caller: "agent" | "agent or person" | "approver" | "security" | "admin" | "anyone";
-  summary: string;
-  parameters?: { name: string; in: "query" | "header"; description: string; schema: object }[];
-  body?: z.ZodType;
-  optionalBody?: boolean;
-  reply: z.ZodType;
-  errors?: Record<number, string>;
-}
+import { HOST_OPERATIONS } from "./host-operations";
+import { revoked, WAIT_PARAMETER, type Operation } from "./operation";
 
 const text = { type: "string" };
 const frozen = z.object({ frozen: z.boolean() });
-const revoked = z.object({ revoked: z.literal(true) });
 
 export const OPERATIONS: Operation[] = [
   {
@@ -45,14 +32,7 @@ export const OPERATIONS: Operation[] = [
     path: "/actions/{id}",
     caller: "agent or person",
     summary: "Read an action, or wait while it is held.",
-    parameters: [
-      {
-        name: "wait",
-        in: "query",
-        description: `Seconds to wait; more than ${TIMES.longPoll} counts as that.`,
-        schema: { type: "number", minimum: 0 },
-      },
-    ],
+    parameters: [WAIT_PARAMETER],
     reply: actions.actionSchema,
   },
   {
@@ -206,4 +186,5 @@ export const OPERATIONS: Operation[] = [
     summary: "Revoke this token.",
     reply: revoked,
   },
+  ...HOST_OPERATIONS,
 ];

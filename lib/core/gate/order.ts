@@ -27,6 +27,8 @@ export interface Facts {
   mode: "smart" | "manual" | "off" | "observe";
   headless: Record<Headless, "deny" | "hold" | "approve">;
   context?: CallContext;
+  /** The agent will park this write for review, where a person sees its real diff. */
+  willStage?: boolean;
   frozen?: boolean;
   rejections?: readonly Rejection[];
   /** The same call was released before and never reported how it ended. */
@@ -92,6 +94,7 @@ function byMode(assessment: Assessment, facts: Facts): Step {
   if (facts.mode === "off") return { verdict: "allow", rule: "mode_off" };
   const step = byRisk(assessment, facts);
   if (facts.mode !== "observe") return step;
+  if (step.rule === "will_stage") return step;
   if (step.verdict === "allow") return { verdict: "allow", rule: "mode_observe" };
   const reason = `Released because the mode is observe. It would have been ${step.verdict === "hold" ? "held" : "blocked"}.`;
   return explained("allow", { rule: "observed_hold", reason, severity: "medium" });
@@ -109,6 +112,11 @@ function byRisk(assessment: Assessment, facts: Facts): Step {
       ...explained("hold", { rule: "rejected_subject", reason, severity: "high" }),
       rejectionId: related.id,
     };
+  }
+
+  if (facts.willStage) {
+    const reason = "The agent stages this write, so it is reviewed there and not held here as well.";
+    return explained("allow", { rule: "will_stage", reason, severity: "low" });
   }
 
   const lowScore = assessment.score < HOLD_SCORE;

@@ -29,6 +29,8 @@ describe("parseJson", () => {
     ['{"a":"x\\u0000"}', "NUL"],
     ['{"\\u0000":1}', "NUL"],
     ['["\\ud800"]', "lone surrogate"],
+    ['{"a":{"b":1},"c":{"b":1},"\\u0061" :2}', 'key "a" twice'],
+    ["{12345678901234567890123:1}", "not valid JSON"],
     ['{"password": hunter2}', /^This is not valid JSON[^h]*$/],
   ])("refuses %s", (text, cause) => {
     expect(() => parseJson(text)).toThrow(cause);

@@ -1,8 +1,10 @@
 import { LIMITS } from "../limits";
-import { Refusal } from "../refusal";
+import { isRefusal, Refusal } from "../refusal";
+import { oneLine } from "../text/escape";
 
 const NUMBER = /-?\d[\d.eE+-]*/y;
-const WHOLE_NUMBER = /^-?[1-9]\d*$/;
+const VALID_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
+const COLON = /\s*:/y;
 
 export interface ParseOptions {
   /** Tool output is not always text, and refusing it would lose the outcome. */
@@ -11,11 +13,11 @@ export interface ParseOptions {
 
 /** Reads JSON from outside. What it returns is shallow enough to walk, and safe to store. */
 export function parseJson(text: string, { allowBrokenText = false }: ParseOptions = {}): unknown {
-  const prepared = prepare(text.charCodeAt(0) === 0xfeff ? text.slice(1) : text);
   let value: unknown;
   try {
-    value = JSON.parse(prepared);
+    value = JSON.parse(prepare(text.charCodeAt(0) === 0xfeff ? text.slice(1) : text));
   } catch (error) {
+    if (isRefusal(error)) throw error;
     // The engine's message quotes the input, which may hold a secret.
     const position = /at position \d+/.exec(String(error))?.[0];
     throw new Refusal("invalid", `This is not valid JSON${position ? ` (${position})` : ""}.`);
@@ -24,25 +26,28 @@ export function parseJson(text: string, { allowBrokenText = false }: ParseOption
   return value;
 }
 
-/** Checks the nesting, and quotes numbers that a double would round, so that they show digit for digit. */
+/** Checks the nesting and the keys, and quotes numbers that a double would round, so that they show digit for digit. */
 function prepare(text: string): string {
   let prepared = "";
   let copiedTo = 0;
-  let depth = 0;
+  // The keys seen in each object that is open; a list has none.
+  const open: (Set<string> | undefined)[] = [];
   for (let at = 0; at < text.length; at++) {
     const char = text[at]!;
     if (char === '"') {
+      const start = at;
       for (at++; at < text.length && text[at] !== '"'; at++) if (text[at] === "\\") at++;
+      if (isKeyEnd(text, at + 1)) noteKey(open.at(-1), text.slice(start, at + 1));
     } else if (char === "{" || char === "[") {
-      if (++depth > LIMITS.nesting) {
+      if (open.push(char === "{" ? new Set() : undefined) > LIMITS.nesting) {
         throw new Refusal("invalid", `The JSON is nested deeper than the limit of ${LIMITS.nesting} levels.`);
       }
     } else if (char === "}" || char === "]") {
-      depth--;
+      open.pop();
     } else if (char === "-" || (char >= "0" && char <= "9")) {
       NUMBER.lastIndex = at;
       const number = NUMBER.exec(text)?.[0] ?? char;
-      if (wouldBeRounded(number)) {
+      if (wouldBeRounded(number) && !isKeyEnd(text, at + number.length)) {
         prepared += `${text.slice(copiedTo, at)}"${number}"`;
         copiedTo = at + number.length;
       }
@@ -52,9 +57,20 @@ function prepare(text: string): string {
   return prepared + text.slice(copiedTo);
 }
 
+function isKeyEnd(text: string, at: number): boolean {
+  COLON.lastIndex = at;
+  return COLON.test(text);
+}
+
+/** Parsers differ on which of two equal keys counts, so what was judged might not be what runs. */
+function noteKey(seen: Set<string> | undefined, quoted: string): void {
+  const key = quoted.includes("\\") ? JSON.stringify(JSON.parse(quoted)) : quoted;
+  if (seen?.has(key)) throw new Refusal("invalid", `The JSON gives the key ${oneLine(key, 60)} twice.`);
+  seen?.add(key);
+}
+
 function wouldBeRounded(number: string): boolean {
-  const value = Number(number);
-  return WHOLE_NUMBER.test(number) ? !Number.isSafeInteger(value) : Math.abs(value) === Infinity;
+  return Math.abs(Number(number)) > Number.MAX_SAFE_INTEGER && VALID_NUMBER.test(number);
 }
 
 function refuseBrokenText(value: unknown): void {

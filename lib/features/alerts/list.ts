@@ -1,3 +1,4 @@
+import type { EventType } from "@/lib/services/audit/events";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { db } from "@/lib/services/db/client";
 
@@ -6,6 +7,7 @@ export interface AlertRow {
   at: string;
   message: string;
   occurrences: number;
+  type: EventType;
   actionId: string | null;
 }
 
@@ -15,7 +17,7 @@ export async function listAlerts(actor: Actor): Promise<AlertRow[]> {
   requireAbility(actor, "read");
   const alerts = await db().alert.findMany({
     where: { openKey: { not: null } },
-    include: { event: { select: { at: true, actionId: true } } },
+    include: { event: { select: { at: true, type: true, actionId: true } } },
     orderBy: { eventId: "asc" },
     take: SHOWN,
   });
@@ -24,6 +26,7 @@ export async function listAlerts(actor: Actor): Promise<AlertRow[]> {
     at: event.at.toISOString(),
     message,
     occurrences,
+    type: event.type as EventType,
     actionId: event.actionId,
   }));
 }

@@ -97,7 +97,9 @@ describe("claiming", () => {
       await newActor("security"),
     ];
     expect(await outcomeOf(freeze(approved.person, {}))).toBe("forbidden");
+    await proposeAction(approved.agent, shell("ls"), "answer-lost");
     await freeze(lead, { reason: "Incident" });
+    expect(await outcomeOf(proposeAction(approved.agent, shell("ls"), "answer-lost"))).toBe("conflict");
     expect([await stateOf(approved.id), await stateOf(waiting.id)]).toEqual(["cancelled", "cancelled"]);
     expect(await proposeAction(approved.agent, shell("ls"))).toMatchObject({
       state: "blocked",
@@ -138,7 +140,10 @@ describe("the outcome", () => {
   it("cannot make a held action done, and raises an alert", async () => {
     const { agent, id } = await heldAction();
     expect(await outcomeOf(settleAction(agent, id, { status: "ok" }))).toBe("conflict");
-    expect(await stateOf(id)).toBe("held");
+    expect((await readReceipt(OPERATOR, id)).card).toMatchObject({
+      state: "held",
+      discrepancy: expect.stringContaining("may have run"),
+    });
     expect(await alertsFor(id)).toHaveLength(1);
   });
 });

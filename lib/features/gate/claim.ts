@@ -57,13 +57,7 @@ async function forbiddenSince(
   claim: Claim,
   policyVersion: number,
 ): Promise<string | undefined> {
-  const {
-    home,
-    agentHome,
-    backend,
-    context,
-    page: pageShown,
-  } = (await loadShown([action.id], tx))(action.id);
+  const { home, agentHome, backend, context, page: pageShown } = (await loadShown([action], tx))(action.id);
   const page = await currentPage(action, tx);
   if (page !== pageShown) return "The browser moved to another site after this was proposed.";
   if (policyVersion === action.policyVersion) return undefined;

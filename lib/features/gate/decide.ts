@@ -1,13 +1,25 @@
 import { decisionSchema, type WireAction } from "@/lib/core/api/actions";
 import { nonceFingerprint } from "@/lib/core/gate/nonce";
-import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
+import { isRefusal, parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { recordEvent } from "@/lib/services/audit/record";
-import { lacking, mayDecide, type Actor, type PersonActor } from "@/lib/services/auth/actor";
+import {
+  ABILITY_TO_DECIDE,
+  lacking,
+  may,
+  mayDecide,
+  type Actor,
+  type PersonActor,
+} from "@/lib/services/auth/actor";
 import { transaction } from "@/lib/services/db/client";
+import { queueDecidedWrite } from "../staged/decided";
 import { judgeNonce } from "./nonces";
 import { inertLine } from "./shown";
 import { lockAction, move, withAction, type Locked } from "./transition";
 import { wireAction } from "./wire";
+
+const WRONG_NONCE = "This nonce is not yours, or not for this action.";
+const VOID_NONCE =
+  "The files changed after this nonce was read, or it is not yours. Nothing was decided: review the new diff.";
 
 export async function decideAction(actor: Actor, id: string, input: unknown): Promise<WireAction> {
   if (!mayDecide(actor)) return refuseOutsider(actor, id);
@@ -17,11 +29,21 @@ export async function decideAction(actor: Actor, id: string, input: unknown): Pr
   await withAction(id, async (locked) => {
     const refusal = await whyNot(actor, locked, nonce);
     if (refusal) return recordRefusal(actor, locked, refusal);
+    const shown =
+      locked.action.kind === "staged_write" ? await queueDecidedWrite(locked, decision) : undefined;
+    if (isRefusal(shown)) return recordRefusal(actor, locked, shown);
+    const note = decision === "approve" ? words : undefined;
     await move(locked, decision === "approve" ? "approved" : "rejected", {
       actor,
       set: { deciderKind: "person", deciderId: actor.id },
-      facts: { digest: locked.action.digest, fingerprint: nonceFingerprint(nonce), role: actor.role },
-      ...(decision === "approve" ? { content: words ? { note: words } : undefined } : { reason: words }),
+      facts: {
+        digest: locked.action.digest,
+        fingerprint: nonceFingerprint(nonce),
+        role: actor.role,
+        token: actor.tokenId,
+      },
+      reason: decision === "reject" ? words : undefined,
+      content: note || shown ? { note, ...shown } : undefined,
     });
   });
   return wireAction(id);
@@ -40,7 +62,8 @@ async function whyNot(
   { tx, action, now }: Locked,
   nonce: string,
 ): Promise<Refusal | undefined> {
-  const { state } = action;
+  const { state, kind } = action;
+  if (!may(person, ABILITY_TO_DECIDE[kind])) return lacking(ABILITY_TO_DECIDE[kind]);
   if (action.deciderId) {
     const { name } = await tx.person.findUniqueOrThrow({ where: { id: action.deciderId } });
     return new Refusal(
@@ -58,7 +81,7 @@ async function whyNot(
     case "expired":
       return new Refusal("expired", "This nonce has expired. Open the request again.", { state });
     case "wrong":
-      return new Refusal("forbidden", "This nonce is not yours, or not for this action.", { state });
+      return new Refusal("forbidden", kind === "staged_write" ? VOID_NONCE : WRONG_NONCE, { state });
     case "valid":
       return undefined;
   }

@@ -59,13 +59,13 @@ export async function insertAction(tx: Tx, judged: Judged, ruling: Ruling): Prom
     WITH inserted AS (
       INSERT INTO "Action" (id, kind, state, verdict, score, rule, headline, tool, "agentId", session, "policyVersion",
         digest, "looseDigest", "idempotencyKey", "requestDigest", subjects, "keepsResult", "sealedArgs",
-        "deciderKind", "deciderModel", reason, "retryAfter", "rejectionId", "createdAt", "expiresAt", "dueAt")
+        "deciderKind", "deciderModel", reason, "retryAfter", "rejectionId", "shownLength", "createdAt", "expiresAt", "dueAt")
       SELECT ${id}::uuid, 'tool_call', ${FIRST_STATE[verdict]}::"State", ${verdict}::"Verdict", ${score}::int, ${rule},
         ${headline}, ${tool}, ${agent.id}::uuid, ${session}, "policyVersion",
         ${digest}, ${looseDigest(proposal.args)}, ${judged.idempotencyKey}, ${judged.requestDigest},
         ${held ? assessment.subjects : []}::text[], ${!assessment.readOnly && !assessment.hidesText}::boolean, ${sealedArgs}::bytea,
         ${decider}::"DeciderKind", ${model ?? null}, ${ruling.reason ?? null}, ${ruling.retryAfter ?? null}::int,
-        ${ruling.rejectionId ?? null}::uuid, now(),
+        ${ruling.rejectionId ?? null}::uuid, ${event.length}::int, now(),
         now() + make_interval(secs => ${holdSeconds}::float8), now() + make_interval(secs => ${dueSeconds}::float8)
       FROM "Instance"
       WHERE "policyVersion" = ${version} AND ("frozenAt" IS NOT NULL) = ${judged.frozen}

@@ -1,7 +1,7 @@
 import { checkNonce, mintNonce, nonceFingerprint } from "@/lib/core/gate/nonce";
 import { TIMES } from "@/lib/core/limits";
 import { secondsAfter } from "@/lib/core/time";
-import { mayDecide, type Actor, type PersonActor } from "@/lib/services/auth/actor";
+import { ABILITY_TO_DECIDE, may, mayDecide, type Actor, type PersonActor } from "@/lib/services/auth/actor";
 import type { Action } from "@/lib/services/db/generated/client";
 import { key } from "@/lib/services/keys";
 
@@ -10,10 +10,16 @@ export interface Nonce {
   fingerprint: string;
 }
 
+/** From the start of the minute, so that a page which reads it again does not see its fingerprint flicker. */
+function openEndedExpiry(now: Date): Date {
+  return secondsAfter(new Date(now.getTime() - (now.getTime() % 60_000)), TIMES.nonce);
+}
+
 /** It ends with the hold, so one person gets the same nonce and fingerprint wherever they read the action. */
 export function nonceFor(actor: Actor, action: Action, now: Date): Nonce | undefined {
-  const expiresAt = action.expiresAt ?? secondsAfter(now, TIMES.nonce);
-  if (!mayDecide(actor) || action.state !== "held" || expiresAt <= now) return undefined;
+  const expiresAt = action.expiresAt ?? openEndedExpiry(now);
+  if (!mayDecide(actor) || !may(actor, ABILITY_TO_DECIDE[action.kind])) return undefined;
+  if (action.state !== "held" || expiresAt <= now) return undefined;
   const nonce = mintNonce(
     key("nonce"),
     { actionId: action.id, digest: action.digest, personId: actor.id },

@@ -3,6 +3,7 @@ import { OPERATOR } from "@/lib/services/auth/actor";
 import { db } from "@/lib/services/db/client";
 import { shell, tool } from "@/test/calls";
 import { age, decide, heldAction, newActor, outcomeOf, setPolicy, withGate } from "@/test/gate";
+import { readInbox } from "../history/inbox";
 import { listHistory } from "../history/list";
 import { readReceipt } from "../history/receipt";
 import { revokeOwnToken } from "../tokens/revoke";
@@ -161,6 +162,10 @@ describe("limits", () => {
     expect(held).toHaveLength(200);
     expect(answers.find(({ state }) => state === "blocked")?.reason).toContain("200 actions waiting");
 
+    const late = await heldAction();
+    const inbox = await readInbox(person);
+    expect([inbox.cards.some(({ id }) => id === late.id), inbox.unlisted]).toEqual([true, 160]);
+
     const first = await listApprovals(person);
     const listed = [...first.items, ...(first.next ? (await listApprovals(person, first.next)).items : [])];
     expect(
@@ -170,6 +175,16 @@ describe("limits", () => {
         .sort(),
     ).toEqual(held.sort());
   });
+});
+
+it("shows a command's other arguments, and leaves a very long one out of the Inbox unread", async () => {
+  const { person, id } = await heldAction(
+    tool("terminal", { command: "rm -r build", background: true, pty: false }),
+  );
+  const long = await heldAction(shell(`rm -r ${"a".repeat(50_000)}`));
+  const { cards } = await readInbox(person);
+  expect(cards.find((card) => card.id === id)?.options).toEqual(["background: true"]);
+  expect(cards.find((card) => card.id === long.id)).toMatchObject({ tooLongForList: true, display: "" });
 });
 
 describe("a firm boundary", () => {

@@ -12,6 +12,7 @@ import { logFault } from "@/lib/services/log";
 import { likelyPolicy, policyAt } from "@/lib/services/policies";
 import { askReviewer, configuredReviewer } from "@/lib/services/reviewer";
 import { noteUnknownTool } from "../policy/unknown-tools";
+import { canBeStaged } from "../staged/origin";
 import { currentPage, followPage } from "./browser-page";
 import { callDigest, requestDigest } from "./digests";
 import { insertAction, type Judged } from "./insert-action";
@@ -47,8 +48,14 @@ export async function proposeAction(
     const standing = await readStanding(agent, { ...request, assessment }, versioned);
     if (!standing.tokenLive) throw badToken();
     if (standing.earlier) {
-      if (standing.earlier.requestDigest === request.requestDigest) return wireAction(standing.earlier.id);
-      throw new Refusal("key_reused", "This Idempotency-Key was already used with another body.");
+      if (standing.earlier.requestDigest !== request.requestDigest) {
+        throw new Refusal("key_reused", "This Idempotency-Key was already used with another body.");
+      }
+      const earlier = await wireAction(standing.earlier.id);
+      // A retry means that the first answer was lost, so the call has not started and a freeze must still stop it.
+      if (standing.frozen && earlier.state === "released")
+        throw new Refusal("conflict", "The console was frozen after this call was released.");
+      return earlier;
     }
     if (standing.policyVersion !== versioned.version) {
       versioned = await policyAt(standing.policyVersion);
@@ -60,6 +67,7 @@ export async function proposeAction(
       mode: modeFor(policy, agent.name),
       headless: policy.headless,
       context: proposal.context,
+      willStage: proposal.willStage && canBeStaged(proposal.tool),
     };
     const action = await ruleAndRecord(
       { ...request, ...versioned, assessment, frozen: standing.frozen },

@@ -1,52 +1,38 @@
 import type { WireAction, WireApproval } from "@/lib/core/api/actions";
+import { ACTION_KINDS } from "@/lib/core/gate/lifecycle";
 import { TIMES } from "@/lib/core/limits";
-import { lacking, mayDecide, requireAbility, type Actor } from "@/lib/services/auth/actor";
+import {
+  ABILITY_TO_DECIDE,
+  lacking,
+  may,
+  mayDecide,
+  requireAbility,
+  type Actor,
+} from "@/lib/services/auth/actor";
 import { databaseNow, db } from "@/lib/services/db/client";
-import type { State } from "@/lib/services/db/generated/client";
+import type { Action, State } from "@/lib/services/db/generated/client";
 import { isId } from "@/lib/services/db/ids";
-import { onChange } from "@/lib/services/db/signals";
+
 import { readCursor, toPage, type Page } from "@/lib/services/db/pages";
-import { stopping } from "@/lib/services/stopping";
+import { waitFor, type Wait } from "@/lib/services/db/wait";
 import { nonceFor } from "./nonces";
 import { loadShown } from "./shown";
-import { withAction } from "./transition";
+import { isOwnCall, withAction } from "./transition";
 import { noSuchAction, toWire, wireAction, WITH_NAMES } from "./wire";
 
-const SAFETY_POLL_MS = 5000;
 const APPROVALS_PAGE = 200;
+const PAGE_CHARACTERS = 4_000_000;
 
 /** With `seconds`, waits that long while the action is held. It holds no connection meanwhile. */
-export async function readAction(
-  actor: Actor,
-  id: string,
-  wait: { seconds: number; signal?: AbortSignal } = { seconds: 0 },
-): Promise<WireAction> {
+export async function readAction(actor: Actor, id: string, wait: Wait = { seconds: 0 }): Promise<WireAction> {
   if (actor.kind !== "agent") requireAbility(actor, "read");
   if (!isId(id)) throw noSuchAction();
   const seconds = Math.min(wait.seconds, TIMES.longPoll);
-  const deadline = Date.now() + seconds * 1000;
-  const ends = [stopping().signal, ...(wait.signal ? [wait.signal] : [])];
-
-  let wake: () => void = () => undefined;
-  const onWake = (): void => wake();
-  const unsubscribe = onChange(onWake, id);
-  ends.forEach((signal) => signal.addEventListener("abort", onWake));
-  try {
-    if (actor.kind === "agent") await notePoll(actor.id, id, seconds);
-    for (;;) {
-      // Armed before the read, so that a change between the read and the wait is not missed.
-      const woken = new Promise<void>((resolve) => (wake = resolve));
-      const { state, dueInMs } = await currentState(actor, id);
-      const remaining = deadline - Date.now();
-      if (state !== "held" || remaining <= 0 || ends.some((signal) => signal.aborted)) break;
-      const timer = setTimeout(onWake, Math.min(remaining, dueInMs ?? Infinity, SAFETY_POLL_MS));
-      await woken;
-      clearTimeout(timer);
-    }
-  } finally {
-    unsubscribe();
-    ends.forEach((signal) => signal.removeEventListener("abort", onWake));
-  }
+  if (actor.kind === "agent") await notePoll(actor.id, id, seconds);
+  await waitFor({ seconds, signal: wait.signal, actionId: id }, async () => {
+    const { state, dueInMs } = await currentState(actor, id);
+    return { value: state, done: state !== "held", againInMs: dueInMs };
+  });
   if (actor.kind === "agent" && wait.signal?.aborted) await notePoll(actor.id, id, 0);
   return wireAction(id);
 }
@@ -55,15 +41,17 @@ export async function readAction(
 async function notePoll(agentId: string, id: string, seconds: number): Promise<void> {
   await db().$executeRaw`
     UPDATE "Action" SET "polledUntil" = now() + make_interval(secs => ${seconds}::float8)
-    WHERE id = ${id}::uuid AND "agentId" = ${agentId}::uuid AND state = 'held'
+    WHERE id = ${id}::uuid AND "agentId" = ${agentId}::uuid AND state = 'held' AND kind = 'tool_call'
       AND (${seconds}::float8 > 0 OR "polledUntil" IS NOT NULL)`;
 }
 
 async function currentState(actor: Actor, id: string): Promise<{ state: State; dueInMs: number | null }> {
-  const [row] = await db().$queryRaw<{ state: State; agentId: string; dueInMs: number | null }[]>`
-    SELECT state, "agentId", extract(epoch FROM "dueAt" - clock_timestamp())::float8 * 1000 AS "dueInMs"
+  const [row] = await db().$queryRaw<
+    (Pick<Action, "state" | "kind" | "agentId"> & { dueInMs: number | null })[]
+  >`
+    SELECT state, kind, "agentId", extract(epoch FROM "dueAt" - clock_timestamp())::float8 * 1000 AS "dueInMs"
     FROM "Action" WHERE id = ${id}::uuid`;
-  if (!row || (actor.kind === "agent" && row.agentId !== actor.id)) throw noSuchAction();
+  if (!row || (actor.kind === "agent" && !isOwnCall(actor, row))) throw noSuchAction();
   if (row.dueInMs === null || row.dueInMs > 0) return row;
   return { state: await withAction(id, async ({ action }) => action.state), dueInMs: 1 };
 }
@@ -73,13 +61,19 @@ export async function listApprovals(actor: Actor, cursor?: string | null): Promi
   if (!mayDecide(actor)) throw lacking("decide");
   const now = await databaseNow();
   const rows = await db().action.findMany({
-    where: { state: "held", dueAt: { gt: now }, ...readCursor(cursor, "gt") },
+    where: {
+      state: "held",
+      kind: { in: ACTION_KINDS.filter((kind) => may(actor, ABILITY_TO_DECIDE[kind])) },
+      AND: [{ OR: [{ dueAt: null }, { dueAt: { gt: now } }] }, readCursor(cursor, "gt")],
+    },
     include: WITH_NAMES,
     orderBy: [{ createdAt: "asc" }, { id: "asc" }],
     take: APPROVALS_PAGE + 1,
   });
-  const { items, next } = toPage(rows, APPROVALS_PAGE);
-  const shown = await loadShown(items.map(({ id }) => id));
+  let length = 0;
+  const withinBudget = rows.filter(({ shownLength }) => (length += shownLength) <= PAGE_CHARACTERS).length;
+  const { items, next } = toPage(rows, Math.max(1, Math.min(APPROVALS_PAGE, withinBudget)));
+  const shown = await loadShown(items);
   return {
     items: items.map((action) => ({ ...toWire(action, shown(action.id)), ...nonceFor(actor, action, now)! })),
     next,

@@ -13,9 +13,11 @@ export async function revealArguments(actor: Actor, id: string): Promise<{ name:
     if (!action.sealedArgs)
       return new Refusal("conflict", "Masked text is kept only while an action waits for a decision.");
     await recordEvent(tx, { type: "action.revealed", actor, actionId: id });
-    return Object.entries(JSON.parse(unseal(action.sealedArgs, id)) as ToolArgs).map(([name, value]) => ({
-      name: oneLine(name),
-      value: makeVisible(typeof value === "string" ? value : JSON.stringify(value, null, 2)),
-    }));
+    return Object.entries(JSON.parse(unseal(action.sealedArgs, id).toString()) as ToolArgs).map(
+      ([name, value]) => ({
+        name: oneLine(name),
+        value: makeVisible(typeof value === "string" ? value : JSON.stringify(value, null, 2)),
+      }),
+    );
   });
 }

@@ -5,8 +5,10 @@ import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { assess } from "@/lib/core/risk/assess";
 import type { ToolArgs } from "@/lib/core/risk/types";
 import { maskText } from "@/lib/core/text/mask";
+import { readableResult } from "@/lib/core/gate/result";
 import { recordEvent } from "@/lib/services/audit/record";
 import { requireAgent, type Actor, type AgentActor } from "@/lib/services/auth/actor";
+import { noteStaging } from "../staged/origin";
 import { followPage } from "./browser-page";
 import { looseDigest } from "./digests";
 import { move, withOwnAction, type Locked } from "./transition";
@@ -27,7 +29,7 @@ export async function settleAction(agent: Actor, id: string, input: unknown): Pr
     if (!nextState(state, via)) {
       if (!NEVER_RELEASED.has(state))
         return new Refusal("conflict", "This action already has another outcome.", { state });
-      if (status === "ok") await alertUnreleased(agent, locked);
+      await noteDiscrepancy(agent, locked, "ran_unreleased", { status });
       return new Refusal("conflict", "This action was never released, so it can have no outcome.", { state });
     }
 
@@ -36,32 +38,35 @@ export async function settleAction(agent: Actor, id: string, input: unknown): Pr
       content: action.keepsResult && result !== undefined ? { result: excerpt(result) } : undefined,
     });
     await followPage(tx, action, args ?? {}, result);
+    await noteStaging(agent, locked, result);
     if (args && looseDigest(args) !== action.looseDigest) {
-      await recordEvent(tx, {
-        type: "action.arguments_differed",
-        actor: agent,
-        actionId: id,
-        content: { result: maskedCall(action.tool, args) },
-        alert: {
-          key: `arguments ${id}`,
-          message: `${agent.name} ran “${action.headline}” with arguments other than those released.`,
-        },
-      });
+      await noteDiscrepancy(agent, locked, "arguments_differed", { result: maskedCall(action.tool, args) });
     }
   });
   return wireAction(id);
 }
 
-function alertUnreleased(agent: AgentActor, { tx, action }: Locked): Promise<void> {
-  return recordEvent(tx, {
-    type: "action.ran_unreleased",
+const DISCREPANCIES = {
+  ran_unreleased: "reports an outcome, though it was never released. It may have run.",
+  arguments_differed: "ran it with arguments other than those released.",
+};
+
+/** The state stays what the gate decided, and the action says beside it what the agent reported. */
+async function noteDiscrepancy(
+  agent: AgentActor,
+  { tx, action }: Locked,
+  kind: keyof typeof DISCREPANCIES,
+  content: object,
+): Promise<void> {
+  const told = DISCREPANCIES[kind];
+  await tx.action.updateMany({ where: { id: action.id }, data: { discrepancy: `The agent ${told}` } });
+  await recordEvent(tx, {
+    type: `action.${kind}`,
     actor: agent,
     actionId: action.id,
     facts: { state: action.state },
-    alert: {
-      key: `unreleased ${action.id}`,
-      message: `${agent.name} says that it ran “${action.headline}”, which was never released.`,
-    },
+    content,
+    alert: { key: `${kind} ${action.id}`, message: `“${action.headline}”: ${agent.name} ${told}` },
   });
 }
 
@@ -71,6 +76,6 @@ function maskedCall(tool: string, args: ToolArgs): string {
 
 /** Masked before it is cut, or the cut could leave half of a secret that no longer looks like one. */
 function excerpt(result: unknown): string {
-  const masked = maskText(typeof result === "string" ? result : JSON.stringify(result));
+  const masked = maskText(readableResult(result));
   return masked.length > KEPT_CHARACTERS ? `${masked.slice(0, KEPT_CHARACTERS).toWellFormed()}…` : masked;
 }

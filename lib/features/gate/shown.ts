@@ -3,6 +3,7 @@ import type { Assessment, CallContext, Finding, ToolArgs } from "@/lib/core/risk
 import { oneLine } from "@/lib/core/text/escape";
 import { maskText } from "@/lib/core/text/mask";
 import { db, type Tx } from "@/lib/services/db/client";
+import type { Action } from "@/lib/services/db/generated/client";
 
 /** All that was shown of a call, masked and inert. It is stored once, as the content of the action's first event. */
 export interface Shown {
@@ -15,6 +16,7 @@ export interface Shown {
   agentHome?: string;
   backend?: string;
   context?: CallContext;
+  willStage?: boolean;
   page?: string;
   agentClaim?: string;
   irreversible?: string;
@@ -28,6 +30,11 @@ export function inertLine(text: string | undefined): string | undefined {
   return text && oneLine(maskText(text), 4096);
 }
 
+/** Keeps every space, since two paths may differ by nothing else. */
+function inertPath(path: string | undefined): string | undefined {
+  return path && maskText(path).replaceAll("\n", "⟨U+000A⟩");
+}
+
 export function describeCall(
   proposal: Proposal,
   assessment: Assessment,
@@ -37,20 +44,37 @@ export function describeCall(
     display: assessment.display,
     args: assessment.maskedArgs,
     callId: inertLine(proposal.callId),
-    cwd: inertLine(proposal.cwd),
-    home: inertLine(proposal.home),
-    agentHome: inertLine(proposal.agentHome),
+    cwd: inertPath(proposal.cwd),
+    home: inertPath(proposal.home),
+    agentHome: inertPath(proposal.agentHome),
     backend: inertLine(proposal.backend),
     context: proposal.context,
+    willStage: proposal.willStage,
     page,
     agentClaim: assessment.agentClaim,
     irreversible: assessment.irreversible,
   };
 }
 
-/** Returns a look-up by action id. */
-export async function loadShown(actionIds: string[], tx: Tx = db()): Promise<(actionId: string) => Shown> {
-  const rows = await tx.auditContent.findMany({ where: { eventId: { in: actionIds } } });
-  const shown = new Map(rows.map(({ eventId, body }) => [eventId, JSON.parse(body) as Shown]));
-  return (actionId) => shown.get(actionId) ?? PRUNED;
+/** Returns a look-up by action id. A staged write shows its latest preview, which its decision also records. */
+export async function loadShown(
+  actions: Pick<Action, "id" | "kind">[],
+  tx: Tx = db(),
+): Promise<(actionId: string) => Shown> {
+  const ids = (staged: boolean): string[] =>
+    actions.filter(({ kind }) => (kind === "staged_write") === staged).map(({ id }) => id);
+  const [calls, writes] = [ids(false), ids(true)];
+  const bodies = new Map<string, string>();
+  if (calls.length > 0) {
+    for (const { eventId, body } of await tx.auditContent.findMany({ where: { eventId: { in: calls } } }))
+      bodies.set(eventId, body);
+  }
+  if (writes.length > 0) {
+    const rows = await tx.stagedWrite.findMany({
+      where: { actionId: { in: writes } },
+      select: { actionId: true, shown: true },
+    });
+    for (const { actionId, shown } of rows) bodies.set(actionId, shown);
+  }
+  return (actionId) => ({ ...PRUNED, ...(JSON.parse(bodies.get(actionId) ?? "{}") as Partial<Shown>) });
 }

@@ -39,7 +39,7 @@ const WHEN_DUE: Partial<Record<State, { via: Transition; reason: string }>> = {
     via: "expired",
     reason: "It was approved, but the agent never came to run it, so nothing ran.",
   },
-  released: { via: "lost", reason: "The agent never reported how it ended." },
+  released: { via: "lost", reason: "No outcome was reported within an hour." },
 };
 
 /** The one place where an action's state changes, always together with its audit event. */
@@ -51,13 +51,15 @@ export async function move(
   const { tx, action, now } = locked;
   const state = nextState(action.state, via);
   if (!state) throw new Error(`An action that is ${action.state} cannot be ${via}.`);
-  const timer = TIMERS[state];
+  // A staged write waits as long as it takes, for a person and then for its host.
+  const timer = action.kind === "tool_call" || state === "released" ? TIMERS[state] : undefined;
   const changes = {
     ...set,
     state,
     reason: reason ?? null,
     dueAt: timer === undefined ? null : secondsAfter(now, timer),
     ...(action.state === "held" && { holdEndedAt: now, sealedArgs: null }),
+    ...((via === "settled" || via === "failed") && { endedAt: now }),
   };
   const { count } = await tx.action.updateMany({
     where: { id: action.id, state: action.state },
@@ -97,13 +99,15 @@ export function withAction<T>(id: string, work: (locked: Locked) => Promise<T | 
   });
 }
 
-/** Another agent's action does not exist, as far as this one can tell. */
+/** Another agent's action does not exist, as far as this one can tell. Nor does a staged write, which is its host's. */
+export function isOwnCall(agent: Actor, { agentId, kind }: Pick<Action, "agentId" | "kind">): boolean {
+  return agentId === agent.id && kind === "tool_call";
+}
+
 export function withOwnAction<T>(
   agent: Actor,
   id: string,
   work: (locked: Locked) => Promise<T | Refusal>,
 ): Promise<T> {
-  return withAction(id, async (locked) =>
-    locked.action.agentId === agent.id ? work(locked) : noSuchAction(),
-  );
+  return withAction(id, async (locked) => (isOwnCall(agent, locked.action) ? work(locked) : noSuchAction()));
 }

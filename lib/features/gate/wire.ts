@@ -39,14 +39,12 @@ export function toWire(
     session: action.session,
     createdAt: action.createdAt.toISOString(),
     decidedBy: decidedBy(action),
+    discrepancy: action.discrepancy ?? undefined,
     retryAfter: action.retryAfter ?? undefined,
   };
 }
 
 export async function wireAction(id: string): Promise<WireAction> {
-  const [action, shown] = await Promise.all([
-    db().action.findUniqueOrThrow({ where: { id }, include: WITH_NAMES }),
-    loadShown([id]),
-  ]);
-  return toWire(action, shown(id));
+  const action = await db().action.findUniqueOrThrow({ where: { id }, include: WITH_NAMES });
+  return toWire(action, (await loadShown([action]))(id));
 }

@@ -1,4 +1,5 @@
 import type { WireAction } from "@/lib/core/api/actions";
+import { makeVisible } from "@/lib/core/text/escape";
 import type { Actor } from "@/lib/services/auth/actor";
 import { mayLift, stopsRepeats } from "../gate/lift-rejection";
 import { nonceFor, type Nonce } from "../gate/nonces";
@@ -11,6 +12,8 @@ export interface ActionCard
     WireAction,
     Partial<Nonce>,
     Pick<Shown, "cwd" | "backend" | "context" | "page" | "agentClaim" | "irreversible"> {
+  /** Arguments that `display` leaves out because it is the command or the script alone. */
+  options: string[];
   rule: string;
   policyVersion: number;
   /** Equal for identical calls by one agent. */
@@ -24,6 +27,20 @@ export interface ActionCard
   tooLongForList?: boolean;
 }
 
+function optionsOf(tool: string, { args }: Shown): string[] {
+  const alone = new Map([
+    ["terminal", "command"],
+    ["execute_code", "code"],
+  ]).get(tool);
+  return Object.entries(alone ? args : {})
+    .filter(([name, value]) => name !== alone && value !== null && value !== false)
+    .map(([name, value]) => makeVisible(`${name}: ${JSON.stringify(value)}`));
+}
+
+export function shortDigest({ digest }: { digest: string }): string {
+  return digest.slice(0, 16);
+}
+
 export function toCard(actor: Actor, action: NamedAction, shown: Shown, now: Date): ActionCard {
   const { cwd, backend, context, page, agentClaim, irreversible } = shown;
   return {
@@ -35,9 +52,10 @@ export function toCard(actor: Actor, action: NamedAction, shown: Shown, now: Dat
     page,
     agentClaim,
     irreversible,
+    options: optionsOf(action.tool, shown),
     rule: action.rule,
     policyVersion: action.policyVersion,
-    sameAs: action.digest.slice(0, 16),
+    sameAs: shortDigest(action),
     hasMaskedText: action.sealedArgs !== null,
     repeats: action.repeats,
     rejectionId: action.rejectionId,

@@ -5,14 +5,17 @@ import { TIMES } from "@/lib/core/limits";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { databaseNow, db } from "@/lib/services/db/client";
 import { loadShown } from "../gate/shown";
-import { WITH_NAMES } from "../gate/wire";
+import { WITH_NAMES, type NamedAction } from "../gate/wire";
 import { toCard, type ActionCard } from "./card";
 
 const MOST_CARDS = 200;
-const LONGEST_DISPLAY = 20_000;
+const CARDS_PER_AGENT = 40;
+const LONGEST_SHOWN = 40_000;
 
 export interface Inbox {
   cards: ActionCard[];
+  /** How many more are waiting. */
+  unlisted: number;
   /** Pass it back, and cards that have been decided since then stay in the list. */
   since: string;
 }
@@ -22,14 +25,17 @@ export async function readInbox(actor: Actor, input: unknown = {}): Promise<Inbo
   requireAbility(actor, "read");
   const now = await databaseNow();
   const { since = now.toISOString() } = parseOrRefuse(
-    z.object({ since: z.iso.datetime().optional() }),
+    z.object({ since: z.iso.datetime().startsWith("2").optional() }),
     input,
   );
+  // A share for each agent, so that one which floods the Inbox cannot hide the others.
+  const listed = await db().$queryRaw<{ id: string; total: number }[]>`
+    SELECT id, total FROM (SELECT id, (count(*) OVER ())::int AS total, row_number() OVER (PARTITION BY "agentId" ORDER BY "createdAt", id) AS place
+      FROM "Action" WHERE state = 'held' AND kind = 'tool_call') held
+    WHERE place <= ${CARDS_PER_AGENT} ORDER BY place LIMIT ${MOST_CARDS}`;
   const waiting = await db().action.findMany({
-    where: { state: "held" },
+    where: { id: { in: listed.map(({ id }) => id) } },
     include: WITH_NAMES,
-    orderBy: [{ createdAt: "asc" }, { id: "asc" }],
-    take: MOST_CARDS,
   });
   // Read second, so that an action decided between the two queries is in both and not in neither.
   const ended = await db().action.findMany({
@@ -41,10 +47,11 @@ export async function readInbox(actor: Actor, input: unknown = {}): Promise<Inbo
   const actions = [...new Map([...waiting, ...ended].map((action) => [action.id, action])).values()];
   actions.sort((a, b) => a.createdAt.getTime() - b.createdAt.getTime());
 
-  const shown = await loadShown(actions.map(({ id }) => id));
-  const cards = actions.map((action) => {
-    const card = toCard(actor, action, shown(action.id), now);
-    return card.display.length > LONGEST_DISPLAY ? { ...card, display: "", tooLongForList: true } : card;
-  });
-  return { cards, since };
+  const fits = ({ shownLength }: NamedAction): boolean => shownLength <= LONGEST_SHOWN;
+  const shown = await loadShown(actions.filter(fits));
+  const cards = actions.map((action) => ({
+    ...toCard(actor, action, shown(action.id), now),
+    tooLongForList: !fits(action),
+  }));
+  return { cards, since, unlisted: (listed[0]?.total ?? 0) - listed.length };
 }

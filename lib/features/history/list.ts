@@ -14,7 +14,7 @@ export const MISSED = { state: "expired", deciderId: null } as const satisfies P
 
 const SELECTIONS = {
   all: {},
-  held: { expiresAt: { not: null } },
+  held: { verdict: "hold" },
   blocked: { state: "blocked" },
   observed: { rule: "observed_hold" },
   missed: MISSED,
@@ -25,11 +25,16 @@ export type Selection = keyof typeof SELECTIONS;
 const filterSchema = z.object({
   show: z.enum(Object.keys(SELECTIONS) as Selection[]).catch("all"),
   cursor: z.string().optional(),
+  session: z
+    .string()
+    .max(4096)
+    .regex(/^[^\0]*$/)
+    .optional(),
 });
 
 export interface HistoryRow extends Pick<
   WireAction,
-  "id" | "headline" | "agent" | "tool" | "score" | "createdAt" | "decidedBy"
+  "id" | "kind" | "discrepancy" | "headline" | "agent" | "tool" | "score" | "createdAt" | "decidedBy"
 > {
   state: State;
 }
@@ -37,9 +42,9 @@ export interface HistoryRow extends Pick<
 /** Newest first. */
 export async function listHistory(actor: Actor, input: unknown = {}): Promise<Page<HistoryRow>> {
   requireAbility(actor, "read");
-  const { show, cursor } = parseOrRefuse(filterSchema, input);
+  const { show, cursor, session } = parseOrRefuse(filterSchema, input);
   const rows = await db().action.findMany({
-    where: { ...SELECTIONS[show], ...readCursor(cursor, "lt") },
+    where: { session, ...SELECTIONS[show], ...readCursor(cursor, "lt") },
     include: WITH_NAMES,
     orderBy: [{ createdAt: "desc" }, { id: "desc" }],
     take: PAGE_SIZE + 1,
@@ -49,6 +54,8 @@ export async function listHistory(actor: Actor, input: unknown = {}): Promise<Pa
     next,
     items: items.map((action) => ({
       id: action.id,
+      kind: action.kind,
+      discrepancy: action.discrepancy ?? undefined,
       state: action.state,
       headline: action.headline,
       agent: action.agent.name,

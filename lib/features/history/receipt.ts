@@ -28,7 +28,7 @@ export async function readReceipt(actor: Actor, id: string): Promise<Receipt> {
   requireAbility(actor, "read");
   const action = isId(id) ? await db().action.findUnique({ where: { id }, include: WITH_NAMES }) : null;
   if (!action) throw noSuchAction();
-  const [now, shown, steps] = await Promise.all([databaseNow(), loadShown([id]), readSteps(id)]);
+  const [now, shown, steps] = await Promise.all([databaseNow(), loadShown([action]), readSteps(id)]);
   return { card: toCard(actor, action, shown(id), now), steps };
 }
 

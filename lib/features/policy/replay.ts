@@ -10,6 +10,7 @@ import { config } from "@/lib/services/config";
 import { db } from "@/lib/services/db/client";
 import { currentPolicy } from "@/lib/services/policies";
 import { loadShown, type Shown } from "../gate/shown";
+import { canBeStaged } from "../staged/origin";
 import { compileOrRefuse } from "./save";
 
 const RECENT_CALLS = 2000;
@@ -41,7 +42,12 @@ const STRICTNESS: Record<Verdict, number> = { allow: 0, hold: 1, block: 2 };
 
 function judge(policy: Policy, agent: string, tool: string, { page, ...call }: Shown): Ruling {
   const assessment = assess({ ...call, tool }, policy, { dataFolder: config.dataFolder, page });
-  return rule(assessment, { mode: modeFor(policy, agent), headless: policy.headless, context: call.context });
+  return rule(assessment, {
+    mode: modeFor(policy, agent),
+    headless: policy.headless,
+    context: call.context,
+    willStage: call.willStage && canBeStaged(tool),
+  });
 }
 
 /**
@@ -54,7 +60,7 @@ export async function replayDraft(actor: Actor, text: unknown): Promise<Replay> 
   const { policy } = await currentPolicy();
   const actions = await db().action.findMany({
     where: { kind: "tool_call" },
-    select: { id: true, tool: true, headline: true, agent: { select: { name: true } } },
+    select: { id: true, kind: true, tool: true, headline: true, agent: { select: { name: true } } },
     orderBy: [{ createdAt: "desc" }, { id: "desc" }],
     take: RECENT_CALLS,
   });
@@ -64,7 +70,7 @@ export async function replayDraft(actor: Actor, text: unknown): Promise<Replay> 
   const changes = new Map<string, ReplayChange>();
   for (let start = 0; start < actions.length; start += BATCH) {
     const batch = actions.slice(start, start + BATCH);
-    const shown = await loadShown(batch.map(({ id }) => id));
+    const shown = await loadShown(batch);
     for (const { id, tool, headline, agent } of batch) {
       const from = judge(policy, agent.name, tool, shown(id)).verdict;
       const { verdict: to, reason, findings } = judge(draft, agent.name, tool, shown(id));

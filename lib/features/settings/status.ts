@@ -13,6 +13,7 @@ export interface Status {
   waiting: number;
   missedToday: number;
   alerts: number;
+  staged: number;
   frozen: { at: string; by: string; reason: string | null } | null;
   storage: Storage;
   demo: boolean;
@@ -21,17 +22,19 @@ export interface Status {
 export async function readStatus(actor: Actor): Promise<Status> {
   requireAbility(actor, "read");
   const now = await databaseNow();
-  const [{ frozenAt, frozenBy, frozenReason }, waiting, missedToday, alerts] = await Promise.all([
+  const [{ frozenAt, frozenBy, frozenReason }, waiting, missedToday, alerts, staged] = await Promise.all([
     db().instance.findFirstOrThrow(),
     db().action.count({ where: { state: "held", dueAt: { gt: now } } }),
     db().action.count({ where: { ...MISSED, expiresAt: { gt: secondsAfter(now, -DAY_SECONDS) } } }),
     db().alert.count({ where: { openKey: { not: null } } }),
+    db().action.count({ where: { state: "held", kind: "staged_write" } }),
   ]);
   return {
     now: now.toISOString(),
     waiting,
     missedToday,
     alerts,
+    staged,
     frozen: frozenAt && { at: frozenAt.toISOString(), by: frozenBy!, reason: frozenReason },
     storage: config.storage,
     demo: config.demo,

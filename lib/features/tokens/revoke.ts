@@ -9,10 +9,10 @@ export async function revokeToken(actor: Actor, id: string): Promise<void> {
   await revoke(actor, id);
 }
 
-/** How an adapter that is being removed gives up its token. */
-export async function revokeOwnToken(agent: Actor): Promise<void> {
-  requireAgent(agent);
-  await revoke(agent, agent.tokenId);
+/** How an adapter or a companion that is being removed gives up its token. */
+export async function revokeOwnToken(actor: Actor): Promise<void> {
+  if (actor.kind !== "host") requireAgent(actor);
+  await revoke(actor, actor.tokenId);
 }
 
 function revoke(actor: Actor, id: string): Promise<void> {

@@ -7,6 +7,9 @@ export type EventType =
   | "action.decision_refused"
   | "action.arguments_differed"
   | "action.ran_unreleased"
+  | "action.not_staged"
+  | "action.record_removed"
+  | "action.host_failed"
   | "action.revealed"
   | "action.rejection_lifted"
   | "agent.enrolled"
@@ -14,6 +17,8 @@ export type EventType =
   | "alert.acknowledged"
   | "code.issued"
   | "code.withdrawn"
+  | "files.changed"
+  | "files.ledger_imported"
   | "freeze.set"
   | "freeze.lifted"
   | "person.joined"
@@ -22,6 +27,9 @@ export type EventType =
   | "person.signed_in"
   | "person.sign_in_refused"
   | "policy.saved"
+  | "profile.reported"
+  | "staged.backlog"
+  | "staged.refreshed"
   | "token.created"
   | "token.revoked";
 

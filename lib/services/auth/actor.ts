@@ -1,3 +1,4 @@
+import type { ActionKind } from "@/lib/core/gate/lifecycle";
 import { can, rolesThatCan, type Ability, type Role } from "@/lib/core/people/roles";
 import { Refusal } from "@/lib/core/refusal";
 
@@ -6,6 +7,8 @@ export interface PersonActor {
   id: string;
   name: string;
   role: Role;
+  /** Set when they came by token, not by signing in. */
+  tokenId?: string;
 }
 
 export interface AgentActor {
@@ -19,6 +22,7 @@ export interface HostActor {
   kind: "host";
   id: string;
   name: string;
+  tokenId: string;
 }
 
 /** Whoever can read the data folder. They administer the console, but are nobody who could decide. */
@@ -28,8 +32,8 @@ export const STRANGER = { kind: "stranger", id: null, name: "Someone not signed 
 
 export type Actor = PersonActor | AgentActor | HostActor | typeof OPERATOR | typeof SYSTEM | typeof STRANGER;
 
-export function personActor({ id, name, role }: Omit<PersonActor, "kind">): PersonActor {
-  return { kind: "person", id, name, role };
+export function personActor({ id, name, role, tokenId }: Omit<PersonActor, "kind">): PersonActor {
+  return { kind: "person", id, name, role, tokenId };
 }
 
 export function may(actor: Actor, ability: Ability): boolean {
@@ -46,10 +50,21 @@ export function mayDecide(actor: Actor): actor is PersonActor {
   return may(actor, "decide");
 }
 
+/** A staged write changes what the agent will do from then on, so it takes a security lead. */
+export const ABILITY_TO_DECIDE: Record<ActionKind, Ability> = {
+  tool_call: "decide",
+  staged_write: "secure",
+  console_change: "secure",
+};
+
 export function requireAbility(actor: Actor, ability: Ability): void {
   if (!may(actor, ability)) throw lacking(ability);
 }
 
 export function requireAgent(actor: Actor): asserts actor is AgentActor {
   if (actor.kind !== "agent") throw new Refusal("forbidden", "This needs an agent's token.");
+}
+
+export function requireHost(actor: Actor): asserts actor is HostActor {
+  if (actor.kind !== "host") throw new Refusal("forbidden", "This needs a host's token.");
 }

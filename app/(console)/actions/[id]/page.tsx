@@ -1,9 +1,9 @@
 import type { Metadata } from "next";
-import { notFound } from "next/navigation";
+import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
+import { orNotFound } from "@/app/_server/not-found";
 import { personOrSignIn } from "@/app/_server/session";
 import { ActionScreen } from "@/components/action/action-screen";
-import { isRefusal } from "@/lib/core/refusal";
 import { readReceipt } from "@/lib/features/history/receipt";
 
 export const metadata: Metadata = { title: "Action" };
@@ -15,8 +15,7 @@ export default async function ActionPage({
 }): Promise<ReactNode> {
   const { id } = await params;
   const person = await personOrSignIn(`/actions/${id}`);
-  const receipt = await readReceipt(person, id).catch((error: unknown) =>
-    isRefusal(error) ? notFound() : Promise.reject(error),
-  );
+  const receipt = await orNotFound(readReceipt(person, id));
+  if (receipt.card.kind === "staged_write") redirect(`/staged/${id}`);
   return <ActionScreen key={id} initial={receipt} />;
 }

@@ -16,6 +16,12 @@ function handle(
     if (request.method === "POST" && !(size <= LARGEST_FORM_BYTES)) {
       throw new Refusal("too_large", "A sign-in form needs a stated length of at most 16 KiB.");
     }
+    if (
+      request.method === "POST" &&
+      !request.headers.get("content-type")?.startsWith("application/x-www-form-urlencoded")
+    ) {
+      throw new Refusal("invalid", "A sign-in must be sent as a form.");
+    }
     return NextAuth(request, context, authOptions());
   });
 }

@@ -1,0 +1,1 @@
+export { DELETE } from "../../agent/token/route";

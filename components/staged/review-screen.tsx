@@ -1,0 +1,132 @@
+"use client";
+
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { ArrowRight, Eye } from "lucide-react";
+import Link from "next/link";
+import { useState, type ReactNode } from "react";
+import { revealFiles } from "@/app/_actions/gate";
+import type { StagedFiles, StagedReview } from "@/lib/features/staged/review";
+import { CODE_BLOCK } from "../action/call-text";
+import { DecisionBar } from "../action/decision-bar";
+import { Path } from "../action/path";
+import { useConsole } from "../live/console-provider";
+import { fetchQuery, useLive } from "../live/queries";
+import { useAct } from "../live/use-act";
+import { BackLink } from "../ui/back-link";
+import { Button, buttonClass } from "../ui/button";
+import { Chips } from "../ui/chips";
+import { plural } from "../ui/format";
+import { ErrorNotice, Notice } from "../ui/notice";
+import { Section } from "../ui/page";
+import { FileDiff } from "./file-diff";
+import { ReviewSummary } from "./review-summary";
+
+/** The diff is large, so it is read again only when the preview has changed. */
+function useFiles(id: string, sameAs: string, initial: StagedFiles): StagedFiles {
+  const { data } = useQuery({
+    queryKey: ["stagedFiles", id, sameAs],
+    queryFn: () => fetchQuery("stagedFiles", { id }),
+    initialData: sameAs === initial.sameAs ? initial : undefined,
+    placeholderData: keepPreviousData,
+    staleTime: "static",
+    refetchInterval: (query) => query.state.data?.sameAs !== sameAs && 2000,
+  });
+  return data ?? initial;
+}
+
+interface Props {
+  initial: StagedReview;
+  initialFiles: StagedFiles;
+  sideBySide: boolean;
+}
+
+export function ReviewScreen({ initial, initialFiles, sideBySide }: Props): ReactNode {
+  const { id } = initial.card;
+  const review = useLive("stagedReview", initial, { id });
+  const { card, steps, status, nextId } = review;
+  const masked = useFiles(id, card.sameAs, initialFiles);
+  const revealing = useAct(revealFiles);
+  const { files, record, sameAs } = revealing.value?.sameAs === masked.sameAs ? revealing.value : masked;
+  // A diff that changes under the reader's eyes has not been read, so approving waits until they say it has.
+  const [read, setRead] = useState(initialFiles.sameAs);
+  const unread = card.state === "held" && card.sameAs !== read;
+  const mayReveal = useConsole().may("secure") && files.some((file) => file.masked);
+  const view = sideBySide ? "?view=split" : "";
+
+  return (
+    <>
+      <div className="flex justify-between">
+        <BackLink href="/staged">Staged writes</BackLink>
+        {nextId && (
+          <Link
+            href={`/staged/${nextId}${view}`}
+            prefetch={false}
+            className={`${buttonClass({ look: "quiet", size: "small" })} -mr-2 mb-2`}
+          >
+            Next to review
+            <ArrowRight aria-hidden />
+          </Link>
+        )}
+      </div>
+      <ReviewSummary review={review} />
+      <section aria-label="Changes" className="mt-5 grid grid-cols-1 gap-3">
+        <div className="flex flex-wrap items-center gap-2">
+          <h2 className="mr-auto text-base font-semibold">
+            {files.length > 0 ? plural(files.length, "file") : "The record"}
+          </h2>
+          {mayReveal && (
+            <Button look="quiet" size="small" disabled={revealing.pending} onClick={() => revealing.run(id)}>
+              <Eye aria-hidden />
+              Show masked text, on the record
+            </Button>
+          )}
+          {files.some(({ before, after }) => before !== null && after !== null) && (
+            <Chips
+              label="Diff layout"
+              chips={[
+                { label: "Unified", href: `/staged/${id}`, current: !sideBySide },
+                { label: "Side by side", href: `/staged/${id}?view=split`, current: sideBySide },
+              ]}
+            />
+          )}
+        </div>
+        <ErrorNotice message={revealing.error} />
+        {files.map((file, index) => (
+          <FileDiff key={`${sameAs} ${index}`} file={file} findings={card.findings} sideBySide={sideBySide} />
+        ))}
+        {files.length === 0 && status === "ready" && (
+          <Notice>It would change nothing. Approving it only removes the record.</Notice>
+        )}
+        {files.length === 0 && (
+          <pre dir="ltr" className={`${CODE_BLOCK} border`}>
+            {record ?? "Its content could not be read."}
+          </pre>
+        )}
+        <div
+          className={`panel shadow-sm [&>div]:rounded-xl [&>div]:border-0 ${card.nonce ? "sticky bottom-[calc(var(--tab-bar)+0.5rem)]" : ""}`}
+        >
+          {unread && (
+            <p
+              role="alert"
+              className="flex flex-wrap items-center justify-between gap-2 rounded-t-xl bg-warn-soft px-4 py-2 text-warn"
+            >
+              The files changed while this page was open. Nothing was written, and this is the new diff.
+              <Button
+                size="small"
+                className="text-ink"
+                disabled={sameAs !== card.sameAs}
+                onClick={() => setRead(sameAs)}
+              >
+                I have read it
+              </Button>
+            </p>
+          )}
+          <DecisionBar card={card} approvable={status === "ready" && !unread} />
+        </div>
+      </section>
+      <Section title="Path">
+        <Path card={card} steps={steps} />
+      </Section>
+    </>
+  );
+}

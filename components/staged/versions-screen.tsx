@@ -1,0 +1,161 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { ChevronRight, FileClock } from "lucide-react";
+import Link from "next/link";
+import { useRouter } from "next/navigation";
+import { useState, type ReactNode } from "react";
+import type { QueryParams, QueryResult } from "@/app/_server/queries";
+import type { VersionRow, VersionSource } from "@/lib/features/versions/read";
+import { SessionLink } from "../history/session-link";
+import { fetchQuery, useLive } from "../live/queries";
+import { Badge, type Tone } from "../ui/badge";
+import { Chips } from "../ui/chips";
+import { CONTROL, Form } from "../ui/form";
+import { ErrorNotice } from "../ui/notice";
+import { Empty } from "../ui/page";
+import { Pager } from "../ui/pager";
+import { ExactTime, RelativeTime } from "../ui/time";
+import { FileDiff } from "./file-diff";
+import { StagedHeader } from "./staged-header";
+
+const SOURCES: Record<VersionSource, { label: string; tone: Tone; account: string }> = {
+  approved: {
+    label: "Approved",
+    tone: "good",
+    account: "Reviewed here, then written and read back by the companion.",
+  },
+  released_call: {
+    label: "Released call",
+    tone: "neutral",
+    account: "A call that writes this file was running at the time, released by the gate.",
+  },
+  outside: {
+    label: "Outside the console",
+    tone: "danger",
+    account: "No approval or released file write accounts for this change.",
+  },
+  ledger: { label: "Hermes’s ledger", tone: "neutral", account: "Known only from the agent’s own ledger." },
+  baseline: {
+    label: "First seen",
+    tone: "neutral",
+    account: "The file as it was when the companion first reported it.",
+  },
+};
+
+const hrefOf = (params: QueryParams): string => `/staged/versions?${new URLSearchParams(params)}`;
+
+function Change({ row }: { row: VersionRow }): ReactNode {
+  const { data, error } = useQuery({
+    queryKey: ["version", row.id],
+    queryFn: () => fetchQuery("version", { id: row.id }),
+    staleTime: "static",
+    refetchInterval: (query) => !query.state.data && 5000,
+  });
+  return (
+    <div className="grid grid-cols-1 gap-3 px-4 pb-4">
+      <p className="text-muted">
+        <ExactTime at={row.at} />. {SOURCES[row.source].account}{" "}
+        {row.ledgerActor && `Hermes’s ledger names the actor “${row.ledgerActor}”.`}
+      </p>
+      <p className="flex flex-wrap gap-x-4 gap-y-2">
+        {row.actionId && (
+          <Link href={`/actions/${row.actionId}`} prefetch={false} className="link">
+            {row.source === "approved" ? "The approval" : "The call"}
+          </Link>
+        )}
+        {row.session && <SessionLink session={row.session} />}
+        <Link href={hrefOf({ like: row.id })} prefetch={false} className="link">
+          Every version of this file
+        </Link>
+      </p>
+      <ErrorNotice message={error?.message} />
+      {data ? (
+        <FileDiff file={data} />
+      ) : (
+        !error && (
+          <p className="text-muted">
+            {data === null ? "The companion has not sent this content." : "Loading…"}
+          </p>
+        )
+      )}
+    </div>
+  );
+}
+
+function Version({ row }: { row: VersionRow }): ReactNode {
+  const [open, setOpen] = useState(false);
+  const { label, tone } = SOURCES[row.source];
+  return (
+    <details className="group" onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary className="flex items-center gap-3 px-4 py-2.5 -outline-offset-2">
+        <ChevronRight aria-hidden className="size-4 shrink-0 text-muted group-open:rotate-90" />
+        <span className="flex min-w-0 grow flex-wrap items-center gap-x-3 gap-y-1">
+          <span className="min-w-0 grow basis-64">
+            <code className="block text-[13px] font-medium">{row.path}</code>
+            <span className="text-xs text-muted">
+              {row.source === "baseline" ? "seen" : row.change} <RelativeTime at={row.at} /> · {row.agent}
+              {row.approver && ` · approved by ${row.approver}`}
+            </span>
+          </span>
+          <Badge tone={tone}>{label}</Badge>
+        </span>
+      </summary>
+      {open && <Change row={row} />}
+    </details>
+  );
+}
+
+export function VersionsScreen({
+  initial,
+  filter,
+}: {
+  initial: QueryResult<"versions">;
+  filter: QueryParams;
+}): ReactNode {
+  const router = useRouter();
+  const { items, page, more } = useLive("versions", initial, { ...filter, page: String(initial.page) });
+  const pageHref = (number: number): string => hrefOf({ ...filter, page: String(number) });
+  const filtered = Object.keys(filter).length > 0;
+  return (
+    <>
+      <StagedHeader view="versions" />
+      <div className="mb-3 flex flex-wrap items-center justify-between gap-2">
+        <Chips
+          label="Route"
+          chips={[
+            { label: "All changes", href: "/staged/versions", current: !filtered },
+            { label: "Outside the console", href: hrefOf({ outside: "1" }), current: "outside" in filter },
+          ]}
+        />
+        <Form onSubmit={({ search = "" }) => router.push(hrefOf({ search }))} className="flex">
+          <input
+            key={filter.search}
+            type="search"
+            name="search"
+            defaultValue={filter.search}
+            maxLength={200}
+            aria-label="Find a file"
+            placeholder="Find a file"
+            className={`${CONTROL} placeholder:text-muted`}
+          />
+        </Form>
+      </div>
+      {items.length === 0 ? (
+        <Empty icon={FileClock} title={filtered ? "No version matches" : "No change yet"}>
+          <p>
+            The companion keeps every version of each skill and memory file. Find a file by its name to see it
+            as it was first seen.
+          </p>
+        </Empty>
+      ) : (
+        <div className="panel divide-y">
+          {items.map((row) => (
+            <Version key={row.id} row={row} />
+          ))}
+        </div>
+      )}
+      <Pager links={{ Newer: page > 1 && pageHref(page - 1), Older: more && pageHref(page + 1) }} />
+    </>
+  );
+}

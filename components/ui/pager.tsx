@@ -1,0 +1,19 @@
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { buttonClass } from "./button";
+
+/** Links to other pages of a list, by label. One with no address is left out. */
+export function Pager({ links }: { links: Record<string, string | false | null | undefined> }): ReactNode {
+  return (
+    <div className="mt-3 flex justify-end gap-2 empty:hidden">
+      {Object.entries(links).map(
+        ([label, href]) =>
+          href && (
+            <Link key={label} href={href} prefetch={false} className={buttonClass()}>
+              {label}
+            </Link>
+          ),
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,31 @@
+import { Refusal } from "@/lib/core/refusal";
+import { newId } from "@/lib/services/db/ids";
+import type { Locked } from "../gate/transition";
+
+/**
+ * A staged write's part in a decision: it queues the host's job in the same transaction, and returns what was
+ * shown, which the decision's record keeps. Only a ready one can be approved.
+ */
+export async function queueDecidedWrite(
+  { tx, action }: Locked,
+  decision: "approve" | "reject",
+): Promise<object | Refusal> {
+  const { status, cause, shown, profile } = await tx.stagedWrite.findUniqueOrThrow({
+    where: { actionId: action.id },
+    include: { profile: true },
+  });
+  if (decision === "approve" && status !== "ready") {
+    return new Refusal("conflict", `This write cannot be applied as it is. ${cause ?? ""}`.trim(), {
+      state: action.state,
+    });
+  }
+  await tx.hostJob.create({
+    data: {
+      id: newId(),
+      hostId: profile.hostId,
+      actionId: action.id,
+      kind: decision === "approve" ? "apply" : "discard",
+    },
+  });
+  return JSON.parse(shown) as object;
+}

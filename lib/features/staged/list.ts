@@ -1,0 +1,114 @@
+import { z } from "zod";
+import type { State } from "@/lib/core/gate/lifecycle";
+import { parseOrRefuse } from "@/lib/core/refusal";
+import type { StagedStatus, Subsystem } from "@/lib/core/staged/types";
+import { requireAbility, type Actor } from "@/lib/services/auth/actor";
+import { databaseNow, db } from "@/lib/services/db/client";
+import type { Prisma } from "@/lib/services/db/generated/client";
+import { nonceFor } from "../gate/nonces";
+
+const PAGE_SIZE = 200;
+
+const UNFINISHED = {
+  action: { state: { in: ["held", "approved", "released"] } },
+} satisfies Prisma.StagedWriteWhereInput;
+
+const SELECTIONS = {
+  waiting: UNFINISHED,
+  ready: { status: "ready", action: { state: "held" } },
+  stuck: { status: { not: "ready" }, action: { state: "held" } },
+  decided: { NOT: UNFINISHED },
+} satisfies Record<string, Prisma.StagedWriteWhereInput>;
+
+export type StagedSelection = keyof typeof SELECTIONS;
+
+const filterSchema = z.object({
+  show: z.enum(Object.keys(SELECTIONS) as StagedSelection[]).catch("waiting"),
+  page: z.coerce.number().pipe(z.int32().positive().max(100_000)).catch(1),
+});
+
+export interface StagedRow {
+  id: string;
+  state: State;
+  status: StagedStatus;
+  headline: string;
+  score: number;
+  background: boolean;
+  stagedAt: string;
+  linesAdded: number;
+  linesRemoved: number;
+  waitsForAnother: boolean;
+  conflicts: boolean;
+  nonce?: string;
+}
+
+export interface StagedGroup {
+  key: string;
+  agent: string;
+  subsystem: Subsystem;
+  target: string;
+  rows: StagedRow[];
+}
+
+export interface StagedList {
+  show: StagedSelection;
+  groups: StagedGroup[];
+  page: number;
+  pages: number;
+  counts: Record<Exclude<StagedSelection, "decided">, number>;
+}
+
+/** In the order of the list, and so of reviewing: by target, and within one as they were staged. */
+export const BY_TARGET = [
+  { profileId: "asc" },
+  { subsystem: "asc" },
+  { target: "asc" },
+  { stagedAt: "asc" },
+  { actionId: "asc" },
+] satisfies Prisma.StagedWriteOrderByWithRelationInput[];
+
+export async function listStaged(actor: Actor, input: unknown = {}): Promise<StagedList> {
+  requireAbility(actor, "read");
+  const { show, page: asked } = parseOrRefuse(filterSchema, input);
+  const count = (selection: StagedSelection): Promise<number> =>
+    db().stagedWrite.count({ where: SELECTIONS[selection] });
+  const [now, total, waiting, ready, stuck] = await Promise.all([
+    databaseNow(),
+    count(show),
+    count("waiting"),
+    count("ready"),
+    count("stuck"),
+  ]);
+  const pages = Math.max(1, Math.ceil(total / PAGE_SIZE));
+  const page = Math.min(asked, pages);
+  const writes = await db().stagedWrite.findMany({
+    where: SELECTIONS[show],
+    omit: { shown: true, files: true, contentIds: true, sealedJob: true },
+    include: { action: true, profile: { select: { agent: { select: { name: true } } } } },
+    orderBy: show === "decided" ? [{ action: { holdEndedAt: "desc" } }, { actionId: "desc" }] : BY_TARGET,
+    skip: (page - 1) * PAGE_SIZE,
+    take: PAGE_SIZE,
+  });
+
+  const groups = new Map<string, StagedGroup>();
+  for (const { action, profile, subsystem, target, ...write } of writes) {
+    const key = `${write.profileId} ${subsystem} ${target}`;
+    const group = groups.get(key) ?? { key, agent: profile.agent.name, subsystem, target, rows: [] };
+    groups.set(key, group);
+    group.rows.push({
+      id: action.id,
+      state: action.state,
+      status: write.status,
+      headline: action.headline,
+      score: action.score,
+      background: write.origin === "background_review",
+      stagedAt: write.stagedAt.toISOString(),
+      linesAdded: write.linesAdded,
+      linesRemoved: write.linesRemoved,
+      waitsForAnother: write.dependsOn.length > 0,
+      conflicts: write.conflictsWith.length > 0,
+      nonce: nonceFor(actor, action, now)?.nonce,
+    });
+  }
+  return { show, groups: [...groups.values()], page, pages, counts: { waiting, ready, stuck } };
+}

@@ -1,0 +1,30 @@
+import type { Job } from "@/lib/core/api/host";
+import type { Tx } from "@/lib/services/db/client";
+import type { StagedWrite } from "@/lib/services/db/generated/client";
+import { keyedHash, seal, unseal } from "@/lib/services/keys";
+
+type JobDetails = Pick<Job, "subsystem" | "id" | "recordHash" | "changeDigest">;
+
+/** A record that was rewritten is another record, and needs a decision of its own. */
+export function recordKey(
+  profileId: string,
+  { subsystem, id, recordHash }: Omit<JobDetails, "changeDigest">,
+): string {
+  return keyedHash("digest", JSON.stringify([profileId, subsystem, id, recordHash]));
+}
+
+/** From here on, this action no longer stands for the record. If the record is still there, it gets a new one. */
+export async function releaseRecord(tx: Tx, actionId: string): Promise<void> {
+  await tx.stagedWrite.update({ where: { actionId }, data: { openKey: null }, select: { actionId: true } });
+}
+
+export function sealJobDetails(actionId: string, details: JobDetails): Uint8Array<ArrayBuffer> {
+  return seal(JSON.stringify(details), actionId);
+}
+
+export function openJobDetails({
+  actionId,
+  sealedJob,
+}: Pick<StagedWrite, "actionId" | "sealedJob">): JobDetails {
+  return JSON.parse(unseal(sealedJob, actionId).toString()) as JobDetails;
+}

@@ -1,0 +1,108 @@
+import { z } from "zod";
+import { viewFile, type FileView } from "@/lib/core/files/view";
+import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
+import { requireAbility, type Actor } from "@/lib/services/auth/actor";
+import { loadContents, namedIn, withBytes } from "@/lib/services/contents";
+import { db } from "@/lib/services/db/client";
+import type { VersionSource } from "@/lib/services/db/generated/client";
+import { isId } from "@/lib/services/db/ids";
+import { inertLine } from "../gate/shown";
+
+const PAGE_SIZE = 50;
+
+export type { VersionSource };
+
+export interface VersionRow {
+  id: string;
+  agent: string;
+  profileId: string;
+  path: string;
+  at: string;
+  change: "added" | "changed" | "deleted";
+  source: VersionSource;
+  actionId: string | null;
+  approver: string | null;
+  session: string | null;
+  ledgerActor: string | null;
+}
+
+const filterSchema = z.object({
+  /** Every version of the file that this version belongs to. */
+  like: z.uuid().optional().catch(undefined),
+  search: z
+    .string()
+    .trim()
+    .max(200)
+    .regex(/^[^\0]*$/)
+    .optional()
+    .catch(undefined),
+  outside: z.string().optional(),
+  page: z.coerce.number().pipe(z.int32().positive().max(100_000)).catch(1),
+});
+
+/** Newest first. The files as first seen are left out until one file or a search is asked for. */
+export async function listVersions(
+  actor: Actor,
+  input: unknown = {},
+): Promise<{ items: VersionRow[]; page: number; more: boolean }> {
+  requireAbility(actor, "read");
+  const { like, search, outside, page } = parseOrRefuse(filterSchema, input);
+  const file = like
+    ? await db().fileVersion.findUnique({ where: { id: like }, select: { profileId: true, path: true } })
+    : null;
+  const versions = await db().fileVersion.findMany({
+    where: {
+      ...(search && { path: { contains: search.replace(/[\\%_]/g, "\\$&"), mode: "insensitive" } }),
+      ...file,
+      source: outside ? "outside" : file || search ? undefined : { not: "baseline" },
+    },
+    include: {
+      profile: { include: { agent: true } },
+      action: { select: { session: true, decider: { select: { name: true } } } },
+    },
+    orderBy: [{ at: "desc" }, { id: "desc" }],
+    skip: (page - 1) * PAGE_SIZE,
+    take: PAGE_SIZE + 1,
+  });
+  const items = versions
+    .slice(0, PAGE_SIZE)
+    .map(
+      ({
+        id,
+        profile,
+        profileId,
+        path,
+        at,
+        beforeId,
+        contentId,
+        source,
+        actionId,
+        action,
+        ledgerActor,
+        ledgerSession,
+      }): VersionRow => ({
+        id,
+        agent: profile.agent.name,
+        profileId,
+        path: inertLine(path),
+        at: at.toISOString(),
+        change: contentId === null ? "deleted" : beforeId === null ? "added" : "changed",
+        source,
+        actionId,
+        approver: action?.decider?.name ?? null,
+        session: action?.session ?? ledgerSession,
+        ledgerActor,
+      }),
+    );
+  return { items, page, more: versions.length > PAGE_SIZE };
+}
+
+/** Null when the host has not sent a content, or could not. */
+export async function readVersion(actor: Actor, id: string): Promise<FileView | null> {
+  requireAbility(actor, "read");
+  const version = isId(id) ? await db().fileVersion.findUnique({ where: { id } }) : null;
+  if (!version) throw new Refusal("not_found", "There is no such version.");
+  const changes = [{ path: version.path, before: version.beforeId, after: version.contentId }];
+  const [change] = withBytes(changes, await loadContents(namedIn(changes))) ?? [];
+  return change ? viewFile(change) : null;
+}

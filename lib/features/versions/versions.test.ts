@@ -1,0 +1,104 @@
+import { expect, it } from "vitest";
+import { sha256 } from "@/lib/core/staged/digest";
+import { OPERATOR } from "@/lib/services/auth/actor";
+import { authenticate } from "@/lib/services/auth/tokens";
+import { tool } from "@/test/calls";
+import { decide, newActor, withGate } from "@/test/gate";
+import { newHost, previewOf } from "@/test/host";
+import { listAlerts } from "../alerts/list";
+import { proposeAction } from "../gate/propose";
+import { settleAction } from "../gate/settle";
+import { claimJob, finishJob, listJobs } from "../hosts/jobs";
+import { listProfiles } from "../hosts/list";
+import { createToken } from "../tokens/create";
+import { importLedger } from "./import-ledger";
+import { listVersions, readVersion } from "./read";
+
+withGate();
+
+const versionsOf = async (search: string) => (await listVersions(OPERATOR, { search })).items.reverse();
+const alertsOn = async (text: string) =>
+  (await listAlerts(OPERATOR)).filter(({ message }) => message.includes(text));
+
+it("keeps each version with its route, and flags only what came by no approved one", async () => {
+  const [host, lead, path] = [await newHost(), await newActor("security"), "skills/fees/SKILL.md"];
+  await host.report([previewOf("aa01", path, "2%\n", "3%\n")], { [path]: "2%\n" });
+  const [id] = await host.actionsFor("aa01");
+  await decide(lead, id!, "approve");
+  const [job] = (await listJobs(host.actor, { seconds: 0 })).items;
+  await claimJob(host.actor, job!.jobId);
+  await host.report([], { [path]: "3%\n" });
+  await finishJob(host.actor, job!.jobId, { status: "done" });
+  await host.report([], { [path]: "3%\n" });
+  expect(await alertsOn(path)).toEqual([]);
+
+  await host.report([], { [path]: "9%\n" });
+  await host.report([], {});
+  const versions = await versionsOf("fees/");
+  expect(versions).toMatchObject([
+    { source: "baseline" },
+    { source: "approved", actionId: id, approver: lead.name },
+    { source: "outside", change: "changed" },
+    { source: "outside", change: "deleted" },
+  ]);
+  expect(await readVersion(OPERATOR, versions[2]!.id)).toMatchObject({ before: "3%\n", after: "9%\n" });
+  expect(await alertsOn(path)).toMatchObject([{ occurrences: 2 }]);
+});
+
+it("puts a change down to the released call that wrote it, once, and to no call that ran at another time", async () => {
+  const { token } = await createToken(OPERATOR, { role: "agent", name: "with-memory" });
+  const [host, agent, path] = [await newHost(token), await authenticate(token), "memories/MEMORY.md"];
+  const remember = async () => {
+    const { id } = await proposeAction(
+      agent,
+      tool("memory", { action: "add", target: "memory", content: "A note." }),
+    );
+    return settleAction(agent, id, { status: "ok" });
+  };
+  await host.report([], {});
+  const { id } = await remember();
+  await host.report([], { [path]: "A note." });
+  await host.report([], { [path]: "Edited by hand." });
+  await remember();
+  await host.report([], { [path]: "Edited an hour before that call." }, 3600);
+  expect(await versionsOf(path)).toMatchObject([
+    { source: "released_call", actionId: id, agent: "with-memory" },
+    { source: "outside" },
+    { source: "outside" },
+  ]);
+});
+
+it("imports the ledger once, adding what it had not seen and never excusing what it had", async () => {
+  const [host, path] = [await newHost(), "skills/deploy/SKILL.md"];
+  const { profileId } = await host.report([], { [path]: "two\n" });
+  await host.report([], { [path]: "three\n" });
+  const entry = (id: string, at: Date, before: string, after: string) => ({
+    id,
+    at: at.toISOString(),
+    actor: "agent",
+    session: null,
+    files: [{ path, before: sha256(before), after: sha256(after) }],
+  });
+  const entries = [
+    entry("e1", new Date("2026-01-01"), "one\n", "two\n"),
+    entry("e2", new Date(), "two\n", "three\n"),
+  ];
+  for (const _again of [1, 2])
+    expect(await importLedger(host.actor, profileId, { entries })).toEqual({
+      wantedContents: [sha256("one\n")],
+    });
+  expect(await versionsOf("deploy/")).toMatchObject([
+    { source: "ledger", ledgerActor: "agent" },
+    { source: "baseline" },
+    { source: "outside", ledgerActor: "agent" },
+  ]);
+});
+
+it("gives no host another machine's agent, by name or by a copied token", async () => {
+  const { token } = await createToken(OPERATOR, { role: "agent", name: "original" });
+  const hosts = [await newHost(token), await newHost(token), await newHost()];
+  for (const host of hosts) await host.report([]);
+  const profiles = await listProfiles(OPERATOR);
+  const agents = hosts.map(({ actor }) => profiles.find(({ host }) => host === actor.name)!.agent);
+  expect([agents[0], new Set(agents).size]).toEqual(["original", 3]);
+});

@@ -1,0 +1,40 @@
+import { stopping } from "../stopping";
+import { onChange } from "./signals";
+
+const SAFETY_POLL_MS = 5000;
+
+export interface Wait {
+  seconds: number;
+  signal?: AbortSignal;
+}
+
+/**
+ * Reads until `done`, the time is up, the caller has gone or this replica stops. It holds no connection in
+ * between. A read may ask to be repeated sooner than the slow poll would.
+ */
+export async function waitFor<T>(
+  { seconds, signal, actionId }: Wait & { actionId?: string },
+  read: () => Promise<{ value: T; done: boolean; againInMs?: number | null }>,
+): Promise<T> {
+  const deadline = Date.now() + seconds * 1000;
+  const ends = [stopping().signal, ...(signal ? [signal] : [])];
+  let wake: () => void = () => undefined;
+  const onWake = (): void => wake();
+  const unsubscribe = onChange(onWake, actionId);
+  ends.forEach((end) => end.addEventListener("abort", onWake));
+  try {
+    for (;;) {
+      // Armed before the read, so that a change between the read and the wait is not missed.
+      const woken = new Promise<void>((resolve) => (wake = resolve));
+      const { value, done, againInMs } = await read();
+      const remaining = deadline - Date.now();
+      if (done || remaining <= 0 || ends.some((end) => end.aborted)) return value;
+      const timer = setTimeout(onWake, Math.min(remaining, againInMs ?? Infinity, SAFETY_POLL_MS));
+      await woken;
+      clearTimeout(timer);
+    }
+  } finally {
+    unsubscribe();
+    ends.forEach((end) => end.removeEventListener("abort", onWake));
+  }
+}
