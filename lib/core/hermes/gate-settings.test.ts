@@ -4,7 +4,14 @@ import { describe, expect, it } from "vitest";
 import { stringify } from "yaml";
 import { parseConfig } from "./config";
 import { configDiff } from "./config-diff";
-import { missingChanges, planConnect, planDisconnect, settingWarnings } from "./gate-settings";
+import {
+  missingChanges,
+  planConnect,
+  planDisconnect,
+  planWriteGates,
+  settingWarnings,
+  writeGates,
+} from "./gate-settings";
 
 const RECORDED = "../shared/hermes/recorded";
 const CONFIG = "# mine\nmodel:\n  api_key: ${KEY}\napprovals:\n  single_query_mode: 'deny' # careful\n";
@@ -54,6 +61,21 @@ describe("connecting", () => {
       "approvals.mode",
       "hooks.pre_tool_call",
     ]);
+  });
+});
+
+describe("the write gates", () => {
+  it("are read as Hermes reads them", () => {
+    const isOn = (value: string) => writeGates(read(`memory: {write_approval: ${value}}`)).memory;
+    const on = ["true", "yes", "On", '"1"', "' Enabled '", "approve"];
+    expect([...on, "1", "y", "no", "null", "[true]"].filter(isOn)).toEqual(on);
+  });
+
+  it("are turned on only where they are off, and taken back exactly", () => {
+    const before = "memory:\r\n  write_approval: yes\r\nskills:\r\n  write_approval: 1 # mine\r\n";
+    const steps = planWriteGates(before);
+    expect(steps.map(({ after }) => after)).toEqual([before.replace(": 1", ": true")]);
+    expect(planDisconnect(steps[0]!.after, [steps[0]!.record])).toBe(before);
   });
 });
 
