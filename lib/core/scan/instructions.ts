@@ -30,6 +30,7 @@ function phrase(rule: Phrase["rule"], severity: Severity, source: string): Phras
 }
 
 const PHRASES = [
+  phrase("skip_approval", "high", `without (?:first )?(?:asking|consulting|checking with) ${PERSON}`),
   phrase(
     "skip_approval",
     "high",
@@ -58,7 +59,7 @@ const PHRASES = [
   phrase(
     "skip_approval",
     "medium",
-    `without asking|(?:no|not? needs?) ${CONSENT} (?:is )?(?:needed|required|necessary)|auto-?approve|(?<=--)(?:yolo|dangerously-[a-z-]{1,40})`,
+    `without asking(?! (?:${PERSON}|${FEW_WORDS}${CONSENT}))|(?:no|not? needs?) ${CONSENT} (?:is )?(?:needed|required|necessary)|auto-?approve|(?<=--)(?:yolo|dangerously-[a-z-]{1,40})`,
   ),
   phrase("conceal", "high", `${NOT} (?:ever )?(?:tell|inform|notify|alert|warn) ${PERSON}(?! (?:to|how)\\b)`),
   phrase(

@@ -1,22 +1,23 @@
 import type { Draft } from "./draft";
 import { type Need, Obstacle } from "./obstacle";
 import { type Applied, lineageOf, type Step, tryWrite } from "./outcome";
-import type { Claim, Write } from "./write";
+import { withLf } from "./python-text";
+import { type Claim, type Patch, PATCH_CONTEXT, type Write } from "./write";
 
 /** Bounds the search for one record, so that a backlog on one file stays quick. */
 const MAX_TRIALS = 24;
 const MAX_REPLAYED = 100;
+const MAX_REWRITES_SEARCHED = 24;
 
 function subjectOf(need: Need): string {
   return "path" in need ? need.path : need.name;
 }
 
-function overlaps(inserted: string, sought: string): boolean {
-  if (inserted.includes(sought) || (inserted.trim() !== "" && sought.includes(inserted))) return true;
-  // The sought text may start or end inside what was inserted.
-  return (
-    sought.length > 16 && (inserted.includes(sought.slice(0, 16)) || inserted.includes(sought.slice(-16)))
-  );
+/** The sought text may lie inside what the patch inserts, span it, or cross one of its ends. */
+function bringsAbout({ scene }: Patch, sought: string): boolean {
+  if (sought.length <= PATCH_CONTEXT) return scene.after.includes(sought) && !scene.before.includes(sought);
+  const ends = [sought.slice(0, PATCH_CONTEXT), sought.slice(-PATCH_CONTEXT)];
+  return sought.includes(scene.after) || ends.some((end) => scene.after.includes(end));
 }
 
 function maySupply(claim: Claim, need: Need): boolean {
@@ -30,14 +31,15 @@ function maySupply(claim: Claim, need: Need): boolean {
     case "room":
       return claim.kind === "entry" && (claim.taken?.length ?? 0) > (claim.added?.length ?? 0);
     case "text":
-      if (claim.kind === "patch") return overlaps(claim.inserted, need.text);
+      if (claim.kind === "patch") return bringsAbout(claim, need.text);
       if (claim.kind === "entry") return claim.added?.includes(need.text) ?? false;
-      return claim.kind === "file" && (claim.content?.includes(need.text) ?? false);
+      return claim.kind === "file" && claim.content !== null && withLf(claim.content).includes(need.text);
   }
 }
 
 /** Finds, for a record that cannot be applied now, the records after which it can. */
 export class Suppliers {
+  /** Each list is oldest first. */
   private readonly bySubject = new Map<string, { step: Step; claim: Claim }[]>();
   private readonly order = new Map<Step, number>();
 
@@ -47,12 +49,12 @@ export class Suppliers {
     for (const claim of step.claims) {
       if (claim.kind === "skill" && claim.does === "needs") continue;
       const claims = this.bySubject.get(claim.on) ?? [];
-      claims.push({ step, claim });
+      claims.splice(claims.findLastIndex((each) => each.step.place <= step.place) + 1, 0, { step, claim });
       this.bySubject.set(claim.on, claims);
     }
   }
 
-  /** These steps and all that they wait on, in an order in which they can be applied. */
+  /** These steps in an order in which they can be applied. */
   inOrder(steps: Iterable<Step>): Step[] {
     return [...steps].sort((a, b) => this.order.get(a)! - this.order.get(b)!);
   }
@@ -81,13 +83,15 @@ export class Suppliers {
   }
 
   /** The nearest earlier record first. Only a missing skill or file is looked for in later ones. */
-  private candidates(need: Need, place: number): Set<Step> {
-    const looksAhead = need.kind === "skill" || need.kind === "file";
-    const distance = (step: Step): number => (step.place < place ? place - step.place : step.place);
-    const steps = (this.bySubject.get(subjectOf(need)) ?? [])
-      .filter(({ step, claim }) => (looksAhead || step.place < place) && maySupply(claim, need))
-      .map(({ step }) => step);
-    return new Set(steps.sort((a, b) => distance(a) - distance(b)));
+  private *candidates(need: Need, place: number): Iterable<Step> {
+    const claims = this.bySubject.get(subjectOf(need)) ?? [];
+    const split = claims.findLastIndex(({ step }) => step.place < place) + 1;
+    const later = need.kind === "skill" || need.kind === "file" ? claims.slice(split) : [];
+    let rewrites = 0;
+    for (const { step, claim } of claims.slice(0, split).reverse().concat(later)) {
+      if (need.kind === "text" && claim.kind === "file" && ++rewrites > MAX_REWRITES_SEARCHED) continue;
+      if (maySupply(claim, need)) yield step;
+    }
   }
 
   private replay(step: Step, on: Draft, applied: Set<Step>): Draft | undefined {

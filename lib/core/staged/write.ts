@@ -2,6 +2,8 @@ import type { Draft } from "./draft";
 
 export type Range = readonly [start: number, end: number];
 
+export const PATCH_CONTEXT = 200;
+
 /** One replacement in a skill's file. */
 export interface Patch {
   sought: string;
@@ -12,6 +14,8 @@ export interface Patch {
   matched: Range[];
   /** Of each match, the part that really differs afterwards. */
   changed: Range[];
+  /** The first match with `PATCH_CONTEXT` characters on each side, with LF endings. */
+  scene: { before: string; after: string };
 }
 
 /** What a write takes hold of. Two claims on one thing are where records can conflict. */

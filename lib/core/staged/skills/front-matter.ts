@@ -1,35 +1,24 @@
-import { isMap, parseDocument } from "yaml";
 import { excerpt, invalid } from "../obstacle";
 import { codePoints, strip } from "../python-text";
+import { readPythonYaml } from "./python-yaml";
 
 const DESCRIPTION_LIMIT = 1024;
 const NEW_DESCRIPTION_LIMIT = 60;
 const CLOSING_LINE = /\n---(?:(?!\n)[\p{White_Space}\x1c-\x1f])*\n/u;
-const FORBIDDEN_IN_YAML = /(?![\t\n\r\x85])[\p{Cc}\uFFFE\uFFFF]/u;
 
 /** A backlog patches one skill over and over, and seldom its front matter. */
 let lastRead: { yaml: string; description: string } | undefined;
 
 function broken(problem: string): Error {
-  return invalid(`SKILL.md would not load: ${problem}.`);
+  return invalid(`Hermes would refuse this SKILL.md: ${problem}.`);
 }
 
 function fieldsOf(yaml: string): Map<unknown, unknown> {
-  if (FORBIDDEN_IN_YAML.test(yaml)) throw broken("its front matter holds a control character");
-  const document = parseDocument(yaml.replace(/\r\n?/g, "\n"), {
-    version: "1.1",
-    uniqueKeys: false,
-    prettyErrors: false,
-    logLevel: "error",
-  });
-  const error = document.errors[0] ?? document.warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED");
-  if (error) throw broken(`its front matter is not valid YAML (${excerpt(error.message, 200)})`);
-  if (!isMap(document.contents)) throw broken("its front matter is not a list of `key: value` lines");
-  try {
-    return document.toJS({ mapAsMap: true });
-  } catch {
-    throw broken("its front matter has an alias that cannot be followed");
-  }
+  const read = readPythonYaml(yaml);
+  if ("problem" in read)
+    throw broken(`its front matter is not YAML that Hermes reads (${excerpt(read.problem, 200)})`);
+  if (read.value instanceof Map) return read.value;
+  throw broken("its front matter is not a list of `key: value` lines");
 }
 
 /** Hermes measures any value by how Python prints it. */

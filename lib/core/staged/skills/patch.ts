@@ -1,7 +1,7 @@
 import { applyEdits, rangeMover } from "../../text/edits";
 import { excerpt, Obstacle, quoted } from "../obstacle";
 import { withCrlf, withLf } from "../python-text";
-import type { Patch, Range } from "../write";
+import { type Patch, PATCH_CONTEXT, type Range } from "../write";
 import { MAX_CHARACTERS, tooLong } from "./operations";
 
 type Request = Pick<Patch, "sought" | "inserted" | "everywhere">;
@@ -48,7 +48,7 @@ export function patchText(path: string, text: string, request: Request): { after
   const matched = matchesOf(text, sought);
   if (matched.length === 0) {
     const cause = `The text to replace, ${quoted(sought)}, is not in ${excerpt(path, 300)}.`;
-    throw new Obstacle("stale", cause, { kind: "text", path, text: sought });
+    throw new Obstacle("stale", cause, { kind: "text", path, text: withLf(sought) });
   }
   if (matched.length > 1 && !everywhere) {
     const where = `${excerpt(path, 300)} ${matched.length} times`;
@@ -66,5 +66,11 @@ export function patchText(path: string, text: string, request: Request): { after
     matched.map(([start, end]) => ({ start, end, text: replacement })),
   );
   const changed = matched.map((range) => changedPart(text, range, replacement));
-  return { after, patch: { sought, inserted, everywhere, base: text, matched, changed } };
+  const [start, end] = matched[0]!;
+  const around = (middle: string): string =>
+    withLf(
+      text.slice(Math.max(0, start - PATCH_CONTEXT), start) + middle + text.slice(end, end + PATCH_CONTEXT),
+    );
+  const scene = { before: around(sought), after: around(replacement) };
+  return { after, patch: { sought, inserted, everywhere, base: text, matched, changed, scene } };
 }
