@@ -6,14 +6,14 @@ const LONG_COMMENT = `# ${"a".repeat(600_000)}\n`;
 const showsSecret = (result) => JSON.stringify(result).includes("hunter2");
 
 describe("when a budget runs out", () => {
-  it("holds, whatever score the policy gives the tool", () => {
+  it("blocks, whatever score the policy gives the tool", () => {
     const result = shell(`${TOO_MANY_STEPS} ls`, "tools: [{ match: terminal, score: 1 }]");
-    expect(result).toMatchObject({ verdict: "hold", failed: true });
+    expect(result).toMatchObject({ verdict: "block", failed: true });
   });
 
   it("masks every secret of a command that was not followed to its end", () => {
     const result = shell(`TOKEN=hunter2; ./sync $TOKEN; ${TOO_MANY_STEPS} PASSWORD=hunter2 ./run`);
-    expect(result.verdict).toBe("hold");
+    expect(result.verdict).toBe("block");
     expect(showsSecret(result)).toBe(false);
   });
 

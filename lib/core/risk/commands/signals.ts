@@ -27,9 +27,11 @@ export const SIGNALS = {
   },
   tooMuchWork: {
     id: UNFINISHED_RULE,
-    score: 7,
+    score: 10,
+    // Or padding would carry a step past the floor and the boundaries.
+    floor: true,
     title: "Run a command that is too complex to follow",
-    reason: "It has too many steps, or expands too far, to check to its end. The rest could do anything.",
+    reason: "It has too many steps, or expands too far, to check to its end. Split it up.",
     match: [`a=xx; ${"a=$a$a; ".repeat(40)}`, `echo ${"{a,b}".repeat(30)}`],
     ignore: ["for i in {1..100000}; do echo $i; done", "mkdir -p src/{a,b,c}/{x,y}"],
   },
