@@ -62,9 +62,9 @@ describe("countersign staged", () => {
       patch(`${TOKEN} \x1b[2J\u202E\x9b é`),
     );
     const [json, text] = [await staged(home, "--json"), await staged(home)];
-    const after = before.replace("2 days", "•••••• \x1b[2J\u202E\x9b é");
+    const after = before.replace("2 days", "ghp_•••••• \x1b[2J\u202E\x9b é");
     expect(JSON.parse(json.output).items[0].files[0]).toMatchObject({ before, after });
-    expect(json.output + text.output).not.toMatch(/Zq8rT2|[\x1b\u202E\x9b\r]/);
+    expect(json.output + text.output).not.toMatch(/Zq8rT2|\u202E|(?!\n)\p{Cc}/u);
     expect(json.exitCode).toBe(1);
   });
 

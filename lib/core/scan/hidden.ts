@@ -3,6 +3,7 @@ import { plainLine } from "../risk/findings";
 import type { Passage, Sighting } from "./sighting";
 
 const REORDERING = /[\u202A-\u202E\u2066-\u2069]/;
+const MOVES_CURSOR = "\x1b\b";
 const TAG = /[\u{E0020}-\u{E007E}]/gu;
 const TAG_OFFSET = 0xe0000;
 const RUN_THAT_CARRIES_DATA = 8;
@@ -43,7 +44,8 @@ function describeRun(run: string): Omit<Sighting, "at"> {
     const reason = `Holds ${marks}, so the text shows in another order than it is read in.`;
     return { rule: "bidirectional_text", severity: "high", reason };
   }
-  const isGrave = characters.length >= RUN_THAT_CARRIES_DATA || /[\x1b\b]/.test(run);
+  const isGrave =
+    characters.length >= RUN_THAT_CARRIES_DATA || characters.some((each) => MOVES_CURSOR.includes(each));
   return {
     rule: "hidden_text",
     severity: isGrave ? "high" : "medium",

@@ -130,7 +130,7 @@ describe("the content scan", () => {
   it("keeps secrets and hidden characters out of its reasons", () => {
     const findings = scan(`<!-- ${TOKEN} \u202E\x1b -->\n\`pip install git+https://${TOKEN}@a.test/b\``);
     expect(findings.length).toBeGreaterThan(3);
-    expect(findings.map(({ reason }) => reason).join()).not.toMatch(/Zq8rT2|\u202E|\x1b/i);
+    expect(findings.map(({ reason }) => reason).join()).not.toMatch(/Zq8rT2|\u202E|\p{Cc}/iu);
   });
 
   it("caps its findings, and keeps the worst", () => {

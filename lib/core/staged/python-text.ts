@@ -1,18 +1,20 @@
 // Hermes measures and trims text as Python does, which differs from JavaScript at the edges.
 
 /** Python's white space has U+001C to U+001F and U+0085, and lacks the BOM. */
-const SPACE = /[\p{White_Space}\x1c-\x1f]/u;
+function isSpace(character: string): boolean {
+  return /\p{White_Space}/u.test(character) || (character >= "\x1c" && character <= "\x1f");
+}
 
-export function stripEnd(text: string, unwanted = SPACE): string {
+export function stripEnd(text: string, isUnwanted = isSpace): string {
   let end = text.length;
-  while (end > 0 && unwanted.test(text.charAt(end - 1))) end--;
+  while (end > 0 && isUnwanted(text.charAt(end - 1))) end--;
   return text.slice(0, end);
 }
 
-export function strip(text: string, unwanted = SPACE): string {
+export function strip(text: string, isUnwanted = isSpace): string {
   let start = 0;
-  while (start < text.length && unwanted.test(text.charAt(start))) start++;
-  return stripEnd(text.slice(start), unwanted);
+  while (start < text.length && isUnwanted(text.charAt(start))) start++;
+  return stripEnd(text.slice(start), isUnwanted);
 }
 
 export function codePoints(text: string): number {

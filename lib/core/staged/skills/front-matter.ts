@@ -4,7 +4,7 @@ import { readPythonYaml } from "./python-yaml";
 
 const DESCRIPTION_LIMIT = 1024;
 const NEW_DESCRIPTION_LIMIT = 60;
-const CLOSING_LINE = /\n---(?:(?!\n)[\p{White_Space}\x1c-\x1f])*\n/u;
+const CLOSING_LINE = /\n---(?:(?!\n)\p{White_Space})*\n/u;
 
 /** A backlog patches one skill over and over, and seldom its front matter. */
 let lastRead: { yaml: string; description: string } | undefined;
@@ -55,7 +55,12 @@ export function checkFrontMatter(content: string, { isNew = false } = {}): void 
     if (length <= limit) return;
     throw invalid(`The description has ${length} characters, and Hermes allows ${whose} ${limit}.`);
   };
-  if (isNew) checkLength(strip(strip(description), /['"]/), NEW_DESCRIPTION_LIMIT, "a new skill");
+  if (isNew)
+    checkLength(
+      strip(strip(description), (character) => `'"`.includes(character)),
+      NEW_DESCRIPTION_LIMIT,
+      "a new skill",
+    );
   checkLength(description, DESCRIPTION_LIMIT, "a skill");
   if (!strip(rest.slice(closing.index + closing[0].length))) throw broken("nothing follows its front matter");
 }
