@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type Job, jobSchema } from "@/lib/core/api/host";
 import { Refusal } from "@/lib/core/refusal";
 import type { Bounds } from "@/lib/host/companion/bounds";
+import { belongsToHome } from "@/lib/host/companion/profiles";
 import type { HermesHome } from "@/lib/host/hermes/home";
 import { JobRunner } from "@/lib/host/jobs/runner";
 import { isBarred } from "../hermes/profile";
@@ -16,7 +17,7 @@ const RETRY_MS = { first: 250, longest: 10_000 };
 const LOOK_MS = { shortest: 1000, longest: 15_000, perMsSpent: 100 };
 /** Lets a burst of writes end before it is read. A large home waits longer. */
 const SETTLE_MS = 100;
-/** The console answers at once while any job is open, as one of a kind that is left alone stays. */
+/** The console answers at once while any job is open, and one that is left alone stays open. */
 const REPOLL_MS = 1000;
 /** Well inside the minute after which the console takes a host for offline. */
 const BUSY_HEARTBEAT_MS = 20_000;
@@ -59,7 +60,7 @@ export class Companion {
   readonly #reporter: HomeReporter;
   readonly #work = new Bell();
   readonly #jobsDone = new Bell();
-  #offered?: unknown[];
+  #offered?: Job[];
   #isInOutage = false;
   #retryMs = RETRY_MS.first;
 
@@ -107,7 +108,7 @@ export class Companion {
     try {
       const api = new HostApi(await this.around.link.open(stop), connection.signal);
       // A job that was cut short with no journal, such as a discard, must also be settled before the first report.
-      this.#offered = await api.jobs(0);
+      this.#offered = await this.#ownJobs(api, 0);
       this.#reporter.forget();
       polling = this.#poll(api, connection.signal).catch(end);
       await this.#takeTurn(api);
@@ -134,8 +135,8 @@ export class Companion {
     while (!signal.aborted) {
       if (this.#offered) await this.#jobsDone.wait(BUSY_HEARTBEAT_MS);
       const asked = performance.now();
-      const offered = await api.jobs(LONG_POLL_SECONDS);
-      if (offered.some((job) => jobSchema.safeParse(job).success)) {
+      const offered = await this.#ownJobs(api, LONG_POLL_SECONDS);
+      if (offered.length > 0) {
         this.#offered = offered;
         this.#work.ring();
       } else {
@@ -144,11 +145,16 @@ export class Companion {
     }
   }
 
+  /** Two homes on one machine are one host to the console, so the other's jobs come here too. */
+  async #ownJobs(api: HostApi, waitSeconds: number): Promise<Job[]> {
+    const jobs = (await api.jobs(waitSeconds)).flatMap((job) => jobSchema.safeParse(job).data ?? []);
+    return jobs.filter(({ home }) => belongsToHome(this.around.bounds, home));
+  }
+
   async #takeTurn(api: HostApi): Promise<void> {
     await this.#deliver(api);
-    const offered = this.#offered;
-    if (offered) {
-      const jobs = offered.flatMap((job) => jobSchema.safeParse(job).data ?? []);
+    const jobs = this.#offered;
+    if (jobs) {
       let ran = 0;
       for (const job of jobs) if (await this.#do(api, job)) ran++;
       if (jobs.length > 0 && ran === 0) await sleep(SETTLE_MS);

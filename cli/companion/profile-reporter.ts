@@ -47,6 +47,7 @@ function withinLimits(report: ProfileReport): ProfileReport {
 export class ProfileReporter {
   readonly #scanner: Scanner;
   #ledgerMark?: LedgerMark;
+  #profileId?: string;
 
   constructor(
     private readonly bounds: Bounds,
@@ -131,7 +132,9 @@ export class ProfileReporter {
       const missing = (await api.ledger(profileId, batch)).filter((hash) => named.has(hash));
       await api.contents(encode(missing, (hash) => readBlob(bounds, profile.path, hash)));
     }
-    this.#ledgerMark = ledger.mark;
+    // A console that does not know the profile by the same id has not seen the earlier part of the ledger.
+    this.#ledgerMark = (this.#profileId ?? profileId) === profileId ? ledger.mark : undefined;
+    this.#profileId = profileId;
     return report.problems;
   }
 

@@ -7,6 +7,7 @@ import { promisify } from "node:util";
 import { afterAll, beforeAll, describe, expect, it, vi } from "vitest";
 import type { WireAction, WireApproval } from "@/lib/core/api/actions";
 import { runCli } from "@/test/cli";
+import { startCompanion } from "@/test/companion";
 import { startConsole, type TestConsole } from "@/test/console";
 import { ConsoleClient } from "../console-client";
 import { packageRoot } from "../package-root";
@@ -107,6 +108,69 @@ describe("disconnect hermes", () => {
     ]);
     await expect(agent.request("GET", "/agent")).rejects.toMatchObject({ code: "unauthenticated" });
     expect((await disconnect(home)).stdout).toContain("is not connected");
+  });
+});
+
+describe("the host companion's setup", () => {
+  const hostFile = (home: string) => join(home, "countersign-host/settings.json");
+  const host = (home: string) =>
+    new ConsoleClient(server.url, JSON.parse(fs.readFileSync(hostFile(home), "utf8")).token);
+
+  it("turns the write gates on only when told to, and doctor says how things stand", async () => {
+    const home = newHome();
+    const { stdout } = await connect(home, "--data", server.data, "--yes");
+    expect(stdout).toMatch(/add --write-gates[^]*ExecStart=.* host --home [^]*ProgramArguments/);
+    expect(fs.statSync(hostFile(home)).mode & 0o777).toBe(0o600);
+    expect((await doctor(home)).stdout).toMatch(/companion is not running[^]*skills.write_approval is off/);
+
+    expect((await connect(home, "--yes", "--write-gates")).stdout).toMatch(/\+ +write_approval: true/);
+    const companion = startCompanion(home, []);
+    await companion.said("Connected");
+    expect((await doctor(home)).stdout).toMatch(
+      /ok +The host companion is running[^]*ok +memory.write_approval is on/,
+    );
+    await companion.stop();
+    await disconnect(home);
+    expect([fs.readdirSync(home), fs.readFileSync(join(home, "config.yaml"), "utf8")]).toEqual([
+      ["config.yaml"],
+      CONFIG,
+    ]);
+  });
+
+  it("is shared by a home's profiles, and goes with the last of them", async () => {
+    const home = await connectedHome();
+    const [stored, client] = [fs.readFileSync(hostFile(home), "utf8"), host(home)];
+    const sales = join(home, "profiles/sales");
+    fs.mkdirSync(sales, { recursive: true });
+    expect((await connect(sales, "--data", server.data, "--yes")).code).toBe(0);
+    expect((await disconnect(home)).stdout).toContain("The host companion stays");
+    expect([fs.readFileSync(hostFile(home), "utf8"), fs.existsSync(hostFile(sales))]).toEqual([
+      stored,
+      false,
+    ]);
+    await client.request("GET", "/host/jobs");
+
+    await disconnect(sales);
+    expect(fs.existsSync(hostFile(home))).toBe(false);
+    await expect(client.request("GET", "/host/jobs")).rejects.toMatchObject({ code: "unauthenticated" });
+  });
+
+  it("is added to a home that was connected without it, which keeps its agent's token", async () => {
+    const home = await connectedHome();
+    const first = settings(home);
+    const { code } = await server.operator().request<{ code: string }>("POST", "/enrolments");
+    for (const flags of [
+      ["--data", server.data],
+      ["--code", code],
+    ]) {
+      fs.rmSync(join(home, "countersign-host"), { recursive: true });
+      expect((await connect(home, "--yes")).stdout).toContain("Run this again with --code");
+      await connect(home, "--yes", ...flags);
+      expect([await host(home).request("GET", "/host/jobs"), settings(home)]).toEqual([
+        { items: [], next: null },
+        first,
+      ]);
+    }
   });
 });
 

@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { parseConfig } from "@/lib/core/hermes/config";
 import { writeGates } from "@/lib/core/hermes/gate-settings";
 import type { Subsystem } from "@/lib/core/staged/types";
@@ -20,6 +20,12 @@ export function findProfiles(bounds: Bounds): { profiles: HermesHome[]; problems
     }
   }
   return { profiles: [...found.values()], problems };
+}
+
+/** Whether a path is one of this home's profiles, or was one before it was removed. */
+export function belongsToHome(bounds: Bounds, path: string): boolean {
+  if (path === bounds.home || dirname(path) === join(bounds.home, "profiles")) return true;
+  return findProfiles(bounds).profiles.some((profile) => profile.path === path);
 }
 
 /** Every preview depends on the config, so a profile whose config lies elsewhere is refused as a whole. */

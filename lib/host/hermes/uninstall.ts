@@ -1,6 +1,8 @@
 import fs from "node:fs";
 import { dirname, join } from "node:path";
+import { undoEdits } from "@/lib/core/hermes/config-undo";
 import { planDisconnect } from "@/lib/core/hermes/gate-settings";
+import { sha256 } from "@/lib/core/staged/digest";
 import { entryAt, readIfPresent, removeIfEmpty, replaceFile } from "./files";
 import { type HermesHome, readConfigText } from "./home";
 import { readReceipt } from "./plugin-copy";
@@ -28,7 +30,13 @@ export function uninstall(home: HermesHome): Removal {
   if (receipt?.createdPlugins) removeIfEmpty(dirname(home.plugin));
 
   const backups = (receipt?.backups ?? []).map((name) => join(home.path, name));
-  for (const backup of backups) if (readIfPresent(backup)?.toString() === after) fs.rmSync(backup);
+  for (const backup of backups) {
+    // A second run's backup has the first run's edits, and nothing else worth keeping.
+    const text = readIfPresent(backup)?.toString();
+    const made = (receipt?.edits ?? []).findIndex(({ digest }) => digest === sha256(text ?? "")) + 1;
+    if (text !== undefined && undoEdits(text, receipt?.edits.slice(0, made) ?? []) === after)
+      fs.rmSync(backup);
+  }
   const keptBackups = backups.filter((backup) => fs.existsSync(backup));
   return { before, after, hadPlugin, hadReceipt: receipt !== undefined, keptBackups };
 }
