@@ -28,7 +28,8 @@ export async function runCompanion(options: HostOptions): Promise<void> {
   const bounds = new Bounds(home.path, options.allow?.map(resolveTypedPath));
   const link = chooseLink(options, home);
   await runUntilStopped(async ({ stop, atExit }) => {
-    const setTrouble = await claimHome(bounds, home);
+    const { setTrouble, release } = await claimHome(bounds, home);
+    atExit(release);
     setTrouble("It is starting.");
     atExit(() => link.close());
     log(`Watching ${home.path}. Stop with Ctrl-C.`);

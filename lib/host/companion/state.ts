@@ -62,20 +62,39 @@ export function removeHostSettings(home: HermesHome): void {
   removeIfEmpty(folder);
 }
 
-/** Makes this process the home's only companion. Returns the way to tell `doctor` of an outage, or of none. */
-export async function claimHome(bounds: Bounds, home: HermesHome): Promise<(trouble: string) => void> {
-  const file = join(makeStateFolder(home), LOCK);
-  const descriptor = await takeLock(bounds, file, { ...home.owner, mode: 0o600 }, LOCK_SECONDS);
+export interface Claim {
+  /** Tells `doctor` of an outage, or with an empty text that there is none. */
+  setTrouble(cause: string): void;
+  /** Leaves nothing behind in a home that has no settings and no unfinished job. */
+  release(): void;
+}
+
+/** Makes this process the home's only companion. */
+export async function claimHome(bounds: Bounds, home: HermesHome): Promise<Claim> {
+  const folder = makeStateFolder(home);
+  const descriptor = await takeLock(bounds, join(folder, LOCK), { ...home.owner, mode: 0o600 }, LOCK_SECONDS);
   if (descriptor === undefined) {
     throw new Refusal("conflict", `A companion is already running for ${home.path}.`);
   }
-  return (trouble) => {
-    try {
-      fs.ftruncateSync(descriptor);
-      fs.writeSync(descriptor, trouble, 0);
-    } catch {
-      // A full disk may be the very trouble, and the log has it too.
-    }
+  if (fs.fstatSync(descriptor).nlink === 0) {
+    // The last holder removed the file as it left, so this lock keeps nobody out.
+    fs.closeSync(descriptor);
+    return claimHome(bounds, home);
+  }
+  return {
+    setTrouble(cause) {
+      try {
+        fs.ftruncateSync(descriptor);
+        fs.writeSync(descriptor, cause, 0);
+      } catch {
+        // A full disk may be the very trouble, and the log has it too.
+      }
+    },
+    release() {
+      if (fs.fstatSync(descriptor).nlink === 0) return;
+      bounds.inFolder(folder, (named) => fs.rmSync(named(LOCK), { force: true }));
+      removeIfEmpty(folder);
+    },
   };
 }
 

@@ -5,7 +5,7 @@ import { LEDGER } from "./ledger";
 /** Hermes writes its database and logs all the time, and its scheduler's lock every minute. */
 const NOISE = /^\.|\.(?:db(?:-\w+)?|log|lock|pid)$/;
 /** The kernel allows each user only so many watches. */
-const MOST_WATCHES = 2000;
+const MOST_WATCHES = 4096;
 
 /** Only a hint that it is worth looking early: some file systems send no events, and watches can run out. */
 export class Watcher {
