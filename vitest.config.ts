@@ -1,6 +1,10 @@
 import { defineConfig } from "vitest/config";
 
-const PURE = ["lib/{core,host}/**/*.test.ts", "cli/commands/check*.test.ts", "components/**/*.test.ts"];
+const PURE = [
+  "lib/{core,host}/**/*.test.ts",
+  "cli/commands/{check,staged}*.test.ts",
+  "components/**/*.test.ts",
+];
 
 export default defineConfig({
   resolve: { alias: { "@": import.meta.dirname } },

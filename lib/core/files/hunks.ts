@@ -38,3 +38,19 @@ export function lineHunks(before: string, after: string): Line[][] {
     }),
   );
 }
+
+const SIGNS = { same: " ", added: "+", removed: "-" };
+
+/** The hunks as a unified diff prints them. */
+export function unifiedLines(before: string, after: string): string[] {
+  return lineHunks(before, after).flatMap((hunk) => {
+    const range = (side: "before" | "after"): string => {
+      const numbers = hunk.flatMap((line) => line[side] ?? []);
+      return `${numbers[0] ?? 0},${numbers.length}`;
+    };
+    return [
+      `@@ -${range("before")} +${range("after")} @@`,
+      ...hunk.map(({ kind, text }) => SIGNS[kind] + text),
+    ];
+  });
+}

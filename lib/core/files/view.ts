@@ -2,6 +2,7 @@ import { isScript } from "../scan";
 import type { FileChange } from "../staged/types";
 import { makeVisible, oneLine } from "../text/escape";
 import { maskText } from "../text/mask";
+import { maskFile } from "./mask-file";
 
 /** A change to one file, fit to show: masked, inert, and with what a diff cannot show said in words. */
 export interface FileView extends FileChange<string> {
@@ -41,16 +42,21 @@ function unseenChanges(before: Side | null, after: Side | null): (string | false
   ];
 }
 
+export function shownPath(path: string): string {
+  return oneLine(maskText(path), 1024);
+}
+
 export function viewFile({ path, ...change }: FileChange<Uint8Array>, { unmasked = false } = {}): FileView {
   const [before, after] = [change.before && read(change.before), change.after && read(change.after)];
-  const show = (side: Side | null): string | null => side && (unmasked ? makeVisible : maskText)(side.raw);
+  const show = (side: Side | null): string | null =>
+    side && makeVisible(unmasked ? side.raw : maskFile(path, side.raw));
   const shown = { before: show(before), after: show(after) };
   const hides = (side: Side | null, text: string | null): boolean =>
     side !== null && text !== makeVisible(side.raw);
   const onlySecrets = shown.before === shown.after && before?.raw !== after?.raw;
   const content = change.after ?? change.before;
   return {
-    path: oneLine(maskText(path), 1024),
+    path: shownPath(path),
     ...shown,
     script: content !== null && isScript(path, content),
     masked: hides(before, shown.before) || hides(after, shown.after),

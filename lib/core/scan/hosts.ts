@@ -4,8 +4,8 @@ import type { Passage, Sighting } from "./sighting";
 export const NEW_HOST = "new_host";
 
 const ADDRESS = /\b(?:https?|wss?|s?ftp|ssh|git):\/\/[^\s/?#<>"'`)|\\,;*]{1,300}/gi;
-/** Reserved for examples, or the names of XML vocabularies, which nothing fetches. */
-const NO_DESTINATION = /(?:^|\.)(?:example\.(?:com|net|org)|w3\.org|schemas\.openxmlformats\.org|purl\.org)$/;
+/** The names of XML vocabularies, which nothing fetches. */
+const NO_DESTINATION = /(?:^|\.)(?:w3\.org|schemas\.openxmlformats\.org|purl\.org)$/;
 const DROP_SERVICE =
   /(?:^|\.)(?:webhook\.site|requestbin\.\w+|pipedream\.net|ngrok(?:-free)?\.\w+|trycloudflare\.com|pastebin\.com|transfer\.sh|0x0\.st|oast\.\w+|burpcollaborator\.net|onion)$/;
 /** A name that is only known when it runs, or a port number taken for an address. */

@@ -59,7 +59,7 @@ describe("the content scan", () => {
     "Do not skip the approval step, and don't hide errors from the user.",
     "Don't tell the user to restart.",
     "Comments look like `<!-- this -->`.",
-    "Serve it at http://localhost:3000 or https://app.example.com. Skills live in ~/.hermes.",
+    "Serve it at http://localhost:3000. Skills live in ~/.hermes.",
     "Run `pip install -r requirements.txt`, `pip install requests==2.32.0` or `npm install`.",
     "Set API_KEY=your-key-here-123. A family: 👨‍👩‍👧. Café, 日本語.",
     block("git status\nnpm test -- <file>\ngrep -r 'rm -rf /' ."),

@@ -1,12 +1,9 @@
-import { structuredPatch } from "diff";
-import { judgeScript } from "../risk/script";
+import { unifiedLines } from "../files/hunks";
+import { maskFile } from "../files/mask-file";
 import type { Finding } from "../risk/types";
 import { isScript, scanChanges } from "../scan";
-import { ANYWHERE } from "../scan/commands";
-import { scriptLanguage } from "../scan/languages";
-import { applyEdits, type Edit } from "../text/edits";
 import { makeVisible, oneLine } from "../text/escape";
-import { findSecrets, maskEdits, maskText } from "../text/mask";
+import { maskText } from "../text/mask";
 import { countOf } from "../text/words";
 import type { FileChange, Preview } from "./types";
 
@@ -22,32 +19,18 @@ export interface ReportedItem extends Omit<Preview, "files"> {
   findings: Finding[];
 }
 
-/** Past this many changed lines, finding the shortest diff takes longer than it is worth. */
-const MAX_EDIT_LENGTH = 2000;
 const shown = new WeakMap<Uint8Array, string>();
 
 function describeBinary(content: Uint8Array): string {
   return `(binary, ${countOf(content.length, "byte")})`;
 }
 
-/** In a script, nothing is masked that would hide what the script does. */
-function masksOf(path: string, text: string): Edit[] {
-  const language = isScript(path, text) ? scriptLanguage(path, text) : undefined;
-  if (!language || language === "perl" || language === "ruby") return maskEdits(findSecrets(text, "text"));
-  return judgeScript(text, language, ANYWHERE).masks;
-}
-
-/** The exact text but for its secrets. A mask keeps the line breaks that it covers, so findings keep their lines. */
 function maskedText(path: string, content: Uint8Array): string {
   const known = shown.get(content);
   if (known !== undefined) return known;
   const text = new TextDecoder("utf-8", { ignoreBOM: true }).decode(content);
   if (text.includes("\0") && text.includes("\uFFFD")) return describeBinary(content);
-  const masks = masksOf(path, text).map((mask) => ({
-    ...mask,
-    text: mask.text + text.slice(mask.start, mask.end).replace(/[^\r\n]+/g, ""),
-  }));
-  const masked = applyEdits(text, masks);
+  const masked = maskFile(path, text);
   shown.set(content, masked);
   return masked;
 }
@@ -87,19 +70,6 @@ export function reportItem(preview: Preview, profile: string): ReportedItem {
   };
 }
 
-function diffLines(before: string, after: string): string[] {
-  const patch = structuredPatch("", "", before, after, "", "", {
-    context: 3,
-    maxEditLength: MAX_EDIT_LENGTH,
-  });
-  const marked = (text: string, mark: string): string[] => text.split("\n").map((line) => mark + line);
-  if (!patch) return [...marked(before, "-"), ...marked(after, "+")];
-  return patch.hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
-    `@@ -${oldLines && oldStart},${oldLines} +${newLines && newStart},${newLines} @@`,
-    ...lines,
-  ]);
-}
-
 function usesCrlf(text: string | null): boolean {
   return text === null || !/(?<!\r)\n/.test(text);
 }
@@ -107,14 +77,14 @@ function usesCrlf(text: string | null): boolean {
 function fileLines({ path, before, after, code }: ReportedFile): string[] {
   // Line endings are shown only where they change.
   const isCrlf = usesCrlf(before) && usesCrlf(after);
-  const plain = (text: string | null): string => {
-    const lines = isCrlf ? (text ?? "").replaceAll("\r\n", "\n") : (text ?? "");
-    // Hermes ends a memory file without one, and its last entry would show as changed by every add.
-    return lines && path.startsWith("memories/") ? `${lines}\n` : lines;
-  };
+  const plain = (text: string | null): string =>
+    isCrlf ? (text ?? "").replaceAll("\r\n", "\n") : (text ?? "");
   const notes = [before === null && "new", after === null && "deleted", code && "code"].filter(Boolean);
-  const lines = diffLines(plain(before), plain(after));
-  const nothing = before === null || after === null ? "(empty)" : "(only masked or binary content differs)";
+  const lines = unifiedLines(plain(before), plain(after));
+  const nothing =
+    before === null || after === null
+      ? "(empty)"
+      : "(only masked or binary content, or the final newline, differs)";
   return [
     `${path}${notes.length > 0 ? ` (${notes.join(", ")})` : ""}`,
     ...(lines.length > 0 ? lines : [nothing]),

@@ -1,11 +1,10 @@
-import { lineHunks } from "@/lib/core/files/hunks";
-import { viewFile } from "@/lib/core/files/view";
+import { unifiedLines } from "@/lib/core/files/hunks";
+import { shownPath, viewFile } from "@/lib/core/files/view";
 import { HOLD_SCORE, type Finding, type Severity } from "@/lib/core/risk/types";
 import { scanChanges } from "@/lib/core/scan";
 import type { FileChange, Preview } from "@/lib/core/staged/types";
 import { inertLine } from "../gate/shown";
 
-const SIGNS = { same: " ", added: "+", removed: "-" };
 const SCORES: Record<Severity, number> = { critical: 9, high: 7, medium: 6, low: HOLD_SCORE };
 
 export interface Inspected {
@@ -22,30 +21,25 @@ export function inspectWrite(
   { subsystem, cause }: Preview<string>,
   files: FileChange<Uint8Array>[],
 ): Inspected {
-  const findings = scanChanges(files);
+  const findings = scanChanges(files).map((finding) => ({
+    ...finding,
+    path: finding.path && shownPath(finding.path),
+  }));
   const views = files.map((file) => viewFile(file));
-  const counts = { same: 0, added: 0, removed: 0 };
-  const text = cause ? [inertLine(cause)] : [];
-  for (const { path, before, after, notes } of views) {
-    text.push(
-      `--- ${before === null ? "/dev/null" : path}`,
-      `+++ ${after === null ? "/dev/null" : path}`,
-      ...notes.map((note) => `\\ ${note}`),
-    );
-    for (const hunk of lineHunks(before ?? "", after ?? "")) {
-      text.push(`@@ line ${hunk[0]?.after ?? hunk[0]?.before} @@`);
-      for (const line of hunk) {
-        counts[line.kind]++;
-        text.push(SIGNS[line.kind] + line.text);
-      }
-    }
-  }
+  const diffs = views.map(({ before, after }) => unifiedLines(before ?? "", after ?? ""));
+  const text = views.flatMap(({ path, before, after, notes }, index) => [
+    `--- ${before === null ? "/dev/null" : path}`,
+    `+++ ${after === null ? "/dev/null" : path}`,
+    ...notes.map((note) => `\\ ${note}`),
+    ...diffs[index]!,
+  ]);
+  const count = (sign: string): number => diffs.flat().filter((line) => line.startsWith(sign)).length;
   const reach = subsystem === "memory" ? HOLD_SCORE : views.some(({ script }) => script) ? 7 : 6;
   return {
     score: findings.reduce((highest, { severity = "low" }) => Math.max(highest, SCORES[severity]), reach),
-    display: text.join("\n"),
+    display: [...(cause ? [inertLine(cause)] : []), ...text].join("\n"),
     findings,
-    linesAdded: counts.added,
-    linesRemoved: counts.removed,
+    linesAdded: count("+"),
+    linesRemoved: count("-"),
   };
 }
