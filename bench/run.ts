@@ -1,8 +1,9 @@
 import { cpus } from "node:os";
 import { growth } from "./growth";
+import { stagedBacklog } from "./staged-backlog";
 import { verdictSpeed } from "./verdict-speed";
 
-const BENCHMARKS = [verdictSpeed, growth];
+const BENCHMARKS = [verdictSpeed, growth, stagedBacklog];
 
 const wanted = process.argv.slice(2);
 const unknown = wanted.find((name) => !BENCHMARKS.some((benchmark) => benchmark.name === name));
