@@ -13,13 +13,18 @@ function definitionOf(job: unknown): unknown {
   return kept;
 }
 
+function withSortedKeys(_key: string, value: unknown): unknown {
+  if (!isSettings(value)) return value;
+  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
+}
+
 /** cron/jobs.json without the record of its runs. A file that is no list of jobs is given as it is. */
 export function cronDefinitions(bytes: Uint8Array): Uint8Array {
   try {
     const file: unknown = JSON.parse(new TextDecoder().decode(bytes));
     const jobs = isSettings(file) ? file.jobs : file;
     if (!Array.isArray(jobs)) return bytes;
-    return Buffer.from(`${JSON.stringify({ jobs: jobs.map(definitionOf) }, null, 2)}\n`);
+    return Buffer.from(`${JSON.stringify({ jobs: jobs.map(definitionOf) }, withSortedKeys, 2)}\n`);
   } catch {
     return bytes;
   }

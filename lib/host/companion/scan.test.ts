@@ -72,7 +72,7 @@ describe("scanning a profile", () => {
     const seen = [scanner.scan().signature];
     home.write(
       "cron/jobs.json",
-      cron({ prompt: "Note", repeat: { times: 3, completed: 1 }, last_run_at: "now" }),
+      cron({ repeat: { completed: 1, times: 3 }, prompt: "Note", last_run_at: "now" }),
     );
     expect(scanner.scan().signature).toBe(seen[0]);
     home.write("cron/jobs.json", cron({ prompt: "Other" }));
