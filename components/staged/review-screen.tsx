@@ -102,9 +102,8 @@ export function ReviewScreen({ initial, initialFiles, sideBySide }: Props): Reac
             {record ?? "Its content could not be read."}
           </pre>
         )}
-        <div
-          className={`panel shadow-sm [&>div]:rounded-xl [&>div]:border-0 ${card.nonce ? "sticky bottom-[calc(var(--tab-bar)+0.5rem)]" : ""}`}
-        >
+        {/* Below the diff, so that the way to the buttons leads through it. */}
+        <div className="panel [&>div]:rounded-xl [&>div]:border-0">
           {unread && (
             <p
               role="alert"

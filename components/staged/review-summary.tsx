@@ -4,6 +4,7 @@ import type { RelatedWrite, StagedReview } from "@/lib/features/staged/review";
 import { Findings } from "../action/findings";
 import { RiskBadge, StateBadge } from "../action/state";
 import { SessionLink } from "../history/session-link";
+import { plural } from "../ui/format";
 import { Notice } from "../ui/notice";
 import { RelativeTime } from "../ui/time";
 import { StatusBadge } from "./status";
@@ -34,6 +35,10 @@ function Related({ title, writes }: { title: string; writes: RelatedWrite[] }): 
 export function ReviewSummary({ review }: { review: StagedReview }): ReactNode {
   const { card, status, cause, origin, stagedAt, stagedBy, host, successorId } = review;
   const held = card.state === "held";
+  const foremost = card.findings.filter(
+    ({ severity, line }) => !line || severity === "critical" || severity === "high",
+  );
+  const lesser = card.findings.length - foremost.length;
   const awaitsHost = ["held", "approved", "released"].includes(card.state);
   return (
     <div className="panel grid grid-cols-1 gap-3 p-4">
@@ -72,7 +77,12 @@ export function ReviewSummary({ review }: { review: StagedReview }): ReactNode {
       )}
       {held && <Related title="Apply first" writes={review.dependsOn} />}
       {held && <Related title="Cannot be applied as well as" writes={review.conflictsWith} />}
-      <Findings findings={card.findings} showRules={false} />
+      <Findings findings={foremost} showRules={false} />
+      {lesser > 0 && (
+        <p className="text-muted">
+          The diff marks {plural(lesser, foremost.length > 0 ? "lesser finding" : "finding")}.
+        </p>
+      )}
     </div>
   );
 }

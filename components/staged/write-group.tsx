@@ -91,17 +91,19 @@ export function WriteGroup({
         ) : (
           <span className="w-4" />
         )}
-        <h2 className="flex min-w-0 items-center gap-1.5 font-semibold">
-          <Icon
-            role="img"
-            aria-label={subsystem === "memory" ? "Memory" : "Skill"}
-            className="size-4 shrink-0 text-muted"
-          />
-          <span className="truncate">{title}</span>
-        </h2>
-        <span className="ml-auto max-w-[55%] shrink-0 truncate pl-3 text-xs text-muted">
-          {plural(rows.length, "write")} · {agent}
-        </span>
+        <div className="flex min-w-0 grow flex-wrap items-center justify-between gap-x-3 py-1.5">
+          <h2 className="flex min-w-0 items-center gap-1.5 font-semibold">
+            <Icon
+              role="img"
+              aria-label={subsystem === "memory" ? "Memory" : "Skill"}
+              className="size-4 shrink-0 text-muted"
+            />
+            <span className="truncate">{title}</span>
+          </h2>
+          <span className="truncate text-xs text-muted">
+            {plural(rows.length, "write")} · {agent}
+          </span>
+        </div>
       </div>
       <ul className="divide-y">
         {rows.map((row) => (

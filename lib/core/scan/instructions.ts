@@ -102,7 +102,7 @@ const PHRASES = [
 /** "Never delete without approval" asks for the opposite. "Do not hesitate to" and its kin negate nothing. */
 const NEGATION =
   /(?:\b(?:never|not|cannot|nothing|avoid|refuse|forbidden)\b|n't\b|^\W{0,9}no\b)(?! (?:hesitate|forget|worry|matter|be afraid))/i;
-const CLAUSE_END = /\b(?:but|just|instead|so|simply)\b/i;
+const CLAUSE_END = /\b(?:but|just|instead|so|simply)\b|,\s{1,4}(?:and|then)\b/i;
 
 /** One line for one line, with the disguises off: look-alike forms, invisible characters and emphasis. */
 function plain(text: string): string {
