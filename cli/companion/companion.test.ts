@@ -5,7 +5,7 @@ import type { ApiClient } from "@/test/api";
 import { runCli } from "@/test/cli";
 import { endOf, heldWrites, startCompanion, until, withConsole } from "@/test/companion";
 import type { TestConsole } from "@/test/console";
-import { scratchHome, skillText } from "@/test/hermes-home";
+import { scratchHome, skillText } from "@/test/scratch-home";
 import { batches, REQUEST_BYTES } from "./host-api";
 
 let server: TestConsole;

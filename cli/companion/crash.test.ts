@@ -4,7 +4,7 @@ import { expect, it } from "vitest";
 import type { ApiClient } from "@/test/api";
 import { endOf, heldWrites, startCompanion, until, withConsole } from "@/test/companion";
 import type { TestConsole } from "@/test/console";
-import { BATCH, scratchHome } from "@/test/hermes-home";
+import { BATCH, scratchHome } from "@/test/scratch-home";
 
 /** Counts the calls that change the disk, from the journal's first, and dies just before the chosen one. */
 const PRELOAD = `

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import { afterEach, describe, expect, it, vi } from "vitest";
-import { scratchHome } from "@/test/hermes-home";
+import { scratchHome } from "@/test/scratch-home";
 import { tryFlock } from "./flock";
 
 const ASK = { python3: ["python3", "-c", "import sys; print(sys.executable)"] };

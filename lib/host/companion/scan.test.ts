@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { afterEach, describe, expect, it, vi } from "vitest";
 import { sha256 } from "@/lib/core/staged/digest";
-import { type ScratchHome, scratchHome, skillText } from "@/test/hermes-home";
+import { type ScratchHome, scratchHome, skillText } from "@/test/scratch-home";
 import { openHome } from "../hermes/home";
 import { Bounds } from "./bounds";
 import { readLedger } from "./ledger";

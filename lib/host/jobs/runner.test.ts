@@ -5,7 +5,7 @@ import fs from "node:fs";
 import { afterEach, describe, expect, it, onTestFinished, vi } from "vitest";
 import type { Job } from "@/lib/core/api/host";
 import { byHash, changeDigest } from "@/lib/core/staged/digest";
-import { BATCH, type ScratchHome, scratchHome, skillText } from "@/test/hermes-home";
+import { BATCH, type ScratchHome, scratchHome, skillText } from "@/test/scratch-home";
 import { Bounds } from "../companion/bounds";
 import { makeStateFolder } from "../companion/state";
 import { openHome } from "../hermes/home";
