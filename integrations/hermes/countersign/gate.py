@@ -12,6 +12,7 @@ from contextvars import ContextVar
 from pathlib import Path
 
 from . import messages
+from .background import started_process, when_it_ends
 from .client import Client, NotConnectedError, TooLargeError
 from .outcomes import Outbox, describe
 from .prompts import Prompts
@@ -151,10 +152,14 @@ class Gate:
         try:
             self._forget(ticket)
             if ticket.may_run and ticket.close():
+                changed: Fields = {} if args is None or ticket.call.has_args(args) else {"args": args}
                 outcome = describe(result, hermes_status)
-                if args is not None and not ticket.call.has_args(args):
-                    outcome["args"] = args
-                self.outbox.settle(ticket.action_id, outcome)
+                if process_id := started_process(ticket.call.tool, outcome):
+                    when_it_ends(
+                        process_id, lambda end: self.outbox.settle(ticket.action_id, describe(end) | changed)
+                    )
+                else:
+                    self.outbox.settle(ticket.action_id, outcome | changed)
         except Exception:
             _log.exception("Countersign could not report the outcome of %s", ticket.action_id)
 

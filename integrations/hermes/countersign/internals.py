@@ -28,6 +28,7 @@ class Internal(Enum):
     RESOLVE_PATH = ("tools.file_tools._resolve_path_for_task", "the directory of file tools")
     SCRIPT_MODE = ("tools.code_execution_tool._get_execution_mode", "a script's directory")
     SCRIPT_CWD = ("tools.code_execution_tool._resolve_child_cwd", "a script's directory")
+    PROCESS = ("tools.process_registry:process_registry.get", "how a background command ends")
     WRITE_GATE = ("tools.write_approval.write_approval_enabled", "telling that a write will be staged")
     INLINE_PROMPT = ("tools.terminal_tool._get_approval_callback", "telling that memory will be staged")
     SET_INLINE_PROMPT = ("tools.terminal_tool.set_approval_callback", "staging memory at a terminal")
@@ -44,8 +45,11 @@ class Internal(Enum):
             return None
 
     def find(self) -> Callable[..., object] | None:
-        module, _, name = self.value[0].rpartition(".")
-        found = getattr(_module(module), name, None)
+        # "module:object.method" names a method; anything else is "module.function".
+        module, _, names = self.value[0].rpartition(":" if ":" in self.value[0] else ".")
+        found = _module(module)
+        for name in names.split("."):
+            found = getattr(found, name, None)
         return found if callable(found) else None
 
 

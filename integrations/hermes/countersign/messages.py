@@ -59,8 +59,10 @@ def _for_action(action: Reply) -> str:
             f"BLOCKED: User denied this action. {person} rejected it in Countersign, so nothing ran. {why} "
             f"The user has NOT consented. {_STOP}"
         )
-    if state == "expired":
+    if state == "expired" and not action.body.get("decidedBy"):
         return NOBODY_ANSWERED
+    if state == "expired":
+        return _not_run("It was approved in Countersign, but the approval lapsed before it could be used.")
     if state == "cancelled":
         return _not_run(f"It was cancelled in Countersign: {_sentence(reason or 'no reason was given')}")
     if state == "blocked":

@@ -21,6 +21,7 @@ _URL_CHARACTERS = 2000
 _FAILED = ("error", "failed", "timeout", "blocked", "interrupted", "cancelled", "pending_approval")
 _KEPT_FIRST = ("error", "exit_code", "staged", "pending_id")
 _JSON_LITERAL = re.compile(r"null|true|false|-?[\d.]{1,30}")
+_ORIGIN = re.compile(r"https?://[^/]+/")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 # The console reads the target back before it answers an outcome.
 _OUTCOME_TIMEOUT = 10.0
@@ -81,7 +82,14 @@ def _shorten(result: Fields) -> Fields:
 
 
 def _cut(text: str, limit: int) -> str:
-    return _UNSTORABLE.sub("\ufffd", text if len(text) <= limit else f"{text[:limit]}…")
+    """Ends on a whole line or word, since the console would not know half a secret and mask it."""
+    if len(text) > limit:
+        kept = text[:limit]
+        end = kept.rfind("\n") + 1 or max(kept.rfind(mark) for mark in " ,?&#") + 1
+        if not end and (origin := _ORIGIN.match(kept)):
+            end = origin.end()
+        text = f"{kept[:end]}…"
+    return _UNSTORABLE.sub("\ufffd", text)
 
 
 class Outbox:

@@ -30,6 +30,7 @@ class StandInHermes:
         self.write_gates = set()
         self.inline_prompt = None
         self.skill_index = []
+        self.processes = {}
         self.ran = []
         self.posts = []
         self.plugins = []
@@ -82,6 +83,7 @@ class StandInHermes:
                 "_get_approval_callback": lambda: self.inline_prompt,
                 "set_approval_callback": lambda prompt: setattr(self, "inline_prompt", prompt),
             },
+            "tools.process_registry": {"process_registry": self.processes},
             "tools.write_approval": {"write_approval_enabled": lambda name: name in self.write_gates},
             "agent.prompt_builder": {"clear_skills_system_prompt_cache": self.skill_index.clear},
             "tools.file_tools": {"_resolve_path_for_task": lambda path, _task: Path("/srv/files", path)},

@@ -2,6 +2,7 @@
 
 import json
 import threading
+from types import SimpleNamespace
 
 from plugin_case import HARMLESS, PluginCase
 from stand_in_hermes import OK, Worker
@@ -37,6 +38,25 @@ class Outcomes(PluginCase):
         result = self.outcome(page)["result"]
         self.assertEqual(result["url"], "https://example.com/form")
         self.assertLess(len(json.dumps(result)), 5000)
+
+    def test_a_cut_leaves_no_half_of_a_secret(self):
+        for filler in ("a line\n" * 212, "word " * 297):
+            result = self.outcome({"output": f"{filler}ghp_{'Ex4mple' * 5}"})["result"]
+            self.assertEqual(result["output"], f"{filler}…")
+
+    def test_a_background_command_is_settled_by_its_end_and_not_its_start(self):
+        process = self.hermes.processes["proc_1"] = SimpleNamespace(
+            exited=False, output_buffer="no such file"
+        )
+        started = {"output": "Background process started", "session_id": "proc_1", "pid": 7, "exit_code": 0}
+        self.hermes.call("terminal", HARMLESS, lambda: json.dumps(started))
+        self.assertIsNone(self.console.actions[-1].get("outcome"))
+        process.exit_code, process.exited = 1, True
+        self.until(lambda: self.console.actions[-1].get("outcome"))
+        self.assertEqual(
+            self.console.actions[-1]["outcome"],
+            {"status": "error", "result": {"exit_code": 1, "output": "no such file"}},
+        )
 
     def test_text_that_cannot_be_stored_is_replaced(self):
         self.assertEqual(self.outcome({"output": "a\0b\ud800"})["result"], {"output": "a\ufffdb\ufffd"})
