@@ -7,6 +7,7 @@ import { type Benchmark, median, printTable } from "./measure";
 /** A full page of the list, and five pages. */
 const SIZES = [200, 1000];
 const TARGET_RATIO = 2;
+const DEMO_RECORDS = 4;
 const ROUNDS = 30;
 const LONGEST_WAIT_MS = 180_000;
 
@@ -60,11 +61,12 @@ async function consoleWithBacklog(size: number): Promise<Backlog> {
       });
   }
 
+  const listed = async (): Promise<StagedList> => JSON.parse(await read("/api/ui/staged")) as StagedList;
   const started = performance.now();
   await home.start();
   while (performance.now() - started < LONGEST_WAIT_MS) {
-    const { counts, groups } = JSON.parse(await read("/api/ui/staged")) as StagedList;
-    if (counts.waiting === size) {
+    const { counts, groups } = await listed();
+    if (counts.waiting === size + DEMO_RECORDS) {
       const pages = {
         "The list": () => read("/staged"),
         "One write's page": () => read(`/staged/${groups[0]!.rows[0]!.id}`),

@@ -11,3 +11,6 @@ function findRoot(folder: string): string {
 
 /** The checkout or installed package. Searched for, since this code runs from cli/ and from dist/cli/. */
 export const packageRoot = findRoot(dirname(fileURLToPath(import.meta.url)));
+
+/** An installed package has no build scripts. */
+export const isCheckout = existsSync(join(packageRoot, "scripts/build.js"));

@@ -1,12 +1,12 @@
 // What connect, disconnect and doctor share.
 import { configDiff } from "@/lib/core/hermes/config-diff";
 import { isRefusal, type Refusal } from "@/lib/core/refusal";
-import { makeVisible } from "@/lib/core/text/escape";
 import { type HermesHome, openHome } from "@/lib/host/hermes/home";
 import type { Connection } from "@/lib/host/hermes/plugin-copy";
 import { ConsoleClient, type ConsoleOptions, openConsole } from "../console-client";
 import { resolveTypedPath } from "../data-folder";
 import { causeOf, inertLine } from "../terminal";
+import { typedCommand } from "../typed-command";
 
 export interface ProfileOptions extends ConsoleOptions {
   home?: string;
@@ -68,6 +68,5 @@ export function showDiff(before: string, after: string): void {
 
 /** A command to copy, which is never wrapped. */
 export function showCommand(command: string, home: string): void {
-  const folder = /^[\w./-]+$/.test(home) ? home : `'${home.replaceAll("'", `'\\''`)}'`;
-  console.log(`    countersign ${command} --home ${makeVisible(folder)}`);
+  console.log(`    ${typedCommand([...command.split(" "), "--home", home])}`);
 }

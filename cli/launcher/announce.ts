@@ -1,9 +1,7 @@
-import { join, relative } from "node:path";
 import { defaultDataFolder } from "../data-folder";
-import { packageRoot } from "../package-root";
+import { typedCommand } from "../typed-command";
 import { inertLine } from "../terminal";
 import type { Address } from "./address";
-import { isCheckout } from "./web-server";
 
 export interface Started {
   address: Address;
@@ -17,16 +15,8 @@ export interface Started {
   cwd: string;
 }
 
-function shellWord(word: string): string {
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
-}
-
 function connectCommand({ data, cwd }: Started): string {
-  const bin = join(packageRoot, "bin/countersign.js");
-  const program = isCheckout
-    ? `node ${shellWord(cwd === packageRoot ? relative(cwd, bin) : bin)}`
-    : "countersign";
-  return `${program} connect hermes${data === defaultDataFolder() ? "" : ` --data ${shellWord(data)}`}`;
+  return typedCommand(["connect", "hermes", ...(data === defaultDataFolder() ? [] : ["--data", data])], cwd);
 }
 
 function networkNotices({ address, publicUrl }: Started): string[] {

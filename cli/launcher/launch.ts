@@ -72,7 +72,7 @@ export async function launch(options: StartOptions, { stop, atExit }: Lifetime):
   if (demo) process.env.COUNTERSIGN_DEMO = "1";
   else delete process.env.COUNTERSIGN_DEMO;
   const { setupUrl, notices: prepared } = await prepareConsole({ policyFile });
-  const startDemoAgent = demo ? (await import("../demo/agent")).startDemoAgent : undefined;
+  const simulation = demo ? await Promise.all([import("../demo/agent"), import("../demo/home")]) : undefined;
 
   await buildWebApp(stop);
   // The port may have been taken meanwhile, which Next would report with a stack trace.
@@ -82,7 +82,12 @@ export async function launch(options: StartOptions, { stop, atExit }: Lifetime):
   writePrivateFile(join(folder.path, OPERATOR_FILE), `${JSON.stringify(operator)}\n`);
   await startWebServer(address, stop, atExit);
   stop.throwIfAborted();
-  if (startDemoAgent) atExit(await startDemoAgent(new ConsoleClient(operator.url, operator.token)));
+  if (simulation) {
+    const [{ startDemoAgent }, { startDemoHost }] = simulation;
+    const client = new ConsoleClient(operator.url, operator.token);
+    atExit(await startDemoAgent(client));
+    atExit(await startDemoHost(client, folder.path));
+  }
 
   const storage = database.description;
   console.log(

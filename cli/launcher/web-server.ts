@@ -6,7 +6,7 @@ import { type Server, get } from "node:http";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { Refusal } from "@/lib/core/refusal";
-import { packageRoot } from "../package-root";
+import { isCheckout, packageRoot } from "../package-root";
 import type { Address } from "./address";
 import { waitUntil } from "./processes";
 
@@ -15,8 +15,6 @@ const DRAIN_SECONDS = 3;
 const REQUEST_STARTED = "http.server.request.start";
 
 const buildScript = join(packageRoot, "scripts/build.js");
-
-export const isCheckout = existsSync(buildScript);
 
 /** In a checkout, builds the web app if it is missing or stale. */
 export async function buildWebApp(stop: AbortSignal): Promise<void> {
