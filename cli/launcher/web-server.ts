@@ -1,7 +1,6 @@
 import { spawn } from "node:child_process";
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
 import { type Server, get } from "node:http";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";

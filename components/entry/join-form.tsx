@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import { join } from "@/app/_actions/access";
 import type { JoinLink } from "@/lib/features/people/join";
 import { Button } from "../ui/button";
-import { Field, Form } from "../ui/form";
+import { Field, Form, LoginField } from "../ui/form";
 import { ErrorNotice } from "../ui/notice";
 import { useSignIn } from "./use-sign-in";
 
@@ -36,16 +36,7 @@ export function JoinForm({
           hint="Shown beside your decisions."
         />
       )}
-      <Field
-        label="Email"
-        name="login"
-        inputMode="email"
-        autoCapitalize="none"
-        autoComplete="username"
-        required
-        defaultValue={link.login ?? ""}
-        readOnly={link.login !== null}
-      />
+      <LoginField defaultValue={link.login ?? ""} readOnly={link.login !== null} />
       <Field
         label="New password"
         name="password"

@@ -4,7 +4,7 @@ import { ChevronRight } from "lucide-react";
 import type { ReactNode } from "react";
 import { ROLE_DUTIES, ROLES } from "@/lib/core/people/roles";
 import { Button } from "../ui/button";
-import { Field, Form } from "../ui/form";
+import { Field, Form, LoginField } from "../ui/form";
 import { ErrorNotice } from "../ui/notice";
 import { useHydrated } from "../ui/use-hydrated";
 import { useSignIn } from "./use-sign-in";
@@ -13,14 +13,7 @@ export function SignInForm({ next }: { next: string }): ReactNode {
   const { enter, pending, error } = useSignIn(next);
   return (
     <Form onSubmit={(fields) => enter("password", () => fields)}>
-      <Field
-        label="Email"
-        name="login"
-        inputMode="email"
-        autoCapitalize="none"
-        autoComplete="username"
-        required
-      />
+      <LoginField />
       <Field label="Password" name="password" type="password" autoComplete="current-password" required />
       <ErrorNotice message={error} />
       <Button type="submit" look="solid" size="thumb" disabled={pending}>

@@ -1,13 +1,13 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
-import { ChevronRight } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import type { VersionRow } from "@/lib/features/policy/read";
 import { fetchQuery } from "../live/queries";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
 import { PolicyDiff } from "./policy-diff";
+import { Disclosure } from "../ui/disclosure";
 import { ErrorNotice } from "../ui/notice";
 import { Section } from "../ui/page";
 import { RelativeTime } from "../ui/time";
@@ -26,24 +26,25 @@ function Change({ version }: { version: number }): ReactNode {
 }
 
 function Version({ row, inForce }: { row: VersionRow; inForce: boolean }): ReactNode {
-  const [open, setOpen] = useState(false);
   return (
-    <details className="group" onToggle={(event) => setOpen(event.currentTarget.open)}>
-      <summary className="flex items-center gap-3 px-4 py-2.5 -outline-offset-2">
-        <ChevronRight aria-hidden className="size-4 shrink-0 text-muted group-open:rotate-90" />
-        <span className="min-w-0 grow">
-          <span className="block font-medium">
-            Version {row.version}
-            {row.note && `: ${row.note}`}
+    <Disclosure
+      row={
+        <>
+          <span className="min-w-0 grow">
+            <span className="block font-medium">
+              Version {row.version}
+              {row.note && `: ${row.note}`}
+            </span>
+            <span className="text-xs text-muted">
+              {row.author} · <RelativeTime at={row.createdAt} />
+            </span>
           </span>
-          <span className="text-xs text-muted">
-            {row.author} · <RelativeTime at={row.createdAt} />
-          </span>
-        </span>
-        {inForce && <Badge tone="good">In force</Badge>}
-      </summary>
-      <div className="px-4 pb-4">{open && <Change version={row.version} />}</div>
-    </details>
+          {inForce && <Badge tone="good">In force</Badge>}
+        </>
+      }
+    >
+      <Change version={row.version} />
+    </Disclosure>
   );
 }
 

@@ -12,7 +12,7 @@ import { useAct } from "../live/use-act";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
 import { CopyBox } from "../ui/copy-box";
-import { Field, Form, SelectField } from "../ui/form";
+import { Form, LoginField, SelectField } from "../ui/form";
 import { ErrorNotice } from "../ui/notice";
 import { Section } from "../ui/page";
 import { Sheet } from "../ui/sheet";
@@ -56,13 +56,9 @@ function InviteSheet({ onClose }: { onClose: () => void }): ReactNode {
         <LinkToSend link={inviting.value} />
       ) : (
         <Form onSubmit={inviting.run}>
-          <Field
-            label="Email"
-            name="login"
-            inputMode="email"
-            autoCapitalize="none"
+          <LoginField
             autoComplete="off"
-            required
+
             hint="They sign in with it. No mail is sent."
           />
           <RoleField initial="approver" />

@@ -1,10 +1,10 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
-import { ChevronRight, FileClock } from "lucide-react";
+import { FileClock } from "lucide-react";
 import Link from "next/link";
 import { useRouter } from "next/navigation";
-import { useState, type ReactNode } from "react";
+import type { ReactNode } from "react";
 import type { QueryParams, QueryResult } from "@/app/_server/queries";
 import type { VersionRow, VersionSource } from "@/lib/features/versions/read";
 import { SessionLink } from "../history/session-link";
@@ -12,6 +12,7 @@ import { fetchQuery, useLive } from "../live/queries";
 import { Badge, type Tone } from "../ui/badge";
 import { Chips } from "../ui/chips";
 import { CONTROL, Form } from "../ui/form";
+import { Disclosure } from "../ui/disclosure";
 import { ErrorNotice } from "../ui/notice";
 import { Empty } from "../ui/page";
 import { Pager } from "../ui/pager";
@@ -53,7 +54,7 @@ function Change({ row }: { row: VersionRow }): ReactNode {
     refetchInterval: (query) => !query.state.data && 5000,
   });
   return (
-    <div className="grid grid-cols-1 gap-3 px-4 pb-4">
+    <>
       <p className="text-muted">
         <ExactTime at={row.at} />. {SOURCES[row.source].account}{" "}
         {row.ledgerActor && `Hermes’s ledger names the actor “${row.ledgerActor}”.`}
@@ -79,17 +80,15 @@ function Change({ row }: { row: VersionRow }): ReactNode {
           </p>
         )
       )}
-    </div>
+    </>
   );
 }
 
 function Version({ row }: { row: VersionRow }): ReactNode {
-  const [open, setOpen] = useState(false);
   const { label, tone } = SOURCES[row.source];
   return (
-    <details className="group" onToggle={(event) => setOpen(event.currentTarget.open)}>
-      <summary className="flex items-center gap-3 px-4 py-2.5 -outline-offset-2">
-        <ChevronRight aria-hidden className="size-4 shrink-0 text-muted group-open:rotate-90" />
+    <Disclosure
+      row={
         <span className="flex min-w-0 grow flex-wrap items-center gap-x-3 gap-y-1">
           <span className="min-w-0 grow basis-64">
             <code className="block text-[13px] font-medium">{row.path}</code>
@@ -100,9 +99,10 @@ function Version({ row }: { row: VersionRow }): ReactNode {
           </span>
           <Badge tone={tone}>{label}</Badge>
         </span>
-      </summary>
-      {open && <Change row={row} />}
-    </details>
+      }
+    >
+      <Change row={row} />
+    </Disclosure>
   );
 }
 

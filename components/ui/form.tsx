@@ -73,3 +73,19 @@ export function SelectField({ label, hint, ...props }: Labelled & ComponentProps
     </Labelling>
   );
 }
+
+/** Not `type="email"`: a person made by the CLI may sign in with a plain name. */
+export function LoginField(props: Omit<Labelled, "label"> & ComponentProps<"input">): ReactNode {
+  return (
+    <Field
+      label="Email"
+      name="login"
+      inputMode="email"
+      autoCapitalize="none"
+      autoComplete="username"
+      maxLength={120}
+      required
+      {...props}
+    />
+  );
+}
