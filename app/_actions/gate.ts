@@ -3,7 +3,7 @@
 import { asPerson, type Attempt } from "@/app/_server/attempt";
 import type { Decision } from "@/lib/core/api/actions";
 import { acknowledgeAlert } from "@/lib/features/alerts/acknowledge";
-import { decideAction } from "@/lib/features/gate/decide";
+import { recordDecision } from "@/lib/features/gate/decide";
 import { freeze, liftFreeze } from "@/lib/features/gate/freeze";
 import { liftRejection } from "@/lib/features/gate/lift-rejection";
 import { revealArguments } from "@/lib/features/gate/reveal";
@@ -11,7 +11,7 @@ import { rejectWrites, type WritesToReject } from "@/lib/features/staged/reject-
 import { revealStagedFiles, type StagedFiles } from "@/lib/features/staged/review";
 
 export async function decide(id: string, decision: Decision): Promise<Attempt<void>> {
-  return asPerson(async (person) => void (await decideAction(person, id, decision)));
+  return asPerson((person) => recordDecision(person, id, decision));
 }
 
 export async function reveal(id: string): Promise<Attempt<{ name: string; value: string }[]>> {

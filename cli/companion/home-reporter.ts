@@ -39,7 +39,11 @@ export class HomeReporter {
     const { profiles, problems } = findProfiles(this.bounds);
     this.#logNew("", problems);
     const paths = new Set(profiles.map(({ path }) => path));
-    for (const path of this.#known.keys()) if (!paths.has(path)) this.#known.delete(path);
+    for (const [path, { reporter }] of this.#known) {
+      if (paths.has(path)) continue;
+      await reporter.sendRemoval(api);
+      this.#known.delete(path);
+    }
     const looks = profiles.map((profile) => {
       const known = this.#known.get(profile.path) ?? { reporter: new ProfileReporter(this.bounds, profile) };
       this.#known.set(profile.path, known);

@@ -73,6 +73,19 @@ export class ProfileReporter {
     }
   }
 
+  /** Ends the review of a profile's records once it is no longer part of the home. */
+  async sendRemoval(api: HostApi): Promise<void> {
+    const { profile } = this;
+    await api.report({
+      home: profile.path,
+      name: defaultNames(profile).agent,
+      writeGates: null,
+      problems: [],
+      files: null,
+      records: [],
+    });
+  }
+
   /** Gives the problems that it told the console of. */
   async send(api: HostApi, scan: Scan & { isReadable: boolean }): Promise<string[]> {
     const { bounds, profile } = this;

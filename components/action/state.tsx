@@ -88,7 +88,7 @@ export function summary(
   const decision = `${action.verdict === "hold" ? "Approved" : "Released"} by ${by}.`;
   if (action.kind === "staged_write" && action.state !== "held") {
     if (action.state === "rejected")
-      return `Rejected by ${by}, so nothing was written.${action.reason ? ` “${action.reason}”` : ""}`;
+      return `Rejected by ${by}, so the console wrote nothing.${action.reason ? ` “${action.reason}”` : ""}`;
     return `${by ? decision : ""} ${STAGED_OUTCOMES[action.state] ?? action.reason}`.trim();
   }
   switch (action.state) {

@@ -55,7 +55,7 @@ export function Alerts({ initial }: { initial: AlertRow[] }): ReactNode {
                 <p className="font-medium">{message}</p>
                 <p className="flex flex-wrap gap-x-3 text-muted">
                   <RelativeTime at={at} />
-                  {occurrences > 1 && <span>{occurrences} times</span>}
+                  {occurrences > 1 && <span>the latest of {occurrences} since then</span>}
                   <AlertLink type={type} actionId={actionId} />
                 </p>
               </div>

@@ -25,10 +25,12 @@ export function FileDiff({
   file,
   findings = [],
   sideBySide = false,
+  whole,
 }: {
   file: FileView;
   findings?: Finding[];
   sideBySide?: boolean;
+  whole?: boolean;
 }): ReactNode {
   const { path, before, after, script, notes } = file;
   return (
@@ -44,6 +46,7 @@ export function FileDiff({
         before={before ?? ""}
         after={after ?? ""}
         sideBySide={sideBySide && before !== null && after !== null}
+        whole={whole}
         notes={notesByLine(findings.filter((finding) => finding.path === path))}
       />
     </div>

@@ -3,7 +3,7 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { ArrowRight, Eye } from "lucide-react";
 import Link from "next/link";
-import { useState, type ReactNode } from "react";
+import { useMemo, useState, type ReactNode } from "react";
 import { revealFiles } from "@/app/_actions/gate";
 import type { StagedFiles, StagedReview } from "@/lib/features/staged/review";
 import { CODE_BLOCK } from "../action/call-text";
@@ -15,6 +15,7 @@ import { useAct } from "../live/use-act";
 import { BackLink } from "../ui/back-link";
 import { Button, buttonClass } from "../ui/button";
 import { Chips } from "../ui/chips";
+import { isLongDiff } from "../ui/diff";
 import { plural } from "../ui/format";
 import { ErrorNotice, Notice } from "../ui/notice";
 import { Section } from "../ui/page";
@@ -47,9 +48,31 @@ export function ReviewScreen({ initial, initialFiles, sideBySide }: Props): Reac
   const masked = useFiles(id, card.sameAs, initialFiles);
   const revealing = useAct(revealFiles);
   const { files, record, sameAs } = revealing.value?.sameAs === masked.sameAs ? revealing.value : masked;
-  // A diff that changes under the reader's eyes has not been read, so approving waits until they say it has.
   const [read, setRead] = useState(initialFiles.sameAs);
-  const unread = card.state === "held" && card.sameAs !== read;
+  const [whole, setWhole] = useState(false);
+  const isLong = useMemo(
+    () => files.some(({ before, after }) => isLongDiff(before ?? "", after ?? "")),
+    [files],
+  );
+  // Approving waits until all of what would be written has been put in front of the reader.
+  const unseen = [
+    card.sameAs !== read && {
+      why: "The files changed while this page was open. Nothing was written, and this is the new diff.",
+      label: "I have read it",
+      show: () => setRead(sameAs),
+    },
+    isLong &&
+      !whole && {
+        why: "Part of this diff is not drawn yet.",
+        label: "Show all of it",
+        show: () => setWhole(true),
+      },
+    files.some(({ addsMaskedText }) => addsMaskedText) && {
+      why: "It adds text that is masked here.",
+      label: "Show it, on the record",
+      show: () => revealing.run(id),
+    },
+  ].find((step) => step !== false);
   const mayReveal = useConsole().may("secure") && files.some((file) => file.masked);
   const view = sideBySide ? "?view=split" : "";
 
@@ -92,35 +115,37 @@ export function ReviewScreen({ initial, initialFiles, sideBySide }: Props): Reac
         </div>
         <ErrorNotice message={revealing.error} />
         {files.map((file, index) => (
-          <FileDiff key={`${sameAs} ${index}`} file={file} findings={card.findings} sideBySide={sideBySide} />
+          <FileDiff
+            key={`${sameAs} ${index}`}
+            file={file}
+            findings={card.findings}
+            sideBySide={sideBySide}
+            whole={whole}
+          />
         ))}
         {files.length === 0 && status === "ready" && (
           <Notice>It would change nothing. Approving it only removes the record.</Notice>
         )}
         {files.length === 0 && (
           <pre dir="ltr" className={`${CODE_BLOCK} border`}>
-            {record ?? "Its content could not be read."}
+            {record ??
+              "Its content is over 1 MiB or could not be read, so the console has no copy. Rejecting it deletes the only one."}
           </pre>
         )}
         {/* Below the diff, so that the way to the buttons leads through it. */}
         <div className="panel [&>div]:rounded-xl [&>div]:border-0">
-          {unread && (
+          {unseen && card.nonce && (status === "ready" || card.sameAs !== read) && (
             <p
               role="alert"
               className="flex flex-wrap items-center justify-between gap-2 rounded-t-xl bg-warn-soft px-4 py-2 text-warn"
             >
-              The files changed while this page was open. Nothing was written, and this is the new diff.
-              <Button
-                size="small"
-                className="text-ink"
-                disabled={sameAs !== card.sameAs}
-                onClick={() => setRead(sameAs)}
-              >
-                I have read it
+              {unseen.why}
+              <Button size="small" className="text-ink" onClick={unseen.show}>
+                {unseen.label}
               </Button>
             </p>
           )}
-          <DecisionBar card={card} approvable={status === "ready" && !unread} />
+          <DecisionBar card={card} approvable={status === "ready" && !unseen} />
         </div>
       </section>
       <Section title="Path">

@@ -35,7 +35,8 @@ function RejectSheet({ rows, onClose }: { rows: StagedRow[]; onClose: () => void
       ) : (
         <Form onSubmit={({ reason }) => rejecting.run({ writes, reason })}>
           <p className="text-muted">
-            Their records are removed from the agent’s machine. Their content stays here, under Decided.
+            Their records are removed from the agent’s machine. Their content stays here, under Decided,
+            unless it is over 1 MiB or could not be read.
           </p>
           <Field label="Reason (optional)" name="reason" maxLength={1000} autoComplete="off" />
           <ErrorNotice message={rejecting.error} />
@@ -100,7 +101,7 @@ export function StagedScreen({ initial, initialProfiles }: Props): ReactNode {
       <StagedHeader view={show === "decided" ? "decided" : "review"} />
       <ProfileNotices profiles={profiles} />
       {show !== "decided" && counts.waiting > 0 && (
-        <div className="mb-2 flex items-center pl-px">
+        <div className="mb-2 flex items-start pl-px [&>nav]:mt-1">
           {picking && <PickBox {...picking} rows={rows} label="Select all on this page" />}
           <Chips
             label="Status"

@@ -71,7 +71,9 @@ function Change({ row }: { row: VersionRow }): ReactNode {
         </Link>
       </p>
       <ErrorNotice message={error?.message} />
-      {data ? (
+      {data === "withheld" ? (
+        <p className="text-muted">A config can hold keys, so only a security lead sees its content.</p>
+      ) : data ? (
         <FileDiff file={data} />
       ) : (
         !error && (

@@ -52,7 +52,7 @@ function WriteRow({ row, picking }: { row: StagedRow; picking?: Picking }): Reac
         <span className="min-w-0 grow basis-64">
           <span className="line-clamp-2 font-medium">{row.headline}</span>
           <span className="text-xs text-muted">
-            <RelativeTime at={row.stagedAt} />
+            <code>{row.recordId}</code> · <RelativeTime at={row.stagedAt} />
             {row.background && " · background review"}
             {row.linesAdded + row.linesRemoved > 0 && (
               <span className="font-mono">

@@ -6,7 +6,7 @@ import type { Tab } from "./tabs";
 /** A filter or a choice of view, kept in the address. */
 export function Chips({ label, chips }: { label: string; chips: Tab[] }): ReactNode {
   return (
-    <nav aria-label={label} className="flex flex-wrap gap-1">
+    <nav aria-label={label} className="flex flex-wrap sm:gap-1">
       {chips.map(({ label, href, current }) => (
         <Link
           key={label}
@@ -15,7 +15,7 @@ export function Chips({ label, chips }: { label: string; chips: Tab[] }): ReactN
           scroll={false}
           aria-current={current ? "true" : undefined}
           className={clsx(
-            "flex h-9 items-center rounded-full border px-3 text-[13px] whitespace-nowrap tabular-nums md:h-8",
+            "flex h-9 items-center rounded-full border px-2.5 text-[13px] whitespace-nowrap tabular-nums md:h-8",
             current
               ? "border-edge bg-surface font-semibold"
               : "border-[transparent] text-muted hover:text-ink",

@@ -2,10 +2,16 @@
 
 import clsx from "clsx";
 import { Fragment, useMemo, useState, type ReactNode } from "react";
+import { lineHunks } from "@/lib/core/files/hunks";
 import { diffBlocks, diffRows, type DiffLine } from "./diff-rows";
 import { plural } from "./format";
 
 const FIRST_ROWS = 1500;
+
+/** Whether a diff shows only its start until the rest is asked for. */
+export function isLongDiff(before: string, after: string): boolean {
+  return lineHunks(before, after).flat().length > FIRST_ROWS;
+}
 
 const LOOKS = {
   same: { sign: " ", line: "", word: "" },
@@ -40,15 +46,18 @@ interface Props {
   before: string;
   after: string;
   sideBySide?: boolean;
+  /** Shows all of a long one from the start. */
+  whole?: boolean;
   /** What to show beneath a line, by its number in the text after. */
   notes?: Map<number, ReactNode>;
 }
 
 /** Each changed line keeps its sign, so that colour is not the only signal. */
-export function Diff({ before, after, sideBySide = false, notes }: Props): ReactNode {
+export function Diff({ before, after, sideBySide = false, whole: forced = false, notes }: Props): ReactNode {
   const blocks = useMemo(() => diffBlocks(before, after), [before, after]);
   const rows = useMemo(() => diffRows(blocks, sideBySide), [blocks, sideBySide]);
-  const [whole, setWhole] = useState(false);
+  const [asked, setAsked] = useState(false);
+  const whole = forced || asked;
   if (rows.length === 0) return <p className="px-4 py-3 text-muted">No line differs.</p>;
   return (
     <div dir="ltr" className="font-mono text-xs leading-5 [tab-size:4]">
@@ -70,7 +79,7 @@ export function Diff({ before, after, sideBySide = false, notes }: Props): React
       {!whole && rows.length > FIRST_ROWS && (
         <button
           type="button"
-          onClick={() => setWhole(true)}
+          onClick={() => setAsked(true)}
           className="min-h-11 w-full bg-warn-soft font-sans font-medium text-warn -outline-offset-2"
         >
           Show the other {plural(rows.length - FIRST_ROWS, "line")}

@@ -68,7 +68,7 @@ export const ledgerSchema = z.object({
     .array(
       z.object({
         id: z.string().min(1).max(100),
-        at: z.iso.datetime(),
+        at: z.iso.datetime().startsWith("2"),
         actor: z.string().max(100),
         session: z.string().max(256).nullable(),
         files: z
@@ -96,9 +96,9 @@ export type Job = z.output<typeof jobSchema>;
 
 export const jobOutcomeSchema = z.object({
   status: z
-    .enum(["done", "stale", "failed", "unknown"])
+    .enum(["done", "stale", "gone", "failed", "unknown"])
     .describe(
-      "`done` only after reading back. `stale` and `failed` mean that the files are wholly as they were.",
+      "`done` only after reading back. With `stale`, `gone` (no such record) and `failed`, nothing was changed.",
     ),
   reason: z.string().max(2000).optional(),
 });

@@ -2,14 +2,18 @@ import { isScript } from "../scan";
 import type { FileChange } from "../staged/types";
 import { makeVisible, oneLine } from "../text/escape";
 import { maskText } from "../text/mask";
+import { lineHunks } from "./hunks";
 import { maskFile } from "./mask-file";
 
 /** A change to one file, fit to show: masked, inert, and with what a diff cannot show said in words. */
 export interface FileView extends FileChange<string> {
   script: boolean;
   masked: boolean;
+  addsMaskedText: boolean;
   notes: string[];
 }
+
+const NEW_MASK = " ⟨new masked text⟩";
 
 interface Side {
   raw: string;
@@ -46,22 +50,33 @@ export function shownPath(path: string): string {
   return oneLine(maskText(path), 1024);
 }
 
+/**
+ * Two different secrets mask alike, and their line would drop out of the diff. So each new line that masking
+ * has touched is marked, which also tells the reader that there is something they have not seen.
+ */
+function markNewMasks(before: Side | null, after: Side, masked: string): string {
+  if (masked === after.raw) return masked;
+  const lines = masked.split("\n");
+  for (const { kind, text, after: number = 0 } of lineHunks(before?.raw ?? "", after.raw).flat()) {
+    if (kind === "added" && lines[number - 1] !== text) lines[number - 1] += NEW_MASK;
+  }
+  return lines.join("\n");
+}
+
 export function viewFile({ path, ...change }: FileChange<Uint8Array>, { unmasked = false } = {}): FileView {
   const [before, after] = [change.before && read(change.before), change.after && read(change.after)];
-  const show = (side: Side | null): string | null =>
-    side && makeVisible(unmasked ? side.raw : maskFile(path, side.raw));
-  const shown = { before: show(before), after: show(after) };
-  const hides = (side: Side | null, text: string | null): boolean =>
-    side !== null && text !== makeVisible(side.raw);
-  const onlySecrets = shown.before === shown.after && before?.raw !== after?.raw;
+  const [old, fresh] = [before, after].map(
+    (side) => side && (unmasked ? side.raw : maskFile(path, side.raw)),
+  );
+  const marked = after && markNewMasks(before, after, fresh ?? "");
   const content = change.after ?? change.before;
   return {
     path: shownPath(path),
-    ...shown,
+    before: before && makeVisible(old ?? ""),
+    after: marked && makeVisible(marked),
     script: content !== null && isScript(path, content),
-    masked: hides(before, shown.before) || hides(after, shown.after),
-    notes: [...unseenChanges(before, after), onlySecrets && "Only masked text changes."].filter(
-      (note) => note !== false,
-    ),
+    masked: (before !== null && old !== before.raw) || (after !== null && fresh !== after.raw),
+    addsMaskedText: marked !== fresh,
+    notes: unseenChanges(before, after).filter((note) => note !== false),
   };
 }

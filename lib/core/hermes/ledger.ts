@@ -1,6 +1,7 @@
 // skills/.curator_ledger.jsonl: Hermes's own list of changes to skills, each with the whole skill before and after.
 import { z } from "zod";
 import { type LedgerEntry, ledgerSchema } from "../api/host";
+import { parseJson } from "../json/parse";
 
 const listing = z.array(z.object({ path: z.string(), sha256: z.string() })).nullish();
 const lineSchema = z.object({
@@ -21,7 +22,7 @@ export function parseLedgerLine(
   nameOf: (path: string) => string | undefined,
 ): LedgerEntry | undefined {
   try {
-    const { id, ts, actor, evidence, ...sides } = lineSchema.parse(JSON.parse(line.trim()));
+    const { id, ts, actor, evidence, ...sides } = lineSchema.parse(parseJson(line.trim()));
     const [before, after] = [sides.before, sides.after].map(
       (side) => new Map(side?.map(({ path, sha256 }) => [nameOf(path), sha256])),
     ) as [Map<string | undefined, string>, Map<string | undefined, string>];

@@ -22,6 +22,11 @@ const VOID_NONCE =
   "The files changed after this nonce was read, or it is not yours. Nothing was decided: review the new diff.";
 
 export async function decideAction(actor: Actor, id: string, input: unknown): Promise<WireAction> {
+  await recordDecision(actor, id, input);
+  return wireAction(id);
+}
+
+export async function recordDecision(actor: Actor, id: string, input: unknown): Promise<void> {
   if (!mayDecide(actor)) return refuseOutsider(actor, id);
   const { decision, nonce, reason: written } = parseOrRefuse(decisionSchema, input);
   const words = inertLine(written) || undefined;
@@ -46,7 +51,6 @@ export async function decideAction(actor: Actor, id: string, input: unknown): Pr
       content: note || shown ? { note, ...shown } : undefined,
     });
   });
-  return wireAction(id);
 }
 
 /** The answer is the same whether or not the action exists. */

@@ -34,7 +34,9 @@ export interface Judged extends VersionedPolicy {
 export async function insertAction(tx: Tx, judged: Judged, ruling: Ruling): Promise<WireAction | undefined> {
   const { agent, proposal, assessment, digest, version } = judged;
   const { verdict, rule } = ruling;
-  const { score, headline } = assessment;
+  const { score } = assessment;
+  // This call ends when the write is parked, and must not read as the write being done.
+  const headline = rule === "will_stage" ? `Stage for review: ${assessment.headline}` : assessment.headline;
   const id = newId();
   const held = verdict === "hold";
   const holdSeconds = held ? Math.min(judged.policy.holdSeconds, proposal.holdSeconds ?? TIMES.hold) : null;

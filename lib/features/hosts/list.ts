@@ -17,8 +17,13 @@ export async function listProfiles(actor: Actor): Promise<ProfileRow[]> {
   requireAbility(actor, "read");
   const now = await databaseNow();
   const profiles = await db().profile.findMany({
-    // A host with no token left was disconnected on purpose.
-    where: { host: { tokens: { some: { revokedAt: null } } } },
+    // A host with no token left was disconnected on purpose, and matters only while it has writes open.
+    where: {
+      OR: [
+        { host: { tokens: { some: { revokedAt: null } } } },
+        { staged: { some: { openKey: { not: null } } } },
+      ],
+    },
     include: { agent: true, host: true },
     orderBy: { agent: { name: "asc" } },
   });

@@ -9,6 +9,9 @@ import { move, type Locked } from "../gate/transition";
 import { addVersions } from "../versions/add";
 import { releaseRecord } from "./record-key";
 
+const ALREADY_GONE =
+  "It was rejected, but its record was already gone from the host. If Hermes applied it, Versions shows that.";
+
 export function filesOf({ files }: Pick<StagedWrite, "files">): FileChange<string>[] {
   return files as unknown as FileChange<string>[];
 }
@@ -58,15 +61,11 @@ export async function finishApply(
         alert,
       });
   } else {
-    const why =
-      outcome.status === "stale"
-        ? "The files changed after this was reviewed, so nothing was written."
-        : "The files are as they were.";
-    await move(locked, "failed", { actor: host, reason: `${why} ${said}`.trim() });
+    await move(locked, "failed", { actor: host, reason: said || "Nothing was changed." });
   }
 }
 
-/** A record that could not be removed stays bound to its rejection, so that it is not put up for review again. */
+/** A record that is still there is put up for review again, which is also the way to retry. */
 export async function finishDiscard(
   host: HostActor,
   { tx, action }: Locked,
@@ -74,13 +73,17 @@ export async function finishDiscard(
   outcome: JobOutcome,
 ): Promise<void> {
   const event = { actor: host, actionId: action.id };
-  if (outcome.status === "done" || outcome.status === "stale") await releaseRecord(tx, action.id);
+  await releaseRecord(tx, action.id);
   if (outcome.status === "done") return recordEvent(tx, { ...event, type: "action.record_removed" });
-  const message = `The record of the rejected write “${action.headline}” is still on ${host.name}, where Hermes could apply it.`;
+  const gone = outcome.status === "gone";
+  if (gone) await tx.action.updateMany({ where: { id: action.id }, data: { discrepancy: ALREADY_GONE } });
   await recordEvent(tx, {
     ...event,
     type: "action.host_failed",
-    content: { reason: `The record was not removed. ${inertLine(outcome.reason) ?? ""}`.trim() },
-    alert: outcome.status === "stale" ? undefined : { key: `record left ${action.id}`, message },
+    content: {
+      reason: gone
+        ? ALREADY_GONE
+        : `The record is up for review again. ${inertLine(outcome.reason) ?? ""}`.trim(),
+    },
   });
 }

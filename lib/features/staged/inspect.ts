@@ -7,6 +7,12 @@ import { inertLine } from "../gate/shown";
 
 const SCORES: Record<Severity, number> = { critical: 9, high: 7, medium: 6, low: HOLD_SCORE };
 
+const ADDS_MASKED_TEXT: Finding = {
+  rule: "masked_text",
+  severity: "high",
+  reason: "Adds text that is masked as a secret. It could say anything, so read it before approving.",
+};
+
 export interface Inspected {
   score: number;
   /** The masked unified diff, or the cause when there is none. */
@@ -21,11 +27,13 @@ export function inspectWrite(
   { subsystem, cause }: Preview<string>,
   files: FileChange<Uint8Array>[],
 ): Inspected {
-  const findings = scanChanges(files).map((finding) => ({
-    ...finding,
-    path: finding.path && shownPath(finding.path),
-  }));
   const views = files.map((file) => viewFile(file));
+  const findings = [
+    ...views
+      .filter(({ addsMaskedText }) => addsMaskedText)
+      .map(({ path }) => ({ ...ADDS_MASKED_TEXT, path })),
+    ...scanChanges(files).map((finding) => ({ ...finding, path: finding.path && shownPath(finding.path) })),
+  ];
   const diffs = views.map(({ before, after }) => unifiedLines(before ?? "", after ?? ""));
   const text = views.flatMap(({ path, before, after, notes }, index) => [
     `--- ${before === null ? "/dev/null" : path}`,

@@ -31,6 +31,7 @@ export interface StagedRow {
   id: string;
   state: State;
   status: StagedStatus;
+  recordId: string;
   headline: string;
   score: number;
   background: boolean;
@@ -99,6 +100,7 @@ export async function listStaged(actor: Actor, input: unknown = {}): Promise<Sta
       id: action.id,
       state: action.state,
       status: write.status,
+      recordId: write.recordId,
       headline: action.headline,
       score: action.score,
       background: write.origin === "background_review",

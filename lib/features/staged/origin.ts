@@ -20,6 +20,9 @@ export async function noteStaging(agent: AgentActor, { tx, action }: Locked, res
   if (recordId) {
     const data = { agentId: agent.id, recordId, actionId: action.id, session: action.session };
     await tx.stagedOrigin.createMany({ data, skipDuplicates: true });
+    // The companion may have reported the record first.
+    const where = { agentId: agent.id, state: "held", session: null, staged: { recordId } } as const;
+    await tx.action.updateMany({ where, data: { session: action.session } });
   } else if (action.rule === "will_stage") {
     await recordEvent(tx, {
       type: "action.not_staged",

@@ -111,6 +111,9 @@ async function hold(tx: Tx, host: HostActor, profile: Profile, arrival: Arrival)
   const { preview, digest, score, headline, display, findings } = arrival;
   const id = newId();
   const { version: policyVersion } = await currentPolicy(tx);
+  const origin = await tx.stagedOrigin.findFirst({
+    where: { agentId: profile.agentId, recordId: preview.id },
+  });
   const judged = { verdict: "hold", score, rule: "staged_write", policyVersion, digest, headline } as const;
   await tx.action.createMany({
     data: {
@@ -120,6 +123,7 @@ async function hold(tx: Tx, host: HostActor, profile: Profile, arrival: Arrival)
       state: "held",
       tool: preview.subsystem === "memory" ? "memory" : "skill_manage",
       agentId: profile.agentId,
+      session: origin?.session,
       looseDigest: digest,
       subjects: [],
       keepsResult: false,
@@ -155,7 +159,8 @@ function previewColumns(
     subsystem,
     status,
     origin,
-    stagedAt,
+    // A record can claim any date, and PostgreSQL has no year 0.
+    stagedAt: new Date(Math.max(0, Date.parse(stagedAt))),
     linesAdded,
     linesRemoved,
     recordId: inertLine(id),

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { isRefusal, parseOrRefuse } from "@/lib/core/refusal";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
-import { decideAction } from "../gate/decide";
+import { recordDecision } from "../gate/decide";
 
 const selectionSchema = z.object({
   writes: z.array(z.object({ id: z.string(), nonce: z.string() })).max(1000),
@@ -18,7 +18,7 @@ export async function rejectWrites(
   const { writes, reason } = parseOrRefuse(selectionSchema, input);
   let skipped = 0;
   for (const { id, nonce } of writes) {
-    await decideAction(actor, id, { decision: "reject", nonce, reason }).catch((error: unknown) =>
+    await recordDecision(actor, id, { decision: "reject", nonce, reason }).catch((error: unknown) =>
       isRefusal(error) ? skipped++ : Promise.reject(error),
     );
   }

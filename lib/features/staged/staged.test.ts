@@ -81,10 +81,10 @@ describe("a staged write", () => {
     const [job] = await jobs();
     expect(job).toMatchObject({ kind: "apply", id: "aa01", changeDigest: changeDigest(byHash(patch)) });
     expect(await outcomeOf(finishJob(host.actor, job!.jobId, { status: "done" }))).toBe("conflict");
-    for (const _again of [1, 2]) await claimJob(host.actor, job!.jobId);
+    for (let attempt = 0; attempt < 2; attempt++) await claimJob(host.actor, job!.jobId);
     await host.report([]);
     expect([await stateOf(id), await jobs()]).toEqual(["released", [job]]);
-    for (const _again of [1, 2]) await finishJob(host.actor, job!.jobId, { status: "done" });
+    for (let attempt = 0; attempt < 2; attempt++) await finishJob(host.actor, job!.jobId, { status: "done" });
     expect(await outcomeOf(claimJob(host.actor, job!.jobId))).toBe("conflict");
     expect(await eventsOf(id)).toEqual(["proposed", "approved", "claimed", "settled"]);
   });
@@ -194,6 +194,14 @@ it("rejection has the host remove the record, does not list it again meanwhile, 
   expect(await eventsOf(id)).toEqual(["proposed", "rejected", "record_removed"]);
 });
 
+it("does not say that it removed a rejected record that was already gone", async () => {
+  const { host, lead, id, jobs } = await staged();
+  await decide(lead, id, "reject");
+  await finishJob(host.actor, (await jobs())[0]!.jobId, { status: "gone" });
+  expect((await readReview(lead, id)).card.discrepancy).toContain("already gone");
+  expect(await eventsOf(id)).not.toContain("record_removed");
+});
+
 describe("reviewed once", () => {
   const call = (more: object) =>
     tool(
@@ -213,6 +221,10 @@ describe("reviewed once", () => {
       result: '{"success": true, "staged": true, "pending_id": "aa01"}',
     });
     expect((await readReview(lead, id)).stagedBy).toEqual({ actionId: released.id, session: "s-9" });
+    expect([released.headline, (await readReview(lead, id)).card.session]).toEqual([
+      expect.stringMatching(/^Stage for review: /),
+      "s-9",
+    ]);
     expect(await alertsFor(released.id)).toEqual([]);
   });
 

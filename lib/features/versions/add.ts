@@ -1,3 +1,4 @@
+import { isTrackedPath } from "@/lib/core/files/tracked";
 import type { FileChange } from "@/lib/core/staged/types";
 import type { Tx } from "@/lib/services/db/client";
 import type { VersionSource } from "@/lib/services/db/generated/client";
@@ -22,7 +23,8 @@ export async function addVersions(tx: Tx, profileId: string, changes: NewVersion
   });
   await tx.trackedFile.deleteMany({ where: { profileId, path: { in: changes.map(({ path }) => path) } } });
   await tx.trackedFile.createMany({
-    data: rows.map((row) => ({ ...row, changedAt: at })),
+    // The companion will never list the others, and they would seem to have been deleted.
+    data: rows.filter(({ path }) => isTrackedPath(path)).map((row) => ({ ...row, changedAt: at })),
     skipDuplicates: true,
   });
 }

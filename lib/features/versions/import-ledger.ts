@@ -4,7 +4,7 @@ import { secondsAfter } from "@/lib/core/time";
 import { recordEvent } from "@/lib/services/audit/record";
 import { requireHost, type Actor } from "@/lib/services/auth/actor";
 import { byContentId, missingContents, namedIn } from "@/lib/services/contents";
-import { transaction, type Tx } from "@/lib/services/db/client";
+import { databaseNow, transaction, type Tx } from "@/lib/services/db/client";
 import { newId } from "@/lib/services/db/ids";
 import { inertLine } from "../gate/shown";
 import { lockProfile, ownProfile } from "../hosts/profile";
@@ -23,11 +23,15 @@ export async function importLedger(host: Actor, profileId: string, input: unknow
       select: { ledgerId: true },
     });
     const seen = new Set(imported.map(({ ledgerId }) => ledgerId));
+    const now = await databaseNow(tx);
     let count = 0;
     for (const entry of entries) {
       if (seen.has(inertLine(entry.id)) || entry.files.length === 0) continue;
       seen.add(inertLine(entry.id));
-      await importEntry(tx, profileId, entry);
+      await importEntry(tx, profileId, {
+        ...entry,
+        at: new Date(entry.at) < now ? entry.at : now.toISOString(),
+      });
       count++;
     }
     if (count > 0)

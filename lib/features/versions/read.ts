@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { viewFile, type FileView } from "@/lib/core/files/view";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
-import { requireAbility, type Actor } from "@/lib/services/auth/actor";
+import { may, requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { loadContents, namedIn, withBytes } from "@/lib/services/contents";
 import { db } from "@/lib/services/db/client";
 import type { VersionSource } from "@/lib/services/db/generated/client";
@@ -98,10 +98,12 @@ export async function listVersions(
 }
 
 /** Null when the host has not sent a content, or could not. */
-export async function readVersion(actor: Actor, id: string): Promise<FileView | null> {
+export async function readVersion(actor: Actor, id: string): Promise<FileView | "withheld" | null> {
   requireAbility(actor, "read");
   const version = isId(id) ? await db().fileVersion.findUnique({ where: { id } }) : null;
   if (!version) throw new Refusal("not_found", "There is no such version.");
+  // Masking cannot know every place where a config holds a key.
+  if (version.path === "config.yaml" && !may(actor, "secure")) return "withheld";
   const changes = [{ path: version.path, before: version.beforeId, after: version.contentId }];
   const [change] = withBytes(changes, await loadContents(namedIn(changes))) ?? [];
   return change ? viewFile(change) : null;

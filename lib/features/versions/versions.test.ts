@@ -83,7 +83,7 @@ it("imports the ledger once, adding what it had not seen and never excusing what
     entry("e1", new Date("2026-01-01"), "one\n", "two\n"),
     entry("e2", new Date(), "two\n", "three\n"),
   ];
-  for (const _again of [1, 2])
+  for (let attempt = 0; attempt < 2; attempt++)
     expect(await importLedger(host.actor, profileId, { entries })).toEqual({
       wantedContents: [sha256("one\n")],
     });
@@ -101,4 +101,26 @@ it("gives no host another machine's agent, by name or by a copied token", async 
   const profiles = await listProfiles(OPERATOR);
   const agents = hosts.map(({ actor }) => profiles.find(({ host }) => host === actor.name)!.agent);
   expect([agents[0], new Set(agents).size]).toEqual(["original", 3]);
+});
+
+it("does not take an approved file that the companion never lists for deleted", async () => {
+  const [host, lead, path] = [
+    await newHost(),
+    await newActor("security"),
+    "skills/dotted/templates/.gitignore",
+  ];
+  await host.report([previewOf("dd04", path, null, "*.tmp\n")]);
+  await decide(lead, (await host.actionsFor("dd04"))[0]!, "approve");
+  const [job] = (await listJobs(host.actor, { seconds: 0 })).items;
+  await claimJob(host.actor, job!.jobId);
+  await finishJob(host.actor, job!.jobId, { status: "done" });
+  await host.report([]);
+  expect(await versionsOf("dotted/")).toMatchObject([{ source: "approved" }]);
+});
+
+it("shows a config's content to a security lead only", async () => {
+  await (await newHost()).report([], { "config.yaml": "model: small\n" });
+  const [{ id }] = await versionsOf("config.yaml");
+  expect(await readVersion(await newActor("approver"), id)).toBe("withheld");
+  expect(await readVersion(await newActor("security"), id)).toMatchObject({ after: "model: small\n" });
 });

@@ -5,7 +5,7 @@ import { sha256 } from "@/lib/core/staged/digest";
 import { isWithin } from "../staged/read-file";
 import { skillRoots } from "../staged/read-skills";
 import type { Bounds } from "./bounds";
-import { isTrackedName } from "./tracked";
+import { isTrackedName } from "@/lib/core/files/tracked";
 
 export const LEDGER = "skills/.curator_ledger.jsonl";
 const LARGEST_LEDGER = 64 * 2 ** 20;

@@ -11,7 +11,8 @@ import { isWithin } from "../staged/read-file";
 import { skillRoots } from "../staged/read-skills";
 import type { Bounds } from "./bounds";
 import { LEDGER } from "./ledger";
-import { isTrackedName, stampOf } from "./tracked";
+import { isTrackedName } from "@/lib/core/files/tracked";
+import { stampOf } from "./stamp";
 
 const CRON = "cron/jobs.json";
 const SINGLE_FILES = ["memories/MEMORY.md", "memories/USER.md", "config.yaml", CRON];

@@ -252,12 +252,12 @@ describe("recovery", () => {
 });
 
 describe("discarding", () => {
-  it("removes only the record that was rejected, and is done when that is gone", async () => {
+  it("removes only the record that was rejected, and says so when that is already gone", async () => {
     const home = scratchHome(BATCH.files);
     const job = { ...approve(home, "skills", PATCH), kind: "discard" } as const;
     expect((await run(home, { ...job, recordHash: "0".repeat(64) }))?.status).toBe("stale");
     expect(home.has("pending/skills/0000000a.json")).toBe(true);
-    expect([await run(home, job), await run(home, job)]).toEqual([{ status: "done" }, { status: "done" }]);
+    expect([await run(home, job), await run(home, job)]).toEqual([{ status: "done" }, { status: "gone" }]);
     expect([home.has("pending/skills/0000000a.json"), home.read(SKILL)]).toEqual([false, skillText("calls")]);
   });
 });

@@ -6,7 +6,7 @@ import { byHash, changeDigest } from "@/lib/core/staged/digest";
 import type { Bounds } from "../companion/bounds";
 import { confine } from "../companion/confine";
 import { takeLock } from "../companion/flock";
-import { assertConfigInside, findProfiles } from "../companion/profiles";
+import { assertConfigInside, belongsToHome, findProfiles } from "../companion/profiles";
 import { entryAt, messageOf } from "../hermes/files";
 import type { HermesHome } from "../hermes/home";
 import { readPreview, type StagedItem } from "../staged/read-previews";
@@ -58,6 +58,13 @@ export class JobRunner {
   /** Throws only if the journal cannot be kept, and `recover` then has the job. */
   async run(job: Job): Promise<void> {
     if (this.#outcomes.has(job.jobId)) return;
+    if (belongsToHome(this.bounds, job.home) && !entryAt(job.home)) {
+      this.#outcomes.set(job.jobId, {
+        status: "gone",
+        reason: "Nothing was changed. The profile has been removed.",
+      });
+      return;
+    }
     try {
       const profile = this.#profileAt(job.home);
       assertConfigInside(this.bounds, profile);
@@ -137,7 +144,7 @@ export class JobRunner {
   #discard(job: Job, profile: HermesHome): JobOutcome {
     const folder = this.bounds.locate(join(profile.path, "pending", job.subsystem));
     const item = readPreview(profile.path, job.subsystem, job.id);
-    if (!item) return { status: "done" };
+    if (!item) return { status: "gone" };
     if (item.preview.recordHash !== job.recordHash) throw stale(RECORD_CHANGED);
     this.bounds.inFolder(folder, (named, sync) => {
       fs.unlinkSync(named(basename(item.recordPath)));

@@ -326,7 +326,7 @@ BEGIN
   IF event->'alert' IS NOT NULL THEN
     INSERT INTO "Alert" AS open ("eventId", "openKey", message)
     VALUES (event_id, event->'alert'->>'key', event->'alert'->>'message')
-    ON CONFLICT ("openKey") DO UPDATE SET occurrences = open.occurrences + 1;
+    ON CONFLICT ("openKey") DO UPDATE SET occurrences = open.occurrences + 1, message = excluded.message;
   END IF;
   IF event->>'quiet' IS DISTINCT FROM 'true' THEN
     PERFORM pg_notify('countersign', coalesce(event->>'actionId', ''));
