@@ -4,12 +4,12 @@ export default defineConfig({
   testDir: "e2e",
   globalSetup: "./e2e/support/global-setup.ts",
   forbidOnly: true,
-  workers: 1,
+  workers: 2,
   timeout: 180_000,
   expect: { timeout: 15_000 },
   use: {
     actionTimeout: 20_000,
-    trace: "retain-on-failure",
+    screenshot: "only-on-failure",
     // `npm test` finds or installs a browser. Without the setting, Playwright looks for its own.
     launchOptions: { executablePath: process.env.CHROMIUM_PATH || undefined },
   },

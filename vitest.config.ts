@@ -9,6 +9,8 @@ const PURE = [
 export default defineConfig({
   resolve: { alias: { "@": import.meta.dirname } },
   test: {
+    // On two cores the default is one, though most of these tests are waiting for another process.
+    maxWorkers: 2,
     projects: [
       { extends: true, test: { name: "pure", include: PURE, testTimeout: 60_000 } },
       {

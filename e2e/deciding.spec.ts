@@ -136,8 +136,8 @@ test("timeout: the countdown follows the server's clock, and silence goes to Mis
 }) => {
   await page.clock.install({ time: Date.now() + 3_600_000 });
   await signInAs("approver");
-  await agent.propose(shell("rm -r build", { holdSeconds: 8 }));
-  await expect(page.getByRole("timer")).toHaveText(/^0:0[1-8] left$/);
+  await agent.propose(shell("rm -r build", { holdSeconds: 10 }));
+  await expect(page.getByRole("timer")).toHaveText(/^0:(0[1-9]|10) left$/);
   await button(page, "Approve").tap();
   await expect(page.getByRole("dialog")).toContainText("Nobody answered, so nothing ran.");
   await expect(button(page, "Yes, run it")).toHaveCount(0);

@@ -34,7 +34,11 @@ export function announcement(started: Started): string {
     [`Countersign is running at ${publicUrl}${local}`, `Storage: ${storage}`],
     [...started.notices, ...networkNotices(started)],
     setupUrl ? ["Create the first admin with this one-time link:", `  ${setupUrl}`] : [],
-    demo ? [] : [`${setupUrl ? "Then connect" : "Connect"} an agent:`, `  ${connectCommand(started)}`],
+    demo
+      ? [
+          "This is a demo with a simulated agent. Open the address and choose a role; anyone who reaches it can.",
+        ]
+      : [`${setupUrl ? "Then connect" : "Connect"} an agent:`, `  ${connectCommand(started)}`],
     ["Stop with Ctrl-C."],
   ];
   const indented = (line: string): string => (line.startsWith("  ") ? "  " : "") + inertLine(line);

@@ -42,7 +42,7 @@ function WriteRow({ row, picking }: { row: StagedRow; picking?: Picking }): Reac
       {picking ? (
         <PickBox {...picking} rows={[row]} label={`Select: ${row.headline}`} />
       ) : (
-        <span className="w-4" />
+        <span className="w-4 shrink-0" />
       )}
       <Link
         href={`/staged/${row.id}`}
@@ -89,7 +89,7 @@ export function WriteGroup({
         {picking ? (
           <PickBox {...picking} rows={rows} label={`Select all of ${title}`} />
         ) : (
-          <span className="w-4" />
+          <span className="w-4 shrink-0" />
         )}
         <div className="flex min-w-0 grow flex-wrap items-center justify-between gap-x-3 py-1.5">
           <h2 className="flex min-w-0 items-center gap-1.5 font-semibold">

@@ -3,8 +3,8 @@ import type { ComponentProps, ReactNode } from "react";
 
 const LOOKS = {
   plain: "border border-edge/60 bg-surface hover:bg-sunken",
-  solid: "bg-ink text-surface hover:opacity-90",
-  danger: "bg-danger text-surface hover:opacity-90",
+  solid: "bg-ink text-surface hover:bg-muted",
+  danger: "bg-danger text-surface hover:brightness-110",
   quiet: "text-muted hover:bg-sunken hover:text-ink",
 };
 

@@ -22,7 +22,7 @@ export function can(role: Role, ability: Ability): boolean {
 
 export const ROLE_DUTIES: Record<Role, string> = {
   approver: "Approves and rejects what agents ask to do",
-  security: "Decides too, and owns the policy and the freeze",
+  security: "Decides, and owns staged writes, the policy and the freeze",
   auditor: "Reads everything and changes nothing",
-  admin: "Does all of that, and manages people and tokens",
+  admin: "Does what any role can, and manages people and tokens",
 };
