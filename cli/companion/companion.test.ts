@@ -83,6 +83,16 @@ describe("staged writes", () => {
     expect(fs.readdirSync(home.at("pending/skills"))).toHaveLength(1);
   });
 
+  it("ends the review of a profile's writes when the profile is removed", async () => {
+    const home = homeWith("staying");
+    home.write("profiles/old/skills/leaving/SKILL.md", skillText("leaving"));
+    home.stage("skills", "0000000a", { action: "delete", name: "leaving" }, "profiles/old");
+    home.start();
+    const [write] = await heldWrites(reviewer, "leaving");
+    fs.rmSync(home.at("profiles/old"), { recursive: true });
+    expect(await endOf(reviewer, write!.id)).toBe("cancelled");
+  });
+
   it("finds a profile made later, and sends more than fits in one request", async () => {
     const home = homeWith("first");
     await home.start().said("Connected");

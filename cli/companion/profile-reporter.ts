@@ -1,6 +1,7 @@
 import type { ProfileReport } from "@/lib/core/api/host";
 import { byHash, revision, sha256 } from "@/lib/core/staged/digest";
 import { type Preview, STAGED_LIMITS } from "@/lib/core/staged/types";
+import { countOf } from "@/lib/core/text/words";
 import type { Bounds } from "@/lib/host/companion/bounds";
 import { confine } from "@/lib/host/companion/confine";
 import { type LedgerMark, readBlob, readLedger } from "@/lib/host/companion/ledger";
@@ -170,7 +171,10 @@ export class ProfileReporter {
 
   #readLedger(problems: string[]): ReturnType<typeof readLedger> {
     try {
-      return readLedger(this.bounds, this.profile.path, this.#ledgerMark);
+      const ledger = readLedger(this.bounds, this.profile.path, this.#ledgerMark);
+      if (ledger.mark?.unread)
+        problems.push(`${countOf(ledger.mark.unread, "line")} of the curator's ledger could not be read.`);
+      return ledger;
     } catch (error) {
       problems.push(causeOf(error));
       return { entries: [] };

@@ -50,7 +50,7 @@ export function ReviewSummary({ review }: { review: StagedReview }): ReactNode {
       <div>
         <h1 className="text-lg leading-snug font-semibold tracking-tight">{card.headline}</h1>
         <p className="mt-1 text-muted">
-          Staged as <code className="text-[13px]">{review.recordId}</code> <RelativeTime at={stagedAt} />
+          Record <code className="text-[13px]">{review.recordId}</code>, staged <RelativeTime at={stagedAt} />
           {ORIGINS[origin]}
           {stagedBy?.session ? (
             <>

@@ -55,7 +55,7 @@ function WriteRow({ row, picking }: { row: StagedRow; picking?: Picking }): Reac
             <code>{row.recordId}</code> · <RelativeTime at={row.stagedAt} />
             {row.background && " · background review"}
             {row.linesAdded + row.linesRemoved > 0 && (
-              <span className="font-mono">
+              <span className="inline-block font-mono whitespace-pre">
                 {" "}
                 · <span className="text-good">+{row.linesAdded}</span>{" "}
                 <span className="text-danger">−{row.linesRemoved}</span>

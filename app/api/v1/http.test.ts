@@ -156,6 +156,16 @@ describe("bad input", () => {
     expect(answer.headers.get("content-type")).toBe("application/problem+json");
   });
 
+  it("refuses a broken form at a page and at the sign-in", async () => {
+    const post = (path: string, type: string) =>
+      fetch(replicas[0]!.url + path, { method: "POST", body: "{junk", headers: { "content-type": type } });
+    const answers = [
+      await post("/sign-in", "multipart/form-data; boundary=x"),
+      await post("/api/auth/callback/password", "application/json"),
+    ];
+    expect(statuses(answers)).toEqual([400, 400]);
+  });
+
   it("never releases a command that is not text", async () => {
     const [agent] = await caller("agent");
     for (const command of [undefined, null, 7, ["ls"]])

@@ -14,6 +14,8 @@ const LARGEST_LEDGER = 64 * 2 ** 20;
 export interface LedgerMark {
   length: number;
   hash: string;
+  /** How many of the lines so far do not read. */
+  unread: number;
 }
 
 function isAllowed(bounds: Bounds, folder: string): boolean {
@@ -38,7 +40,7 @@ function namer(bounds: Bounds, profile: string): (path: string) => string | unde
   };
 }
 
-/** The entries after `mark` that changed a tracked file. A line that does not read is passed over. */
+/** The entries after `mark` that changed a tracked file. A line that does not read is passed over and counted. */
 export function readLedger(
   bounds: Bounds,
   profile: string,
@@ -48,14 +50,14 @@ export function readLedger(
   if (!bytes) return { entries: [] };
   const start = mark && sha256(bytes.subarray(0, mark.length)) === mark.hash ? mark.length : 0;
   const nameOf = namer(bounds, profile);
-  const entries = bytes
-    .toString("utf8", start)
-    .split(/[\r\n]+/)
-    .flatMap((line) => parseLedgerLine(line, nameOf) ?? [])
-    .filter(({ files }) => files.length > 0);
+  const lines = bytes.toString("utf8", start).split(/[\r\n]+/);
+  const parsed = lines.map((line) => parseLedgerLine(line, nameOf));
+  const entries = parsed.flatMap((entry) => entry ?? []).filter(({ files }) => files.length > 0);
   // A last line with no end may be half written, so it is read again next time.
   const length = bytes.lastIndexOf("\n") + 1;
-  return { entries, mark: { length, hash: sha256(bytes.subarray(0, length)) } };
+  const broken = lines.slice(0, -1).filter((line, index) => line.trim() && !parsed[index]).length;
+  const unread = broken + (start > 0 ? mark!.unread : 0);
+  return { entries, mark: { length, hash: sha256(bytes.subarray(0, length)), unread } };
 }
 
 /** The content that Hermes backed up under a hash. The caller checks that it has that hash. */

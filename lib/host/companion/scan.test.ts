@@ -125,6 +125,19 @@ describe("the curator's ledger", () => {
     ]);
   });
 
+  it("leaves out a line whose date or path the console could not store", () => {
+    const lines = [
+      line("1").replace("2026", "0000"),
+      line("2").replaceAll("SKILL.md", "a\\u0000"),
+      line("3"),
+    ];
+    const home = scratchHome({ [LEDGER]: `${lines.join("\n")}\n` });
+    expect(readLedger(new Bounds(home.path), home.path)).toMatchObject({
+      entries: [{ id: "3" }],
+      mark: { unread: 2 },
+    });
+  });
+
   it("goes on from where it stopped, and starts again when the file is trimmed", () => {
     const home = scratchHome({ [LEDGER]: `${line("1")}\n${line("2").slice(0, 20)}` });
     const bounds = new Bounds(home.path);
