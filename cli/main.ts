@@ -2,10 +2,12 @@
 import { Command, CommanderError } from "commander";
 import { version } from "@/package.json";
 import { registerAudit } from "./commands/audit";
+import { registerBackup } from "./commands/backup";
 import { registerCheck } from "./commands/check";
 import { registerConnect } from "./commands/connect";
 import { registerDisconnect } from "./commands/disconnect";
 import { registerDoctor } from "./commands/doctor";
+import { registerHook } from "./commands/hook";
 import { registerHost } from "./commands/host";
 import { registerPassword } from "./commands/password";
 import { registerReview } from "./commands/review";
@@ -31,12 +33,14 @@ registerConnect(program);
 registerDisconnect(program);
 registerDoctor(program);
 registerHost(program);
+registerHook(program);
 registerCheck(program);
 registerReview(program);
 registerStaged(program);
 registerSessions(program);
 registerSkills(program);
 registerAudit(program);
+registerBackup(program);
 registerToken(program);
 registerPassword(program);
 

@@ -1,11 +1,12 @@
 import type { Command } from "commander";
 import { repeated } from "./repeated";
+import { registerSkillsEval } from "./skills-eval";
 import type { Flags } from "./skills-scan";
 
 export function registerSkills(program: Command): void {
-  program
-    .command("skills")
-    .description("check skills, for CI")
+  const skills = program.command("skills").description("check skills, for CI");
+  registerSkillsEval(skills);
+  skills
     .command("scan")
     .description("scan every file in a folder of skills; runs nothing")
     .argument("<dir>", "one skill, or a folder of them")

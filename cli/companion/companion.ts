@@ -14,6 +14,7 @@ import { HomeReporter } from "./home-reporter";
 import { HostApi, isDeclined } from "./host-api";
 import type { Link } from "./link";
 import { RequestLane } from "./request-lane";
+import type { SideTask } from "./side-task";
 
 const LONG_POLL_SECONDS = 25;
 const RETRY_MS = { first: 250, longest: 10_000 };
@@ -54,6 +55,7 @@ interface Surroundings {
   /** Besides the stored ones. */
   workspaces?: string[];
   snapshotBudgetMiB?: number;
+  sideTasks?: SideTask[];
   log(line: string): void;
   /** Given the cause of an outage, and an empty one when it is over. */
   setTrouble(cause: string): void;
@@ -135,13 +137,17 @@ export class Companion {
     stop.addEventListener("abort", end);
     let polling: Promise<unknown> | undefined;
     try {
-      const api = new HostApi(await this.around.link.open(stop), connection.signal);
+      const client = await this.around.link.open(stop);
+      const api = new HostApi(client, connection.signal);
       // A job that was cut short with no journal, such as a discard, must also be settled before the first report.
       this.#offered = await this.#ownJobs(api, 0);
       this.#reporter.forget();
       const polls = [this.#poll(api, connection.signal), this.#lane.poll(api, connection.signal, end)];
       polling = Promise.all(polls.map((poll) => poll.catch(end)));
       await this.#takeTurn(api);
+      // After the first report, so that the console knows the profiles that they speak of.
+      const beside = (this.around.sideTasks ?? []).map((task) => task({ client, signal: connection.signal }));
+      polling = Promise.all([polling, ...beside.map((task) => task.catch(end))]);
       this.around.log(`Connected to ${api.url}.`);
       this.around.setTrouble("");
       [this.#isInOutage, this.#retryMs] = [false, RETRY_MS.first];

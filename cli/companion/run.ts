@@ -7,9 +7,11 @@ import { chosenHome, type ProfileOptions } from "../hermes/profile";
 import { runUntilStopped } from "../launcher/lifetime";
 import { inertLine } from "../terminal";
 import { Companion } from "./companion";
+import { conductFeed, type ConductFeedOptions } from "./conduct-feed";
 import { chooseLink } from "./link";
+import { trialLane, type TrialLaneOptions } from "./trial-lane";
 
-export interface HostOptions extends ProfileOptions {
+export interface HostOptions extends ProfileOptions, ConductFeedOptions, TrialLaneOptions {
   allow?: string[];
   workspace?: string[];
   snapshotBudget?: string;
@@ -37,6 +39,8 @@ export async function runCompanion(options: HostOptions): Promise<void> {
   const bounds = new Bounds(home.path, options.allow?.map(resolveTypedPath));
   const workspaces = (options.workspace ?? []).map((typed) => workspaceAt(resolveTypedPath(typed)));
   const snapshotBudgetMiB = budgetOf(options);
+  const setting = { bounds, home, log };
+  const sideTasks = [conductFeed(setting, options), trialLane(setting, options)];
   const link = chooseLink(options, home);
   await runUntilStopped(async ({ stop, atExit }) => {
     const { setTrouble, release } = await claimHome(bounds, home, workspaces);
@@ -44,7 +48,7 @@ export async function runCompanion(options: HostOptions): Promise<void> {
     setTrouble("It is starting.");
     atExit(() => link.close());
     log(`Watching ${home.path}. Stop with Ctrl-C.`);
-    await new Companion({ bounds, home, link, log, setTrouble, workspaces, snapshotBudgetMiB }).run(stop);
+    await new Companion({ ...setting, link, setTrouble, workspaces, snapshotBudgetMiB, sideTasks }).run(stop);
     log("Stopped.");
   });
 }

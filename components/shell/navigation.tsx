@@ -1,7 +1,17 @@
 "use client";
 
 import clsx from "clsx";
-import { Bot, Ellipsis, FileDiff, History, Inbox, ListChecks, Scale, Settings } from "lucide-react";
+import {
+  Bot,
+  Ellipsis,
+  FileDiff,
+  Footprints,
+  History,
+  Inbox,
+  ListChecks,
+  Scale,
+  Settings,
+} from "lucide-react";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
 import { useState, type ReactNode } from "react";
@@ -15,6 +25,7 @@ const PLACES = [
   { href: "/allowlist", label: "Allowlist", icon: ListChecks, underMore: true },
   { href: "/history", label: "History", icon: History },
   { href: "/agents", label: "Agents", icon: Bot },
+  { href: "/conduct", label: "Conduct", icon: Footprints, underMore: true },
   { href: "/policy", label: "Policy", icon: Scale, underMore: true },
   { href: "/settings", label: "Settings", icon: Settings, underMore: true },
 ];

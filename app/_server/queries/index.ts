@@ -19,6 +19,10 @@ import { AUDIT_QUERIES } from "./audit";
 import { DEVICES_QUERIES } from "./devices";
 import { GRANTS_QUERIES } from "./grants";
 import { HISTORY_QUERIES } from "./history";
+import { CONDUCT_QUERIES } from "./conduct";
+import { TRIALS_QUERIES } from "./trials";
+import { INCIDENTS_QUERIES } from "./incidents";
+import { MIRROR_QUERIES } from "./mirror";
 import type { Queries, QueryParams } from "./query";
 
 export type { QueryParams };
@@ -49,6 +53,10 @@ export const QUERIES = {
   ...DEVICES_QUERIES,
   ...GRANTS_QUERIES,
   ...HISTORY_QUERIES,
+  ...MIRROR_QUERIES,
+  ...INCIDENTS_QUERIES,
+  ...TRIALS_QUERIES,
+  ...CONDUCT_QUERIES,
 } satisfies Queries;
 
 export type QueryName = keyof typeof QUERIES;

@@ -8,6 +8,9 @@ import { GRANT_OPERATIONS } from "./grant-operations";
 import { HISTORY_OPERATIONS } from "./history-operations";
 import { WHATSAPP_OPERATIONS } from "./whatsapp-operations";
 import { DEVICE_OPERATIONS } from "./device-operations";
+import { CONDUCT_OPERATIONS } from "./conduct-operations";
+import { TRIAL_OPERATIONS } from "./trial-operations";
+import { INCIDENT_OPERATIONS } from "./incident-operations";
 import { HOST_OPERATIONS } from "./host-operations";
 import { revoked, WAIT_PARAMETER, type Operation } from "./operation";
 import { UNDO_OPERATIONS } from "./undo-operations";
@@ -215,4 +218,7 @@ export const OPERATIONS: Operation[] = [
   ...GRANT_OPERATIONS,
   ...AUDIT_OPERATIONS,
   ...HISTORY_OPERATIONS,
+  ...INCIDENT_OPERATIONS,
+  ...TRIAL_OPERATIONS,
+  ...CONDUCT_OPERATIONS,
 ];

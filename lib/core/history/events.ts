@@ -1,5 +1,12 @@
 import type { Transition } from "../gate/lifecycle";
 import { countOf } from "../text/words";
+import { STORAGE_WORDING } from "./wording/storage";
+import { MIRROR_WORDING } from "./wording/mirror";
+import { INCIDENT_WORDING } from "./wording/incident";
+import { TRIAL_WORDING } from "./wording/trial";
+import { GATES_WORDING } from "./wording/gates";
+import { CONDUCT_WORDING } from "./wording/conduct";
+import type { Details, Wording } from "./wording/wording";
 
 export interface EventRow {
   id: string;
@@ -26,10 +33,6 @@ export const GAP_TYPES = [
   "action.arguments_differed",
   "action.not_staged",
 ];
-
-type Details = Partial<EventRow["details"]>;
-/** `{by}` is the actor, and any other `{name}` a detail. */
-type Wording = string | ((details: Details) => string);
 
 const many = (count: string | undefined, noun: string): string => countOf(Number(count ?? 0), noun);
 
@@ -142,6 +145,12 @@ const WORDING = {
   "whatsapp.code_issued": "{by} asked for a code to link WhatsApp",
   "whatsapp.refused": "A WhatsApp answer from {by} did not count",
   "whatsapp.throttled": "A WhatsApp sender tried too many link codes",
+  ...CONDUCT_WORDING,
+  ...GATES_WORDING,
+  ...TRIAL_WORDING,
+  ...INCIDENT_WORDING,
+  ...MIRROR_WORDING,
+  ...STORAGE_WORDING,
 } satisfies Record<string, Wording> & Record<`action.${Transition}`, Wording>;
 
 /** Nothing can be recorded that History has no words for. */

@@ -20,6 +20,13 @@ headless:
   single_query: deny
   unattended: deny
 
+# Off, warn or hold: a change in answer to a question with no plan, a session's first change
+# before the agent has its bearings, and background work that it has not seen end.
+conduct:
+  plan: warn
+  orientation: warn
+  background: warn
+
 # For each agent.
 rate_limit:
   changes_per_minute: 60

@@ -66,6 +66,7 @@ export function parsePolicy(text: string): { ok: true; policy: Policy } | Failur
     ],
     tools: data.tools,
     routes: compileRoutes(data.routes, data.groups),
+    conduct: data.conduct,
   };
   return { ok: true, policy };
 }

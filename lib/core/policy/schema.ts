@@ -6,7 +6,7 @@ import { compileExpression, compileScore, compileTemplate, type Expression, type
 import { compileGlob, isGlob } from "./glob";
 import { checkRoute } from "./routes";
 import { suggest } from "./suggest";
-import { HEADLESS_MODES, MODES } from "./types";
+import { GATE_MODES, HEADLESS_MODES, MODES } from "./types";
 
 const MAX_TEXT = 1000;
 const MAX_ISSUES = 50;
@@ -129,6 +129,8 @@ const toolRule = mapping({
 
 const headlessMode = oneOf(HEADLESS_MODES).default("deny");
 
+const gateMode = oneOf(GATE_MODES).default("warn");
+
 export const policySchema = mapping({
   mode: oneOf(MODES).default("smart"),
   agents: z
@@ -145,6 +147,7 @@ export const policySchema = mapping({
     changes_per_minute: wholeNumber(1, 1_000_000_000).default(60),
     calls_per_minute: wholeNumber(1, 1_000_000_000).default(600),
   }).prefault({}),
+  conduct: mapping({ plan: gateMode, orientation: gateMode, background: gateMode }).prefault({}),
   trusted_hosts: listOf(host),
   deny: listOf(text),
   boundaries: listOf(boundarySchema),

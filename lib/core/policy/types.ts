@@ -8,6 +8,9 @@ export type Mode = (typeof MODES)[number];
 export const HEADLESS_MODES = ["deny", "hold", "approve"] as const;
 export type HeadlessMode = (typeof HEADLESS_MODES)[number];
 
+export const GATE_MODES = ["off", "warn", "hold"] as const;
+export type GateMode = (typeof GATE_MODES)[number];
+
 export interface ConnectorCall {
   connector: string;
   call: Template;
@@ -48,6 +51,7 @@ export interface Policy {
   boundaries: readonly Boundary[];
   tools: readonly ToolRule[];
   routes: readonly Route[];
+  conduct: Record<"plan" | "orientation" | "background", GateMode>;
 }
 
 export interface PolicyError {

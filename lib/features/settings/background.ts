@@ -10,6 +10,11 @@ import { DISPATCH_CHORES } from "../dispatch/chores";
 import { GAPS_CHORES } from "../gaps/chores";
 import { OBSERVE_CHORES } from "../observe/chores";
 import { UNDO_CHORES } from "../undo/chores";
+import { CONDUCT_CHORES } from "../conduct/chores";
+import { TRIALS_CHORES } from "../trials/chores";
+import { INCIDENTS_CHORES } from "../incidents/chores";
+import { MIRROR_CHORES } from "../mirror/chores";
+import { RETENTION_CHORES } from "../retention/chores";
 import { sweep } from "../gate/sweep";
 import type { Chore } from "./chore";
 
@@ -22,6 +27,11 @@ const CHORES: Chore[] = [
   ...GAPS_CHORES,
   ...OBSERVE_CHORES,
   ...UNDO_CHORES,
+  ...RETENTION_CHORES,
+  ...MIRROR_CHORES,
+  ...INCIDENTS_CHORES,
+  ...TRIALS_CHORES,
+  ...CONDUCT_CHORES,
 ];
 const LAST_ANSWERS_MS = 250;
 

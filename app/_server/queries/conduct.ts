@@ -1,0 +1,3 @@
+import type { Queries } from "./query";
+
+export const CONDUCT_QUERIES = {} satisfies Queries;

@@ -1,0 +1,3 @@
+import type { Queries } from "./query";
+
+export const INCIDENTS_QUERIES = {} satisfies Queries;

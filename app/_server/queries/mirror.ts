@@ -1,0 +1,3 @@
+import type { Queries } from "./query";
+
+export const MIRROR_QUERIES = {} satisfies Queries;

@@ -1,0 +1,3 @@
+import type { Operation } from "./operation";
+
+export const CONDUCT_OPERATIONS: Operation[] = [];

@@ -1,0 +1,3 @@
+import type { Wording } from "./wording";
+
+export const GATES_WORDING = {} satisfies Record<string, Wording>;

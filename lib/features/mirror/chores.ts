@@ -1,0 +1,3 @@
+import type { Chore } from "../settings/chore";
+
+export const MIRROR_CHORES: Chore[] = [];
