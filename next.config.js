@@ -1,12 +1,4 @@
-const HEADERS = {
-  // A page inside another site's frame could be made to take a tap meant for something else.
-  "Content-Security-Policy": "frame-ancestors 'none'",
-  "X-Frame-Options": "DENY",
-  "X-Content-Type-Options": "nosniff",
-  // One-time links carry their secret in the address.
-  "Referrer-Policy": "same-origin",
-};
-
+// Security headers, and the Host and Origin checks, are in cli/launcher/front-door.
 /** @type {import("next").NextConfig} */
 const config = {
   output: "standalone",
@@ -23,9 +15,6 @@ const config = {
     // Loading every route at once would keep a replica busy just as agents come back to it.
     preloadEntriesOnStart: false,
   },
-  headers: async () => [
-    { source: "/:path*", headers: Object.entries(HEADERS).map(([key, value]) => ({ key, value })) },
-  ],
 };
 
 export default config;

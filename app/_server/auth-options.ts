@@ -20,8 +20,8 @@ function provider(id: string, authorize: Authorize): NextAuthOptions["providers"
     id,
     credentials: {},
     authorize(fields, { headers }) {
-      // The last entry is the one that the nearest proxy wrote.
-      const address = text(headers?.["x-forwarded-for"]).split(",").at(-1)!.trim();
+      // The launcher's front door has cut this down to the one address that can be believed.
+      const address = text(headers?.["x-forwarded-for"]);
       // next-auth hands the message of a thrown error to the sign-in form.
       return authorize(fields ?? {}, address).catch((error: unknown) => Promise.reject(asRefusal(error)));
     },

@@ -20,6 +20,7 @@ import { announcement } from "./announce";
 import { openDatabase } from "./choose-database";
 import { claimFolder } from "./claim-folder";
 import { readConnectors } from "./connectors-file";
+import { readDoorSettings } from "./front-door/settings";
 import type { Lifetime } from "./lifetime";
 import { givenSecret, storedSecret } from "./secret";
 import { readTextFile } from "./text-file";
@@ -46,6 +47,7 @@ export async function launch(options: StartOptions, { stop, atExit }: Lifetime):
   const demo = options.demo === true;
   const port = parsePort(options.port);
   const givenUrl = options.publicUrl === undefined ? undefined : parsePublicUrl(options.publicUrl);
+  const door = readDoorSettings(process.env, givenUrl);
   const policyPath = options.policy ?? (demo ? BROKERAGE.policy : undefined);
   const policyFile = policyPath === undefined ? undefined : readPolicy(policyPath);
   if (demo && options.connectors !== undefined)
@@ -101,7 +103,7 @@ export async function launch(options: StartOptions, { stop, atExit }: Lifetime):
   stop.throwIfAborted();
   // Written first, so that whoever sees the console healthy can already call it.
   writePrivateFile(join(folder.path, OPERATOR_FILE), `${JSON.stringify(operator)}\n`);
-  await startWebServer(address, stop, atExit);
+  await startWebServer(address, { ...door, publicUrl, stop }, atExit);
   stop.throwIfAborted();
   if (simulation) {
     const [{ startDemoAgent }, { startDemoHost }] = simulation;

@@ -1,16 +1,21 @@
 import { spawn } from "node:child_process";
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { once } from "node:events";
-import { type Server, get } from "node:http";
+import { type RequestListener, type Server, get } from "node:http";
+import type { AddressInfo } from "node:net";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { Refusal } from "@/lib/core/refusal";
+import { log } from "@/lib/services/log";
+import { stopping } from "@/lib/services/stopping";
 import { isCheckout, packageRoot } from "../package-root";
 import type { Address } from "./address";
+import { frontDoor, type Door } from "./front-door/front-door";
 import { waitUntil } from "./processes";
 
 const HEALTHY_SECONDS = 60;
-const DRAIN_SECONDS = 3;
+const IN_FLIGHT_SECONDS = 15;
 const REQUEST_STARTED = "http.server.request.start";
 
 const buildScript = join(packageRoot, "scripts/build.js");
@@ -35,14 +40,28 @@ function isHealthy(url: string): Promise<boolean> {
   });
 }
 
-async function stopServing(server: Server | undefined): Promise<void> {
+/** Health has been failing since the signal. The database is closed only after the last request that needs it. */
+async function stopServing(server: Server | undefined, drainSeconds: number): Promise<void> {
+  if (server) {
+    log().info({ drainSeconds }, "Stopping");
+    await sleep(drainSeconds * 1000);
+  }
   let drained = server === undefined;
   server?.close(() => (drained = true));
-  await (globalThis as { countersignShutdown?: () => Promise<void> }).countersignShutdown?.();
-  await waitUntil(() => {
+  stopping().abort();
+  const finished = await waitUntil(() => {
     server?.closeIdleConnections();
     return drained;
-  }, DRAIN_SECONDS);
+  }, IN_FLIGHT_SECONDS);
+  if (!finished) log().warn(`Requests still open after ${IN_FLIGHT_SECONDS} seconds were cut off`);
+  server?.closeAllConnections();
+  await (globalThis as { countersignShutdown?: () => Promise<void> }).countersignShutdown?.();
+}
+
+function putDoorBefore(server: Server, door: Door): void {
+  const [next] = server.listeners("request") as [RequestListener];
+  // Nothing here takes a WebSocket. With no listener of its own, an upgrade is an ordinary request.
+  server.removeAllListeners("upgrade").removeAllListeners("request").on("request", frontDoor(door, next));
 }
 
 /**
@@ -51,7 +70,7 @@ async function stopServing(server: Server | undefined): Promise<void> {
  */
 export async function startWebServer(
   { host, port, localUrl }: Address,
-  stop: AbortSignal,
+  door: Door,
   atExit: (step: () => Promise<void>) => void,
 ): Promise<void> {
   Object.assign(process.env, {
@@ -63,19 +82,25 @@ export async function startWebServer(
     KEEP_ALIVE_TIMEOUT: "65000",
   });
 
-  // Next keeps its server to itself; the first request shows it to us.
+  // Next keeps its server to itself; the first request shows it to us, just before Next is given that request.
   let server: Server | undefined;
-  const noteServer = (message: unknown): void => void (server = (message as { server: Server }).server);
+  const noteServer = (message: unknown): void => {
+    const asked = (message as { server: Server }).server;
+    const bound = asked.address() as AddressInfo | null;
+    if (server || bound?.port !== port || bound.address !== host) return;
+    server = asked;
+    putDoorBefore(server, door);
+  };
   subscribe(REQUEST_STARTED, noteServer);
-  atExit(() => stopServing(server));
+  atExit(() => stopServing(server, door.drainSeconds));
 
   // Next's banner gives another address, and says "Ready" too early. Its errors go to stderr and stay.
-  const { log } = console;
+  const print = console.log;
   let starting = true;
-  console.log = (...words: unknown[]) => (starting ? undefined : log(...words));
+  console.log = (...words: unknown[]) => (starting ? undefined : print(...words));
   try {
     await import(pathToFileURL(join(packageRoot, "dist/web/server.js")).href);
-    if (!(await waitUntil(async () => stop.aborted || (await isHealthy(localUrl)), HEALTHY_SECONDS))) {
+    if (!(await waitUntil(async () => door.stop.aborted || (await isHealthy(localUrl)), HEALTHY_SECONDS))) {
       throw new Refusal(
         "unavailable",
         `The console was not healthy after ${HEALTHY_SECONDS} seconds. Check its database.`,
@@ -83,7 +108,7 @@ export async function startWebServer(
     }
   } finally {
     starting = false;
-    unsubscribe(REQUEST_STARTED, noteServer);
+    if (server) unsubscribe(REQUEST_STARTED, noteServer);
     process.title = "countersign";
   }
 }

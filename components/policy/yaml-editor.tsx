@@ -64,6 +64,8 @@ export function YamlEditor({ text, errors, readOnly, onChange, ref }: Props): Re
       doc: initialText(),
       extensions: [
         LOOK,
+        // The editor writes a style sheet, which the content security policy takes only with this page's nonce.
+        EditorView.cspNonce.of(document.querySelector<HTMLElement>("script[nonce]")?.nonce ?? ""),
         yaml(),
         lineNumbers(),
         highlightSpecialChars(),

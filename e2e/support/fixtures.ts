@@ -1,5 +1,5 @@
 import AxeBuilder from "@axe-core/playwright";
-import { test as base, expect, type Locator, type Page } from "@playwright/test";
+import { test as base, expect, type BrowserContext, type Locator, type Page } from "@playwright/test";
 import type { OneTimeLink } from "@/lib/core/api/access";
 import type { Role } from "@/lib/core/people/roles";
 import { apiClient, type ApiClient } from "@/test/api";
@@ -22,6 +22,18 @@ interface Fixtures {
   signInAs: (role: Role, page?: Page) => Promise<void>;
 }
 
+/** By the event, since Chromium logs nothing for a violation that the page catches. */
+async function watchPolicy(context: BrowserContext, violations: string[]) {
+  const mark = "Policy violation:";
+  context.on("console", (message) => message.text().startsWith(mark) && violations.push(message.text()));
+  await context.addInitScript((mark) => {
+    addEventListener("securitypolicyviolation", (event) =>
+      console.error(mark, event.effectiveDirective, event.blockedURI, event.sourceFile, location.pathname),
+    );
+  }, mark);
+  return context;
+}
+
 export const test = base.extend<Fixtures>({
   demo: [false, { option: true }],
   async site({ demo }, use) {
@@ -30,6 +42,16 @@ export const test = base.extend<Fixtures>({
     await site.stop();
   },
   baseURL: ({ site }, use) => use(site.url),
+  async context({ context, browser }, use) {
+    const violations: string[] = [];
+    await watchPolicy(context, violations);
+    // A test may open more contexts, for a second person.
+    const newContext = browser.newContext.bind(browser);
+    browser.newContext = async (options) => watchPolicy(await newContext(options), violations);
+    await use(context);
+    browser.newContext = newContext;
+    expect(violations, "violations of the content security policy").toEqual([]);
+  },
   async page({ page }, use) {
     const errors: Error[] = [];
     page.on("pageerror", (error) => errors.push(error));

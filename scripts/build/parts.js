@@ -32,7 +32,7 @@ const PARTS = {
       "components",
       "public",
       "instrumentation.ts",
-      "proxy.ts",
+      "instrumentation-client.ts",
       "next.config.js",
       "postcss.config.js",
       "postcss.config.mjs",
