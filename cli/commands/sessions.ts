@@ -3,9 +3,12 @@ import type { Command } from "commander";
 import type { Flags } from "./sessions-audit";
 
 export function registerSessions(program: Command): void {
-  program
-    .command("sessions")
-    .description("audit an agent's past sessions, offline")
+  const sessions = program.command("sessions").description("audit an agent's past sessions, offline");
+  // The companion's child process. It is no part of the public interface.
+  sessions
+    .command("for-companion", { hidden: true })
+    .action(async () => (await import("../companion/conduct-child")).answerCompanion());
+  sessions
     .command("audit")
     .description("look for four faults of conduct, by heuristics; changes nothing")
     .argument("<path...>", "session files, request dumps, a state.db, folders of them or a Hermes home")

@@ -5,7 +5,9 @@ import { Bounds } from "@/lib/host/companion/bounds";
 import { makeStateFolder } from "@/lib/host/companion/state";
 import { openHome } from "@/lib/host/hermes/home";
 import { Companion } from "../companion/companion";
+import { conductFeed } from "../companion/conduct-feed";
 import { ConsoleClient } from "../console-client";
+import { demoSessions } from "./sessions";
 
 const skill = (name: string, description: string, body: string): string =>
   `---\nname: ${name}\ndescription: ${description}\n---\n\n${body}`;
@@ -62,6 +64,13 @@ const RECORDS: [subsystem: string, origin: string, payload: object][] = [
   ],
 ];
 
+function writeAll(folder: string, files: (readonly [path: string, text: string])[]): void {
+  for (const [path, text] of files) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), text);
+  }
+}
+
 function makeHome(folder: string): void {
   const records = RECORDS.map(([subsystem, origin, payload], index) => {
     const id = `0000000${index}`;
@@ -71,10 +80,7 @@ function makeHome(folder: string): void {
       JSON.stringify({ id, subsystem, origin, created_at: stagedAt, payload }),
     ] as const;
   });
-  for (const [path, text] of [...Object.entries(FILES), ...records]) {
-    mkdirSync(dirname(join(folder, path)), { recursive: true });
-    writeFileSync(join(folder, path), text);
-  }
+  writeAll(folder, [...Object.entries(FILES), ...records]);
 }
 
 /** The real companion, on a made-up Hermes home inside the demo's data folder. Returns the way to stop it. */
@@ -84,6 +90,8 @@ export async function startDemoHost(
 ): Promise<() => Promise<void>> {
   const folder = join(dataFolder, "simulated-home");
   if (!existsSync(folder)) makeHome(folder);
+  // At every start, so that they always lead up to today.
+  writeAll(folder, demoSessions());
   const home = openHome(folder);
   makeStateFolder(home);
   const { token } = await operator.request<NewToken>("POST", "/tokens", {
@@ -95,13 +103,9 @@ export async function startDemoHost(
   const silent = (): void => undefined;
 
   const stop = new AbortController();
-  const running = new Companion({
-    bounds: new Bounds(home.path),
-    home,
-    link,
-    log: silent,
-    setTrouble: silent,
-  }).run(stop.signal);
+  const setting = { bounds: new Bounds(home.path), home, log: silent };
+  const sideTasks = [conductFeed(setting, { sendConversations: true })];
+  const running = new Companion({ ...setting, link, setTrouble: silent, sideTasks }).run(stop.signal);
   return async () => {
     stop.abort();
     await running;

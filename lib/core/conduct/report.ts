@@ -44,6 +44,10 @@ export function tally<Key extends string>(always: readonly Key[], values: Key[])
   return Object.fromEntries(counts) as Record<Key, number>;
 }
 
+function byTurn(a: Violation, b: Violation): number {
+  return a.turn - b.turn;
+}
+
 function echoes(message: string, turns: Turn[]): boolean {
   const wordsIn = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
   const words = wordsIn(message);
@@ -68,11 +72,15 @@ function quoted(findings: Violation[], turns: Turn[]): SessionReport["findings"]
   return findings.map((finding) => ({ ...finding, quote: plainLine(lastSaid[finding.turn] ?? "", 160) }));
 }
 
+/** In the order of their turns. */
+export function correctedViolations(turns: Turn[]): Violation[] {
+  return violationsIn(stepsOf(turns, DEFAULT_POLICY)).sort(byTurn);
+}
+
 export function auditSession(transcript: Transcript, { mode, quote = false }: AuditOptions): SessionReport {
   const isPublished = mode === "published";
   const turns = isPublished ? publishedTurnsOf(transcript) : turnsOf(transcript);
-  const findings = isPublished ? publishedViolations(turns) : violationsIn(stepsOf(turns, DEFAULT_POLICY));
-  findings.sort((a, b) => a.turn - b.turn);
+  const findings = isPublished ? publishedViolations(turns).sort(byTurn) : correctedViolations(turns);
   const tools = turns.flatMap(({ calls }) => calls.map(({ tool }) => tool));
   const roles = turns.map(({ role }) => role);
   const severities = findings.map(({ severity }) => severity);

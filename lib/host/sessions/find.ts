@@ -18,16 +18,22 @@ function isHome(names: string[]): boolean {
 }
 
 /** A home holds much other JSON, credentials included, so only the places where Hermes keeps history are read. */
-function* inHome(home: string, onProblem: OnProblem): Iterable<string> {
-  for (const profile of profileFolders(home)) {
-    for (const name of entriesOf(profile, onProblem).map((entry) => entry.name)) {
-      const path = join(profile, name);
-      if (name === "state.db" || HERMES_FILE.test(name)) yield path;
-      if (name === "sessions") yield* inFolder(path, onProblem);
-      if (name === "logs")
-        yield* [...inFolder(path, onProblem)].filter((log) => HERMES_FILE.test(basename(log)));
-    }
+export function* historyOfProfile(profile: string, onProblem: OnProblem): Iterable<string> {
+  for (const name of entriesOf(profile, onProblem).map((entry) => entry.name)) {
+    const path = join(profile, name);
+    if (name === "state.db" || HERMES_FILE.test(name)) yield path;
+    if (name === "sessions") yield* inFolder(path, onProblem);
+    if (name === "logs")
+      yield* [...inFolder(path, onProblem)].filter((log) => HERMES_FILE.test(basename(log)));
   }
+}
+
+function* inHome(home: string, onProblem: OnProblem): Iterable<string> {
+  for (const profile of profileFolders(home)) yield* historyOfProfile(profile, onProblem);
+}
+
+export function isDatabase(path: string): boolean {
+  return DATABASE.test(path);
 }
 
 function* inFolder(folder: string, onProblem: OnProblem): Iterable<string> {
@@ -64,7 +70,7 @@ export function findHistory(paths: string[], onProblem: OnProblem): { databases:
   }
   const all = [...found.values()];
   return {
-    databases: all.filter((path) => DATABASE.test(path)),
-    files: all.filter((path) => !DATABASE.test(path)),
+    databases: all.filter(isDatabase),
+    files: all.filter((path) => !isDatabase(path)),
   };
 }

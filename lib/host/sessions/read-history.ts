@@ -14,13 +14,14 @@ export interface Watcher {
   onProgress(share: number): void;
 }
 
-function reasonOf(error: unknown): string {
+export function reasonOf(error: unknown): string {
   if (isRefusal(error)) return error.message;
   if (codeOf(error) === "ERR_ENCODING_INVALID_ENCODED_DATA") return "It is cut off, or is not UTF-8 text.";
   return `It cannot be read: ${messageOf(error)}.`;
 }
 
-function readFile(path: string, onProblem: OnProblem): Transcript[] {
+/** Empty if it cannot be read. */
+export function readSessionFile(path: string, onProblem: OnProblem): Transcript[] {
   try {
     const bytes = readIfPresent(path, MAX_FILE_MIB);
     if (!bytes) throw new Refusal("not_found", "It is no longer there.");
@@ -46,7 +47,7 @@ export async function* readHistory(
   let done = 0;
   const read = (path: string): Transcript[] => {
     onProgress(++done / work);
-    return readFile(path, onProblem);
+    return readSessionFile(path, onProblem);
   };
   const withCopies = (first: Transcript[], copies: string[] = []): Transcript[] =>
     copies.reduce(([best], path) => {

@@ -16,6 +16,10 @@ export function createStateDb(path: string): Database {
 
 export function addSession(database: Database, id: string, messages: Message[]): void {
   database.run("INSERT INTO sessions VALUES (?, 1767225600)", [id]);
+  addMessages(database, id, messages);
+}
+
+export function addMessages(database: Database, id: string, messages: Message[]): void {
   for (const [at, { role, content, tool_calls, tool_call_id }] of messages.entries()) {
     const text = typeof content === "string" ? content : `\0json:${JSON.stringify(content)}`;
     database.run(

@@ -58,7 +58,17 @@ function messagesOf(rows: Row[]): Row[] {
   });
 }
 
-function* transcriptsIn(database: Database, source: string): Iterable<Transcript> {
+/** A session whose messages have not been read. Its methods work until the next session is taken. */
+export interface StoredSession {
+  id: string;
+  /** Of the database's sessions, how many have been given, from 0 to 1. */
+  share: number;
+  /** `stamp` differs once a message has been added, replaced, rewound or compacted. */
+  activity(): { stamp: string; lastMs: number };
+  read(): Transcript;
+}
+
+function* sessionsIn(database: Database, source: string): Iterable<StoredSession> {
   const columns = columnsOf(database, "messages");
   const flags = ["active", "compacted"].filter((name) => columns.has(name));
   const wanted = [
@@ -69,32 +79,49 @@ function* transcriptsIn(database: Database, source: string): Iterable<Transcript
     "timestamp",
     ...flags,
   ];
+  const sums = [
+    "count(*)",
+    "max(id)",
+    "max(timestamp) AS last",
+    ...flags.map((flag) => `total(id * ${flag})`),
+  ];
+  const count = Number(database.get("SELECT count(*) AS n FROM sessions")?.n);
   const sessions = database.prepare("SELECT id, started_at FROM sessions ORDER BY started_at, id");
   const messages = database.prepare(`SELECT ${wanted.join()} FROM messages WHERE session_id = ? ORDER BY id`);
+  const activity = database.prepare(`SELECT ${sums.join()} FROM messages WHERE session_id = ?`);
+  let given = 0;
   try {
     for (const session of sessions.iterate()) {
       const id = String(session.id);
-      const time = new Date(Number(session.started_at) * 1000).toJSON() ?? undefined;
+      const startedMs = Number(session.started_at ?? NaN) * 1000;
       yield {
         id,
-        conversation: id,
-        time,
-        source,
-        format: "database",
-        messages: messagesOf(messages.all([id])),
+        share: ++given / count,
+        activity() {
+          const [row = {}] = activity.all([id]);
+          const lastMs = Math.max(startedMs || 0, Number(row.last) * 1000 || 0);
+          return { stamp: Object.values(row).join(), lastMs };
+        },
+        read: () => ({
+          id,
+          conversation: id,
+          time: new Date(startedMs).toJSON() ?? undefined,
+          source,
+          format: "database",
+          messages: messagesOf(messages.all([id])),
+        }),
       };
     }
   } finally {
-    sessions.finalize();
-    messages.finalize();
+    for (const statement of [sessions, messages, activity]) statement.finalize();
   }
 }
 
-/** Each session of a state.db, oldest first, with the share of them that has been read. */
-export async function* readStateDb(
+/** Each session of a state.db, oldest first. */
+export async function* storedSessions(
   path: string,
   onCaution: (caution: string) => void,
-): AsyncIterable<[Transcript, share: number]> {
+): AsyncIterable<StoredSession> {
   const folder = fs.mkdtempSync(join(tmpdir(), "countersign-history-"));
   let database: Database | undefined;
   try {
@@ -105,11 +132,17 @@ export async function* readStateDb(
     if (caution) onCaution(caution);
     // The open files stay readable, and an interrupted audit leaves no conversations behind.
     fs.rmSync(folder, { recursive: true });
-    const count = Number(database.get("SELECT count(*) AS n FROM sessions")?.n);
-    let read = 0;
-    for (const transcript of transcriptsIn(database, path)) yield [transcript, ++read / count];
+    yield* sessionsIn(database, path);
   } finally {
     database?.close();
     fs.rmSync(folder, { recursive: true, force: true });
   }
+}
+
+/** Each session's messages, with the share of the sessions that has been read. */
+export async function* readStateDb(
+  path: string,
+  onCaution: (caution: string) => void,
+): AsyncIterable<[Transcript, share: number]> {
+  for await (const session of storedSessions(path, onCaution)) yield [session.read(), session.share];
 }

@@ -1,0 +1,49 @@
+import type { Excerpt, OutlineTurn } from "@/lib/core/api/conduct";
+import { type Violation, violation } from "@/lib/core/conduct/types";
+import { Refusal } from "@/lib/core/refusal";
+import { type Actor, may, requireAbility } from "@/lib/services/auth/actor";
+import { db } from "@/lib/services/db/client";
+import { isId } from "@/lib/services/db/ids";
+import type { SessionRow } from "./overview";
+import type { Counts, StoredDetail, StoredText } from "./stored";
+
+export type ShownTurn = OutlineTurn & Partial<Excerpt> & { findings: Violation[] };
+
+export interface ConductSession extends SessionRow {
+  /** Findings that are counted, but too early to be among those shown. */
+  earlier: number;
+  text: "shown" | "not_sent" | "not_for_role";
+  outline: ShownTurn[];
+}
+
+/** Approvers are staff, and these are their colleagues' and customers' conversations. */
+function mayReadConversations(actor: Actor): boolean {
+  return may(actor, "secure") || (actor.kind === "person" && actor.role === "auditor");
+}
+
+export async function readConductSession(actor: Actor, id: string): Promise<ConductSession> {
+  requireAbility(actor, "read");
+  const row = isId(id) ? await db().conductSession.findUnique({ where: { id } }) : null;
+  if (!row) throw new Refusal("not_found", "There is no such audited session.");
+  const agent = await db().agent.findFirstOrThrow({ where: { profiles: { some: { id: row.profileId } } } });
+  const { findings, outline } = row.detail as StoredDetail;
+  const text = !row.text ? "not_sent" : mayReadConversations(actor) ? "shown" : "not_for_role";
+  const excerpts = text === "shown" ? (row.text as StoredText).excerpts : [];
+  return {
+    id,
+    agent: agent.name,
+    session: row.session,
+    activeAt: row.activeAt.toISOString(),
+    turns: row.turns,
+    counts: row.counts as Counts,
+    earlier: Math.max(0, row.findings - findings.length),
+    text,
+    outline: outline.map((shown) => ({
+      ...excerpts.find(({ turn }) => turn === shown.turn),
+      ...shown,
+      findings: findings
+        .filter(({ turn }) => turn === shown.turn)
+        .map(({ rule, turn, reason }) => violation(rule, turn, reason)),
+    })),
+  };
+}
