@@ -1,3 +1,4 @@
+import { readMirror } from "@/lib/features/mirror/status";
 import type { Queries } from "./query";
 
-export const MIRROR_QUERIES = {} satisfies Queries;
+export const MIRROR_QUERIES = { mirror: readMirror } satisfies Queries;

@@ -1,0 +1,104 @@
+import { oneLine } from "@/lib/core/text/escape";
+import { maskText } from "@/lib/core/text/mask";
+import { secondsAfter } from "@/lib/core/time";
+import { recordEvent } from "@/lib/services/audit/record";
+import { SYSTEM } from "@/lib/services/auth/actor";
+import { databaseNow, db, transaction } from "@/lib/services/db/client";
+import { GitCopy } from "@/lib/services/git";
+import { stopping } from "@/lib/services/stopping";
+import { readyChanges } from "./commits";
+import { pushChanges, Rewritten } from "./push";
+import { queueBacklog } from "./queue";
+import { configuredRemote, isMirrorOn } from "./settings";
+
+const FAILURES_BEFORE_ALERT = 3;
+const BACKOFF_SECONDS = { first: 5, longest: 300 };
+/** The lease only spares other replicas the same work, so it can be short, and losing it does no harm. */
+const RENEW_MS = 5000;
+
+async function takeLease(ignoreBackoff: boolean): Promise<boolean> {
+  const count = await db().$executeRaw`
+    UPDATE "Mirror" SET "leasedUntil" = now() + interval '20 seconds'
+    WHERE ("leasedUntil" IS NULL OR "leasedUntil" < now())
+      AND (${ignoreBackoff} OR "retryAt" IS NULL OR "retryAt" <= now())`;
+  return count > 0;
+}
+
+function renewLease(): void {
+  db().$executeRaw`
+    UPDATE "Mirror" SET "leasedUntil" = now() + interval '20 seconds' WHERE "leasedUntil" IS NOT NULL`.catch(
+    () => undefined,
+  );
+}
+
+function noteFailure(error: unknown): Promise<void> {
+  const cause = oneLine(maskText(error instanceof Error ? error.message : String(error)), 400);
+  return transaction(async (tx) => {
+    const where = { id: 1 };
+    const { failures, failingSince, alerted } = await tx.mirror.update({
+      where,
+      data: { failures: { increment: 1 }, cause, leasedUntil: null },
+    });
+    const now = await databaseNow(tx);
+    const wait = Math.min(BACKOFF_SECONDS.first * 2 ** (failures - 1), BACKOFF_SECONDS.longest);
+    const alerts = !alerted && (failures >= FAILURES_BEFORE_ALERT || error instanceof Rewritten);
+    await tx.mirror.update({
+      where,
+      data: {
+        retryAt: secondsAfter(now, wait),
+        failingSince: failingSince ?? now,
+        alerted: alerted || alerts,
+      },
+    });
+    if (!alerts) return;
+    await recordEvent(tx, {
+      type: "mirror.failing",
+      actor: SYSTEM,
+      content: { cause },
+      alert: { key: "mirror", message: `The git mirror cannot push, and changes are waiting. ${cause}` },
+    });
+  });
+}
+
+function noteSuccess(): Promise<void> {
+  return transaction(async (tx) => {
+    const { count } = await tx.mirror.updateMany({ where: { alerted: true }, data: { alerted: false } });
+    await tx.mirror.updateMany({
+      data: { failures: 0, failingSince: null, cause: null, retryAt: null, leasedUntil: null },
+    });
+    if (count > 0) await recordEvent(tx, { type: "mirror.recovered", actor: SYSTEM });
+  });
+}
+
+/** One replica's part in the mirror. */
+export class MirrorRunner {
+  readonly copy = new GitCopy();
+  /** A start tries the remote at once, since that is how a corrected setting arrives. */
+  #isFresh = true;
+
+  async run(): Promise<void> {
+    if (!isMirrorOn()) return;
+    if (this.#isFresh) await db().mirror.createMany({ data: [{}], skipDuplicates: true });
+    await queueBacklog();
+    if (!(await this.#hasWork()) || !(await takeLease(this.#isFresh))) return;
+    if (this.#isFresh) process.once("exit", () => this.copy.discard());
+    this.#isFresh = false;
+    const renewal = setInterval(renewLease, RENEW_MS);
+    try {
+      await pushChanges(this.copy, configuredRemote());
+      await noteSuccess();
+    } catch (error) {
+      // The copy may be what is broken.
+      this.copy.discard();
+      if (stopping().signal.aborted) await db().mirror.updateMany({ data: { leasedUntil: null } });
+      else await noteFailure(error);
+    } finally {
+      clearInterval(renewal);
+    }
+  }
+
+  async #hasWork(): Promise<boolean> {
+    if (this.#isFresh || (await db().mirror.count({ where: { failures: { gt: 0 } } })) > 0) return true;
+    return (await readyChanges(1)).length > 0;
+  }
+}
