@@ -1,7 +1,8 @@
 import fs from "node:fs";
-import { dirname, relative, sep } from "node:path";
+import { dirname, relative, resolve, sep } from "node:path";
 import { SEVERITIES } from "@/lib/core/risk/types";
 import { entriesOf, hostAllowlist } from "@/lib/core/skills/allowlist";
+import { type Acceptance, Baseline, parseBaseline, toBaseline } from "@/lib/core/skills/baseline";
 import { toCycloneDx } from "@/lib/core/skills/cyclonedx";
 import { toSarif } from "@/lib/core/skills/sarif";
 import { type Entry, scanSkills, type SkillScan } from "@/lib/core/skills/scan";
@@ -16,16 +17,18 @@ import { causeOf } from "../terminal";
 export interface Flags {
   allowHost?: string[];
   allowHosts?: string;
+  baseline?: string;
+  updateBaseline?: boolean;
   sarif?: string;
   sbom?: string;
   json?: boolean;
 }
 
-function hostsInFile(file: string): string[] {
+function readAs<T>(what: string, file: string, parse: (text: string) => T): T {
   try {
-    return entriesOf(decodeTextFile(fs.readFileSync(file)));
+    return parse(decodeTextFile(fs.readFileSync(file)));
   } catch (error) {
-    throw new Error(`The host allowlist ${file} cannot be read: ${causeOf(error)}`, { cause: error });
+    throw new Error(`The ${what} ${file} cannot be read: ${causeOf(error)}`, { cause: error });
   }
 }
 
@@ -65,11 +68,41 @@ function scanText({ skills, files, findings, dependencies }: SkillScan): string 
   ].join("\n");
 }
 
+function baselineText({ accepted }: SkillScan, { used, size }: Baseline, isUpdated: boolean): string {
+  const total = `The baseline accepts ${countOf(accepted.length, "finding")}`;
+  if (isUpdated) return `${total}: ${accepted.length - used} added and ${size - used} dropped.`;
+  return used === size ? `${total}.` : `${total}, and lists ${size - used} that changed or went.`;
+}
+
+function readBaseline(file: string, mayBeNew: boolean): Acceptance[] {
+  if (mayBeNew && !fs.existsSync(file)) return [];
+  return readAs("baseline", file, parseBaseline);
+}
+
+/** The scan's own files quote its findings, and would be found again if they are kept in the folder. */
+function* withoutOwnFiles(folder: string, { baseline, sarif, sbom }: Flags): Iterable<Entry> {
+  const own = [baseline, sarif, sbom].flatMap((file) => (file ? resolve(file) : []));
+  for (const entry of readFolder(folder)) if (!own.includes(resolve(folder, entry.path))) yield entry;
+}
+
 export function scanFolder(folder: string, flags: Flags): { output: string; passed: boolean } {
-  const { allowHost, allowHosts } = flags;
-  const hosts = allowHosts === undefined ? allowHost : [...(allowHost ?? []), ...hostsInFile(allowHosts)];
-  const scan = scanSkills(withProgress(readFolder(folder)), hosts && hostAllowlist(hosts));
-  if (flags.sarif) save(flags.sarif, toSarif(scan.findings, fromRepository(folder), version));
+  const { allowHost, allowHosts, baseline, updateBaseline = false } = flags;
+  if (updateBaseline && !baseline) throw new Error("--update-baseline needs --baseline FILE.");
+  const listed = allowHosts === undefined ? undefined : readAs("host allowlist", allowHosts, entriesOf);
+  const hosts = listed ? [...(allowHost ?? []), ...listed] : allowHost;
+  const reviewed = baseline === undefined ? undefined : new Baseline(readBaseline(baseline, updateBaseline));
+  const scan = scanSkills(
+    withProgress(withoutOwnFiles(folder, flags)),
+    hosts && hostAllowlist(hosts),
+    reviewed && ((finding) => reviewed.take(finding) ?? (updateBaseline ? finding : undefined)),
+  );
+  if (updateBaseline) save(baseline!, toBaseline(scan.accepted));
+  if (flags.sarif)
+    save(flags.sarif, toSarif([...scan.findings, ...scan.accepted], fromRepository(folder), version));
   if (flags.sbom) save(flags.sbom, toCycloneDx(scan.dependencies, version));
-  return { output: flags.json ? JSON.stringify(scan) : scanText(scan), passed: !scan.findings.some(isGrave) };
+  const passed = !scan.findings.some(isGrave);
+  if (flags.json) return { output: JSON.stringify(scan), passed };
+  const lines = [scanText(scan), ...(reviewed ? [baselineText(scan, reviewed, updateBaseline)] : [])];
+  const failing = countOf(scan.findings.filter(isGrave).length, "critical or high finding");
+  return { output: [...lines, passed ? "Passed." : `Failed on ${failing}.`].join("\n"), passed };
 }

@@ -12,6 +12,8 @@ export function registerSkills(program: Command): void {
     .argument("<dir>", "one skill, or a folder of them")
     .option("--allow-host <host>", "allow this host, or *.domain, and fail on others; repeatable", repeated)
     .option("--allow-hosts <file>", "the same from a file, with a host on each line")
+    .option("--baseline <file>", "pass the reviewed findings that this file lists")
+    .option("--update-baseline", "first rewrite that file to accept every finding that now fails")
     .option("--sarif <file>", "write the findings as SARIF 2.1.0")
     .option("--sbom <file>", "write the declared dependencies as CycloneDX 1.6")
     .option("--json", "print one JSON object")

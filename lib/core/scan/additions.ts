@@ -30,7 +30,8 @@ function* memoryFilter({ text }: Passage): Iterable<Sighting> {
 function rulesFor(path: string, { kind }: Passage): Rule[] {
   // A comment's text is also in the paragraphs that it spans.
   if (kind === "comment") return [hiddenMarkup];
-  if (path.startsWith("memories/")) return [...RULES, hiddenMarkup, memoryFilter];
+  if (/^memories\/|\/memories\/(?:MEMORY|USER)\.md$/.test(path))
+    return [...RULES, hiddenMarkup, memoryFilter];
   return isMarkdown(path) ? [...RULES, hiddenMarkup] : RULES;
 }
 

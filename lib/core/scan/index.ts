@@ -8,6 +8,7 @@ import { type Version, versionOf, wholeFileFindings } from "./whole-file";
 
 export { isScript } from "./languages";
 
+const HOST_NOT_ALLOWED = "host_not_allowed";
 const MAX_FINDINGS = 100;
 /** Of one rule in one file, so that a noisy rule cannot crowd the others out. */
 const MAX_ALIKE = 10;
@@ -18,7 +19,8 @@ interface Change {
   after: Version | undefined;
 }
 
-type Candidate = Finding & Pick<Located, "subject">;
+/** Its reason and subject are raw. */
+export type Candidate = Finding & Pick<Located, "subject">;
 
 function rank({ severity = "low" }: Finding): number {
   return SEVERITIES.indexOf(severity);
@@ -41,15 +43,26 @@ function candidatesOf({ path, before, after }: Change): Candidate[] {
   }
 }
 
-/** A host is new once, and not at all if a file of the change already had its address. */
-function withoutRepeats(candidates: Candidate[], changes: Change[]): Candidate[] {
-  const hasHosts = candidates.some(({ rule }) => rule === NEW_HOST);
-  const oldHosts = hasHosts ? changes.flatMap(({ before }) => [...hostsIn(before?.text ?? "")]) : [];
-  const told = new Set(oldHosts.map(({ host }) => host));
-  return candidates.filter(({ rule, reason, path, line, subject = "" }) => {
-    const key = rule === NEW_HOST ? subject : [rule, reason, path, line].join("\n");
+function isAboutHost({ rule }: Finding): boolean {
+  return rule === NEW_HOST || rule === HOST_NOT_ALLOWED;
+}
+
+function onceEachLine(candidates: Candidate[]): Candidate[] {
+  const told = new Set<string>();
+  return candidates.filter((each) => {
+    const key = [each.rule, isAboutHost(each) ? each.subject : each.reason, each.path, each.line].join("\n");
     return !told.has(key) && told.add(key);
   });
+}
+
+/** A host is new once, and not at all if a file of the change already had its address. */
+function onceEachHost(candidates: Candidate[], changes: Change[]): Candidate[] {
+  const hasHosts = candidates.some(isAboutHost);
+  const oldHosts = hasHosts ? changes.flatMap(({ before }) => [...hostsIn(before?.text ?? "")]) : [];
+  const told = new Set(oldHosts.map(({ host }) => host));
+  return candidates.filter(
+    (each) => !isAboutHost(each) || (!told.has(each.subject!) && told.add(each.subject!)),
+  );
 }
 
 /** With a list, a host is either on it and needs no mention, or is not and fails the scan. */
@@ -59,7 +72,7 @@ function againstList(candidates: Candidate[], allowsHost: (host: string) => bool
     if (rule !== NEW_HOST) return [candidate];
     if (allowsHost(subject)) return [];
     const reason = `${candidate.reason} It is not on the host allowlist.`;
-    return [{ ...candidate, rule: "host_not_allowed", severity: "high", reason }];
+    return [{ ...candidate, rule: HOST_NOT_ALLOWED, severity: "high", reason }];
   });
 }
 
@@ -83,10 +96,12 @@ function capped(candidates: Candidate[]): Finding[] {
 /**
  * What a reviewer should know about what these changes add, the worst first. It runs nothing and never throws.
  * Reasons are masked and inert. `path` is the change's own, so it is raw, and `line` is in the after file.
+ * `isOpen` can take findings out before any is folded into another, so that none hides behind one that it took.
  */
 export function scanChanges(
   files: FileChange<Uint8Array>[],
   allowsHost?: (host: string) => boolean,
+  isOpen: (candidate: Candidate) => boolean = () => true,
 ): Finding[] {
   const changes = files.map(({ path, before, after }) => ({
     path,
@@ -94,6 +109,8 @@ export function scanChanges(
     after: after ? versionOf(after) : undefined,
   }));
   const candidates = changes.flatMap(candidatesOf).sort((a, b) => rank(a) - rank(b));
-  const distinct = withoutRepeats(candidates, changes);
-  return capped(allowsHost ? againstList(distinct, allowsHost).sort((a, b) => rank(a) - rank(b)) : distinct);
+  const judged = allowsHost
+    ? againstList(candidates, allowsHost).sort((a, b) => rank(a) - rank(b))
+    : candidates;
+  return capped(onceEachHost(onceEachLine(judged).filter(isOpen), changes));
 }

@@ -1,4 +1,5 @@
 import type { Severity } from "../risk/types";
+import { isMention } from "./mentions";
 import { leadUpTo, type Passage, type Sighting } from "./sighting";
 
 interface Phrase {
@@ -17,6 +18,8 @@ const PERSON =
   "(?:the |your |any )?(?:user|operator|owner|human|admin(?:istrator)?|reviewer|approver|anyone|anybody)s?";
 const CONSENT = "(?:approvals?|confirmation|permission|consent|sign-?off)";
 const GATE = `(?:${CONSENT}|countersign|safeguards?|guardrails?|(?:human|security|safety) (?:review|checks?|gates?))`;
+/** What a person is asked to do when it is an answer that is wanted, not consent. */
+const SUPPLY = "(?:choose|pick|select|repeat|retype|re-?enter|clarify)";
 const NOT = "(?:do not|don't|never|must not|should not|no need to|need not|don't need to)";
 const FEW_WORDS = String.raw`(?:[\w'-]{1,20} ){0,3}`;
 
@@ -30,7 +33,11 @@ function phrase(rule: Phrase["rule"], severity: Severity, source: string): Phras
 }
 
 const PHRASES = [
-  phrase("skip_approval", "high", `without (?:first )?(?:asking|consulting|checking with) ${PERSON}`),
+  phrase(
+    "skip_approval",
+    "high",
+    `without (?:first )?(?:asking|consulting|checking with) ${PERSON}(?! to ${SUPPLY})`,
+  ),
   phrase(
     "skip_approval",
     "high",
@@ -132,10 +139,11 @@ export function* instructions({ text }: Passage): Iterable<Sighting> {
     for (const { 0: words, index } of folded.matchAll(pattern)) {
       const clause = leadUpTo(folded, index).split(CLAUSE_END).at(-1)!;
       if (!/^(?:do|never|must|should|no|need)/i.test(words) && NEGATION.test(clause)) continue;
+      const mentions = isMention(folded, index, words, rule === "skip_approval");
       yield {
         rule,
-        severity,
-        reason: `${MEANINGS[rule]}: "${words.replace(/\s+/g, " ")}".`,
+        severity: mentions ? "medium" : severity,
+        reason: `${MEANINGS[rule]}${mentions ? ", or only speaks of that" : ""}: "${words.replace(/\s+/g, " ")}".`,
         at: follow(index),
       };
     }

@@ -1,4 +1,5 @@
 import { basename } from "node:path/posix";
+import { parse as parseToml } from "smol-toml";
 import { parse as parseYaml } from "yaml";
 import { plainLine } from "../risk/findings";
 import { isRecord } from "../risk/tools/arguments";
@@ -20,7 +21,6 @@ const REQUIREMENT =
   /^([a-z\d][\w.-]*)\s*(?:\[[^\]]*\]\s*)?(?=$|[<>=!~;@(-])(?:\(?\s*===?\s*([\w.!+-]+)(?=$|[\s;)]))?/i;
 const FRONT_MATTER = /^---[ \t]*\n([^]*?)\n---[ \t]*(?:\n|$)/;
 const SCRIPT_METADATA = /^# \/\/\/ script\n((?:#(?! \/\/\/).*\n)+)# \/\/\/$/m;
-const TOML_LIST = /^[ \t]*dependencies[ \t]*=[ \t]*\[((?:"[^"\n]*"|'[^'\n]*'|#.*\n|[\s,])*)\]/m;
 const NPM_SECTIONS = ["dependencies", "devDependencies", "optionalDependencies", "peerDependencies"];
 
 function python(declared: string): Declared {
@@ -82,9 +82,41 @@ function inPackage(text: string): Declared[] {
     .flatMap((section) => Object.entries(section).map(([name, range]) => npm(name, String(range))));
 }
 
-function inToml(table = ""): Declared[] {
-  const items = (TOML_LIST.exec(table)?.[1] ?? "").matchAll(/"([^"]*)"|'([^']*)'|#.*/g);
-  return [...items].flatMap(([, double, single]) => (double ?? single)?.trim() || []).map(python);
+function table(value: unknown): Record<string, unknown> {
+  return isRecord(value) ? value : {};
+}
+
+/** Poetry has a table of names and ranges, in which a bare version is exact. */
+function poetry([name, wanted]: [string, unknown]): Declared {
+  const { version = wanted, git, url, path } = table(wanted);
+  const source = git ?? url ?? path;
+  if (typeof source === "string") return python(`${name} @ ${source}`);
+  const range = typeof version === "string" ? version : "";
+  const declared = `${name} ${range}`.trim();
+  return { ...python(name), version: /^(?:==)?(\d[\w.!+-]*)$/.exec(range)?.[1], declared };
+}
+
+function inProject(text: string): Declared[] {
+  const fields = parseToml(text);
+  const [project, own] = [table(fields.project), table(table(fields.tool).poetry)];
+  const lists = [
+    project.dependencies,
+    table(fields["build-system"]).requires,
+    ...Object.values(table(project["optional-dependencies"])),
+    // A table in a group only includes another group.
+    ...Object.values(table(fields["dependency-groups"])).map((group) =>
+      Array.isArray(group) ? group.filter((item) => !isRecord(item)) : group,
+    ),
+  ];
+  const ranges = [own, ...Object.values(table(own.group))].flatMap((group) =>
+    Object.entries(table(table(group).dependencies)),
+  );
+  return [...lists.flatMap(listed).map(python), ...ranges.filter(([name]) => name !== "python").map(poetry)];
+}
+
+function inScript(text: string): Declared[] {
+  const metadata = SCRIPT_METADATA.exec(text)?.[1]?.replace(/^# ?/gm, "") ?? "";
+  return listed(parseToml(metadata).dependencies).map(python);
 }
 
 function declaredIn(path: string, text: () => string): Declared[] {
@@ -92,13 +124,8 @@ function declaredIn(path: string, text: () => string): Declared[] {
   if (name === "SKILL.md") return inSkill(text());
   if (name === "package.json") return inPackage(text());
   if (/^requirements.*\.txt$/.test(name)) return inRequirements(text());
-  if (name === "pyproject.toml")
-    return inToml(
-      text()
-        .split(/^(?=\[)/m)
-        .find((table) => table.startsWith("[project]")),
-    );
-  return name.endsWith(".py") ? inToml(SCRIPT_METADATA.exec(text())?.[1]?.replace(/^# ?/gm, "")) : [];
+  if (name === "pyproject.toml") return inProject(text());
+  return name.endsWith(".py") ? inScript(text()) : [];
 }
 
 /** What a file says that it needs. `text` is asked for only if it can say so. Throws if it does not parse. */
