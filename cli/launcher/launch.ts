@@ -5,6 +5,7 @@ import { Refusal } from "@/lib/core/refusal";
 import { warningsAtStart } from "@/lib/features/policy/read";
 import { prepareConsole } from "@/lib/features/settings/prepare-console";
 import { migrate } from "@/lib/services/db/migrate";
+import { log, logsAsJson } from "@/lib/services/log";
 import { ConsoleClient } from "../console-client";
 import {
   OPERATOR_FILE,
@@ -48,6 +49,7 @@ export async function launch(options: StartOptions, { stop, atExit }: Lifetime):
   const port = parsePort(options.port);
   const givenUrl = options.publicUrl === undefined ? undefined : parsePublicUrl(options.publicUrl);
   const door = readDoorSettings(process.env, givenUrl);
+  const logger = log();
   const policyPath = options.policy ?? (demo ? BROKERAGE.policy : undefined);
   const policyFile = policyPath === undefined ? undefined : readPolicy(policyPath);
   if (demo && options.connectors !== undefined)
@@ -112,6 +114,7 @@ export async function launch(options: StartOptions, { stop, atExit }: Lifetime):
     atExit(await startDemoHost(client, folder.path));
   }
 
+  if (logsAsJson()) logger.info({ url: publicUrl, storage: database.storage }, "Started");
   const storage = database.description;
   console.log(
     announcement({

@@ -6,8 +6,9 @@ import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
+import { format } from "node:util";
 import { Refusal } from "@/lib/core/refusal";
-import { log } from "@/lib/services/log";
+import { log, logFault } from "@/lib/services/log";
 import { stopping } from "@/lib/services/stopping";
 import { isCheckout, packageRoot } from "../package-root";
 import type { Address } from "./address";
@@ -58,6 +59,15 @@ async function stopServing(server: Server | undefined, drainSeconds: number): Pr
   await (globalThis as { countersignShutdown?: () => Promise<void> }).countersignShutdown?.();
 }
 
+/** Next and next-auth print their faults over many lines, unmasked. Returns the way to stop. */
+function logWhatLibrariesPrint(): () => void {
+  const { error, warn } = console;
+  if (!process.env.COUNTERSIGN_DEBUG)
+    console.error = console.warn = (...words: unknown[]) =>
+      logFault("The web server reported", format(...words));
+  return () => void Object.assign(console, { error, warn });
+}
+
 function putDoorBefore(server: Server, door: Door): void {
   const [next] = server.listeners("request") as [RequestListener];
   // Nothing here takes a WebSocket. With no listener of its own, an upgrade is an ordinary request.
@@ -71,7 +81,7 @@ function putDoorBefore(server: Server, door: Door): void {
 export async function startWebServer(
   { host, port, localUrl }: Address,
   door: Door,
-  atExit: (step: () => Promise<void>) => void,
+  atExit: (step: () => void | Promise<void>) => void,
 ): Promise<void> {
   Object.assign(process.env, {
     HOSTNAME: host,
@@ -92,9 +102,10 @@ export async function startWebServer(
     putDoorBefore(server, door);
   };
   subscribe(REQUEST_STARTED, noteServer);
+  atExit(logWhatLibrariesPrint());
   atExit(() => stopServing(server, door.drainSeconds));
 
-  // Next's banner gives another address, and says "Ready" too early. Its errors go to stderr and stay.
+  // Next's banner gives another address, and says "Ready" too early.
   const print = console.log;
   let starting = true;
   console.log = (...words: unknown[]) => (starting ? undefined : print(...words));

@@ -43,7 +43,15 @@ export function log(): Logger {
   return singleton("log", createLog);
 }
 
+/** Without the parts of a message that quote its input. */
+function causeOf(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  if (error.name === "SyntaxError") return "Some text could not be parsed.";
+  // Prisma prints the query's arguments above its last line.
+  return error.name.startsWith("PrismaClient") ? error.message.trim().split("\n").at(-1)! : error.message;
+}
+
 export function logFault(doing: string, error: unknown): void {
-  const cause = error instanceof Error ? error.message : String(error);
+  const cause = causeOf(error).replace(/\/join\/\S+/g, "/join/…");
   log().error({ cause: oneLine(maskText(cause), 600) }, doing);
 }

@@ -5,10 +5,11 @@ import { secondsAfter } from "@/lib/core/time";
 import type { EventFacts, NewEvent } from "@/lib/services/audit/events";
 import { recordEvent } from "@/lib/services/audit/record";
 import { SYSTEM, type Actor } from "@/lib/services/auth/actor";
-import { transaction, type Tx } from "@/lib/services/db/client";
+import { afterCommit, transaction, type Tx } from "@/lib/services/db/client";
 import type { Action } from "@/lib/services/db/generated/client";
 import { isId } from "@/lib/services/db/ids";
 import { announceChange } from "@/lib/services/outbox";
+import { tellObservers } from "@/lib/services/telemetry/observers";
 import { noSuchAction } from "./wire";
 
 /** An action whose row this transaction has locked, with the database's time at that moment. */
@@ -91,6 +92,8 @@ export async function move(
   });
   await announceChange(tx, action, via);
   locked.action = { ...action, ...changes };
+  const moved = { action: locked.action, from: action.state, via, at: now };
+  afterCommit(tx, () => tellObservers((observer) => observer.moved?.(moved)));
 }
 
 /** Locks an action and first runs out its timer if that is due, so that no caller depends on the sweep. */

@@ -4,6 +4,8 @@ import { closeDb } from "@/lib/services/db/client";
 import { keepListening, onChange } from "@/lib/services/db/signals";
 import { logFault } from "@/lib/services/log";
 import { stopping } from "@/lib/services/stopping";
+import { tellObservers } from "@/lib/services/telemetry/observers";
+import { startTelemetry } from "@/lib/services/telemetry/start";
 import { AUDIT_CHORES } from "../audit/chores";
 import { CHANNELS_CHORES } from "../channels/chores";
 import { DISPATCH_CHORES } from "../dispatch/chores";
@@ -50,6 +52,7 @@ async function repeat({ doing, work, everyMs, wakeOn }: Chore, stop: AbortSignal
       // One line for an outage, not one a second.
       if (!failing) logFault(`${doing} failed, and will be tried again`, error);
       failing = true;
+      tellObservers((observer) => observer.choreFailed?.(doing));
     }
     await sleep(everyMs, undefined, { signal: pause.signal }).catch(() => undefined);
   }
@@ -57,12 +60,13 @@ async function repeat({ doing, work, everyMs, wakeOn }: Chore, stop: AbortSignal
 }
 
 /** Starts what this replica does between requests, and returns its shutdown. */
-export function startBackgroundWork(): () => Promise<void> {
+export async function startBackgroundWork(): Promise<() => Promise<void>> {
+  const flush = await startTelemetry(CHORES.map(({ doing }) => doing));
   const { signal } = stopping();
   const work = [keepListening(signal), ...CHORES.map((chore) => repeat(chore, signal))];
   return async () => {
     stopping().abort();
     await Promise.all([...work, sleep(LAST_ANSWERS_MS)]);
-    await closeDb();
+    await Promise.all([closeDb(), flush()]);
   };
 }

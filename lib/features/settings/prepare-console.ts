@@ -6,6 +6,7 @@ import { closeDb, lockByName, transaction } from "@/lib/services/db/client";
 import { keyedHash } from "@/lib/services/keys";
 import { configuredReviewer } from "@/lib/services/reviewer";
 import { signOnSettings } from "@/lib/services/sign-on-settings";
+import { metricsToken, traceSettings } from "@/lib/services/telemetry/settings";
 import { listedPushOrigins } from "../channels/push/settings";
 import { registerWebhooks } from "../channels/webhook/settings";
 import { createDemoPeople } from "../people/demo";
@@ -27,6 +28,8 @@ export async function prepareConsole({ policyFile }: { policyFile?: PolicyFile }
       notices.push(
         `Single sign-on is by ${signOn.issuer}, returning to ${config.publicUrl}/api/auth/callback/oidc`,
       );
+    if (metricsToken()) notices.push("Prometheus metrics are at /api/metrics.");
+    if (traceSettings()) notices.push("OpenTelemetry spans are exported.");
     listedPushOrigins();
     await joinInstance();
     await registerWebhooks();

@@ -49,12 +49,26 @@ export function db(): PrismaClient {
   return singleton("db", connect).prisma;
 }
 
+function commitSteps(): WeakMap<Tx, (() => void)[]> {
+  return singleton("commitSteps", () => new WeakMap());
+}
+
+/** Runs `step` once this `transaction` has committed, and never if it rolls back. It must not throw. */
+export function afterCommit(tx: Tx, step: () => void): void {
+  commitSteps().get(tx)?.push(step);
+}
+
 /**
  * Use only `tx` inside: on PGlite the root client would wait for ever. A thrown refusal rolls back; a returned
  * one is thrown after the commit, so that what led to it stays on the record.
  */
 export async function transaction<T>(work: (tx: Tx) => Promise<T | Refusal>): Promise<T> {
-  const result = await db().$transaction(work);
+  const committed: (() => void)[] = [];
+  const result = await db().$transaction((tx) => {
+    commitSteps().set(tx, committed);
+    return work(tx);
+  });
+  for (const step of committed) step();
   if (isRefusal(result)) throw result;
   return result;
 }

@@ -1,3 +1,4 @@
+import { singleton } from "../singleton";
 import { stopping } from "../stopping";
 import { onChange } from "./signals";
 
@@ -6,6 +7,11 @@ const SAFETY_POLL_MS = 5000;
 export interface Wait {
   seconds: number;
   signal?: AbortSignal;
+}
+
+/** How many are waiting on this replica. */
+export function waiters(): { count: number } {
+  return singleton("waiters", () => ({ count: 0 }));
 }
 
 /**
@@ -22,6 +28,7 @@ export async function waitFor<T>(
   const onWake = (): void => wake();
   const unsubscribe = onChange(onWake, topic);
   ends.forEach((end) => end.addEventListener("abort", onWake));
+  waiters().count++;
   try {
     for (;;) {
       // Armed before the read, so that a change between the read and the wait is not missed.
@@ -34,6 +41,7 @@ export async function waitFor<T>(
       clearTimeout(timer);
     }
   } finally {
+    waiters().count--;
     unsubscribe();
     ends.forEach((end) => end.removeEventListener("abort", onWake));
   }
