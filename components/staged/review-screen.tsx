@@ -6,12 +6,14 @@ import Link from "next/link";
 import { useMemo, useState, type ReactNode } from "react";
 import { revealFiles } from "@/app/_actions/gate";
 import type { StagedFiles, StagedReview } from "@/lib/features/staged/review";
+import type { TrialStatus } from "@/lib/features/trials/read";
 import { CODE_BLOCK } from "../action/call-text";
 import { DecisionBar } from "../action/decision-bar";
 import { Path } from "../action/path";
 import { useConsole } from "../live/console-provider";
 import { fetchQuery, useLive } from "../live/queries";
 import { useAct } from "../live/use-act";
+import { TrialPanel } from "../trials/trial-panel";
 import { BackLink } from "../ui/back-link";
 import { Button, buttonClass } from "../ui/button";
 import { Chips } from "../ui/chips";
@@ -39,10 +41,12 @@ function useFiles(id: string, sameAs: string, initial: StagedFiles): StagedFiles
 interface Props {
   initial: StagedReview;
   initialFiles: StagedFiles;
+  /** Null for a write to memory. */
+  initialTrial: TrialStatus | null;
   sideBySide: boolean;
 }
 
-export function ReviewScreen({ initial, initialFiles, sideBySide }: Props): ReactNode {
+export function ReviewScreen({ initial, initialFiles, initialTrial, sideBySide }: Props): ReactNode {
   const { id } = initial.card;
   const review = useLive("stagedReview", initial, { id });
   const { card, steps, status, nextId } = review;
@@ -93,6 +97,7 @@ export function ReviewScreen({ initial, initialFiles, sideBySide }: Props): Reac
         )}
       </div>
       <ReviewSummary review={review} />
+      {initialTrial && <TrialPanel id={id} initial={initialTrial} />}
       <section aria-label="Changes" className="mt-5 grid grid-cols-1 gap-3">
         <div className="flex flex-wrap items-center gap-2">
           <h2 className="mr-auto text-base font-semibold">

@@ -1,4 +1,5 @@
 import type { Tx } from "@/lib/services/db/client";
+import { resultOf } from "./read";
 
 export interface TrialSummary {
   id: string;
@@ -10,9 +11,15 @@ export interface TrialSummary {
 
 /** The latest finished trial of a skill on a profile, by the skill's name. */
 export async function latestTrialOf(
-  _tx: Tx,
-  _profileId: string,
-  _skill: string,
+  tx: Tx,
+  profileId: string,
+  skill: string,
 ): Promise<TrialSummary | undefined> {
-  return undefined;
+  const trial = await tx.trial.findFirst({
+    where: { profileId, state: "finished", skills: { has: skill } },
+    orderBy: { endedAt: "desc" },
+  });
+  const result = trial && resultOf(trial);
+  if (!result) return undefined;
+  return { id: trial.id, at: trial.endedAt!.toISOString(), passed: result.passed, summary: result.summary };
 }

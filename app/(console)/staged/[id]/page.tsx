@@ -5,6 +5,7 @@ import { queryOf, type PageProps } from "@/app/_server/search-params";
 import { personOrSignIn } from "@/app/_server/session";
 import { ReviewScreen } from "@/components/staged/review-screen";
 import { readReview, readStagedFiles } from "@/lib/features/staged/review";
+import { readTrialStatus } from "@/lib/features/trials/read";
 
 export const metadata: Metadata = { title: "Staged write" };
 
@@ -13,14 +14,15 @@ export default async function ReviewPage(
 ): Promise<ReactNode> {
   const { id } = await props.params;
   const person = await personOrSignIn(`/staged/${id}`);
-  const [review, files] = await orNotFound(
-    Promise.all([readReview(person, id), readStagedFiles(person, id)]),
+  const [review, files, trial] = await orNotFound(
+    Promise.all([readReview(person, id), readStagedFiles(person, id), readTrialStatus(person, id)]),
   );
   return (
     <ReviewScreen
       key={id}
       initial={review}
       initialFiles={files}
+      initialTrial={trial}
       sideBySide={(await queryOf(props)).view === "split"}
     />
   );

@@ -1,0 +1,101 @@
+"use client";
+
+import { FlaskConical } from "lucide-react";
+import type { ReactNode } from "react";
+import { tryStaged } from "@/app/_actions/trials";
+import type { TrialStatus, TrialView } from "@/lib/features/trials/read";
+import { useConsole } from "../live/console-provider";
+import { useLive } from "../live/queries";
+import { useAct } from "../live/use-act";
+import { Badge } from "../ui/badge";
+import { Button } from "../ui/button";
+import { plural } from "../ui/format";
+import { ErrorNotice, Notice } from "../ui/notice";
+import { RelativeTime } from "../ui/time";
+import { TrialResult } from "./trial-result";
+
+function TrialBadge({ trial: { state, outdated, result } }: { trial: TrialView }): ReactNode {
+  if (outdated) return <Badge tone="warn">Outdated</Badge>;
+  if (result) return result.passed ? <Badge tone="good">Passed</Badge> : <Badge tone="danger">Failed</Badge>;
+  if (state === "stopped") return <Badge tone="warn">No result</Badge>;
+  return <Badge tone="info">{state === "queued" ? "Queued" : "Running"}</Badge>;
+}
+
+function Progress({ trial, status }: { trial: TrialView; status: TrialStatus }): ReactNode {
+  const { host, taskCount } = status;
+  if (trial.state === "stopped") return <Notice tone="warn">{trial.reason}</Notice>;
+  if (trial.result) return <p className="font-medium">{trial.result.summary}.</p>;
+  if (taskCount === null) return <p>The companion on {host.name} is not answering.</p>;
+  if (trial.state === "queued") return <p>Waiting for {host.name}, which runs one trial at a time.</p>;
+  return (
+    <p>
+      Run {trial.runsDone + 1} of {taskCount * 2} on {host.name}. You can leave this page.
+    </p>
+  );
+}
+
+function Offer({ status: { obstacle, taskCount, host } }: { status: TrialStatus }): ReactNode {
+  if (obstacle) return obstacle;
+  if (taskCount !== null)
+    return `A trial replays ${plural(taskCount, "task")} in a copy of this profile, before and after this change.`;
+  if (!host.online) return `No trial can run while the companion on ${host.name} is offline.`;
+  return (
+    <>
+      To try a skill before approving it, start the companion on {host.name} with{" "}
+      <code className="text-[13px] whitespace-nowrap">--canary-tasks FILE</code>.
+    </>
+  );
+}
+
+export function TrialPanel({ id, initial }: { id: string; initial: TrialStatus }): ReactNode {
+  const status = useLive("trialStatus", initial, { id }) ?? initial;
+  const { latest, underReview, failedBefore } = status;
+  const trying = useAct(tryStaged);
+  const mayTry = useConsole().may("secure");
+  if (!latest && !underReview) return null;
+  const isUnderWay = latest && !latest.outdated && ["queued", "running"].includes(latest.state);
+  const isOffered = underReview && !status.obstacle && status.taskCount !== null;
+
+  return (
+    <section aria-label="Canary trial" className="panel mt-5 grid grid-cols-1 gap-3 p-4">
+      <div className="flex items-center gap-2">
+        <h2 className="text-base font-semibold">Canary trial</h2>
+        {latest && <TrialBadge trial={latest} />}
+        {mayTry && isOffered && !isUnderWay && (
+          <Button size="small" className="ml-auto" disabled={trying.pending} onClick={() => trying.run(id)}>
+            <FlaskConical aria-hidden />
+            {latest ? "Try again" : "Try"}
+          </Button>
+        )}
+      </div>
+      <ErrorNotice message={trying.error} />
+      {latest?.outdated && (
+        <Notice tone="warn">The files have changed since. This was a trial of an earlier diff.</Notice>
+      )}
+      <div aria-live="polite" className="empty:hidden">
+        {latest && <Progress trial={latest} status={status} />}
+      </div>
+      {failedBefore > 0 && (
+        <Notice tone="warn">This same diff failed {plural(failedBefore, "earlier trial")}.</Notice>
+      )}
+      {latest?.result && <TrialResult report={latest.result} />}
+      <div className="grid gap-1 text-muted">
+        {latest && (
+          <p>
+            Asked for by {latest.requestedBy} <RelativeTime at={latest.requestedAt} />.{" "}
+            {latest.result &&
+              `Task set version ${latest.result.taskSet.version} (${latest.result.taskSet.sha256.slice(0, 12)}), policy version ${latest.policyVersion}.`}
+          </p>
+        )}
+        {underReview && (!latest || (!isOffered && !isUnderWay)) && (
+          <p>
+            <Offer status={status} />
+          </p>
+        )}
+        {(isOffered || latest) && (
+          <p>A canary is not a sandbox: calls that the gate releases really run on {status.host.name}.</p>
+        )}
+      </div>
+    </section>
+  );
+}
