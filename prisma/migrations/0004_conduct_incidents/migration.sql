@@ -1,3 +1,6 @@
+-- CreateEnum
+CREATE TYPE "TrialState" AS ENUM ('queued', 'running', 'finished', 'stopped');
+
 -- CreateTable
 CREATE TABLE "ConductFeed" (
     "profileId" UUID NOT NULL,
@@ -65,6 +68,37 @@ CREATE TABLE "MirrorChange" (
     CONSTRAINT "MirrorChange_pkey" PRIMARY KEY ("id")
 );
 
+-- CreateTable
+CREATE TABLE "Trial" (
+    "id" UUID NOT NULL,
+    "actionId" UUID NOT NULL,
+    "profileId" UUID NOT NULL,
+    "digest" TEXT NOT NULL,
+    "skills" TEXT[],
+    "laneId" UUID NOT NULL,
+    "state" "TrialState" NOT NULL,
+    "requestedBy" TEXT NOT NULL,
+    "requestedAt" TIMESTAMPTZ(3) NOT NULL,
+    "policyVersion" INTEGER,
+    "runsDone" INTEGER NOT NULL DEFAULT 0,
+    "endedAt" TIMESTAMPTZ(3),
+    "report" JSONB,
+    "reason" TEXT,
+
+    CONSTRAINT "Trial_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "TrialLane" (
+    "id" UUID NOT NULL,
+    "hostId" UUID NOT NULL,
+    "home" TEXT NOT NULL,
+    "taskCount" INTEGER NOT NULL,
+    "leasedUntil" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "TrialLane_pkey" PRIMARY KEY ("id")
+);
+
 -- CreateIndex
 CREATE INDEX "ConductSession_activeAt_id_idx" ON "ConductSession"("activeAt", "id");
 
@@ -76,3 +110,15 @@ CREATE UNIQUE INDEX "MirrorFolder_name_key" ON "MirrorFolder"("name");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "MirrorChange_serial_key" ON "MirrorChange"("serial");
+
+-- CreateIndex
+CREATE INDEX "Trial_actionId_idx" ON "Trial"("actionId");
+
+-- CreateIndex
+CREATE INDEX "Trial_profileId_endedAt_idx" ON "Trial"("profileId", "endedAt");
+
+-- CreateIndex
+CREATE INDEX "Trial_state_idx" ON "Trial"("state");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "TrialLane_hostId_home_key" ON "TrialLane"("hostId", "home");
