@@ -10,6 +10,7 @@ export interface Operator {
 }
 
 export const OPERATOR_FILE = "operator.json";
+export const CHECKPOINT_FILE = "audit-checkpoint.json";
 
 export function defaultDataFolder(demo = false): string {
   const folder = process.getuid?.() === 0 ? "/var/lib/countersign" : join(homedir(), ".countersign");

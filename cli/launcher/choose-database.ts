@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Refusal } from "@/lib/core/refusal";
+import { retentionNotices } from "@/lib/features/retention/setting";
 import type { DataFolder } from "./claim-folder";
 import { startCluster } from "./cluster";
 import { canRunCluster } from "./cluster-files";
@@ -9,6 +10,11 @@ import { findPostgres, postgresAccount } from "./find-postgres.js";
 import { ENGINE_FOLDERS, type RunningDatabase } from "./running-database";
 
 type Engine = keyof typeof ENGINE_FOLDERS;
+
+interface Opened {
+  database: RunningDatabase;
+  notices: string[];
+}
 
 const ENGINES = Object.keys(ENGINE_FOLDERS) as Engine[];
 
@@ -45,10 +51,7 @@ function bestEngine(): Engine {
 }
 
 /** Picks one of the three kinds of storage and opens it. */
-export async function openDatabase(
-  folder: DataFolder,
-  databaseUrl: string | undefined,
-): Promise<{ database: RunningDatabase; notices: string[] }> {
+export async function openStorage(folder: DataFolder, databaseUrl: string | undefined): Promise<Opened> {
   const forced = forcedEngine();
   const notices: string[] = [];
   if (databaseUrl) {
@@ -69,8 +72,15 @@ export async function openDatabase(
   if (engine === "cluster") return { database: await startCluster(folder.path), notices };
 
   notices.push(
-    "PGlite does not sync to disk. For real use, start with a new --data folder and PostgreSQL installed.",
+    "PGlite does not sync to disk. For real use, install PostgreSQL, back up, and restore into a new --data folder.",
   );
   const { startPglite } = await import("./pglite");
   return { database: await startPglite(folder.path), notices };
+}
+
+/** Opens the storage of a console that is starting, and says how long it keeps content. */
+export async function openDatabase(folder: DataFolder, databaseUrl: string | undefined): Promise<Opened> {
+  const retention = retentionNotices();
+  const { database, notices } = await openStorage(folder, databaseUrl);
+  return { database, notices: [...notices, ...retention] };
 }

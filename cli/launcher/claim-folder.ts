@@ -24,7 +24,9 @@ export interface DataFolder {
   release(): void;
 }
 
-function readMark(path: string): Mark | undefined {
+export class FolderInUse extends Refusal {}
+
+export function readMark(path: string): Mark | undefined {
   const file = join(path, MARK_FILE);
   if (!existsSync(file)) return undefined;
   const text = readFileSync(file, "utf8");
@@ -84,7 +86,7 @@ export async function claimFolder(folder: string, demo: boolean): Promise<DataFo
   if (!unlock) {
     const running = readOperator(path);
     const where = running ? `the console at ${running.url}` : "a console that is starting or stopping";
-    throw new Refusal(
+    throw new FolderInUse(
       "conflict",
       `${path} is in use by ${where}. Stop it, or choose another folder with --data.`,
     );

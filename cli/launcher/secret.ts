@@ -1,11 +1,12 @@
 import { randomBytes } from "node:crypto";
 import { chmodSync, existsSync, statSync } from "node:fs";
 import { join } from "node:path";
-import pg from "pg";
 import { Refusal } from "@/lib/core/refusal";
+import { withConnection } from "@/lib/services/db/migrate";
 import { writePrivateFile } from "../data-folder";
 import { readTextFile } from "./text-file";
 
+export const SECRET_FILE = "secret";
 const SHORTEST = 32;
 
 function checked(secret: string, source: string): string {
@@ -22,23 +23,26 @@ export function givenSecret(): string | undefined {
   return secret ? checked(secret.trim(), "COUNTERSIGN_SECRET") : undefined;
 }
 
-async function hasOwner(databaseUrl: string): Promise<boolean> {
-  const client = new pg.Client({ connectionString: databaseUrl });
-  await client.connect();
-  try {
-    return (await client.query('SELECT FROM "Instance"')).rowCount !== 0;
-  } finally {
-    await client.end();
-  }
+function hasOwner(databaseUrl: string): Promise<boolean> {
+  return withConnection(
+    databaseUrl,
+    async (client) => (await client.query('SELECT FROM "Instance"')).rowCount !== 0,
+  );
+}
+
+/** The secret in a data folder, if it has one. */
+export function readSecret(data: string): string | undefined {
+  const file = join(data, SECRET_FILE);
+  if (!existsSync(file)) return undefined;
+  if (statSync(file).mode & 0o077) chmodSync(file, 0o600);
+  return checked(readTextFile(file, "the secret").trim(), file);
 }
 
 /** The data folder's secret. One is made only for a migrated database that no console has used yet. */
 export async function storedSecret(data: string, databaseUrl: string): Promise<string> {
-  const file = join(data, "secret");
-  if (existsSync(file)) {
-    if (statSync(file).mode & 0o077) chmodSync(file, 0o600);
-    return checked(readTextFile(file, "the secret").trim(), file);
-  }
+  const stored = readSecret(data);
+  if (stored) return stored;
+  const file = join(data, SECRET_FILE);
   if (await hasOwner(databaseUrl)) {
     throw new Refusal(
       "conflict",

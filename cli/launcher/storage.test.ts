@@ -2,11 +2,11 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readFileSync, readdirSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, it, onTestFinished } from "vitest";
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { ConsoleClient } from "@/cli/console-client";
 import { packageRoot } from "@/cli/package-root";
 import { cleanEnvironment, runCli } from "@/test/cli";
-import { type TestConsole, clusterPid } from "@/test/console";
+import { type TestConsole, clusterPid, startConsole } from "@/test/console";
 import { refusalOfStart, scratchFolder, startForTest } from "@/test/launcher";
 import { createEmptyDatabase } from "@/test/postgres";
 import { isRunning, waitUntil } from "./processes";
@@ -16,9 +16,14 @@ const listApprovals = ({ url }: TestConsole, token: string) =>
   new ConsoleClient(url, token).request("GET", "/approvals");
 const NO_APPROVALS = { items: [] };
 
+// One console's life, in order, since a start is what costs.
 describe("a private cluster", () => {
-  it("is the default, keeps its files private, and stops with the console", async () => {
-    const running = await startForTest();
+  let running: TestConsole;
+  let token: string;
+  beforeAll(async () => void (running = await startConsole()));
+  afterAll(() => running.stop());
+
+  it("is the default, and keeps its files private", async () => {
     const { url, data } = running;
     expect(running.output()).toContain(`Countersign is running at ${url}\nStorage: a private PostgreSQL`);
     expect(running.output()).toContain(`node bin/countersign.js connect hermes --data ${data}`);
@@ -32,20 +37,14 @@ describe("a private cluster", () => {
 
     const created = await runCli(["token", "create", "--role", "approver", "--name", "lead", "--data", data]);
     expect(created).toEqual({ code: 0, stdout: expect.stringMatching(/^\S+\n$/), stderr: "" });
-    expect(await listApprovals(running, created.stdout)).toMatchObject(NO_APPROVALS);
+    token = created.stdout;
+    expect(await listApprovals(running, token)).toMatchObject(NO_APPROVALS);
     const reset = await runCli(["password", "reset", "lead", "--data", data]);
     expect((await fetch(reset.stdout.trim())).status).toBe(200);
     expect(await refusalOfStart(["--data", data])).toContain(`in use by the console at ${url}`);
-
-    const database = clusterPid(data);
-    expect(await running.kill("SIGINT")).toBe(0);
-    expect(isRunning(database)).toBe(false);
-    expect(readdirSync(data)).not.toContain("operator.json");
   });
 
   it("is adopted after kill -9, and recovers when it was killed too", async () => {
-    const running = await startForTest();
-    const token = await running.token("approver", "lead");
     const firstOperator = running.operator();
     const database = clusterPid(running.data);
 
@@ -65,19 +64,15 @@ describe("a private cluster", () => {
     expect(await listApprovals(running, token)).toMatchObject(NO_APPROVALS);
   });
 
-  it.runIf(process.platform === "linux")("works under a closed parent and a long, odd path", async () => {
-    const parent = scratchFolder();
-    const data = join(parent, "long ".repeat(30), "it's 100% é, #1");
-    const running = await startForTest({ data });
-    expect(await listApprovals(running, await running.token("approver", "lead"))).toMatchObject(NO_APPROVALS);
-    expect(modeOf(parent)).toBe(0o700);
-    expect(await running.stop()).toBe(0);
+  it("stops with the console", async () => {
+    const database = clusterPid(running.data);
+    expect(await running.kill("SIGINT")).toBe(0);
+    expect(isRunning(database)).toBe(false);
+    expect(readdirSync(running.data)).not.toContain("operator.json");
   });
 
   it("never starts afresh over a lost secret, database or PostgreSQL", async () => {
-    const running = await startForTest();
     const { data } = running;
-    await running.kill("SIGTERM");
     const noPostgres = { COUNTERSIGN_POSTGRES_BIN: scratchFolder() };
     expect(await refusalOfStart(["--data", data], noPostgres)).toMatch(
       /needs PostgreSQL \d+, and none was found/,
@@ -126,9 +121,9 @@ describe("PGlite", () => {
 });
 
 describe("DATABASE_URL", () => {
-  it("serves replicas that share its secret, and refuses others", async () => {
+  it("serves replicas that share its secret, refuses others, and ends a long-poll when told to stop", async () => {
     const databaseUrl = await createEmptyDatabase();
-    const first = await startForTest({ databaseUrl });
+    const first = await startForTest({ databaseUrl, policy: "mode: manual\n" });
     expect(first.output()).toMatch(/Storage: PostgreSQL \d+ from DATABASE_URL/);
     const secret = readFileSync(join(first.data, "secret"), "utf8");
     const second = await startForTest({
@@ -144,16 +139,8 @@ describe("DATABASE_URL", () => {
 
     const stranger = { DATABASE_URL: databaseUrl, COUNTERSIGN_SECRET: "x".repeat(32) };
     expect(await refusalOfStart(["--data", scratchFolder()], stranger)).toMatch(/secret/i);
-    await first.kill("SIGTERM");
-    expect(await refusalOfStart(["--data", first.data])).toContain("DATABASE_URL, which is not set");
-  });
 
-  it("ends a waiting agent's long-poll when it is told to stop", async () => {
-    const running = await startForTest({
-      databaseUrl: await createEmptyDatabase(),
-      policy: "mode: manual\n",
-    });
-    const agent = new ConsoleClient(running.url, await running.token("agent", "worker"));
+    const agent = new ConsoleClient(first.url, await first.token("agent", "worker"));
     const held = await agent.request<{ id: string }>("POST", "/actions", {
       tool: "terminal",
       args: { command: "touch notes" },
@@ -162,16 +149,22 @@ describe("DATABASE_URL", () => {
     const poll = agent.request("GET", `/actions/${held.id}?wait=50`).finally(() => (waiting = false));
     onTestFinished(async () => void (await poll.catch(() => {})));
     expect(await waitUntil(() => !waiting, 1)).toBe(false);
-    expect(await running.kill("SIGTERM")).toBe(0);
+    expect(await first.kill("SIGTERM")).toBe(0);
     expect(await poll).toMatchObject({ state: "held" });
+    expect(await refusalOfStart(["--data", first.data])).toContain("DATABASE_URL, which is not set");
   });
 });
 
 describe("--demo", () => {
-  it("ignores DATABASE_URL, and its folder never serves real data", async () => {
-    const running = await startForTest({ demo: true, databaseUrl: "not a database", secret: "short" });
+  it("ignores DATABASE_URL, works under a closed parent and a long, odd path, and never serves real data", async () => {
+    const parent = scratchFolder();
+    // Elsewhere a socket's path cannot be made shorter.
+    const data = join(parent, "long ".repeat(process.platform === "linux" ? 30 : 0), "it's 100% é, #1");
+    const running = await startForTest({ data, demo: true, databaseUrl: "not a database", secret: "short" });
     expect(running.output()).toContain("Storage: a private PostgreSQL");
+    expect(await listApprovals(running, await running.token("approver", "lead"))).toHaveProperty("items");
+    expect(modeOf(parent)).toBe(0o700);
     expect(await running.kill("SIGTERM")).toBe(0);
-    expect(await refusalOfStart(["--data", running.data])).toContain("holds a demo");
+    expect(await refusalOfStart(["--data", data])).toContain("holds a demo");
   });
 });

@@ -36,9 +36,14 @@ function factsOf({ id, person, note, createdAt, endedAt, walkedSession, agent }:
   ];
 }
 
+function whyNoComparison({ removedByRetention, endedAt }: Rollback): string {
+  if (removedByRetention) return "The comparison was removed by retention.";
+  return endedAt ? "No comparison is on record for this attempt." : "This is shown when the undo ends.";
+}
+
 export function RollbackScreen({ initial }: { initial: Rollback }): ReactNode {
   const rollback = useLive("rollback", initial, { id: initial.id });
-  const { status, reason, notUndone, differences, endedAt, otherAttempts } = rollback;
+  const { status, reason, notUndone, differences, otherAttempts } = rollback;
   return (
     <>
       <BackLink href="/history/rollbacks">Rollbacks</BackLink>
@@ -64,9 +69,7 @@ export function RollbackScreen({ initial }: { initial: Rollback }): ReactNode {
         {differences ? (
           <DifferenceList differences={differences} />
         ) : (
-          <Notice>
-            {endedAt ? "No comparison is on record for this attempt." : "This is shown when the undo ends."}
-          </Notice>
+          <Notice>{whyNoComparison(rollback)}</Notice>
         )}
       </Section>
       {otherAttempts.length > 0 && (

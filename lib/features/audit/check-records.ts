@@ -1,10 +1,12 @@
 import { leafHash } from "@/lib/core/merkle/hash";
 import type { Range } from "@/lib/core/merkle/tree";
 import { fieldsOf } from "@/lib/core/merkle/verdict";
+import type { Entry } from "@/lib/services/audit/events";
 import { isMarked } from "@/lib/services/audit/mark";
 import type { OwnCheckpoint } from "@/lib/services/audit/signer";
 import { beginsWith, hashAtLevel, packHashes, readTree } from "@/lib/services/audit/tree-store";
 import { db } from "@/lib/services/db/client";
+import { loadRetention, type RetentionTest } from "../retention/horizon";
 import type { Finding } from "./findings";
 import { inheritanceMark } from "./seal";
 
@@ -13,6 +15,7 @@ const FAULTS = {
   edited: "no longer matches the hash that was sealed for it.",
   relabelled: "is filed under another id, time, type or action than its entry says.",
   content: "has content that does not match the hash in its entry.",
+  emptied: "has lost its content, and no record of retention accounts for that.",
   forged: "was not written by a console, or was changed before it was sealed.",
   hashes: "has subtree hashes that do not follow from the records.",
   leaf: "was removed from the tree.",
@@ -32,7 +35,7 @@ interface StoredRecord {
   contentHash: string | null;
 }
 
-function faultOf(record: StoredRecord, inherited: boolean): Fault | undefined {
+function faultOf(record: StoredRecord, inherited: boolean, retired: RetentionTest): Fault | undefined {
   const { entry } = record;
   if (entry === null) return "removed";
   if (leafHash(entry) !== hashAtLevel(record.hashes, 0)) return "edited";
@@ -41,7 +44,9 @@ function faultOf(record: StoredRecord, inherited: boolean): Fault | undefined {
   if (record.contentHash !== null && record.contentHash !== content) return "content";
   const filedRight =
     id === record.eventId && at === record.at?.toJSON() && type === record.type && action === record.actionId;
-  return filedRight ? undefined : "relabelled";
+  if (!filedRight) return "relabelled";
+  const lost = content !== undefined && record.contentHash === null;
+  return lost && !inherited && !retired(JSON.parse(entry) as Entry) ? "emptied" : undefined;
 }
 
 async function inheritedCount(log: number): Promise<number> {
@@ -62,10 +67,11 @@ export async function checkRecords(head: OwnCheckpoint, [start, end]: Range): Pr
     WHERE l.log = ${log} AND l.index >= ${start} AND l.index < ${end} ORDER BY l.index`;
   const byIndex = new Map(records.map((record) => [Number(record.index), record]));
   const [tree, inherited] = [await readTree(db(), log, start), await inheritedCount(log)];
+  const retired = await loadRetention();
   const faults = new Map<number, Fault>();
   for (let index = start; index < end; index++) {
     const record = byIndex.get(index);
-    let fault = record ? faultOf(record, index < inherited) : "leaf";
+    let fault = record ? faultOf(record, index < inherited, retired) : "leaf";
     const hashesHold = packHashes(tree.append(hashAtLevel(record?.hashes, 0))).equals(
       record?.hashes ?? Buffer.of(),
     );

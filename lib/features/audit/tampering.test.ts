@@ -46,6 +46,11 @@ beforeEach(async () => {
 
 it.each([
   [
+    "content that retention did not remove",
+    `DELETE FROM "AuditContent" WHERE "eventId" = ${eventAt(10)}`,
+    /^tampered: Record 10 has lost its content, and no record of retention accounts for that.$/,
+  ],
+  [
     "an edited entry",
     editEntry(5),
     /^tampered: Record 5 no longer matches the hash that was sealed for it.$/,
@@ -137,10 +142,8 @@ it("shows a function that was replaced to record nothing, although no alert can 
   expect(await found()).toBe("tampered: The database function record_event was dropped or replaced.");
 });
 
-it("takes pruned content and an event queued twice for what they are, and not an event removed from the queue", async () => {
-  await tamper(
-    `DELETE FROM "AuditContent"; INSERT INTO "AuditPending" SELECT serial + 100, id FROM "AuditEvent"`,
-  );
+it("takes an event queued twice for what it is, and not an event removed from the queue", async () => {
+  await tamper(`INSERT INTO "AuditPending" SELECT serial + 100, id FROM "AuditEvent"`);
   await verifyNow(OPERATOR);
   expect(await found()).toBe("verified: ");
   await writeEvents(1);

@@ -7,6 +7,7 @@ import { db } from "@/lib/services/db/client";
 import { Prisma } from "@/lib/services/db/generated/client";
 import { isId } from "@/lib/services/db/ids";
 import { toPage, type Page } from "@/lib/services/db/pages";
+import { REMOVED_TEXT, removedByRetention } from "../retention/horizon";
 import { catchUp } from "./catch-up";
 import { agentNamed, allOf, during, PAGE_SIZE, personNamed, planAfresh, readFilter } from "./filtering";
 import type { Found } from "./rows";
@@ -67,6 +68,7 @@ async function readEvents(ids: string[]): Promise<EventRow[]> {
   const names = await namesOf(
     events.flatMap(({ actor, facts }) => [actor.id, ...Object.values(facts ?? {})]),
   );
+  const removed = await removedByRetention(ids);
   return events.map(({ id, at, type, actor, action, facts, body, headline }) => {
     const event = {
       id,
@@ -77,7 +79,11 @@ async function readEvents(ids: string[]): Promise<EventRow[]> {
       actionId: action ?? null,
       headline,
       rollbackId: type === "action.undo_started" ? id : isId(facts?.undo) ? facts.undo : null,
-      details: { ...detailsOf(JSON.parse(body ?? "{}") as object, names), ...detailsOf(facts ?? {}, names) },
+      details: {
+        ...detailsOf(JSON.parse(body ?? "{}") as object, names),
+        ...detailsOf(facts ?? {}, names),
+        ...(removed.has(id) && { content: REMOVED_TEXT }),
+      },
     };
     return { ...event, summary: describeEvent(event) };
   });

@@ -14,6 +14,7 @@ import { newId } from "@/lib/services/db/ids";
 import type { Page } from "@/lib/services/db/pages";
 import { requireExporter } from "../audit/export";
 import { inertLine } from "../gate/shown";
+import { REMOVED_TEXT, removedByRetention } from "../retention/horizon";
 import { findEvents } from "./events";
 import { readFilter } from "./filtering";
 import { findActions } from "./list";
@@ -29,7 +30,9 @@ async function loadCalls(ids: string[]): Promise<Map<string, string | null>> {
   const rows = await db().$queryRaw<{ id: string; call: string | null }[]>`
     SELECT "eventId" AS id, CASE WHEN length(display) > ${LONGEST_CALL} THEN left(display, ${LONGEST_CALL}) || '…' ELSE display END AS call
     FROM "AuditContent", LATERAL (SELECT body::json->>'display' AS display OFFSET 0) shown WHERE "eventId" = ANY (${ids}::uuid[])`;
-  return new Map(rows.map(({ id, call }) => [id, call]));
+  const calls = new Map(rows.map(({ id, call }) => [id, call]));
+  for (const id of await removedByRetention(ids.filter((id) => !calls.has(id)))) calls.set(id, REMOVED_TEXT);
+  return calls;
 }
 
 interface Source {

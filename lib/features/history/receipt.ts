@@ -1,11 +1,12 @@
 import type { HistoryRow } from "@/lib/core/api/history";
 import type { Entry, EventFacts, EventType } from "@/lib/services/audit/events";
-import { requireAbility, type Actor } from "@/lib/services/auth/actor";
+import { requireAbility, SYSTEM, type Actor } from "@/lib/services/auth/actor";
 import { databaseNow, db } from "@/lib/services/db/client";
 import { isId } from "@/lib/services/db/ids";
 import { loadReach } from "../channels/delivery-state";
 import { loadShown } from "../gate/shown";
 import { noSuchAction, WITH_NAMES } from "../gate/wire";
+import { removedByRetention } from "../retention/horizon";
 import { toCard, type ActionCard } from "./card";
 import { unnamed } from "./events";
 import { rollbacksOf, type RollbackRow } from "./rollbacks";
@@ -22,6 +23,9 @@ export interface Step {
   reason?: string;
   result?: string;
 }
+
+/** One record of retention covers many actions, so this step has no time or facts of its own. */
+const REMOVED = { type: "retention.applied", at: "", actor: SYSTEM.name, facts: {} } as const;
 
 export interface Receipt {
   card: ActionCard;
@@ -44,6 +48,7 @@ export async function readReceipt(actor: Actor, id: string): Promise<Receipt> {
     readSteps(id),
     loadReach([action]),
   ]);
+  if ((await removedByRetention([id])).has(id)) steps.push({ ...REMOVED, id });
   return { card: { ...toCard(actor, action, shown(id), now), reach: reach(id) }, steps };
 }
 

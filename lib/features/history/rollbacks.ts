@@ -7,6 +7,7 @@ import { db } from "@/lib/services/db/client";
 import { Prisma, type Undo, type UndoStatus } from "@/lib/services/db/generated/client";
 import { isId } from "@/lib/services/db/ids";
 import { toPage, type Page } from "@/lib/services/db/pages";
+import { removedByRetention } from "../retention/horizon";
 import { agentNamed, allOf, during, PAGE_SIZE, personNamed, readFilter } from "./filtering";
 import { readRows } from "./rows";
 
@@ -37,6 +38,7 @@ export interface Rollback extends RollbackRow {
   action: HistoryRow;
   /** Null until it ends, and where its content was pruned. */
   differences: Differences | null;
+  removedByRetention: boolean;
   otherAttempts: RollbackRow[];
 }
 
@@ -104,5 +106,12 @@ export async function readRollback(actor: Actor, id: string): Promise<Rollback> 
   const { differences = null } = JSON.parse(ending?.body ?? "{}") as { differences?: Differences };
   const [action] = await readRows([undo.actionId]);
   const otherAttempts = (await rollbacksOf(undo.actionId)).filter((other) => other.id !== id);
-  return { ...toRow(undo), action: action!, differences, otherAttempts };
+  const removed = await removedByRetention(undo.endEventId ? [undo.endEventId] : []);
+  return {
+    ...toRow(undo),
+    action: action!,
+    differences,
+    removedByRetention: removed.size > 0,
+    otherAttempts,
+  };
 }

@@ -107,6 +107,13 @@ export async function readReview(actor: Actor, id: string): Promise<StagedReview
 
 async function viewFiles(id: string, unmasked: boolean): Promise<StagedFiles> {
   const write = await findWrite(id);
+  // Every write names at least its record, until retention takes that away.
+  if (write.contentIds.length === 0)
+    return {
+      sameAs: shortDigest(write.action),
+      files: [],
+      record: "This write's diff was removed by retention.",
+    };
   const contents = await loadContents(write.contentIds);
   const files = withBytes(filesOf(write), contents);
   if (!files) throw new Refusal("unavailable", "The content of this write is no longer stored.");

@@ -18,13 +18,16 @@ const CREATE_HISTORY = `
     applied_steps_count integer NOT NULL DEFAULT 0
   )`;
 
-interface Migration {
+/** A table that exists only while a restore fills the database, so that no console starts on half of one. */
+export const UNFINISHED_RESTORE = "_unfinished_restore";
+
+export interface Migration {
   name: string;
   sql: string;
   checksum: string;
 }
 
-function readMigrations(folder: string): Migration[] {
+export function readMigrations(folder: string): Migration[] {
   return readdirSync(folder)
     .filter((name) => existsSync(join(folder, name, "migration.sql")))
     .sort()
@@ -37,11 +40,27 @@ function readMigrations(folder: string): Migration[] {
     });
 }
 
-async function findPending(client: pg.Client, migrations: Migration[]): Promise<Migration[]> {
-  const { rows: applied } = await client.query<{ name: string; checksum: string }>(
+export type AppliedMigration = Omit<Migration, "sql">;
+
+export async function appliedMigrations(client: pg.Client): Promise<AppliedMigration[]> {
+  const { rows } = await client.query<AppliedMigration>(
     `SELECT migration_name AS name, checksum FROM _prisma_migrations
      WHERE finished_at IS NOT NULL AND rolled_back_at IS NULL ORDER BY migration_name`,
   );
+  return rows;
+}
+
+export async function hasTable(client: pg.Client, name: string): Promise<boolean> {
+  return (await client.query("SELECT WHERE to_regclass(quote_ident($1)) IS NOT NULL", [name])).rowCount === 1;
+}
+
+export async function refuseUnfinishedRestore(client: pg.Client): Promise<void> {
+  if (await hasTable(client, UNFINISHED_RESTORE))
+    throw new Refusal("conflict", "A restore into this database did not finish. Run it again.");
+}
+
+async function findPending(client: pg.Client, migrations: Migration[]): Promise<Migration[]> {
+  const applied = await appliedMigrations(client);
   for (const { name, checksum } of applied) {
     const known = migrations.find((migration) => migration.name === name);
     if (!known) {
@@ -77,22 +96,48 @@ async function apply(client: pg.Client, { name, sql, checksum }: Migration): Pro
   }
 }
 
-/** Applies the migrations in `folder` that the database lacks, and returns their names. Replicas may race. */
-export async function migrate(databaseUrl: string, folder: string): Promise<string[]> {
-  const migrations = readMigrations(folder);
+/** Call with the lock held. Returns the names of those that the database lacked. */
+export async function applyMigrations(client: pg.Client, migrations: Migration[]): Promise<string[]> {
+  await client.query(CREATE_HISTORY);
+  const pending = await findPending(client, migrations);
+  for (const migration of pending) await apply(client, migration);
+  return pending.map(({ name }) => name);
+}
+
+export async function withConnection<T>(
+  databaseUrl: string,
+  work: (client: pg.Client) => Promise<T>,
+): Promise<T> {
   const client = new pg.Client({ connectionString: databaseUrl });
   // A lost connection also fails the query in flight, which reports it.
   client.on("error", () => {});
   await client.connect();
   try {
-    await client.query("SELECT pg_advisory_lock($1)", [MIGRATION_LOCK]);
-    await client.query(CREATE_HISTORY);
-    const pending = await findPending(client, migrations);
-    for (const migration of pending) await apply(client, migration);
-    // PGlite's one session outlives the connection, and would keep the lock.
-    await client.query("SELECT pg_advisory_unlock($1)", [MIGRATION_LOCK]);
-    return pending.map(({ name }) => name);
+    return await work(client);
   } finally {
     await client.end();
   }
+}
+
+/** Every console that starts on this database waits for `work`. */
+export function withMigrationLock<T>(
+  databaseUrl: string,
+  work: (client: pg.Client) => Promise<T>,
+): Promise<T> {
+  return withConnection(databaseUrl, async (client) => {
+    await client.query("SELECT pg_advisory_lock($1)", [MIGRATION_LOCK]);
+    const result = await work(client);
+    // PGlite's one session outlives the connection, and would keep the lock.
+    await client.query("SELECT pg_advisory_unlock($1)", [MIGRATION_LOCK]);
+    return result;
+  });
+}
+
+/** Applies the migrations in `folder` that the database lacks, and returns their names. Replicas may race. */
+export async function migrate(databaseUrl: string, folder: string): Promise<string[]> {
+  const migrations = readMigrations(folder);
+  return withMigrationLock(databaseUrl, async (client) => {
+    await refuseUnfinishedRestore(client);
+    return applyMigrations(client, migrations);
+  });
 }
