@@ -69,6 +69,15 @@ CREATE TABLE "MirrorChange" (
 );
 
 -- CreateTable
+CREATE TABLE "Retention" (
+    "id" INTEGER NOT NULL DEFAULT 1,
+    "eventId" UUID NOT NULL,
+    "before" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "Retention_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
 CREATE TABLE "Trial" (
     "id" UUID NOT NULL,
     "actionId" UUID NOT NULL,
