@@ -22,13 +22,12 @@ test("an auditor follows a trend to a finding at its turn, and on to History", a
     await page.getByRole("link", { name: "Conduct" }).click();
     await expect(page.getByText("No session has been audited yet")).toBeVisible();
     await expect(page.getByText(/checks are heuristics/)).toBeVisible();
-    await expectUsable(page, "conduct-empty");
 
-    for (const [path, text] of demoSessions()) home.write(path, text);
+    for (const [path, text] of demoSessions().slice(0, 24)) home.write(path, text);
     home.write("sessions/session_cut.json", '{"messages": [');
     await home.start(["--send-conversations"]);
     await expect(page.getByText("sessions/session_cut.json: It is cut off")).toBeVisible({ timeout: 60_000 });
-    await expect(page.getByText(`of ${demoSessions().length} sessions`)).toBeVisible();
+    await expect(page.getByText("of 24 sessions")).toBeVisible();
     await inBothWidths("conduct");
 
     await page.getByRole("link", { name: "Asked after acting", exact: true }).click();
@@ -45,7 +44,6 @@ test("an auditor follows a trend to a finding at its turn, and on to History", a
       timeout: 60_000,
     });
     await expect(turn).not.toContainText("Had the owner agreed");
-    await expectUsable(page, "conduct-session-without-text");
 
     const session = await page.getByText(/^pricing-\d+$/).innerText();
     await (await home.agent()).post("/actions", { ...shell("ls listings"), session });

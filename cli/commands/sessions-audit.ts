@@ -3,7 +3,8 @@ import { RunningTotals, type Totals } from "@/lib/core/conduct/totals";
 import type { AuditMode } from "@/lib/core/conduct/types";
 import { plainLine } from "@/lib/core/risk/findings";
 import { countOf, groupDigits } from "@/lib/core/text/words";
-import { readHistory } from "@/lib/host/sessions/read-history";
+import type { OnProblem } from "@/lib/host/sessions/find";
+import { checked, readHistory } from "@/lib/host/sessions/read-history";
 import { showProgress } from "../audit/progress";
 
 export interface Flags {
@@ -65,13 +66,15 @@ export async function* auditOutput(
   const opening = '{"sessions":[';
   let count = 0;
 
+  const onProblem: OnProblem = (path, reason) =>
+    errors.push({ path: plainLine(path, 1000), reason: plainLine(reason, 1000) });
   const history = readHistory(paths, mode, {
-    onProblem: (path, reason) =>
-      errors.push({ path: plainLine(path, 1000), reason: plainLine(reason, 1000) }),
+    onProblem,
     onProgress: (share) => progress.update(count, share),
   });
   for await (const transcript of history) {
-    const report = auditSession(transcript, { mode, quote });
+    const report = checked(transcript, (each) => auditSession(each, { mode, quote }), onProblem);
+    if (!report) continue;
     running.add(report);
     if (process.stdout.isTTY) progress.end();
     yield json ? (count > 0 ? "," : opening) + JSON.stringify(report) : sessionText(report);

@@ -67,6 +67,23 @@ describe("sessions audit", () => {
     await expect(audit(home.at("none"))).rejects.toThrow("There is no file or folder");
   });
 
+  it("goes on past a session that the checks cannot take, and says what JSON Lines are", async () => {
+    const nested = `${"[".repeat(50_000)}${"]".repeat(50_000)}`;
+    const home = scratchHome({
+      "deep.json": `{"messages": [{"role": "tool", "content": {"a": ${nested}}}]}`,
+      "export.json": `${file("x", CALM)}\n${file("y", CALM)}\n`,
+      "good.json": file("good", RASH),
+    });
+    expect(await audit(home.path)).toMatchObject({
+      code: 1,
+      sessions: [{ id: "good" }],
+      errors: [
+        { path: home.at("export.json"), reason: expect.stringContaining("JSON Lines") },
+        { path: home.at("deep.json"), reason: expect.stringContaining("nested too deeply") },
+      ],
+    });
+  });
+
   it("takes a session, its dump and its rows for one conversation, except as published", async () => {
     const { home } = runningHome();
     home.write("sessions/session_one.json", file("one", RASH));

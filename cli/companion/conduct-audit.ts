@@ -3,8 +3,12 @@ import fs from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { decoded } from "@/lib/core/conduct/transcript";
 import type { Change, ChangesRequest } from "@/lib/host/sessions/changes";
 import { packageRoot } from "../package-root";
+
+/** What was sent by then stays, and the next audit goes on from there. */
+const PATIENCE_MS = 30 * 60_000;
 
 export type Audit = (request: ChangesRequest, signal: AbortSignal) => AsyncIterable<Change>;
 
@@ -18,6 +22,7 @@ export const auditInChild: Audit = async function* (request, signal) {
     {
       env: { ...process.env, TMPDIR: scratch },
       signal,
+      timeout: PATIENCE_MS,
     },
   );
   let said = "";
@@ -29,7 +34,9 @@ export const auditInChild: Audit = async function* (request, signal) {
     child.stderr.on("data", (chunk) => (said = `${said}${chunk}`.slice(0, 300)));
     child.stdin.on("error", () => undefined).end(JSON.stringify(request));
     for await (const line of createInterface({ input: child.stdout })) {
-      const change = JSON.parse(line) as Change;
+      const change = decoded(line) as Change | string;
+      // A child that was killed may leave half a line, which a parser's error would quote.
+      if (typeof change === "string") break;
       yield change;
       if ("end" in change) return;
     }

@@ -7,8 +7,8 @@ import { ProfileFeed } from "./conduct-profile";
 import type { SideTask, SideTaskSetting } from "./side-task";
 
 const LOOK_MS = 5000;
-/** A profile rests for fifty times as long as its last update took, so a large state.db is copied rarely. */
-const REST_MS = { perMsSpent: 50, longest: 15 * 60_000, afterFailure: 30_000 };
+/** A profile rests for thirty times as long as its last update took, so a large state.db is copied rarely. */
+const REST_MS = { perMsSpent: 30, longest: 15 * 60_000, afterFailure: 30_000 };
 
 export interface ConductFeedOptions {
   sendConversations?: boolean;

@@ -5,7 +5,8 @@ import { RelativeTime } from "../ui/time";
 
 /** Each reason why the figures may be short of the truth. */
 export function FeedNotices({ feed }: { feed: FeedRow }): ReactNode {
-  const { agent, online, auditedAt, problems } = feed;
+  const { agent, online, disconnected, auditedAt, problems } = feed;
+  if (disconnected) return null;
   return (
     <>
       {online && !auditedAt && (

@@ -25,6 +25,11 @@ function parsed(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch {
+    if (isRecord(decoded(text.split("\n", 1)[0])))
+      throw new Refusal(
+        "invalid",
+        "It is JSON Lines, which is not read. Audit the state.db that it came from.",
+      );
     // The parser's own message quotes the conversation.
     throw new Refusal("invalid", "It is cut off, or is not JSON.");
   }

@@ -86,6 +86,14 @@ describe("conduct findings", () => {
     expect([first.items.length, second.next]).toEqual([50, null]);
   });
 
+  it("tells a host that is offline from one that was disconnected", async () => {
+    const { host, read } = await fedHost();
+    await db().host.update({ where: { id: host.id! }, data: { lastSeenAt: new Date(0) } });
+    expect((await read()).feeds).toMatchObject([{ online: false, disconnected: false, auditedAt: null }]);
+    await db().token.updateMany({ where: { hostId: host.id }, data: { revokedAt: new Date() } });
+    expect((await read()).feeds).toMatchObject([{ disconnected: true }]);
+  });
+
   it("names the cause of a bad filter", async () => {
     const { read } = await fedHost();
     await expect(read({ rule: "x" })).rejects.toThrow(/must be one of SESSION_START/);

@@ -20,6 +20,8 @@ export interface SessionRow {
 export interface FeedRow {
   agent: string;
   online: boolean;
+  /** Its host has no token left, so it is away on purpose. */
+  disconnected: boolean;
   /** Null while its first audit runs. */
   auditedAt: string | null;
   /** Of its latest session in any period. */
@@ -38,12 +40,13 @@ export interface ConductOverview {
   next: string | null;
 }
 
-type RawFeed = Pick<FeedRow, "agent" | "problems"> &
+type RawFeed = Pick<FeedRow, "agent" | "disconnected" | "problems"> &
   Record<"lastSeenAt" | "auditedAt" | "lastActiveAt", Date | null>;
 
 async function readFeeds(tx: Tx, ofAgent: Prisma.Sql, now: Date): Promise<FeedRow[]> {
   const feeds = await tx.$queryRaw<RawFeed[]>`
     SELECT a.name AS agent, h."lastSeenAt", f."auditedAt", f.problems,
+      NOT EXISTS (SELECT FROM "Token" WHERE "hostId" = h.id AND "revokedAt" IS NULL) AS disconnected,
       (SELECT max("activeAt") FROM "ConductSession" WHERE "profileId" = p.id) AS "lastActiveAt"
     FROM "ConductFeed" f JOIN "Profile" p ON p.id = f."profileId"
       JOIN "Agent" a ON a.id = p."agentId" JOIN "Host" h ON h.id = p."hostId"
@@ -51,6 +54,7 @@ async function readFeeds(tx: Tx, ofAgent: Prisma.Sql, now: Date): Promise<FeedRo
   return feeds.map((feed) => ({
     agent: feed.agent,
     online: isOnline(feed, now),
+    disconnected: feed.disconnected,
     auditedAt: feed.auditedAt?.toISOString() ?? null,
     lastActiveAt: feed.lastActiveAt?.toISOString() ?? null,
     problems: feed.problems,

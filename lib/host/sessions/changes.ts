@@ -9,7 +9,7 @@ import { plainLine } from "@/lib/core/risk/findings";
 import { Bounds } from "../companion/bounds";
 import { stampOf } from "../companion/stamp";
 import { historyOfProfile, isDatabase, type OnProblem } from "./find";
-import { readSessionFile, reasonOf } from "./read-history";
+import { checked, readSessionFile, reasonOf } from "./read-history";
 import { type StoredSession, storedSessions } from "./state-db";
 
 /** What one reading of a file taught, so that it is not read again until it changes. */
@@ -109,10 +109,11 @@ export async function* changedSessions(request: ChangesRequest): AsyncIterable<C
     let longest: Transcript | undefined = stored?.read();
     for (const { path } of copies)
       for (const copy of readSessionFile(path, onProblem)) longest = longest ? merged(longest, copy) : copy;
-    if (!longest) return;
+    const outline = longest && checked(longest, (each) => outlineSession(each, conversations), onProblem);
+    if (!outline) return;
     const lastMs = copies.reduce((last, { atMs }) => Math.max(last, atMs), activity?.lastMs ?? 0);
-    const activeAt = new Date(Math.min(lastMs, Date.now())).toISOString();
-    yield { audited: { session, revision, activeAt, ...outlineSession(longest, conversations) } };
+    const activeAt = new Date(Math.min(Math.max(lastMs, 0), Date.now())).toISOString();
+    yield { audited: { session, revision, activeAt, ...outline } };
   }
 
   let isWhole = true;

@@ -58,13 +58,22 @@ function entriesOf(folder: string, onProblem: OnProblem): fs.Dirent[] {
   }
 }
 
+/** A broken link or a pipe has none, and is named when it is read. */
+export function realPathOf(path: string): string {
+  try {
+    return fs.realpathSync.native(path);
+  } catch {
+    return path;
+  }
+}
+
 /** The databases and the JSON files that these paths name or hold, each once. */
 export function findHistory(paths: string[], onProblem: OnProblem): { databases: string[]; files: string[] } {
   const found = new Map<string, string>();
   for (const given of paths) {
     if (!fs.existsSync(given)) throw new Refusal("not_found", `There is no file or folder at ${given}.`);
     for (const path of fs.statSync(given).isDirectory() ? inFolder(given, onProblem) : [given]) {
-      const real = fs.existsSync(path) ? fs.realpathSync.native(path) : path;
+      const real = realPathOf(path);
       if (!found.has(real)) found.set(real, path);
     }
   }

@@ -20,6 +20,21 @@ export function reasonOf(error: unknown): string {
   return `It cannot be read: ${messageOf(error)}.`;
 }
 
+/** Undefined if the checks fail on a conversation, which must not cost the others their audit. */
+export function checked<Result>(
+  transcript: Transcript,
+  check: (transcript: Transcript) => Result,
+  onProblem: OnProblem,
+): Result | undefined {
+  try {
+    return check(transcript);
+  } catch (error) {
+    const cause = error instanceof RangeError ? "it is too large or nested too deeply" : messageOf(error);
+    onProblem(transcript.source, `Its session ${transcript.id} cannot be checked: ${cause}.`);
+    return undefined;
+  }
+}
+
 /** Empty if it cannot be read. */
 export function readSessionFile(path: string, onProblem: OnProblem): Transcript[] {
   try {

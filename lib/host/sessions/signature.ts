@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { setImmediate as giveWay } from "node:timers/promises";
 import { stampOf } from "../companion/stamp";
 import { codeOf } from "../hermes/files";
-import { historyOfProfile, isDatabase } from "./find";
+import { historyOfProfile, isDatabase, realPathOf } from "./find";
 
 const FILES_AT_A_TIME = 200;
 
@@ -17,7 +17,7 @@ function stampAt(path: string): string {
 
 /** SQLite keeps its log and journal beside the real file, not beside a link to it. */
 function partsOf(database: string): string[] {
-  const real = fs.existsSync(database) ? fs.realpathSync.native(database) : database;
+  const real = realPathOf(database);
   return [real, `${real}-wal`, `${real}-journal`];
 }
 
