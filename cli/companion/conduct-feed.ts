@@ -8,7 +8,7 @@ import type { SideTask, SideTaskSetting } from "./side-task";
 
 const LOOK_MS = 5000;
 /** A profile rests for thirty times as long as its last update took, so a large state.db is copied rarely. */
-const REST_MS = { perMsSpent: 30, longest: 15 * 60_000, afterFailure: 30_000 };
+const REST_MS = { perMsSpent: 30, longest: 15 * 60_000, afterFirst: 60_000, afterFailure: 30_000 };
 
 export interface ConductFeedOptions {
   sendConversations?: boolean;
@@ -49,7 +49,9 @@ export function conductFeed({ bounds, log }: SideTaskSetting, options: ConductFe
       );
       if (complaint && complaint !== fed.complaint && !signal.aborted) log(complaint);
       fed.complaint = complaint;
-      const rest = Math.min((performance.now() - started) * REST_MS.perMsSpent, REST_MS.longest);
+      // The first update may audit the whole history, which says little of what the next will cost.
+      const longest = fed.restsUntil === 0 ? REST_MS.afterFirst : REST_MS.longest;
+      const rest = Math.min((performance.now() - started) * REST_MS.perMsSpent, longest);
       fed.restsUntil = performance.now() + Math.max(rest, complaint ? REST_MS.afterFailure : 0);
     }
 
