@@ -24,3 +24,35 @@ export function printTable(rows: readonly (readonly string[])[]): void {
     console.log(`  ${cells.join("  ")}`);
   }
 }
+
+export function percentile(values: readonly number[], share: number): number {
+  return values.toSorted((a, b) => a - b)[Math.floor(values.length * share)] ?? NaN;
+}
+
+export type Target = { name: string; value: number } & ({ atMost: number } | { atLeast: number });
+
+/** Prints each figure beside its target, and returns whether all are met. */
+export function judge(targets: readonly Target[]): boolean {
+  const isMet = (target: Target): boolean =>
+    "atMost" in target ? target.value <= target.atMost : target.value >= target.atLeast;
+  printTable(
+    targets.map((target) => [
+      target.name,
+      target.value.toFixed(target.value < 100 ? 2 : 0),
+      "atMost" in target ? `at most ${target.atMost}` : `at least ${target.atLeast}`,
+      isMet(target) ? "met" : "MISSED",
+    ]),
+  );
+  return targets.every(isMet);
+}
+
+export function printTimes(times: Record<string, readonly number[]>): void {
+  printTable([
+    ["Milliseconds", "median", "99th"],
+    ...Object.entries(times).map(([name, each]) => [
+      name,
+      median(each).toFixed(2),
+      percentile(each, 0.99).toFixed(2),
+    ]),
+  ]);
+}

@@ -1,12 +1,25 @@
 import { cpus } from "node:os";
 import { auditVerify } from "./audit-verify";
+import { gateCrowded } from "./gate/crowded";
+import { pluginSpeed } from "./gate/plugin";
+import { gateSpeed } from "./gate/speed";
 import { growth } from "./growth";
 import { historyPage } from "./history-page";
 import { sessionsAudit } from "./sessions-audit";
 import { stagedBacklog } from "./staged-backlog";
 import { verdictSpeed } from "./verdict-speed";
 
-const BENCHMARKS = [verdictSpeed, growth, stagedBacklog, auditVerify, historyPage, sessionsAudit];
+const BENCHMARKS = [
+  gateSpeed,
+  pluginSpeed,
+  gateCrowded,
+  verdictSpeed,
+  growth,
+  stagedBacklog,
+  auditVerify,
+  historyPage,
+  sessionsAudit,
+];
 
 const wanted = process.argv.slice(2);
 const unknown = wanted.find((name) => !BENCHMARKS.some((benchmark) => benchmark.name === name));
