@@ -1,4 +1,7 @@
 import { defineConfig } from "@playwright/test";
+import { SHORT_LIVED_FLAGS } from "./test/node-flags";
+
+process.env.TEST_NODE_FLAGS = SHORT_LIVED_FLAGS.join(" ");
 
 export default defineConfig({
   testDir: "e2e",

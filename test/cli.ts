@@ -14,14 +14,15 @@ export interface CliOptions {
 /** This process's environment, without the developer's own settings. */
 export function cleanEnvironment(): NodeJS.ProcessEnv {
   const kept = Object.entries(process.env).filter(
-    ([name]) => !/^(DATABASE_URL$|NODE_ENV$|NEXTAUTH_|COUNTERSIGN_)/.test(name),
+    ([name]) => !/^(DATABASE_URL$|NODE_ENV$|NODE_EXTRA_CA_CERTS$|NEXTAUTH_|COUNTERSIGN_)/.test(name),
   );
   return Object.fromEntries(kept) as NodeJS.ProcessEnv;
 }
 
 /** Starts the real command line. */
 export function spawnCli(args: string[], { env, bin, account }: CliOptions = {}) {
-  const child = spawn(process.execPath, [bin ?? join(packageRoot, "bin/countersign.js"), ...args], {
+  const flags = process.env.TEST_NODE_FLAGS?.split(" ") ?? [];
+  const child = spawn(process.execPath, [...flags, bin ?? join(packageRoot, "bin/countersign.js"), ...args], {
     ...account,
     cwd: bin ? "/" : packageRoot,
     env: { ...cleanEnvironment(), ...env },
