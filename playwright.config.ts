@@ -1,5 +1,5 @@
 import { defineConfig } from "@playwright/test";
-import { SHORT_LIVED_FLAGS } from "./test/node-flags";
+import { SHORT_LIVED_FLAGS } from "./test/node-flags.js";
 
 process.env.TEST_NODE_FLAGS = SHORT_LIVED_FLAGS.join(" ");
 
