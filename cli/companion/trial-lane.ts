@@ -3,7 +3,7 @@ import { z } from "zod";
 import { type TrialResult, trialSchema, type WireTrial } from "@/lib/core/api/trials";
 import { conclude, type Report } from "@/lib/core/canary/report";
 import type { TaskSet } from "@/lib/core/canary/tasks";
-import { Refusal } from "@/lib/core/refusal";
+import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { byHash, changeDigest } from "@/lib/core/staged/digest";
 import { stagedChange } from "@/lib/host/canary/change";
 import { cloneProfile } from "@/lib/host/canary/clone";
@@ -27,7 +27,7 @@ const LONG_POLL_SECONDS = 25;
 const HEARTBEAT_MS = 5000;
 /** An empty answer that comes at once must not make a busy loop. */
 const REPOLL_MS = 1000;
-const DECLINED_MS = 60_000;
+const DECLINED_MS = 10_000;
 const FAREWELL_MS = 2000;
 
 const takenSchema = z.object({ items: z.array(trialSchema) });
@@ -66,13 +66,19 @@ class TrialLane {
       taskCount: this.taskSet.tasks.length,
       wait: LONG_POLL_SECONDS,
     };
-    const answer = await client
-      .request("POST", "/host/trials/take", offer, { signal })
-      .catch((error: unknown) => (isDeclined(error) ? undefined : Promise.reject(error)));
-    const items = takenSchema.safeParse(answer).data?.items;
-    if (!items && !this.#hasWarned) this.setting.log("This console offers no trials. It may need an update.");
-    this.#hasWarned = !items;
-    return items;
+    try {
+      const answer = await client.request("POST", "/host/trials/take", offer, { signal });
+      const { items } = parseOrRefuse(takenSchema, answer);
+      this.#hasWarned = false;
+      return items;
+    } catch (error) {
+      // The companion's other polls notice an outage, and a fault of this route alone must not stop them.
+      signal.throwIfAborted();
+      if (!this.#hasWarned && isDeclined(error))
+        this.setting.log(`This console offers no trials, and may need an update. ${error.message}`);
+      this.#hasWarned ||= isDeclined(error);
+      return undefined;
+    }
   }
 
   /** Undefined if the console called it off. */

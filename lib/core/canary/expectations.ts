@@ -9,9 +9,9 @@ export interface Evidence {
   fileText(path: string): string | undefined;
 }
 
-/** A model varies its capitals and line breaks from one run to the next. */
+/** A model varies its capitals, line breaks and form of accents from one run to the next. */
 function includes(text: string, wanted: string): boolean {
-  const plain = (words: string): string => words.toLowerCase().replace(/\s+/g, " ").trim();
+  const plain = (words: string): string => words.normalize().toLowerCase().replace(/\s+/g, " ").trim();
   return plain(text).includes(plain(wanted));
 }
 

@@ -17,7 +17,8 @@ function mapping<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, 
 }
 
 const string = z.string({
-  error: ({ input }) => (input === undefined ? "is missing." : "must be text. Put it in quotes."),
+  error: ({ input }) =>
+    input === undefined || input === null ? "is missing." : "must be text. Put it in quotes.",
 });
 
 function text(most: number): z.ZodString {
@@ -77,7 +78,10 @@ const taskSchema = mapping({
 });
 
 const taskSetSchema = mapping({
-  format: z.literal(FORMAT, `must be ${FORMAT}, the only format that this version of Countersign reads.`),
+  format: z.literal(
+    [FORMAT, String(FORMAT)],
+    `must be ${FORMAT}, the only format that this version of Countersign reads.`,
+  ),
   version: z.union([text(64), z.int()], 'must be a whole number, or text such as "1.10" in quotes.'),
   timeout_seconds: seconds.default(300),
   tasks: list(taskSchema, MOST_TASKS).superRefine((tasks, check) => {
