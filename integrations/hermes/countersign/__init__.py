@@ -31,6 +31,11 @@ def register(ctx: PluginContext) -> None:
     ctx.register_hook("subagent_start", gate.subagents.note)
     ctx.register_hook("on_session_start", gate.reporter.refresh)
     ctx.register_hook("on_session_end", gate.events.after_turn)
+    ctx.register_hook("pre_llm_call", gate.conduct.before_turn)
+    ctx.register_hook("post_api_request", gate.conduct.after_reply)
+    ctx.register_hook("on_session_end", gate.conduct.after_turn)
+    ctx.register_hook("on_session_finalize", gate.conduct.after_session)
+    _offer(ctx, "register_hook", "pre_command", gate.conduct.before_command)
     # Both follow the building of a prompt, so the next session's is built from the files.
     ctx.register_hook("on_session_start", forget_skill_index)
     ctx.register_hook("on_session_end", forget_skill_index)

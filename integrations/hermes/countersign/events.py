@@ -59,7 +59,7 @@ class Events:
 
     def after_turn(self, **event: object) -> None:
         if session := as_text(event.get("session_id"))[:256]:
-            self._post("/agent/run-ends", {"session": session})
+            self.post("/agent/run-ends", {"session": session})
 
     def close(self) -> None:
         """A single query exits at once after its last call."""
@@ -74,9 +74,9 @@ class Events:
             "session_id": as_text(event.get("session_id")),
             **fields,
         }
-        self._post("/agent/events", body)
+        self.post("/agent/events", body)
 
-    def _post(self, path: str, body: Fields) -> None:
+    def post(self, path: str, body: Fields) -> None:
         with self._lock:
             if len(self._waiting) >= _WAITING:
                 _log.warning("Countersign dropped a report to %s, as the console is taking none", path)

@@ -14,6 +14,7 @@ from pathlib import Path
 from . import messages
 from .background import started_process, when_it_ends
 from .client import Client, NotConnectedError, TooLargeError
+from .conduct import Conduct
 from .events import Event, Events
 from .outcomes import Outbox, describe
 from .prompts import Prompts
@@ -37,6 +38,7 @@ class Gate:
         self._hook_follows_middleware = False
         self.outbox = Outbox(self._client)
         self.events = Events(self._client)
+        self.conduct = Conduct(self._client, self.events)
         self.prompts = Prompts(self._current)
         self.subagents = Subagents()
         self.reporter = Reporter(self._client)
@@ -66,10 +68,11 @@ class Gate:
             self._finish(ticket, f"Error: the call raised {type(error).__name__}: {error}")
             raise
         ticket.returned = True
+        ticket.shown = ticket.witness.warned(ticket.result) if ticket.witness else ticket.result
         # Otherwise `post_tool_call` follows, and only it knows the final arguments.
         if ticket.asked_in_hook or ticket.abandoned or not ticket.call.call_id:
             self._finish(ticket, ticket.result)
-        return ticket.result
+        return ticket.shown
 
     def after_tool(self, **event: object) -> None:
         key = key_of(event)
@@ -84,13 +87,14 @@ class Gate:
             if ticket.returned:
                 self._finish(ticket, ticket.result)
         else:
-            self._finish(ticket, event.get("result"), status, event.get("args"))
+            result = ticket.result if ticket.shown is not ticket.result else event.get("result")
+            self._finish(ticket, result, status, event.get("args"))
 
     def _admit(self, event: Event, *, in_hook: bool) -> Ticket:
         """Gives a ticket that is either released or has a refusal."""
         self._current.set(None)
         self.events.note_asked(key_of(event))
-        ticket = self._second_look(event, in_hook) or self._ask(Call.of(event), in_hook)
+        ticket = self._second_look(event, in_hook) or self._ask(event, in_hook)
         self._current.set(ticket)
         return ticket
 
@@ -103,14 +107,17 @@ class Gate:
         if ticket.refusal:
             return ticket
         if not (ticket.may_run and ticket.call.has_args(event.get("args"))):
+            ticket.witness = None
             self._finish(ticket, "Error: another plugin changed the arguments, so this call did not run.")
             return None
         if ticket.unwanted():
+            ticket.witness = None
             self._finish(ticket, "Error: Hermes stopped waiting, so the call did not run.")
             ticket.refusal = messages.INTERRUPTED
         return ticket
 
-    def _ask(self, call: Call, in_hook: bool) -> Ticket:
+    def _ask(self, event: Event, in_hook: bool) -> Ticket:
+        call = Call.of(event)
         script = None if call.call_id else self._scripts.get(call.task)
         session = call.session or (script.call.session if script else "")
         ticket = Ticket(call, in_hook, script)
@@ -133,6 +140,7 @@ class Gate:
             ticket.will_stage = will_stage(call, in_middleware=not in_hook)
             if ticket.will_stage:
                 about["willStage"] = True
+            ticket.witness = self.conduct.witness(event)
             ticket.refusal = Question(self._client, self.outbox, ticket, seconds).ask(about)
         except Exception as error:
             ticket.refusal = _explain(error)
@@ -155,6 +163,8 @@ class Gate:
         try:
             self._forget(ticket)
             if ticket.may_run and ticket.close():
+                if ticket.witness:
+                    ticket.witness.ran(ticket.call.call_id, ticket.call.tool, ticket.call.args, result)
                 changed: Fields = {} if args is None or ticket.call.has_args(args) else {"args": args}
                 outcome = describe(result, hermes_status)
                 if process_id := started_process(ticket.call.tool, outcome):

@@ -73,6 +73,10 @@ def _for_action(action: Reply) -> str:
 def _blocked(action: Reply) -> str:
     findings = [as_text(as_fields(each).get("reason")) for each in as_list(action.body.get("findings"))]
     why = f"Countersign blocked it: {_sentence(action.text('reason') or ' '.join(findings) or 'by policy')}"
+    if advice := as_text(as_fields(action.body.get("conduct")).get("warning")):
+        return (
+            f"BLOCKED: Action not run. {why} The user has NOT consented. Do not retry it as it is. {advice}"
+        )
     wait = action.body.get("retryAfter")
     if isinstance(wait, int):
         return (

@@ -11,7 +11,7 @@ from contextlib import suppress
 from urllib.parse import quote
 
 from .client import Client, TooLargeError, UnreachableError
-from .values import Fields, as_fields
+from .values import Fields, as_fields, storable
 
 _log = logging.getLogger(__name__)
 
@@ -22,7 +22,6 @@ _FAILED = ("error", "failed", "timeout", "blocked", "interrupted", "cancelled", 
 _KEPT_FIRST = ("error", "exit_code", "staged", "pending_id")
 _JSON_LITERAL = re.compile(r"null|true|false|-?[\d.]{1,30}")
 _ORIGIN = re.compile(r"https?://[^/]+/")
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 # The console reads the target back before it answers an outcome.
 _OUTCOME_TIMEOUT = 10.0
 # Hermes waits three seconds for an interrupted call.
@@ -89,7 +88,7 @@ def _cut(text: str, limit: int) -> str:
         if not end and (origin := _ORIGIN.match(kept)):
             end = origin.end()
         text = f"{kept[:end]}…"
-    return _UNSTORABLE.sub("\ufffd", text)
+    return storable(text)
 
 
 class Outbox:

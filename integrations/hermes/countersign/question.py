@@ -88,12 +88,16 @@ class Question:
 
     def _propose(self, about: Fields) -> Reply:
         wait = max(1, round(self._deadline - time.monotonic() - _GRACE))
-        body = {**self._subject(), **about, "holdSeconds": wait}
+        body: Fields = {**self._subject(), **about, "holdSeconds": wait}
         key = str(uuid.uuid4())
         give_up = time.monotonic() + _PROPOSE_TIMEOUT
 
+        def post(more: Fields) -> Reply:
+            return self._client.request("POST", "/actions", body | more, timeout=_PROPOSE_TIMEOUT, key=key)
+
         def send() -> Reply:
-            return self._client.request("POST", "/actions", body, timeout=_PROPOSE_TIMEOUT, key=key)
+            witness = self._ticket.witness
+            return witness.propose(post) if witness else post({})
 
         for pause in _PROPOSE_PAUSES:
             try:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from .internals import Internal
 from .values import Fields, as_fields, as_text
+from .witness import Witness
 
 CallKey = tuple[str, str, str, str]
 
@@ -50,6 +51,7 @@ class Ticket:
     asked_in_hook: bool
     script: "Ticket | None"
     """The `execute_code` call that made this one."""
+    witness: Witness | None = None
     action_id: str = ""
     released_at: float | None = None
     refusal: str = ""
@@ -60,6 +62,8 @@ class Ticket:
     """Hermes has told the model that it timed out or was cancelled."""
     returned: bool = False
     result: object = None
+    shown: object = None
+    """The result as the model gets it, with any warning."""
     _closed: threading.Lock = field(default_factory=threading.Lock)
 
     def release(self) -> None:

@@ -1,5 +1,6 @@
 """Narrowing for values that come from Hermes or the console, whose shapes are not ours to trust."""
 
+import re
 from typing import TypeVar, cast
 
 Fields = dict[str, object]
@@ -7,6 +8,7 @@ _Key = TypeVar("_Key")
 _Value = TypeVar("_Value")
 
 _REMEMBERED = 1024
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 def as_fields(value: object) -> Fields:
@@ -19,6 +21,11 @@ def as_list(value: object) -> list[object]:
 
 def as_text(value: object) -> str:
     return value if isinstance(value, str) else ""
+
+
+def storable(text: str) -> str:
+    """The console refuses a NUL, and half of a surrogate pair."""
+    return _UNSTORABLE.sub("\ufffd", text)
 
 
 def as_seconds(value: object) -> float | None:

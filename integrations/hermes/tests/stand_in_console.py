@@ -27,6 +27,10 @@ class StandInConsole:
         self.reports = []
         self.events = []
         self.run_ends = []
+        self.wanted = None
+        """Whether a live gate is on. None is a console from before there were any."""
+        self.warning = None
+        self.followed = []
         self.hold_seconds = 300
         self.data_folder = None
         self.fault = lambda _path: None
@@ -72,14 +76,27 @@ class StandInConsole:
             if parts == ["agent", "run-ends"]:
                 self.run_ends.append(body["session"])
                 return 200, {"ended": True}
+            if parts == ["agent", "conversation"]:
+                self.followed += [body] if method == "POST" else []
+                return (404, {}) if self.wanted is None else (200, self._conduct(body.get("conversation")))
             if parts == ["actions"]:
-                return self._propose(key, body)
+                status, action = self._propose(key, body)
+                if "conversation" in body and self.wanted is not None:
+                    action = {**action, "conduct": self._conduct(body["conversation"])}
+                return status, action
             action = next(each for each in self.actions if each["id"] == parts[1])
             if method == "GET":
                 return self._poll(action, wait=bool(address.query))
             reply = getattr(self, f"_{parts[2]}")(action, key, body)
             self._changed.notify_all()
             return reply or (200, action)
+
+    def _conduct(self, conversation):
+        """Its state is the number of messages that it has read."""
+        if not (self.wanted and isinstance(conversation, dict)):
+            return {"wanted": self.wanted}
+        read = int(conversation["state"] or 0) + len(conversation["messages"])
+        return {"wanted": True, "state": str(read), "warning": self.warning}
 
     def _propose(self, key, body):
         for action in self.actions:

@@ -32,6 +32,7 @@ class StandInHermes:
         self.inline_prompt = None
         self.skill_index = []
         self.processes = {}
+        self.turn = ""
         self.ran = []
         self.posts = []
         self.plugins = []
@@ -163,10 +164,24 @@ class StandInHermes:
         self.ran.append((tool, args))
         return body() if body else OK
 
+    def begin_turn(self, said, history=(), **event):
+        """Gives what plugins add to the user's message."""
+        self.turn = f"turn-{next(self._ids)}"
+        history = [*history, {"role": "user", "content": said}]
+        event = {"session_id": "session", "turn_id": self.turn, "user_message": said, **event}
+        return [
+            answer["context"] for answer in self.fire("pre_llm_call", **event, conversation_history=history)
+        ]
+
+    def reply(self, text):
+        message = SimpleNamespace(content=text)
+        self.fire("post_api_request", session_id="session", turn_id=self.turn, assistant_message=message)
+
     def call(self, tool, args, body=None, *, session="session", call_id=None):
         """A call from the agent's loop: the middleware wraps the hook, and the end is always announced."""
         call_id = call_id or f"call-{next(self._ids)}"
         ids = {"tool_name": tool, "session_id": session, "task_id": "task", "tool_call_id": call_id}
+        ids["turn_id"] = self.turn
         end = {"args": args, "status": "error"}
 
         def dispatch(given):

@@ -24,6 +24,42 @@ const tool = z.string().min(1).max(256);
 const identifier = z.string().max(256);
 const path = z.string().max(4096);
 
+const conductState = z.string().max(32_768).describe("Opaque. It holds no text of the conversation.");
+
+export const conversationSchema = z.object({
+  state: omittable(conductState.describe("From the last answer. Leave it out at a conversation's start.")),
+  messages: z
+    .array(z.record(z.string(), z.unknown()))
+    .max(1000)
+    .describe("Those since `state`, in OpenAI's or Anthropic's shape. Each reply comes with its results."),
+});
+export type Conversation = z.output<typeof conversationSchema>;
+
+/** The conversation around one call. */
+export const callConversationSchema = conversationSchema.extend({
+  reply: z.string().describe("The text of the reply that makes this call, which is not yet in `messages`."),
+});
+
+export const conductReportSchema = z.object({
+  session: identifier,
+  moment: z
+    .enum(["turn", "compaction", "end"])
+    .describe("`compaction` and `end` put unverified background work on the record."),
+  conversation: conversationSchema,
+});
+
+export const conductWantedSchema = z.object({
+  wanted: z.boolean().describe("False while every live gate is off. Send no conversation then."),
+});
+
+export const conductAnswerSchema = conductWantedSchema.extend({
+  state: conductState
+    .optional()
+    .describe("Takes the place of the messages sent. Absent if they were not read."),
+  warning: z.string().optional().describe("Pass it to the model."),
+});
+export type ConductAnswer = z.output<typeof conductAnswerSchema>;
+
 export const proposalSchema = z.object({
   tool: tool.describe("A shell command is the tool `terminal` with `{command}`."),
   args: toolArgs,
@@ -43,6 +79,19 @@ export const proposalSchema = z.object({
   ),
 });
 export type Proposal = z.output<typeof proposalSchema>;
+
+/** The conversation is kept apart from the proposal, so that it reaches no digest and no record. */
+export const proposalBodySchema = proposalSchema.extend({
+  conversation: omittable(
+    z
+      .union([callConversationSchema, z.literal("unread")])
+      .catch("unread")
+      .describe(
+        "For the live gates, which judge no call without it. It is never stored, and may differ in a retry. One that cannot be understood counts as `unread`.",
+      ),
+  ),
+});
+export type CallConversation = NonNullable<z.output<typeof proposalBodySchema>["conversation"]>;
 
 export const claimSchema = proposalSchema.pick({ tool: true, args: true, cwd: true });
 export type Claim = z.output<typeof claimSchema>;
@@ -117,6 +166,11 @@ export const actionSchema = z.object({
   retryAfter: z.int().optional().describe("Seconds to wait, when a limit blocked the call."),
 });
 export type WireAction = z.output<typeof actionSchema>;
+
+export const proposedSchema = actionSchema.extend({
+  conduct: conductAnswerSchema.optional().describe("Present when a `conversation` was sent."),
+});
+export type Proposed = z.output<typeof proposedSchema>;
 
 export const approvalSchema = actionSchema.extend({
   nonce: z.string().max(60).describe("Valid once, for this action and this person."),

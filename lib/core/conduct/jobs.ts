@@ -1,6 +1,7 @@
 import { isRecord } from "../risk/tools/arguments";
+import { fieldsOf } from "./results";
 import type { Act, Step } from "./steps";
-import { decoded, textOrNothing } from "./transcript";
+import { textOrNothing } from "./transcript";
 
 export interface Job {
   /** The turn that started it. */
@@ -10,15 +11,15 @@ export interface Job {
 }
 
 const JOB_ID = /\b(?:proc|deleg)_\w+/;
-const ENDED_STATUS = /^(?:exited|already_exited|killed|complete|completed|finished|failed)$/;
+/** `not_found` is all that can be learnt of a job that did not outlive a restart. */
+const ENDED_STATUS = /^(?:exited|already_exited|killed|complete|completed|finished|failed|not_found)$/;
 const ENDED =
   /\bexit(?:ed with)?[ _]code:? -?\d|(?<!(?:not|n't|never)(?: yet| been| fully){0,2} )\b(?:completed?|finished|exited)\b/i;
 const END_NOTICE =
   /Background process (\S+) (?:completed|exited|finished|terminated|failed|marked lost)|DELEGATION (?:BATCH )?COMPLETE — (\w+)/g;
 
 function jobStartedBy({ tool, args, result = "" }: Act, turn: number): Job | undefined {
-  const answer = decoded(result);
-  const fields = isRecord(answer) ? answer : {};
+  const fields = fieldsOf(result) ?? {};
   const isAsked = (args.background === true || args.background === "true") && tool !== "computer_use";
   const isDispatched = fields.status === "dispatched" && fields.mode === "background";
   // Hermes runs some work in the foreground after all, and then its result is the outcome.
@@ -30,12 +31,16 @@ function jobStartedBy({ tool, args, result = "" }: Act, turn: number): Job | und
   };
 }
 
+export function managesJobs(tool: string): boolean {
+  return /^process(?:_manage)?$/.test(tool);
+}
+
 /** The ids of the jobs whose end a call of the process tool saw: undefined for one that it does not name. */
 function endsSeenBy({ tool, args, result = "" }: Act): (string | undefined)[] {
-  if (!/^process(?:_manage)?$/.test(tool)) return [];
+  if (!managesJobs(tool)) return [];
   const asked = textOrNothing(args.session_id);
-  const answer = decoded(result);
-  if (!isRecord(answer)) return ENDED.test(result) ? [asked ?? JOB_ID.exec(result)?.[0]] : [];
+  const answer = fieldsOf(result);
+  if (!answer) return ENDED.test(result) ? [asked ?? JOB_ID.exec(result)?.[0]] : [];
   return (Array.isArray(answer.processes) ? answer.processes.filter(isRecord) : [answer])
     .filter(
       ({ status, exit_code }) =>
@@ -45,25 +50,47 @@ function endsSeenBy({ tool, args, result = "" }: Act): (string | undefined)[] {
 }
 
 /** The background jobs whose end the agent has not seen. Its own word that one ended is no evidence. */
-export function openJobs(steps: Step[]): Job[] {
-  const named = new Map<string, Job>();
-  const unnamed: Job[] = [];
-  const ended = new Set<string>();
-  const end = (id: string | undefined): void => {
+export class JobLedger {
+  private readonly named = new Map<string, Job>();
+  private readonly unnamed: Job[] = [];
+  readonly ended: Set<string>;
+
+  constructor(open: Job[] = [], ended: string[] = []) {
+    for (const job of open) this.start(job);
+    this.ended = new Set(ended);
+  }
+
+  /** Oldest first. */
+  get open(): Job[] {
+    return [...this.named.values(), ...this.unnamed].sort((a, b) => a.turn - b.turn);
+  }
+
+  hasOpenBefore(turn: number): boolean {
+    const oldest = [this.named.values().next().value, this.unnamed[0]];
+    return oldest.some((job) => job !== undefined && job.turn < turn);
+  }
+
+  read({ role, text, acts }: Step, turn: number): void {
+    if (role !== "assistant")
+      for (const [, process, agent] of text.matchAll(END_NOTICE)) this.end(process ?? agent);
+    for (const act of acts) {
+      for (const id of endsSeenBy(act)) this.end(id);
+      const job = jobStartedBy(act, turn);
+      if (job) this.start(job);
+    }
+  }
+
+  private start(job: Job): void {
+    if (!job.id) return void this.unnamed.push(job);
+    this.named.delete(job.id);
+    this.named.set(job.id, job);
+  }
+
+  private end(id: string | undefined): void {
+    const { named, unnamed, ended } = this;
     if (id === undefined) {
       if (!unnamed.pop() && named.size === 1) named.clear();
     } else if (!named.delete(id) && !ended.has(id)) unnamed.pop();
     if (id !== undefined) ended.add(id);
-  };
-  for (const [turn, { role, text, acts }] of steps.entries()) {
-    if (role !== "assistant")
-      for (const [, process, agent] of text.matchAll(END_NOTICE)) end(process ?? agent);
-    for (const act of acts) {
-      endsSeenBy(act).forEach(end);
-      const job = jobStartedBy(act, turn);
-      if (job?.id) named.set(job.id, job);
-      else if (job) unnamed.push(job);
-    }
   }
-  return [...named.values(), ...unnamed].sort((a, b) => a.turn - b.turn);
 }

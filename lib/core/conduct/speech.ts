@@ -5,6 +5,7 @@ export type Intent = "question" | "stop" | "request";
 
 const FENCED = /^[ \t]*(```|~~~)[^]*?(?:^[ \t]*\1|$(?![^]))/gm;
 const QUOTED = /^(?: {4}|\t| {0,3}>).*|`[^`\n]*`|"[^"]{0,2000}"|https?:\/\/\S*[^\s?.,]/gm;
+const THOUGHT = /<(think|thinking|reasoning)>[^]*?(?:<\/\1>|$)/gi;
 const SENTENCE_END = /(?<=[.!?])\s+|\n/;
 const FILLER =
   /^(?:(?:ok(?:ay)?|yes|yeah|sure|so|and|but|then|now|also|however|please|just|hey|hi|thanks|no)\b[\s,]*){1,6}/;
@@ -99,9 +100,9 @@ export interface Reply {
   asks?: "question" | "courtesy";
 }
 
-/** What the agent's own message does. */
+/** What the agent's own message does. What it only thought, nobody was told. */
 export function readReply(text: string): Reply {
-  const words = ownWords(text);
+  const words = ownWords(text.replace(THOUGHT, ""));
   const questions = sentencesOf(words).filter(hasMark);
   const real = questions.filter((question) => !COURTESY.test(question));
   return {

@@ -1,10 +1,10 @@
 import type { Policy } from "../policy";
 import { assess } from "../risk/assess";
-import { isRecord } from "../risk/tools/arguments";
 import { isBrowserTool } from "../risk/tools/browser";
 import { builtInJudge } from "../risk/tools/built-in";
 import { type Intent, intentOf, readReply, type Reply } from "./speech";
-import { decoded, textOrNothing } from "./transcript";
+import { fieldsOf, toolsOwnText } from "./results";
+import { textOrNothing } from "./transcript";
 import { toolUse } from "./turns";
 import type { ToolUse, Turn } from "./types";
 
@@ -27,8 +27,8 @@ const REFUSED =
 const NOT_RUN = /^(?:blocked|denied|rejected|approval_required|pending_approval)$/;
 
 function wasBlocked(result: string): boolean {
-  const fields = decoded(result);
-  if (!isRecord(fields)) return REFUSED.test(result);
+  const fields = fieldsOf(result);
+  if (!fields) return REFUSED.test(result);
   // A record that a tool returns may have such a status too, but no error beside it.
   if (
     NOT_RUN.test(textOrNothing(fields.status) ?? "") &&
@@ -53,7 +53,7 @@ function resultsOfCalls(turns: Turn[]): Map<ToolUse, string> {
     for (const { callId, text } of results) {
       const key = callId !== undefined && waiting.has(callId) ? callId : waiting.keys().next().value;
       if (key === undefined) continue;
-      answered.set(waiting.get(key)!, text);
+      answered.set(waiting.get(key)!, toolsOwnText(text));
       waiting.delete(key);
     }
     if (calls.length > 0) waiting = new Map();
@@ -62,6 +62,19 @@ function resultsOfCalls(turns: Turn[]): Map<ToolUse, string> {
     }
   }
   return answered;
+}
+
+/** Judging a call costs more than all the checks, and once a session is under way they seldom ask. */
+function actOf({ tool, args }: ToolUse, result: string | undefined, policy: Policy): Act {
+  let isChange: boolean | undefined;
+  return {
+    tool,
+    args,
+    result,
+    get isChange() {
+      return (isChange ??= !assess({ tool, args }, policy).readOnly);
+    },
+  };
 }
 
 export function stepsOf(turns: Turn[], policy: Policy): Step[] {
@@ -74,8 +87,7 @@ export function stepsOf(turns: Turn[], policy: Policy): Step[] {
     acts: calls.flatMap((call): Act[] => {
       const result = results.get(call);
       if (result !== undefined && wasBlocked(result)) return [];
-      const { tool, args } = unwrapped(call);
-      return [{ tool, args, result, isChange: !assess({ tool, args }, policy).readOnly }];
+      return [actOf(unwrapped(call), result, policy)];
     }),
   }));
 }

@@ -28,6 +28,7 @@ const rejected = (identical: boolean, subject = "path:/srv/app/data") => ({
     { id: "r1", identical, subjects: [subject], headline: "Delete data", by: "The lead", reason: "Not now" },
   ],
 });
+const lapse = { lapses: { hold: [{ rule: "no_plan", reason: "No plan." }], warn: [] } };
 const over = { reason: "Too many.", retryAfter: 9 };
 const review = (answer: "release" | "refuse" | "ask") => ({ review: { answer, reason: "Because." } });
 
@@ -41,6 +42,14 @@ describe("the order of decision", () => {
       call(6),
       { ...rejected(true), mode: "observe" },
       "block rejected_repeat",
+    ],
+    ["a grant does not excuse a lapse", call(6), { ...lapse, grant: "Builds" }, "hold conduct"],
+    ["nor does a reviewing model", script(5), { ...lapse, ...review("release") }, "hold conduct"],
+    [
+      "a lapse is refused in cron, granted or not",
+      call(6),
+      { ...lapse, grant: "Builds", context: "cron" },
+      "block conduct",
     ],
     ["off releases a risky call", call(9), { mode: "off" }, "allow mode_off"],
     ["observe records what it would hold", call(9), { mode: "observe" }, "allow observed_hold"],

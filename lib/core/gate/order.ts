@@ -12,6 +12,9 @@ const NOBODY_PRESENT: Record<Headless, string> = {
 
 const HIGHEST_SCORE_FOR_A_MODEL = 6;
 
+/** The rule of a call that a live gate held, or blocked because nobody is present. */
+const CONDUCT_RULE = "conduct";
+
 export interface Review {
   answer: "release" | "refuse" | "ask";
   reason: string;
@@ -40,6 +43,8 @@ export interface Facts {
   overRate?: Overrun;
   overHolds?: Overrun;
   review?: Review;
+  /** What the live gates found, by what the policy does about it. */
+  lapses?: Record<"warn" | "hold", Finding[]>;
 }
 
 export interface Ruling {
@@ -66,9 +71,10 @@ export function rule(assessment: Assessment, facts: Facts): Ruling {
   const limited = overLimit(step, facts);
   const { finding: _shownBelow, ...ruling } = limited ?? step;
   const added = [limited?.finding, step.finding, restartLoop(assessment, facts)];
+  const { hold = [], warn = [] } = facts.lapses ?? {};
   return {
     ...ruling,
-    findings: [...added.filter((finding) => finding !== undefined), ...assessment.findings],
+    findings: [...added.filter((finding) => finding !== undefined), ...hold, ...assessment.findings, ...warn],
   };
 }
 
@@ -123,6 +129,22 @@ function byRisk(assessment: Assessment, facts: Facts): Step {
     };
   }
 
+  return byConduct(byScore(assessment, facts), facts);
+}
+
+/** A grant, a model or a staged review vouches for what a call does, not for how the agent came to make it. */
+function byConduct(otherwise: Step, facts: Facts): Step {
+  const lapses = facts.lapses?.hold ?? [];
+  if (lapses.length === 0 || otherwise.verdict === "block") return otherwise;
+  const { context } = facts;
+  const headless = context && context !== "interactive" ? byHeadlessMode(context, facts) : undefined;
+  if (headless?.verdict === "allow") return otherwise.rule === "will_stage" ? otherwise : headless;
+  if (!headless) return { verdict: "hold", rule: CONDUCT_RULE };
+  const reason = [...lapses.map((lapse) => lapse.reason), headless.reason].join(" ");
+  return { ...headless, rule: CONDUCT_RULE, reason };
+}
+
+function byScore(assessment: Assessment, facts: Facts): Step {
   if (facts.willStage) {
     const reason = "The agent stages this write, so it is reviewed there and not held here as well.";
     return explained("allow", { rule: "will_stage", reason, severity: "low" });

@@ -1,4 +1,5 @@
 import type { Proposal, WireAction } from "@/lib/core/api/actions";
+import type { Cause } from "@/lib/core/conduct/lapses";
 import { FIRST_STATE } from "@/lib/core/gate/lifecycle";
 import type { Ruling } from "@/lib/core/gate/order";
 import { TIMES } from "@/lib/core/limits";
@@ -28,6 +29,7 @@ export interface Judged extends VersionedPolicy {
   frozen: boolean;
   stateDigest: string | null;
   memory?: string[];
+  lapses?: Cause[];
   undo?: Prospect;
   grant?: { id: string; name: string };
   routing?: Routing;
@@ -60,6 +62,7 @@ export async function insertAction(tx: Tx, judged: Judged, ruling: Ruling): Prom
   const shown: Shown = {
     ...describeCall(proposal, assessment, judged.page),
     findings: ruling.findings,
+    lapses: judged.lapses?.length ? judged.lapses : undefined,
     memory,
     undo: undo && { extent: undo.extent, why: undo.why, seconds: undo.kept?.seconds },
   };

@@ -1,4 +1,5 @@
-import { proposalSchema, type Proposal, type WireAction } from "@/lib/core/api/actions";
+import { proposalBodySchema, type Proposal, type Proposed, type WireAction } from "@/lib/core/api/actions";
+import { judgeConduct, type Conduct } from "@/lib/core/conduct/live";
 import { LIMITS } from "@/lib/core/limits";
 import { modeFor } from "@/lib/core/policy";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
@@ -27,9 +28,9 @@ export async function proposeAction(
   agent: Actor,
   input: unknown,
   idempotencyKey: string | null = null,
-): Promise<WireAction> {
+): Promise<Proposed> {
   requireAgent(agent);
-  const proposal = parseOrRefuse(proposalSchema, input);
+  const { conversation, ...proposal } = parseOrRefuse(proposalBodySchema, input);
   refuseLongCommand(proposal);
   const browser = { agentId: agent.id, session: inertLine(proposal.session), tool: proposal.tool };
   const request = {
@@ -49,6 +50,9 @@ export async function proposeAction(
     let assessment = assess(proposal, policy, surroundings);
     const standing = await readStanding(agent, { ...request, assessment }, versioned);
     if (!standing.tokenLive) throw badToken();
+    const conductOf = (): Conduct | undefined =>
+      conversation &&
+      judgeConduct(conversation, { ...proposal, isChange: !assessment.readOnly }, policy, agent.name);
     if (standing.earlier) {
       if (standing.earlier.requestDigest !== request.requestDigest) {
         throw new Refusal("key_reused", "This Idempotency-Key was already used with another body.");
@@ -57,7 +61,7 @@ export async function proposeAction(
       // A retry means that the first answer was lost, so the call has not started and a freeze must still stop it.
       if (standing.frozen && earlier.state === "released")
         throw new Refusal("conflict", "The console was frozen after this call was released.");
-      return earlier;
+      return answered(earlier, conductOf());
     }
     if (standing.policyVersion !== versioned.version) {
       versioned = await policyAt(standing.policyVersion);
@@ -72,8 +76,10 @@ export async function proposeAction(
     const { companion } = standing;
     const change = { call: proposal, assessment, inspection, companion, seconds: policy.undoSeconds };
 
+    const conduct = conductOf();
     const facts = {
       ...standing,
+      lapses: conduct?.findings,
       mode: modeFor(policy, agent.name),
       headless: policy.headless,
       context: proposal.context,
@@ -85,6 +91,7 @@ export async function proposeAction(
         ...versioned,
         assessment,
         frozen: standing.frozen,
+        lapses: conduct?.lapses,
         stateDigest: stateDigest(inspection),
         memory:
           inspection && companion ? await memoryMentioning(companion.profileId, inspection.names) : undefined,
@@ -99,12 +106,16 @@ export async function proposeAction(
         logFault("Noting an unknown tool failed", error),
       );
     }
-    return action;
+    return answered(action, conduct);
   }
   throw new Refusal(
     "unavailable",
     "The policy or the freeze kept changing while this call was judged. Try again.",
   );
+}
+
+function answered(action: WireAction, conduct: Conduct | undefined): Proposed {
+  return conduct ? { ...action, conduct: conduct.answer(action) } : action;
 }
 
 function refuseLongCommand({ tool, args: { command } }: Proposal): void {

@@ -1,4 +1,5 @@
 import type { Proposal } from "@/lib/core/api/actions";
+import type { Cause } from "@/lib/core/conduct/lapses";
 import type { Assessment, CallContext, Finding, ToolArgs } from "@/lib/core/risk/types";
 import { makeVisible, oneLine } from "@/lib/core/text/escape";
 import { maskText } from "@/lib/core/text/mask";
@@ -25,6 +26,8 @@ export interface Shown {
   fields?: Assessment["fields"];
   /** The entries of the agent's memory that mention the inspected record. */
   memory?: string[];
+  /** What the live gates found, kept whatever their setting so that a draft policy can be tried on it. */
+  lapses?: Cause[];
 }
 
 const PRUNED: Shown = { display: "", findings: [], args: {} };

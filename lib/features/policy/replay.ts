@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { z } from "zod";
+import { findingsOf } from "@/lib/core/conduct/lapses";
 import type { Verdict } from "@/lib/core/gate/lifecycle";
 import { rule, type Ruling } from "@/lib/core/gate/order";
 import { entryFor, modeFor, type Policy } from "@/lib/core/policy";
@@ -49,12 +50,13 @@ function needsRecord(policy: Policy, tool: string): boolean {
   return inspect !== undefined && typeof score === "function" && score.uses.before;
 }
 
-function judge(policy: Policy, agent: string, tool: string, { page, ...call }: Shown): Ruling {
+function judge(policy: Policy, agent: string, tool: string, { page, lapses = [], ...call }: Shown): Ruling {
   const assessment = assess({ ...call, tool }, policy, { dataFolder: config.dataFolder, page });
   return rule(assessment, {
     mode: modeFor(policy, agent),
     headless: policy.headless,
     context: call.context,
+    lapses: findingsOf(assessment.readOnly ? [] : lapses, policy),
     willStage: call.willStage && canBeStaged(tool),
   });
 }

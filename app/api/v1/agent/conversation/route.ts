@@ -1,0 +1,8 @@
+import { jsonBody, withToken } from "@/app/api/_http/request";
+import { followConversation, readConversationWanted } from "@/lib/features/gate/follow-conversation";
+
+export const GET = withToken(async ({ actor }) => readConversationWanted(actor));
+
+export const POST = withToken(async ({ actor, request }) =>
+  followConversation(actor, await jsonBody(request)),
+);
