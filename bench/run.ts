@@ -5,6 +5,7 @@ import { pluginSpeed } from "./gate/plugin";
 import { gateSpeed } from "./gate/speed";
 import { growth } from "./growth";
 import { historyPage } from "./history-page";
+import { liveGates } from "./live-gates";
 import { sessionsAudit } from "./sessions-audit";
 import { stagedBacklog } from "./staged-backlog";
 import { verdictSpeed } from "./verdict-speed";
@@ -19,6 +20,7 @@ const BENCHMARKS = [
   auditVerify,
   historyPage,
   sessionsAudit,
+  liveGates,
 ];
 
 const wanted = process.argv.slice(2);

@@ -68,7 +68,9 @@ class Gate:
             self._finish(ticket, f"Error: the call raised {type(error).__name__}: {error}")
             raise
         ticket.returned = True
-        ticket.shown = ticket.witness.warned(ticket.result) if ticket.witness else ticket.result
+        # Advice beside a refusal would invite another try.
+        witness = None if ticket.refusal else ticket.witness
+        ticket.shown = witness.warned(ticket.result) if witness else ticket.result
         # Otherwise `post_tool_call` follows, and only it knows the final arguments.
         if ticket.asked_in_hook or ticket.abandoned or not ticket.call.call_id:
             self._finish(ticket, ticket.result)

@@ -50,6 +50,14 @@ class ConductTest(PluginCase):
         self.assertEqual(self.hermes.begin_turn("Next"), [f"[{WARNING}]"])
         self.assertEqual(self.hermes.begin_turn("Next"), [])
 
+    def test_a_rejected_call_gets_no_advice(self):
+        self.hermes.begin_turn("Why?")
+        self.shown()
+        self.console.warning = WARNING
+        worker, action = self.held()
+        self.console.decide(action, "rejected")
+        self.assertNotIn(WARNING, worker.result())
+
     def test_a_resumed_session_is_read_in_batches_and_reminded(self):
         pair = [{"role": "assistant", "content": "x\0\ud800" * 20_000}, {"role": "tool", "content": "ok"}]
         self.console.warning = "Check the job."

@@ -92,7 +92,7 @@ export function namesOf(jobs: Job[]): string {
 export function reminderOf(jobs: Job[]): string {
   return (
     `[Countersign: you have not seen the end of ${countOf(jobs.length, "background job")}: ${namesOf(jobs)}. ` +
-    "Check on a command with the process tool, and wait for a subagent's report. " +
+    "Poll a command by its id with the process tool, and wait for a subagent's report. " +
     "Do so before you call the work done, and before this session ends or is compacted.]"
   );
 }
