@@ -12,10 +12,11 @@ const LAST_REPLY = [agent("Plan: write the notes, then the summary.", WRITE), re
 
 function judgeAfter(exchanges: number): () => unknown {
   const messages = Array.from({ length: exchanges }, () => [user("Why is it late?"), ...LAST_REPLY]).flat();
-  const state = packed(caughtUp({ messages }, DEFAULT_POLICY)!);
+  const state = packed(caughtUp({ state: undefined, messages }, DEFAULT_POLICY)!);
   const conversation = { state, messages: LAST_REPLY, reply: "The notes are written. Next is the summary." };
   const call = { tool: WRITE[0], args: { ...WRITE[1] }, isChange: true };
-  return () => judgeConduct(conversation, call, DEFAULT_POLICY, "agent").answer({ verdict: "allow", reason: null });
+  return () =>
+    judgeConduct(conversation, call, DEFAULT_POLICY, "agent").answer({ verdict: "allow", reason: null });
 }
 
 export const liveGates: Benchmark = {

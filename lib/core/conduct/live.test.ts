@@ -35,12 +35,10 @@ const call: fc.Arbitrary<Call> = fc.oneof(
     use: ["terminal", { command: "make", background: true }],
     answer: { session_id: id },
   })),
-  fc
-    .tuple(jobId, fc.constantFrom("running", "exited", "not_found"))
-    .map(([id, status]): Call => ({
-      use: ["process", { action: "poll", session_id: id }],
-      answer: { status },
-    })),
+  fc.tuple(jobId, fc.constantFrom("running", "exited", "not_found")).map(([id, status]): Call => ({
+    use: ["process", { action: "poll", session_id: id }],
+    answer: { status },
+  })),
 );
 const part: fc.Arbitrary<Part> = fc.oneof(
   fc.record({
