@@ -13,7 +13,9 @@ import { invitePerson, issueSetupLink } from "@/lib/features/people/links";
 import { createToken } from "@/lib/features/tokens/create";
 import { beginUndo } from "@/lib/features/undo/begin";
 import { runUndo } from "@/lib/features/undo/run";
-import { OPERATOR, type Actor, type PersonActor } from "@/lib/services/auth/actor";
+import type { EventType } from "@/lib/services/audit/events";
+import { eventArgument } from "@/lib/services/audit/record";
+import { OPERATOR, SYSTEM, type Actor, type PersonActor } from "@/lib/services/auth/actor";
 import { authenticate } from "@/lib/services/auth/tokens";
 import { db } from "@/lib/services/db/client";
 import { setConnectors, type Brokerage } from "./brokerage";
@@ -106,4 +108,12 @@ export async function workInConsole(crm: Brokerage) {
   await sealEverything();
   const { id: undo } = await db().undo.findFirstOrThrow();
   return { tokens, invitation, agent, lead, host, report, undo, actions: { ...calls, ...actions } };
+}
+
+/** In one statement, for tests that need more than a batch. */
+export async function writeManyEvents(count: number, type: EventType) {
+  const events = Array.from({ length: count }, (_, n) =>
+    eventArgument({ type, actor: SYSTEM, content: { n }, quiet: true }),
+  );
+  await db().$executeRaw`SELECT record_event(event::jsonb) FROM unnest(${events}::text[]) event`;
 }

@@ -27,7 +27,7 @@ import { checkBackup } from "@/lib/services/backup/read";
 import { restoreDatabase } from "@/lib/services/backup/restore";
 import { closeDb, db } from "@/lib/services/db/client";
 import { migrate, readMigrations, UNFINISHED_RESTORE, withConnection } from "@/lib/services/db/migrate";
-import { forgetLog, verifiedEntries, writeEvents } from "@/test/audit-log";
+import { forgetLog, verifiedEntries } from "@/test/audit-log";
 import { startBrokerage } from "@/test/brokerage";
 import { shell } from "@/test/calls";
 import { runCli } from "@/test/cli";
@@ -35,7 +35,7 @@ import { decide, outcomeOf, stateOf, withGate } from "@/test/gate";
 import { scratchFolder } from "@/test/launcher";
 import { createEmptyDatabase, MIGRATIONS, query } from "@/test/postgres";
 import { STORED_CONSOLES } from "@/test/stored/consoles";
-import { ADMIN, workInConsole } from "@/test/used-console";
+import { ADMIN, workInConsole, writeManyEvents } from "@/test/used-console";
 
 withGate();
 
@@ -85,7 +85,7 @@ beforeAll(async () => {
   used = await workInConsole(crm).finally(crm.stop);
   await withAction(used.actions.undoable, (locked) => beginUndo(locked, used.lead as PersonActor, {}));
   await decide(used.lead, used.actions.staged, "approve");
-  await writeEvents(1001);
+  await writeManyEvents(1001, "freeze.set");
   await recordEvent(db(), { type: "freeze.set", actor: SYSTEM, content: { text: "é\0\n".repeat(100_000) } });
   source = { DATABASE_URL: process.env.DATABASE_URL!, COUNTERSIGN_SECRET: process.env.COUNTERSIGN_SECRET! };
   printed = await run(["backup", file, "--data", folder], source);

@@ -2,12 +2,14 @@ import { lockByName, transaction, type Tx } from "@/lib/services/db/client";
 import { Prisma } from "@/lib/services/db/generated/client";
 import { stopping } from "@/lib/services/stopping";
 import { BEFORE_ALL_IDS } from "../audit/check-queue";
+import { pruneConduct } from "../conduct/prune";
 import { indexNewEvents } from "../history/catch-up";
 import { BULKY_TYPES, recordRemoval } from "./horizon";
 
 const { sql } = Prisma;
 
 const EVENTS_AT_ONCE = 1000;
+const SESSIONS_AT_ONCE = 1000;
 const FILES_AT_ONCE = 200;
 
 /** Ids begin with their time, so the primary key finds old content without an index on time. */
@@ -64,12 +66,27 @@ async function removeFiles(tx: Tx, before: Date): Promise<boolean> {
         SELECT FROM (
           SELECT "contentId" AS id FROM "TrackedFile"
           UNION ALL SELECT unnest("contentIds") FROM "StagedWrite"
+          UNION ALL SELECT unnest("contentIds") FROM "MirrorChange"
           UNION ALL SELECT unnest(ARRAY[v."beforeId", v."contentId"]) FROM "FileVersion" v
             WHERE v.at >= ${before} OR EXISTS (SELECT FROM "AuditContent" WHERE "eventId" = v."actionId")
         ) needed WHERE needed.id = c.id)
       LIMIT ${FILES_AT_ONCE}))`;
   if (files > 0) await recordRemoval(tx, before, { files });
   return files === FILES_AT_ONCE;
+}
+
+/** Moves on by so many sessions at a time, and returns whether there may be more. */
+async function removeSessions(tx: Tx, before: Date): Promise<boolean> {
+  const last = await tx.conductSession.findFirst({
+    where: { activeAt: { lt: before } },
+    select: { activeAt: true },
+    orderBy: { activeAt: "asc" },
+    skip: SESSIONS_AT_ONCE - 1,
+  });
+  const upTo = last ? new Date(last.activeAt.getTime() + 1) : before;
+  const sessions = await pruneConduct(tx, upTo);
+  if (sessions > 0) await recordRemoval(tx, upTo, { sessions });
+  return last !== null;
 }
 
 /** Removes the bulky content from before a time, a batch to a transaction. Any number of replicas may run it. */
@@ -82,6 +99,8 @@ export async function removeContentBefore(before: Date): Promise<void> {
     // Takes the removed words out of search, and keeps History from falling behind.
     await indexNewEvents();
   }
-  let more = true;
-  while (more && !signal.aborted) more = await inTurn((tx) => removeFiles(tx, before));
+  for (const remove of [removeFiles, removeSessions]) {
+    let more = true;
+    while (more && !signal.aborted) more = await inTurn((tx) => remove(tx, before));
+  }
 }

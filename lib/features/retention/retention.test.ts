@@ -1,13 +1,12 @@
 import { afterEach, beforeAll, expect, it, vi } from "vitest";
 import { verifyReceipt } from "@/lib/core/merkle/receipt";
-import { recordEvent } from "@/lib/services/audit/record";
-import { OPERATOR, SYSTEM } from "@/lib/services/auth/actor";
-import { databaseNow, db, transaction } from "@/lib/services/db/client";
+import { OPERATOR } from "@/lib/services/auth/actor";
+import { databaseNow, db } from "@/lib/services/db/client";
 import { verifiedEntries, verifierKeys } from "@/test/audit-log";
 import { startBrokerage } from "@/test/brokerage";
 import { shell } from "@/test/calls";
 import { age, everythingStored, withGate } from "@/test/gate";
-import { SKILL, workInConsole } from "@/test/used-console";
+import { SKILL, workInConsole, writeManyEvents } from "@/test/used-console";
 import { verifyNow } from "../audit/check";
 import { exportReceipt } from "../audit/receipt";
 import { readLogStatus } from "../audit/status";
@@ -61,10 +60,7 @@ it("removes nothing by default, nor anything within its days", async () => {
 });
 
 it("removes old content once, in batches and across replicas, and keeps all that is open or new", async () => {
-  await transaction(async (tx) => {
-    for (let n = 0; n < 1100; n++)
-      await recordEvent(tx, { type: "hermes.reported", actor: SYSTEM, content: { n }, quiet: true });
-  });
+  await writeManyEvents(1100, "hermes.reported");
   const before = await cutOff();
   const fresh = await proposeAction(used.agent, shell("rm -rf /*"));
   const count = await db().auditContent.count();
@@ -112,6 +108,18 @@ it("comes back for an action once it is no longer needed", async () => {
   await closeWindows();
   await removeContentBefore(await cutOff());
   expect(await stillWhole()).not.toContain("undoable");
+});
+
+it("removes old audited sessions in batches, on the record", async () => {
+  await db().$executeRaw`
+    INSERT INTO "ConductSession" (id, "profileId", session, revision, "activeAt", turns, findings, counts, detail)
+    SELECT gen_random_uuid(), gen_random_uuid(), n, '', now() - n * interval '1 day', 1, 0, '{}', '{}'
+    FROM generate_series(0, 1200) n`;
+  vi.stubEnv("COUNTERSIGN_RETENTION_DAYS", "100");
+  await cutOff();
+  await applyRetention();
+  expect(await db().conductSession.count()).toBe(100);
+  expect((await records()).flatMap(({ details }) => details.sessions ?? [])).toEqual(["1000", "101"]);
 });
 
 it("breaks no proof, and covers for no other deletion", async () => {
