@@ -8,7 +8,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { format } from "node:util";
 import { Refusal } from "@/lib/core/refusal";
-import { log, logFault } from "@/lib/services/log";
+import { log, loggableCause } from "@/lib/services/log";
 import { stopping } from "@/lib/services/stopping";
 import { isCheckout, packageRoot } from "../package-root";
 import type { Address } from "./address";
@@ -62,9 +62,11 @@ async function stopServing(server: Server | undefined, drainSeconds: number): Pr
 /** Next and next-auth print their faults over many lines, unmasked. Returns the way to stop. */
 function logWhatLibrariesPrint(): () => void {
   const { error, warn } = console;
-  if (!process.env.COUNTERSIGN_DEBUG)
-    console.error = console.warn = (...words: unknown[]) =>
-      logFault("The web server reported", format(...words));
+  const logAs =
+    (level: "error" | "warn") =>
+    (...words: unknown[]): void =>
+      log()[level]({ cause: loggableCause(format(...words)) }, "The web server reported");
+  if (!process.env.COUNTERSIGN_DEBUG) Object.assign(console, { error: logAs("error"), warn: logAs("warn") });
   return () => void Object.assign(console, { error, warn });
 }
 

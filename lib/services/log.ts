@@ -51,7 +51,10 @@ function causeOf(error: unknown): string {
   return error.name.startsWith("PrismaClient") ? error.message.trim().split("\n").at(-1)! : error.message;
 }
 
+export function loggableCause(error: unknown): string {
+  return oneLine(maskText(causeOf(error).replace(/\/join\/\S+/g, "/join/…")), 600);
+}
+
 export function logFault(doing: string, error: unknown): void {
-  const cause = causeOf(error).replace(/\/join\/\S+/g, "/join/…");
-  log().error({ cause: oneLine(maskText(cause), 600) }, doing);
+  log().error({ cause: loggableCause(error) }, doing);
 }

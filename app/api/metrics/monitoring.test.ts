@@ -40,6 +40,8 @@ beforeAll(async () => {
     databaseUrl: await createTestDatabase(),
     env: {
       COUNTERSIGN_METRICS_TOKEN: SCRAPE_TOKEN,
+      // With NO_COLOR, it makes Node print a warning.
+      FORCE_COLOR: undefined,
       COUNTERSIGN_LOG_LEVEL: "debug",
       COUNTERSIGN_DRAIN_SECONDS: "1",
       OTEL_EXPORTER_OTLP_ENDPOINT: `http://127.0.0.1:${(collector.address() as AddressInfo).port}`,
