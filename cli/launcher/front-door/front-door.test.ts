@@ -125,6 +125,7 @@ it("answers a wrong method with a problem that names the right ones", async () =
     headers: { allow: "POST, OPTIONS", "content-type": "application/problem+json" },
     body: { status: 405, title: "Method Not Allowed", code: "method_not_allowed" },
   });
+  expect((await send("PUT /api/auth/session")).body.code).toBe("method_not_allowed");
   expect((await send("POST /api/v1/grants/preview")).status).toBe(200);
 });
 

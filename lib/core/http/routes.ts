@@ -14,11 +14,13 @@ const OUTSIDE_THE_DOCUMENT = [
   "/api/ui/{id}",
   "/api/v1/openapi.json",
 ];
+const SIGN_IN = ["/api/auth/{step}", "/api/auth/{step}/{provider}"];
 
 const ROUTES = new Map<string, Route>();
 for (const [template, method] of [
   ...OPERATIONS.map(({ path, method }) => [`/api/v1${path}`, method.toUpperCase()] as const),
   ...OUTSIDE_THE_DOCUMENT.map((path) => [path, "GET"] as const),
+  ...SIGN_IN.flatMap((path) => [[path, "GET"] as const, [path, "POST"] as const]),
 ]) {
   const route = ROUTES.get(template) ?? { template, methods: ["OPTIONS"] };
   route.methods.unshift(...(method === "GET" ? ["GET", "HEAD"] : [method]));
