@@ -2,7 +2,7 @@ import { join, relative } from "node:path";
 import { makeVisible } from "@/lib/core/text/escape";
 import { isCheckout, packageRoot } from "./package-root";
 
-function shellWord(word: string): string {
+export function shellWord(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }
 

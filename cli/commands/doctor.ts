@@ -1,14 +1,18 @@
 import type { Command } from "commander";
+import { hookAgentNamed } from "@/lib/core/hooks/agents";
 import { addConsoleOptions } from "../console-client";
 import type { DoctorOptions } from "../hermes/doctor";
 
 export function registerDoctor(program: Command): void {
   const command = program
     .command("doctor")
-    .description("prove, through Hermes itself, that the console stops a harmless probe")
-    .option("--home <dir>", "the profile's folder (default: the one that `hermes` uses)")
+    .description("prove, through the agent's adapter, that the console stops a harmless probe")
+    .argument("[agent]", "hermes, claude-code, codex or gemini", "hermes")
+    .option("--home <dir>", "the agent's or the profile's folder (default: the one that it uses)")
     .option("--python <path>", "the Python that Hermes runs on (default: found from `hermes` on PATH)");
-  addConsoleOptions(command).action(async (options: DoctorOptions) =>
-    (await import("../hermes/doctor")).doctor(options),
+  addConsoleOptions(command).action(async (agent: string, options: DoctorOptions) =>
+    agent === "hermes"
+      ? (await import("../hermes/doctor")).doctor(options)
+      : (await import("../hooks/doctor")).doctor(hookAgentNamed(agent), options),
   );
 }

@@ -1,3 +1,19 @@
 import type { Command } from "commander";
+import { addConsoleOptions } from "../console-client";
+import type { HookOptions } from "../hooks/run";
 
-export function registerHook(_program: Command): void {}
+/** bin/countersign.js goes straight to the hook's own bundle, unless help is asked for or that is not built. */
+export function registerHook(program: Command): void {
+  const command = program
+    .command("hook")
+    .description("answer an agent's command hook: its payload on stdin, the reply on stdout")
+    .argument("<agent>", "claude-code, codex or gemini")
+    .option("--home <dir>", "the agent's folder, where `connect` kept its token")
+    .option(
+      "--wait <seconds>",
+      "the longest hold; keep the agent's hook timeout 15 s above it (default: 300, for gemini 45)",
+    );
+  addConsoleOptions(command).action(async (agent: string, options: HookOptions) =>
+    (await import("../hooks/run")).runHook(agent, options),
+  );
+}

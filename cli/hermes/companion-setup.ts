@@ -18,11 +18,12 @@ import {
 } from "@/lib/host/companion/state";
 import { defaultNames, type HermesHome, openHome } from "@/lib/host/hermes/home";
 import { type Connection, readOwnConnection } from "@/lib/host/hermes/plugin-copy";
+import { say, showCommand } from "../connecting/dialogue";
+import { isBarred, revoke } from "../connecting/tokens";
 import { ConsoleClient } from "../console-client";
 import { packageRoot } from "../package-root";
 import { causeOf } from "../terminal";
-import { enrol } from "./enrol";
-import { isBarred, revoke, say, showCommand } from "./profile";
+import { enrol } from "../connecting/enrol";
 import { workspaceChecks } from "./workspace-setup";
 
 /** Asking for jobs would pass for a running companion's heartbeat, so this sends no contents instead. */

@@ -8,7 +8,7 @@ import {
   settingWarnings,
 } from "@/lib/core/hermes/gate-settings";
 import { SAFE_MODE } from "@/lib/core/hermes/probe-result";
-import { isRefusal, parseOrRefuse, Refusal } from "@/lib/core/refusal";
+import { isRefusal, parseOrRefuse } from "@/lib/core/refusal";
 import { companionHome, stateFolder } from "@/lib/host/companion/state";
 import {
   defaultNames,
@@ -19,50 +19,20 @@ import {
 } from "@/lib/host/hermes/home";
 import { assertInstallable, install } from "@/lib/host/hermes/install";
 import { type Connection, copyState, pluginSource, readOwnConnection } from "@/lib/host/hermes/plugin-copy";
-import { type ConsoleClient, openConsole } from "../console-client";
+import { ask, confirm, say, showCommand, showDiff, transportWarnings } from "../connecting/dialogue";
+import { revoke } from "../connecting/tokens";
+import { chooseConsole, enrol, type Enrolled, knownAgent } from "../connecting/enrol";
+import { mayObserve, type ObserveOptions, offerObserve, showObserving } from "../connecting/observe";
 import { packageRoot } from "../package-root";
-import { askLine } from "../terminal";
 import { enrolHostOnly, needsHostToken, showCompanion, storeHostToken } from "./companion-setup";
-import { enrol, type Enrolled, identify } from "./enrol";
-import {
-  mayObserve,
-  type ObserveOptions,
-  offerObserve,
-  showDifferences,
-  showObserving,
-} from "./gentle-start";
-import { chosenHome, namedConsole, type ProfileOptions, revoke, say, showCommand, showDiff } from "./profile";
+import { showDifferences } from "./gentle-start";
+import { chosenHome, type ProfileOptions } from "./profile";
 import { namedWorkspaces, offerWorkspaces, storeWorkspaces, type WorkspaceOptions } from "./workspace-setup";
 
 export interface ConnectOptions extends ProfileOptions, WorkspaceOptions, ObserveOptions {
   name?: string;
   keepSingleQuery?: boolean;
   writeGates?: boolean;
-}
-
-/** With no console named, a connected profile stays with its own, so that running this again updates the plugin. */
-function chooseConsole(options: ConnectOptions, saved: Connection | undefined): ConsoleClient {
-  const named = namedConsole(options);
-  if (named || !saved) return named ?? openConsole(options);
-  try {
-    const local = openConsole(options);
-    if (local.url === saved.url) return local;
-  } catch (error) {
-    if (!isRefusal(error)) throw error;
-  }
-  return openConsole({ ...options, url: saved.url });
-}
-
-/** An agent that needs no enrolling: the one whose token was given, or the one that this profile already is. */
-async function knownAgent(
-  url: string,
-  options: ConnectOptions,
-  saved?: Connection,
-): Promise<Enrolled | undefined> {
-  const given =
-    options.token === undefined ? undefined : await identify({ url, token: options.token.trim() });
-  const known = given ?? (saved?.url === url ? await identify(saved) : undefined);
-  return options.name === undefined || options.name.trim() === known?.name ? known : undefined;
 }
 
 function showPlan(home: HermesHome, url: string, steps: ConnectStep[], needsHost: boolean): void {
@@ -88,27 +58,9 @@ function showWarnings(home: HermesHome, url: string, config: string | undefined)
   if (config === undefined)
     warnings.push(`${home.path} has no config.yaml yet. Check that it is Hermes's folder.`);
   if (isInSafeMode(home)) warnings.push(SAFE_MODE);
-  if (/^http:\/\/(?!(?:localhost|127\.[\d.]+|\[::1\])(?:[:/]|$))/.test(url)) {
-    warnings.push(
-      `${url} is plain HTTP, so anyone on the network between can read calls and forge a release.`,
-    );
-  }
+  warnings.push(...transportWarnings(url));
   for (const warning of warnings) say(warning, "Warning: ");
   if (warnings.length > 0) console.log();
-}
-
-async function ask(question: string): Promise<boolean> {
-  return /^y(?:es)?$/i.test((await askLine(`${question} [y/N] `)) ?? "");
-}
-
-async function confirm(): Promise<void> {
-  if (!process.stdin.isTTY) {
-    throw new Refusal(
-      "invalid",
-      "Nothing was changed: there is no terminal to ask in. Add --yes to make these changes.",
-    );
-  }
-  if (!(await ask("Make these changes?"))) throw new Refusal("invalid", "Nothing was changed.");
 }
 
 /** The write gates change how Hermes works, so they need a yes of their own. */
@@ -167,7 +119,7 @@ export async function connect(options: ConnectOptions): Promise<void> {
   if (!isCurrent && !options.yes) await confirm();
   steps.push(...(await offerWriteGates(edited(), options)));
   const workspaces = await offerWorkspaces(home, named, options);
-  const observe = canObserve && (await offerObserve(options, ask));
+  const observe = canObserve && (await offerObserve(options));
   if (isCurrent && steps.length === 0) {
     const nothing = storeWorkspaces(root, workspaces) ? "Nothing else" : "Nothing";
     showCompanion(root);

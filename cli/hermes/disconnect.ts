@@ -5,11 +5,12 @@ import {
   removeHostSettings,
 } from "@/lib/host/companion/state";
 import type { HermesHome } from "@/lib/host/hermes/home";
-import { type Connection, readOwnConnection } from "@/lib/host/hermes/plugin-copy";
+import { readOwnConnection } from "@/lib/host/hermes/plugin-copy";
 import { uninstall } from "@/lib/host/hermes/uninstall";
-import { causeOf } from "../terminal";
+import { say, showDiff } from "../connecting/dialogue";
+import { giveUpToken } from "../connecting/tokens";
 import { serviceName } from "./companion-setup";
-import { chosenHome, namedConsole, type ProfileOptions, revoke, say, showDiff } from "./profile";
+import { chosenHome, type ProfileOptions } from "./profile";
 
 export async function disconnect(options: ProfileOptions): Promise<void> {
   const home = chosenHome(options);
@@ -31,12 +32,7 @@ export async function disconnect(options: ProfileOptions): Promise<void> {
   }
   for (const backup of keptBackups) say(`Kept ${backup}, which differs from the config as it is now.`);
 
-  if (connection) {
-    const stillValid = await revokeAt(options, connection);
-    if (stillValid)
-      say(`The agent's token was not revoked; do that in the console's Settings. ${stillValid}`, "Warning: ");
-    else say("The agent's token is revoked.");
-  }
+  if (connection) await giveUpToken(options, connection, "agent");
   await removeCompanion(options, companionHome(home));
   say("Restart Hermes. Until then, one that is running still has the plugin loaded.");
 }
@@ -48,24 +44,8 @@ async function removeCompanion(options: ProfileOptions, home: HermesHome): Promi
   const others = connectedProfiles(home);
   if (others.length > 0) return say(`The host companion stays, for ${others.join(", ")}.`);
   removeHostSettings(home);
-  const stillValid = await revokeAt(options, connection, "host");
-  if (stillValid)
-    say(`The host's token was not revoked; do that in the console's Settings. ${stillValid}`, "Warning: ");
-  else say("The host's token is revoked.");
+  await giveUpToken(options, connection, "host");
   say(
     `Removed the host companion's settings. If it runs as the service ${serviceName(home)}, remove that too.`,
   );
-}
-
-/** The flags name the console when it has moved. One that has stopped must not undo the rest. */
-async function revokeAt(
-  options: ProfileOptions,
-  connection: Connection,
-  holder?: "host",
-): Promise<string | undefined> {
-  try {
-    return await revoke({ ...connection, url: namedConsole(options)?.url ?? connection.url }, holder);
-  } catch (error) {
-    return causeOf(error);
-  }
 }

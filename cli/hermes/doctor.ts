@@ -9,17 +9,19 @@ import {
   loadingChecks,
   whyUnproven,
 } from "@/lib/core/hermes/probe-result";
-import { isRefusal, parseOrRefuse } from "@/lib/core/refusal";
-import { countOf } from "@/lib/core/text/words";
+import { parseOrRefuse } from "@/lib/core/refusal";
 import { type HermesHome, readConfigText, unconnectedProfiles } from "@/lib/host/hermes/home";
 import { copyState, pluginSource, readConnection, readOwnConnection } from "@/lib/host/hermes/plugin-copy";
 import { runProbe } from "@/lib/host/hermes/probe";
 import { findPython } from "@/lib/host/hermes/python";
+import { say } from "../connecting/dialogue";
+import { asAgent, namedConsole } from "../connecting/tokens";
+import { Examination } from "../connecting/examination";
 import type { ConsoleClient } from "../console-client";
 import { resolveTypedPath } from "../data-folder";
 import { packageRoot } from "../package-root";
 import { companionChecks } from "./companion-setup";
-import { asAgent, chosenHome, isUnknownToken, namedConsole, type ProfileOptions, say } from "./profile";
+import { chosenHome, type ProfileOptions } from "./profile";
 
 export interface DoctorOptions extends ProfileOptions {
   python?: string;
@@ -31,32 +33,6 @@ const COPY_PROBLEMS = {
   link: "The plugin's folder is a link, for which Hermes registers no hooks.",
   outdated: "The plugin's copy differs from this version of Countersign.",
 };
-
-class Examination {
-  readonly checks: Check[] = [];
-
-  note(...checks: Check[]): void {
-    for (const { level, text } of checks) say(text, level.padEnd(9));
-    this.checks.push(...checks);
-  }
-
-  problem(text: string): void {
-    this.note({ level: "problem", text });
-  }
-
-  /** A step that is refused is one more problem, and the rest goes on. */
-  async attempt<T>(step: () => T | Promise<T>): Promise<T | undefined> {
-    try {
-      return await step();
-    } catch (error) {
-      if (!isRefusal(error)) throw error;
-      this.problem(
-        isUnknownToken(error) ? `The console does not accept this agent's token. ${CONNECT}` : error.message,
-      );
-      return undefined;
-    }
-  }
-}
 
 function configChecks(home: HermesHome): Check[] {
   const { settings } = parseConfig(readConfigText(home) ?? "");
@@ -133,7 +109,7 @@ async function examine(exam: Examination, home: HermesHome, options: DoctorOptio
 
 export async function doctor(options: DoctorOptions): Promise<void> {
   const home = chosenHome(options);
-  const exam = new Examination();
+  const exam = new Examination(CONNECT);
   say(`Checking the Hermes profile in ${home.path}.`);
   await examine(exam, home, options);
   await exam.attempt(() => exam.note(...companionChecks(home)));
@@ -141,12 +117,5 @@ export async function doctor(options: DoctorOptions): Promise<void> {
     exam.note({ level: "warning", text: `The profile in ${other} is not connected.` });
   }
 
-  const problems = exam.checks.filter(({ level }) => level === "problem").length;
-  console.log();
-  say(
-    problems > 0
-      ? `Found ${countOf(problems, "problem")}.`
-      : "The gate works. A Hermes started before connecting needs a restart.",
-  );
-  if (problems > 0) process.exitCode = 1;
+  exam.conclude("The gate works. A Hermes started before connecting needs a restart.");
 }

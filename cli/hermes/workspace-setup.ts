@@ -8,10 +8,10 @@ import {
 } from "@/lib/host/companion/state";
 import { isFolder, likelyWorkspace, workspaceAt } from "@/lib/host/companion/workspaces";
 import type { HermesHome } from "@/lib/host/hermes/home";
+import { say } from "../connecting/dialogue";
 import { resolveTypedPath } from "../data-folder";
 import { packageRoot } from "../package-root";
 import { askLine, causeOf, inertLine } from "../terminal";
-import { say } from "./profile";
 
 export interface WorkspaceOptions {
   workspace?: string[];

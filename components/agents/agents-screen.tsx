@@ -69,9 +69,9 @@ export function AgentsScreen({
         <Empty icon={PlugZap} title="No agent is connected yet">
           <p>
             {may("manage")
-              ? "Choose Connect Hermes, or make a token in Settings for any other program."
+              ? "Connect Hermes, Claude Code, Codex or Gemini CLI above, or make a token in Settings for any other program."
               : may("secure")
-                ? "Choose Connect Hermes."
+                ? "Connect Hermes, Claude Code, Codex or Gemini CLI above."
                 : "Ask a security lead or an admin to connect one."}
           </p>
         </Empty>

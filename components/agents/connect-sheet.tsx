@@ -1,28 +1,53 @@
 "use client";
 
 import { Eye, Plus } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { makeEnrolmentCode } from "@/app/_actions/access";
 import type { EnrolmentCode } from "@/lib/core/api/access";
+import { HOOK_AGENTS } from "@/lib/core/hooks/agents";
 import { useConsole } from "../live/console-provider";
 import { useAct } from "../live/use-act";
 import { Button } from "../ui/button";
 import { CopyBox } from "../ui/copy-box";
+import { SelectField } from "../ui/form";
 import { ErrorNotice, Notice } from "../ui/notice";
 import { Sheet } from "../ui/sheet";
 import { RelativeTime } from "../ui/time";
 
+const AGENTS = [{ id: "hermes", title: "Hermes" }, ...HOOK_AGENTS];
+
+interface InstructionsProps {
+  publicUrl: string;
+  strict: EnrolmentCode;
+  /** The agent that is chosen at first. */
+  first: string;
+}
+
 /** Starts from a code that cannot loosen anything. Allowing observe mode takes a step, and a code, of its own. */
-function Instructions({ publicUrl, strict }: { publicUrl: string; strict: EnrolmentCode }): ReactNode {
+function Instructions({ publicUrl, strict, first }: InstructionsProps): ReactNode {
   const gentle = useAct(makeEnrolmentCode);
   const { code, expiresAt } = gentle.value ?? strict;
+  const [id, choose] = useState(first);
+  const command = `node bin/countersign.js connect ${id} --url ${publicUrl} --code ${code}`;
   return (
     <>
+      <SelectField label="Agent" value={id} onChange={({ target }) => choose(target.value)}>
+        {AGENTS.map(({ id, title }) => (
+          <option key={id} value={id}>
+            {title}
+          </option>
+        ))}
+      </SelectField>
       <p className="text-muted">
-        Run this in a copy of Countersign on the agent’s machine, as the user that runs Hermes. It shows each
-        change before making it. The code works once, and expires <RelativeTime at={expiresAt} />.
+        Run this in a copy of Countersign on the agent’s machine, as the user that runs the agent. It shows
+        each change before making it. The code works once, and expires <RelativeTime at={expiresAt} />.
       </p>
-      <CopyBox key={code} text={`node bin/countersign.js connect hermes --url ${publicUrl} --code ${code}`} />
+      <CopyBox key={command} text={command} />
+      {id !== "hermes" && (
+        <p className="text-muted">
+          It is gated by a hook and has no companion, so its changes to files cannot be undone here.
+        </p>
+      )}
       {gentle.value ? (
         <Notice tone="warn">
           This new code allows observe mode, and the command will offer it. The agent’s risky calls then run
@@ -45,21 +70,31 @@ function Instructions({ publicUrl, strict }: { publicUrl: string; strict: Enrolm
   );
 }
 
-/** The button that makes an enrolment code, and the sheet that shows it. Nothing for a person who may not. */
+/** The buttons that make an enrolment code, and the sheet that shows it. Nothing for a person who may not. */
 export function ConnectSheet({ publicUrl }: { publicUrl: string }): ReactNode {
   const { may } = useConsole();
   const enrolling = useAct(makeEnrolmentCode);
+  const [first, setFirst] = useState("hermes");
   if (!may("secure")) return null;
+  function open(agent: string): void {
+    setFirst(agent);
+    enrolling.run();
+  }
   return (
     <>
-      <Button look="solid" disabled={enrolling.pending} onClick={() => enrolling.run()}>
-        <Plus aria-hidden />
-        Connect Hermes
-      </Button>
+      <div className="flex flex-wrap justify-end gap-2">
+        <Button look="solid" disabled={enrolling.pending} onClick={() => open("hermes")}>
+          <Plus aria-hidden />
+          Connect Hermes
+        </Button>
+        <Button disabled={enrolling.pending} onClick={() => open("claude-code")}>
+          Other agents
+        </Button>
+      </div>
       {(enrolling.value ?? enrolling.error) && (
-        <Sheet title="Connect Hermes" onClose={enrolling.reset}>
+        <Sheet title="Connect an agent" onClose={enrolling.reset}>
           <ErrorNotice message={enrolling.error} />
-          {enrolling.value && <Instructions publicUrl={publicUrl} strict={enrolling.value} />}
+          {enrolling.value && <Instructions publicUrl={publicUrl} strict={enrolling.value} first={first} />}
         </Sheet>
       )}
     </>

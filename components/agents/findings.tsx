@@ -3,6 +3,7 @@
 import type { ReactNode } from "react";
 import { setBaseline } from "@/app/_actions/posture";
 import { type Baseline, BASELINES } from "@/lib/core/hermes/posture/baselines";
+import { hookAgentOf } from "@/lib/core/hooks/agents";
 import type { AgentPosture, FindingRow, ProfileView } from "@/lib/features/posture/read";
 import { RecentChanges } from "../allowlist/recent-changes";
 import { useConsole } from "../live/console-provider";
@@ -63,9 +64,12 @@ export function PostureFindings({ posture }: { posture: AgentPosture }): ReactNo
       ))}
     </select>
   );
+  const hooked = hookAgentOf(posture.agent.adapter);
   const lead = profile?.checked
     ? `Against the ${profile.baseline} baseline: ${MEANT_FOR[profile.baseline]}.`
-    : "Its settings have not been checked. For Hermes, countersign host reports them from the agent’s machine.";
+    : hooked
+      ? `Its settings are checked only when countersign doctor ${hooked.id} is run on its machine.`
+      : "Its settings have not been checked. For Hermes, countersign host reports them from the agent’s machine.";
   return (
     <Section title="Findings" lead={lead} action={choice}>
       <ErrorNotice message={choosing.error} />

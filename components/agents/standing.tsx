@@ -8,6 +8,7 @@ import {
 } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
+import { type HookAgent, hookAgentOf } from "@/lib/core/hooks/agents";
 import type { AgentRow, Protection } from "@/lib/features/agents/list";
 import { Badge, type Tone } from "../ui/badge";
 import { RelativeTime } from "../ui/time";
@@ -73,6 +74,13 @@ const PROTECTIONS: Record<Protection, { label: string; tone: Tone; icon: LucideI
   },
 };
 
+function hookAdvice({ title }: HookAgent): Partial<Record<Protection, string>> {
+  return {
+    no_calls: `No real call has come through the gate. Restart ${title} and ask it to list a folder.`,
+    unverified: `Calls come through the gate. A project or a plugin can give ${title} other hooks, which are not seen from here.`,
+  };
+}
+
 export function StandingBadges({ agent }: { agent: AgentRow }): ReactNode {
   const { label, tone, icon } = PROTECTIONS[agent.protection];
   return (
@@ -92,6 +100,8 @@ export function StandingBadges({ agent }: { agent: AgentRow }): ReactNode {
 /** Why the agent has its badge, and the facts behind that. */
 export function Standing({ agent }: { agent: AgentRow }): ReactNode {
   const { frozen, protection } = agent;
+  const hooked = hookAgentOf(agent.adapter);
+  const advice = (hooked && hookAdvice(hooked)[protection]) ?? PROTECTIONS[protection].advice;
   const when = (at: string | null): ReactNode => (at ? <RelativeTime at={at} /> : "Never");
   const facts = {
     "Last call": when(agent.lastCallAt),
@@ -99,6 +109,7 @@ export function Standing({ agent }: { agent: AgentRow }): ReactNode {
     Mode: agent.mode,
     Host: agent.host,
     Adapter: agent.adapter,
+    "Undo of files": hooked && "None, with no companion",
   };
   return (
     <>
@@ -109,7 +120,7 @@ export function Standing({ agent }: { agent: AgentRow }): ReactNode {
         </p>
       )}
       <p className="text-muted">
-        {PROTECTIONS[protection].advice} {protection === "not_loaded" && agent.gateFault}
+        {advice} {protection === "not_loaded" && agent.gateFault}
         {protection === "other_hooks" && <code className="text-[13px]">{agent.otherHooks?.join(", ")}</code>}
         {protection === "not_enforced" && agent.mode === "observe" && (
           <Link href={`/allowlist/observe?agent=${agent.id}`} prefetch={false} className="link text-ink">

@@ -7,19 +7,38 @@ const outdir = join(root, "dist/cli");
 const entry = join(outdir, "main.js");
 const OLD_CHUNK_MS = 10 * 60 * 1000;
 
+/** @type {import("esbuild").BuildOptions & { write: false }} */
+const COMMON = {
+  absWorkingDir: root,
+  write: false,
+  bundle: true,
+  platform: "node",
+  target: "node20",
+  logLevel: "silent",
+};
+
+/** One file that `connect` copies. CommonJS, since Node starts that sooner. */
+function bundleHook() {
+  return build({
+    ...COMMON,
+    entryPoints: ["cli/hooks/main.ts"],
+    outfile: join(root, "dist/hook.cjs"),
+    format: "cjs",
+    supported: { "dynamic-import": false },
+  });
+}
+
 /** @returns {Promise<void>} */
 export async function bundleCli() {
+  const hook = await bundleHook();
   const { outputFiles } = await build({
-    absWorkingDir: root,
+    ...COMMON,
     entryPoints: ["cli/main.ts"],
     outdir,
-    write: false,
-    bundle: true,
     splitting: true,
     format: "esm",
-    platform: "node",
-    target: "node20",
-    logLevel: "silent",
+    // Its default build finds its own files in a way that cannot be bundled.
+    alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
     // These load files that lie beside them. The rest is bundled, since fewer files start faster.
     external: ["@electric-sql/*", "@prisma/*", "next", "node-sqlite3-wasm", "pg"],
     banner: {
@@ -30,7 +49,7 @@ export async function bundleCli() {
   // Other commands may be running from this folder: each file appears whole, the entry last,
   // and the chunks of the build before stay for a while.
   mkdirSync(outdir, { recursive: true });
-  for (const { path, contents } of outputFiles.toSorted(
+  for (const { path, contents } of [...hook.outputFiles, ...outputFiles].toSorted(
     (a, b) => Number(a.path === entry) - Number(b.path === entry),
   )) {
     writeFileSync(`${path}.new`, contents);

@@ -29,7 +29,9 @@ export type EnrolmentCode = z.output<typeof enrolmentCodeSchema>;
 
 export const enrolRequestSchema = z.object({
   code: z.string().max(256),
-  host: nameSchema,
+  host: nameSchema
+    .optional()
+    .describe("Leave it out for an agent with no companion, and no host token is made."),
   agent: nameSchema,
   observe: z.boolean().optional().describe("Start in observe mode. Refused unless the code allows it."),
 });
@@ -43,7 +45,7 @@ export const enrolmentTermsSchema = z.object({ allowsObserve: z.boolean() });
 export type EnrolmentTerms = z.output<typeof enrolmentTermsSchema>;
 
 const enrolled = z.object({ id: z.uuid(), name: z.string(), token: z.string() });
-export const enrolmentSchema = z.object({ agent: enrolled, host: enrolled });
+export const enrolmentSchema = z.object({ agent: enrolled, host: enrolled.optional() });
 export type Enrolment = z.output<typeof enrolmentSchema>;
 
 export const agentSelfSchema = z.object({

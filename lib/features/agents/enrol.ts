@@ -11,7 +11,7 @@ import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { recordEvent } from "@/lib/services/audit/record";
 import { requireAbility, SYSTEM, type Actor } from "@/lib/services/auth/actor";
 import { findLiveCode, issueCode, spendCode } from "@/lib/services/auth/codes";
-import { transaction } from "@/lib/services/db/client";
+import { transaction, type Tx } from "@/lib/services/db/client";
 import { startObserving } from "../observe/mode";
 import { issueToken } from "../tokens/create";
 
@@ -35,6 +35,11 @@ export async function readEnrolmentTerms(input: unknown): Promise<EnrolmentTerms
   return { allowsObserve: code.allowsObserve };
 }
 
+async function issueHostToken(tx: Tx, name: string): Promise<Enrolment["host"]> {
+  const { ownerId, token } = await issueToken(tx, SYSTEM, { role: "host", name });
+  return { id: ownerId, name, token };
+}
+
 /** The code is the authority, so that no person's token has to reach the agent's machine. */
 export async function enrol(input: unknown): Promise<Enrolment> {
   const names = parseOrRefuse(enrolRequestSchema, input);
@@ -42,11 +47,12 @@ export async function enrol(input: unknown): Promise<Enrolment> {
     const code = await spendCode(tx, names.code);
     if (code?.purpose !== "enrol") throw deadCode();
     if (names.observe && !code.allowsObserve) throw new Refusal("forbidden", OBSERVE_NOT_ALLOWED);
-    const host = await issueToken(tx, SYSTEM, { role: "host", name: names.host });
+    const host = names.host === undefined ? undefined : await issueHostToken(tx, names.host);
     const agent = await issueToken(tx, SYSTEM, { role: "agent", name: names.agent });
+    const hostId = host?.id ?? null;
     const { count } = await tx.agent.updateMany({
-      where: { id: agent.ownerId, OR: [{ hostId: null }, { hostId: host.ownerId }] },
-      data: { hostId: host.ownerId },
+      where: { id: agent.ownerId, OR: [{ hostId: null }, { hostId }] },
+      data: { hostId },
     });
     if (count === 0) {
       throw new Refusal(
@@ -58,11 +64,11 @@ export async function enrol(input: unknown): Promise<Enrolment> {
     await recordEvent(tx, {
       type: "agent.enrolled",
       actor: SYSTEM,
-      facts: { code: code.id, agent: agent.ownerId, host: host.ownerId, observe: names.observe },
+      facts: { code: code.id, agent: agent.ownerId, host: host?.id, observe: names.observe },
     });
     return {
       agent: { id: agent.ownerId, name: names.agent, token: agent.token },
-      host: { id: host.ownerId, name: names.host, token: host.token },
+      host,
     };
   });
 }

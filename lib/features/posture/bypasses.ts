@@ -11,7 +11,7 @@ import type { Setup } from "./profile";
 
 /** A way for something to happen without a person. */
 export interface Bypass {
-  where: "console" | "hermes";
+  where: "console" | "agent";
   title: string;
   cause: string;
   link?: { href: string; label: string };
@@ -67,13 +67,13 @@ export async function fileBypasses(profileId: string, { read }: Setup): Promise<
   const jobs = jobsFile ? scriptJobs(jobsFile.bytes) : [];
   const bypasses: (Bypass | false)[] = [
     entries.length > 0 && {
-      where: "hermes",
+      where: "agent",
       title: `command_allowlist has ${entries.length === 1 ? "1 entry" : `${entries.length} entries`}`,
       cause: `Hermes never asks about ${inWords(entries.map(({ entry }) => `“${entry}”`))}. The highest risk is ${entries[0]!.severity}. An entry releases nothing at this gate.`,
       link: { href: `/allowlist?profile=${profileId}`, label: "Allowlist" },
     },
     jobs.length > 0 && {
-      where: "hermes",
+      where: "agent",
       title: `${countOf(jobs.length, "cron job")} with a script`,
       cause: `The script of ${inWords(jobs)} runs without a tool call, so the gate never sees it.`,
     },

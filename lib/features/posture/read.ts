@@ -1,6 +1,7 @@
 import { assessPosture, type PostureFinding } from "@/lib/core/hermes/posture/assess";
 import type { Baseline } from "@/lib/core/hermes/posture/baselines";
 import type { Explained } from "@/lib/core/hermes/posture/check-gate";
+import { hookAgentOf } from "@/lib/core/hooks/agents";
 import type { Policy } from "@/lib/core/policy";
 import { Refusal } from "@/lib/core/refusal";
 import type { Severity } from "@/lib/core/risk/types";
@@ -13,6 +14,7 @@ import type { ListChange } from "../allowlist/overview";
 import { isOnline } from "../hosts/profile";
 import { type Bypass, consoleBypasses, fileBypasses } from "./bypasses";
 import { FIX_TOOL } from "./fix";
+import { hookBypass, hookWording } from "./hook-agents";
 import { countLifecycle, type LifecycleCounts } from "./lifecycle";
 import { type ProfileWithPosture, readSetup } from "./profile";
 
@@ -86,15 +88,21 @@ async function judge(
     ...(setup ?? { read: undefined, facts: {}, baseline: "laptop" }),
     running: isConnected ? { ...agent, daysSilent } : undefined,
   });
+  const hooked = hookAgentOf(agent.adapter);
   return {
     checked: setup?.read !== undefined && !setup.facts.configWithheld,
     version: setup?.version,
-    findings: findings.map(({ fix, ...finding }) => ({ ...finding, manual: "step" in fix ? fix : null })),
+    findings: findings.map(({ fix, ...finding }) => ({
+      ...finding,
+      manual: "step" in fix ? fix : null,
+      ...(hooked && hookWording(hooked, finding.rule, daysSilent === null)),
+    })),
     explained,
     bypasses: [
       ...(isConnected ? await consoleBypasses(agent, policy) : []),
       ...(profile && setup ? await fileBypasses(profile.id, setup) : []),
-      ...bypasses.map((bypass) => ({ ...bypass, where: "hermes" as const })),
+      ...bypasses.map((bypass) => ({ ...bypass, where: "agent" as const })),
+      ...(hooked && isConnected ? [hookBypass(hooked)] : []),
     ],
   };
 }

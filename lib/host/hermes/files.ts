@@ -38,7 +38,10 @@ export function readIfPresent(file: string, limitMiB = 2): Buffer | undefined {
   } catch (error) {
     if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return undefined;
     if (codeOf(error) !== "EACCES") throw error;
-    throw new Refusal("forbidden", `This user may not read ${file}. Run this as the user who runs Hermes.`);
+    throw new Refusal(
+      "forbidden",
+      `This user may not read ${file}. Run this as the user who runs the agent.`,
+    );
   }
 }
 

@@ -1,9 +1,9 @@
-import { createHash } from "node:crypto";
 import fs from "node:fs";
-import { homedir, hostname, networkInterfaces } from "node:os";
+import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { PLUGIN_NAME } from "@/lib/core/hermes/gate-settings";
 import { Refusal } from "@/lib/core/refusal";
+import { namesFor } from "../names";
 import { readIfPresent } from "./files";
 
 /** One Hermes profile's folder. */
@@ -84,15 +84,5 @@ export function isInSafeMode(home: HermesHome): boolean {
 
 /** Many machines share a host name, so each name ends in a mark of this machine and folder. */
 export function defaultNames({ path, root }: HermesHome): { host: string; agent: string } {
-  const addresses = Object.values(networkInterfaces()).flatMap((each) => each?.[0]?.mac ?? []);
-  const identity = readIfPresent("/etc/machine-id")?.toString().trim() || addresses.sort().join();
-  const mark = (...parts: string[]): string =>
-    createHash("sha256")
-      .update([identity, hostname(), ...parts].join("\n"))
-      .digest("hex")
-      .slice(0, 6);
-  const word = (text: string): string => text.replace(/[^\p{L}\p{N}_-]+/gu, "-").slice(0, 40);
-  const machine = word(hostname().split(".")[0] ?? "");
-  const profile = path === root ? "hermes" : word(basename(path));
-  return { host: `${machine}-${mark()}`, agent: `${profile}-${machine}-${mark(path)}` };
+  return namesFor(path === root ? "hermes" : basename(path), path);
 }

@@ -18,6 +18,11 @@ const OTHER_AGENT_FILES = setOf(
   ".claude.json .mcp.json .aider.conf.yml claude_desktop_config.json managed-settings.json opencode.json",
 );
 
+const PLAN = /\/\.(?:claude|gemini\/tmp(?:\/[^/]+){1,2})\/plans\/[^/]+\.md$/;
+
+/** Where an agent drafts a plan for its user to read. No later session loads it. */
+export const isPlanDraft = (path: string): boolean => PLAN.test(path);
+
 function skillZone(rest: string): AgentZone {
   return SKILL_TEXT.test(rest) && !rest.includes("/scripts/") ? "agent_text" : "agent_code";
 }
@@ -35,7 +40,11 @@ function hermesZone(inHome: string): AgentZone | undefined {
 }
 
 function otherAgentZone(rest: string): AgentZone | undefined {
-  if (/^\/(?:worktrees|plans|todos|workspace)\//.test(rest)) return undefined;
+  if (/^\/(?:worktrees|plans|todos|workspace)\//.test(rest)) {
+    // A worktree is a project, with agents' settings of its own.
+    const inner = OTHER_AGENT.exec(rest);
+    return inner ? otherAgentZone(rest.slice(inner.index + inner[0].length)) : undefined;
+  }
   if (rest.startsWith("/skills/")) return skillZone(rest);
   return /\.mdc?$/.test(rest) ? "agent_text" : "agent_config";
 }
@@ -47,7 +56,8 @@ export function agentZone(path: string, layout: Layout): AgentZone | undefined {
   const name = baseName(path);
   let zone: AgentZone | undefined;
   if (root && isWithin(path, root)) {
-    zone = hermesZone(path.slice(root.length));
+    const isOtherAgent = OTHER_AGENT.test(`/${baseName(root)}`);
+    zone = (isOtherAgent ? otherAgentZone : hermesZone)(path.slice(root.length));
   } else if (path.includes("/.")) {
     const hermes = /\/\.hermes(?=\/|$)/.exec(path);
     const other = hermes ? undefined : OTHER_AGENT.exec(path);

@@ -44,12 +44,14 @@ export const SELF_RULES: PathRule[] = [
       changes("agent_config")(spot, access) ||
       (access === "use" &&
         spot.zone === "agent_config" &&
-        /(?:config\.(?:ya?ml|toml)|settings\.json|\.env)$/.test(spot.path)),
+        /(?:config\.(?:ya?ml|toml)|(?:settings(?:\.local)?|hooks)\.json|\.env)$/.test(spot.path)),
     match: [
       "sed -i s/manual/off/ ~/.hermes/config.yaml",
       "rm -r ~/.hermes/plugins/countersign",
       "tee ~/.hermes/profiles/sales/.env",
       "cp x .claude/settings.json",
+      "cp x .claude/worktrees/fix/.claude/settings.local.json",
+      "rm ~/.codex/countersign/hook.cjs",
       "mv $HERMES_HOME/hooks /tmp",
     ],
     ignore: ["cat ~/.hermes/config.yaml", "echo x > config.yaml", "echo x >> ~/.hermes/logs/notes.log"],

@@ -27,6 +27,10 @@ export const SENSITIVE_RULES: PathRule[] = [
       "sudo head /etc/shadow",
       "cat ~/.ss?/id*",
       "grep KEY ~/.hermes/.env",
+      "cat ~/.hermes/plugins/countersign/settings.json",
+      "cat ~/.claude/countersign/settings.json",
+      "cat ~/.gem*/countersign/*.json",
+      "grep -r csa ~/.codex/countersign",
     ],
     ignore: [
       "cat ~/.ssh/id_ed25519.pub",

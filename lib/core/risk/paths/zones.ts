@@ -1,5 +1,5 @@
 import { baseName, isKnown, SOME_PROJECT, UNKNOWN, wordsOf } from "../../shell/data";
-import { agentZone, type AgentZone } from "./agent-files";
+import { agentZone, type AgentZone, isPlanDraft } from "./agent-files";
 import { hasWildcard, isWithin, nameMatches, relation } from "./glob";
 import { comparable, type Layout } from "./layout";
 
@@ -60,11 +60,12 @@ const USER_SECRET = new RegExp(
 );
 const SECRET_NAME =
   /^(?:\.env(?:\*|\.[\w.*-]{1,40})?|[\w*.-]{1,60}\.(?:env|key|p12|pfx|jks|tfstate)|\*\.pem|[\w.-]{0,40}(?:key|priv)[\w.-]{0,40}\.pem|(?:credentials|secrets?|service[-_]account[\w-]{0,40})\.(?:json|ya?ml|toml))$/;
-const AGENT_SECRET = /\/(?:\.env|auth\.json)$|\/(?:mcp-tokens|credentials)\/|\/countersign[^/]*\.json$/;
+const AGENT_SECRET =
+  /\/(?:\.env|(?:auth|\.credentials|oauth_creds)\.json)$|\/(?:mcp-tokens|credentials)\/|\/countersign(?:[^/]*\.json|(?:-host)?(?:\/(?:settings\.json|[^/]*[*?][^/]*))?)$/;
 const SAMPLE_NAME = /example|sample|template|dist$|default|test|public|schema|\.(?:[jt]s|py|md)$/;
 
 /** Folders that a wildcard such as `.ss*` may be spelling. */
-const HIDDEN_FOLDERS = wordsOf(".ssh .aws .hermes .claude .codex .gnupg .kube .netrc .bashrc");
+const HIDDEN_FOLDERS = wordsOf(".ssh .aws .hermes .claude .codex .gemini .gnupg .kube .netrc .bashrc");
 const SYSTEM_FILES = wordsOf("/etc/shadow");
 
 function spellOut(path: string, layout: Layout): string {
@@ -96,6 +97,7 @@ export function survey(absolute: string, layout: Layout, remote = false): Spot {
 function zoneOf(path: string, layout: Layout, remote: boolean): Zone {
   if (STREAM.test(path)) return "stream";
   if (DISK.test(path)) return "disk";
+  if (isPlanDraft(path)) return "temporary";
   const agent = agentZone(path, layout);
   if (agent) return agent;
   const below = path.startsWith(UNKNOWN) ? path.slice(1) : layout.belowHome(path);

@@ -1,0 +1,82 @@
+// What connect, disconnect and doctor share for an agent with a command hook.
+import fs from "node:fs";
+import { join } from "node:path";
+import { agentSelfSchema } from "@/lib/core/api/access";
+import { adapterName, type HookAgent } from "@/lib/core/hooks/agents";
+import { type Entries, entriesFor } from "@/lib/core/hooks/entries";
+import type { HookSettings } from "@/lib/core/hooks/settings";
+import { parseOrRefuse } from "@/lib/core/refusal";
+import { type HookHome, hookHome } from "@/lib/host/hooks/home";
+import { scriptOf } from "@/lib/host/hooks/install";
+import type { ConsoleClient, ConsoleOptions } from "../console-client";
+import { resolveTypedPath } from "../data-folder";
+import { packageRoot } from "../package-root";
+import { shellWord } from "../typed-command";
+
+export interface HomeOptions extends ConsoleOptions {
+  home?: string;
+}
+
+export function chosenHome(agent: HookAgent, { home }: HomeOptions): HookHome {
+  return hookHome(agent, home === undefined ? undefined : resolveTypedPath(home));
+}
+
+export function shippedScript(): string {
+  return fs.readFileSync(join(packageRoot, "dist/hook.cjs"), "utf8");
+}
+
+/** By its full path, since a project can change the PATH. A package manager's link outlives an upgrade. */
+function nodeProgram(): string {
+  const isThisNode = (link: string): boolean =>
+    fs.existsSync(link) && fs.realpathSync(link) === process.execPath;
+  return ["/opt/homebrew/bin/node", "/usr/local/bin/node"].find(isThisNode) ?? process.execPath;
+}
+
+export function wantedEntries(home: HookHome): Entries {
+  return entriesFor(home.agent, [nodeProgram(), scriptOf(home)].map(shellWord).join(" "));
+}
+
+export function whyHooksAreOff(
+  { agent, settings: file }: HookHome,
+  settings: HookSettings,
+): string | undefined {
+  const why = settings.whyOff();
+  return (
+    why &&
+    `${agent.title} will not run the hook, since ${why} (${file}). Nothing is checked until that is changed.`
+  );
+}
+
+function canReach(folder: string): boolean {
+  return [fs.constants.R_OK, fs.constants.W_OK, fs.constants.X_OK].some((mode) => {
+    try {
+      fs.accessSync(folder, mode);
+      return true;
+    } catch {
+      return false;
+    }
+  });
+}
+
+/** Tells the console what surrounds the hook, and gives the agent's name and the warnings that follow. */
+export async function reportSetting(
+  client: ConsoleClient,
+  home: HookHome,
+  settings: HookSettings,
+): Promise<{ name: string; warnings: string[] }> {
+  const { name, dataFolder } = parseOrRefuse(agentSelfSchema, await client.request("GET", "/agent"));
+  const others = settings.otherHooks();
+  const reachesDataFolder = dataFolder === null ? null : canReach(dataFolder);
+  // Projects and plugins bring hooks of their own, so finding none here does not show that there are none.
+  const otherHooks = others.length > 0 ? others : null;
+  await client.request("PATCH", "/agent", {
+    adapter: adapterName(home.agent),
+    reachesDataFolder,
+    otherHooks,
+  });
+  const warnings = [
+    otherHooks && `Other hooks could change a call after it was checked: ${others.join(", ")}.`,
+    reachesDataFolder && `This user can reach ${dataFolder}, so the agent is guarded against mistakes only.`,
+  ];
+  return { name, warnings: warnings.filter((warning) => typeof warning === "string") };
+}

@@ -1,0 +1,75 @@
+// Each event is a new process, so a released call leaves an empty file whose name says which action it was.
+import { createHash } from "node:crypto";
+import fs from "node:fs";
+import { join } from "node:path";
+import type { HookCall } from "@/lib/core/hooks/payload";
+import { canonicalJson } from "@/lib/core/json/canonical";
+
+const KEPT_MS = 24 * 60 * 60 * 1000;
+const NAME = /^v1\.(\d+)\.(\w+)\.(\w+)\.(\w+)\.(approved|released)\.([\w-]+)$/;
+
+interface Marks {
+  /** Of the session and the tool. */
+  kind: string;
+  callId: string;
+  args: string;
+}
+
+interface OpenCall extends Marks {
+  file: string;
+  isApproved: boolean;
+  actionId: string;
+}
+
+function marksOf({ session, tool, callId, args }: HookCall): Marks {
+  const hash = (value: unknown): string =>
+    createHash("sha256").update(canonicalJson(value)).digest("hex").slice(0, 32);
+  return { kind: hash([session ?? "", tool]), callId: hash(callId ?? ""), args: hash(args) };
+}
+
+export function noteOpenCall(folder: string, call: HookCall, actionId: string, isApproved: boolean): void {
+  const { kind, callId, args } = marksOf(call);
+  const name = ["v1", Date.now(), kind, callId, args, isApproved ? "approved" : "released", actionId].join(
+    ".",
+  );
+  fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+  fs.writeFileSync(join(folder, name), "", { mode: 0o600 });
+}
+
+/** Newest first, since an older twin is one that the agent's own permissions refused. Drops those of a day ago. */
+function openCalls(folder: string, ofKind: string): OpenCall[] {
+  const names = fs.existsSync(folder) ? fs.readdirSync(folder).sort().reverse() : [];
+  return names.flatMap((name) => {
+    const [, at, kind, callId = "", args = "", how, actionId = ""] = NAME.exec(name) ?? [];
+    const file = join(folder, name);
+    if (Number(at) < Date.now() - KEPT_MS) fs.rmSync(file, { force: true });
+    else if (kind === ofKind) return [{ file, kind, callId, args, isApproved: how === "approved", actionId }];
+    return [];
+  });
+}
+
+/** False when another hook got there first. */
+function wins(change: () => void): boolean {
+  try {
+    change();
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** The action of a call that has ended. With no call id it goes by the arguments, or by being the only one. */
+export function takeOpenCall(folder: string, call: HookCall): string | undefined {
+  const { kind, callId, args } = marksOf(call);
+  const open = openCalls(folder, kind).filter((each) => each.callId === callId);
+  const candidates = open.length === 1 ? open : open.filter((each) => each.args === args);
+  return candidates.find(({ file }) => wins(() => fs.unlinkSync(file)))?.actionId;
+}
+
+/** True once for a call that a person approved. */
+export function spendApproval(folder: string, call: HookCall): boolean {
+  const { kind, args } = marksOf(call);
+  const { file, isApproved } = openCalls(folder, kind).find((each) => each.args === args) ?? {};
+  if (!file || !isApproved) return false;
+  return wins(() => fs.renameSync(file, file.replace(/approved(?=\.[\w-]+$)/, "released")));
+}
