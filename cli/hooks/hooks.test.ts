@@ -234,11 +234,8 @@ describe("the hook", { timeout: 60_000 }, () => {
 it.each(NAMES)("disconnects %s, and leaves its folder as it was", { timeout: 60_000 }, async (name) => {
   const home = homeOf(name);
   const agent = new ConsoleClient(server.url, readHookConnection(home)!.token);
-  fs.writeFileSync(join(home.path, "theirs"), "");
   expect(await runCli(["disconnect", name, "--home", home.path])).toMatchObject({ code: 0, stderr: "" });
-  expect(fs.readdirSync(home.path)).toEqual(
-    SETTINGS[name] ? [home.agent.settingsFile, "theirs"] : ["theirs"],
-  );
+  expect(fs.readdirSync(home.path)).toEqual(SETTINGS[name] ? [home.agent.settingsFile] : []);
   if (SETTINGS[name]) expect(fs.readFileSync(home.settings, "utf8")).toBe(SETTINGS[name]);
   await expect(agent.request("GET", "/agent")).rejects.toMatchObject({ code: "unauthenticated" });
 });

@@ -1,11 +1,12 @@
 // What connect, disconnect and doctor share for an agent with a command hook.
 import fs from "node:fs";
+import { homedir } from "node:os";
 import { join } from "node:path";
 import { agentSelfSchema } from "@/lib/core/api/access";
 import { adapterName, type HookAgent } from "@/lib/core/hooks/agents";
 import { type Entries, entriesFor } from "@/lib/core/hooks/entries";
 import type { HookSettings } from "@/lib/core/hooks/settings";
-import { parseOrRefuse } from "@/lib/core/refusal";
+import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { type HookHome, hookHome } from "@/lib/host/hooks/home";
 import { scriptOf } from "@/lib/host/hooks/install";
 import type { ConsoleClient, ConsoleOptions } from "../console-client";
@@ -18,7 +19,12 @@ export interface HomeOptions extends ConsoleOptions {
 }
 
 export function chosenHome(agent: HookAgent, { home }: HomeOptions): HookHome {
-  return hookHome(agent, home === undefined ? undefined : resolveTypedPath(home));
+  const folder = home === undefined ? undefined : resolveTypedPath(home);
+  if (folder !== homedir()) return hookHome(agent, folder);
+  throw new Refusal(
+    "invalid",
+    `--home is ${agent.title}'s own folder, such as ${join(folder, agent.folder)}.`,
+  );
 }
 
 export function shippedScript(): string {

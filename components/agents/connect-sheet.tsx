@@ -82,14 +82,17 @@ export function ConnectSheet({ publicUrl }: { publicUrl: string }): ReactNode {
   }
   return (
     <>
-      <div className="flex flex-wrap justify-end gap-2">
+      <div className="flex shrink-0 gap-2">
         <Button look="solid" disabled={enrolling.pending} onClick={() => open("hermes")}>
           <Plus aria-hidden />
           Connect Hermes
         </Button>
-        <Button disabled={enrolling.pending} onClick={() => open("claude-code")}>
-          Other agents
-        </Button>
+        {/* A phone has room for one button, and the sheet offers every agent. */}
+        <span className="max-sm:hidden">
+          <Button disabled={enrolling.pending} onClick={() => open("claude-code")}>
+            Other agents
+          </Button>
+        </span>
       </div>
       {(enrolling.value ?? enrolling.error) && (
         <Sheet title="Connect an agent" onClose={enrolling.reset}>

@@ -37,7 +37,8 @@ export const HOOK_AGENTS: HookAgent[] = [
     settingsFile: "config.toml",
     events: { PreToolUse: "before", PermissionRequest: "prompt", PostToolUse: "after" },
     safeWaitSeconds: 300,
-    caveat: "It shows no hook what it types into a program that is already running, nor its web searches.",
+    caveat:
+      "No hook sees its web searches, nor what it types into a running program. Setting features.unified_exec_tty to false stops the typing.",
   },
   {
     id: "gemini",

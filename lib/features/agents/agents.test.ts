@@ -4,6 +4,7 @@ import { authenticate } from "@/lib/services/auth/tokens";
 import { shell } from "@/test/calls";
 import { newActor, outcomeOf, setPolicy, withGate } from "@/test/gate";
 import { proposeAction } from "../gate/propose";
+import { readAgentPosture } from "../posture/read";
 import { revokeOwnToken } from "../tokens/revoke";
 import { enrol, issueEnrolmentCode } from "./enrol";
 import { listAgents } from "./list";
@@ -14,7 +15,7 @@ withGate();
 it("enrols an agent and its host once for a code, and lets no other host take the name", async () => {
   const [first, second] = [await issueEnrolmentCode(OPERATOR), await issueEnrolmentCode(OPERATOR)];
   const { agent, host } = await enrol({ code: first.code, host: "laptop", agent: "sales" });
-  expect([(await authenticate(agent.token)).kind, (await authenticate(host.token)).kind]).toEqual([
+  expect([(await authenticate(agent.token)).kind, (await authenticate(host!.token)).kind]).toEqual([
     "agent",
     "host",
   ]);
@@ -23,6 +24,21 @@ it("enrols an agent and its host once for a code, and lets no other host take th
   );
   expect(await outcomeOf(enrol({ code: second.code, host: "server", agent: "sales" }))).toBe("conflict");
   expect(await outcomeOf(enrol({ code: second.code, host: "server", agent: "support" }))).toBe("ok");
+});
+
+it("enrols an agent with no host, and speaks of it in its own terms", async () => {
+  const named = async (names: object) => enrol({ code: (await issueEnrolmentCode(OPERATOR)).code, ...names });
+  const { agent, host } = await named({ agent: "coder" });
+  expect(host).toBeUndefined();
+  await named({ agent: "owned", host: "desk" });
+  expect(await outcomeOf(named({ agent: "owned" }))).toBe("conflict");
+
+  const report = { adapter: "Codex hook", reachesDataFolder: true, otherHooks: ["hook lint"] };
+  await reportOnSelf(await authenticate(agent.token), report);
+  const { findings, bypasses } = await readAgentPosture(OPERATOR, agent.id);
+  expect(findings.map(({ manual }) => manual?.command)).toEqual(Array(3).fill("countersign doctor codex"));
+  expect(JSON.stringify([findings, bypasses])).not.toContain("Hermes");
+  expect(bypasses.at(-1)?.title).toBe("Codex can act without asking the hook");
 });
 
 it("says “protected” only after a real call, and while nothing could get round the gate", async () => {

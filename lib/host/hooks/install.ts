@@ -9,7 +9,6 @@ import {
   entryAt,
   type Ownership,
   readIfPresent,
-  removeIfEmpty,
   replaceFile,
   writeWhole,
 } from "../hermes/files";
@@ -119,6 +118,5 @@ export function uninstall(home: HookHome, entries: Entries): Removal {
   if (after === backup) fs.rmSync(home.backup);
   const hadFiles = entryAt(home.ours) !== undefined;
   fs.rmSync(home.ours, { recursive: true, force: true });
-  if (hadFiles) removeIfEmpty(home.path);
   return { before: settings.text, after, hadFiles, keptBackup: backup !== undefined && after !== backup };
 }
