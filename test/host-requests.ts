@@ -31,7 +31,7 @@ export function hostOf(home: string, workspaces: string[], settings?: Settings) 
   async function ask<Body extends HostRequestBody>(body: Body, id: string = randomUUID()) {
     const request = { id, home, body };
     if (changesFiles(request)) await runner.change(request);
-    const answer = changesFiles(request) ? new Map(runner.undelivered()).get(id) : runner.look(request);
+    const answer = changesFiles(request) ? new Map(runner.undelivered()).get(id) : await runner.read(request);
     runner.delivered(id);
     return HOST_ANSWERS[body.kind].parse(answer) as HostAnswer<Body["kind"]>;
   }

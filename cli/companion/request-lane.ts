@@ -71,7 +71,7 @@ export class RequestLane {
 
   async #take(api: HostApi, id: string, request: WireHostRequest | undefined): Promise<void> {
     if (!request || !changesFiles(request)) {
-      return this.#answer(api, id, request ? this.runner.look(request) : NOT_UNDERSTOOD);
+      return this.#answer(api, id, request ? await this.runner.read(request) : NOT_UNDERSTOOD);
     }
     this.#waiting.push(request);
     this.wantTurn();

@@ -11,6 +11,7 @@ import {
   ListChecks,
   Scale,
   Settings,
+  Siren,
 } from "lucide-react";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
@@ -26,6 +27,7 @@ const PLACES = [
   { href: "/history", label: "History", icon: History },
   { href: "/agents", label: "Agents", icon: Bot },
   { href: "/conduct", label: "Conduct", icon: Footprints, underMore: true },
+  { href: "/incidents", label: "Incidents", icon: Siren, underMore: true },
   { href: "/policy", label: "Policy", icon: Scale, underMore: true },
   { href: "/settings", label: "Settings", icon: Settings, underMore: true },
 ];

@@ -7,6 +7,7 @@ import { restore, showRestore } from "@/app/_actions/undo";
 import { isSettingsFile } from "@/lib/core/files/writers";
 import type { VersionRow } from "@/lib/features/versions/read";
 import type { RestorePreview, VersionChoice } from "@/lib/features/versions/restore";
+import { OpenIncident } from "../incidents/open-incident";
 import { useConsole } from "../live/console-provider";
 import { useAct } from "../live/use-act";
 import { Button } from "../ui/button";
@@ -68,6 +69,7 @@ export function RestoreVersion({ row }: { row: VersionRow }): ReactNode {
       <div className="flex flex-wrap gap-2">
         {row.change !== "deleted" && offer("after", "Restore this version")}
         {row.source !== "baseline" && offer("before", "Go back to before it")}
+        {!row.path.startsWith("memories/") && <OpenIncident versionId={row.id} />}
       </div>
       <ErrorNotice message={previewing.error} />
       {choice && previewing.value && (

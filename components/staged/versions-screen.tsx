@@ -6,10 +6,10 @@ import Link from "next/link";
 import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import type { QueryParams, QueryResult } from "@/app/_server/queries";
-import type { VersionRow, VersionSource } from "@/lib/features/versions/read";
+import type { VersionRow } from "@/lib/features/versions/read";
 import { SessionLink } from "../history/session-link";
 import { fetchQuery, useLive } from "../live/queries";
-import { Badge, type Tone } from "../ui/badge";
+import { Badge } from "../ui/badge";
 import { Chips } from "../ui/chips";
 import { CONTROL, Form } from "../ui/form";
 import { Disclosure } from "../ui/disclosure";
@@ -20,32 +20,7 @@ import { ExactTime, RelativeTime } from "../ui/time";
 import { FileDiff } from "./file-diff";
 import { RestoreVersion } from "./restore-version";
 import { StagedHeader } from "./staged-header";
-
-const SOURCES: Record<VersionSource, { label: string; tone: Tone; account: string }> = {
-  approved: {
-    label: "Approved",
-    tone: "good",
-    account: "Reviewed here, then written and read back by the companion.",
-  },
-  released_call: {
-    label: "Released call",
-    tone: "neutral",
-    account: "A call that writes this file was running at the time, released by the gate.",
-  },
-  console: { label: "Console", tone: "good", account: "A person made this change in the console." },
-  undo: { label: "Undone", tone: "good", account: "An undo put this back." },
-  outside: {
-    label: "Outside the console",
-    tone: "danger",
-    account: "No approval or released file write accounts for this change.",
-  },
-  ledger: { label: "Hermes’s ledger", tone: "neutral", account: "Known only from the agent’s own ledger." },
-  baseline: {
-    label: "First seen",
-    tone: "neutral",
-    account: "The file as it was when the companion first reported it.",
-  },
-};
+import { SOURCES } from "./version-sources";
 
 const hrefOf = (params: QueryParams): string => `/staged/versions?${new URLSearchParams(params)}`;
 

@@ -8,6 +8,20 @@ const places = z.array(placeSchema).max(UNDO_LIMITS.places);
 const snapshotId = z.uuid();
 const keepSeconds = z.number().positive().describe("The snapshot may be pruned this long from now.");
 const trackedPath = z.string().min(1).max(1024).describe("As the profile's report names it.");
+const jobId = z.string().min(1).max(200);
+const mark = z
+  .string()
+  .min(1)
+  .max(200)
+  .describe("Kept as the job's `paused_reason`, to tell whose pause it is.");
+const skillFolder = z
+  .string()
+  .startsWith("/")
+  .max(1024)
+  .describe("A skill's folder, in `skills.external_dirs`.");
+const holder = z.uuid().describe("The folder stays read-only until each holder has let go.");
+
+export const MOST_SKILL_LOADS = 1000;
 
 export const hostRequestBodySchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("survey"), places }).describe("Could a snapshot be taken now? Keeps nothing."),
@@ -25,6 +39,17 @@ export const hostRequestBodySchema = z.discriminatedUnion("kind", [
       keepSeconds,
     })
     .describe("A person's change to skills, memory or config: all or nothing, once, and only over `before`."),
+  z.object({ kind: z.literal("pause_job"), jobId, mark }).describe("A job that cannot run is left alone."),
+  z
+    .object({ kind: z.literal("resume_job"), jobId, mark })
+    .describe("Only a job that was paused with `mark`."),
+  z
+    .object({ kind: z.literal("lock_folder"), skillFolder, holder })
+    .describe("Makes the shared folder that holds the skill read-only, and keeps its modes."),
+  z.object({ kind: z.literal("unlock_folder"), skillFolder, holder }).describe("Puts the modes back."),
+  z
+    .object({ kind: z.literal("find_loads"), skills: z.array(z.string().min(1).max(1024)).min(1).max(100) })
+    .describe("The sessions in state.db that loaded a skill. Changes nothing, and sends no conversation."),
 ]);
 export type HostRequestBody = z.output<typeof hostRequestBodySchema>;
 export type HostRequestKind = HostRequestBody["kind"];
@@ -63,6 +88,28 @@ export type Kept = z.output<typeof keptSchema>;
 /** Neither finished nor taken back. The reason names the files. */
 const unknown = z.object({ status: z.literal("unknown"), reason: sentence });
 
+/** It went wrong, and may work another time. */
+const failed = z.object({ status: z.literal("failed"), reason: sentence });
+
+const switched = z.union([
+  z.object({
+    status: z.literal("done"),
+    changed: z.boolean().describe("False if it was left as it was found."),
+    note: sentence.optional(),
+    jobsFile: sha256.optional().describe("Of cron/jobs.json as it is now reported, if it was written."),
+    ineffective: z.boolean().optional().describe("Hermes's user can still write the folder, as root can."),
+  }),
+  refused,
+  failed,
+]);
+
+export const skillLoadSchema = z.object({
+  session: z.string().max(200),
+  startedAt: z.iso.datetime().nullable(),
+  how: z.enum(["tool", "command", "cron"]),
+});
+export type SkillLoad = z.output<typeof skillLoadSchema>;
+
 export const HOST_ANSWERS = {
   survey: z.union([covered, refused]),
   snapshot: z.union([covered, refused]),
@@ -80,6 +127,19 @@ export const HOST_ANSWERS = {
     unknown,
   ]),
   write: z.union([z.object({ status: z.literal("done"), kept: keptSchema }), refused, unknown]),
+  pause_job: switched,
+  resume_job: switched,
+  lock_folder: switched,
+  unlock_folder: switched,
+  find_loads: z.union([
+    z.object({
+      status: z.literal("done"),
+      loads: z.array(skillLoadSchema).max(MOST_SKILL_LOADS).describe("The latest."),
+      note: sentence.optional(),
+    }),
+    refused,
+    failed,
+  ]),
 } as const satisfies Record<HostRequestKind, z.ZodType>;
 
 export type HostAnswer<Kind extends HostRequestKind = HostRequestKind> = z.output<

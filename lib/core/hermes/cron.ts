@@ -1,5 +1,7 @@
 import { isSettings } from "./config";
 
+export const JOBS_FILE = "cron/jobs.json";
+
 /** What the scheduler rewrites as jobs run. A field that is not named here counts as part of the job. */
 const BOOKKEEPING =
   /^(?:last_\w+|failure_\w+|next_run_at|run_started_at|(?:run|fire)_claim|consecutive_errors|execution_id|latest_execution|monitor_state|(?:model|provider)_snapshot|state)$/;

@@ -7,7 +7,7 @@ import { parsePolicy } from "./parse";
 import { parseYaml, readYaml } from "./yaml";
 
 type Entry = Record<string, unknown>;
-type ListKey = "tools" | "boundaries";
+type ListKey = "tools" | "boundaries" | "quarantined_skills";
 
 function inline(value: unknown): string {
   const options = {
@@ -28,7 +28,7 @@ function insertAt(at: number, text: string): Edit {
   return { start: at, end: at, text };
 }
 
-function prependEdits(text: string, document: Document, key: ListKey, entry: Entry): Edit[] {
+function prependEdits(text: string, document: Document, key: ListKey, entry: Entry | string): Edit[] {
   const newline = text.includes("\r\n") ? "\r\n" : "\n";
   const item = `- ${inline(entry)}`;
   const list = document.get(key, true);
@@ -78,7 +78,7 @@ function amend(
   );
 }
 
-export function prependEntry(text: string, key: ListKey, entry: Entry): string {
+export function prependEntry(text: string, key: ListKey, entry: Entry | string): string {
   return amend(
     text,
     (body, document) => prependEdits(body, document, key, entry),
@@ -104,6 +104,33 @@ export function replaceAt(text: string, path: readonly (string | number)[], valu
     (document) =>
       document.setIn(path, isScalar(document.getIn(path, true)) ? value : document.createNode(value)),
   );
+}
+
+function removeEdits(text: string, list: unknown, index: number): Edit[] {
+  if (!isSeq(list)) return [];
+  const item = list.items[index];
+  if (list.flow) return [replaceNode(text, list, (list.toJSON() as unknown[]).toSpliced(index, 1))];
+  const [start = 0, end = 0] = (isNode(item) && item.range) || [];
+  const lineEnd = end + text.slice(end).search(/\r?\n|$/);
+  const removal = { start: text.slice(0, start).search(/\r?\n.*$/), end: lineEnd, text: "" };
+  if (list.items.length > 1) return [removal];
+  const afterColon = text.lastIndexOf("quarantined_skills:", start) + "quarantined_skills:".length;
+  return [insertAt(afterColon, " []"), removal];
+}
+
+/** Adds an entry to `quarantined_skills` or takes it out, and leaves the others. */
+export function setSkillQuarantined(policyText: string, entry: string, quarantined: boolean): string {
+  const key = "quarantined_skills";
+  const listed = (dataOf(policyText) as { [key]?: string[] | null } | null)?.[key] ?? [];
+  const index = listed.findIndex((each) => each.trim() === entry);
+  if (index >= 0 === quarantined) return policyText;
+  if (quarantined) return prependEntry(policyText, key, entry);
+  const text = amend(
+    policyText,
+    (body, document) => removeEdits(body, document.get(key, true), index),
+    (document) => document.set(key, document.createNode(listed.toSpliced(index, 1))),
+  );
+  return setSkillQuarantined(text, entry, false);
 }
 
 /** Gives exactly this tool a score, ahead of any glob that also matches it. */

@@ -60,6 +60,7 @@ export function parsePolicy(text: string): { ok: true; policy: Policy } | Failur
     },
     trustedHosts: data.trusted_hosts,
     deny: data.deny.map((glob) => ({ glob, matches: compileGlob(glob) })),
+    quarantinedSkills: data.quarantined_skills,
     boundaries: [
       ...own,
       ...SHIPPED_BOUNDARIES.filter((shipped) => !own.some((other) => sameName(shipped, other))),

@@ -150,6 +150,9 @@ export const policySchema = mapping({
   conduct: mapping({ plan: gateMode, orientation: gateMode, background: gateMode }).prefault({}),
   trusted_hosts: listOf(host),
   deny: listOf(text),
+  quarantined_skills: listOf(
+    text.refine((entry) => /[^/\\:.]/.test(entry), "must be a skill's name or folder."),
+  ),
   boundaries: listOf(boundarySchema),
   tools: listOf(toolRule),
   groups: z

@@ -47,6 +47,8 @@ export interface Policy {
   rateLimit: { changesPerMinute: number; callsPerMinute: number };
   trustedHosts: readonly string[];
   deny: readonly { glob: string; matches: Matcher }[];
+  /** Names, and the absolute folders of skills that are kept outside a profile. */
+  quarantinedSkills: readonly string[];
   /** The policy's own, then the shipped ones. */
   boundaries: readonly Boundary[];
   tools: readonly ToolRule[];

@@ -8,6 +8,7 @@ import { boundaryHits, denyHits } from "./forbidden";
 import { UNFINISHED_RULE } from "./judgement";
 import { filledIn, inspectionHits, inspectSubject, POLICY_ERROR_RULE, policyHit } from "./policy-entry";
 import { probeHits } from "./probe";
+import { quarantineHits } from "./quarantine";
 import { showRecord } from "./record";
 import { judgeTool } from "./tools";
 import { CLAIM_ARGUMENTS } from "./tools/business/headlines";
@@ -76,6 +77,7 @@ function assessOrThrow(call: Call, policy: Policy, surroundings: Surroundings): 
   const hits = worstFirst([
     ...probeHits(call),
     ...boundaryHits(tool, shipped, policy),
+    ...quarantineHits({ tool, args, place }, shipped, policy.quarantinedSkills),
     ...unread,
     ...(own ? [own] : []),
     ...shipped.hits.filter(({ rule }) => !own || rule !== UNKNOWN_TOOL_RULE),

@@ -35,8 +35,14 @@ export async function changeFiles(tx: Tx, actor: Actor, change: ConsoleChange): 
   const { profileId, tool } = change;
   await lockProfile(tx, profileId);
   const { hostId, agentId, home } = await tx.profile.findUniqueOrThrow({ where: { id: profileId } });
-  const subjects = change.files.map(({ path }) => `file:${requestDigest([profileId, path])}`);
-  await refuseOverlap(tx, agentId, subjects);
+  const subjects = change.files.map(({ path }) => subjectOf(profileId, path));
+  const earlier = await changeOnItsWay(
+    tx,
+    profileId,
+    change.files.map(({ path }) => path),
+  );
+  if (earlier)
+    throw new Refusal("conflict", `“${earlier}” is still waiting for the host. Try again when it is done.`);
   const files = await withPresentBytes(tx, change);
   await storeContents(
     files.flatMap(({ after }) => (after ? [after] : [])),
@@ -96,21 +102,25 @@ export async function changeFiles(tx: Tx, actor: Actor, change: ConsoleChange): 
   return id;
 }
 
-async function refuseOverlap(tx: Tx, agentId: string, subjects: string[]): Promise<void> {
+function subjectOf(profileId: string, path: string): string {
+  return `file:${requestDigest([profileId, path])}`;
+}
+
+/** The headline of a change to any of these files that the host has not finished. */
+export async function changeOnItsWay(
+  tx: Tx,
+  profileId: string,
+  paths: string[],
+): Promise<string | undefined> {
   const earlier = await tx.action.findFirst({
     where: {
       kind: "console_change",
       state: { in: ["approved", "released"] },
-      agentId,
-      subjects: { hasSome: subjects },
+      subjects: { hasSome: paths.map((path) => subjectOf(profileId, path)) },
     },
     select: { headline: true },
   });
-  if (earlier)
-    throw new Refusal(
-      "conflict",
-      `“${earlier.headline}” is still waiting for the host. Try again when it is done.`,
-    );
+  return earlier?.headline;
 }
 
 async function withPresentBytes(

@@ -6,10 +6,11 @@ import {
   type HostRequestKind,
   type WireHostRequest,
 } from "@/lib/core/api/host-requests";
+import { JOBS_FILE } from "@/lib/core/hermes/cron";
 import { TIMES } from "@/lib/core/limits";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { requireHost, type Actor, type HostActor } from "@/lib/services/auth/actor";
-import { byContentId } from "@/lib/services/contents";
+import { byContentId, contentId } from "@/lib/services/contents";
 import { databaseNow, db, transaction, type Tx } from "@/lib/services/db/client";
 import type { HostRequest } from "@/lib/services/db/generated/client";
 import { isId } from "@/lib/services/db/ids";
@@ -23,6 +24,9 @@ import { addVersions } from "../versions/add";
 import { lockProfile, noteHostSeen } from "./profile";
 
 const AT_ONCE = 20;
+
+/** Nobody waits in a call for a request that has no deadline, so its answer wakes whatever follows it up. */
+export const LASTING_REQUEST_ANSWERED = privateTopic("lasting request answered");
 
 type Taken = Pick<HostRequest, "id" | "actionId" | "sealedBody"> & { home: string };
 
@@ -70,7 +74,8 @@ export async function answerRequest(host: Actor, id: string, input: unknown): Pr
   const answer = parseOrRefuse(HOST_ANSWERS[kind], input);
 
   await transaction(async (tx) => {
-    if (kind === "restore" || kind === "write") await lockProfile(tx, request.profileId);
+    const switchesJob = kind === "pause_job" || kind === "resume_job";
+    if (kind === "restore" || kind === "write" || switchesJob) await lockProfile(tx, request.profileId);
     const sealedAnswer = seal(JSON.stringify(answer), id);
     const { count } = await tx.hostRequest.updateMany({
       where: { id, sealedAnswer: null },
@@ -79,7 +84,9 @@ export async function answerRequest(host: Actor, id: string, input: unknown): Pr
     if (count === 0) return;
     if (kind === "restore") await keepRestoredVersions(tx, request, answer as HostAnswer<"restore">);
     if (kind === "write") await finishChange(tx, host, request, answer as HostAnswer<"write">);
+    if (switchesJob) await keepJobsVersion(tx, request.profileId, answer as HostAnswer<"pause_job">);
     await signal(tx, privateTopic(id));
+    if (!request.expiresAt) await signal(tx, LASTING_REQUEST_ANSWERED);
   });
   return { answered: true };
 }
@@ -98,4 +105,14 @@ async function keepRestoredVersions(
     actionId,
   }));
   await addVersions(tx, profileId, versions, await databaseNow(tx));
+}
+
+async function keepJobsVersion(tx: Tx, profileId: string, answer: HostAnswer<"pause_job">): Promise<void> {
+  if (answer.status !== "done" || !answer.jobsFile) return;
+  const tracked = await tx.trackedFile.findUnique({
+    where: { profileId_path: { profileId, path: JOBS_FILE } },
+  });
+  const change = { path: JOBS_FILE, before: tracked?.contentId ?? null, after: contentId(answer.jobsFile) };
+  if (change.before === change.after) return;
+  await addVersions(tx, profileId, [{ ...change, source: "console" }], await databaseNow(tx));
 }

@@ -1,3 +1,23 @@
+import { LASTING_REQUEST_ANSWERED } from "../hosts/requests";
 import type { Chore } from "../settings/chore";
+import { advanceIncident } from "./advance";
+import { keepEvidence } from "./evidence";
+import { inEachOpen } from "./incident";
+import { recordLapses } from "./lapses";
+import { findMounts } from "./mounts";
 
-export const INCIDENTS_CHORES: Chore[] = [];
+export const INCIDENTS_CHORES: Chore[] = [
+  {
+    doing: "Carrying out incidents' steps",
+    everyMs: 5000,
+    wakeOn: LASTING_REQUEST_ANSWERED,
+    work: () => advanceIncident(),
+  },
+  { doing: "Checking quarantines", everyMs: 10_000, work: () => inEachOpen(recordLapses) },
+  {
+    doing: "Keeping incidents' evidence",
+    everyMs: 5 * 60_000,
+    work: () =>
+      inEachOpen(async (tx, incident) => keepEvidence(tx, incident, await findMounts(tx, incident))),
+  },
+];

@@ -4,7 +4,7 @@ import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { may, requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { loadContents, namedIn, withBytes } from "@/lib/services/contents";
 import { db } from "@/lib/services/db/client";
-import type { VersionSource } from "@/lib/services/db/generated/client";
+import type { Prisma, VersionSource } from "@/lib/services/db/generated/client";
 import { isId } from "@/lib/services/db/ids";
 import { inertLine } from "../gate/shown";
 
@@ -24,6 +24,30 @@ export interface VersionRow {
   approver: string | null;
   session: string | null;
   ledgerActor: string | null;
+}
+
+export const WITH_AUTHORS = {
+  profile: { include: { agent: true } },
+  action: { select: { session: true, decider: { select: { name: true } } } },
+} satisfies Prisma.FileVersionInclude;
+
+export function toVersionRow(
+  version: Prisma.FileVersionGetPayload<{ include: typeof WITH_AUTHORS }>,
+): VersionRow {
+  const { id, profile, profileId, path, at, beforeId, contentId, source, actionId, action } = version;
+  return {
+    id,
+    agent: profile.agent.name,
+    profileId,
+    path: inertLine(path),
+    at: at.toISOString(),
+    change: contentId === null ? "deleted" : beforeId === null ? "added" : "changed",
+    source,
+    actionId,
+    approver: action?.decider?.name ?? null,
+    session: action?.session ?? version.ledgerSession,
+    ledgerActor: version.ledgerActor,
+  };
 }
 
 const filterSchema = z.object({
@@ -56,44 +80,12 @@ export async function listVersions(
       ...file,
       source: outside ? "outside" : file || search ? undefined : { not: "baseline" },
     },
-    include: {
-      profile: { include: { agent: true } },
-      action: { select: { session: true, decider: { select: { name: true } } } },
-    },
+    include: WITH_AUTHORS,
     orderBy: [{ at: "desc" }, { id: "desc" }],
     skip: (page - 1) * PAGE_SIZE,
     take: PAGE_SIZE + 1,
   });
-  const items = versions
-    .slice(0, PAGE_SIZE)
-    .map(
-      ({
-        id,
-        profile,
-        profileId,
-        path,
-        at,
-        beforeId,
-        contentId,
-        source,
-        actionId,
-        action,
-        ledgerActor,
-        ledgerSession,
-      }): VersionRow => ({
-        id,
-        agent: profile.agent.name,
-        profileId,
-        path: inertLine(path),
-        at: at.toISOString(),
-        change: contentId === null ? "deleted" : beforeId === null ? "added" : "changed",
-        source,
-        actionId,
-        approver: action?.decider?.name ?? null,
-        session: action?.session ?? ledgerSession,
-        ledgerActor,
-      }),
-    );
+  const items = versions.slice(0, PAGE_SIZE).map(toVersionRow);
   return { items, page, more: versions.length > PAGE_SIZE };
 }
 

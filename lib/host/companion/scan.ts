@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { join } from "node:path";
-import { cronDefinitions } from "@/lib/core/hermes/cron";
+import { cronDefinitions, JOBS_FILE } from "@/lib/core/hermes/cron";
 import { isRefusal } from "@/lib/core/refusal";
 import { sha256 } from "@/lib/core/staged/digest";
 import { STAGED_LIMITS, SUBSYSTEMS } from "@/lib/core/staged/types";
@@ -14,8 +14,7 @@ import { isTrackedName } from "@/lib/core/files/tracked";
 import { CONFIG_FILE, locateSingle, LONGEST_PATH, MEMORY_FILES, rootName } from "./reported";
 import { stampOf } from "./stamp";
 
-const CRON = "cron/jobs.json";
-const SINGLE_FILES = [...Object.values(MEMORY_FILES), CONFIG_FILE, CRON];
+const SINGLE_FILES = [...Object.values(MEMORY_FILES), CONFIG_FILE, JOBS_FILE];
 /** Not kept in history, but a report depends on them. */
 const OTHER_INPUTS = [LEDGER, "plugins/countersign/settings.json"];
 const OTHER_FOLDERS = ["", "memories", "cron", "pending", "profiles", "plugins"];
@@ -47,7 +46,7 @@ export function readTracked(
   { path, real }: Pick<TrackedFile, "path" | "real">,
 ): Uint8Array | undefined {
   const bytes = bounds.read(real, LARGEST_HASHED);
-  return bytes && path === CRON ? cronDefinitions(bytes) : bytes;
+  return bytes && path === JOBS_FILE ? cronDefinitions(bytes) : bytes;
 }
 
 /** Lists one profile's tracked files again and again, reading only those that have changed. */

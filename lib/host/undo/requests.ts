@@ -1,7 +1,11 @@
 import type { HostAnswer, WireHostRequest } from "@/lib/core/api/host-requests";
+import { isRefusal } from "@/lib/core/refusal";
 import { profileAt } from "../companion/profiles";
 import { readWorkspaces } from "../companion/state";
 import { codeOf, messageOf } from "../hermes/files";
+import { switchJob } from "../incidents/cron-jobs";
+import { findLoads } from "../incidents/find-loads";
+import { FolderLocks } from "../incidents/folder-locks";
 import { Committer, type Workshop } from "../jobs/committer";
 import { answerOf, write } from "../jobs/write";
 import { Coverage } from "./coverage";
@@ -19,19 +23,32 @@ export function refusalOf(error: unknown): HostAnswer {
   });
 }
 
+/** What is out of bounds or not understood stays so. Anything else is worth another try. */
+async function orFailure(work: () => HostAnswer | Promise<HostAnswer>): Promise<HostAnswer> {
+  try {
+    return await work();
+  } catch (error) {
+    const isLasting = isRefusal(error)
+      ? error.code !== "conflict"
+      : /^E(?:PERM|ACCES|ROFS)$/.test(codeOf(error) ?? "");
+    return clipped({ status: isLasting ? "refused" : "failed", reason: messageOf(error) });
+  }
+}
+
 function clipped(answer: HostAnswer): HostAnswer {
   return "reason" in answer ? { ...answer, reason: answer.reason.slice(0, LONGEST_SENTENCE) } : answer;
 }
 
 /** Whether a request changes files, and so must take its turn with jobs and reports. */
 export function changesFiles({ body }: WireHostRequest): boolean {
-  return body.kind === "restore" || body.kind === "write";
+  return ["restore", "write", "pause_job", "resume_job", "lock_folder", "unlock_folder"].includes(body.kind);
 }
 
 /** Carries out the console's requests. The answer to one that changes files is kept until the console has it. */
 export class RequestRunner {
   readonly #writes: Committer;
   readonly #restorer: Restorer;
+  readonly #locks: FolderLocks;
   readonly #answers = new Map<string, HostAnswer>();
 
   /** `workspaces` add to the stored ones, which are read each time, so that `connect` needs no restart. */
@@ -41,6 +58,7 @@ export class RequestRunner {
   ) {
     this.#writes = new Committer(shop, "write");
     this.#restorer = new Restorer(shop);
+    this.#locks = new FolderLocks(shop.bounds, shop.home);
   }
 
   /** Answers a request that changes none of the user's files. It never waits or throws. */
@@ -60,6 +78,7 @@ export class RequestRunner {
               });
         return { status: "done", files, ...(leftOut && { leftOut: leftOut.slice(0, LONGEST_SENTENCE) }) };
       }
+      if (!("snapshotId" in body)) throw new Error(`A ${body.kind} is not answered at once.`);
       const differences =
         body.kind === "read_back"
           ? describe(snapshots.readBack(body.snapshotId, home, body.keepSeconds))
@@ -70,13 +89,30 @@ export class RequestRunner {
     }
   }
 
+  /** As `look`, and also for the one that takes a while. */
+  async read(request: WireHostRequest): Promise<HostAnswer> {
+    const { bounds } = this.shop;
+    const { home, body } = request;
+    if (body.kind !== "find_loads") return this.look(request);
+    return orFailure(() => findLoads(bounds, profileAt(bounds, home), body.skills));
+  }
+
   /** Leaves the answer in `undelivered`. Throws only if the journal cannot be kept, and `recover` then has it. */
   async change({ id, home, body }: WireHostRequest): Promise<void> {
     if (this.#answers.has(id)) return;
     try {
       const coverage = this.#coverageOf(home);
+      const { profile } = coverage;
       if (body.kind === "write") {
-        this.#answers.set(id, await write(this.#writes, this.shop.bounds, coverage.profile, id, body));
+        const paths = body.files.map(({ path }) => path);
+        const writing = (): Promise<HostAnswer> => write(this.#writes, this.shop.bounds, profile, id, body);
+        this.#answers.set(id, await this.#locks.whileOpen(paths, writing, this.shop.log));
+      } else if (body.kind === "pause_job" || body.kind === "resume_job") {
+        this.#answers.set(id, await orFailure(() => switchJob(this.shop, profile, body)));
+      } else if (body.kind === "lock_folder") {
+        this.#answers.set(id, await orFailure(() => this.#locks.lock(profile, body)));
+      } else if (body.kind === "unlock_folder") {
+        this.#answers.set(id, await orFailure(() => this.#locks.unlock(body)));
       } else if (body.kind === "restore") {
         this.#answers.set(id, await this.#restorer.run(id, body.snapshotId, coverage));
       }
@@ -102,6 +138,7 @@ export class RequestRunner {
     for (const id of this.#restorer.journal.jobIds().filter(isOpen)) {
       note(id, await this.#restorer.recover(id, (profile) => this.#coverageOf(profile)));
     }
+    this.#locks.closeAgain(this.shop.log);
   }
 
   undelivered(): [string, HostAnswer][] {

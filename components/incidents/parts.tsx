@@ -1,0 +1,57 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import type { SeenCall } from "@/lib/core/api/incidents";
+import type { IncidentView } from "@/lib/features/incidents/read";
+import { useConsole } from "../live/console-provider";
+import { fetchQuery } from "../live/queries";
+import { FileDiff } from "../staged/file-diff";
+import { ErrorNotice } from "../ui/notice";
+import { useHydrated } from "../ui/use-hydrated";
+
+export interface OfIncident {
+  incident: IncidentView;
+}
+
+/** Whether this person can work on the incident, and the page is ready for that. */
+export function useMayAct({ closedAt }: IncidentView): boolean {
+  const { may } = useConsole();
+  return useHydrated() && may("secure") && !closedAt;
+}
+
+export function Part({ title, children }: { title: string; children: ReactNode }): ReactNode {
+  return (
+    <div role="group" aria-label={title} className="grid grid-cols-1 gap-2">
+      <h3 className="mt-1 font-medium">{title}</h3>
+      {children}
+    </div>
+  );
+}
+
+export function Quiet({ children }: { children: ReactNode }): ReactNode {
+  return <p className="panel px-4 py-3 text-muted">{children}</p>;
+}
+
+export function CallLink({ call }: { call: SeenCall }): ReactNode {
+  return (
+    <Link href={`/actions/${call.id}`} prefetch={false} className="link min-w-0 py-0.5">
+      {call.headline}
+    </Link>
+  );
+}
+
+/** A version's diff, or a file as it was kept. */
+export function EvidenceFile({ id, file }: { id: string; file: string }): ReactNode {
+  const { data, error } = useQuery({
+    queryKey: ["incidentFile", id, file],
+    queryFn: () => fetchQuery("incidentFile", { id, file }),
+    staleTime: "static",
+    refetchInterval: false,
+  });
+  if (error) return <ErrorNotice message={error.message} />;
+  if (data && data !== "withheld") return <FileDiff file={data} />;
+  const why = data ? "Only a security lead sees a config." : "The companion has not sent this content.";
+  return <p className="text-muted">{data === undefined ? "Loading…" : why}</p>;
+}

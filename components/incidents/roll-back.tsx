@@ -1,0 +1,112 @@
+"use client";
+
+import { History } from "lucide-react";
+import { useState, type ReactNode } from "react";
+import { restoreSkill, showRollback } from "@/app/_actions/incidents";
+import type { IncidentAssessment, SkillChange } from "@/lib/core/api/incidents";
+import type { RollbackChoice, RollbackPreview } from "@/lib/features/incidents/roll-back";
+import { useAct } from "../live/use-act";
+import { FileDiff } from "../staged/file-diff";
+import { SOURCES } from "../staged/version-sources";
+import { Button } from "../ui/button";
+import { Form, SelectField } from "../ui/form";
+import { ErrorNotice } from "../ui/notice";
+import { Section } from "../ui/page";
+import { Sheet } from "../ui/sheet";
+import { type OfIncident, Part, Quiet, useMayAct } from "./parts";
+import { StaysDone } from "./sessions";
+import { StepList } from "./step-list";
+
+const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
+
+function RollbackSheet({
+  choice,
+  preview,
+  onClose,
+}: {
+  choice: RollbackChoice;
+  preview: RollbackPreview;
+  onClose(): void;
+}): ReactNode {
+  const restoring = useAct(restoreSkill, onClose);
+  return (
+    <Sheet title="Roll the skill back?" wide onClose={onClose}>
+      <p className="text-muted">
+        These are the changes from the skill as it is now. The evidence is kept, and so is the quarantine.
+      </p>
+      {preview.files.map((file) => (
+        <FileDiff key={file.path} file={file} />
+      ))}
+      <ErrorNotice message={restoring.error} />
+      <Button
+        look="solid"
+        size="thumb"
+        disabled={restoring.pending}
+        onClick={() => restoring.run(choice, preview.shown)}
+      >
+        Restore
+      </Button>
+    </Sheet>
+  );
+}
+
+function Picker({ id, changes }: { id: string; changes: SkillChange[] }): ReactNode {
+  const [choice, setChoice] = useState<RollbackChoice>();
+  const previewing = useAct(showRollback);
+  const isShared = new Set(changes.map(({ agent }) => agent)).size > 1;
+  const suggested = changes.find(({ firstBad }) => firstBad)?.id;
+  if (changes.length === 0)
+    return (
+      <Quiet>The console knows no earlier version. Keep the skill in quarantine, or remove it by hand.</Quiet>
+    );
+  return (
+    <>
+      <Form
+        className="flex flex-col gap-2 sm:flex-row sm:items-end"
+        onSubmit={({ changeId = "" }) => {
+          setChoice({ id, changeId });
+          previewing.run({ id, changeId });
+        }}
+      >
+        <SelectField key={suggested} label="Last good version" name="changeId" defaultValue={suggested}>
+          {changes.map(({ id, at, source, agent }) => (
+            <option key={id} value={id}>
+              Before {WHEN.format(new Date(at))} ({SOURCES[source].label}
+              {isShared && `, ${agent}`})
+            </option>
+          ))}
+        </SelectField>
+        <Button type="submit" disabled={previewing.pending}>
+          <History aria-hidden />
+          Preview
+        </Button>
+      </Form>
+      <ErrorNotice message={previewing.error} />
+      {choice && previewing.value && (
+        <RollbackSheet choice={choice} preview={previewing.value} onClose={previewing.reset} />
+      )}
+    </>
+  );
+}
+
+export function RollBack({
+  incident,
+  assessment,
+}: OfIncident & { assessment?: IncidentAssessment }): ReactNode {
+  const mayAct = useMayAct(incident);
+  const steps = incident.steps.filter(({ kind }) => kind === "roll_back");
+  return (
+    <Section title="3. Roll back">
+      {mayAct && assessment && (
+        <Picker id={incident.id} changes={assessment.changes.filter(({ source }) => source !== "baseline")} />
+      )}
+      {!mayAct && steps.length === 0 && <Quiet>The skill has not been rolled back here.</Quiet>}
+      <StepList incident={incident} steps={steps} />
+      {assessment && (
+        <Part title="What stays done">
+          <StaysDone sessions={assessment.sessions} />
+        </Part>
+      )}
+    </Section>
+  );
+}

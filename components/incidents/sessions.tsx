@@ -1,0 +1,105 @@
+import type { ReactNode } from "react";
+import type { AffectedSession, Effect } from "@/lib/core/api/incidents";
+import { countOf } from "@/lib/core/text/words";
+import { SessionLink } from "../history/session-link";
+import { Badge } from "../ui/badge";
+import { Disclosure } from "../ui/disclosure";
+import { RelativeTime } from "../ui/time";
+import { CallLink, Quiet } from "./parts";
+
+const HOW: Record<AffectedSession["how"], string> = {
+  tool: "viewed the skill",
+  files: "read or ran its files",
+  command: "had it put in by a command",
+  cron: "ran it as a cron job",
+  reported: "loaded it, by Hermes’s webhook",
+};
+
+/** The gravest first. */
+const EFFECT_WORDS: Record<Effect, { label: string; lasting?: string }> = {
+  credential: { label: "Credential", lasting: "Credentials to rotate" },
+  message: { label: "Message", lasting: "Messages sent" },
+  sent: { label: "Sent", lasting: "Data sent" },
+  push: { label: "Push", lasting: "Pushes and releases" },
+  install: { label: "Install", lasting: "Installs" },
+  lasting: { label: "No undo", lasting: "Other changes with no undo" },
+  ran: { label: "Ran" },
+};
+
+function Session({
+  session: { agent, session, how, loadedAt, lastSeenAt, live, calls },
+}: {
+  session: AffectedSession;
+}): ReactNode {
+  return (
+    <Disclosure
+      row={
+        <span className="flex min-w-0 grow flex-wrap items-center gap-x-2 gap-y-1">
+          <span className="min-w-0 grow basis-56">
+            <code className="block text-[13px] font-medium">{session ?? "No session named"}</code>
+            <span className="text-xs text-muted">
+              {agent} · {HOW[how]} {loadedAt && <RelativeTime at={loadedAt} />}
+            </span>
+          </span>
+          {live && <Badge tone="warn">Live</Badge>}
+          <Badge>{countOf(calls.length, "call")}</Badge>
+        </span>
+      }
+    >
+      {calls.length === 0 && <p className="text-muted">The gate saw it do nothing but read afterwards.</p>}
+      {calls.map((call) => (
+        <div key={call.id} className="flex items-start justify-between gap-3">
+          <CallLink call={call} />
+          <Badge tone={call.effect === "ran" || call.state === "undone" ? "neutral" : "warn"}>
+            {call.state === "undone" ? "Undone" : EFFECT_WORDS[call.effect].label}
+          </Badge>
+        </div>
+      ))}
+      {session && lastSeenAt && (
+        <p className="text-muted">
+          Last seen <RelativeTime at={lastSeenAt} />. Its timeline:{" "}
+          <SessionLink session={session} agent={agent} />
+        </p>
+      )}
+    </Disclosure>
+  );
+}
+
+export function SessionList({ sessions }: { sessions: AffectedSession[] }): ReactNode {
+  return (
+    <div className="panel divide-y">
+      {sessions.map((session) => (
+        <Session key={`${session.agent} ${session.session}`} session={session} />
+      ))}
+    </div>
+  );
+}
+
+/** What those sessions did that no rollback takes back. A call that failed may still have got that far. */
+export function StaysDone({ sessions }: { sessions: AffectedSession[] }): ReactNode {
+  const calls = [
+    ...new Map(sessions.flatMap((session) => session.calls).map((call) => [call.id, call])).values(),
+  ];
+  const groups = Object.entries(EFFECT_WORDS)
+    .map(([effect, { lasting }]) => ({
+      lasting,
+      found: calls.filter((call) => call.effect === effect && call.state !== "undone"),
+    }))
+    .filter(({ lasting, found }) => lasting && found.length > 0);
+  if (groups.length === 0)
+    return <Quiet>The gate saw those sessions send, install and push nothing, and read no credential.</Quiet>;
+  return (
+    <dl className="panel divide-y">
+      {groups.map(({ lasting, found }) => (
+        <div key={lasting} className="grid grid-cols-1 gap-1 px-4 py-2.5">
+          <dt className="text-xs text-muted">{lasting}</dt>
+          {found.map((call) => (
+            <dd key={call.id} className="flex">
+              <CallLink call={call} />
+            </dd>
+          ))}
+        </div>
+      ))}
+    </dl>
+  );
+}

@@ -1,0 +1,74 @@
+import type { SeenCall } from "@/lib/core/api/incidents";
+import { searchWords } from "@/lib/core/history/words";
+import { toolCallOf } from "@/lib/core/incidents/effects";
+import { isInSkill, quarantineHits } from "@/lib/core/risk/quarantine";
+import { judgeTool } from "@/lib/core/risk/tools";
+import type { Call } from "@/lib/core/risk/types";
+import { db } from "@/lib/services/db/client";
+import type { Action, Prisma, State } from "@/lib/services/db/generated/client";
+import { loadShown } from "../gate/shown";
+import { indexNewEvents } from "../history/catch-up";
+
+export const MOST_CALLS = 1000;
+/** A larger call is known here by its headline alone. */
+const LARGEST_READ = 20_000;
+const RAN: State[] = ["released", "settled", "failed", "unknown", "reversing", "undone"];
+
+export interface PastCall {
+  action: Action & { agent: { name: string } };
+  /** Undefined if its arguments were pruned or are too large. */
+  call: Call | undefined;
+}
+
+export function toSeen({ id, createdAt, headline, state }: Action): SeenCall {
+  return { id, at: createdAt.toISOString(), headline, state };
+}
+
+/** The latest calls that the gate let through, oldest first. */
+export async function callsThatRan(where: Prisma.ActionWhereInput, take = MOST_CALLS): Promise<PastCall[]> {
+  const actions = await db().action.findMany({
+    where: { ...where, kind: "tool_call", state: { in: RAN } },
+    include: { agent: { select: { name: true } } },
+    orderBy: [{ createdAt: "desc" }, { id: "desc" }],
+    take,
+  });
+  const shown = await loadShown(actions.filter(({ shownLength }) => shownLength <= LARGEST_READ));
+  return actions.reverse().map((action) => {
+    const { display, ...call } = shown(action.id);
+    return { action, call: display ? { ...call, tool: action.tool } : undefined };
+  });
+}
+
+export interface SkillUse extends PastCall {
+  how: "tool" | "files" | "wrote";
+}
+
+function useOf({ action, call }: PastCall, entries: string[]): SkillUse["how"] | undefined {
+  const isView = action.tool.endsWith("skill_view");
+  // Hermes answers with an error for a skill that is disabled or missing.
+  if (isView && action.state === "failed") return undefined;
+  if (!call) return isView ? "tool" : undefined;
+  const judged = judgeTool(toolCallOf(call));
+  if (quarantineHits(toolCallOf(call), judged, entries).length === 0 || action.tool.startsWith("cronjob"))
+    return undefined;
+  if (judged.changedPaths?.some((path) => entries.some((entry) => isInSkill(path, entry)))) return "wrote";
+  return isView ? "tool" : "files";
+}
+
+/** The calls that the quarantine would have blocked. History's index finds those that name the skill. */
+export async function usesOfSkill(entries: string[]): Promise<{ uses: SkillUse[]; whole: boolean }> {
+  const indexed = await indexNewEvents();
+  const spellings = entries.map(searchWords).filter((words) => words.length > 0);
+  const named = await db().actionIndex.findMany({
+    where: { OR: spellings.map((words) => ({ words: { hasEvery: words } })) },
+    select: { actionId: true },
+    orderBy: { createdAt: "desc" },
+    take: MOST_CALLS,
+  });
+  const calls = await callsThatRan({ id: { in: named.map(({ actionId }) => actionId) } });
+  const uses = calls.flatMap((past) => {
+    const how = useOf(past, entries);
+    return how ? [{ ...past, how }] : [];
+  });
+  return { uses, whole: indexed && named.length < MOST_CALLS };
+}

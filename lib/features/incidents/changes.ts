@@ -1,0 +1,76 @@
+import type { SeenCall, SkillChange } from "@/lib/core/api/incidents";
+import { toolCallOf } from "@/lib/core/incidents/effects";
+import { judgeTool } from "@/lib/core/risk/tools";
+import { secondsAfter } from "@/lib/core/time";
+import { db } from "@/lib/services/db/client";
+import type { Incident } from "@/lib/services/db/generated/client";
+import { inSession } from "../undo/session-changes";
+import { callsThatRan, type SkillUse, toSeen } from "./calls";
+import type { KeptVersion } from "./evidence";
+
+export const MOST_CHANGES = 100;
+/** Each takes a search of its session. */
+const MOST_TRACED = 10;
+const CALLS_BEFORE = 200;
+const MOST_READS = 20;
+const JUST_BEFORE_SECONDS = 300;
+
+async function readsBefore(agentId: string, session: string, at: Date): Promise<SeenCall[]> {
+  const calls = await callsThatRan({ ...inSession(agentId, session), createdAt: { lt: at } }, CALLS_BEFORE);
+  return calls
+    .filter(({ action, call }) => (call ? judgeTool(toolCallOf(call)).readOnly : action.score <= 1))
+    .slice(-MOST_READS)
+    .map(({ action }) => toSeen(action));
+}
+
+/** The skill's changes, newest first. Files that one report or write brought are one change. */
+export async function changesOf(
+  versions: KeptVersion[],
+  uses: SkillUse[],
+  { since, firstBadId }: Incident,
+): Promise<SkillChange[]> {
+  const groups = Map.groupBy(versions, ({ row, folder }) =>
+    [row.at, row.profileId, folder, row.source, row.actionId].join(),
+  );
+  const changes: SkillChange[] = [];
+  let traced = 0;
+  for (const group of [...groups.values()].slice(-MOST_CHANGES)) {
+    const { row, agentId } = group[0]!;
+    const { id, at, agent, source, actionId, approver, ledgerActor } = row;
+    const time = new Date(at);
+    const likely = uses.findLast(
+      ({ how, action: { createdAt } }) =>
+        source === "outside" &&
+        how === "wrote" &&
+        createdAt <= time &&
+        createdAt > secondsAfter(time, -JUST_BEFORE_SECONDS),
+    )?.action;
+    const session = row.session ?? likely?.session ?? null;
+    let hadRead: SeenCall[] = [];
+    if (session && time >= since && traced++ < MOST_TRACED) {
+      // A staged write is applied long after its session wrote it.
+      const origin = actionId
+        ? await db().action.findUnique({ where: { id: actionId }, select: { createdAt: true } })
+        : likely;
+      hadRead = await readsBefore(likely?.agentId ?? agentId, session, origin?.createdAt ?? time);
+    }
+    const files = group.map(({ row: file }) => ({ id: file.id, path: file.path, change: file.change }));
+    const likelyCall = likely ? toSeen(likely) : null;
+    const firstBad = files.some((file) => file.id === firstBadId);
+    changes.push({
+      firstBad,
+      id,
+      at,
+      agent,
+      source,
+      actionId,
+      approver,
+      ledgerActor,
+      session,
+      likelyCall,
+      hadRead,
+      files,
+    });
+  }
+  return changes.reverse();
+}

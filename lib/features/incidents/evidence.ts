@@ -1,0 +1,117 @@
+import { JOBS_FILE } from "@/lib/core/hermes/cron";
+import { loadContents } from "@/lib/services/contents";
+import type { Tx } from "@/lib/services/db/client";
+import type { Incident } from "@/lib/services/db/generated/client";
+import { openSealed } from "@/lib/services/host-requests";
+import { unseal } from "@/lib/services/keys";
+import { CONFIG } from "../posture/record";
+import { toVersionRow, type VersionRow, WITH_AUTHORS } from "../versions/read";
+import { sealJson } from "./incident";
+import type { Mount } from "./mounts";
+
+export const MOST_VERSIONS = 2000;
+
+export interface KeptVersion {
+  row: VersionRow;
+  agentId: string;
+  folder: string;
+  path: string;
+  before: string | null;
+  after: string | null;
+}
+
+export interface KeptFile {
+  agent: string;
+  path: string;
+  contentId: string;
+}
+
+export interface Kept {
+  v: 1;
+  /** As they were when the incident was opened. */
+  files: KeptFile[];
+  versions: KeptVersion[];
+}
+
+export function keptOf({ id, sealedKept }: Incident): Kept {
+  return openSealed<Kept>(sealedKept, id);
+}
+
+/** Prisma passes the wildcards of LIKE through. */
+export const below = (folder: string): { startsWith: string } => ({
+  startsWith: `${folder}/`.replace(/[\\%_]/g, "\\$&"),
+});
+
+/** The skill's files in each profile, with the config and the jobs that a quarantine would change. */
+export async function presentFiles(tx: Tx, mounts: Mount[]): Promise<KeptFile[]> {
+  const files: KeptFile[] = [];
+  for (const { profileId, agent, folders } of mounts) {
+    const paths = [{ in: [CONFIG, JOBS_FILE] }, ...folders.map(below)];
+    const tracked = await tx.trackedFile.findMany({
+      where: { profileId, OR: paths.map((path) => ({ path })) },
+      orderBy: { path: "desc" },
+    });
+    for (const { path, contentId } of tracked) if (contentId) files.push({ agent, path, contentId });
+  }
+  return files;
+}
+
+/** The versions that were kept and those that have come since, oldest first. */
+export async function versionsOf(tx: Tx, incident: Incident, mounts: Mount[]): Promise<KeptVersion[]> {
+  const versions = new Map(keptOf(incident).versions.map((version) => [version.row.id, version]));
+  for (const { profileId, agentId, folders } of mounts) {
+    for (const folder of folders) {
+      const found = await tx.fileVersion.findMany({
+        where: { profileId, path: below(folder) },
+        include: WITH_AUTHORS,
+        orderBy: { at: "desc" },
+        take: MOST_VERSIONS,
+      });
+      for (const version of found) {
+        const { id, path, beforeId: before, contentId: after } = version;
+        versions.set(id, { row: toVersionRow(version), agentId, folder, path, before, after });
+      }
+    }
+  }
+  return [...versions.values()].sort(
+    (a, b) => a.row.at.localeCompare(b.row.at) || a.path.localeCompare(b.path),
+  );
+}
+
+/** Copies whatever is new out of the reach of pruning. Nothing that was kept is dropped. */
+export async function keepEvidence(tx: Tx, incident: Incident, mounts: Mount[]): Promise<Kept> {
+  const kept = { ...keptOf(incident), versions: await versionsOf(tx, incident, mounts) };
+  const ids = [
+    ...kept.files.map(({ contentId }) => contentId),
+    ...kept.versions.flatMap(({ before, after }) => [before, after]),
+  ];
+  await tx.$executeRaw`
+    INSERT INTO "IncidentContent" ("incidentId", "contentId", sealed)
+    SELECT ${incident.id}::uuid, id, sealed FROM "Content" WHERE id = ANY (${[...new Set(ids)].filter((id) => id !== null)}::text[])
+    ON CONFLICT DO NOTHING`;
+  await tx.incident.update({
+    where: { id: incident.id },
+    data: { sealedKept: sealJson(kept, incident.id) },
+    select: { id: true },
+  });
+  return kept;
+}
+
+/** From the incident's own copies, or else from the console's. */
+export async function loadEvidence(
+  tx: Tx,
+  incidentId: string,
+  ids: string[],
+): Promise<Map<string, Uint8Array>> {
+  const copies = await tx.incidentContent.findMany({ where: { incidentId, contentId: { in: ids } } });
+  const contents = new Map<string, Uint8Array>(
+    copies.map(({ contentId, sealed }) => [contentId, unseal(sealed, contentId)]),
+  );
+  return new Map([
+    ...contents,
+    ...(await loadContents(
+      ids.filter((id) => !contents.has(id)),
+      tx,
+    )),
+  ]);
+}

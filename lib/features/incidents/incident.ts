@@ -1,0 +1,68 @@
+import { Refusal } from "@/lib/core/refusal";
+import type { NewEvent } from "@/lib/services/audit/events";
+import { recordEvent } from "@/lib/services/audit/record";
+import { db, lockByName, transaction, type Tx } from "@/lib/services/db/client";
+import type { Incident } from "@/lib/services/db/generated/client";
+import { isId, newId } from "@/lib/services/db/ids";
+import { seal } from "@/lib/services/keys";
+import { inertLine } from "../gate/shown";
+
+export function sealJson(value: unknown, ownerId: string): Buffer<ArrayBuffer> {
+  return seal(JSON.stringify(value), ownerId);
+}
+
+export async function findIncident(id: string, tx: Tx = db()): Promise<Incident> {
+  const incident = isId(id) ? await tx.incident.findUnique({ where: { id } }) : null;
+  if (!incident) throw new Refusal("not_found", "There is no such incident.");
+  return incident;
+}
+
+/** One lock for them all, since two incidents can need the same setting. Take it before a profile's. */
+export function lockIncidents(tx: Tx): Promise<void> {
+  return lockByName(tx, "incidents");
+}
+
+export function withIncident<T>(id: string, work: (tx: Tx, incident: Incident) => Promise<T>): Promise<T> {
+  return transaction(async (tx) => {
+    await lockIncidents(tx);
+    return work(tx, await findIncident(id, tx));
+  });
+}
+
+export function withOpenIncident<T>(
+  id: string,
+  work: (tx: Tx, incident: Incident) => Promise<T>,
+): Promise<T> {
+  return withIncident(id, (tx, incident) => {
+    if (incident.closedAt)
+      throw new Refusal("conflict", "This incident is closed, so its record no longer changes.");
+    return work(tx, incident);
+  });
+}
+
+export async function inEachOpen(work: (tx: Tx, incident: Incident) => Promise<unknown>): Promise<void> {
+  for (const { id } of await db().incident.findMany({
+    where: { openKey: { not: null } },
+    select: { id: true },
+  })) {
+    await withIncident(id, async (tx, incident) => {
+      if (!incident.closedAt) await work(tx, incident);
+    });
+  }
+}
+
+/** Records an event, and lists it with the incident, since the log has no index by incident. */
+export async function recordFor(tx: Tx, { id: incident, skill }: Incident, event: NewEvent): Promise<void> {
+  const id = newId();
+  await recordEvent(tx, {
+    ...event,
+    id,
+    facts: { incident, ...event.facts },
+    content: { skill: inertLine(skill), ...event.content },
+  });
+  await tx.incident.update({
+    where: { id: incident },
+    data: { eventIds: { push: id } },
+    select: { id: true },
+  });
+}

@@ -1,0 +1,55 @@
+import { JOBS_FILE } from "@/lib/core/hermes/cron";
+import type { Settings } from "@/lib/core/hermes/config";
+import { parseJobs, usesSkill } from "@/lib/core/incidents/jobs";
+import { SUBSYSTEMS } from "@/lib/core/staged/types";
+import { oneLine } from "@/lib/core/text/escape";
+import type { Tx } from "@/lib/services/db/client";
+import { inertLine } from "../gate/shown";
+import { currentFile } from "../versions/current";
+import { entriesOf, isShared, type Mount } from "./mounts";
+import type { PlannedStep } from "./step";
+
+/** Undefined while the file has not arrived, or if it does not read. */
+export async function jobsOf(tx: Tx, profileId: string): Promise<Settings[] | undefined> {
+  const file = await currentFile(profileId, JOBS_FILE, tx);
+  return file === null ? [] : file && parseJobs(file.bytes)?.jobs;
+}
+
+function step(
+  kind: PlannedStep["kind"],
+  profileId: string | null,
+  target: string,
+  name = target,
+): PlannedStep {
+  return { kind, profileId, target, label: oneLine(inertLine(name), 200), lifts: false };
+}
+
+export function searchesOf(mounts: Mount[]): PlannedStep[] {
+  return mounts.map(({ profileId }) => step("find_loads", profileId, ""));
+}
+
+/** What a quarantine takes as things are now, and the agents whose jobs could not be read. */
+export async function planQuarantine(
+  tx: Tx,
+  mounts: Mount[],
+): Promise<{ steps: PlannedStep[]; unread: string[] }> {
+  const entries = entriesOf(mounts);
+  const steps = entries.map((entry) => step("block_loading", null, entry));
+  const unread: string[] = [];
+  for (const { profileId, agent, names, folders } of mounts) {
+    const jobs = await jobsOf(tx, profileId);
+    if (!jobs) unread.push(agent);
+    steps.push(
+      ...names.map((name) => step("disable_skill", profileId, name)),
+      ...SUBSYSTEMS.map((subsystem) => step("write_gate", profileId, subsystem)),
+      ...(jobs ?? [])
+        .filter((job) => usesSkill(job, entries))
+        .map(({ id, name }) => step("pause_job", profileId, String(id), String(name || id))),
+      ...folders.filter(isShared).map((folder) => step("lock_folder", profileId, folder)),
+    );
+  }
+  // PostgreSQL stores neither a NUL nor half a character.
+  const storable = (target: string): string =>
+    target.toWellFormed().replaceAll("\0", "\uFFFD").slice(0, 1024);
+  return { steps: steps.map((each) => ({ ...each, target: storable(each.target) })), unread };
+}
