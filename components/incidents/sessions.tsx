@@ -55,7 +55,7 @@ function Session({
           </Badge>
         </div>
       ))}
-      {session && lastSeenAt && (
+      {session && (
         <p className="text-muted">
           Last seen <RelativeTime at={lastSeenAt} />. Its timeline:{" "}
           <SessionLink session={session} agent={agent} />

@@ -106,6 +106,7 @@ const switched = z.union([
 export const skillLoadSchema = z.object({
   session: z.string().max(200),
   startedAt: z.iso.datetime().nullable(),
+  lastAt: z.iso.datetime().nullable().describe("Of its latest message."),
   how: z.enum(["tool", "command", "cron"]),
 });
 export type SkillLoad = z.output<typeof skillLoadSchema>;

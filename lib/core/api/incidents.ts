@@ -80,7 +80,7 @@ const sessionSchema = z.object({
   session: text,
   how: z.enum(["tool", "files", "command", "cron", "reported"]),
   loadedAt: time.nullable().describe("Null if only the session's history says that it did."),
-  lastSeenAt: time.nullable(),
+  lastSeenAt: time,
   live: z.boolean(),
   calls: z
     .array(callSchema.extend({ effect: z.enum(EFFECTS) }))

@@ -1,5 +1,6 @@
 import type { SeenCall, SkillChange } from "@/lib/core/api/incidents";
 import { toolCallOf } from "@/lib/core/incidents/effects";
+import { groupBy } from "@/lib/core/incidents/group";
 import { judgeTool } from "@/lib/core/risk/tools";
 import { secondsAfter } from "@/lib/core/time";
 import { db } from "@/lib/services/db/client";
@@ -29,7 +30,7 @@ export async function changesOf(
   uses: SkillUse[],
   { since, firstBadId }: Incident,
 ): Promise<SkillChange[]> {
-  const groups = Map.groupBy(versions, ({ row, folder }) =>
+  const groups = groupBy(versions, ({ row, folder }) =>
     [row.at, row.profileId, folder, row.source, row.actionId].join(),
   );
   const changes: SkillChange[] = [];

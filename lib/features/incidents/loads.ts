@@ -16,7 +16,8 @@ export interface Load {
   how: AffectedSession["how"];
   /** Null if it may have been at any time in the session. */
   at: Date | null;
-  startedAt?: Date;
+  /** Of its latest message, when its history was searched. */
+  lastAt?: Date;
 }
 
 export function loadsAtGate(uses: SkillUse[], since: Date): Load[] {
@@ -63,9 +64,9 @@ export function loadsOnHosts(mounts: Mount[], steps: IncidentStep[]): Load[] {
   return mounts.flatMap(({ profileId, agentId, agent }) => {
     const search = steps.find((step) => step.kind === "find_loads" && step.profileId === profileId);
     const found = search?.sealedData ? openSealed<SkillLoad[]>(search.sealedData, search.id) : [];
-    return found.map(({ session, how, startedAt }) => {
-      const start = new Date(startedAt ?? 0);
-      return { agentId, agent, session, how, at: how === "cron" ? start : null, startedAt: start };
+    return found.map(({ session, how, startedAt, lastAt }) => {
+      const at = how === "cron" && startedAt ? new Date(startedAt) : null;
+      return { agentId, agent, session, how, at, lastAt: new Date(lastAt ?? 0) };
     });
   });
 }

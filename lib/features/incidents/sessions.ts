@@ -1,7 +1,8 @@
 import type { AffectedSession } from "@/lib/core/api/incidents";
 import { effectOf } from "@/lib/core/incidents/effects";
+import { groupBy } from "@/lib/core/incidents/group";
 import { secondsAfter } from "@/lib/core/time";
-import { countOf, groupDigits } from "@/lib/core/text/words";
+import { groupDigits } from "@/lib/core/text/words";
 import { databaseNow, db } from "@/lib/services/db/client";
 import { callsThatRan, MOST_CALLS, toSeen } from "./calls";
 import type { Load } from "./loads";
@@ -19,7 +20,7 @@ interface Activity {
 }
 
 const keyOf = (agentId: string, session: string | null): string => `${agentId} ${session}`;
-const timeOf = ({ at, startedAt }: Load): number => Number(at ?? startedAt);
+const timeOf = ({ at, lastAt }: Load): number => Number(at ?? lastAt);
 
 async function activityOf(names: string[]): Promise<Map<string, Activity>> {
   const rows = await db().$queryRaw<Activity[]>`
@@ -30,8 +31,15 @@ async function activityOf(names: string[]): Promise<Map<string, Activity>> {
   return new Map(rows.map((row) => [keyOf(row.agentId, row.session), row]));
 }
 
-function isLive(load: Load, activity: Activity | undefined, now: Date): boolean {
-  const lastAt = activity?.lastAt ?? new Date(timeOf(load));
+/** The sign that reaches furthest back. A command has no time, and may have come before a call that the gate saw. */
+function firstSign(signs: Load[], lastAt: Date, since: Date): Load | undefined {
+  const isSeenAtGate = signs.some(({ at, how }) => at && how === "tool");
+  return signs
+    .filter(({ at, how }) => (at ? at >= since : lastAt >= since && !(how === "tool" && isSeenAtGate)))
+    .sort((a, b) => Number(a.at) - Number(b.at))[0];
+}
+
+function isLive(load: Load, lastAt: Date, activity: Activity | undefined, now: Date): boolean {
   if (load.how !== "cron" && !activity?.unattended) return secondsAfter(lastAt, QUIET_SECONDS.chat) > now;
   return !(activity?.endedAt && activity.endedAt >= lastAt) && secondsAfter(lastAt, QUIET_SECONDS.run) > now;
 }
@@ -43,17 +51,12 @@ export async function sessionsOf(
 ): Promise<{ sessions: AffectedSession[]; limits: string[] }> {
   const now = await databaseNow();
   const activities = await activityOf([...new Set(loads.flatMap(({ session }) => session ?? []))]);
-  let undated = 0;
-  const affected = [...Map.groupBy(loads, ({ agentId, session }) => keyOf(agentId, session))]
+  const affected = [...groupBy(loads, ({ agentId, session }) => keyOf(agentId, session))]
     .flatMap(([key, signs]) => {
-      const activity = activities.get(key);
-      const counts = signs.filter(
-        (sign) => timeOf(sign) >= Number(since) || (!sign.at && activity && activity.lastAt >= since),
-      );
-      // A command has no time, and may have come before the call that the gate saw.
-      const first = counts.filter(({ at, how }) => at || how !== "tool" || counts.length === 1);
-      if (first.length === 0 && signs.some(({ at }) => !at)) undated++;
-      return first.sort((a, b) => timeOf(a) - timeOf(b)).slice(0, 1);
+      const times = [activities.get(key)?.lastAt, ...signs.flatMap(({ at, lastAt }) => [at, lastAt])];
+      const lastAt = new Date(Math.max(...times.map((time) => Number(time ?? 0))));
+      const first = firstSign(signs, lastAt, since);
+      return first ? [{ ...first, lastAt }] : [];
     })
     .sort((a, b) => timeOf(b) - timeOf(a));
 
@@ -69,7 +72,7 @@ export async function sessionsOf(
     return effect ? [{ action, effect }] : [];
   });
   const sessions = listed.map((load): AffectedSession => {
-    const { agentId, agent, session, how, at } = load;
+    const { agentId, agent, session, how, at, lastAt } = load;
     const activity = activities.get(keyOf(agentId, session));
     const calls = effects
       .filter(
@@ -80,16 +83,14 @@ export async function sessionsOf(
       )
       .filter(({ action }) => !at || how === "cron" || action.createdAt >= at)
       .map(({ action, effect }) => ({ ...toSeen(action), effect }));
-    const times = { loadedAt: at?.toISOString() ?? null, lastSeenAt: activity?.lastAt.toISOString() ?? null };
-    return { agent, session, how, ...times, live: isLive(load, activity, now), calls };
+    const times = { loadedAt: at?.toISOString() ?? null, lastSeenAt: lastAt.toISOString() };
+    return { agent, session, how, ...times, live: isLive(load, lastAt, activity, now), calls };
   });
   const limits = [
     affected.length > listed.length &&
       `These are the latest ${MOST_SESSIONS} of ${groupDigits(affected.length)} sessions.`,
     ran.length === MOST_CALLS &&
       `Only their latest ${groupDigits(MOST_CALLS)} calls are listed. Each session's timeline has the rest.`,
-    undated > 0 &&
-      `Left out: ${countOf(undated, "session")} that began earlier, loaded the skill at an unknown time, and made no call since.`,
   ];
   return { sessions, limits: limits.filter((limit) => limit !== false) };
 }

@@ -6,7 +6,7 @@ import { groupDigits } from "@/lib/core/text/words";
 import type { Bounds } from "../companion/bounds";
 import { entryAt } from "../hermes/files";
 import type { HermesHome } from "../hermes/home";
-import { readStateDb } from "../sessions/state-db";
+import { storedSessions } from "../sessions/state-db";
 
 /** The sessions in a profile's state.db that loaded a skill. Only their ids and times leave the machine. */
 export async function findLoads(
@@ -18,9 +18,13 @@ export async function findLoads(
   if (!entryAt(file)) return { status: "done", loads: [], note: "The profile has no state.db." };
   const loads: SkillLoad[] = [];
   let note: string | undefined;
-  for await (const [transcript] of readStateDb(bounds.locate(file), (caution) => (note = caution))) {
+  for await (const session of storedSessions(bounds.locate(file), (caution) => (note = caution))) {
+    const transcript = session.read();
     const how = howLoaded(transcript, skills);
-    if (how) loads.push({ session: transcript.id.slice(0, 200), startedAt: transcript.time ?? null, how });
+    if (how) {
+      const lastAt = new Date(session.activity().lastMs).toJSON();
+      loads.push({ session: session.id.slice(0, 200), startedAt: transcript.time ?? null, lastAt, how });
+    }
     // An agent may be waiting for a snapshot.
     await nextTurn();
   }

