@@ -36,8 +36,9 @@ export async function exportIncident(actor: Actor, id: string): Promise<Incident
     incident,
     incident.closedAt ? [] : await findMounts(db(), incident),
   );
+  const badFrom = versions.find(({ row }) => row.id === incident.firstBadId)?.row.at ?? "";
   const diffs: IncidentRecord["diffs"] = [];
-  for (const version of versions.filter(({ row }) => new Date(row.at) >= incident.since).slice(0, MOST_DIFFS))
+  for (const version of versions.filter(({ row }) => row.at >= badFrom).slice(0, MOST_DIFFS))
     diffs.push(await diffOf(id, version));
   const events = await db().auditEvent.findMany({
     where: { id: { in: incident.eventIds } },

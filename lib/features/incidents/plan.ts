@@ -3,6 +3,7 @@ import type { Settings } from "@/lib/core/hermes/config";
 import { parseJobs, usesSkill } from "@/lib/core/incidents/jobs";
 import { SUBSYSTEMS } from "@/lib/core/staged/types";
 import { oneLine } from "@/lib/core/text/escape";
+import { maskText } from "@/lib/core/text/mask";
 import type { Tx } from "@/lib/services/db/client";
 import { inertLine } from "../gate/shown";
 import { currentFile } from "../versions/current";
@@ -15,13 +16,26 @@ export async function jobsOf(tx: Tx, profileId: string): Promise<Settings[] | un
   return file === null ? [] : file && parseJobs(file.bytes)?.jobs;
 }
 
+/** PostgreSQL stores neither a NUL nor half a character, and a name may hold a secret. The mark makes its step manual. */
+function storable(kind: PlannedStep["kind"], target: string): string {
+  const isName = kind === "disable_skill" || kind === "block_loading";
+  const text = isName && maskText(target) !== target ? `\uFFFD${maskText(target)}` : target;
+  return text.slice(0, 1024).toWellFormed().replaceAll("\0", "\uFFFD");
+}
+
 function step(
   kind: PlannedStep["kind"],
   profileId: string | null,
   target: string,
   name = target,
 ): PlannedStep {
-  return { kind, profileId, target, label: oneLine(inertLine(name), 200), lifts: false };
+  return {
+    kind,
+    profileId,
+    target: storable(kind, target),
+    label: oneLine(inertLine(name), 200),
+    lifts: false,
+  };
 }
 
 export function searchesOf(mounts: Mount[]): PlannedStep[] {
@@ -48,8 +62,5 @@ export async function planQuarantine(
       ...folders.filter(isShared).map((folder) => step("lock_folder", profileId, folder)),
     );
   }
-  // PostgreSQL stores neither a NUL nor half a character.
-  const storable = (target: string): string =>
-    target.toWellFormed().replaceAll("\0", "\uFFFD").slice(0, 1024);
-  return { steps: steps.map((each) => ({ ...each, target: storable(each.target) })), unread };
+  return { steps, unread };
 }
