@@ -126,7 +126,7 @@ test("a lead contains, assesses, rolls back and reviews a skill that changed out
     expect(record.events.at(-1)!.type).toBe("incident.exported");
 
     await page.getByRole("link", { name: "Go to Incidents" }).click();
-    await expect(step(page, "deploy-helper")).toContainText("Closed");
+    await expect(page.getByRole("link", { name: /^deploy-helper/ })).toContainText("Closed");
     await lookAtBothWidths(page, "incidents");
   } finally {
     rmSync(scratch, { recursive: true });

@@ -7,7 +7,7 @@ import { proposeAction } from "../gate/propose";
 import { listEvents } from "../history/events";
 import { assessIncident, readEvidence } from "./assess";
 import { exportIncident } from "./export";
-import { job, jobsFile, machine } from "./incident.test-helper";
+import { job, jobsFile, machine } from "@/test/incident";
 import { closeIncident, recordReview } from "./review";
 import { previewRollback, rollBack } from "./roll-back";
 

@@ -7,7 +7,7 @@ import { newActor, outcomeOf, setPolicy, withGate } from "@/test/gate";
 import { scratchHome, skillText } from "@/test/scratch-home";
 import { proposeAction } from "../gate/propose";
 import { inEachOpen } from "./incident";
-import { job, jobsFile, machine } from "./incident.test-helper";
+import { job, jobsFile, machine } from "@/test/incident";
 import { recordLapses } from "./lapses";
 import { openIncident } from "./open";
 import { liftSteps, quarantineSkill, retryStep } from "./quarantine";
@@ -209,7 +209,7 @@ it("lets only a security lead act, opens one incident for a skill, and none for 
   expect((await home.open("skills/one/references/x/SKILL.md")).id).toBe(id);
   expect(await outcomeOf(home.open("config.yaml"))).toBe("invalid");
   const input = { id, changeId, versionId: changeId, stepId: id, stepIds: [id], cause: "x", shown: "" };
-  const useCases = [
+  const works = [
     openIncident,
     quarantineSkill,
     retryStep,
@@ -225,5 +225,5 @@ it("lets only a security lead act, opens one incident for a skill, and none for 
     await newActor("agent"),
     SYSTEM,
   ])
-    for (const useCase of useCases) expect(await outcomeOf(useCase(actor, input))).toBe("forbidden");
+    for (const work of works) expect(await outcomeOf(work(actor, input))).toBe("forbidden");
 });
