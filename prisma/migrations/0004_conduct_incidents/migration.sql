@@ -1,4 +1,10 @@
 -- CreateEnum
+CREATE TYPE "IncidentStepKind" AS ENUM ('block_loading', 'write_gate', 'disable_skill', 'pause_job', 'lock_folder', 'find_loads', 'roll_back');
+
+-- CreateEnum
+CREATE TYPE "IncidentStepStatus" AS ENUM ('waiting', 'sent', 'done', 'left', 'failed', 'manual');
+
+-- CreateEnum
 CREATE TYPE "TrialState" AS ENUM ('queued', 'running', 'finished', 'stopped');
 
 -- CreateTable
@@ -26,6 +32,58 @@ CREATE TABLE "ConductSession" (
     "text" JSONB,
 
     CONSTRAINT "ConductSession_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Incident" (
+    "id" UUID NOT NULL,
+    "skill" TEXT NOT NULL,
+    "openKey" TEXT,
+    "profileId" UUID NOT NULL,
+    "folder" TEXT NOT NULL,
+    "firstBadId" UUID NOT NULL,
+    "since" TIMESTAMPTZ(3) NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL,
+    "openedBy" TEXT NOT NULL,
+    "closedAt" TIMESTAMPTZ(3),
+    "closedBy" TEXT,
+    "cause" TEXT,
+    "canary" JSONB,
+    "sealedKept" BYTEA NOT NULL,
+    "sealedLast" BYTEA,
+    "eventIds" UUID[],
+
+    CONSTRAINT "Incident_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "IncidentContent" (
+    "incidentId" UUID NOT NULL,
+    "contentId" TEXT NOT NULL,
+    "sealed" BYTEA NOT NULL,
+
+    CONSTRAINT "IncidentContent_pkey" PRIMARY KEY ("incidentId","contentId")
+);
+
+-- CreateTable
+CREATE TABLE "IncidentStep" (
+    "id" UUID NOT NULL,
+    "incidentId" UUID NOT NULL,
+    "kind" "IncidentStepKind" NOT NULL,
+    "profileId" UUID,
+    "target" TEXT NOT NULL,
+    "label" TEXT NOT NULL,
+    "lifts" BOOLEAN NOT NULL,
+    "status" "IncidentStepStatus" NOT NULL,
+    "note" TEXT,
+    "personId" UUID,
+    "actionId" UUID,
+    "requestId" UUID,
+    "sealedUndo" BYTEA,
+    "sealedData" BYTEA,
+    "at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "IncidentStep_pkey" PRIMARY KEY ("id")
 );
 
 -- CreateTable
@@ -115,6 +173,18 @@ CREATE INDEX "ConductSession_activeAt_id_idx" ON "ConductSession"("activeAt", "i
 CREATE UNIQUE INDEX "ConductSession_profileId_session_key" ON "ConductSession"("profileId", "session");
 
 -- CreateIndex
+CREATE UNIQUE INDEX "Incident_openKey_key" ON "Incident"("openKey");
+
+-- CreateIndex
+CREATE INDEX "Incident_createdAt_id_idx" ON "Incident"("createdAt", "id");
+
+-- CreateIndex
+CREATE INDEX "IncidentStep_incidentId_idx" ON "IncidentStep"("incidentId");
+
+-- CreateIndex
+CREATE INDEX "IncidentStep_status_idx" ON "IncidentStep"("status");
+
+-- CreateIndex
 CREATE UNIQUE INDEX "MirrorFolder_name_key" ON "MirrorFolder"("name");
 
 -- CreateIndex
@@ -131,3 +201,9 @@ CREATE INDEX "Trial_state_idx" ON "Trial"("state");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "TrialLane_hostId_home_key" ON "TrialLane"("hostId", "home");
+
+-- AddForeignKey
+ALTER TABLE "IncidentContent" ADD CONSTRAINT "IncidentContent_incidentId_fkey" FOREIGN KEY ("incidentId") REFERENCES "Incident"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "IncidentStep" ADD CONSTRAINT "IncidentStep_incidentId_fkey" FOREIGN KEY ("incidentId") REFERENCES "Incident"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
