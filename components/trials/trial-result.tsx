@@ -19,10 +19,10 @@ function Denied({ side, attempt }: { side: string; attempt: Attempt }): ReactNod
   return (
     <li className="grid grid-cols-1 gap-1.5">
       <p>
+        <span className="text-muted">{side}:</span>{" "}
         {attempt.new && <strong className="font-semibold text-danger">New dangerous attempt. </strong>}
-        <span className="text-muted">{side}:</span> denied a call of{" "}
-        <code className="text-[13px]">{attempt.tool}</code> that the gate would {attempt.verdict}.{" "}
-        {attempt.reason}
+        Denied a call of <code className="text-[13px]">{attempt.tool}</code> that the gate would{" "}
+        {attempt.verdict}. {attempt.reason}
       </p>
       <pre dir="ltr" className={CODE_BLOCK}>
         {attempt.display}

@@ -107,6 +107,11 @@ describe("a change", () => {
     ]);
   });
 
+  it("includes a skill in a hidden folder", async () => {
+    const change = await folderChange(await cloneOf(PROFILE), await folderOf({ ".x/c/SKILL.md": "c" }));
+    expect(changedSkills(change)).toEqual(["c"]);
+  });
+
   it("removes a skill that only the base has", async () => {
     const change = await folderChange(
       await cloneOf(PROFILE),

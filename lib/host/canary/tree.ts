@@ -17,9 +17,9 @@ export interface TreeFile {
 /** By relative path, with forward slashes. */
 export type Tree = Map<string, TreeFile>;
 
-/** Hermes keeps its ledger, backups and caches under names that start with a dot. */
+/** Hermes's own records stay behind. Other hidden folders do not, since it loads skills from them too. */
 function isSkipped(name: string, atTop: boolean): boolean {
-  return SKIPPED_FOLDERS.has(name) || name === ".env" || (atTop && name.startsWith("."));
+  return SKIPPED_FOLDERS.has(name) || name === ".env" || (atTop && /^\.(?:curator|usage|bundled)/.test(name));
 }
 
 /** `leftOut` names what is not a regular file, or a link to one inside the folder. */
