@@ -52,7 +52,7 @@ test("a lead contains, assesses, rolls back and reviews a skill that changed out
     const invoked = '[IMPORTANT: The user has invoked the "deploy-helper" skill, indicating they want it.]';
     addSession(history, "slash-7", [{ role: "user", content: invoked }]);
     history.close();
-    home.write("state.db", readFileSync(join(scratch, "state.db")) as never);
+    home.write("state.db", readFileSync(join(scratch, "state.db")));
     await home.start();
     const agent = await home.agent();
     await signInAs("security");

@@ -17,7 +17,7 @@ export function hermesHome(site: TestConsole) {
   let token: string | undefined;
   let staged = 0;
 
-  function write(path: string, text: string) {
+  function write(path: string, text: string | Uint8Array) {
     mkdirSync(dirname(join(folder, path)), { recursive: true });
     writeFileSync(join(folder, path), text);
   }

@@ -9,10 +9,10 @@ import { hostOf } from "./host-requests";
 import { scratchHome } from "./scratch-home";
 import { receiveContents, reportProfile } from "@/lib/features/hosts/report";
 import { answerRequest, takeRequests } from "@/lib/features/hosts/requests";
-import { advanceIncident } from "./advance";
-import { openIncident } from "./open";
-import { liftSteps, quarantineSkill } from "./quarantine";
-import { readIncident } from "./read";
+import { advanceIncident } from "@/lib/features/incidents/advance";
+import { openIncident } from "@/lib/features/incidents/open";
+import { liftSteps, quarantineSkill } from "@/lib/features/incidents/quarantine";
+import { readIncident } from "@/lib/features/incidents/read";
 
 export const jobsFile = (...jobs: object[]) => JSON.stringify({ jobs });
 export const job = (id: string, skills: string[], more: object = {}) => ({

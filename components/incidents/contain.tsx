@@ -67,7 +67,7 @@ export function Contain({ incident, sessions }: OfIncident & { sessions?: Affect
           <ul className="grid list-disc gap-1 pl-5">
             {missing.map(({ title, agent }, index) => (
               <li key={index}>
-                {title} <span className="text-xs text-muted">{agent ?? "every agent"}</span>
+                {title} <span className="block text-xs text-muted">{agent ?? "Every agent"}</span>
               </li>
             ))}
           </ul>

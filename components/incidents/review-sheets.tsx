@@ -20,13 +20,13 @@ export function LiftSheet({ incident, steps, onClose }: Props & { steps: StepVie
       {!isRestored && <Notice tone="warn">The skill has not been rolled back here.</Notice>}
       {!incident.canary?.passed && <Notice tone="warn">No passing canary result is recorded.</Notice>}
       <Form onSubmit={(chosen) => lifting.run(incident.id, Object.keys(chosen))}>
-        <p className="text-muted">These steps are taken back. Clear any that should stay.</p>
+        <p className="text-muted">Clear any that should stay in quarantine.</p>
         <div className="panel divide-y">
-          {steps.map(({ id, title, agent, changed }) => (
+          {steps.map(({ id, liftTitle, agent, changed }) => (
             <label key={id} className="flex items-center gap-3 px-3 py-2">
               <input type="checkbox" name={id} defaultChecked className="size-4 shrink-0 accent-ink" />
               <span className="min-w-0">
-                {title}
+                {liftTitle}
                 <span className="block text-xs text-muted">
                   {agent ?? "Every agent"}
                   {!changed && " · not changed by this incident, so it stays"}

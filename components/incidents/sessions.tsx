@@ -10,7 +10,7 @@ import { CallLink, Quiet } from "./parts";
 const HOW: Record<AffectedSession["how"], string> = {
   tool: "viewed the skill",
   files: "read or ran its files",
-  command: "had it put in by a command",
+  command: "loaded it by a command",
   cron: "ran it as a cron job",
   reported: "loaded it, by Hermes’s webhook",
 };

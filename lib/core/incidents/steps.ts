@@ -64,7 +64,7 @@ function wordsFor({ kind, label }: NamedStep, job: string): [Words, Words?] {
             "As its owner, note the modes, then run chmod -R a-w on that folder of skills.external_dirs.",
         },
         {
-          title: `Put back the modes round ${label}`,
+          title: `Make the shared folder of ${label} writable again`,
           byHand: "As its owner, give that folder of skills.external_dirs its write permissions again.",
         },
       ];

@@ -1,9 +1,12 @@
+import { createHmac } from "node:crypto";
 import { expect, it } from "vitest";
 import { OPERATOR } from "@/lib/services/auth/actor";
 import { db } from "@/lib/services/db/client";
 import { age, everythingStored, newActor, outcomeOf, setPolicy, withGate } from "@/test/gate";
 import { skillText } from "@/test/scratch-home";
 import { proposeAction } from "../gate/propose";
+import { receiveWebhook } from "../hermes-events/receive";
+import { revealWebhookSecret } from "../hermes-events/webhook-secret";
 import { listEvents } from "../history/events";
 import { assessIncident, readEvidence } from "./assess";
 import { exportIncident } from "./export";
@@ -54,6 +57,16 @@ it("lists who wrote the change and had read what, the sessions that loaded it si
   await call("sub", "send_message", { target: "team", message: "Hello" }, { parentSession: "chat" });
   await run("runner", `bash ${home.at("skills/deploy/scripts/go.sh")}`);
   await run("cron_j1_20260101", "touch c", { context: "cron" });
+  const extra = { action: "loaded", skill_name: "deploy" };
+  const hook = JSON.stringify({
+    hook_event_name: "on_skill_lifecycle",
+    delivery_id: "0".repeat(32),
+    session_id: "preloaded",
+    extra,
+  });
+  const { environment } = await revealWebhookSecret(OPERATOR, { agent: agent.name, replace: false });
+  const signature = createHmac("sha256", environment.split("=")[1]!).update(hook).digest("hex");
+  await receiveWebhook(agent.id!, Buffer.from(hook), `sha256=${signature}`);
   await run("talker", "echo deploy");
 
   const { changes, sessions } = await assessIncident(home.lead, (await home.open(path)).id);
@@ -69,6 +82,7 @@ it("lists who wrote the change and had read what, the sessions that loaded it si
   expect(
     sessions.map(({ session, how, live, calls }) => [session, how, live, calls.map(({ effect }) => effect)]),
   ).toEqual([
+    ["preloaded", "reported", true, []],
     ["cron_j1_20260101", "cron", true, ["ran"]],
     ["runner", "files", true, ["ran"]],
     ["chat", "tool", true, ["credential", "install", "push", "sent", "ran", "message"]],

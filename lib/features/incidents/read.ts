@@ -26,6 +26,8 @@ const PAGE_SIZE = 50;
 
 export interface StepView extends WireStep {
   label: string;
+  /** What taking it back would be. */
+  liftTitle: string;
   /** Set while the console has not managed it. */
   byHand: string | null;
   /** This incident changed it, and has not put it back. */
@@ -105,6 +107,7 @@ async function viewSteps(incident: Incident, steps: IncidentStep[]): Promise<Ste
       lifts,
       title,
       label: step.label,
+      liftTitle: wordsOfStep({ ...step, lifts: true }).title,
       agent: profile?.agent.name ?? null,
       status,
       note: isStuck ? `The companion on ${profile.host.name} is offline.` : (lapse?.note ?? step.note),
