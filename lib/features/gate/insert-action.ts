@@ -6,8 +6,7 @@ import { TIMES } from "@/lib/core/limits";
 import type { Assessment } from "@/lib/core/risk/types";
 import { eventArgument } from "@/lib/services/audit/record";
 import type { AgentActor } from "@/lib/services/auth/actor";
-import type { Tx } from "@/lib/services/db/client";
-import type { Action } from "@/lib/services/db/generated/client";
+import type { RawSql } from "@/lib/services/db/client";
 import { newId } from "@/lib/services/db/ids";
 import { seal } from "@/lib/services/keys";
 import type { VersionedPolicy } from "@/lib/services/policies";
@@ -15,7 +14,7 @@ import { undoColumns, type Prospect } from "../undo/kept";
 import { looseDigest } from "./digests";
 import type { Routing } from "./routing";
 import { describeCall, inertLine, type Shown } from "./shown";
-import { toWire } from "./wire";
+import { toWire, type Wired } from "./wire";
 
 /** A proposal and all that it was judged by. */
 export interface Judged extends VersionedPolicy {
@@ -40,7 +39,11 @@ export interface Judged extends VersionedPolicy {
  * Writes the action and its audit event in one statement. Writes nothing, and returns nothing, if the token,
  * the freeze or the policy changed since they were read, or another request took the idempotency key.
  */
-export async function insertAction(tx: Tx, judged: Judged, ruling: Ruling): Promise<WireAction | undefined> {
+export async function insertAction(
+  tx: RawSql,
+  judged: Judged,
+  ruling: Ruling,
+): Promise<WireAction | undefined> {
   const { agent, proposal, assessment, digest, version } = judged;
   const { verdict, rule } = ruling;
   const { score } = assessment;
@@ -95,7 +98,7 @@ export async function insertAction(tx: Tx, judged: Judged, ruling: Ruling): Prom
     quiet: !held,
   });
 
-  const [action] = await tx.$queryRaw<Action[]>`
+  const [times] = await tx.$queryRaw<Pick<Wired, "createdAt" | "expiresAt">[]>`
     WITH inserted AS (
       INSERT INTO "Action" (id, kind, state, verdict, score, rule, headline, tool, "agentId", session, "policyVersion",
         digest, "looseDigest", "idempotencyKey", "requestDigest", subjects, "keepsResult", "sealedArgs",
@@ -115,11 +118,34 @@ export async function insertAction(tx: Tx, judged: Judged, ruling: Ruling): Prom
         AND (coalesce("frozenAt", (SELECT "frozenAt" FROM "Agent" WHERE id = ${agent.id}::uuid)) IS NOT NULL) = ${judged.frozen}
         AND EXISTS (SELECT FROM "Token" WHERE id = ${agent.tokenId}::uuid AND "revokedAt" IS NULL)
       ON CONFLICT ("agentId", "idempotencyKey") DO NOTHING
-      RETURNING *
+      RETURNING "createdAt", "expiresAt", rule, "rejectionId"
     ), counted AS (
       UPDATE "Action" SET repeats = repeats + 1
       WHERE id = (SELECT "rejectionId" FROM inserted WHERE rule = 'rejected_repeat')
     )
-    SELECT inserted.*, record_event(${event}::jsonb) FROM inserted`;
-  return action && toWire({ ...action, agent, decider: null, grant }, shown);
+    SELECT "createdAt", "expiresAt", record_event(${event}::jsonb) FROM inserted`;
+  if (!times) return undefined;
+  const action: Wired = {
+    ...times,
+    id,
+    kind: "tool_call",
+    state: FIRST_STATE[verdict],
+    verdict,
+    score,
+    headline,
+    tool,
+    session,
+    undoExtent,
+    undoWhy,
+    reason: ruling.reason ?? null,
+    retryAfter: ruling.retryAfter ?? null,
+    deciderKind: decider,
+    deciderModel: model ?? null,
+    undoUntil: null,
+    discrepancy: null,
+    agent,
+    decider: null,
+    grant,
+  };
+  return toWire(action, shown);
 }

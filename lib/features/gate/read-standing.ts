@@ -3,7 +3,7 @@ import type { Rejection } from "@/lib/core/gate/rejections";
 import { TIMES } from "@/lib/core/limits";
 import type { Assessment } from "@/lib/core/risk/types";
 import type { AgentActor } from "@/lib/services/auth/actor";
-import { db } from "@/lib/services/db/client";
+import { gateDb } from "@/lib/services/db/client";
 import type { VersionedPolicy } from "@/lib/services/policies";
 import type { Companion } from "../undo/prepare";
 
@@ -38,7 +38,7 @@ export async function readStanding(
   { version, policy }: VersionedPolicy,
 ): Promise<Standing> {
   const isChange = !call.assessment.readOnly && !call.assessment.blockedBy;
-  const [row] = await db().$queryRaw<[Standing & Counts]>`
+  const [row] = await gateDb.$queryRaw<[Standing & Counts]>`
     WITH gate AS (
       SELECT "policyVersion", coalesce(i."frozenAt", a."frozenAt") IS NOT NULL AS frozen,
         i."frozenAt" IS NULL AND a."frozenAt" IS NOT NULL AS "frozenAlone",

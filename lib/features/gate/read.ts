@@ -9,7 +9,7 @@ import {
   requireAbility,
   type Actor,
 } from "@/lib/services/auth/actor";
-import { databaseNow, db } from "@/lib/services/db/client";
+import { databaseNow, db, gateDb } from "@/lib/services/db/client";
 import type { Action, State } from "@/lib/services/db/generated/client";
 import { isId } from "@/lib/services/db/ids";
 
@@ -40,14 +40,14 @@ export async function readAction(actor: Actor, id: string, wait: Wait = { second
 
 /** The agent's silence is counted from the end of its poll, and only once it has long-polled. */
 async function notePoll(agentId: string, id: string, seconds: number): Promise<void> {
-  await db().$executeRaw`
+  await gateDb.$queryRaw`
     UPDATE "Action" SET "polledUntil" = now() + make_interval(secs => ${seconds}::float8)
     WHERE id = ${id}::uuid AND "agentId" = ${agentId}::uuid AND state = 'held' AND kind = 'tool_call'
       AND (${seconds}::float8 > 0 OR "polledUntil" IS NOT NULL)`;
 }
 
 async function currentState(actor: Actor, id: string): Promise<{ state: State; dueInMs: number | null }> {
-  const [row] = await db().$queryRaw<
+  const [row] = await gateDb.$queryRaw<
     (Pick<Action, "state" | "kind" | "agentId"> & { dueInMs: number | null })[]
   >`
     SELECT state, kind, "agentId", extract(epoch FROM "dueAt" - clock_timestamp())::float8 * 1000 AS "dueInMs"

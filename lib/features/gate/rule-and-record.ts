@@ -2,7 +2,7 @@ import type { WireAction } from "@/lib/core/api/actions";
 import { rule, type Facts, type Ruling } from "@/lib/core/gate/order";
 import { LIMITS } from "@/lib/core/limits";
 import { countOf } from "@/lib/core/text/words";
-import { db, lockByName, transaction } from "@/lib/services/db/client";
+import { gateDb, lockByName, transaction } from "@/lib/services/db/client";
 import { announceHold } from "@/lib/services/outbox";
 import { askReviewer, configuredReviewer } from "@/lib/services/reviewer";
 import { findGrant, spendGrant } from "../grants/spend";
@@ -42,7 +42,7 @@ export async function ruleAndRecord(judged: Judged, facts: Facts): Promise<WireA
   const undo = changesFiles && judged.undo ? await takeSnapshot(judged.undo) : undefined;
   return ruling.rule === "grant"
     ? recordGranted({ ...judged, undo }, ruling)
-    : insertAction(db(), { ...judged, undo }, ruling);
+    : insertAction(gateDb, { ...judged, undo }, ruling);
 }
 
 async function surveyed(judged: Judged): Promise<Judged> {

@@ -3,18 +3,21 @@ import { nextState } from "@/lib/core/gate/lifecycle";
 import { DEFAULT_POLICY } from "@/lib/core/policy";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { assess } from "@/lib/core/risk/assess";
+import { isBrowserTool } from "@/lib/core/risk/tools/browser";
+import { builtInJudge } from "@/lib/core/risk/tools/built-in";
 import type { ToolArgs } from "@/lib/core/risk/types";
 import { maskText } from "@/lib/core/text/mask";
 import { readableResult } from "@/lib/core/gate/result";
 import { recordEvent } from "@/lib/services/audit/record";
 import { requireAgent, type Actor } from "@/lib/services/auth/actor";
-import { noteStaging } from "../staged/origin";
+import type { Action } from "@/lib/services/db/generated/client";
+import { canBeStaged, noteStaging } from "../staged/origin";
 import { notUndoable, prospectOf, type Prospect } from "../undo/kept";
 import { openWindow, readBack, type ReadBack } from "../undo/window";
 import { followPage } from "./browser-page";
 import { looseDigest } from "./digests";
-import { isOwnCall, move, withAction, type Locked } from "./transition";
-import { noSuchAction, wireAction } from "./wire";
+import { endUnlocked, isOwnCall, move, withAction, type Locked } from "./transition";
+import { glimpse, noSuchAction, toWire, wireAction, type Glimpse } from "./wire";
 
 const KEPT_CHARACTERS = 4000;
 const OTHER_ARGUMENTS = "It ran with other arguments than those that the snapshot was taken for.";
@@ -23,8 +26,30 @@ const NEVER_RELEASED = new Set(["held", "blocked", "approved", "rejected", "expi
 
 export async function settleAction(agent: Actor, id: string, input: unknown): Promise<WireAction> {
   requireAgent(agent);
-  await settle(agent, id, parseOrRefuse(outcomeSchema, input));
+  const outcome = parseOrRefuse(outcomeSchema, input);
+  const seen = await glimpse(id);
+  if (!isOwnCall(agent, seen.action)) throw noSuchAction();
+  if (endsPlainly(seen, outcome)) {
+    const how = { actor: agent, content: keptOf(seen.action, outcome.result) };
+    const changes = await endUnlocked(seen, outcome.status === "ok" ? "settled" : "failed", how);
+    if (changes) return toWire({ ...seen.action, ...changes }, seen.shown);
+  }
+  await settle(agent, id, outcome);
   return wireAction(id);
+}
+
+/** Whether nothing follows from this outcome but the action's end, as for most calls. */
+function endsPlainly({ action, now, isDispatched }: Glimpse, { args }: Outcome): boolean {
+  const { state, verdict, dueAt, tool, undoExtent } = action;
+  const isRunning = state === "released" && verdict === "allow" && dueAt !== null && dueAt > now;
+  const isWatched =
+    isDispatched || isBrowserTool(tool) || canBeStaged(tool) || (undoExtent ?? "none") !== "none";
+  // A connector's tool may be dispatched at any moment, which only the lock would show.
+  return isRunning && !isWatched && args === undefined && builtInJudge(tool) !== undefined;
+}
+
+function keptOf({ keepsResult }: Action, result: unknown): object | undefined {
+  return keepsResult && result !== undefined ? { result: excerpt(result) } : undefined;
 }
 
 /** Settles a call that the console sent itself, from the connector's reply or from reading back. */
@@ -40,7 +65,6 @@ async function settle(
 ): Promise<void> {
   const attempt = (read?: ReadBack): Promise<Prospect | undefined> =>
     withAction(id, async (locked) => {
-      if (!dispatched && !isOwnCall(actor, locked.action)) return noSuchAction();
       // The agent saw only what the console passed on, which may have been "not known".
       if (!dispatched && (await locked.tx.dispatch.count({ where: { actionId: id } })) > 0) return undefined;
       return applyOutcome(actor, locked, outcome, read);
@@ -71,10 +95,7 @@ async function applyOutcome(
   const ended = differed && action.sealedUndo ? notUndoable(OTHER_ARGUMENTS) : read;
   if (action.sealedUndo && !ended) return prospectOf(action);
 
-  await move(locked, via, {
-    actor,
-    content: action.keepsResult && result !== undefined ? { result: excerpt(result) } : undefined,
-  });
+  await move(locked, via, { actor, content: keptOf(action, result) });
   if (ended) await openWindow(locked, ended);
   else if (action.undoExtent && action.undoExtent !== "none") await openWindow(locked, notUndoable(TOO_LATE));
   await followPage(tx, action, args ?? {}, result);

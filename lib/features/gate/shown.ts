@@ -76,6 +76,10 @@ export function optionsOf(tool: string, { args }: Shown): string[] {
     .map(([name, value]) => makeVisible(`${name}: ${JSON.stringify(value)}`));
 }
 
+export function parseShown(body: string | null | undefined): Shown {
+  return { ...PRUNED, ...(JSON.parse(body ?? "{}") as Partial<Shown>) };
+}
+
 /** Returns a look-up by action id. A staged write shows its latest preview, which its decision also records. */
 export async function loadShown(
   actions: Pick<Action, "id" | "kind">[],
@@ -96,5 +100,5 @@ export async function loadShown(
     });
     for (const { actionId, shown } of rows) bodies.set(actionId, shown);
   }
-  return (actionId) => ({ ...PRUNED, ...(JSON.parse(bodies.get(actionId) ?? "{}") as Partial<Shown>) });
+  return (actionId) => parseShown(bodies.get(actionId));
 }

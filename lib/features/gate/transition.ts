@@ -3,14 +3,14 @@ import { TIMES } from "@/lib/core/limits";
 import type { Refusal } from "@/lib/core/refusal";
 import { secondsAfter } from "@/lib/core/time";
 import type { EventFacts, NewEvent } from "@/lib/services/audit/events";
-import { recordEvent } from "@/lib/services/audit/record";
+import { eventArgument, recordEvent } from "@/lib/services/audit/record";
 import { SYSTEM, type Actor } from "@/lib/services/auth/actor";
-import { afterCommit, transaction, type Tx } from "@/lib/services/db/client";
+import { afterCommit, gateDb, transaction, type Tx } from "@/lib/services/db/client";
 import type { Action } from "@/lib/services/db/generated/client";
 import { isId } from "@/lib/services/db/ids";
 import { announceChange } from "@/lib/services/outbox";
 import { tellObservers } from "@/lib/services/telemetry/observers";
-import { noSuchAction } from "./wire";
+import { noSuchAction, type Glimpse } from "./wire";
 
 /** An action whose row this transaction has locked, with the database's time at that moment. */
 export interface Locked {
@@ -59,13 +59,12 @@ function dueAt({ kind, undoUntil, sealedUndo }: Action, state: State, now: Date)
   return timer === undefined ? null : secondsAfter(now, timer);
 }
 
-/** The one place where an action's state changes, always together with its audit event. */
-export async function move(
-  locked: Locked,
+function planMove(
+  action: Action,
+  now: Date,
   via: Transition,
-  { reason, set, facts, content, ...event }: Move,
-): Promise<void> {
-  const { tx, action, now } = locked;
+  { reason, set, facts, content, ...rest }: Move,
+): { changes: Partial<Action>; event: NewEvent; tell(): void } {
   const state = nextState(action.state, via);
   if (!state) throw new Error(`An action that is ${action.state} cannot be ${via}.`);
   const changes = {
@@ -77,23 +76,52 @@ export async function move(
     ...((via === "settled" || via === "failed") && { endedAt: now }),
     ...(NOTHING_TO_UNDO.has(state) && { sealedUndo: null }),
   };
+  const event: NewEvent = {
+    ...rest,
+    type: `action.${via}`,
+    actionId: action.id,
+    facts: { from: action.state, to: state, ...facts },
+    content: reason || content ? { reason, ...content } : undefined,
+    quiet: action.kind === "tool_call" && action.verdict === "allow" && !action.undoUntil && !rest.alert,
+  };
+  const moved = { action: { ...action, ...changes }, from: action.state, via, at: now };
+  return { changes, event, tell: () => tellObservers((observer) => observer.moved?.(moved)) };
+}
+
+/** Changes an action's state, always together with its audit event. */
+export async function move(locked: Locked, via: Transition, how: Move): Promise<void> {
+  const { tx, action, now } = locked;
+  const { changes, event, tell } = planMove(action, now, via, how);
   const { count } = await tx.action.updateMany({
     where: { id: action.id, state: action.state },
     data: changes,
   });
   if (count !== 1) throw new Error(`Action ${action.id} changed while it was locked.`);
-  await recordEvent(tx, {
-    ...event,
-    type: `action.${via}`,
-    actionId: action.id,
-    facts: { from: action.state, to: state, ...facts },
-    content: reason || content ? { reason, ...content } : undefined,
-    quiet: action.kind === "tool_call" && action.verdict === "allow" && !action.undoUntil && !event.alert,
-  });
+  await recordEvent(tx, event);
   await announceChange(tx, action, via);
   locked.action = { ...action, ...changes };
-  const moved = { action: locked.action, from: action.state, via, at: now };
-  afterCommit(tx, () => tellObservers((observer) => observer.moved?.(moved)));
+  afterCommit(tx, tell);
+}
+
+/**
+ * `move` in one statement and with no lock, for the end of a call that nobody was asked about and that cannot be
+ * undone. Gives what changed, or nothing if the action is no longer released.
+ */
+export async function endUnlocked(
+  { action, now }: Glimpse,
+  via: "settled" | "failed",
+  how: Pick<Move, "actor" | "content">,
+): Promise<Partial<Action> | undefined> {
+  const { changes, event, tell } = planMove(action, now, via, how);
+  // The state is compared as text, so that the plan cannot prefer its index to the id's.
+  const written = await gateDb.$queryRaw<unknown[]>`
+    WITH moved AS (
+      UPDATE "Action" SET state = ${changes.state}::"State", reason = ${changes.reason}, "dueAt" = ${changes.dueAt}, "endedAt" = ${changes.endedAt}
+      WHERE id = ${action.id}::uuid AND state::text = 'released' RETURNING id)
+    SELECT record_event(${eventArgument(event)}::jsonb) FROM moved`;
+  if (written.length === 0) return undefined;
+  tell();
+  return changes;
 }
 
 /** Locks an action and first runs out its timer if that is due, so that no caller depends on the sweep. */

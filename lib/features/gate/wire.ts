@@ -1,14 +1,41 @@
 import type { WireAction } from "@/lib/core/api/actions";
 import { Refusal } from "@/lib/core/refusal";
-import { db } from "@/lib/services/db/client";
+import { gateDb } from "@/lib/services/db/client";
 import type { Action } from "@/lib/services/db/generated/client";
-import { loadShown, type Shown } from "./shown";
+import { isId } from "@/lib/services/db/ids";
+import { parseShown, type Shown } from "./shown";
 
 export type NamedAction = Action & {
   agent: { name: string };
   decider: { name: string } | null;
   grant?: { name: string } | null;
 };
+
+/** As much of an action as its wire form needs. */
+export type Wired = Pick<
+  NamedAction,
+  | "id"
+  | "kind"
+  | "state"
+  | "verdict"
+  | "score"
+  | "expiresAt"
+  | "undoUntil"
+  | "undoExtent"
+  | "undoWhy"
+  | "reason"
+  | "headline"
+  | "tool"
+  | "session"
+  | "createdAt"
+  | "deciderKind"
+  | "deciderModel"
+  | "discrepancy"
+  | "retryAfter"
+  | "agent"
+  | "decider"
+  | "grant"
+>;
 
 export const WITH_NAMES = {
   agent: { select: { name: true } },
@@ -20,7 +47,7 @@ export function noSuchAction(): Refusal {
   return new Refusal("not_found", "There is no such action.");
 }
 
-export function decidedBy(action: NamedAction): WireAction["decidedBy"] {
+export function decidedBy(action: Wired): WireAction["decidedBy"] {
   return (
     action.deciderKind && {
       kind: action.deciderKind,
@@ -30,7 +57,7 @@ export function decidedBy(action: NamedAction): WireAction["decidedBy"] {
 }
 
 export function toWire(
-  action: NamedAction,
+  action: Wired,
   { display, findings }: Pick<Shown, "display" | "findings">,
 ): WireAction {
   return {
@@ -56,7 +83,33 @@ export function toWire(
   };
 }
 
+/** An action with what was shown of it, read in one statement and without a lock. */
+export interface Glimpse {
+  action: NamedAction;
+  shown: Shown;
+  now: Date;
+  isDispatched: boolean;
+}
+
+export async function glimpse(id: string): Promise<Glimpse> {
+  const [row] = !isId(id)
+    ? []
+    : await gateDb.$queryRaw<
+        (NamedAction & { body: string | null } & Pick<Glimpse, "now" | "isDispatched">)[]
+      >`
+    SELECT a.*, clock_timestamp() AS now,
+      (SELECT jsonb_build_object('name', name) FROM "Agent" WHERE id = a."agentId") AS agent,
+      (SELECT jsonb_build_object('name', name) FROM "Person" WHERE id = a."deciderId") AS decider,
+      (SELECT jsonb_build_object('name', name) FROM "Grant" WHERE id = a."grantId") AS "grant",
+      CASE WHEN kind = 'staged_write' THEN (SELECT shown FROM "StagedWrite" WHERE "actionId" = a.id)
+        ELSE (SELECT body FROM "AuditContent" WHERE "eventId" = a.id) END AS body,
+      EXISTS (SELECT FROM "Dispatch" WHERE "actionId" = a.id) AS "isDispatched"
+    FROM "Action" a WHERE id = ${id}::uuid`;
+  if (!row) throw noSuchAction();
+  return { action: row, shown: parseShown(row.body), now: row.now, isDispatched: row.isDispatched };
+}
+
 export async function wireAction(id: string): Promise<WireAction> {
-  const action = await db().action.findUniqueOrThrow({ where: { id }, include: WITH_NAMES });
-  return toWire(action, (await loadShown([action]))(id));
+  const { action, shown } = await glimpse(id);
+  return toWire(action, shown);
 }

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { can } from "@/lib/core/people/roles";
 import { Refusal } from "@/lib/core/refusal";
 import { config } from "../config";
-import { db } from "../db/client";
+import { gateDb } from "../db/client";
 import { keyedHash } from "../keys";
 import { OPERATOR, personActor, type Actor, type AgentActor, type PersonActor } from "./actor";
 
@@ -32,7 +32,7 @@ export async function authenticate(token: string): Promise<Actor> {
   const hash = secretHash(token);
   if (config.operatorToken && hash === secretHash(config.operatorToken)) return OPERATOR;
 
-  const [owner] = await db().$queryRaw<Actor[]>`
+  const [owner] = await gateDb.$queryRaw<Actor[]>`
     WITH live AS (SELECT * FROM "Token" WHERE hash = ${hash} AND "revokedAt" IS NULL),
     touched AS (
       UPDATE "Token" SET "lastUsedAt" = now()

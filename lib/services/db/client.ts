@@ -5,49 +5,82 @@ import { isRefusal, type Refusal } from "@/lib/core/refusal";
 import { config } from "../config";
 import { logFault } from "../log";
 import { singleton, takeSingleton } from "../singleton";
-import { PrismaClient, type Prisma } from "./generated/client";
+import { Prisma, PrismaClient } from "./generated/client";
 import { listenOn } from "./signals";
 
 export type Tx = Prisma.TransactionClient;
 
 interface Connection {
-  pool: pg.Pool;
+  /** The first is Prisma's, and the last the gate's. On PGlite they are the same one. */
+  pools: pg.Pool[];
   prisma: PrismaClient;
 }
 
 const PATIENCE_MS = 15_000;
 
-function connect(): Connection {
-  // PGlite is one session: it takes one connection, which also listens, and no prepared statements.
-  const oneSession = config.storage === "pglite";
+/**
+ * The gate's statements find rows by key, so each is planned once. Without the ban on scans, a plan made while a
+ * table was small would read all of it for each call, until the next ANALYZE. The ban's cost would set off the JIT.
+ */
+const PLAN_ONCE = "SET plan_cache_mode = force_generic_plan; SET enable_seqscan = off; SET jit = off";
+
+function openPool(max: number, prepare?: (client: pg.ClientBase) => Promise<unknown>): pg.Pool {
   const pool = new pg.Pool({
     connectionString: config.databaseUrl,
-    max: oneSession ? 1 : 16,
-    idleTimeoutMillis: oneSession ? 0 : 60_000,
+    max,
+    idleTimeoutMillis: max === 1 ? 0 : 60_000,
     connectionTimeoutMillis: PATIENCE_MS,
     async onConnect(client) {
       // A connection that breaks between two queries of a transaction would otherwise end the process.
       client.on("error", () => undefined);
       // The adapter reads and writes times as if in UTC. A startup option would lose to one in the URL.
       await client.query("SET TIME ZONE 'UTC'");
-      if (oneSession) await listenOn(client);
+      await prepare?.(client);
     },
   });
-  pool.on("error", (error) => logFault("An idle database connection broke", error));
+  return pool.on("error", (error) => logFault("An idle database connection broke", error));
+}
+
+function connect(): Connection {
+  // PGlite is one session: it takes one connection, which also listens, and no prepared statements.
+  const oneSession = config.storage === "pglite";
+  const pools = oneSession
+    ? [openPool(1, listenOn)]
+    : [openPool(10), openPool(6, (client) => client.query(PLAN_ONCE))];
   const adapter = new PrismaPg(
-    pool,
+    pools[0]!,
     oneSession ? {} : { statementNameGenerator: ({ sql }) => hash("sha1", sql) },
   );
   const prisma = new PrismaClient({
     adapter,
     transactionOptions: { maxWait: PATIENCE_MS, timeout: PATIENCE_MS },
   });
-  return { pool, prisma };
+  return { pools, prisma };
 }
 
 export function db(): PrismaClient {
   return singleton("db", connect).prisma;
 }
+
+/** A transaction, or `gateDb`. */
+export interface RawSql {
+  $queryRaw<Rows>(strings: TemplateStringsArray, ...values: unknown[]): Promise<Rows>;
+}
+
+const statementNames = new WeakMap<TemplateStringsArray, string>();
+
+/**
+ * For the few statements that every tool call waits on, each its own transaction and always the same text. They go
+ * straight to the driver, on connections that pages and exports cannot use up.
+ */
+export const gateDb: RawSql = {
+  async $queryRaw<Rows>(strings: TemplateStringsArray, ...parts: unknown[]): Promise<Rows> {
+    const { pools } = singleton("db", connect);
+    const { text, values } = Prisma.sql(strings, ...parts);
+    if (pools.length > 1 && !statementNames.has(strings)) statementNames.set(strings, hash("sha1", text));
+    return (await pools.at(-1)!.query({ text, values, name: statementNames.get(strings) })).rows as Rows;
+  },
+};
 
 function commitSteps(): WeakMap<Tx, (() => void)[]> {
   return singleton("commitSteps", () => new WeakMap());
@@ -87,5 +120,5 @@ export async function lockByName(tx: Tx, name: string): Promise<void> {
 export async function closeDb(): Promise<void> {
   const connection = takeSingleton<Connection>("db");
   await connection?.prisma.$disconnect();
-  await connection?.pool.end();
+  for (const pool of connection?.pools ?? []) await pool.end();
 }
