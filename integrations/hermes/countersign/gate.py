@@ -173,8 +173,11 @@ class Gate:
                     when_it_ends(
                         process_id, lambda end: self.outbox.settle(ticket.action_id, describe(end) | changed)
                     )
-                else:
+                elif ticket.can_be_undone:
+                    # The console reads back what it changed, before anything else can touch that.
                     self.outbox.settle(ticket.action_id, outcome | changed)
+                else:
+                    self.outbox.settle_meanwhile(ticket.action_id, outcome | changed)
         except Exception:
             _log.exception("Countersign could not report the outcome of %s", ticket.action_id)
 

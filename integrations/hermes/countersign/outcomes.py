@@ -98,6 +98,7 @@ class Outbox:
         self._client = client
         self._lock = threading.Lock()
         self._unsent: list[tuple[float, Callable[[], None]]] = []
+        self._sending: set[threading.Thread] = set()
         self.holds: set[str] = set()
         self.closing = False
         atexit.register(self.close)
@@ -105,12 +106,35 @@ class Outbox:
     def settle(self, action_id: str, outcome: Fields) -> None:
         self._deliver(lambda: self._send_outcome(action_id, outcome))
 
+    def settle_meanwhile(self, action_id: str, outcome: Fields) -> None:
+        """Sends while the model thinks, so that the call does not wait for it."""
+
+        def send() -> None:
+            try:
+                self.settle(action_id, outcome)
+            finally:
+                with self._lock:
+                    self._sending.discard(thread)
+
+        thread = threading.Thread(target=send, name="countersign-outcome", daemon=True)
+        with self._lock:
+            thread.start()
+            self._sending.add(thread)
+
+    def finish_sending(self) -> None:
+        """Waits until each outcome has been tried once."""
+        with self._lock:
+            sending = self._sending.copy()
+        for thread in sending:
+            thread.join()
+
     def withdraw(self, action_id: str) -> None:
         self._deliver(lambda: self._send_cancel(action_id))
 
     def close(self) -> None:
         """Nobody must be left approving a call whose process has gone."""
         self.closing = True
+        self.finish_sending()
         with suppress(UnreachableError):
             for action_id in self.holds.copy():
                 self._send_cancel(action_id)

@@ -16,7 +16,7 @@ from .internals import Internal
 from .outcomes import Outbox, action_path
 from .surroundings import place
 from .ticket import Ticket
-from .values import Fields
+from .values import Fields, as_fields
 
 # Hermes clears its interrupt flag after a few seconds, so it must be read often.
 _WATCH_INTERVAL = 0.1
@@ -79,6 +79,7 @@ class Question:
             released = reply.status == 200 and reply.text("state") == "released"
         if released and self._ticket.unwanted():
             raise _UnwantedError
+        self._ticket.can_be_undone = as_fields(reply.body.get("undo")).get("extent") not in (None, "none")
         self._concluded = released or reply.text("state") in ("blocked", "rejected", "expired", "cancelled")
         return "" if released else messages.for_reply(reply)
 
@@ -96,6 +97,8 @@ class Question:
             return self._client.request("POST", "/actions", body | more, timeout=_PROPOSE_TIMEOUT, key=key)
 
         def send() -> Reply:
+            # The verdict may depend on how the last call ended, such as on which page it left the browser.
+            self._outbox.finish_sending()
             witness = self._ticket.witness
             return witness.propose(post) if witness else post({})
 

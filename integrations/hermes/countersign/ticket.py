@@ -56,6 +56,7 @@ class Ticket:
     released_at: float | None = None
     refusal: str = ""
     will_stage: bool = False
+    can_be_undone: bool = False
     paired: bool = False
     """Both the hook and the middleware have seen it."""
     abandoned: bool = False

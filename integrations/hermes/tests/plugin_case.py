@@ -40,6 +40,7 @@ class PluginCase(unittest.TestCase):
             # Otherwise it keeps retrying on a port that a later test may be given.
             self.addCleanup(callback.__self__.outbox.close)
             self.addCleanup(callback.__self__.events.close)
+            self.hermes.think = callback.__self__.outbox.finish_sending
 
     def until(self, condition):
         deadline = time.monotonic() + 20

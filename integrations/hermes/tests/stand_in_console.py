@@ -113,6 +113,7 @@ class StandInConsole:
             "createdAt": EPOCH.isoformat().replace("+00:00", ".000Z"),
             "expiresAt": (EPOCH + timedelta(seconds=seconds)).isoformat().replace("+00:00", "Z"),
             "deadline": time.monotonic() + seconds,
+            "undo": {"extent": "full"} if "undoable" in text else None,
             "key": key,
             "proposal": body,
         }

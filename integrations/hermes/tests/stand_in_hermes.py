@@ -36,6 +36,8 @@ class StandInHermes:
         self.ran = []
         self.posts = []
         self.plugins = []
+        self.think = lambda: None
+        """The model's turn after a call, in which an outcome has time to arrive."""
         self._ids = itertools.count()
         for name, members in self._internals().items():
             for depth in range(name.count(".") + 1):
@@ -193,6 +195,7 @@ class StandInHermes:
         result = self._middleware(ids, args, dispatch)
         self.posts.append(end["status"])
         self.fire("post_tool_call", **ids, **end, result=result)
+        self.think()
         return result
 
     def inner(self, tool, args, body=None, *, task="task"):
@@ -202,11 +205,14 @@ class StandInHermes:
         def dispatch(given):
             return self._middleware(ids, given, lambda final: self._run(tool, final, body))
 
-        return self._hook(ids, args, dispatch)[0]
+        result = self._hook(ids, args, dispatch)[0]
+        self.think()
+        return result
 
     def give_up(self, tool, call_id, status):
         ids = {"tool_name": tool, "session_id": "session", "task_id": "task", "tool_call_id": call_id}
         self.fire("post_tool_call", **ids, args={}, result="Error: timed out", status=status)
+        self.think()
 
     def prompt(self):
         """Hermes's own prompt for a flagged command. The transport runs on a thread with no context."""

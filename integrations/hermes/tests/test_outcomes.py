@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 from types import SimpleNamespace
 
 from plugin_case import HARMLESS, PluginCase
@@ -29,6 +30,18 @@ class Outcomes(PluginCase):
             for dispatch in (self.hermes.call, self.hermes.inner):
                 with self.subTest(result):
                     self.assertEqual(self.outcome(result, dispatch)["status"], status)
+
+    def test_only_an_undoable_call_waits_for_its_outcome_and_none_is_overtaken(self):
+        self.hermes.think = lambda: None
+        may_answer = threading.Event()
+        self.console.fault = lambda path: None if "outcome" not in path or may_answer.wait(20) else "drop"
+        self.hermes.call("terminal", HARMLESS)
+        second = Worker(self.hermes.call, "terminal", {"command": "undoable"})
+        time.sleep(0.1)
+        self.assertEqual([action["state"] for action in self.console.actions], ["released"])
+        may_answer.set()
+        second.result()
+        self.assertEqual([action["state"] for action in self.console.actions], ["settled", "settled"])
 
     def test_unchanged_arguments_are_not_sent_again(self):
         self.assertEqual(self.outcome(OK), {"status": "ok", "result": json.loads(OK)})
@@ -64,6 +77,7 @@ class Outcomes(PluginCase):
     def test_a_tool_that_raises_has_failed(self):
         with self.assertRaises(ZeroDivisionError):
             self.hermes.call("tool", HARMLESS, lambda: 1 / 0)
+        self.hermes.think()
         self.assertEqual((self.console.actions[0]["state"], len(self.hermes.ran)), ("failed", 1))
 
     def test_a_tool_that_outlives_hermess_deadline_is_settled_by_its_real_end(self):
