@@ -10,7 +10,7 @@ import { DART_SKIPPED, provideDart } from "./test/dart.js";
 import { countPlaywright, countUnittest, countVitest, summarise } from "./test/summary.js";
 import { ensureTools } from "./test/tools.js";
 
-const DEVELOPERS_OWN = /^(DATABASE_URL$|NODE_ENV$|COUNTERSIGN_|NEXTAUTH_|HERMES_HOME$|PG[A-Z])/;
+const DEVELOPERS_OWN = /^(DATABASE_URL$|NODE_ENV$|COUNTERSIGN_|NEXTAUTH_|OTEL_|HERMES_HOME$|PG[A-Z])/;
 const SOURCE_FOLDERS = ["app", "bench", "bin", "cli", "components", "examples", "lib", "scripts"];
 
 /** @typedef {import("./test/summary.js").Result} Result */

@@ -16,6 +16,7 @@ import { RelativeTime } from "../ui/time";
 const PLACES: Partial<Record<AlertRow["type"], [href: string, label: string]>> = {
   "staged.backlog": ["/staged", "Review them"],
   "files.changed": ["/staged/versions?outside=1", "See what changed"],
+  "mirror.failing": ["/staged/versions", "See the mirror"],
   "allowlist.returned": ["/allowlist", "Review the allowlist"],
   "posture.loosened": ["/agents", "See what loosened"],
   "grant.observe_report_ready": ["/allowlist/observe", "Read the report"],

@@ -37,7 +37,7 @@ async function found() {
 
 // Checkpoints of 8 and of 21 records.
 beforeEach(async () => {
-  vi.spyOn(console, "error").mockImplementation(() => undefined);
+  vi.spyOn(process.stderr, "write").mockReturnValue(true);
   await writeEvents(8 - (await db().auditEvent.count()));
   await sealEverything();
   await writeEvents(13);

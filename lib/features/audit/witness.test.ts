@@ -13,7 +13,7 @@ import { sealEverything } from "./seal";
 import { FAILURES_BEFORE_ALERT, tellWitness, witnessStates } from "./witness";
 
 withNewLogs();
-beforeEach(() => void vi.spyOn(console, "error").mockImplementation(() => undefined));
+beforeEach(() => void vi.spyOn(process.stderr, "write").mockReturnValue(true));
 
 const KEY = Buffer.alloc(32, 7);
 

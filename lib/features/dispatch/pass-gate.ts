@@ -8,9 +8,9 @@ import { db } from "@/lib/services/db/client";
 import { stopping } from "@/lib/services/stopping";
 import { cancelAction } from "../gate/cancel";
 import { claimAction } from "../gate/claim";
-import { proposeAction } from "../gate/propose";
 import { readAction } from "../gate/read";
 import { wireAction } from "../gate/wire";
+import { proposeObserved } from "../monitoring/observed-proposal";
 
 /** Starts the idempotency key of each action that a dispatch proposes, which no other dispatch may take. */
 export const DISPATCH_KEY = "dispatch ";
@@ -41,7 +41,7 @@ function orAsItIs(id: string, step: Promise<WireAction>): Promise<WireAction> {
 export async function passGate(caller: Caller, call: Call, holdSeconds: number): Promise<WireAction> {
   const { agent, session, gone } = caller;
   const isAwaited = (): boolean => !gone.aborted && !stopping().signal.aborted;
-  let action = await proposeAction(agent, { ...call, session, holdSeconds }, keyOf(caller) + randomUUID());
+  let action = await proposeObserved(agent, { ...call, session, holdSeconds }, keyOf(caller) + randomUUID());
   const { id } = action;
   while (action.state === "held" && isAwaited())
     action = await readAction(agent, id, { seconds: TIMES.longPoll, signal: gone });

@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { CallGroup } from "@/lib/core/api/grants";
+import { findingsOf } from "@/lib/core/conduct/lapses";
 import type { Verdict } from "@/lib/core/gate/lifecycle";
 import { rule } from "@/lib/core/gate/order";
 import { compileCoverage, readCandidate, type Candidate } from "@/lib/core/grants/cover";
@@ -27,7 +28,7 @@ interface Judged extends Candidate {
   verdict: Verdict;
   /** The worst thing found. */
   finding: Finding | undefined;
-  /** Nothing forbids it, and it could be judged. */
+  /** Nothing forbids it, it could be judged, and no live gate holds it. */
   grantable: boolean;
   readOnly: boolean;
   destructive: boolean;
@@ -47,14 +48,15 @@ function judge(policy: Policy, agent: string, tool: string, shown: Shown): Judge
   const call = { tool, args, cwd, home, agentHome, backend, context };
   const assessment = assess(call, policy, { dataFolder: config.dataFolder, page });
   const mode = modeFor(policy, agent) === "manual" ? "manual" : "smart";
-  const { verdict, findings } = rule(assessment, { mode, headless: policy.headless, context });
+  const lapses = findingsOf(shown.lapses ?? [], policy);
+  const { verdict, findings } = rule(assessment, { mode, headless: policy.headless, context, lapses });
   const candidate = readCandidate(call, policy, config.dataFolder);
   return {
     ...candidate,
     display: oneLine(candidate.shell ? display : assessment.headline, 300),
     verdict,
-    finding: assessment.findings[0] ?? findings[0],
-    grantable: !assessment.blockedBy && !assessment.failed,
+    finding: lapses.hold[0] ?? assessment.findings[0] ?? findings[0],
+    grantable: !assessment.blockedBy && !assessment.failed && lapses.hold.length === 0,
     readOnly: assessment.readOnly,
     destructive: !assessment.readOnly && isDestructive(candidate, assessment),
   };
@@ -112,7 +114,7 @@ export async function loadPastCalls(
     for (const { id, tool, state, digest, createdAt, agent, agentId, session, parentSession } of batch) {
       const shown = shownOf(id);
       if (!shown.display && Object.keys(shown.args).length === 0) continue;
-      const key = `${digest} ${shown.context} ${shown.page}`;
+      const key = `${digest} ${shown.context} ${shown.page} ${JSON.stringify(shown.lapses)}`;
       const judged = judgements.get(key) ?? judge(policy, agent.name, tool, shown);
       judgements.set(key, judged);
       const caller = { agentId, session, parentSession, context: shown.context };

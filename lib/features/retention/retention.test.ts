@@ -129,7 +129,7 @@ it("breaks no proof, and covers for no other deletion", async () => {
   await verifyNow(OPERATOR);
   expect(await readLogStatus(OPERATOR)).toMatchObject({ condition: "verified" });
 
-  vi.spyOn(console, "error").mockImplementation(() => undefined);
+  vi.spyOn(process.stderr, "write").mockReturnValue(true);
   const { id } = await proposeAction(used.agent, shell("ls"));
   await db().auditContent.delete({ where: { eventId: id } });
   await db().retention.updateMany({ data: { before: new Date("2999-01-01") } });
