@@ -19,7 +19,7 @@ withGate();
 const TOKEN = `ghp_${"a1B2".repeat(9)}`;
 
 it("lists who wrote the change and had read what, the sessions that loaded it since, and what they did", async () => {
-  await setPolicy("mode: off\n");
+  await setPolicy("mode: off\nundo_seconds: 0\n");
   const path = "skills/deploy/SKILL.md";
   const home = await machine({
     [path]: skillText("deploy"),
