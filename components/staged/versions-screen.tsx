@@ -9,6 +9,7 @@ import type { QueryParams, QueryResult } from "@/app/_server/queries";
 import type { VersionRow } from "@/lib/features/versions/read";
 import { SessionLink } from "../history/session-link";
 import { fetchQuery, useLive } from "../live/queries";
+import { MirrorStatus } from "../mirror/mirror-status";
 import { Badge } from "../ui/badge";
 import { Chips } from "../ui/chips";
 import { CONTROL, Form } from "../ui/form";
@@ -96,7 +97,9 @@ function Version({ row }: { row: VersionRow }): ReactNode {
 export function VersionsScreen({
   initial,
   filter,
+  mirror,
 }: {
+  mirror: QueryResult<"mirror">;
   initial: QueryResult<"versions">;
   filter: QueryParams;
 }): ReactNode {
@@ -107,6 +110,7 @@ export function VersionsScreen({
   return (
     <>
       <StagedHeader view="versions" />
+      <MirrorStatus initial={mirror} />
       <div className="mb-3 flex flex-wrap items-center justify-between gap-2">
         <Chips
           label="Route"
