@@ -17,12 +17,14 @@ hermes.load(Path(sys.argv[1]))
 
 for line in sys.stdin:
     times: list[float] = []
+    hermes.begin_turn("Round the tax on each line, and get the tests to pass.")
     for command in json.loads(line):
         # A model takes longer than this between two calls.
         time.sleep(0.02)
         started = time.perf_counter()
+        hermes.reply("Plan: look at the code, change it, and run the tests.")
         result = hermes.call("terminal", {"command": command})
         times.append((time.perf_counter() - started) * 1000)
-        if not result.startswith(OK[:-1]):
+        if result != OK:
             sys.exit(f"A call was not released: {result}")
     print(json.dumps(times), flush=True)
