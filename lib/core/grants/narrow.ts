@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { groupBy } from "../group";
 import { isGlob } from "../policy/glob";
 import { isRefusal } from "../refusal";
 import { hasGlob, spellCommand, type PlainCommand, type PlainWord } from "./commands";
@@ -19,14 +20,12 @@ export type MapInTurns = <T, R>(items: readonly T[], work: (item: T) => R | Prom
 /** A file's name or a numbered thing, which may vary. A bare word could be a subcommand, which may not. */
 const VARYING_NAME = /^(?!-)(?=.*[/.\d])[\w./~+=-]+$/;
 
-function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): T[][] {
-  const groups = new Map<string, T[]>();
-  for (const item of items) if (!groups.get(keyOf(item))?.push(item)) groups.set(keyOf(item), [item]);
-  return [...groups.values()];
+function groupsOf<T>(items: readonly T[], keyOf: (item: T) => string): T[][] {
+  return [...groupBy(items, keyOf).values()];
 }
 
 function sameCommands<T extends Candidate>(calls: T[]): T[][] {
-  return groupBy(calls, ({ shell }) => `${shell?.start.cwd}\n${shell?.text}`);
+  return groupsOf(calls, ({ shell }) => `${shell?.start.cwd}\n${shell?.text}`);
 }
 
 /** The parts that a grant would have to name. */
@@ -100,11 +99,11 @@ async function fitCommands<T extends Candidate>(
   const read = (
     await mapInTurns(sameCommands(calls), (same) => ({ same, parts: namedParts(same[0]!) }))
   ).filter(({ parts }) => parts.length > 0 && !parts.some(({ words }) => words.at(-1)?.text === "*"));
-  const families = groupBy(read, ({ parts }) =>
+  const families = groupsOf(read, ({ parts }) =>
     spellWith(parts, (name) => `${posix.dirname(name)}/*${posix.extname(name).replace(/\d+/, "")}`),
   );
   const fitted = await mapInTurns(families, async (family) => {
-    const variants = groupBy(family, ({ parts }) => spellWith(parts, (name) => name)).map((members) => ({
+    const variants = groupsOf(family, ({ parts }) => spellWith(parts, (name) => name)).map((members) => ({
       parts: members[0]!.parts,
       calls: members.flatMap(({ same }) => same),
     }));
@@ -166,7 +165,7 @@ export async function fitGrants<T extends Candidate>(
       mayWiden,
       fewest,
     )),
-    ...groupBy(tools, ({ coverage }) => JSON.stringify(coverage)).map((same) => ({
+    ...groupsOf(tools, ({ coverage }) => JSON.stringify(coverage)).map((same) => ({
       coverage: same[0]!.coverage,
       calls: same.map(({ call }) => call),
     })),
@@ -180,7 +179,7 @@ export function narrowerPatterns(wide: string, wanted: Candidate[], unwanted: Ca
     const fitting = partsOf(wanted).filter((part) => fitPattern(pattern, part));
     const stem = ({ assignments, words }: PlainCommand): string =>
       [...assignments, ...words.slice(0, pattern.words.length + 1).map(({ text }) => text)].join(" ");
-    return groupBy(fitting, stem).flatMap((parts) => {
+    return groupsOf(fitting, stem).flatMap((parts) => {
       const exact = [
         ...new Set(parts.filter(({ words }) => !words.some(hasGlob)).map((part) => spellCommand(part))),
       ];

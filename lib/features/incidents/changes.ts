@@ -1,6 +1,6 @@
 import type { SeenCall, SkillChange } from "@/lib/core/api/incidents";
 import { toolCallOf } from "@/lib/core/incidents/effects";
-import { groupBy } from "@/lib/core/incidents/group";
+import { groupBy } from "@/lib/core/group";
 import { judgeTool } from "@/lib/core/risk/tools";
 import { secondsAfter } from "@/lib/core/time";
 import { db } from "@/lib/services/db/client";

@@ -1,6 +1,6 @@
 import type { AffectedSession } from "@/lib/core/api/incidents";
 import { effectOf } from "@/lib/core/incidents/effects";
-import { groupBy } from "@/lib/core/incidents/group";
+import { groupBy } from "@/lib/core/group";
 import { secondsAfter } from "@/lib/core/time";
 import { groupDigits } from "@/lib/core/text/words";
 import { databaseNow, db } from "@/lib/services/db/client";

@@ -1,3 +1,4 @@
+import { groupBy } from "@/lib/core/group";
 import { folderName } from "@/lib/core/mirror/paths";
 import type { FileChange } from "@/lib/core/staged/types";
 import { databaseNow, db, lockByName, transaction, type Tx } from "@/lib/services/db/client";
@@ -9,13 +10,9 @@ type Version = FileChange<string> & { source: VersionSource; actionId?: string }
 
 /** The files that came by one route and action make one commit. */
 async function enqueue(tx: Tx, profileId: string, versions: Version[], at: Date): Promise<void> {
-  const groups = new Map<string, Version[]>();
   // Deletions go first, since a folder may have taken a deleted file's name.
-  for (const version of versions.toSorted((a, b) => Number(Boolean(a.after)) - Number(Boolean(b.after)))) {
-    const key = `${version.source} ${version.actionId}`;
-    if (!groups.get(key)?.push(version)) groups.set(key, [version]);
-  }
-  for (const group of groups.values()) {
+  const ordered = versions.toSorted((a, b) => Number(Boolean(a.after)) - Number(Boolean(b.after)));
+  for (const group of groupBy(ordered, ({ source, actionId }) => `${source} ${actionId}`).values()) {
     const { source, actionId } = group[0]!;
     const files = group.map(({ path, before, after }) => ({ path, before, after }));
     const contentIds = [...new Set(files.flatMap(({ after }) => after ?? []))];
