@@ -57,6 +57,10 @@ function Change({ row }: { row: VersionRow }): ReactNode {
       <ErrorNotice message={error?.message} />
       {data === "withheld" ? (
         <p className="text-muted">A config can hold keys, so only a security lead sees its content.</p>
+      ) : data === "expired" ? (
+        <p className="text-muted">
+          This version is older than the retention period, so its content is not kept.
+        </p>
       ) : data ? (
         <FileDiff file={data} />
       ) : (

@@ -18,6 +18,7 @@ import { readRollback } from "../history/rollbacks";
 import { readReview, readStagedFiles } from "../staged/review";
 import { closeWindows } from "../undo/chores";
 import { listVersions, readVersion } from "../versions/read";
+import { previewRestore } from "../versions/restore";
 import { applyRetention } from "./chores";
 import { removeContentBefore } from "./remove";
 import { retentionDays } from "./setting";
@@ -82,7 +83,10 @@ it("leaves no copy to find, and keeps only the files that are current or under r
   expect(await everythingStored()).not.toMatch(/marmalade|total 0|make release|Fee: 1%/);
   const versions = (await listVersions(OPERATOR, { search: SKILL.path })).items;
   expect(versions).toHaveLength(3);
-  expect(await readVersion(OPERATOR, versions.at(-1)!.id)).toBeNull();
+  expect(await readVersion(OPERATOR, versions.at(-1)!.id)).toBe("expired");
+  await expect(previewRestore(OPERATOR, { versionId: versions.at(-1)!.id, side: "after" })).rejects.toThrow(
+    "retention period",
+  );
   expect((await readStagedFiles(OPERATOR, used.actions.staged)).files).toMatchObject([
     { before: expect.stringContaining("3 ‰") },
   ]);

@@ -7,6 +7,7 @@ import { db } from "@/lib/services/db/client";
 import type { Prisma, VersionSource } from "@/lib/services/db/generated/client";
 import { isId } from "@/lib/services/db/ids";
 import { inertLine } from "../gate/shown";
+import { isPastRetention } from "./missing";
 
 const PAGE_SIZE = 50;
 
@@ -90,7 +91,10 @@ export async function listVersions(
 }
 
 /** Null when the host has not sent a content, or could not. */
-export async function readVersion(actor: Actor, id: string): Promise<FileView | "withheld" | null> {
+export async function readVersion(
+  actor: Actor,
+  id: string,
+): Promise<FileView | "withheld" | "expired" | null> {
   requireAbility(actor, "read");
   const version = isId(id) ? await db().fileVersion.findUnique({ where: { id } }) : null;
   if (!version) throw new Refusal("not_found", "There is no such version.");
@@ -98,5 +102,6 @@ export async function readVersion(actor: Actor, id: string): Promise<FileView | 
   if (version.path === "config.yaml" && !may(actor, "secure")) return "withheld";
   const changes = [{ path: version.path, before: version.beforeId, after: version.contentId }];
   const [change] = withBytes(changes, await loadContents(namedIn(changes))) ?? [];
-  return change ? viewFile(change) : null;
+  if (change) return viewFile(change);
+  return (await isPastRetention(db(), version.at)) ? "expired" : null;
 }

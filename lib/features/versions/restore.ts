@@ -6,6 +6,7 @@ import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { loadContents, namedIn, withBytes } from "@/lib/services/contents";
 import { db, transaction, type Tx } from "@/lib/services/db/client";
 import { changeFiles } from "../changes/change-files";
+import { isPastRetention } from "./missing";
 
 const choiceSchema = z.object({
   versionId: z.uuid(),
@@ -42,6 +43,11 @@ async function planRestore(tx: Tx, { versionId, side }: VersionChoice): Promise<
   if (wanted === current) throw new Refusal("conflict", "The file is already like this.");
   const change = [{ path, before: current, after: wanted }];
   const [bytes] = withBytes(change, await loadContents(namedIn(change), tx)) ?? [];
+  if (!bytes && (await isPastRetention(tx, at)))
+    throw new Refusal(
+      "conflict",
+      "This version is older than the retention period, so its content is not kept.",
+    );
   if (!bytes)
     throw new Refusal("conflict", "The console does not have this content. It keeps files of up to 1 MiB.");
   return { ...bytes, profileId, at, current };
