@@ -92,5 +92,8 @@ test.describe("the demo", () => {
     await expect(first).toContainText("Approved by Demo approver. It was reported done.");
     await page.goto("/staged");
     await expect(page.getByRole("link", { name: "All 4" })).toBeVisible();
+    await page.goto("/staged/versions?outside=1");
+    await page.getByText("viewing-reminders/SKILL.md").click();
+    await expect(page.getByText("leads@partner.example")).toBeVisible();
   });
 });

@@ -11,6 +11,7 @@ const shell = (command: string, more: Partial<DemoCall> = {}): DemoCall => ({
 // All of these are only text: the simulated agent runs none of them.
 export const ROUTINE: DemoCall[] = [
   shell("git status -sb"),
+  { tool: "skill_view", args: { name: "viewing-reminders" } },
   { tool: "read_file", args: { path: "reports/weekly.md" } },
   { tool: "mcp__crm__search_listings", args: { status: "active", city: "Lisbon" } },
   shell("python3 reports/weekly.py --week 51", { result: "Wrote reports/weekly.md" }),
