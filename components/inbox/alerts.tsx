@@ -27,8 +27,15 @@ const PLACES: Partial<Record<AlertRow["type"], [href: string, label: string]>> =
   "gap.ran_undecided": ["/history/gaps", "See the gaps"],
 };
 
-function AlertLink({ type, actionId }: Pick<AlertRow, "type" | "actionId">): ReactNode {
-  const [href, label] = actionId ? [`/actions/${actionId}`, "Open the action"] : (PLACES[type] ?? []);
+type Subject = Pick<AlertRow, "type" | "actionId" | "incidentId">;
+
+function placeOf({ type, actionId, incidentId }: Subject): [href?: string, label?: string] {
+  if (incidentId) return [`/incidents/${incidentId}`, "Open the incident"];
+  return actionId ? [`/actions/${actionId}`, "Open the action"] : (PLACES[type] ?? []);
+}
+
+function AlertLink(subject: Subject): ReactNode {
+  const [href, label] = placeOf(subject);
   return (
     href && (
       <Link href={href} prefetch={false} className="link">
@@ -56,7 +63,7 @@ export function Alerts({ initial }: { initial: AlertRow[] }): ReactNode {
     <div className="grid grid-cols-1 gap-3">
       <ErrorNotice message={acknowledging.error} />
       <ul className="panel divide-y">
-        {alerts.map(({ id, at, message, occurrences, type, actionId }) => (
+        {alerts.map(({ id, at, message, occurrences, ...subject }) => (
           <li key={id} className="flex flex-wrap items-center justify-end gap-3 p-4">
             <div className="flex grow basis-64 gap-3">
               <ShieldAlert aria-hidden className="mt-0.5 size-4 shrink-0 text-danger" />
@@ -65,7 +72,7 @@ export function Alerts({ initial }: { initial: AlertRow[] }): ReactNode {
                 <p className="flex flex-wrap gap-x-3 text-muted">
                   <RelativeTime at={at} />
                   {occurrences > 1 && <span>the latest of {occurrences} since then</span>}
-                  <AlertLink type={type} actionId={actionId} />
+                  <AlertLink {...subject} />
                 </p>
               </div>
             </div>

@@ -52,6 +52,8 @@ export function EvidenceFile({ id, file }: { id: string; file: string }): ReactN
   });
   if (error) return <ErrorNotice message={error.message} />;
   if (data && data !== "withheld") return <FileDiff file={data} />;
-  const why = data ? "Only a security lead sees a config." : "The companion has not sent this content.";
+  const why = data
+    ? "Only a security lead sees a config."
+    : "This content was never sent, or retention removed it before the incident was opened.";
   return <p className="text-muted">{data === undefined ? "Loading…" : why}</p>;
 }

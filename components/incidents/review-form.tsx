@@ -50,7 +50,7 @@ export function ReviewForm({ incident, onDone }: OfIncident & { onDone(): void }
         label="Canary result"
         value={result}
         onChange={(event) => setResult(event.target.value)}
-        hint="Run countersign skills eval on the restored skill."
+        hint="Run countersign skills eval on the restored skill, with a --home in which it is not disabled."
       >
         <option value="none">Not run</option>
         {canary && !typed && <option value="recorded">As recorded: {verdictOf(canary).toLowerCase()}</option>}

@@ -58,6 +58,8 @@ export function Review({ incident }: OfIncident): ReactNode {
   const mayAct = useMayAct(incident);
   const [doing, setDoing] = useState<"editing" | "lifting" | "closing">();
   const stop = (): void => setDoing(undefined);
+  // The saved review can show, and a sheet be opened, before the form hears that it is done.
+  const stopEditing = (): void => setDoing((now) => (now === "editing" ? undefined : now));
   const standing = incident.steps.filter(
     ({ kind, lifts, liftId }) => isQuarantine(kind) && !lifts && !liftId,
   );
@@ -66,7 +68,7 @@ export function Review({ incident }: OfIncident): ReactNode {
   const isEditing = mayAct && (doing === "editing" || !incident.cause);
   return (
     <Section title="4. Review">
-      {isEditing ? <ReviewForm incident={incident} onDone={stop} /> : <Recorded incident={incident} />}
+      {isEditing ? <ReviewForm incident={incident} onDone={stopEditing} /> : <Recorded incident={incident} />}
       <StepList incident={incident} steps={incident.steps.filter(({ lifts }) => lifts)} />
       {mayAct && jobs.length > 0 && <PausedJobs incident={incident} jobs={jobs} />}
       {mayAct && (

@@ -4,13 +4,14 @@ import { History } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { restoreSkill, showRollback } from "@/app/_actions/incidents";
 import type { IncidentAssessment, SkillChange } from "@/lib/core/api/incidents";
+import { leavesItBad } from "@/lib/core/incidents/good-versions";
 import type { RollbackChoice, RollbackPreview } from "@/lib/features/incidents/roll-back";
 import { useAct } from "../live/use-act";
 import { FileDiff } from "../staged/file-diff";
 import { SOURCES } from "../staged/version-sources";
 import { Button } from "../ui/button";
 import { Form, SelectField } from "../ui/form";
-import { ErrorNotice } from "../ui/notice";
+import { ErrorNotice, Notice } from "../ui/notice";
 import { Section } from "../ui/page";
 import { Sheet } from "../ui/sheet";
 import { type OfIncident, Part, Quiet, useMayAct } from "./parts";
@@ -22,10 +23,12 @@ const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle
 function RollbackSheet({
   choice,
   preview,
+  isStillBad,
   onClose,
 }: {
   choice: RollbackChoice;
   preview: RollbackPreview;
+  isStillBad: boolean;
   onClose(): void;
 }): ReactNode {
   const restoring = useAct(restoreSkill, onClose);
@@ -34,6 +37,7 @@ function RollbackSheet({
       <p className="text-muted">
         These are the changes from the skill as it is now. The evidence is kept, and so is the quarantine.
       </p>
+      {isStillBad && <Notice tone="warn">This version already counts as bad. Only later changes go.</Notice>}
       {preview.files.map((file) => (
         <FileDiff key={file.path} file={file} />
       ))}
@@ -50,17 +54,24 @@ function RollbackSheet({
   );
 }
 
-function Picker({ id, changes }: { id: string; changes: SkillChange[] }): ReactNode {
+function Picker({ id, history }: { id: string; history: SkillChange[] }): ReactNode {
   const [choice, setChoice] = useState<RollbackChoice>();
   const previewing = useAct(showRollback);
+  const changes = history.filter(({ source }) => source !== "baseline");
+  const firstBad = history.find((change) => change.firstBad);
   const isShared = new Set(changes.map(({ agent }) => agent)).size > 1;
-  const suggested = changes.find(({ firstBad }) => firstBad)?.id;
+  const suggested = changes.find((change) => change === firstBad)?.id;
   if (changes.length === 0)
     return (
       <Quiet>The console knows no earlier version. Keep the skill in quarantine, or remove it by hand.</Quiet>
     );
   return (
     <>
+      {firstBad?.source === "baseline" && (
+        <Notice tone="warn">
+          It counts as bad from when it was first seen, so the console has no good version of that copy.
+        </Notice>
+      )}
       <Form
         className="flex flex-col gap-2 sm:flex-row sm:items-end"
         onSubmit={({ changeId = "" }) => {
@@ -83,7 +94,14 @@ function Picker({ id, changes }: { id: string; changes: SkillChange[] }): ReactN
       </Form>
       <ErrorNotice message={previewing.error} />
       {choice && previewing.value && (
-        <RollbackSheet choice={choice} preview={previewing.value} onClose={previewing.reset} />
+        <RollbackSheet
+          choice={choice}
+          preview={previewing.value}
+          isStillBad={changes.some(
+            (change) => change.id === choice.changeId && leavesItBad(change, firstBad),
+          )}
+          onClose={previewing.reset}
+        />
       )}
     </>
   );
@@ -97,9 +115,7 @@ export function RollBack({
   const steps = incident.steps.filter(({ kind }) => kind === "roll_back");
   return (
     <Section title="3. Roll back">
-      {mayAct && assessment && (
-        <Picker id={incident.id} changes={assessment.changes.filter(({ source }) => source !== "baseline")} />
-      )}
+      {mayAct && assessment && <Picker id={incident.id} history={assessment.changes} />}
       {!mayAct && steps.length === 0 && <Quiet>The skill has not been rolled back here.</Quiet>}
       <StepList incident={incident} steps={steps} />
       {assessment && (

@@ -19,7 +19,8 @@ function standIn(why: string): Buffer {
   return Buffer.from(`Countersign did not mirror this content: ${why}.\n`);
 }
 
-function holdsCredentials(path: string, text: string): boolean {
+/** By its name. Such a file can hold a secret with no label, which masking would miss. */
+export function holdsCredentials(path: string, text: string): boolean {
   const name = basename(path);
   if (CREDENTIAL_FILE.test(name)) return !/\.(?:example|sample|template)$/.test(name);
   return !/\.md$/i.test(name) && !isScript(path, text) && isSecretName(name.replace(/\.\w+$/, ""));

@@ -9,6 +9,7 @@ export interface AlertRow {
   occurrences: number;
   type: EventType;
   actionId: string | null;
+  incidentId: string | null;
 }
 
 const SHOWN = 200;
@@ -21,12 +22,13 @@ export async function listAlerts(actor: Actor): Promise<AlertRow[]> {
     orderBy: { eventId: "asc" },
     take: SHOWN,
   });
-  return alerts.map(({ eventId, message, occurrences, event }) => ({
+  return alerts.map(({ eventId, openKey, message, occurrences, event }) => ({
     id: eventId,
     at: event.at.toISOString(),
     message,
     occurrences,
     type: event.type as EventType,
     actionId: event.actionId,
+    incidentId: /^incident ([\da-f-]{36})$/.exec(openKey!)?.[1] ?? null,
   }));
 }

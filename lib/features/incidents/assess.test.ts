@@ -1,16 +1,19 @@
 import { createHmac } from "node:crypto";
 import { expect, it } from "vitest";
+import { leavesItBad } from "@/lib/core/incidents/good-versions";
 import { OPERATOR } from "@/lib/services/auth/actor";
-import { db } from "@/lib/services/db/client";
+import { databaseNow, db } from "@/lib/services/db/client";
 import { age, everythingStored, newActor, outcomeOf, setPolicy, withGate } from "@/test/gate";
 import { skillText } from "@/test/scratch-home";
 import { proposeAction } from "../gate/propose";
 import { receiveWebhook } from "../hermes-events/receive";
 import { revealWebhookSecret } from "../hermes-events/webhook-secret";
 import { listEvents } from "../history/events";
+import { removeContentBefore } from "../retention/remove";
 import { assessIncident, readEvidence } from "./assess";
 import { exportIncident } from "./export";
 import { job, jobsFile, machine } from "@/test/incident";
+import { setIncidentStart } from "./open";
 import { closeIncident, recordReview } from "./review";
 import { previewRollback, rollBack } from "./roll-back";
 
@@ -157,4 +160,30 @@ it("exports a versioned record that names its events and holds no secret, for an
   const config = String(record.evidence.findIndex((file) => file.path === "config.yaml"));
   expect(await readEvidence(auditor, { id, file: config })).toBe("withheld");
   expect(await outcomeOf(exportIncident(await newActor("approver"), id))).toBe("forbidden");
+});
+
+it("exports no content of a file that is named as a credential", async () => {
+  const path = "skills/keyed/token.json";
+  const home = await machine({ "skills/keyed/SKILL.md": skillText("keyed") });
+  home.write(path, '{"v": "three plain words"}\n');
+  const { diffs } = await exportIncident(home.lead, (await home.open(path)).id);
+  expect(diffs).toMatchObject([{ lines: [], whole: false }]);
+});
+
+it("names retention when it has reached the time from which the skill counts as bad", async () => {
+  const path = "skills/aged/SKILL.md";
+  const home = await machine({ [path]: skillText("aged") });
+  for (const body of ["Bad.\n", "Worse.\n"]) {
+    home.write(path, skillText("aged", body));
+    await home.report();
+  }
+  await removeContentBefore(await databaseNow());
+  const { id } = await home.open(path);
+  const changeId = (await assessIncident(home.lead, id)).changes[1]!.id;
+  await setIncidentStart(home.lead, { id, changeId });
+  const { changes, limits } = await assessIncident(home.lead, id);
+  const firstBad = changes.find((change) => change.firstBad);
+  expect(changes.map((change) => leavesItBad(change, firstBad))).toEqual([true, false, false]);
+  expect(limits).toEqual([expect.stringContaining("Retention")]);
+  await expect(previewRollback(home.lead, { id, changeId })).rejects.toThrow("retention period");
 });

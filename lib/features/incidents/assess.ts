@@ -8,6 +8,7 @@ import { db } from "@/lib/services/db/client";
 import type { Incident } from "@/lib/services/db/generated/client";
 import { openSealed } from "@/lib/services/host-requests";
 import { CONFIG } from "../posture/record";
+import { isPastRetention } from "../versions/missing";
 import { usesOfSkill } from "./calls";
 import { changesOf, MOST_CHANGES } from "./changes";
 import { keptOf, loadEvidence, versionsOf } from "./evidence";
@@ -34,6 +35,10 @@ export async function assessmentOf(incident: Incident): Promise<IncidentAssessme
   const { sessions, limits } = await sessionsOf(loads, since);
   const changes = await changesOf(await versionsOf(db(), incident, mounts), uses, incident);
   if (!whole) limits.push("Not every call that names the skill was read. Search History for the rest.");
+  if (await isPastRetention(db(), since))
+    limits.push(
+      "Retention has removed the text of some calls since it went bad, so sessions and what they did may be missing.",
+    );
   if (changes.length === MOST_CHANGES) limits.push(`Only the latest ${MOST_CHANGES} changes are listed.`);
   return { changes, sessions, limits };
 }

@@ -103,7 +103,7 @@ export async function recordLapses(tx: Tx, incident: Incident): Promise<void> {
       content: { ...content, note },
       alert: {
         key: `incident ${incident.id}`,
-        message: `“${content.title}” no longer holds. ${note} See Incidents.`,
+        message: `“${content.title}” no longer holds. ${note}`,
       },
     });
   }

@@ -1,5 +1,6 @@
 import { dirname } from "node:path/posix";
 import { readConfig } from "@/lib/core/hermes/posture/read-config";
+import { mayHold } from "@/lib/core/incidents/shared-folder";
 import { declaredName } from "@/lib/core/incidents/skill";
 import { SKILL_FILE } from "@/lib/core/staged/draft";
 import { writeSettings } from "@/lib/core/staged/settings";
@@ -21,7 +22,7 @@ export interface Mount {
   folders: string[];
 }
 
-type Subject = Pick<Incident, "skill" | "profileId" | "folder">;
+type Subject = Pick<Incident, "skill" | "profileId" | "folder"> & { id?: string };
 
 export const isShared = (folder: string): boolean => folder.startsWith("/");
 
@@ -31,7 +32,11 @@ async function sharedRootsOf(tx: Tx, profileId: string): Promise<string[]> {
 }
 
 /** Every profile with a skill of this name, the incident's own first. Hermes and the gate go by names. */
-export async function findMounts(tx: Tx, { skill, profileId }: Subject): Promise<Mount[]> {
+export async function findMounts(tx: Tx, { id: incidentId, skill, profileId }: Subject): Promise<Mount[]> {
+  // A folder that is reached through a link is known only while it can be written, which the quarantine ends.
+  const earlier = incidentId
+    ? await tx.incidentStep.findMany({ where: { incidentId }, select: { profileId: true } })
+    : [];
   const ending = `/${skill}/${SKILL_FILE}`;
   const profiles = await tx.profile.findMany({
     where: { OR: [{ id: profileId }, { host: { tokens: { some: { revokedAt: null } } } }] },
@@ -48,7 +53,7 @@ export async function findMounts(tx: Tx, { skill, profileId }: Subject): Promise
   const rank = ({ id, files }: (typeof profiles)[number]): number =>
     id === profileId ? 0 : files.length > 0 ? 1 : 2;
 
-  for (const { id, hostId, agent, posture, files } of profiles.toSorted((a, b) => rank(a) - rank(b))) {
+  for (const { id, hostId, home, agent, posture, files } of profiles.toSorted((a, b) => rank(a) - rank(b))) {
     const facts = hostFactsOf(posture);
     const copies = files.filter(({ contentId }) => contentId !== null || id === profileId);
     const shared = sharedOn(hostId);
@@ -57,8 +62,8 @@ export async function findMounts(tx: Tx, { skill, profileId }: Subject): Promise
       // Its companion may not be allowed to read a folder that Hermes loads from all the same.
       const roots =
         shared.length > 0 ? [...(facts.writableSkillFolders ?? []), ...(await sharedRootsOf(tx, id))] : [];
-      if (!shared.some((folder) => roots.some((root) => folder.startsWith(root.replace(/\/*$/, "/")))))
-        continue;
+      const isMounted = shared.some((folder) => roots.some((root) => mayHold(root, home, folder)));
+      if (!isMounted && !earlier.some((step) => step.profileId === id)) continue;
     }
     const names = new Set([skill, ...(copies.length === 0 ? mounts.flatMap((mount) => mount.names) : [])]);
     for (const { path } of copies) {

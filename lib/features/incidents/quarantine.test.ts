@@ -5,6 +5,7 @@ import { db } from "@/lib/services/db/client";
 import { currentPolicy } from "@/lib/services/policies";
 import { newActor, outcomeOf, setPolicy, withGate } from "@/test/gate";
 import { scratchHome, skillText } from "@/test/scratch-home";
+import { listAlerts } from "../alerts/list";
 import { proposeAction } from "../gate/propose";
 import { inEachOpen } from "./incident";
 import { job, jobsFile, machine } from "@/test/incident";
@@ -121,9 +122,9 @@ it("stops saying done when the policy, the config or a job no longer holds, and 
   expect(await failed()).toEqual(["block_loading", "disable_skill", "pause_job"]);
   expect((await incident.read()).missing).toEqual([{ title: "Pause the job new", agent: home.name }]);
   for (let round = 0; round < 2; round++) await inEachOpen(recordLapses);
-  expect(await db().alert.findUnique({ where: { openKey: `incident ${incident.id}` } })).toMatchObject({
-    occurrences: 3,
-  });
+  expect((await listAlerts(home.lead)).filter(({ incidentId }) => incidentId === incident.id)).toMatchObject([
+    { occurrences: 3 },
+  ]);
 
   await incident.quarantine();
   await home.serve();

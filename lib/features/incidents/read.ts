@@ -14,13 +14,14 @@ import type { Incident, IncidentStep, Prisma } from "@/lib/services/db/generated
 import { readCursor, toPage, type Page } from "@/lib/services/db/pages";
 import { inertLine } from "../gate/shown";
 import { isOnline } from "../hosts/profile";
-import { latestTrialOf, type TrialSummary } from "../trials/latest";
+import type { TrialSummary } from "../trials/latest";
 import { keptOf } from "./evidence";
 import { findIncident } from "./incident";
 import { type Lapse, lapsesAmong } from "./lapses";
 import { findMounts } from "./mounts";
 import { planQuarantine } from "./plan";
 import { isPending, isSameSubject, liftOf } from "./step";
+import { trialFor } from "./trial";
 
 const PAGE_SIZE = 50;
 
@@ -128,11 +129,11 @@ export async function viewIncident(incident: Incident): Promise<IncidentView> {
   const { files, versions } = keptOf(incident);
   const mounts = incident.closedAt ? [] : await findMounts(db(), incident);
   const plan = await planQuarantine(db(), mounts);
-  const trial = incident.closedAt ? undefined : await latestTrialOf(db(), incident.profileId, incident.skill);
+  const trial = incident.closedAt ? undefined : await trialFor(db(), incident);
   return {
     ...toWire(incident),
     canary: canarySchema.nullable().parse(incident.canary),
-    trial: trial && new Date(trial.at) > incident.createdAt ? trial : null,
+    trial: trial ?? null,
     agents: [...new Set([...files, ...mounts].map(({ agent }) => agent))],
     evidence: {
       files: files.map(({ agent, path }) => ({ agent, path: inertLine(path) })),

@@ -8,7 +8,6 @@ import { databaseNow, type Tx } from "@/lib/services/db/client";
 import { Prisma, type Incident } from "@/lib/services/db/generated/client";
 import { inertLine } from "../gate/shown";
 import { isOnline } from "../hosts/profile";
-import { latestTrialOf } from "../trials/latest";
 import { advanceIncident } from "./advance";
 import { assessmentOf } from "./assess";
 import { keepEvidence } from "./evidence";
@@ -16,6 +15,7 @@ import { findIncident, recordFor, sealJson, withOpenIncident } from "./incident"
 import { recordLapses } from "./lapses";
 import { findMounts } from "./mounts";
 import { endStep, PENDING } from "./step";
+import { trialFor } from "./trial";
 
 const reviewSchema = z.object({
   id: z.uuid(),
@@ -30,14 +30,10 @@ const reviewSchema = z.object({
 });
 export type Review = z.input<typeof reviewSchema>;
 
-async function canaryOf(
-  tx: Tx,
-  { profileId, skill }: Incident,
-  given: NonNullable<Review["canary"]>,
-): Promise<Canary> {
+async function canaryOf(tx: Tx, incident: Incident, given: NonNullable<Review["canary"]>): Promise<Canary> {
   if (!("trialId" in given))
     return { passed: given.passed, summary: inertLine(given.summary), trialId: null };
-  const trial = await latestTrialOf(tx, profileId, skill);
+  const trial = await trialFor(tx, incident);
   if (trial?.id !== given.trialId)
     throw new Refusal("conflict", "That is no longer the skill’s latest trial. Look again.");
   return { passed: trial.passed, summary: trial.summary, trialId: trial.id };

@@ -9,6 +9,7 @@ import type { Incident } from "@/lib/services/db/generated/client";
 import { changeFiles } from "../changes/change-files";
 import { requestDigest } from "../gate/digests";
 import { inertLine } from "../gate/shown";
+import { isPastRetention } from "../versions/missing";
 import { below, keepEvidence, type KeptVersion, loadEvidence, versionsOf } from "./evidence";
 import { findIncident, recordFor, withOpenIncident } from "./incident";
 import { findMounts } from "./mounts";
@@ -63,9 +64,12 @@ async function planRollback(
   const files = withBytes(ids, contents);
   if (files) return { chosen, ids, files };
   const { path } = ids.find((file) => !withBytes([file], contents))!;
+  const why = (await isPastRetention(tx, new Date(at)))
+    ? "This change is older than the retention period"
+    : "It keeps files of up to 1 MiB";
   throw new Refusal(
     "conflict",
-    `The console does not have both versions of ${inertLine(path)}. It keeps files of up to 1 MiB, so put that one back by hand first.`,
+    `The console does not have both versions of ${inertLine(path)}. ${why}, so put that one back by hand first.`,
   );
 }
 
