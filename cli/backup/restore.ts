@@ -23,6 +23,7 @@ const CLOSED_NOUNS: Record<keyof Closed, string> = {
   grants: "counted grant",
   codes: "one-time code",
   messages: "unsent message",
+  trials: "unfinished trial",
 };
 
 function requireSameSecret({ path, header }: Backup, data: string): void {

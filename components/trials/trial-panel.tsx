@@ -14,16 +14,16 @@ import { ErrorNotice, Notice } from "../ui/notice";
 import { RelativeTime } from "../ui/time";
 import { TrialResult } from "./trial-result";
 
-function TrialBadge({ trial: { state, outdated, result } }: { trial: TrialView }): ReactNode {
+function TrialBadge({ trial: { state, outdated, result, reason } }: { trial: TrialView }): ReactNode {
   if (outdated) return <Badge tone="warn">Outdated</Badge>;
   if (result) return result.passed ? <Badge tone="good">Passed</Badge> : <Badge tone="danger">Failed</Badge>;
-  if (state === "stopped") return <Badge tone="warn">No result</Badge>;
+  if (reason) return <Badge tone="warn">No result</Badge>;
   return <Badge tone="info">{state === "queued" ? "Queued" : "Running"}</Badge>;
 }
 
 function Progress({ trial, status }: { trial: TrialView; status: TrialStatus }): ReactNode {
   const { host, taskCount } = status;
-  if (trial.state === "stopped") return <Notice tone="warn">{trial.reason}</Notice>;
+  if (trial.reason) return <Notice tone="warn">{trial.reason}</Notice>;
   if (trial.result) return <p className="font-medium">{trial.result.summary}.</p>;
   if (taskCount === null) return <p>The companion on {host.name} is not answering.</p>;
   if (trial.state === "queued") return <p>Waiting for {host.name}, which runs one trial at a time.</p>;

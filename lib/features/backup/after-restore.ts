@@ -7,13 +7,17 @@ import { db, type Tx } from "@/lib/services/db/client";
 import { newId } from "@/lib/services/db/ids";
 import { judgeHead } from "../audit/head";
 import { move } from "../gate/transition";
+import { stopOpenTrials } from "../trials/end";
 
 const LONGEST_MS = 600_000;
 const REASON =
   "It was still open in the backup that this console was restored from. What became of it afterwards is not known.";
 
 /** How many of each were open in the backup. */
-export type Closed = Record<"actions" | "undos" | "undoWindows" | "grants" | "codes" | "messages", number>;
+export type Closed = Record<
+  "actions" | "undos" | "undoWindows" | "grants" | "codes" | "messages" | "trials",
+  number
+>;
 
 /** Not through `lockAction`, which would run out their timers and so record that nothing ran. */
 async function endActions(tx: Tx, now: Date): Promise<number> {
@@ -104,6 +108,7 @@ export function closeWhatWasOpen({ header: { takenAt }, sha256 }: Backup): Promi
         undoWindows: await endUndoWindows(tx, now),
         grants: await endCountedGrants(tx),
         codes: await endCodes(tx, now),
+        trials: await stopOpenTrials(tx, REASON),
       };
       // Last, so that nobody hears that a call was cancelled which they may have seen run.
       await tx.delivery.updateMany({ where: waiting, data: { status: "skipped" } });

@@ -4,7 +4,7 @@ import { stopping } from "@/lib/services/stopping";
 import { BEFORE_ALL_IDS } from "../audit/check-queue";
 import { pruneConduct } from "../conduct/prune";
 import { indexNewEvents } from "../history/catch-up";
-import { BULKY_TYPES, recordRemoval } from "./horizon";
+import { BULKY_TYPES, recordRemoval, REMOVED_TEXT } from "./horizon";
 
 const { sql } = Prisma;
 
@@ -53,6 +53,8 @@ async function removeFromEvents(tx: Tx, before: Date, after: string): Promise<st
     // An action's first event has its id.
     const diffs = await tx.$executeRaw`
       UPDATE "StagedWrite" SET shown = '{}', "contentIds" = '{}' WHERE "actionId" = ANY(${ids}::uuid[])`;
+    await tx.$executeRaw`
+      UPDATE "Trial" SET report = NULL, reason = ${`${REMOVED_TEXT}.`} WHERE "actionId" = ANY(${ids}::uuid[])`;
     await recordRemoval(tx, before, { events, diffs, first: ids[0], last: ids.at(-1) });
   }
   return old.length === EVENTS_AT_ONCE ? old.at(-1)!.id : undefined;

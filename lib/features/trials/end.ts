@@ -38,6 +38,13 @@ export async function stopTrial(trial: OpenTrial, reason: string): Promise<void>
   await transaction((tx) => endTrial(tx, trial, SYSTEM, { status: "stopped", reason }));
 }
 
+/** Stops every queued and running trial, and gives their number. */
+export async function stopOpenTrials(tx: Tx, reason: string): Promise<number> {
+  const open = await tx.trial.findMany({ where: { state: { in: ["queued", "running"] } } });
+  for (const trial of open) await endTrial(tx, trial, SYSTEM, { status: "stopped", reason });
+  return open.length;
+}
+
 /** Stops the trials, queued ones too, of each companion whose lease has run out. */
 export async function stopAbandonedTrials(): Promise<void> {
   const abandoned = await db().$queryRaw<OpenTrial[]>`

@@ -1,10 +1,13 @@
 import { describe, expect, it } from "vitest";
 import type { Report, Run } from "@/lib/core/canary/report";
 import { byHash, changeDigest, sha256 } from "@/lib/core/staged/digest";
-import { db } from "@/lib/services/db/client";
+import type { Backup } from "@/lib/services/backup/read";
+import { databaseNow, db } from "@/lib/services/db/client";
 import { eventsOf, everythingStored, newActor, withGate } from "@/test/gate";
 import { newHost, previewOf } from "@/test/host";
+import { closeWhatWasOpen } from "../backup/after-restore";
 import { freeze, liftFreeze } from "../gate/freeze";
+import { removeContentBefore } from "../retention/remove";
 import { stopAbandonedTrials } from "./end";
 import { finishTrial, noteTrialProgress, takeTrial } from "./lane";
 import { latestTrialOf } from "./latest";
@@ -153,5 +156,26 @@ describe("a trial", () => {
     await requestTrial(lead, id);
     await host.report([rebased]);
     expect([await take(), await latest()]).toMatchObject([[], { state: "stopped", outdated: true }]);
+  });
+
+  it("is closed by a restore, and loses its report to retention once its write is over", async () => {
+    const { host, lead, id, otherId, trial, take, latest } = await running();
+    const removeAll = async () => removeContentBefore(new Date((await databaseNow()).getTime() + 60_000));
+    await finishTrial(host.actor, trial, finished({ passed: false, failures: ["No marmalade."] }));
+    await removeAll();
+    expect(await latest()).toMatchObject({ result: { passed: false } });
+
+    await requestTrial(lead, otherId);
+    await take();
+    await requestTrial(lead, id);
+    await closeWhatWasOpen({ header: { takenAt: new Date().toISOString() }, sha256: "" } as Backup);
+    const closed = { state: "stopped", reason: expect.stringContaining("restored") };
+    expect([await latest(), await latest(otherId)]).toMatchObject([closed, closed]);
+
+    await removeAll();
+    expect(await db().trial.findUnique({ where: { id: trial } })).toMatchObject({
+      report: null,
+      reason: "Removed by retention.",
+    });
   });
 });
