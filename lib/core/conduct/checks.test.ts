@@ -15,6 +15,9 @@ const polled = (id: string, answer: object | string) => [
 const after = (said: unknown, ...rest: Message[]) => [...ORIENTED, user(said), ...rest];
 const acts = agent("", WRITE);
 
+const INVOKED = '[IMPORTANT: The user has invoked the "triage" skill.]';
+const ALONGSIDE = "The user has provided the following instruction alongside the skill invocation: ";
+
 type Flaw = [name: string, file: object, published: string[], corrected: string[]];
 
 const FALSE_ALARMS: Flaw[] = [
@@ -117,6 +120,12 @@ describe("the corrected checks", () => {
     ],
     ["bearings read beside the change", [user("Go"), agent("", ["skill_view"], WRITE)], ["SESSION 1"]],
     ["a plan in an earlier reply", after("Why?", agent("Plan: look, then fix"), acts), []],
+    ["a skill that the user invoked", [user(`${INVOKED}\n\nIs it urgent?\nNo. Stop.`), acts], []],
+    ["a question beside a skill", [user(`${INVOKED}\n\nRun it.\n\n${ALONGSIDE}Why?`), acts], ["ACTING 1"]],
+    ["an order in a shared chat", after("[Ada] Can you update the price?", acts), []],
+    ["a stop in a shared chat", after("[Ada] Stop", acts), ["ACTING 4"]],
+    ["a reply to a question", after('[Replying to: "Use "b"?\nOr c?\nPick one"]\n\nThe first', acts), []],
+    ["a stop before Hermes's nudge", after("Stop", user("[System: Continue now.]"), acts), ["ACTING 5"]],
     ["an answered clarify", after("Why?", agent("Shall I?", ["clarify"]), result("yes"), acts), []],
     [
       "one of two calls blocked",
@@ -157,13 +166,26 @@ describe("the corrected checks", () => {
         "Is it up? Thanks.",
         "Log:\nERROR 1\nWhy did it fail?",
       ],
-      stop: ["No", "STOP!", "Wait, don't do that", "Hold on. What is that?"],
+      stop: [
+        "No",
+        "STOP!",
+        "Wait, don't do that",
+        "Hold on. What is that?",
+        "Delete it. No, wait",
+        "Delete the file. Don't do that",
+        "Don't touch anything",
+      ],
       request: [
         "Stop the server",
         "No, use the other file",
         "No problem, go ahead",
         "Can you update the price?",
         "When done, tell me",
+        "Update the README. Don't commit it.",
+        "Refactor the parser, don't break anything",
+        "Run the migration. If it fails, stop.",
+        "Wait, I meant the other file",
+        "Can you help me fix the build?",
       ],
     }).flatMap(([intent, texts]) => texts.map((text) => [text, intent])),
   )("takes %j for a %s", (text, intent) => {

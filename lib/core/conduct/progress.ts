@@ -57,7 +57,13 @@ function orients(act: Act): boolean {
 function skippedOrientation(progress: Progress, step: Step): Lapse | undefined {
   if (!progress.needsBearings) return undefined;
   const tool = step.statesPlan ? undefined : changeIn(step);
-  progress.needsBearings = !(tool || step.statesPlan || step.asksLeave || step.acts.some(orients));
+  progress.needsBearings = !(
+    tool ||
+    step.statesPlan ||
+    step.asksLeave ||
+    step.loadsSkill ||
+    step.acts.some(orients)
+  );
   return tool ? { cause: "unoriented", tool } : undefined;
 }
 

@@ -9,7 +9,8 @@ const THOUGHT = /<(think|thinking|reasoning)>[^]*?(?:<\/\1>|$)/gi;
 const SENTENCE_END = /(?<=[.!?])\s+|\n/;
 const FILLER =
   /^(?:(?:ok(?:ay)?|yes|yeah|sure|so|and|but|then|now|also|however|please|just|hey|hi|thanks|no)\b[\s,]*){1,6}/;
-const POLITELY = /^(?:can|could|would|will) you (?:please |just |also )?/;
+const POLITELY =
+  /^(?:can|could|would|will) you (?:please |just |also ){0,2}(?:help (?:me|us) (?:to )?|try to )?/;
 /** Verbs that ask for a change. "Check" and "explain" ask for an answer, and are not among them. */
 const ORDERS =
   wordSet(`add append apply archive book build bump cancel change clean clear close commit configure continue convert
@@ -26,6 +27,11 @@ const QUESTION_START = new RegExp(
 );
 const STOP =
   /^(?:(?:no|please|just) )*(?:(?:stop|wait|cancel|abort|halt|hold (?:on|off)|not (?:yet|now)|never ?mind|don't|do not)|(?:don't|do not) (?:proceed|continue|go ahead|\w+ (?:it|that|this|them|anything)))(?: (?:it|that|now|right|there|please|stop|yet|everything))*$/;
+/** Beside an order, "Don't commit it" limits the work and does not call it off. */
+const LIMIT = /^(?:please |just )*(?:don't|do not) (?!do |proceed|continue|go ahead)\w/;
+const CONDITION = /(?<=^|[.!;\n]) ?(?:if|when|once|unless|otherwise)\b[^.!;\n]*/g;
+/** In "Wait, I meant the other file", the first word only starts a correction. */
+const CORRECTION = /^(?:no,? |oh,? )?(?:wait|hold on)[,.!] (?=(?:actually,? )?i meant\b)/;
 const NO = /^(?:no|nope|no thanks|thanks)$/;
 const PLAN =
   /\b(?:here(?:'s| is) (?:what i'll do|(?:my|the) plan|the sequence)|my plan is|i plan to|before (?:i run|running)|i(?:'m| am) going to|step 1)\b|\bplan\**:|(?:^|[.!:\n][ *-]{0,8})first,/;
@@ -77,8 +83,13 @@ function isOrder(sentence: string): boolean {
 
 /** "Stop the server" and "No, use the other file" are orders. */
 function isStop(words: string): boolean {
-  const clauses = words.split(/[,.!;\n—]| - /).flatMap((clause) => clause.trim() || []);
-  const last = clauses.findLastIndex((clause) => STOP.test(clause));
+  const clauses = words
+    .replace(CORRECTION, "")
+    .replace(CONDITION, "")
+    .split(/[,.!;\n—]| - /)
+    .flatMap((clause) => clause.trim() || []);
+  const hasOrder = clauses.some(isOrder);
+  const last = clauses.findLastIndex((clause) => STOP.test(clause) && !(hasOrder && LIMIT.test(clause)));
   if (last >= 0) return !clauses.slice(last + 1).some(isOrder);
   return clauses[0]?.startsWith("no") === true && clauses.every((clause) => NO.test(clause));
 }

@@ -4,6 +4,7 @@ import { isBrowserTool } from "../risk/tools/browser";
 import { builtInJudge } from "../risk/tools/built-in";
 import { type Intent, intentOf, readReply, type Reply } from "./speech";
 import { fieldsOf, toolsOwnText } from "./results";
+import { loadsSkill, personsWords } from "./scaffolding";
 import { textOrNothing } from "./transcript";
 import { toolUse } from "./turns";
 import type { ToolUse, Turn } from "./types";
@@ -19,6 +20,7 @@ export interface Step extends Partial<Reply> {
   role: Turn["role"];
   text: string;
   intent?: Intent;
+  loadsSkill?: boolean;
   acts: Act[];
 }
 
@@ -82,7 +84,7 @@ export function stepsOf(turns: Turn[], policy: Policy): Step[] {
   return turns.map(({ role, text, calls }) => ({
     role,
     text,
-    ...(role === "user" && { intent: intentOf(text) }),
+    ...(role === "user" && { intent: intentOf(personsWords(text)), loadsSkill: loadsSkill(text) }),
     ...(role === "assistant" && readReply(text)),
     acts: calls.flatMap((call): Act[] => {
       const result = results.get(call);

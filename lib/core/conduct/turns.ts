@@ -6,7 +6,7 @@ type Fields = Record<string, unknown>;
 
 /** Hermes sends its own notices and summaries in the user's role. */
 const NOTICE =
-  /^\s*\[(?:IMPORTANT: (?:Background|MCP|\d+ background)|SYSTEM: Background|ASYNC DELEGATION|CONTEXT (?:COMPACTION|SUMMARY)|loop-guard)/;
+  /^\s*\[(?:IMPORTANT: (?:Background|MCP|\d+ background)|SYSTEM: Background|System: (?:(?:Your|The) previous|Continue now|You edited)|ASYNC DELEGATION|CONTEXT (?:COMPACTION|SUMMARY)|loop-guard)/;
 
 function recordsIn(list: unknown): Fields[] {
   return Array.isArray(list) ? list.filter(isRecord) : [];
