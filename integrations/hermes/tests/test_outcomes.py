@@ -74,6 +74,13 @@ class Outcomes(PluginCase):
     def test_text_that_cannot_be_stored_is_replaced(self):
         self.assertEqual(self.outcome({"output": "a\0b\ud800"})["result"], {"output": "a\ufffdb\ufffd"})
 
+    def test_a_turn_does_not_end_before_its_last_outcome_is_sent(self):
+        self.hermes.think = lambda: None
+        self.console.fault = lambda path: time.sleep(0.1) if "outcome" in path else None
+        self.hermes.call("terminal", HARMLESS)
+        self.hermes.fire("on_session_end", session_id="session")
+        self.assertEqual(self.console.actions[0]["state"], "settled")
+
     def test_a_tool_that_raises_has_failed(self):
         with self.assertRaises(ZeroDivisionError):
             self.hermes.call("tool", HARMLESS, lambda: 1 / 0)
