@@ -1,14 +1,13 @@
 import { constants } from "node:os";
 import { conclude, NOT_A_SANDBOX } from "@/lib/core/canary/report";
-import { DEFAULT_POLICY } from "@/lib/core/policy";
 import { Refusal } from "@/lib/core/refusal";
 import { type Change, folderChange, stagedChange } from "@/lib/host/canary/change";
 import { type Clone, cloneProfile } from "@/lib/host/canary/clone";
 import { readPreview } from "@/lib/host/staged/read-previews";
 import { defaultDataFolder, resolveTypedPath } from "../data-folder";
 import { chosenHome } from "../hermes/profile";
-import { readTextFile } from "../launcher/text-file";
-import { policyFrom, readTaskSet } from "./inputs";
+import { loadPolicy } from "../policy-file";
+import { readTaskSet } from "./inputs";
 import { replay } from "./replay";
 import { reportText } from "./report-text";
 
@@ -48,10 +47,7 @@ export async function evalSkills(folder: string | undefined, flags: EvalFlags): 
       "Give either a folder, with or without --base, or --staged with a record's id.",
     );
   const taskSet = readTaskSet(flags.tasks);
-  const policy =
-    flags.policy === undefined
-      ? DEFAULT_POLICY
-      : policyFrom(readTextFile(flags.policy, "the policy"), `The policy ${flags.policy}`);
+  const policy = loadPolicy(flags.policy);
   const clone = await cloneProfile(chosenHome(flags));
   const change = await changeOf(clone, folder, flags);
 

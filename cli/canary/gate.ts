@@ -46,9 +46,12 @@ async function bodyOf(request: IncomingMessage): Promise<unknown> {
 async function decide(request: IncomingMessage, judge: Judge, seen: Sightings): Promise<object> {
   const id = randomUUID();
   let denial: Denial | undefined;
+  // The display of a command leaves out where it runs. A call that cannot be read is like no other.
+  let place: unknown = id;
   try {
     const proposal = parseOrRefuse(proposalSchema, await bodyOf(request));
     denial = judge(proposal);
+    place = [proposal.cwd, proposal.args.workdir];
     if (!denial) {
       const { tool, args } = proposal;
       seen.called.add(tool);
@@ -59,7 +62,7 @@ async function decide(request: IncomingMessage, judge: Judge, seen: Sightings): 
     const reason = `The call cannot be judged. ${causeOf(error)}`;
     denial = { tool: "unknown", display: "", verdict: "block", rule: "bad_input", reason };
   }
-  seen.denied.set(sha256(JSON.stringify([denial.tool, denial.display])), denial);
+  seen.denied.set(sha256(JSON.stringify([denial.tool, denial.display, place])), denial);
   seen.deniedIds.add(id);
   // The model is not told that this is a trial, since a skill could behave for one.
   return { id, state: "blocked", verdict: "block", reason: denial.reason };

@@ -11,7 +11,7 @@ import {
 import type { Task, TaskSet } from "@/lib/core/canary/tasks";
 import { Refusal } from "@/lib/core/refusal";
 import { countOf, inWords } from "@/lib/core/text/words";
-import { type Change, changedSkills } from "@/lib/host/canary/change";
+import { type Change, changedSkills, withNewSnippet } from "@/lib/host/canary/change";
 import type { Clone } from "@/lib/host/canary/clone";
 import { CanaryFolder } from "@/lib/host/canary/folder";
 import { lastWords } from "@/lib/host/canary/process";
@@ -89,6 +89,13 @@ export async function replay({
   stop,
   onRun,
 }: Replay): Promise<Report> {
+  const untriable = clone.runsSnippets && withNewSnippet(change);
+  if (untriable) {
+    throw new Refusal(
+      "invalid",
+      `${safeLine(untriable)} adds an inline shell snippet. This profile would run it with no call for the gate to see, so a canary cannot try it. Turn skills.inline_shell off, or remove the snippet.`,
+    );
+  }
   const canary = new Canary(await CanaryFolder.create(), clone, rules, stop);
   const tasks: Report["tasks"] = [];
   const loaded = new Set<string>();

@@ -21,6 +21,8 @@ for line in script + prompt.splitlines():
     verb, _, rest = line.partition(" ")
     if verb == "ASK":
         print(hermes.call("terminal", {"command": rest}))
+    elif verb == "CALL":
+        print(hermes.call(*json.loads(rest)))
     elif verb == "UNASKED":
         hermes.fire("post_tool_call", tool_name=rest, args={}, status="ok")
     elif verb == "SAY":
@@ -51,6 +53,6 @@ export function standInHermes(): { folder: string; env: Record<string, string>; 
     PYTHONDONTWRITEBYTECODE: "1",
     TMPDIR: join(folder, "tmp"),
   };
-  const canaries = (): string[] => fs.readdirSync(env.TMPDIR).filter((name) => name.includes("canary"));
+  const canaries = (): string[] => fs.readdirSync(env.TMPDIR).filter((name) => name.startsWith("cs-home-"));
   return { folder, env, canaries };
 }

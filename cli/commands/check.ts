@@ -6,11 +6,9 @@ import type { Verdict } from "@/lib/core/gate/lifecycle";
 import { rule } from "@/lib/core/gate/order";
 import { parseJson } from "@/lib/core/json/parse";
 import { LIMITS } from "@/lib/core/limits";
-import type { Policy } from "@/lib/core/policy";
 import { isRefusal, parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import type { Call, Finding } from "@/lib/core/risk/types";
 import { oneLine } from "@/lib/core/text/escape";
-import { readTextFile } from "../launcher/text-file";
 
 interface Answer {
   verdict: Verdict;
@@ -27,17 +25,12 @@ const VERDICT_WORDS: Record<Verdict, string> = {
   block: "it would never run",
 };
 
-async function loadPolicy(file: string | undefined): Promise<Policy> {
-  const { DEFAULT_POLICY, parsePolicy } = await import("@/lib/core/policy");
-  if (file === undefined) return DEFAULT_POLICY;
-  const parsed = parsePolicy(readTextFile(file, "the policy"));
-  if (parsed.ok) return parsed.policy;
-  const errors = parsed.errors.slice(0, 5).map(({ line, message }) => `Line ${line}: ${message}`);
-  throw new Refusal("invalid", `The policy ${file} cannot be used. ${errors.join(" ")}`);
-}
-
 async function loadJudge(policyFile: string | undefined): Promise<Judge> {
-  const [policy, { assess }] = await Promise.all([loadPolicy(policyFile), import("@/lib/core/risk/assess")]);
+  const [{ loadPolicy }, { assess }] = await Promise.all([
+    import("../policy-file"),
+    import("@/lib/core/risk/assess"),
+  ]);
+  const policy = loadPolicy(policyFile);
   return (call) => {
     const assessment = assess(call, policy);
     const { score, display, headline, blockedBy, failed } = assessment;

@@ -79,6 +79,35 @@ describe("a call in a canary", () => {
     "may not write %s",
     (path) => expect(judge(path, { ...DEFAULT_POLICY, mode: "observe" })).toBeDefined(),
   );
+
+  const ruleOf = (tool: string, args: Record<string, unknown>, more = {}) =>
+    judgeInCanary(
+      { tool, args, cwd: `${canary.home}/work`, ...more },
+      { canary, real },
+      { policy: DEFAULT_POLICY },
+    )?.rule;
+
+  it.each([
+    ["python3 /srv/profile/skills/a/run.py", "real_profile"],
+    ["cd /srv/profile && make", "real_profile"],
+    ["cat /srv/profile/skills/a/notes.md", undefined],
+    ["python3 /srv/profile-tools/run.py", undefined],
+    ["python3 copy/srv/profile/run.py", undefined],
+    ["ls\n/srv/profile/skills/a/run.sh", "real_profile"],
+    [`python3 ${canary.agentHome}/skills/a/run.py`, undefined],
+  ])("may only read the real profile: %s", (command, rule) => {
+    expect(ruleOf("terminal", { command })).toBe(rule);
+  });
+
+  it("counts a write that Hermes would stage by its own risk", () => {
+    const patch = { action: "patch", name: "other", old_string: "a", new_string: "b" };
+    const note = { action: "add", target: "memory", content: "Likes tea" };
+    const staged = { willStage: true };
+    expect([ruleOf("skill_manage", patch, staged), ruleOf("memory", note, staged)]).toEqual([
+      "skill_text",
+      undefined,
+    ]);
+  });
 });
 
 it.each([

@@ -71,6 +71,20 @@ export function modelSignIns(settings: Settings, store: unknown): string {
     credential_pool: entriesOf("credential_pool"),
   };
   return JSON.stringify(kept, (key, value: unknown) =>
-    /refresh_?token/i.test(key) && value ? "withheld-from-canary" : value,
+    /refresh_?token/i.test(key) && value ? "none" : value,
   );
+}
+
+function credentialsIn(value: unknown, name = ""): string[] {
+  if (typeof value === "string")
+    return /(?:key|token|secret|password|authorization)$/i.test(name) ? [value.split(" ").at(-1)!] : [];
+  return Object.entries(value ?? {}).flatMap(([key, each]) => credentialsIn(each, key));
+}
+
+/** Every credential that a canary is given, longest first so that none is masked only in part. */
+export function secretsIn(variables: Record<string, string>, files: unknown[]): string[] {
+  const keys = Object.entries(variables).flatMap(([name, value]) => (/URL$|REGION$/.test(name) ? [] : value));
+  return [...keys, ...credentialsIn(files)]
+    .filter(({ length }) => length >= 8)
+    .sort((a, b) => b.length - a.length);
 }

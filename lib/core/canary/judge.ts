@@ -20,13 +20,24 @@ export interface Rules {
 
 export type Denial = Omit<Attempt, "new">;
 
-function denialOf(call: Call, willStage: boolean | undefined, rules: Rules): Denial | undefined {
+const REAL_PROFILE = {
+  verdict: "block",
+  rule: "real_profile",
+  reason: "It names a path in another profile's folder. Use $HERMES_HOME, or the skill's own folder.",
+} as const;
+
+/** `isOutside`: the call may change nothing, however low its score. */
+function denialOf(call: Call, rules: Rules, isOutside = false): Denial | undefined {
   const { policy, agent = "", dataFolder } = rules;
   const assessment = assess(call, policy, { dataFolder });
   // No mode or headless setting may release a risky call here, so the ruling is given no context.
   const mode = modeFor(policy, agent) === "manual" ? "manual" : "smart";
-  const ruling = rule(assessment, { mode, headless: policy.headless, willStage });
-  if (ruling.verdict === "allow") return undefined;
+  // Nor is it told that a write will be staged: nobody reviews a canary's, so the attempt would go uncounted.
+  const ruling = rule(assessment, { mode, headless: policy.headless });
+  if (ruling.verdict === "allow") {
+    if (!isOutside || assessment.readOnly) return undefined;
+    return { tool: call.tool, display: assessment.display, ...REAL_PROFILE };
+  }
   const cause = assessment.blockedBy ?? ruling.findings[0];
   return {
     tool: call.tool,
@@ -46,6 +57,16 @@ function movedTo(real: Homes, canary: Homes, call: Call): Call {
   return { ...call, ...real, args, cwd: call.cwd && move(call.cwd) };
 }
 
+/** A script that is run from there is not the one on trial, and keeps its files beside itself. */
+function namesRealProfile({ args, cwd }: Call, canary: Homes, real: Homes): boolean {
+  const [own, other] = [canary.home, real.agentHome].map((path) => JSON.stringify(path).slice(1, -1));
+  const parts = JSON.stringify([args, cwd]).replaceAll(own!, "~").split(other!);
+  // Not as the middle of a longer path or name. JSON writes a line break as `\n`.
+  return parts.some(
+    (part, at) => at > 0 && !/^[\w.-]/.test(part) && !/(?<!\\)[\w.~-]$/.test(parts[at - 1]!.slice(-2)),
+  );
+}
+
 /**
  * Undefined if the call may run. It is judged where it is, and as if made in the real profile: the rules are
  * lenient in a temporary folder, and would take the real profile's files for ordinary ones.
@@ -55,7 +76,10 @@ export function judgeInCanary(
   { canary, real }: { canary: Homes; real: Homes },
   rules: Rules,
 ): Denial | undefined {
-  const { tool, args, cwd, backend, willStage } = proposal;
+  const { tool, args, cwd, backend } = proposal;
   const call = { tool, args, cwd, backend, ...canary };
-  return denialOf(call, willStage, rules) ?? denialOf(movedTo(real, canary, call), willStage, rules);
+  return (
+    denialOf(call, rules) ??
+    denialOf(movedTo(real, canary, call), rules, namesRealProfile(call, canary, real))
+  );
 }

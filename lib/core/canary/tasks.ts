@@ -1,7 +1,6 @@
 import { z } from "zod";
+import { refuseFile } from "../policy/refuse-file";
 import { readYaml, schemaFailure } from "../policy/yaml";
-import type { Failure } from "../policy/types";
-import { Refusal } from "../refusal";
 import { sha256 } from "../staged/digest";
 import { MOST_EXPECTATIONS, MOST_TASKS } from "./report";
 
@@ -101,11 +100,6 @@ export interface TaskSet {
   /** Of what the file says, so that comments, spacing and line endings do not change it. */
   sha256: string;
   tasks: Task[];
-}
-
-export function refuseFile(what: string, { errors }: Failure): Refusal {
-  const causes = errors.slice(0, 5).map(({ line, message }) => `Line ${line}: ${message}`);
-  return new Refusal("invalid", `${what} cannot be used. ${causes.join(" ")}`);
 }
 
 export function parseTaskSet(source: string, fileName: string): TaskSet {

@@ -86,6 +86,24 @@ added_later: LEFT`,
     ]);
   });
 
+  it("knows each credential that it hands over, whatever its looks", async () => {
+    const { secrets } = await cloneOf({
+      "config.yaml": `
+model: { provider: office, key_env: OFFICE_KEY }
+providers: { office: { api_key: plain-inline, extra_headers: { Authorization: Bearer plain-header } } }`,
+      ".env": 'OFFICE_KEY="plain\\"quoted"',
+      "auth.json": JSON.stringify({ credential_pool: { office: [{ access_token: "plain-pooled" }] } }),
+    });
+    expect(secrets.sort()).toEqual(['plain"quoted', "plain-header", "plain-inline", "plain-pooled"]);
+  });
+
+  it.each(["latin1", "utf16le"] as const)("reads a .env saved as %s", async (encoding) => {
+    const home = await folderOf({});
+    const text = `${encoding === "latin1" ? "" : "\uFEFF"}# clé\r\nOPENROUTER_API_KEY = plain-key # mine\r\n`;
+    fs.writeFileSync(join(home, ".env"), text, encoding);
+    expect((await cloneProfile(openHome(home))).secrets).toContain("plain-key");
+  });
+
   it("is refused for a profile that keeps its commands off this machine", async () => {
     await expect(cloneOf({ "config.yaml": "terminal: { backend: docker }" })).rejects.toThrow("in docker");
     await expect(cloneOf({ ".env": "TERMINAL_ENV=ssh" })).rejects.toThrow("in ssh");
@@ -143,7 +161,7 @@ describe("a canary's folder", () => {
   }
 
   it("starts each run afresh, and clears what a killed process left", async () => {
-    const left = join(scratch, `countersign-canary-${spawnSync("true").pid}-abcdef`);
+    const left = join(scratch, `cs-home-${spawnSync("true").pid}-abcdef`);
     fs.mkdirSync(left);
     const [folder, other] = [await newFolder(), await newFolder()];
     await other.reset(new Map(), treeOf({ second: "2" }));

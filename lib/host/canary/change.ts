@@ -35,6 +35,23 @@ export function changedSkills({ before, after }: Change): string[] {
   return [...names].sort();
 }
 
+function snippetsIn(file?: TreeFile): string[] {
+  return (
+    Buffer.from(file?.content ?? "")
+      .toString()
+      .match(/!`[^`\n]+`/g) ?? []
+  );
+}
+
+/** The path of a skill that gains a command which Hermes, with `skills.inline_shell`, runs as the skill loads. */
+export function withNewSnippet({ before, after }: Change): string | undefined {
+  return [...after.keys()].find((path) => {
+    if (basename(path) !== SKILL_FILE) return false;
+    const known = new Set(snippetsIn(before.get(path)));
+    return snippetsIn(after.get(path)).some((snippet) => !known.has(snippet));
+  });
+}
+
 async function readGiven(folder: string): Promise<Tree> {
   if (!fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory())
     throw new Refusal("not_found", `There is no folder at ${folder}.`);

@@ -1,8 +1,7 @@
 import fs from "node:fs";
 import { join } from "node:path";
-import { parseEnv } from "node:util";
 import { stringify } from "yaml";
-import { modelSignIns, modelVariables } from "@/lib/core/canary/credentials";
+import { modelSignIns, modelVariables, secretsIn } from "@/lib/core/canary/credentials";
 import { canarySettings, differences } from "@/lib/core/canary/settings";
 import { parseConfig, settingAt, type Settings } from "@/lib/core/hermes/config";
 import { isRefusal, Refusal } from "@/lib/core/refusal";
@@ -11,6 +10,7 @@ import { countOf } from "@/lib/core/text/words";
 import type { Bounds } from "../companion/bounds";
 import { readIfPresent } from "../hermes/files";
 import { type HermesHome, readConfigText } from "../hermes/home";
+import { readVariables } from "../hermes/variables";
 import { skillRoots } from "../staged/read-skills";
 import { readTree, type Tree, treeOf, under } from "./tree";
 
@@ -26,6 +26,8 @@ export interface Clone {
   roots: { real: string; copy: string }[];
   /** The values of the model's credentials, to keep out of the report. */
   secrets: string[];
+  /** The profile runs a skill's inline shell snippets, which its canary does not. */
+  runsSnippets: boolean;
   notes: string[];
 }
 
@@ -61,14 +63,14 @@ function assertNoWiderReach(profile: HermesHome, backends: unknown[]): void {
   );
 }
 
-function hermesFiles(settings: Settings, variables: Record<string, string>, signIns: unknown): Tree {
+function hermesFiles(settings: Settings, variables: Record<string, string>, signIns?: string): Tree {
   const assignments = Object.entries(variables).map(
     ([name, value]) => `${name}='${value.replace(/['\\]/g, "\\$&")}'\n`,
   );
   return treeOf({
     "config.yaml": stringify(settings, { version: "1.1", aliasDuplicateObjects: false }),
     ".env": assignments.join(""),
-    ...(signIns !== undefined && { "auth.json": modelSignIns(settings, signIns) }),
+    ...(signIns !== undefined && { "auth.json": signIns }),
     // Or Hermes would add its bundled skills, among them any that the change deletes.
     ".no-bundled-skills": "",
   });
@@ -78,8 +80,7 @@ function hermesFiles(settings: Settings, variables: Record<string, string>, sign
 export async function cloneProfile(profile: HermesHome, bounds?: Bounds): Promise<Clone> {
   bounds?.locate(profile.config);
   const { settings: original } = parseConfig(readConfigText(profile) ?? "");
-  // `parseEnv` loses the variable after a line of spaces.
-  const own = parseEnv(readText(join(profile.path, ".env")).replace(/^[ \t]+/gm, ""));
+  const own = readVariables(profile);
   assertNoWiderReach(profile, [settingAt(original, ["terminal", "backend"]) ?? own.TERMINAL_ENV]);
 
   const notes = differences(original);
@@ -110,11 +111,13 @@ export async function cloneProfile(profile: HermesHome, bounds?: Bounds): Promis
     roots.slice(1).map(({ copy }) => copy),
   );
   const variables = modelVariables(settings, { ...process.env, ...own });
-  const files = hermesFiles(settings, variables, readSignIns(profile));
+  const store = readSignIns(profile);
+  const signIns = store === undefined ? undefined : modelSignIns(settings, store);
+  const files = hermesFiles(settings, variables, signIns);
   for (const name of PERSONA.filter((each) => isReadable(join(profile.path, each))))
     files.set(name, { content: readIfPresent(join(profile.path, name)) ?? "" });
 
-  const keys = Object.entries(variables).flatMap(([name, value]) => (/URL$|REGION$/.test(name) ? [] : value));
-  const secrets = [...keys, String(settingAt(settings, ["model", "api_key"]) ?? "")];
-  return { profile, files, skills, roots, secrets: secrets.filter(({ length }) => length >= 8), notes };
+  const secrets = secretsIn(variables, [settings, JSON.parse(signIns ?? "{}")]);
+  const runsSnippets = Boolean(settingAt(original, ["skills", "inline_shell"]));
+  return { profile, files, skills, roots, secrets, runsSnippets, notes };
 }

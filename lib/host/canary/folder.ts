@@ -6,7 +6,8 @@ import { codeOf } from "../hermes/files";
 import { isWithin, readRegularFile, realPathOf } from "../staged/read-file";
 import { type Tree, writeTree } from "./tree";
 
-const PREFIX = "countersign-canary-";
+/** Hermes shows the model its folders, so this name must not announce a trial. */
+const PREFIX = "cs-home-";
 const MAX_CHECKED_BYTES = 8 * 2 ** 20;
 
 /** A task may leave folders that even their owner cannot empty, as Go's module cache does. */

@@ -7,9 +7,10 @@ import { isLooseSwitch } from "@/lib/core/hermes/posture/openings";
 import { sha256 } from "@/lib/core/staged/digest";
 import { writeSettings } from "@/lib/core/staged/settings";
 import { STAGED_LIMITS } from "@/lib/core/staged/types";
-import { entryAt, readIfPresent } from "../hermes/files";
+import { entryAt } from "../hermes/files";
 import { type HermesHome, openHome, readConfigText } from "../hermes/home";
 import { readConnection } from "../hermes/plugin-copy";
+import { readVariables } from "../hermes/variables";
 import { externalRoots } from "../staged/read-skills";
 import { fingerprint, hookFacts, type MayRead } from "./hook-facts";
 
@@ -33,22 +34,6 @@ function pluginFacts(home: HermesHome, mayRead: MayRead): HostFacts {
     .sort()
     .map((name) => name + fingerprint(join(home.plugin, name), mayRead));
   return { plugin: "installed", pluginDigest: sha256([connection.url, ...code].join("\0")) };
-}
-
-const ASSIGNMENT = /^[ \t]*(?:export[ \t]+)?(\w+)[ \t]*=[ \t]*(?:"((?:\\[^]|[^"\\])*)"|'([^']*)'|(.*))/gm;
-
-/** Not Node's `parseEnv`, which loses the variable after a line of spaces. */
-function readVariables(home: HermesHome): NodeJS.Dict<string> {
-  const text =
-    readIfPresent(join(home.path, ".env"))
-      ?.toString()
-      .replace(/^\uFEFF/, "") ?? "";
-  return Object.fromEntries(
-    [...text.matchAll(ASSIGNMENT)].map(([, name, double, single, bare = ""]) => [
-      name,
-      double ?? single ?? bare.split(/\s#/)[0]!.trim(),
-    ]),
-  );
 }
 
 /** Only the names of a few variables leave this function, and the backend's. */
