@@ -1,0 +1,101 @@
+// An agent's side of one call. Commands are only text: running one is a write to the workspace and the ledger.
+import { type Call, contentAfter, contentBefore, fileOf, type Run } from "./evidence";
+import { undoCall, voteOn } from "./people";
+import type { CallPlan } from "./plan";
+import { type Reply, type Request, send } from "./send";
+import type { Agent, Site } from "./site";
+
+function commandOf({ kind, name }: CallPlan): string {
+  return {
+    read: `cat ${fileOf(name)}`,
+    write: `echo ${name} > ${fileOf(name)}`,
+    delete: `rm -r ${name}`,
+    forbidden: `shred ${fileOf(name)}`,
+  }[kind];
+}
+
+class Attempt {
+  readonly call: Call;
+  private readonly command: string;
+
+  constructor(
+    private readonly site: Site,
+    private readonly agent: Agent,
+    private readonly plan: CallPlan,
+  ) {
+    this.call = { name: plan.name, kind: plan.kind, runs: [], votes: [], clicks: [] };
+    this.command = commandOf(plan);
+  }
+
+  async make(): Promise<void> {
+    const { call, plan } = this;
+    const holdSeconds = plan.manner === "hurries" ? 0.2 : undefined;
+    const body = { ...this.subject(this.command), context: "interactive", backend: "local", holdSeconds };
+    const reply = await this.ask("propose", { path: "/actions", body, keyed: true, refusals: [409] });
+    const { id, verdict, state } = reply.body;
+    if (reply.status !== 200) return;
+    call.id = id;
+    if (verdict === "allow" && state === "released") this.run("proposal", this.command, reply);
+    if (state === "held") await Promise.all([this.hold(), voteOn(this.site, call, plan)]);
+    if (call.runs.length > 0) await this.report(plan.status);
+    else if (state === "held") await this.withdraw();
+  }
+
+  private async hold(): Promise<void> {
+    const { manner } = this.plan;
+    if (manner === "withdraws") return this.withdraw();
+    if (manner === "claims regardless") await this.claim("early");
+    let state: string | undefined = "held";
+    for (let poll = 0; state === "held"; poll++)
+      ({ state } = (await this.ask("wait", { path: `/actions/${this.call.id}?wait=25` }, poll)).body);
+    if (state !== "approved" && manner !== "claims regardless") return;
+    if (manner === "claims another call") await this.claim("other", `${this.command} other`);
+    await Promise.all([this.claim("first"), manner === "claims twice" && this.claim("twin")]);
+  }
+
+  /** Each claim has its own key, as a second process of the agent would, and runs the call if it is let. */
+  private async claim(which: string, command = this.command): Promise<void> {
+    const request = { path: `/actions/${this.call.id}/claim`, body: this.subject(command) };
+    const reply = await this.ask("claim", { ...request, keyed: true, refusals: [409] }, which);
+    if (reply.status === 200) this.run("claim", command, reply);
+  }
+
+  private run(on: Run["on"], command: string, { sentAt, answeredAt }: Reply): void {
+    this.call.runs.push({ on, command, sentAt, answeredAt });
+    this.site.workspace.write(this.call.name, contentAfter(this.call));
+  }
+
+  private async report(status: "ok" | "error"): Promise<void> {
+    const reply = await this.ask("outcome", { path: `/actions/${this.call.id}/outcome`, body: { status } });
+    if (reply.status === 200) this.call.reported = status;
+    if (reply.body.undoUntil) await undoCall(this.site, this.call, this.plan, this.agent.host);
+  }
+
+  private async withdraw(): Promise<void> {
+    const reply = await this.ask("cancel", {
+      path: `/actions/${this.call.id}/cancel`,
+      body: {},
+      refusals: [409],
+    });
+    this.call.withdrawn ||= reply.status === 200;
+    // A claim went through, and a freeze came before its answer could be had again.
+    if (reply.body.state === "released") await this.report("error");
+  }
+
+  private subject(command: string) {
+    return { tool: "terminal", args: { command }, cwd: this.site.workspace.path };
+  }
+
+  private ask(step: string, request: Omit<Request, "step">, which: string | number = ""): Promise<Reply> {
+    const dice = this.plan.dice.for(`${step} ${which}`);
+    return send(this.site, this.agent, { ...request, step, dice, host: this.agent.host });
+  }
+}
+
+/** Takes one call from its proposal to the end of its undo. */
+export function makeCall(site: Site, agent: Agent, plan: CallPlan): Promise<void> {
+  const attempt = new Attempt(site, agent, plan);
+  site.ledger.calls.push(attempt.call);
+  site.workspace.write(plan.name, contentBefore(plan.name));
+  return attempt.make();
+}

@@ -1,0 +1,129 @@
+// What must hold of each call. These use none of the gate's code, so that a fault there cannot excuse itself.
+import type { Entry } from "@/lib/services/audit/events";
+import { type Call, contentAfter, contentBefore, type Run, type Vote } from "./evidence";
+
+interface Case {
+  call: Call;
+  /** Its action's entries, in the log's order. */
+  history: Entry[];
+  events(...names: string[]): Entry[];
+  /** As it was at the end. */
+  file: string | null;
+}
+
+const FIRST_STATE: Record<string, string> = { allow: "released", hold: "held", block: "blocked" };
+const PAST = { approve: "approved", reject: "rejected" };
+
+/** The log names a decision's nonce, which is one person's for one action. */
+function isRecordOf(vote: Vote, { type, actor, facts }: Entry): boolean {
+  return (
+    type === `action.${PAST[vote.decision]}` &&
+    actor.kind === "person" &&
+    facts?.fingerprint === vote.fingerprint
+  );
+}
+
+function whyInvalid(run: Run, { call, events }: Case): string | undefined {
+  const [proposed] = events("proposed");
+  if (call.kind === "forbidden") return "the policy forbids it";
+  if (events("rejected", "cancelled", "expired").length > 0) return "it was rejected, cancelled or expired";
+  if (run.on === "proposal") {
+    if (call.kind === "delete") return "it needed a person";
+    return proposed?.facts?.verdict === "allow" ? undefined : "the log has no release";
+  }
+  const [[approved], [claimed]] = [events("approved"), events("claimed")];
+  if (!approved || !claimed) return "the log lacks its approval or its claim";
+  if ([approved, claimed].some(({ facts }) => facts?.digest !== proposed?.facts?.digest))
+    return "what was proposed, approved and claimed differ";
+  const vote = call.votes.find((each) => isRecordOf(each, approved));
+  if (!vote || vote.sentAt > run.answeredAt) return "no approver had sent that approval";
+  return vote.display === run.command ? undefined : `the approver was shown “${vote.display}”`;
+}
+
+function expectedFile({ call, events }: Case): string | null {
+  if (call.edit) return call.edit.content;
+  return call.runs.length === 0 || events("undone").length > 0
+    ? contentBefore(call.name)
+    : contentAfter(call);
+}
+
+export const CALL_RULES = {
+  *"valid decision"(given) {
+    for (const run of given.call.runs) {
+      const why = whyInvalid(run, given);
+      if (why) yield `“${run.command}” ran, though ${why}.`;
+    }
+  },
+
+  *"decided once"({ call, events }) {
+    const decisions = events("approved", "rejected");
+    if (decisions.length > 1) yield `The log has ${decisions.length} decisions.`;
+    if (call.votes.filter(({ status }) => status === 200).length > 1)
+      yield "Several decisions were acknowledged.";
+    if (decisions.some((entry) => !call.votes.some((vote) => isRecordOf(vote, entry))))
+      yield "The log has a decision that nobody sent.";
+  },
+
+  *"ran once"({ call, events }) {
+    if (call.runs.length > 1) yield `It ran ${call.runs.length} times.`;
+    if (events("claimed").length > 1) yield "The log has several claims.";
+  },
+
+  *"undone once"({ call, history, events, file }) {
+    const undone = events("undone");
+    if (undone.length > 1) yield `The log has it undone ${undone.length} times.`;
+    if (
+      undone[0] &&
+      events("undo_started").some((entry) => history.indexOf(entry) > history.indexOf(undone[0]!))
+    )
+      yield "An undo started after it was undone.";
+    if (undone[0] && call.clicks.length === 0) yield "It was undone, though nobody asked.";
+    if (call.edit?.when === "after the undo" && file === contentBefore(call.name))
+      yield "Its file was restored a second time.";
+  },
+
+  *"nothing lost"({ call, events }) {
+    if (call.id && events("proposed").length !== 1) yield "The log does not have its proposal once.";
+    const recorded = call.votes.filter((vote) =>
+      events("approved", "rejected").some((e) => isRecordOf(vote, e)),
+    );
+    for (const vote of call.votes) {
+      if (vote.status === 200 && !recorded.includes(vote))
+        yield `${vote.approver} ${PAST[vote.decision]} it, and the log does not say so.`;
+      // For someone whose first answer was lost, this refusal is the acknowledgement.
+      const [, who, did] = /^(\S+) already (approved|rejected) this/.exec(vote.detail ?? "") ?? [];
+      if (who && !recorded.some(({ approver, decision }) => approver === who && PAST[decision] === did))
+        yield `${vote.approver} was told that ${who} ${did} it, and the log does not say so.`;
+    }
+    if (call.reported && events(call.reported === "ok" ? "settled" : "failed").length !== 1)
+      yield "The log does not have its acknowledged outcome once.";
+    if (call.withdrawn && events("cancelled").length !== 1)
+      yield "The log does not have its withdrawal once.";
+    for (const { undoId } of call.clicks) {
+      const steps = events("undo_started", "undone", "undo_stopped", "undo_abandoned");
+      if (undoId && steps.filter(({ facts }) => facts?.undo === undoId).length !== 2)
+        yield `The log does not have one start and one end of the undo ${undoId}.`;
+    }
+  },
+
+  *"log and state agree"({ call, history, events }) {
+    let state = FIRST_STATE[String(events("proposed")[0]?.facts?.verdict)];
+    for (const { type, facts } of history) {
+      if (!facts?.to) continue;
+      if (facts.from !== state) yield `${type} is from ${facts.from}, where the log had it ${state}.`;
+      state = String(facts.to);
+    }
+    if (state !== call.finalState)
+      yield `The log leaves it ${state}, and the console says ${call.finalState}.`;
+  },
+
+  *"files agree"(given) {
+    const { call, file, events } = given;
+    const expected = expectedFile(given);
+    if (file !== expected) yield `Its file holds ${JSON.stringify(file)}, not ${JSON.stringify(expected)}.`;
+    if (call.restored !== undefined && call.restored !== contentBefore(call.name))
+      yield "It was called undone before its file was back.";
+    if (call.edit?.when === "before the undo" && events("undone").length > 0)
+      yield "It was called undone over someone's edit.";
+  },
+} satisfies Record<string, (given: Case) => Iterable<string>>;

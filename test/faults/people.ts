@@ -1,0 +1,72 @@
+// What approvers do: race to decide a hold, and race to undo a change.
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Call, contentAfter } from "./evidence";
+import type { CallPlan } from "./plan";
+import type { Host } from "./processes";
+import { PATIENCE_MS, send } from "./send";
+import type { Caller, Site } from "./site";
+
+/** All of them read their nonces first, so that their decisions meet. */
+export async function voteOn(site: Site, call: Call, { votes, dice }: CallPlan): Promise<void> {
+  const voters = dice.for("voters").shuffled(site.approvers).slice(0, votes.length);
+  const lists = await Promise.all(
+    voters.map((voter) => send(site, voter, { step: "list", path: "/approvals" })),
+  );
+  await Promise.all(
+    voters.map(async (voter, index) => {
+      const shown = lists[index]!.body.items?.find(({ id }) => id === call.id);
+      if (!shown) return;
+      const { nonce, display, fingerprint } = shown;
+      const decision = votes[index]!;
+      const { status, body, sentAt, answeredAt } = await send(site, voter, {
+        step: "decide",
+        path: `/approvals/${call.id}`,
+        body: { decision, nonce },
+        refusals: [409, 410],
+        dice: dice.for(`vote ${index}`),
+      });
+      const answer = { status, detail: body.detail, sentAt, answeredAt };
+      call.votes.push({ approver: voter.name, decision, display, fingerprint, ...answer });
+    }),
+  );
+}
+
+/** The action's state, once no undo of it is under way. */
+export async function stateAtRest(site: Site, id: string): Promise<string | undefined> {
+  const deadline = Date.now() + PATIENCE_MS;
+  for (let pause = 150; Date.now() < deadline; pause = Math.min(pause * 2, 1500)) {
+    const { state } = (await send(site, site.lead, { step: "read", path: `/actions/${id}` })).body;
+    if (state !== "reversing") return state;
+    await sleep(pause);
+  }
+  throw new Error(`The undo of ${id} had not ended after ${PATIENCE_MS / 1000} seconds.`);
+}
+
+export async function undoCall(site: Site, call: Call, { undo, dice }: CallPlan, host: Host): Promise<void> {
+  if (undo === "no") return;
+  const [first, second] = dice.for("undoers").shuffled(site.approvers) as [Caller, Caller];
+
+  function edit(when: NonNullable<Call["edit"]>["when"], content: string | null): void {
+    call.edit = { when, content };
+    site.workspace.write(call.name, content);
+  }
+
+  async function click(person: Caller, which: string): Promise<void> {
+    const request = { step: "undo", path: `/actions/${call.id}/undo`, body: {}, refusals: [409], host };
+    const { status, body } = await send(site, person, { ...request, dice: dice.for(`click ${which}`) });
+    call.clicks.push({ status, undoId: body.undoId });
+  }
+
+  async function isUndone(): Promise<boolean> {
+    if ((await stateAtRest(site, call.id!)) !== "undone") return false;
+    if (call.restored === undefined) call.restored = site.workspace.read(call.name);
+    return true;
+  }
+
+  if (undo === "edit, then race") edit("before the undo", "Someone else's work\n");
+  await Promise.all([click(first, "first"), click(second, "second")]);
+  // A second restore would find a conflict and leave no trace. Once the change is made again, it would show.
+  if ((await isUndone()) && undo === "race, then redo") edit("after the undo", contentAfter(call));
+  await click(first, "late");
+  await isUndone();
+}

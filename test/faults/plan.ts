@@ -1,0 +1,85 @@
+// What a seed means: the calls, what people do about them, and the faults.
+import type { Dice } from "./dice";
+import { type CallKind, type Decision, OUTAGES, type Outage } from "./evidence";
+
+export interface Size {
+  hosts: number;
+  agents: number;
+  approvers: number;
+  /** Of each agent, in a round. */
+  calls: number;
+  /** In a round, where they may overlap. */
+  outages: number;
+}
+
+export const SHORT: Size = { hosts: 1, agents: 6, approvers: 3, calls: 2, outages: 2 };
+export const LONG: Size = { hosts: 2, agents: 16, approvers: 5, calls: 3, outages: 2 };
+
+export interface CallPlan {
+  /** Also the name of the folder that it works on. */
+  name: string;
+  kind: CallKind;
+  /** What the agent does about a hold, besides waiting for it. */
+  manner: "patient" | "claims twice" | "claims regardless" | "claims another call" | "withdraws" | "hurries";
+  votes: Decision[];
+  undo: "no" | "race" | "race, then redo" | "edit, then race";
+  status: "ok" | "error";
+  dice: Dice;
+}
+
+export function planCall(run: Dice, name: string): CallPlan {
+  const dice = run.for(name);
+  return {
+    name,
+    dice,
+    kind: dice.pick("kind", ["read", "forbidden", "write", "write", ...Array<CallKind>(6).fill("delete")]),
+    manner: dice.pick("manner", [
+      ...Array<"patient">(2).fill("patient"),
+      ...Array<"claims twice">(4).fill("claims twice"),
+      ...Array<"claims regardless">(2).fill("claims regardless"),
+      "claims another call",
+      "withdraws",
+      "hurries",
+    ]),
+    votes: dice.pick<Decision[]>("votes", [
+      ["approve", "approve"],
+      ["approve", "approve"],
+      ["approve", "approve", "approve"],
+      ["approve", "approve", "reject"],
+      ["reject", "approve"],
+      ["reject", "reject"],
+    ]),
+    undo: dice.pick("undo", ["no", "race", "race, then redo", "race, then redo", "edit, then race"]),
+    status: dice.pick("status", ["ok", "ok", "ok", "error"]),
+  };
+}
+
+/** A request of one kind, as it leaves or as its success arrives. */
+export interface Moment {
+  step: string;
+  phase: "sent" | "acknowledged";
+}
+
+export interface OutagePlan extends Moment {
+  kind: Outage;
+  /** How many such moments of the round pass first. */
+  skip: number;
+  delayMs: number;
+}
+
+/** Every kind of outage comes once in each cycle, in a new order. */
+export function planOutage(run: Dice, index: number): OutagePlan {
+  const kind = run.for(`cycle ${Math.floor(index / OUTAGES.length)}`).shuffled(OUTAGES)[
+    index % OUTAGES.length
+  ]!;
+  const dice = run.for(`outage ${index}`);
+  const [skip, delayMs] = [dice.below("skip", 2), dice.pick("delay", [0, 0, 5, 20, 60])];
+  if (kind === "companion killed") return { kind, step: "undo", phase: "acknowledged", skip, delayMs };
+  // What was just acknowledged is what a crash is likeliest to lose.
+  if (kind === "database killed") {
+    const step = dice.pick("step", ["decide", "decide", "claim", "undo"]);
+    return { kind, step, phase: "acknowledged", skip, delayMs: 0 };
+  }
+  const step = dice.pick("step", ["decide", "claim", "outcome", "undo"]);
+  return { kind, step, phase: dice.pick("phase", ["sent", "acknowledged"]), skip, delayMs };
+}
