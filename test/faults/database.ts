@@ -4,8 +4,7 @@ import { startCluster } from "@/cli/launcher/cluster";
 import { sendSignal } from "@/cli/launcher/processes";
 import { SOCKET_NAME } from "@/cli/launcher/running-database";
 import { clusterPid } from "../console";
-
-const START_ATTEMPTS = 12;
+import { persist } from "./persist";
 
 /** Only Linux lists them. Elsewhere they end by themselves, on seeing that their parent has. */
 function childrenOf(pid: number): number[] {
@@ -29,14 +28,7 @@ export async function startDatabase(data: string) {
     end(clusterPid(data));
     await cluster.stop();
     // On a busy machine, killed backends can hold the shared memory for longer than one start waits.
-    for (let attempt = 1; ; attempt++) {
-      try {
-        cluster = await startCluster(data);
-        return;
-      } catch (error) {
-        if (attempt === START_ATTEMPTS) throw error;
-      }
-    }
+    cluster = await persist(() => startCluster(data));
   }
 
   return {

@@ -1,9 +1,10 @@
 // What approvers do: race to decide a hold, and race to undo a change.
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Call, contentAfter } from "./evidence";
+import { PATIENCE_MS } from "./persist";
 import type { CallPlan } from "./plan";
 import type { Host } from "./processes";
-import { PATIENCE_MS, send } from "./send";
+import { send } from "./send";
 import type { Caller, Site } from "./site";
 
 /** All of them read their nonces first, so that their decisions meet. */

@@ -7,10 +7,8 @@ import { packageRoot } from "@/cli/package-root";
 import { spawnCli } from "../cli";
 import { startConsole, type TestConsoleOptions } from "../console";
 import type { Ledger } from "./evidence";
+import { PATIENCE_MS, persist } from "./persist";
 import { startProxy } from "./proxy";
-
-const START_ATTEMPTS = 8;
-const CONNECT_SECONDS = 300;
 
 export type Replica = Awaited<ReturnType<typeof startReplica>>;
 
@@ -49,15 +47,9 @@ export async function startReplica(
     async kill() {
       port = undefined;
       await server.kill();
-      // A replica refuses to start while the database is down, and a service manager would try again.
-      for (let attempt = 1; ; attempt++) {
-        try {
-          await server.restart({ port: 0 });
-          return watch();
-        } catch (error) {
-          if (attempt === START_ATTEMPTS) throw error;
-        }
-      }
+      // A replica refuses to start while the database is down.
+      await persist(() => server.restart({ port: 0 }));
+      watch();
     },
     async stop() {
       port = undefined;
@@ -109,7 +101,7 @@ export async function startHost(setting: HostSetting, replicas: Replica[], ledge
 
   async function connected(): Promise<void> {
     const isConnected = () => run.printed.stdout.includes("Connected");
-    await waitUntil(() => isConnected() || run.child.exitCode !== null, CONNECT_SECONDS);
+    await waitUntil(() => isConnected() || run.child.exitCode !== null, PATIENCE_MS / 1000);
     if (!isConnected()) throw new Error(`The companion of ${home} did not connect: ${run.printed.stderr}`);
   }
 

@@ -5,12 +5,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { WireAction, WireApproval } from "@/lib/core/api/actions";
 import type { Dice } from "./dice";
 import { REQUEST_DROPS, type Span } from "./evidence";
+import { PATIENCE_MS } from "./persist";
 import type { Host } from "./processes";
 import type { Trap } from "./proxy";
 import type { Caller, Site } from "./site";
 
-/** A console that is not back by then is stuck, however busy the machine. */
-export const PATIENCE_MS = 300_000;
 const SILENCE_MS = 60_000;
 /** One request in this many meets each kind of drop. */
 const DROP_ODDS = 16;
