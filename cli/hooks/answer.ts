@@ -1,11 +1,12 @@
 import { homedir } from "node:os";
-import { refusalOf } from "@/lib/core/hooks/messages";
+import { notRun, refusalOf } from "@/lib/core/hooks/messages";
 import { callIn, outcomeIn, type Payload } from "@/lib/core/hooks/payload";
 import { promptReply, refusalReply, releaseReply } from "@/lib/core/hooks/reply";
 import { LIMITS } from "@/lib/core/limits";
 import { Refusal } from "@/lib/core/refusal";
 import { type HookHome, readHookConnection } from "@/lib/host/hooks/home";
 import { noteOpenCall, spendApproval, takeOpenCall } from "@/lib/host/hooks/open-calls";
+import { whyPathMisleads } from "@/lib/host/hooks/plain-paths";
 import { ConsoleClient, type ConsoleOptions, openConsole } from "../console-client";
 import { causeOf } from "../terminal";
 import { ask, persist } from "./ask";
@@ -37,6 +38,8 @@ function consoleOf({ home, console: options }: HookRun): ConsoleClient {
 async function decide(run: HookRun, payload: Payload): Promise<object | undefined> {
   const { home, holdSeconds, interrupt } = run;
   const call = callIn(home.agent, payload);
+  const unclear = whyPathMisleads(home.agent, call);
+  if (unclear) return refusalReply(home.agent, notRun(unclear, "Give the file's plain, absolute path."));
   const proposal = { ...call, home: homedir(), agentHome: home.path, holdSeconds };
   if (Buffer.byteLength(JSON.stringify(proposal)) > LIMITS.requestBytes) {
     throw new Refusal("too_large", "The call is over the limit of 2 MiB.");

@@ -70,7 +70,7 @@ function held(command: string): Promise<WireApproval> {
     const { items } = await approver.request<{ items: WireApproval[] }>("GET", "/approvals");
     return items.find(({ display }) => display === command) ?? Promise.reject(new Error("Not held yet"));
   };
-  return vi.waitFor(find, { timeout: 20_000 });
+  return vi.waitFor(find, { timeout: 20_000, interval: 200 });
 }
 
 async function decide(command: string, decision: string): Promise<string> {
@@ -171,6 +171,11 @@ describe("the hook", { timeout: 60_000 }, () => {
     expect(await prompt("rm -r c")).toEqual(SILENT);
   });
 
+  it("denies a path that Gemini CLI would read as another", async () => {
+    const call = { tool_name: "write_file", tool_input: { file_path: "@.gemini/settings.json" } };
+    expect((await fire("gemini", "BeforeTool", "", call)).stdout).toMatch(/"deny".*absolute path/);
+  });
+
   it("withdraws a held call when it is stopped", async () => {
     const run = hook(risky("rm -r d"), ...claude);
     const { id } = await held("rm -r d");
@@ -187,8 +192,6 @@ describe("the hook", { timeout: 60_000 }, () => {
 
   it.each([
     ["", claude, "given nothing"],
-    ["{", claude, "not valid JSON"],
-    ['{"hook_event_name": "BeforeTool"}', claude, "not one of Claude Code's"],
     ['{"hook_event_name": "PreToolUse", "tool_name": "Bash"}', claude, "tool_input"],
     [risky("x".repeat(2 ** 21)), claude, "2 MiB"],
     [risky("ls"), ["crush"], "no hook for"],

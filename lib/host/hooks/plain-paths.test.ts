@@ -1,0 +1,28 @@
+import { expect, it } from "vitest";
+import { hookAgentNamed } from "@/lib/core/hooks/agents";
+import { mapTool } from "@/lib/core/hooks/tools";
+import type { ToolArgs } from "@/lib/core/risk/types";
+import { whyPathMisleads } from "./plain-paths";
+
+function why(tool: string, input: ToolArgs, name = "gemini") {
+  const agent = hookAgentNamed(name);
+  return whyPathMisleads(agent, { ...mapTool(agent, tool, input), cwd: import.meta.dirname });
+}
+
+it.each<[string, ToolArgs]>([
+  ["write_file", { file_path: "@.gemini/settings.json" }],
+  ["write_file", { file_path: "/srv/site/%2Egemini/settings.json" }],
+  ["read_file", { file_path: "file:///srv/site/.env" }],
+  ["read_many_files", { include: ["a.ts", "@.env"] }],
+  ["grep_search", { dir_path: "%2essh" }],
+  ["replace", { file_path: "settings.json", old_string: "a" }],
+])("refuses Gemini CLI's %s %j", (tool, input) => expect(why(tool, input)).toContain("cannot tell which"));
+
+it.each<[string, ToolArgs, string?]>([
+  ["write_file", { file_path: "./@types/100% new.ts" }],
+  ["replace", { file_path: "home.ts", old_string: "a" }],
+  ["replace", { file_path: "/srv/site/gone.ts", old_string: "a" }],
+  ["replace", { file_path: "new.ts", old_string: "" }],
+  ["get_page", { path: "/a%20b" }],
+  ["Write", { file_path: "@types/a%20b.ts" }, "claude"],
+])("passes %s %j", (tool, input, name) => expect(why(tool, input, name)).toBeUndefined());
