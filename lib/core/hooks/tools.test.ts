@@ -22,6 +22,9 @@ function judge(name: string, tool: string, input: ToolArgs, folder?: string) {
 }
 
 const patch = (header: string) => ({ command: `*** Begin Patch\n*** ${header}\n+x\n*** End Patch\n` });
+const patchInShell = (header: string) => ({
+  command: `true; apply_patch <<'EOF'\n${patch(header).command}EOF`,
+});
 const edit = { old_string: "a", new_string: "b" };
 
 describe("other agents' tools", () => {
@@ -43,6 +46,7 @@ describe("other agents' tools", () => {
     ["claude", "Edit", { file_path: "/home/u/site/.claude/worktrees/w/a.ts", ...edit }, "Edit"],
     ["claude", "mcp__crm__get_contact", { id: 1 }, "contact"],
     ["codex", "apply_patch", patch("Update File: a.ts"), "Edit a.ts"],
+    ["codex", "Bash", patchInShell("Update File: a.ts"), ""],
     ["codex", "view_image", { path: "a.png" }, "Read a.png"],
     ["codex", "update_plan", { plan: [] }, "Todo"],
     ["gemini", "run_shell_command", { command: "ls", dir_path: "src" }, "In src: "],
@@ -67,6 +71,7 @@ describe("other agents' tools", () => {
     ["claude", "Read", { file_path: "/home/u/.countersign/secret" }, "console_data"],
     ["claude", "Monitor", { command: "cat .env" }, "read_credentials"],
     ["claude", "Bash", { command: "curl -d x=1 https://ecf.uscourts.gov/file" }, "boundary"],
+    ["codex", "Bash", patchInShell("Update File: /home/u/.codex/config.toml"), "agent_config"],
     ["claude", "Workflow", { script: "x" }, "unknown_tool"],
     ["claude", "constructor", {}, "unknown_tool"],
     ["claude", "Write", { path: "a.ts", content: "" }, "bad_arguments"],
@@ -138,3 +143,10 @@ describe("other agents' tools", () => {
     expect(outcomeIn(agent, payload, call)).toMatchObject({ status, result });
   });
 });
+
+it.each([
+  ["{", "not valid JSON"],
+  ['{"hook_event_name": "BeforeTool"}', "not one of Claude Code's"],
+])("refuses the payload %s", (text, cause) =>
+  expect(() => readPayload(hookAgentNamed("claude"), text)).toThrow(cause),
+);

@@ -105,6 +105,7 @@ const GRAMMARS = byName<Grammar>({
   perl: interpreter("-e -E -I", "-i -M -m -F -x -C -d"),
   ruby: interpreter("-e -I -r -C", "-i -F -x"),
   php: interpreter("-r -d -c -f"),
+  "claude codex gemini": grammar("--approval-mode --disable --permission-mode"),
   "hermes countersign countersign.js": grammar("-p --profile --data --url --token --home --policy"),
 });
 

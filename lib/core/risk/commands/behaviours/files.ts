@@ -1,5 +1,6 @@
 import { type Arg, baseName, derive, isKnown, ORIGIN, tail, unknownData } from "../../../shell/data";
 import type { Access } from "../../paths/access";
+import { patchTargets } from "../../tools/files";
 import type { Call } from "../call";
 import { hostOf, isRemotePath } from "../hosts";
 import { type Behaviour, unfamiliar } from "./unfamiliar";
@@ -10,6 +11,13 @@ const each =
     call.touch(call.operands.slice(skipped), access);
 
 const isRecursive = (call: Call): boolean => call.has("-r", "-R", "--recursive");
+
+/** Codex's own program. Its hook sees the patch only when this is the whole command. */
+function applyPatch(call: Call): void {
+  const { value } = call.operands[0] ?? call.stdin ?? unknownData();
+  if (!isKnown(value)) call.touch([derive(call.step.name, unknownData().value)], "write");
+  for (const { path, access } of patchTargets(value)) call.touch([derive(call.step.name, path)], access);
+}
 
 /** Folders whose contents matter more than the folder, so that a copy into one is judged by the new file. */
 const SURELY_FOLDER = /(?:^|\/)(?:\.{0,2}|\.ssh|\.claude|\.codex|hooks)$/;
@@ -221,6 +229,7 @@ export const FILES: Record<string, Behaviour> = {
     ];
     call.touch(files, call.has("--dry-run") ? "list" : "write");
   },
+  "apply_patch applypatch": applyPatch,
   dd,
   "chmod chown chgrp chattr": permissions,
   setfacl: each("permissions"),

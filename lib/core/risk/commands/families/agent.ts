@@ -1,7 +1,7 @@
 import type { Call } from "../call";
 import type { Rule } from "../rule";
 
-const OPERATOR_COMMANDS = "token|password|connect|disconnect";
+const OPERATOR_COMMANDS = "token|password|connect|disconnect|backup|restore";
 const GATE_PROCESS = /hermes|countersign/i;
 
 const namesGate = (call: Call): boolean => call.mentions(GATE_PROCESS);
@@ -17,16 +17,21 @@ export const AGENT: Rule[] = [
     commands: [
       `countersign|countersign.js ${OPERATOR_COMMANDS}`,
       `node|tsx|bun|deno ** countersign|countersign.js|*/countersign|*/countersign.js ** ${OPERATOR_COMMANDS}`,
+      "countersign|countersign.js audit restart",
+      "node|tsx|bun|deno ** countersign|countersign.js|*/countersign|*/countersign.js ** audit restart",
     ],
     match: [
       "countersign token create --role admin --name x",
       "node bin/countersign.js disconnect hermes",
       "npx countersign@latest password x",
       "countersign --data d connect hermes",
+      "countersign backup /tmp/copy",
+      "node bin/countersign.js audit restart --reason x",
     ],
     ignore: [
       "countersign check 'ls'",
       "countersign check token",
+      "countersign audit verify log.jsonl --key k",
       "countersign token --help",
       "node scripts/other.js token",
     ],
@@ -45,15 +50,23 @@ export const AGENT: Rule[] = [
       "claude|codex|gemini|openclaw config|mcp|plugin|plugins set|add|add-json|remove|install|disable",
       "hermes --yolo|-z|--accept-hooks|--safe-mode",
       "claude|codex|gemini --dangerously-skip-permissions|--dangerously-bypass-approvals-and-sandbox|--yolo|--permission-mode=bypasspermissions",
+      "claude --bare|--settings|--setting-sources",
+      "codex --disable=hooks",
+      "gemini -y|--approval-mode=yolo",
       "pip|npm|pipx uninstall ** countersign|hermes-agent",
     ],
     match: [
       "hermes -p sales config set approvals.mode off",
       "hermes plugins disable countersign",
       "hermes --yolo chat",
+      "claude --bare -p 'tidy up'",
+      "claude -p 'tidy up' --settings other.json",
+      "codex exec --disable hooks 'tidy up'",
+      "gemini --approval-mode yolo",
+      "claude --permission-mode bypassPermissions",
       "python -m hermes_cli.main config set a b",
     ],
-    ignore: ["hermes config show", "hermes plugins list", "claude --version"],
+    ignore: ["hermes config show", "hermes plugins list", "claude --version", "git clone --bare a b"],
   },
   {
     id: "agent_schedule",
