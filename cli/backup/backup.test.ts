@@ -1,8 +1,19 @@
 import { randomBytes } from "node:crypto";
-import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  chownSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, it } from "vitest";
+import { claimFolder } from "@/cli/launcher/claim-folder";
 import { listAlerts } from "@/lib/features/alerts/list";
 import { verifyNow } from "@/lib/features/audit/check";
 import { listKeys } from "@/lib/features/audit/keys";
@@ -128,8 +139,7 @@ it("loads every row, trigger, key and index as an ordinary owner, and lets no co
 });
 
 it("takes one snapshot while others write", async () => {
-  const url = await createEmptyDatabase();
-  await migrate(url, MIGRATIONS);
+  const url = source.DATABASE_URL;
   await withConnection(url, async (client) => {
     const dump = dumpDatabase(client, { secret: "", checkpoint: null });
     await dump.next();
@@ -148,6 +158,19 @@ it("changes nothing when it refuses a restore", async () => {
   writeFileSync(join(taken, "secret"), "x".repeat(32));
   expect(await refusalOf(["restore", file, "--data", taken])).toContain("belongs to another console");
   expect(readdirSync(taken)).toEqual(["secret"]);
+});
+
+it("keeps off trial storage that is in use or another user's, and restores nothing beside it", async () => {
+  const data = scratchFolder();
+  const running = await claimFolder(data, false);
+  running.rememberStorage("pglite");
+  mkdirSync(join(data, "pglite"));
+  const backUp = () => refusalOf(["backup", join(data, "copy"), "--data", data]);
+  expect(await backUp().finally(running.release)).toContain("Stop the console");
+  expect(await refusalOf(["restore", file, "--data", data], source)).toContain("a database of its own");
+  if (process.getuid?.() !== 0) return;
+  chownSync(join(data, "pglite"), 65534, 65534);
+  expect(await backUp()).toContain("Run the backup as that user");
 });
 
 it("loads an older backup at its own migrations into a private cluster, then upgrades it", async () => {

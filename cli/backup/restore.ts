@@ -10,10 +10,11 @@ import { closeDb } from "@/lib/services/db/client";
 import { readMigrations } from "@/lib/services/db/migrate";
 import { CHECKPOINT_FILE, resolveTypedPath, writePrivateFile } from "../data-folder";
 import { openStorage } from "../launcher/choose-database";
-import { claimFolder, type DataFolder } from "../launcher/claim-folder";
+import { claimFolder, readMark, type DataFolder } from "../launcher/claim-folder";
 import type { Lifetime } from "../launcher/lifetime";
 import { givenSecret, readSecret, SECRET_FILE } from "../launcher/secret";
 import { packageRoot } from "../package-root";
+import { shellWord } from "../typed-command";
 import { runJob } from "./job";
 
 const CLOSED_NOUNS: Record<keyof Closed, string> = {
@@ -37,6 +38,16 @@ function requireSameSecret({ path, header }: Backup, data: string): void {
     throw new Refusal(
       "conflict",
       `${data} belongs to another console. A restore never replaces data, so give a new --data folder.`,
+    );
+}
+
+/** With DATABASE_URL left out once, `start` would reopen the old approvals, and `backup` would copy the old rows. */
+function requireNoOwnDatabase(data: string): void {
+  const storage = readMark(data)?.storage;
+  if (storage && storage !== "external")
+    throw new Refusal(
+      "conflict",
+      `${data} has a database of its own, which could be mistaken for the restored one. Give a new --data folder.`,
     );
 }
 
@@ -96,9 +107,11 @@ export function restore(typedFile: string, typedData: string): Promise<void> {
     const backup = await checkBackup(resolveTypedPath(typedFile), stop);
     migrationsOf(backup, migrations);
     requireSameSecret(backup, data);
+    const databaseUrl = process.env.DATABASE_URL?.trim();
+    if (databaseUrl) requireNoOwnDatabase(data);
 
     const { folder, keep } = await borrowFolder(data, lifetime);
-    const { database, notices } = await openStorage(folder, process.env.DATABASE_URL?.trim());
+    const { database, notices } = await openStorage(folder, databaseUrl);
     atExit(database.stop);
     const finish = async (): Promise<void> => {
       writeKeys(folder.path, backup.header);
@@ -117,7 +130,7 @@ export function restore(typedFile: string, typedData: string): Promise<void> {
       ...(migrated.length > 0 ? [`Upgraded it with ${migrated.join(", ")}.`] : []),
       ...leftOut.map((table) => `The table ${table} is not Countersign's, and was left out.`),
       ...notices,
-      `Stop the old console for good, then start this one with --data ${folder.path}`,
+      `Stop the old console for good, then start this one with ${databaseUrl ? "this DATABASE_URL and " : ""}--data ${shellWord(folder.path)}`,
     ];
   });
 }

@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import { join } from "node:path";
 import { Refusal } from "@/lib/core/refusal";
 import { openStorage } from "../launcher/choose-database";
@@ -16,6 +17,13 @@ async function joinCluster(data: string, { atExit }: Lifetime): Promise<Source |
   return { url: socketUrl(sockets.path), description: `the running private cluster in ${data}` };
 }
 
+/** PGlite rewrites files as whoever opens it, and root's would lock the console out. A cluster runs as its owner. */
+function requireOwnerOfPglite(data: string): void {
+  const owner = statSync(join(data, ENGINE_FOLDERS.pglite), { throwIfNoEntry: false })?.uid;
+  if (owner !== undefined && owner !== process.getuid?.())
+    throw new Refusal("forbidden", `${data} is another user's (id ${owner}). Run the backup as that user.`);
+}
+
 /** The database that `start` would use. A private one that is stopped runs for as long as the backup takes. */
 export async function openSource(data: string, lifetime: Lifetime): Promise<Source> {
   const mark = readMark(data);
@@ -32,6 +40,7 @@ export async function openSource(data: string, lifetime: Lifetime): Promise<Sour
       "conflict",
       `${data} was created for the database in DATABASE_URL, which is not set. Set it.`,
     );
+  if (mark.storage === "pglite") requireOwnerOfPglite(data);
 
   try {
     const folder = await claimFolder(data, false);
