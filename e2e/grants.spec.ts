@@ -79,7 +79,7 @@ test("an agent starts in observe mode, and its report leads to enforcing", async
 }) => {
   await signInAs("security");
   await page.goto("/agents");
-  await button(page, "Connect Hermes").click();
+  await button(page, "Connect an agent").click();
   await button(page, "Allow observe mode").click();
   const sheet = page.getByRole("dialog");
   await expect(sheet).toContainText("This new code allows observe mode");

@@ -55,8 +55,10 @@ for (const [device, options] of Object.entries({ phone: PHONE, desktop: DESKTOP 
       await visit("/actions/unheard-of", "not-found");
       await visit("/history", "history");
       await visit("/agents", "agents");
-      await button(page, "Connect Hermes").click();
+      await button(page, "Connect an agent").click();
       await expect(page.getByRole("dialog")).toContainText(`connect hermes --url ${site.url} --code`);
+      await page.getByRole("dialog").getByRole("combobox", { name: "Agent" }).selectOption("Codex");
+      await expect(page.getByRole("dialog")).toContainText("connect codex --url");
       await expectUsable(page, "connect");
       await visit("/settings", "settings");
       if (device === "phone") await openSheet(button(page, "More"), "more");

@@ -8,7 +8,7 @@ import { JobRunner } from "@/lib/host/jobs/runner";
 import { RequestRunner } from "@/lib/host/undo/requests";
 import { Snapshots } from "@/lib/host/undo/snapshots";
 import { SnapshotStore } from "@/lib/host/undo/store";
-import { isBarred } from "../hermes/profile";
+import { isBarred } from "../connecting/tokens";
 import { causeOf } from "../terminal";
 import { HomeReporter } from "./home-reporter";
 import { HostApi, isDeclined } from "./host-api";

@@ -3,7 +3,7 @@ import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { readHostConnection } from "@/lib/host/companion/state";
 import { defaultNames, type HermesHome } from "@/lib/host/hermes/home";
 import { ConsoleClient, type ConsoleOptions, openConsole } from "../console-client";
-import { revoke } from "../hermes/profile";
+import { revoke } from "../connecting/tokens";
 
 /** The way to the console. It is asked again after each outage, since the address or the token may have changed. */
 export interface Link {

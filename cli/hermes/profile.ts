@@ -2,8 +2,6 @@ import { type HermesHome, openHome } from "@/lib/host/hermes/home";
 import type { ConsoleOptions } from "../console-client";
 import { resolveTypedPath } from "../data-folder";
 
-export { isBarred, revoke } from "../connecting/tokens";
-
 export interface ProfileOptions extends ConsoleOptions {
   home?: string;
 }

@@ -19,15 +19,13 @@ const AGENTS = [{ id: "hermes", title: "Hermes" }, ...HOOK_AGENTS];
 interface InstructionsProps {
   publicUrl: string;
   strict: EnrolmentCode;
-  /** The agent that is chosen at first. */
-  first: string;
 }
 
 /** Starts from a code that cannot loosen anything. Allowing observe mode takes a step, and a code, of its own. */
-function Instructions({ publicUrl, strict, first }: InstructionsProps): ReactNode {
+function Instructions({ publicUrl, strict }: InstructionsProps): ReactNode {
   const gentle = useAct(makeEnrolmentCode);
   const { code, expiresAt } = gentle.value ?? strict;
-  const [id, choose] = useState(first);
+  const [id, choose] = useState("hermes");
   const command = `node bin/countersign.js connect ${id} --url ${publicUrl} --code ${code}`;
   return (
     <>
@@ -70,34 +68,21 @@ function Instructions({ publicUrl, strict, first }: InstructionsProps): ReactNod
   );
 }
 
-/** The buttons that make an enrolment code, and the sheet that shows it. Nothing for a person who may not. */
+/** The button that makes an enrolment code, and the sheet that shows it. Nothing for a person who may not. */
 export function ConnectSheet({ publicUrl }: { publicUrl: string }): ReactNode {
   const { may } = useConsole();
   const enrolling = useAct(makeEnrolmentCode);
-  const [first, setFirst] = useState("hermes");
   if (!may("secure")) return null;
-  function open(agent: string): void {
-    setFirst(agent);
-    enrolling.run();
-  }
   return (
     <>
-      <div className="flex shrink-0 gap-2">
-        <Button look="solid" disabled={enrolling.pending} onClick={() => open("hermes")}>
-          <Plus aria-hidden />
-          Connect Hermes
-        </Button>
-        {/* A phone has room for one button, and the sheet offers every agent. */}
-        <span className="max-sm:hidden">
-          <Button disabled={enrolling.pending} onClick={() => open("claude-code")}>
-            Other agents
-          </Button>
-        </span>
-      </div>
+      <Button look="solid" disabled={enrolling.pending} onClick={() => enrolling.run()}>
+        <Plus aria-hidden />
+        Connect an agent
+      </Button>
       {(enrolling.value ?? enrolling.error) && (
         <Sheet title="Connect an agent" onClose={enrolling.reset}>
           <ErrorNotice message={enrolling.error} />
-          {enrolling.value && <Instructions publicUrl={publicUrl} strict={enrolling.value} first={first} />}
+          {enrolling.value && <Instructions publicUrl={publicUrl} strict={enrolling.value} />}
         </Sheet>
       )}
     </>

@@ -7,6 +7,9 @@ COPY . .
 RUN npm ci && npm pack --pack-destination /tmp
 
 FROM node:22-bookworm-slim
+# The git mirror needs git 2.32 or later, and ssh or the certificate authorities to push.
+RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates git openssh-client \
+    && rm -rf /var/lib/apt/lists/*
 RUN --mount=from=build,source=/tmp,target=/packed \
     npm install --global /packed/countersign-*.tgz && npm cache clean --force
 RUN install -d -o node -g node -m 0700 /data

@@ -170,7 +170,7 @@ export const OPERATIONS: Operation[] = [
     method: "post",
     path: "/enrol",
     caller: "anyone",
-    summary: "Exchange a one-time code for an agent's and a host's token.",
+    summary: "Exchange a one-time code for an agent's token, and a host's if one is named.",
     body: access.enrolRequestSchema,
     reply: access.enrolmentSchema,
     errors: { 401: "The code has been used or has expired.", 409: "That agent belongs to another host." },
