@@ -129,7 +129,7 @@ export function ReviewScreen({ initial, initialFiles, initialTrial, sideBySide }
             whole={whole}
           />
         ))}
-        {files.length === 0 && status === "ready" && (
+        {files.length === 0 && status === "ready" && card.state === "held" && (
           <Notice>It would change nothing. Approving it only removes the record.</Notice>
         )}
         {files.length === 0 && (
