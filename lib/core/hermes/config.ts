@@ -24,6 +24,11 @@ export function settingAt(settings: unknown, path: ConfigPath): unknown {
   );
 }
 
+/** Empty for a list or a mapping, on which `String` throws if there is a key named toString. */
+export function scalarText(value: unknown): string {
+  return typeof value === "object" && value !== null ? "" : String(value);
+}
+
 export function listAt(settings: Settings, path: ConfigPath): unknown[] {
   const value = settingAt(settings, path);
   return Array.isArray(value) ? value : [];

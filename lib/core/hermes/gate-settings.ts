@@ -1,6 +1,6 @@
 // The settings of Hermes that put Countersign in front of its tools, and those that work against it.
 import { type Subsystem, SUBSYSTEMS } from "../staged/types";
-import { listAt, parseConfig, settingAt, type Settings } from "./config";
+import { scalarText, listAt, parseConfig, settingAt, type Settings } from "./config";
 import { type ConfigEdit, editConfig, isApplied } from "./config-edit";
 import { type EditRecord, recordEdit, undoEdits } from "./config-undo";
 
@@ -128,7 +128,7 @@ export function planDisconnect(source: string, records: readonly EditRecord[]): 
 export function settingWarnings(settings: Settings): string[] {
   const is = (path: string, ...words: string[]): boolean =>
     words.includes(
-      String(settingAt(settings, path.split(".")))
+      scalarText(settingAt(settings, path.split(".")))
         .trim()
         .toLowerCase(),
     );

@@ -87,8 +87,10 @@ export class HookSettings {
     try {
       return work();
     } catch (error) {
-      if (!isRefusal(error)) throw error;
-      throw new Refusal(error.code, `${this.files[0]} was left as it is. ${error.message}`);
+      const refusal =
+        error instanceof RangeError ? new Refusal("invalid", "It is nested too deeply.") : error;
+      if (!isRefusal(refusal)) throw error;
+      throw new Refusal(refusal.code, `${this.files[0]} was left as it is. ${refusal.message}`);
     }
   }
 }

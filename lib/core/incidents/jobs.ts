@@ -1,5 +1,5 @@
 // Hermes's cron jobs: which of them use a skill, and a job as Hermes leaves it when it pauses or resumes one.
-import { isSettings, type Settings } from "../hermes/config";
+import { scalarText, isSettings, type Settings } from "../hermes/config";
 import { Refusal } from "../refusal";
 import { isInSkill, refersToSkill } from "../risk/quarantine";
 import { isTruthy } from "../staged/python-text";
@@ -46,7 +46,7 @@ export function pausedFields(reason: string, now: Date): Settings {
 
 /** With no `next_run_at`, the scheduler works it out from now, and so makes up no run that was missed. */
 export function resumedFields({ schedule }: Settings, now: Date): Settings {
-  const runAt = isSettings(schedule) && schedule.kind === "once" ? String(schedule.run_at) : null;
+  const runAt = isSettings(schedule) && schedule.kind === "once" ? scalarText(schedule.run_at) : null;
   if (runAt !== null && !(Date.parse(runAt) > now.getTime()))
     throw new Refusal("invalid", "It was to run once, at a time that has passed. Give it a new time.");
   return {

@@ -1,3 +1,4 @@
+import { Refusal } from "../refusal";
 import { isLoopback } from "../risk/commands/hosts";
 
 export interface Remote {
@@ -12,8 +13,8 @@ const BRANCH = /^(?!HEAD$|.*(?:\.\.|\.lock(?:\/|$)|\.$))\w[\w.-]*(?:\/\w[\w.-]*)
 const SCP_LIKE = /^(?:\w[\w.-]*@)?\w[\w.-]*:[\w~./][\w~./-]*$/;
 
 /** Never quotes the value, which may hold a credential. */
-function unusable(why: string): Error {
-  return new Error(`COUNTERSIGN_MIRROR_URL ${why}.`);
+function unusable(why: string): Refusal {
+  return new Refusal("invalid", `COUNTERSIGN_MIRROR_URL ${why}.`);
 }
 
 function credentialIn({ username, password }: URL): string | undefined {

@@ -128,7 +128,7 @@ describe("a policy with errors", () => {
     ["tools:\n  - match: a\n    title: '{result.id}'\n", /^3: .*result/],
     ["tools:\n  - match: a\n    inspect: { call: x }\n", /^3: tools\[0\].inspect.connector is missing/],
     ["deny: !!js/function x", /not valid YAML/],
-    ["tools: &a [*a]", /must be a mapping/],
+    ["tools: &a [*a]", /inside the value that it stands for/],
     [bomb.join("\n"), /aliases/],
     [`deny: ${"[".repeat(50_000)}`, /nested too deeply|not valid YAML/],
     [`# ${"x".repeat(256 * 1024)}`, /limit of 256 KiB/],

@@ -39,7 +39,8 @@ function oneOf<const Values extends readonly [string, ...string[]]>(values: Valu
   return z.preprocess(
     (value) => (typeof value === "string" ? value.toLowerCase() : value),
     z.enum(values, {
-      error: ({ input }) => `cannot be ${JSON.stringify(input)}. ${suggest(String(input), values)}`,
+      error: ({ input }) =>
+        `cannot be ${JSON.stringify(input)}. ${suggest(typeof input === "object" ? "" : String(input), values)}`,
     }),
   );
 }

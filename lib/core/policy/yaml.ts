@@ -1,5 +1,6 @@
 import {
   type Document,
+  isCollection,
   isMap,
   isNode,
   isScalar,
@@ -71,9 +72,11 @@ function findFaults(document: Document, report: (offset: number, message: string
     Node(_, node) {
       if ("anchor" in node && node.anchor) anchors.add(node.anchor);
     },
-    Alias(_, { source, range }) {
+    Alias(_, { source, range }, path) {
       aliases += 1;
       if (!anchors.has(source)) report(range?.[0] ?? 0, `*${source} reads as a YAML alias. ${STAR_HINT}`);
+      else if (path.some((outer) => isCollection(outer) && outer.anchor === source))
+        report(range?.[0] ?? 0, `*${source} is inside the value that it stands for. Write the value out.`);
       else if (aliases === MAX_ALIASES + 1)
         report(range?.[0] ?? 0, `There are more than ${MAX_ALIASES} aliases.`);
     },
@@ -97,6 +100,8 @@ export function parseYaml(text: string, lineCounter?: LineCounter): Document.Par
     schema: "core",
     merge: true,
     prettyErrors: false,
+    // Its warnings would quote the text on standard error.
+    logLevel: "error",
     uniqueKeys: false,
     lineCounter,
   });

@@ -87,7 +87,10 @@ function expand(machine: Machine, word: Word, frame: Frame, splits: boolean): Ar
       arg.text = readable(arg.text);
     }
   }
-  if (text[0] === "~") first.value = expandTilde(machine, first.value);
+  if (text[0] === "~") {
+    const expanded = expandTilde(machine, first.value);
+    first.value = machine.afford(expanded.length, range) ? expanded : UNKNOWN;
+  }
   if (frame.base !== undefined && args.length === 1) {
     if (first.value === text) first.at = range[0];
     else if (first.value.length === text.length - 2 && text.startsWith(first.value, 1))

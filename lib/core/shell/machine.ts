@@ -19,6 +19,8 @@ const WORK_AT_LEAST = 400_000;
 /** About a unit for each word and step: enough for 1 MiB of ordinary commands, and about a second's work. */
 export const EFFORT_LIMIT = 350_000;
 const CHARACTERS_PER_EFFORT = 16;
+const MOST_FOR_A_REFUSAL = 5000;
+const LONGEST_FOLDER = 512;
 
 /** Ends a walk that has used up its effort. */
 export class Exhausted extends Error {}
@@ -50,7 +52,9 @@ export abstract class Machine {
   abstract command(words: Arg[], frame: Frame, range: Range): Data;
 
   get home(): string {
-    return this.scope.text("HOME") ?? SOME_HOME;
+    const home = this.scope.text("HOME") ?? SOME_HOME;
+    // A script can set it to anything, and each later `~` repeats it.
+    return home.length > LONGEST_FOLDER && !this.afford(Infinity, [0, 0]) ? UNKNOWN : home;
   }
 
   site(frame: Frame, range: Range): Site {
@@ -71,6 +75,8 @@ export abstract class Machine {
       return true;
     }
     this.observer.problem("too_much_work", range, 0);
+    // Working out the cost took time too, and the next step may ask again.
+    this.spend(Math.min(cost / CHARACTERS_PER_EFFORT, MOST_FOR_A_REFUSAL));
     return false;
   }
 
@@ -84,7 +90,7 @@ export abstract class Machine {
   changeFolder(path: string, range: Range): void {
     const folder = joinPath(this.scope.cwd, path);
     // Each later path repeats the folder's name.
-    const tooLong = folder.length > 512 && !this.afford(Infinity, range);
+    const tooLong = folder.length > LONGEST_FOLDER && !this.afford(Infinity, range);
     this.scope.moveTo(tooLong ? UNKNOWN : folder);
   }
 

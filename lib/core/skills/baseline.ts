@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { parseJson } from "../json/parse";
 import { parseOrRefuse } from "../refusal";
 import { plainLine } from "../risk/findings";
 import type { Candidate } from "../scan";
@@ -28,7 +29,7 @@ export type Acceptance = z.infer<typeof acceptance>;
 export type Accepts = (finding: Acceptance) => Acceptance | undefined;
 
 export function parseBaseline(text: string): Acceptance[] {
-  return parseOrRefuse(baselineFile, JSON.parse(text)).accepted;
+  return parseOrRefuse(baselineFile, parseJson(text)).accepted;
 }
 
 /** The reason is there for whoever reviews the file. Line numbers are left out, so that it changes only with findings. */

@@ -57,7 +57,8 @@ function pathsUnder(root: string): string[] {
       if (!folder) throw new Refusal("forbidden", `${root} cannot be read (${codeOf(error)}).`);
       paths.push(folder);
     }
-    if (paths.length + folders.length > MAX_ENTRIES) {
+    // The folder that was asked for is not one of them.
+    if (paths.length + folders.length - 1 > MAX_ENTRIES) {
       const limit = `${groupDigits(MAX_ENTRIES)} files and folders`;
       throw new Refusal("too_large", `${root} is over the limit of ${limit}. Scan its parts one by one.`);
     }

@@ -1,4 +1,4 @@
-import { parseConfig, settingAt, type Settings } from "../config";
+import { scalarText, parseConfig, settingAt, type Settings } from "../config";
 import { editConfig } from "../config-edit";
 import { putValue } from "./nodes";
 
@@ -31,6 +31,6 @@ export function setSkillDisabled(source: string, name: string, disabled: boolean
   if (disabled) return editConfig(source, { op: "add", path: PATH, value: name });
   // The list may spell the name with spaces round it, or as a number.
   return (written as (string | number)[])
-    .filter((item) => String(item).trim() === name)
+    .filter((item) => scalarText(item).trim() === name)
     .reduce<string>((text, value) => editConfig(text, { op: "remove", path: PATH, value }), source);
 }

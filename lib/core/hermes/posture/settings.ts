@@ -1,7 +1,7 @@
 // The single-valued settings that matter, each with Hermes's own default and its own way of reading the value.
 import { asWord, isOn, wholeNumber } from "./coerce";
 import { isTruthy } from "../../staged/python-text";
-import { type ConfigPath, settingAt, type Settings } from "../config";
+import { scalarText, type ConfigPath, settingAt, type Settings } from "../config";
 import { writeGates } from "../gate-settings";
 import { shown } from "./shown";
 
@@ -123,7 +123,7 @@ export function readSetting(settings: Settings, name: SettingName): Reading {
   if (typeof written === "string" && /\$\{[^}]+\}/.test(written)) {
     return { ...reading, looseness: Infinity, fromVariable: true, text: shown(written) };
   }
-  const isPlain = typeof written === "boolean" || [String(value), reading.text].includes(String(written));
+  const isPlain = typeof written === "boolean" || [String(value), reading.text].includes(scalarText(written));
   if (isPlain || typeof written === "object") return reading;
   return { ...reading, misleading: shown(JSON.stringify(written)) };
 }

@@ -90,7 +90,9 @@ export class Scanner {
 
   private put(term: Value, start: number, written?: string): void {
     const { level } = this;
-    level.term = term;
+    // Each use of a name reads all of it, and each call in a chain lengthens it. Its end names the method.
+    const { name = "" } = term;
+    level.term = name.length > 2 * LONGEST_NAME ? { ...term, name: `?${name.slice(-LONGEST_NAME)}` } : term;
     level.termStart = start;
     level.written = written;
   }

@@ -1,0 +1,87 @@
+// Inputs that once crashed a parser or took it minutes. Commands are text to classify, and none is run.
+import { expect, it, vi } from "vitest";
+import { assessPosture } from "@/lib/core/hermes/posture/assess";
+import { readConfig } from "@/lib/core/hermes/posture/read-config";
+import { HOOK_AGENTS } from "@/lib/core/hooks/agents";
+import { HookSettings } from "@/lib/core/hooks/settings";
+import { DEFAULT_POLICY } from "@/lib/core/policy";
+import { parsePolicy } from "@/lib/core/policy/parse";
+import { assess } from "@/lib/core/risk/assess";
+import { Scanner } from "@/lib/core/risk/code/scan";
+import { opaque } from "@/lib/core/risk/code/values";
+import { judgeCode } from "@/lib/core/risk/code";
+import { EFFORT_LIMIT } from "@/lib/core/shell/machine";
+import { parseBaseline } from "@/lib/core/skills/baseline";
+
+it.each([
+  ["a chain of calls", `f${"()".repeat(2000)}`],
+  ["a long name", `a = ${"x".repeat(5000)}\na()`],
+])("keeps a callee's name short in %s, since every call reads it", (_, code) => {
+  const lengths: number[] = [];
+  new Scanner("python", new Map(), {
+    call({ name = "" }) {
+      lengths.push(name.length);
+      return opaque(0, `${name}()`);
+    },
+    constant: () => undefined,
+    interpolated: () => {},
+    isCommand: () => false,
+  }).scan(code);
+  expect(lengths).not.toEqual([]);
+  expect(Math.max(...lengths)).toBeLessThan(500);
+});
+
+it("still sees the call that ends a long chain", () => {
+  const code = `import shutil\nf${"()".repeat(2000)}(shutil.rmtree("/"))`;
+  expect(assess({ tool: "execute_code", args: { code } }, DEFAULT_POLICY).blockedBy).toBeDefined();
+});
+
+it("ends the walk of a script that keeps asking for more than it can afford", () => {
+  const code = `a = [${"'a/b',".repeat(2000)}]\n${"str(a)\n".repeat(500)}`;
+  expect(judgeCode(code, "python", {}).effort).toBeGreaterThan(EFFORT_LIMIT);
+});
+
+it.each(["HOME=/LONG; : ~", "OLDPWD=/LONG; : ~-", "HOME=/LONG; rm a"])(
+  "charges for each use in %s",
+  (shape) => {
+    const [setting, use] = shape.replace("LONG", "x".repeat(20_000)).split(";");
+    const command = `${setting}${`;${use}`.repeat(500)}`;
+    expect(assess({ tool: "terminal", args: { command } }, DEFAULT_POLICY).blockedBy?.rule).toBe(
+      "too_complex",
+    );
+  },
+);
+
+it("refuses a baseline that is not JSON without quoting it", () => {
+  expect(() => parseBaseline("password: hunter22")).toThrow(/^This is not valid JSON\.$/);
+});
+
+it("refuses an agent's settings that nest too deeply to read", () => {
+  const text = `{"a":${"[".repeat(50_000)}`;
+  expect(() => new HookSettings(HOOK_AGENTS[0]!, ["settings.json"], text)).toThrow(
+    "settings.json was left as it is. It is nested too deeply.",
+  );
+});
+
+it.each(["mode: &a [*a]", "deny: &a { b: [*a] }"])("refuses the endless value in %s", (text) => {
+  const message = expect.stringContaining("*a is inside the value that it stands for");
+  expect(parsePolicy(`# Ours\n${text}`)).toEqual({ ok: false, errors: [{ line: 2, message }] });
+});
+
+it("refuses a policy that has a mapping where a word belongs", () => {
+  const message = expect.stringContaining('mode cannot be {"toString":1}');
+  expect(parsePolicy("mode: { toString: 1 }")).toEqual({ ok: false, errors: [{ line: 1, message }] });
+});
+
+it("reviews a config that has a mapping where a word belongs", () => {
+  const read = readConfig(Buffer.from("approvals: { mode: &a [{ toString: 1 }], cron_mode: *a }"));
+  expect(read).toHaveProperty("config");
+  expect(assessPosture({ read, facts: {}, baseline: "production" }).findings).not.toEqual([]);
+});
+
+it("keeps a policy's text out of the process's warnings", () => {
+  const warn = vi.spyOn(process, "emitWarning");
+  expect(parsePolicy("!!binary aHVudGVyMjI=: 1").ok).toBe(false);
+  expect(warn).not.toHaveBeenCalled();
+  warn.mockRestore();
+});
