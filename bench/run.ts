@@ -5,6 +5,7 @@ import { pluginSpeed } from "./gate/plugin";
 import { gateSpeed } from "./gate/speed";
 import { growth } from "./growth";
 import { historyPage } from "./history-page";
+import { limits } from "./limits";
 import { liveGates } from "./live-gates";
 import { sessionsAudit } from "./sessions-audit";
 import { stagedBacklog } from "./staged-backlog";
@@ -21,6 +22,7 @@ const BENCHMARKS = [
   historyPage,
   sessionsAudit,
   liveGates,
+  limits,
 ];
 
 const wanted = process.argv.slice(2);

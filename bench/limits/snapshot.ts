@@ -1,0 +1,22 @@
+// Takes one snapshot as the companion does, in a process of its own so that it can be capped.
+import { randomUUID } from "node:crypto";
+import { join } from "node:path";
+import { Bounds } from "@/lib/host/companion/bounds";
+import { makeStateFolder } from "@/lib/host/companion/state";
+import { openHome } from "@/lib/host/hermes/home";
+import { RequestRunner } from "@/lib/host/undo/requests";
+import { Snapshots } from "@/lib/host/undo/snapshots";
+import { SnapshotStore } from "@/lib/host/undo/store";
+
+const [path, work] = ["home", "work"].map((name) => join(process.argv[2]!, name)) as [string, string];
+const [bounds, home] = [new Bounds(path), openHome(path)];
+makeStateFolder(home);
+const snapshots = new Snapshots(new SnapshotStore(bounds, home));
+const runner = new RequestRunner({ bounds, home, snapshots, log: console.error }, [work]);
+const body = {
+  kind: "snapshot" as const,
+  snapshotId: randomUUID(),
+  places: [{ path: work }],
+  keepSeconds: 900,
+};
+console.log(JSON.stringify(runner.look({ id: randomUUID(), home: path, body })));
