@@ -23,6 +23,9 @@ function installedAsLocked() {
 /** @returns {Promise<void>} */
 export async function installDependencies() {
   if (installedAsLocked()) return;
+  // npm passes -g on to the install that prepares a git URL, which then links a folder that it goes on to delete.
+  if (process.env.npm_config_global === "true")
+    throw new Error("npm cannot build this with -g. Run `npm pack` on it, and install that tarball.");
   progress("Installing dependencies…");
   // The build needs the development packages whatever NODE_ENV says, and no package's install script.
   const flags = ["--include=dev", "--include=optional", "--ignore-scripts", "--no-audit", "--prefer-offline"];
