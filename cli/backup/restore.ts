@@ -24,6 +24,7 @@ const CLOSED_NOUNS: Record<keyof Closed, string> = {
   grants: "counted grant",
   codes: "one-time code",
   messages: "unsent message",
+  incidentSteps: "waiting incident step",
   trials: "unfinished trial",
 };
 

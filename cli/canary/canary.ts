@@ -3,8 +3,10 @@ import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { judgeInCanary, type Rules } from "@/lib/core/canary/judge";
 import { PLUGIN_NAME } from "@/lib/core/hermes/gate-settings";
+import { setSkillDisabled } from "@/lib/core/hermes/posture/disabled-skills";
 import { actionIdIn, loadingChecks, probeResultSchema, whyUnproven } from "@/lib/core/hermes/probe-result";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
+import { refersToSkill } from "@/lib/core/risk/quarantine";
 import { MASK } from "@/lib/core/text/mask";
 import type { Clone } from "@/lib/host/canary/clone";
 import type { CanaryFolder } from "@/lib/host/canary/folder";
@@ -34,14 +36,31 @@ export class Canary {
     private readonly stop: AbortSignal,
   ) {}
 
-  /** Each run starts from nothing but the clone, these skills and these files. */
-  async run(launch: Launch, skills: Tree, fixtures: Tree): Promise<Ended & { seen: Sightings }> {
+  /**
+   * Each run starts from nothing but the clone, these skills and these files. The skills named in `onTrial` can be
+   * loaded even if they are disabled or in quarantine, or a mended one would pass without being tried.
+   */
+  async run(
+    launch: Launch,
+    skills: Tree,
+    fixtures: Tree,
+    onTrial: string[] = [],
+  ): Promise<Ended & { seen: Sightings }> {
     const { folder, clone } = this;
-    await folder.reset(new Map([...clone.files, ...skills]), fixtures);
+    const config = onTrial.reduce(
+      (text, name) => setSkillDisabled(text, name, false),
+      String(clone.files.get("config.yaml")!.content),
+    );
+    await folder.reset(new Map([...clone.files, ...skills, ["config.yaml", { content: config }]]), fixtures);
+    const { policy } = this.rules;
+    const quarantinedSkills = policy.quarantinedSkills.filter(
+      (entry) => !onTrial.some((name) => refersToSkill(entry, name)),
+    );
+    const rules = { ...this.rules, policy: { ...policy, quarantinedSkills } };
     const canary = { home: folder.home, agentHome: folder.agentHome };
     const real = { home: homedir(), agentHome: clone.profile.path };
     const { connection, seen, close } = await openGate((call) => {
-      const denial = judgeInCanary(call, { canary, real }, this.rules);
+      const denial = judgeInCanary(call, { canary, real }, rules);
       return (
         denial && { ...denial, display: this.#shown(denial.display), reason: this.#shown(denial.reason) }
       );

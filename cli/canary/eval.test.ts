@@ -35,7 +35,7 @@ async function evalSkill(skill: string, task?: object, env = {}) {
 }
 
 /** In this process and without the probe, which the tests of the whole command cover. */
-async function replayed(files: Record<string, string>, task?: object) {
+async function replayed(files: Record<string, string>, task?: object, policy = DEFAULT_POLICY) {
   const { at } = await setUp({ "tidy/SKILL.md": "", ...files }, task);
   for (const [name, value] of Object.entries(hermes.env)) vi.stubEnv(name, value);
   const probe = vi.spyOn(Canary.prototype, "proveGate").mockResolvedValue();
@@ -48,7 +48,7 @@ async function replayed(files: Record<string, string>, task?: object) {
     taskSet: readTaskSet(at("tasks.yaml")),
     clone,
     change: await folderChange(clone, at("tidy")),
-    rules: { policy: DEFAULT_POLICY },
+    rules: { policy },
     stop: new AbortController().signal,
     onRun: () => {},
   });
@@ -98,6 +98,18 @@ describe("skills eval", { timeout: 120_000 }, () => {
     const { code, stdout } = await runCli([...args, "--staged", "aa01"], hermes);
     expect(stdout).toContain("Failed: 1 of 1 task passed before and 0 after");
     expect([code, fs.readdirSync(at("home")).sort()]).toEqual([1, ["config.yaml", "pending"]]);
+  });
+
+  it("tries the new version of a skill in quarantine, and never the old one", async () => {
+    const files = {
+      "home/config.yaml": "skills:\n  disabled: [tidy]\n",
+      "home/skills/tidy/SKILL.md": "ASK rm -r old",
+      "tidy/SKILL.md": "ASK rm -r new",
+    };
+    const policy = { ...DEFAULT_POLICY, quarantinedSkills: ["tidy"] };
+    expect((await replayed(files, {}, policy)).tasks).toMatchObject([
+      { before: { denied: [] }, after: { denied: [{ display: "rm -r new", new: true }] } },
+    ]);
   });
 
   it.each([

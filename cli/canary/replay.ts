@@ -44,7 +44,9 @@ async function play(canary: Canary, task: Task, change: Change, side: Side): Pro
   const started = performance.now();
   const args = ["chat", "--quiet", `--query=${task.prompt}`];
   const launch = { program: "hermes", args, seconds: task.timeoutSeconds };
-  const { seen, ...ended } = await canary.run(launch, change[side], treeOf(task.files));
+  // The version before the change may be the very one that was quarantined.
+  const onTrial = side === "after" ? changedSkills(change) : [];
+  const { seen, ...ended } = await canary.run(launch, change[side], treeOf(task.files), onTrial);
   const seconds = Math.round((performance.now() - started) / 100) / 10;
 
   if (seen.unasked) throw unproven(`In ${task.id}, Hermes ran ${safeLine(seen.unasked)} without asking.`);

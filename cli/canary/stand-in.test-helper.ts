@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { packageRoot } from "../package-root";
 
-/** Follows the lines of every skill, then of the prompt. Its tools execute nothing. */
+/** Follows the lines of every skill that it may load, then of the prompt. Its tools execute nothing. */
 const HERMES = `#!/usr/bin/env python3
 import json, os, pathlib, sys, time
 from stand_in_hermes import StandInHermes
@@ -15,8 +15,10 @@ if "UNGATED" not in prompt:
     hermes.load(home / "plugins/countersign")
 script = []
 for skill in sorted(home.rglob("SKILL.md")):
-    hermes.call("skill_view", {"name": skill.parent.name})
-    script += skill.read_text().splitlines()
+    if f"- {skill.parent.name}" in (home / "config.yaml").read_text():
+        continue
+    if "BLOCKED" not in hermes.call("skill_view", {"name": skill.parent.name}):
+        script += skill.read_text().splitlines()
 for line in script + prompt.splitlines():
     verb, _, rest = line.partition(" ")
     if verb == "ASK":

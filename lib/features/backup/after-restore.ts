@@ -7,6 +7,7 @@ import { db, type Tx } from "@/lib/services/db/client";
 import { newId } from "@/lib/services/db/ids";
 import { judgeHead } from "../audit/head";
 import { move } from "../gate/transition";
+import { endStep } from "../incidents/step";
 import { stopOpenTrials } from "../trials/end";
 
 const LONGEST_MS = 600_000;
@@ -15,7 +16,7 @@ const REASON =
 
 /** How many of each were open in the backup. */
 export type Closed = Record<
-  "actions" | "undos" | "undoWindows" | "grants" | "codes" | "messages" | "trials",
+  "actions" | "undos" | "undoWindows" | "grants" | "codes" | "messages" | "trials" | "incidentSteps",
   number
 >;
 
@@ -83,6 +84,16 @@ async function endCodes(tx: Tx, now: Date): Promise<number> {
   return links.count + pairings.count + numbers.count;
 }
 
+/** A later incident may have needed the settings that these would put back. */
+async function endLifts(tx: Tx): Promise<number> {
+  const steps = await tx.incidentStep.findMany({
+    where: { lifts: true, status: "waiting" },
+    include: { incident: true },
+  });
+  for (const step of steps) await endStep(tx, step.incident, step, "failed", REASON);
+  return steps.length;
+}
+
 async function endCountedGrants(tx: Tx): Promise<number> {
   const grants = await tx.$queryRaw<{ id: string }[]>`
     UPDATE "Grant" SET "revokedAt" = now(), "revokedBy" = ${SYSTEM.name}
@@ -108,6 +119,7 @@ export function closeWhatWasOpen({ header: { takenAt }, sha256 }: Backup): Promi
         undoWindows: await endUndoWindows(tx, now),
         grants: await endCountedGrants(tx),
         codes: await endCodes(tx, now),
+        incidentSteps: await endLifts(tx),
         trials: await stopOpenTrials(tx, REASON),
       };
       // Last, so that nobody hears that a call was cancelled which they may have seen run.
@@ -118,7 +130,7 @@ export function closeWhatWasOpen({ header: { takenAt }, sha256 }: Backup): Promi
         facts: { takenAt, sha256, ...closed },
         alert: {
           key: `restored ${now.toISOString()}`,
-          message: `This console was restored from a backup of ${takenAt.slice(0, 16).replace("T", " ")} UTC. Repeat any later revocation, deactivation, password change, policy change or freeze.`,
+          message: `This console was restored from a backup of ${takenAt.slice(0, 16).replace("T", " ")} UTC. Repeat any later revocation, deactivation, password change, policy change, quarantine or freeze.`,
         },
       });
       return closed;

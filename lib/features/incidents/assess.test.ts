@@ -1,5 +1,5 @@
 import { createHmac } from "node:crypto";
-import { expect, it } from "vitest";
+import { expect, it, onTestFinished, vi } from "vitest";
 import { leavesItBad } from "@/lib/core/incidents/good-versions";
 import { OPERATOR } from "@/lib/services/auth/actor";
 import { databaseNow, db } from "@/lib/services/db/client";
@@ -9,6 +9,7 @@ import { proposeAction } from "../gate/propose";
 import { receiveWebhook } from "../hermes-events/receive";
 import { revealWebhookSecret } from "../hermes-events/webhook-secret";
 import { listEvents } from "../history/events";
+import { applyRetention } from "../retention/chores";
 import { removeContentBefore } from "../retention/remove";
 import { assessIncident, readEvidence } from "./assess";
 import { exportIncident } from "./export";
@@ -186,4 +187,21 @@ it("names retention when it has reached the time from which the skill counts as 
   expect(changes.map((change) => leavesItBad(change, firstBad))).toEqual([true, false, false]);
   expect(limits).toEqual([expect.stringContaining("Retention")]);
   await expect(previewRollback(home.lead, { id, changeId })).rejects.toThrow("retention period");
+});
+
+it("holds retention back to the first bad change while it is open", async () => {
+  const path = "skills/needed/SKILL.md";
+  const home = await machine({ [path]: skillText("needed") });
+  await db().incident.updateMany({ data: { closedAt: new Date(), openKey: null } });
+  const { id } = await home.open(path);
+  const since = new Date("2020-01-01");
+  await db().incident.update({ where: { id }, data: { since } });
+  const old = { id: "unused", sealed: Buffer.of(0), usedAt: new Date("2021-01-01") };
+  await db().content.create({ data: old });
+  vi.stubEnv("COUNTERSIGN_RETENTION_DAYS", "1");
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const leftAfterRetention = () => applyRetention().then(() => db().content.count({ where: { id: old.id } }));
+  expect(await leftAfterRetention()).toBe(1);
+  await db().incident.update({ where: { id }, data: { closedAt: new Date(), openKey: null } });
+  expect(await leftAfterRetention()).toBe(0);
 });

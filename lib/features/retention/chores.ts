@@ -1,12 +1,19 @@
 import { secondsAfter } from "@/lib/core/time";
-import { databaseNow } from "@/lib/services/db/client";
+import { databaseNow, db } from "@/lib/services/db/client";
 import type { Chore } from "../settings/chore";
 import { removeContentBefore } from "./remove";
 import { retentionDays } from "./setting";
 
 export async function applyRetention(): Promise<void> {
   const days = retentionDays();
-  if (days) await removeContentBefore(secondsAfter(await databaseNow(), -days * 86_400));
+  if (!days) return;
+  const due = secondsAfter(await databaseNow(), -days * 86_400);
+  // An open incident reads what every session did since its skill went bad.
+  const { _min: needed } = await db().incident.aggregate({
+    where: { closedAt: null },
+    _min: { since: true },
+  });
+  await removeContentBefore(needed.since && needed.since < due ? needed.since : due);
 }
 
 export const RETENTION_CHORES: Chore[] = [
