@@ -79,6 +79,12 @@ it("reviews a config that has a mapping where a word belongs", () => {
   expect(assessPosture({ read, facts: {}, baseline: "production" }).findings).not.toEqual([]);
 });
 
+it("says when YAML for Hermes nests too deeply to read", () => {
+  expect(readConfig(Buffer.from("? ".repeat(5000)))).toEqual({
+    problem: expect.stringContaining("it is nested too deeply"),
+  });
+});
+
 it("keeps a policy's text out of the process's warnings", () => {
   const warn = vi.spyOn(process, "emitWarning");
   expect(parsePolicy("!!binary aHVudGVyMjI=: 1").ok).toBe(false);

@@ -49,6 +49,7 @@ export function parseLikePython(
   const error =
     document.errors.find(({ message }) => !message.startsWith("Comments must be separated")) ??
     document.warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED");
+  if (error?.code === "RESOURCE_EXHAUSTION") error.message = "it is nested too deeply";
   return { document, error };
 }
 
