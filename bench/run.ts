@@ -1,10 +1,12 @@
 import { cpus } from "node:os";
 import { auditVerify } from "./audit-verify";
+import { backupAndRestore } from "./backup";
 import { gateCrowded } from "./gate/crowded";
 import { pluginSpeed } from "./gate/plugin";
 import { gateSpeed } from "./gate/speed";
 import { growth } from "./growth";
 import { historyPage } from "./history-page";
+import { hookStart } from "./hook-start";
 import { limits } from "./limits";
 import { liveGates } from "./live-gates";
 import { sessionsAudit } from "./sessions-audit";
@@ -22,6 +24,8 @@ const BENCHMARKS = [
   historyPage,
   sessionsAudit,
   liveGates,
+  hookStart,
+  backupAndRestore,
   limits,
 ];
 

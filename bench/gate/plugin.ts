@@ -9,7 +9,7 @@ import { type Benchmark, judge, median, milliseconds, printTimes } from "../meas
 import { release, timeEach } from "./probes";
 import { withSites } from "./site";
 
-const WARM_UP_ROUNDS = 20;
+const WARM_UP_ROUNDS = 50;
 const ROUNDS = 8;
 const PEER = join(packageRoot, "node_modules/cc-safety-net/dist/bin/cc-safety-net.js");
 

@@ -8,7 +8,7 @@ const WARM_UP_ROUNDS = 5;
 const ROUNDS = 10;
 const CALLS_A_ROUND = 200;
 const DECISIONS_A_ROUND = 20;
-const LOAD_ROUNDS = 3;
+const LOAD_ROUNDS = 5;
 const LOAD_SECONDS = 5;
 
 type Times = Record<"health" | "flush" | "released" | "decision", number[]>;

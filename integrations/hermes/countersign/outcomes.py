@@ -3,6 +3,7 @@
 import atexit
 import json
 import logging
+import queue
 import re
 import threading
 import time
@@ -98,7 +99,8 @@ class Outbox:
         self._client = client
         self._lock = threading.Lock()
         self._unsent: list[tuple[float, Callable[[], None]]] = []
-        self._sending: set[threading.Thread] = set()
+        self._due: queue.Queue[tuple[str, Fields]] = queue.Queue()
+        self._sender: threading.Thread | None = None
         self.holds: set[str] = set()
         self.closing = False
         atexit.register(self.close)
@@ -108,25 +110,27 @@ class Outbox:
 
     def settle_meanwhile(self, action_id: str, outcome: Fields) -> None:
         """Sends while the model thinks, so that the call does not wait for it."""
-
-        def send() -> None:
-            try:
-                self.settle(action_id, outcome)
-            finally:
-                with self._lock:
-                    self._sending.discard(thread)
-
-        thread = threading.Thread(target=send, name="countersign-outcome", daemon=True)
         with self._lock:
-            thread.start()
-            self._sending.add(thread)
+            if not (self._sender and self._sender.is_alive()):
+                self._sender = threading.Thread(
+                    target=self._send_due, name="countersign-outcomes", daemon=True
+                )
+                self._sender.start()
+        self._due.put((action_id, outcome))
 
     def finish_sending(self) -> None:
         """Waits until each outcome has been tried once."""
-        with self._lock:
-            sending = self._sending.copy()
-        for thread in sending:
-            thread.join()
+        self._due.join()
+
+    def _send_due(self) -> None:
+        while True:
+            action_id, outcome = self._due.get()
+            try:
+                self.settle(action_id, outcome)
+            except Exception:
+                _log.exception("Countersign could not report the outcome of %s", action_id)
+            finally:
+                self._due.task_done()
 
     def withdraw(self, action_id: str) -> None:
         self._deliver(lambda: self._send_cancel(action_id))

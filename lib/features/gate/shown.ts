@@ -90,8 +90,10 @@ export async function loadShown(
   const [calls, writes] = [ids(false), ids(true)];
   const bodies = new Map<string, string>();
   if (calls.length > 0) {
-    for (const { eventId, body } of await tx.auditContent.findMany({ where: { eventId: { in: calls } } }))
-      bodies.set(eventId, body);
+    // With Prisma's `in`, each length of list would be compiled and prepared as a statement of its own.
+    const rows = await tx.$queryRaw<{ eventId: string; body: string }[]>`
+      SELECT id AS "eventId", c.body FROM unnest(${calls}::uuid[]) id, LATERAL (SELECT body FROM "AuditContent" WHERE "eventId" = id LIMIT 1) c`;
+    for (const { eventId, body } of rows) bodies.set(eventId, body);
   }
   if (writes.length > 0) {
     const rows = await tx.stagedWrite.findMany({

@@ -1,7 +1,7 @@
 import { SEARCHED_CHARACTERS, searchWords } from "@/lib/core/history/words";
 import { Refusal } from "@/lib/core/refusal";
 import { db, lockByName, transaction, type Tx } from "@/lib/services/db/client";
-import { Prisma } from "@/lib/services/db/generated/client";
+import { Prisma, type Action } from "@/lib/services/db/generated/client";
 import { loadShown } from "../gate/shown";
 import { TRAITS_SQL } from "./traits";
 
@@ -14,10 +14,10 @@ const CHARACTERS_AT_ONCE = 4_000_000;
 const CHANGES_WORDS = ["action.proposed", "action.approved", "action.rejected"];
 
 async function indexActions(tx: Tx, ids: string[]): Promise<void> {
-  const actions = await tx.action.findMany({
-    where: { id: { in: ids } },
-    select: { id: true, kind: true, headline: true, tool: true, reason: true, shownLength: true },
-  });
+  const actions = await tx.$queryRaw<
+    Pick<Action, "id" | "kind" | "headline" | "tool" | "reason" | "shownLength">[]
+  >`
+    SELECT id, kind, headline, tool, reason, "shownLength" FROM "Action" WHERE id = ANY (${ids}::uuid[])`;
   while (actions.length > 0) {
     let size = 0;
     const over = actions.findIndex(({ shownLength }) => (size += shownLength) > CHARACTERS_AT_ONCE);
@@ -33,7 +33,8 @@ async function indexActions(tx: Tx, ids: string[]): Promise<void> {
       INSERT INTO "ActionIndex" ("actionId", words, rules, "callId", traits, "createdAt")
       SELECT made.*, ${TRAITS}, a."createdAt" FROM json_to_recordset(${JSON.stringify(data)}::json) AS made(id uuid, words text[], rules text[], "callId" text),
         LATERAL (SELECT * FROM "Action" WHERE id = made.id LIMIT 1) a
-      ON CONFLICT ("actionId") DO UPDATE SET words = excluded.words, rules = excluded.rules, "callId" = excluded."callId"`;
+      ON CONFLICT ("actionId") DO UPDATE SET words = excluded.words, rules = excluded.rules, "callId" = excluded."callId",
+        traits = excluded.traits`;
   }
 }
 
@@ -70,10 +71,12 @@ function indexBatch(): Promise<number> {
     const changed = taken.flatMap(({ type, actionId }) =>
       actionId && CHANGES_WORDS.includes(type ?? "") ? [actionId] : [],
     );
-    if (changed.length > 0) await indexActions(tx, changed);
-    const touched = taken.flatMap(({ actionId }) => actionId ?? []);
     // A plan prepared while the tables were small would otherwise scan them for every batch.
     await tx.$executeRaw`SET LOCAL enable_seqscan = off`;
+    if (changed.length > 0) await indexActions(tx, changed);
+    const touched = taken.flatMap(({ type, actionId }) =>
+      actionId && !CHANGES_WORDS.includes(type ?? "") ? [actionId] : [],
+    );
     if (touched.length > 0) await refreshTraits(tx, touched);
     return taken.length;
   });
