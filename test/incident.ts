@@ -9,7 +9,7 @@ import { hostOf } from "./host-requests";
 import { scratchHome } from "./scratch-home";
 import { receiveContents, reportProfile } from "@/lib/features/hosts/report";
 import { answerRequest, takeRequests } from "@/lib/features/hosts/requests";
-import { advanceIncident } from "@/lib/features/incidents/advance";
+import { advanceIncident } from "@/lib/features/incidents/steps/advance";
 import { openIncident } from "@/lib/features/incidents/open";
 import { liftSteps, quarantineSkill } from "@/lib/features/incidents/quarantine";
 import { readIncident } from "@/lib/features/incidents/read";

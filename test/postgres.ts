@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import pg from "pg";
-import { startCluster } from "@/cli/launcher/cluster";
+import { startCluster } from "@/cli/launcher/database/cluster";
 import { packageRoot } from "@/cli/package-root";
 import { migrate } from "@/lib/services/db/migrate";
 

@@ -9,7 +9,7 @@ import { restoreDatabase } from "@/lib/services/backup/restore";
 import { closeDb } from "@/lib/services/db/client";
 import { readMigrations } from "@/lib/services/db/migrate";
 import { CHECKPOINT_FILE, resolveTypedPath, writePrivateFile } from "../data-folder";
-import { openStorage } from "../launcher/choose-database";
+import { openStorage } from "../launcher/database/choose-database";
 import { claimFolder, readMark, type DataFolder } from "../launcher/claim-folder";
 import type { Lifetime } from "../launcher/lifetime";
 import { givenSecret, readSecret, SECRET_FILE } from "../launcher/secret";

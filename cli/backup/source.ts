@@ -1,11 +1,16 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { Refusal } from "@/lib/core/refusal";
-import { openStorage } from "../launcher/choose-database";
+import { openStorage } from "../launcher/database/choose-database";
 import { claimFolder, FolderInUse, readMark } from "../launcher/claim-folder";
-import { checkExternalDatabase } from "../launcher/external-database";
+import { checkExternalDatabase } from "../launcher/database/external-database";
 import type { Lifetime } from "../launcher/lifetime";
-import { ENGINE_FOLDERS, type RunningDatabase, SOCKET_NAME, socketUrl } from "../launcher/running-database";
+import {
+  ENGINE_FOLDERS,
+  type RunningDatabase,
+  SOCKET_NAME,
+  socketUrl,
+} from "../launcher/database/running-database";
 import { isListening, openSocketFolder } from "../launcher/socket-folder.js";
 
 export type Source = Pick<RunningDatabase, "url" | "description">;

@@ -6,7 +6,7 @@ import type { Storage } from "@/lib/services/config";
 import { OPERATOR_FILE, errorCode, readOperator, writePrivateFile } from "../data-folder";
 import { causeOf } from "../terminal";
 import { tryLock } from "./folder-lock.js";
-import { ENGINE_FOLDERS } from "./running-database";
+import { ENGINE_FOLDERS } from "./database/running-database";
 
 const MARK_FILE = "countersign.json";
 const markSchema = z.object({

@@ -18,7 +18,7 @@ import { BROKERAGE, runBrokerage } from "../demo/brokerage";
 import { packageRoot } from "../package-root";
 import { checkAddress, parsePort, parsePublicUrl } from "./address";
 import { announcement } from "./announce";
-import { openDatabase } from "./choose-database";
+import { openDatabase } from "./database/choose-database";
 import { claimFolder } from "./claim-folder";
 import { readConnectors } from "./connectors-file";
 import { readDoorSettings } from "./front-door/settings";

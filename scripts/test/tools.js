@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
-import { findPostgres, postgresAccount } from "../../cli/launcher/find-postgres.js";
+import { findPostgres, postgresAccount } from "../../cli/launcher/database/find-postgres.js";
 import { progress, runQuietly } from "../build/run.js";
 
 const isRoot = process.getuid?.() === 0;

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { startCluster } from "@/cli/launcher/cluster";
+import { startCluster } from "@/cli/launcher/database/cluster";
 import { sendSignal } from "@/cli/launcher/processes";
-import { SOCKET_NAME } from "@/cli/launcher/running-database";
+import { SOCKET_NAME } from "@/cli/launcher/database/running-database";
 import { clusterPid } from "../console";
 import { persist } from "./persist";
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Operation } from "./operation";
+import type { Operation } from "./operations/operation";
 import { OPERATIONS } from "./operations";
 
 const problemSchema = z.looseObject({

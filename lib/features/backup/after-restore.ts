@@ -7,7 +7,7 @@ import { db, type Tx } from "@/lib/services/db/client";
 import { newId } from "@/lib/services/db/ids";
 import { judgeHead } from "../audit/head";
 import { move } from "../gate/transition";
-import { endStep } from "../incidents/step";
+import { endStep } from "../incidents/steps/step";
 import { stopOpenTrials } from "../trials/end";
 
 const LONGEST_MS = 600_000;

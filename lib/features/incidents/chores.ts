@@ -1,9 +1,9 @@
 import { LASTING_REQUEST_ANSWERED } from "../hosts/requests";
 import type { Chore } from "../settings/chore";
-import { advanceIncident } from "./advance";
+import { advanceIncident } from "./steps/advance";
 import { keepEvidence } from "./evidence";
 import { inEachOpen } from "./incident";
-import { recordLapses } from "./lapses";
+import { recordLapses } from "./steps/lapses";
 import { findMounts } from "./mounts";
 
 export const INCIDENTS_CHORES: Chore[] = [

@@ -6,7 +6,7 @@ import type { IncidentStep } from "@/lib/services/db/generated/client";
 import { openSealed } from "@/lib/services/host-requests";
 import { MOST_CALLS, type SkillUse } from "./calls";
 import { entriesOf, type Mount } from "./mounts";
-import type { PlannedStep } from "./step";
+import type { PlannedStep } from "./steps/step";
 
 /** One sign that a session had the skill's text. */
 export interface Load {

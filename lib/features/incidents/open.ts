@@ -9,12 +9,12 @@ import { databaseNow, transaction } from "@/lib/services/db/client";
 import type { VersionSource } from "@/lib/services/db/generated/client";
 import { newId } from "@/lib/services/db/ids";
 import { requestDigest } from "../gate/digests";
-import { advanceIncident } from "./advance";
+import { advanceIncident } from "./steps/advance";
 import { keepEvidence, presentFiles, versionsOf } from "./evidence";
 import { lockIncidents, recordFor, sealJson, withOpenIncident } from "./incident";
 import { findMounts } from "./mounts";
 import { searchesOf } from "./plan";
-import { askFor } from "./step";
+import { askFor } from "./steps/step";
 
 /** A version's time is that of its report, which comes a little after the write. */
 const SLACK_SECONDS = 30;

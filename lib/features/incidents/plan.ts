@@ -8,7 +8,7 @@ import type { Tx } from "@/lib/services/db/client";
 import { inertLine } from "../gate/shown";
 import { currentFile } from "../versions/current";
 import { entriesOf, isShared, type Mount } from "./mounts";
-import type { PlannedStep } from "./step";
+import type { PlannedStep } from "./steps/step";
 
 /** Undefined while the file has not arrived, or if it does not read. */
 export async function jobsOf(tx: Tx, profileId: string): Promise<Settings[] | undefined> {

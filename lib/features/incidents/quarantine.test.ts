@@ -9,7 +9,7 @@ import { listAlerts } from "../alerts/list";
 import { proposeAction } from "../gate/propose";
 import { inEachOpen } from "./incident";
 import { job, jobsFile, machine } from "@/test/incident";
-import { recordLapses } from "./lapses";
+import { recordLapses } from "./steps/lapses";
 import { openIncident } from "./open";
 import { liftSteps, quarantineSkill, retryStep } from "./quarantine";
 import { closeIncident, recordReview } from "./review";

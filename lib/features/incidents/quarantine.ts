@@ -4,13 +4,13 @@ import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import type { Tx } from "@/lib/services/db/client";
 import type { Incident, IncidentStep } from "@/lib/services/db/generated/client";
-import { advanceIncident } from "./advance";
+import { advanceIncident } from "./steps/advance";
 import { keepEvidence } from "./evidence";
 import { recordFor, withOpenIncident } from "./incident";
-import { recordLapses } from "./lapses";
+import { recordLapses } from "./steps/lapses";
 import { findMounts } from "./mounts";
 import { planQuarantine, searchesOf } from "./plan";
-import { aboutStep, askFor, isPending, isSameSubject, liftOf, type PlannedStep } from "./step";
+import { aboutStep, askFor, isPending, isSameSubject, liftOf, type PlannedStep } from "./steps/step";
 
 const incidentSchema = z.object({ id: z.uuid() });
 

@@ -17,10 +17,10 @@ import { isOnline } from "../hosts/profile";
 import type { TrialSummary } from "../trials/latest";
 import { keptOf } from "./evidence";
 import { findIncident } from "./incident";
-import { type Lapse, lapsesAmong } from "./lapses";
+import { type Lapse, lapsesAmong } from "./steps/lapses";
 import { findMounts } from "./mounts";
 import { planQuarantine } from "./plan";
-import { isPending, isSameSubject, liftOf } from "./step";
+import { isPending, isSameSubject, liftOf } from "./steps/step";
 import { trialFor } from "./trial";
 
 const PAGE_SIZE = 50;

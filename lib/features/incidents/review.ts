@@ -8,13 +8,13 @@ import { databaseNow, type Tx } from "@/lib/services/db/client";
 import { Prisma, type Incident } from "@/lib/services/db/generated/client";
 import { inertLine } from "../gate/shown";
 import { isOnline } from "../hosts/profile";
-import { advanceIncident } from "./advance";
+import { advanceIncident } from "./steps/advance";
 import { assessmentOf } from "./assess";
 import { keepEvidence } from "./evidence";
 import { findIncident, recordFor, sealJson, withOpenIncident } from "./incident";
-import { recordLapses } from "./lapses";
+import { recordLapses } from "./steps/lapses";
 import { findMounts } from "./mounts";
-import { endStep, PENDING } from "./step";
+import { endStep, PENDING } from "./steps/step";
 import { trialFor } from "./trial";
 
 const reviewSchema = z.object({

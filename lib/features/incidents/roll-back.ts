@@ -13,7 +13,7 @@ import { isPastRetention } from "../versions/missing";
 import { below, keepEvidence, type KeptVersion, loadEvidence, versionsOf } from "./evidence";
 import { findIncident, recordFor, withOpenIncident } from "./incident";
 import { findMounts } from "./mounts";
-import { aboutStep, askFor, PENDING, updateStep } from "./step";
+import { aboutStep, askFor, PENDING, updateStep } from "./steps/step";
 
 const choiceSchema = z.object({
   id: z.uuid(),

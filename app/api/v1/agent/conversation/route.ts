@@ -1,5 +1,5 @@
 import { jsonBody, withToken } from "@/app/api/_http/request";
-import { followConversation, readConversationWanted } from "@/lib/features/gate/follow-conversation";
+import { followConversation, readConversationWanted } from "@/lib/features/gate/propose/follow-conversation";
 
 export const GET = withToken(async ({ actor }) => readConversationWanted(actor));
 

@@ -1,0 +1,129 @@
+import { proposalBodySchema, type Proposal, type Proposed, type WireAction } from "@/lib/core/api/actions";
+import { judgeConduct, type Conduct } from "@/lib/core/conduct/live";
+import { LIMITS } from "@/lib/core/limits";
+import { modeFor } from "@/lib/core/policy";
+import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
+import { assess } from "@/lib/core/risk/assess";
+import { requireAgent, type Actor } from "@/lib/services/auth/actor";
+import { badToken } from "@/lib/services/auth/tokens";
+import { config } from "@/lib/services/config";
+import { db } from "@/lib/services/db/client";
+import { logFault } from "@/lib/services/log";
+import { likelyPolicy, policyAt } from "@/lib/services/policies";
+import { inspectRecord } from "@/lib/services/targets/connector";
+import { noteUnknownTool } from "../../policy/unknown-tools";
+import { canBeStaged } from "../../staged/origin";
+import { planUndo } from "../../undo/prepare";
+import { currentPage, followPage } from "../browser-page";
+import { callDigest, requestDigest, stateDigest } from "../digests";
+import { memoryMentioning } from "./memory";
+import { readStanding } from "./read-standing";
+import { ruleAndRecord } from "./rule-and-record";
+import { inertLine } from "../shown";
+import { wireAction } from "../wire";
+
+const ATTEMPTS = 6;
+
+export async function proposeAction(
+  agent: Actor,
+  input: unknown,
+  idempotencyKey: string | null = null,
+): Promise<Proposed> {
+  requireAgent(agent);
+  const { conversation, ...proposal } = parseOrRefuse(proposalBodySchema, input);
+  refuseLongCommand(proposal);
+  const browser = { agentId: agent.id, session: inertLine(proposal.session), tool: proposal.tool };
+  const request = {
+    agent,
+    proposal,
+    idempotencyKey,
+    digest: callDigest(agent.id, proposal),
+    requestDigest: idempotencyKey && requestDigest(proposal),
+    page: await currentPage(browser),
+  };
+
+  let versioned = await likelyPolicy();
+  // Each further attempt follows a change made by someone else between the read and the write.
+  for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+    const { policy } = versioned;
+    const surroundings = { dataFolder: config.dataFolder, page: request.page };
+    let assessment = assess(proposal, policy, surroundings);
+    const standing = await readStanding(agent, { ...request, assessment }, versioned);
+    if (!standing.tokenLive) throw badToken();
+    const conductOf = (): Conduct | undefined =>
+      conversation &&
+      judgeConduct(conversation, { ...proposal, isChange: !assessment.readOnly }, policy, agent.name);
+    if (standing.earlier) {
+      if (standing.earlier.requestDigest !== request.requestDigest) {
+        throw new Refusal("key_reused", "This Idempotency-Key was already used with another body.");
+      }
+      const earlier = await wireAction(standing.earlier.id);
+      // A retry means that the first answer was lost, so the call has not started and a freeze must still stop it.
+      if (standing.frozen && earlier.state === "released")
+        throw new Refusal("conflict", "The console was frozen after this call was released.");
+      return answered(earlier, conductOf());
+    }
+    if (standing.policyVersion !== versioned.version) {
+      versioned = await policyAt(standing.policyVersion);
+      continue;
+    }
+
+    // A call that is blocked whatever the record holds is not worth a request to a connector.
+    const isStopped = standing.frozen || standing.overRate || assessment.blockedBy;
+    const inspection = isStopped ? undefined : await inspectRecord(proposal, versioned);
+    if (inspection)
+      assessment = assess(proposal, policy, { ...surroundings, inspected: inspection.inspected });
+    const { companion } = standing;
+    const change = { call: proposal, assessment, inspection, companion, seconds: policy.undoSeconds };
+
+    const conduct = conductOf();
+    const facts = {
+      ...standing,
+      lapses: conduct?.findings,
+      mode: modeFor(policy, agent.name),
+      headless: policy.headless,
+      context: proposal.context,
+      willStage: proposal.willStage && canBeStaged(proposal.tool),
+    };
+    const action = await ruleAndRecord(
+      {
+        ...request,
+        ...versioned,
+        assessment,
+        frozen: standing.frozen,
+        lapses: conduct?.lapses,
+        stateDigest: stateDigest(inspection),
+        memory:
+          inspection && companion ? await memoryMentioning(companion.profileId, inspection.names) : undefined,
+        undo: isStopped || assessment.readOnly ? undefined : planUndo(change),
+      },
+      facts,
+    );
+    if (!action) continue;
+    if (action.verdict === "allow") await followPage(db(), browser, proposal.args);
+    if (assessment.unknownTool && !standing.overRate) {
+      await noteUnknownTool(action.tool).catch((error: unknown) =>
+        logFault("Noting an unknown tool failed", error),
+      );
+    }
+    return answered(action, conduct);
+  }
+  throw new Refusal(
+    "unavailable",
+    "The policy or the freeze kept changing while this call was judged. Try again.",
+  );
+}
+
+function answered(action: WireAction, conduct: Conduct | undefined): Proposed {
+  return conduct ? { ...action, conduct: conduct.answer(action) } : action;
+}
+
+function refuseLongCommand({ tool, args: { command } }: Proposal): void {
+  if (
+    tool === "terminal" &&
+    typeof command === "string" &&
+    Buffer.byteLength(command) > LIMITS.commandBytes
+  ) {
+    throw new Refusal("too_large", "The command is over the limit of 1 MiB.");
+  }
+}

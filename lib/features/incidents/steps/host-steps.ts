@@ -1,0 +1,73 @@
+import { hostRequestBodySchema, type HostAnswer, type HostRequestBody } from "@/lib/core/api/host-requests";
+import { parseOrRefuse } from "@/lib/core/refusal";
+import { requireAbility } from "@/lib/services/auth/actor";
+import type { Tx } from "@/lib/services/db/client";
+import type { Incident, IncidentStep } from "@/lib/services/db/generated/client";
+import { newId } from "@/lib/services/db/ids";
+import { openSealed, queueRequest } from "@/lib/services/host-requests";
+import { inertLine } from "../../gate/shown";
+import { sealJson } from "../incident";
+import { undoFor } from "./lift";
+import { entriesOf, findMounts } from "../mounts";
+import { askerOf, endStep, orEndSteps, updateStep } from "./step";
+
+/** Whose pause or lock it is, which after a handover is the other incident. */
+interface HostUndo {
+  holder: string;
+}
+
+async function bodyOf(
+  tx: Tx,
+  incident: Incident,
+  step: IncidentStep,
+  holder: string,
+): Promise<HostRequestBody> {
+  const { kind, lifts, target } = step;
+  if (kind === "pause_job")
+    return { kind: lifts ? "resume_job" : kind, jobId: target, mark: `Countersign incident ${holder}` };
+  if (kind === "lock_folder") return { kind: lifts ? "unlock_folder" : kind, skillFolder: target, holder };
+  return {
+    kind: "find_loads",
+    skills: entriesOf(await findMounts(tx, incident))
+      .map((entry) => entry.slice(0, 1024))
+      .slice(0, 100),
+  };
+}
+
+/** The request waits for the companion for as long as that takes. */
+export async function sendRequest(tx: Tx, incident: Incident, step: IncidentStep): Promise<void> {
+  const undo = step.lifts ? await undoFor<HostUndo>(tx, incident, step) : { holder: incident.id };
+  if (!undo) return;
+  await orEndSteps(tx, incident, [step], async () => {
+    requireAbility(await askerOf(tx, step), "secure");
+    const body = parseOrRefuse(hostRequestBodySchema, await bodyOf(tx, incident, step, undo.holder));
+    const { id: profileId, hostId } = await tx.profile.findUniqueOrThrow({ where: { id: step.profileId! } });
+    const id = newId();
+    await queueRequest(tx, { hostId, profileId }, { id, body });
+    await updateStep(tx, step, { status: "sent", requestId: id });
+  });
+}
+
+export async function collectAnswer(
+  tx: Tx,
+  incident: Incident,
+  step: IncidentStep,
+  id: string,
+): Promise<void> {
+  const request = await tx.hostRequest.findUnique({ where: { id } });
+  if (!request) return endStep(tx, incident, step, "failed", "The request to the companion was lost.");
+  if (!request.sealedAnswer) return;
+  await tx.hostRequest.delete({ where: { id } });
+  const answer = openSealed<HostAnswer<"pause_job" | "find_loads">>(request.sealedAnswer, id);
+  if (answer.status !== "done")
+    return endStep(tx, incident, step, answer.status === "refused" ? "manual" : "failed", answer.reason);
+
+  if ("loads" in answer) {
+    const loads = answer.loads.map((load) => ({ ...load, session: inertLine(load.session) }));
+    await updateStep(tx, step, { sealedData: sealJson(loads, step.id) });
+    return endStep(tx, incident, step, "done", answer.note);
+  }
+  if (step.lifts) return endStep(tx, incident, step, answer.changed ? "done" : "left", answer.note);
+  if (answer.changed) await updateStep(tx, step, { sealedUndo: sealJson({ holder: incident.id }, step.id) });
+  await endStep(tx, incident, step, answer.ineffective ? "manual" : "done", answer.note);
+}
