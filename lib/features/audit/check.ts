@@ -10,7 +10,10 @@ import { reportFindings } from "./findings";
 import { readHead } from "./head";
 import { onSoundHead, sealBatch } from "./seal";
 
-const SLICE = 2000;
+/** A replica checks for as long as it runs, so a step that nobody asked for is small. */
+const SLICE = { steady: 400, hurried: 2000 };
+/** New records are checked in order. If they come faster for long, the oldest are left to the pass. */
+const FURTHEST_BEHIND = 20_000;
 const REST_MS = 5000;
 const HURRY_MS = 2000;
 
@@ -51,17 +54,19 @@ function inTurn(work: (progress: CheckProgress) => Promise<void>): Promise<void>
 
 async function advancePass(progress: CheckProgress, head: OwnCheckpoint): Promise<void> {
   const { log, size } = head;
-  const end = Math.min(size, progress.record + SLICE);
+  const slice = progress.hurried ? SLICE.hurried : SLICE.steady;
+  const end = Math.min(size, progress.record + slice);
   await reportFindings(log, await checkRecords(head, [progress.record, end]));
   progress.record = end;
   if (progress.event !== null) {
-    const { findings, next } = await requeueAfter(log, progress.event, SLICE);
+    const { findings, next } = await requeueAfter(log, progress.event, slice);
     await reportFindings(log, findings);
     progress.event = next;
   }
-  const unseen = Math.max(end, progress.followed, size - SLICE);
-  if (unseen < size) await reportFindings(log, await checkRecords(head, [unseen, size]));
-  progress.followed = size;
+  const unseen = Math.max(end, progress.followed, size - FURTHEST_BEHIND);
+  const followed = Math.min(size, unseen + slice);
+  if (unseen < followed) await reportFindings(log, await checkRecords(head, [unseen, followed]));
+  progress.followed = followed;
   if (end < size || progress.event !== null) return;
   const lastPass = { at: (await databaseNow()).toISOString(), records: size };
   Object.assign(progress, NEW_PASS, { hurried: false, lastPass });
@@ -76,8 +81,8 @@ async function step(progress: CheckProgress): Promise<void> {
     if (head.kind === "broken") await reportFindings(head.log, [head]);
     return;
   }
-  const { log } = head.checkpoint;
-  if (progress.log !== log) Object.assign(progress, NEW_PASS, { log, followed: 0, lastPass: undefined });
+  const { log, size } = head.checkpoint;
+  if (progress.log !== log) Object.assign(progress, NEW_PASS, { log, followed: size - SLICE.steady, lastPass: undefined });
   await reportFindings(log, await checkGuards());
   await advancePass(progress, head.checkpoint);
   await reportFindings(log, await requeueNewest(log));
