@@ -1,7 +1,8 @@
 import type { IncomingMessage, RequestOptions } from "node:http";
 import type { Command } from "commander";
+import { codeOf } from "@/lib/core/errors";
 import { REFUSAL_STATUS, Refusal, type RefusalCode } from "@/lib/core/refusal";
-import { defaultDataFolder, errorCode, readOperator, resolveTypedPath } from "./data-folder";
+import { defaultDataFolder, readOperator, resolveTypedPath } from "./data-folder";
 import { causeOf } from "./terminal";
 
 // Longer than the longest long-poll.
@@ -127,7 +128,7 @@ export class ConsoleClient {
 
   #unreachable(error: unknown): Refusal {
     const message =
-      errorCode(error) === "ECONNREFUSED"
+      codeOf(error) === "ECONNREFUSED"
         ? `No console answers at ${this.url}. Start it, or check the address.`
         : `Could not reach the console at ${this.url} (${causeOf(error).trim()}). Check the address and the network.`;
     return new Refusal("unavailable", message);

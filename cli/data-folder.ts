@@ -1,6 +1,7 @@
 import { readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { codeOf } from "@/lib/core/errors";
 import { Refusal } from "@/lib/core/refusal";
 
 /** How to call the console that runs on a data folder. The token is good for that run only. */
@@ -23,10 +24,6 @@ export function resolveTypedPath(path: string): string {
   return resolve(path.replace(/^~(?=\/|$)/, () => homedir()));
 }
 
-export function errorCode(error: unknown): string | undefined {
-  return (error as NodeJS.ErrnoException | undefined)?.code;
-}
-
 /** The file appears whole or not at all, readable by its owner alone. */
 export function writePrivateFile(path: string, text: string): void {
   const staged = `${path}.new`;
@@ -40,7 +37,7 @@ export function readOperator(data: string): Operator | undefined {
     const { url, token } = JSON.parse(readFileSync(join(data, OPERATOR_FILE), "utf8")) as Partial<Operator>;
     return typeof url === "string" && typeof token === "string" ? { url, token } : undefined;
   } catch (error) {
-    if (errorCode(error) !== "EACCES") return undefined;
+    if (codeOf(error) !== "EACCES") return undefined;
     throw new Refusal(
       "forbidden",
       `This user may not read ${data}. Run this as the user who started the console, or give --url and --token.`,

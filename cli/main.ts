@@ -1,5 +1,6 @@
 // Every command's start pays for what these modules import, so each loads its heavy code inside its action.
 import { Command, CommanderError } from "commander";
+import { codeOf } from "@/lib/core/errors";
 import { version } from "@/package.json";
 import { registerAudit } from "./commands/audit";
 import { registerBackup } from "./commands/backup";
@@ -16,7 +17,6 @@ import { registerSkills } from "./commands/skills";
 import { registerStaged } from "./commands/staged";
 import { registerStart } from "./commands/start";
 import { registerToken } from "./commands/token";
-import { errorCode } from "./data-folder";
 import { causeOf, inertLine } from "./terminal";
 
 /** Exit 1 is a command's own way to say that a check found problems, so no failure may end with it. */
@@ -46,7 +46,7 @@ registerPassword(program);
 
 process.stdout.on("error", (error) => {
   // A reader such as `head` has seen enough.
-  if (errorCode(error) !== "EPIPE") throw error;
+  if (codeOf(error) !== "EPIPE") throw error;
   process.exit();
 });
 

@@ -1,4 +1,5 @@
 import { createInterface } from "node:readline";
+import { messageOf } from "@/lib/core/errors";
 import { makeVisible } from "@/lib/core/text/escape";
 
 /** One line that cannot move the cursor, recolour the terminal or reorder the text round it. Spaces in paths stay. */
@@ -20,5 +21,5 @@ export async function askLine(prompt: string): Promise<string | undefined> {
 /** Node gives an empty message when every address of a host fails. */
 export function causeOf(error: unknown): string {
   if (error instanceof AggregateError) return causeOf(error.errors[0]);
-  return error instanceof Error ? error.message : String(error);
+  return messageOf(error);
 }

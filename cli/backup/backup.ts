@@ -5,13 +5,14 @@ import { dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
 import type pg from "pg";
+import { codeOf } from "@/lib/core/errors";
 import { Refusal } from "@/lib/core/refusal";
 import { countOf } from "@/lib/core/text/words";
 import { dumpDatabase } from "@/lib/services/backup/dump";
 import { Tally } from "@/lib/services/backup/format";
 import { hasTable, refuseUnfinishedRestore, withConnection } from "@/lib/services/db/migrate";
 import { keyedHash } from "@/lib/services/keys";
-import { CHECKPOINT_FILE, errorCode, resolveTypedPath } from "../data-folder";
+import { CHECKPOINT_FILE, resolveTypedPath } from "../data-folder";
 import { givenSecret, readSecret } from "../launcher/secret";
 import { causeOf } from "../terminal";
 import { runJob } from "./job";
@@ -60,7 +61,7 @@ async function writeWhole(path: string, text: AsyncIterable<string>, signal: Abo
     await folder.close();
   } catch (error) {
     await rm(staged, { force: true }).catch(() => undefined);
-    const cause = errorCode(error) === "ENOENT" ? "its folder does not exist" : causeOf(error);
+    const cause = codeOf(error) === "ENOENT" ? "its folder does not exist" : causeOf(error);
     throw new Refusal("unavailable", `${path} was not written: ${cause}.`);
   }
 }

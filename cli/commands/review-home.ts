@@ -1,11 +1,12 @@
 import fs from "node:fs";
 import { basename, join } from "node:path";
+import { messageOf } from "@/lib/core/errors";
 import { bySeverity, type ReviewedEntry, reviewLists } from "@/lib/core/hermes/allowlist";
 import { type Baseline, reviewPosture } from "@/lib/core/hermes/posture";
 import { Refusal } from "@/lib/core/refusal";
 import type { Finding } from "@/lib/core/risk/types";
 import { oneLine } from "@/lib/core/text/escape";
-import { messageOf, readIfPresent } from "@/lib/host/hermes/files";
+import { readIfPresent } from "@/lib/host/hermes/files";
 import { openHome, profileFolders } from "@/lib/host/hermes/home";
 import { readHostFacts } from "@/lib/host/posture/facts";
 

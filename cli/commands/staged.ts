@@ -2,11 +2,11 @@ import { once } from "node:events";
 import fs from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Command } from "commander";
+import { codeOf } from "@/lib/core/errors";
 import type { ReportedItem } from "@/lib/core/staged/report";
 import { visibleEdits } from "@/lib/core/text/escape";
 import { applyEdits } from "@/lib/core/text/edits";
 import { countOf } from "@/lib/core/text/words";
-import { errorCode } from "../data-folder";
 import { inertLine } from "../terminal";
 
 interface Profile {
@@ -20,7 +20,7 @@ function profilesUnder(home: string): Profile[] {
     path = fs.realpathSync(home);
     fs.readdirSync(path);
   } catch (error) {
-    throw new Error(`There is no Hermes home that can be read at ${home} (${errorCode(error)}).`, {
+    throw new Error(`There is no Hermes home that can be read at ${home} (${codeOf(error)}).`, {
       cause: error,
     });
   }

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
+import { codeOf } from "@/lib/core/errors";
 import { Refusal } from "@/lib/core/refusal";
-import { errorCode } from "../data-folder";
 import { causeOf } from "../terminal";
 
 const LOOPBACK_OF: Record<string, string> = { "0.0.0.0": "127.0.0.1", "::": "::1" };
@@ -30,7 +30,7 @@ export function parsePublicUrl(text: string): string {
 }
 
 function whyNot(error: unknown, host: string, port: number): string {
-  switch (errorCode(error)) {
+  switch (codeOf(error)) {
     case "EADDRINUSE":
       return `Port ${port} is in use. Stop what listens there, or choose another with --port.`;
     case "EACCES":

@@ -1,9 +1,10 @@
 import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
+import { codeOf } from "@/lib/core/errors";
 import { Refusal } from "@/lib/core/refusal";
 import type { Storage } from "@/lib/services/config";
-import { OPERATOR_FILE, errorCode, readOperator, writePrivateFile } from "../data-folder";
+import { OPERATOR_FILE, readOperator, writePrivateFile } from "../data-folder";
 import { causeOf } from "../terminal";
 import { tryLock } from "./folder-lock.js";
 import { ENGINE_FOLDERS } from "./database/running-database";
@@ -71,8 +72,8 @@ async function lock(folder: string): Promise<{ path: string; unlock: (() => void
     const path = realpathSync(folder);
     return { path, unlock: await tryLock(join(path, "lock")) };
   } catch (error) {
-    if (errorCode(error) === undefined) throw error;
-    const cause = errorCode(error) === "EEXIST" ? "it is a file" : causeOf(error);
+    if (codeOf(error) === undefined) throw error;
+    const cause = codeOf(error) === "EEXIST" ? "it is a file" : causeOf(error);
     throw new Refusal(
       "invalid",
       `Cannot use ${folder} for data (${cause}). Choose another folder with --data.`,

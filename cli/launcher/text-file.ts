@@ -1,8 +1,8 @@
 import { closeSync, openSync, readSync } from "node:fs";
+import { codeOf } from "@/lib/core/errors";
 import { LIMITS } from "@/lib/core/limits";
 import { Refusal } from "@/lib/core/refusal";
 import { decodeTextFile } from "@/lib/core/text/decode";
-import { errorCode } from "../data-folder";
 import { causeOf } from "../terminal";
 
 const CAUSES: Record<string, string> = {
@@ -34,7 +34,7 @@ export function readTextFile(path: string, what: string): string {
   } catch (error) {
     throw new Refusal(
       "invalid",
-      `Cannot read ${what} ${path}: ${CAUSES[errorCode(error) ?? ""] ?? causeOf(error)}.`,
+      `Cannot read ${what} ${path}: ${CAUSES[codeOf(error) ?? ""] ?? causeOf(error)}.`,
     );
   }
 }

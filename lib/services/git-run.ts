@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
+import { codeOf } from "@/lib/core/errors";
 import { type Remote, withoutCredential } from "@/lib/core/mirror/remote";
 import { stopping } from "./stopping";
 
@@ -89,7 +90,7 @@ export function runGit(call: GitCall): Promise<string> {
       try {
         yield* input;
       } catch (error) {
-        if ((error as NodeJS.ErrnoException).code !== "EPIPE") end(error as Error);
+        if (codeOf(error) !== "EPIPE") end(error as Error);
       }
     };
     pipeline(Readable.from(source(), { objectMode: false }), child.stdin).catch(() => undefined);

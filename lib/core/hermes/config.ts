@@ -1,4 +1,5 @@
 import type { Document } from "yaml";
+import { messageOf } from "../errors";
 import { Refusal } from "../refusal";
 import { parseAsPython } from "./config-dialect";
 
@@ -55,7 +56,7 @@ function valuesOf(document: Document.Parsed): unknown {
   try {
     return document.toJS();
   } catch (error) {
-    const cause = error instanceof Error ? error.message : String(error);
+    const cause = messageOf(error);
     throw new Refusal("invalid", `config.yaml cannot be read: ${cause}.`);
   }
 }

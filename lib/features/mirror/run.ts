@@ -1,3 +1,4 @@
+import { messageOf } from "@/lib/core/errors";
 import { oneLine } from "@/lib/core/text/escape";
 import { maskText } from "@/lib/core/text/mask";
 import { secondsAfter } from "@/lib/core/time";
@@ -32,7 +33,7 @@ function renewLease(): void {
 }
 
 function noteFailure(error: unknown): Promise<void> {
-  const cause = oneLine(maskText(error instanceof Error ? error.message : String(error)), 400);
+  const cause = oneLine(maskText(messageOf(error)), 400);
   return transaction(async (tx) => {
     const where = { id: 1 };
     const { failures, failingSince, alerted } = await tx.mirror.update({

@@ -2,7 +2,7 @@ import fs from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Homes } from "@/lib/core/canary/judge";
-import { codeOf } from "../hermes/files";
+import { codeOf } from "@/lib/core/errors";
 import { isWithin, readRegularFile, realPathOf } from "../staged/read-file";
 import { type Tree, writeTree } from "./tree";
 

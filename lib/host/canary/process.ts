@@ -3,8 +3,8 @@ import { once } from "node:events";
 import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { codeOf } from "@/lib/core/errors";
 import { Refusal } from "@/lib/core/refusal";
-import { codeOf } from "../hermes/files";
 import type { CanaryFolder } from "./folder";
 
 const GRACE_MS = 2000;

@@ -1,10 +1,11 @@
 // Folders held in memory, so that every run starts from the same bytes and no link leads back to their source.
 import fs from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { shownCode } from "@/lib/core/errors";
 import { Refusal } from "@/lib/core/refusal";
 import { SKIPPED_FOLDERS } from "@/lib/core/staged/draft";
 import { groupDigits } from "@/lib/core/text/words";
-import { codeOf, isWithin, readRegularFile, realPathOf } from "../staged/read-file";
+import { isWithin, readRegularFile, realPathOf } from "../staged/read-file";
 
 const MAX_ENTRIES = 20_000;
 const MAX_MIB = 256;
@@ -54,7 +55,7 @@ export async function readTree(folder: string): Promise<{ tree: Tree; leftOut: s
     }
   } catch (error) {
     const { path } = error as NodeJS.ErrnoException;
-    throw path ? new Refusal("invalid", `${path} cannot be read (${codeOf(error)}).`) : error;
+    throw path ? new Refusal("invalid", `${path} cannot be read (${shownCode(error)}).`) : error;
   }
   return { tree, leftOut };
 }

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
+import { messageOf } from "@/lib/core/errors";
 import type { Preview } from "@/lib/core/staged/types";
-import { messageOf } from "../hermes/files";
 import type { Bounds } from "./bounds";
 
 /** Hermes's config can put skills anywhere. A write beyond the companion's folders is invalid, and shows no file. */

@@ -3,8 +3,9 @@ import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import { basename, dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { codeOf } from "@/lib/core/errors";
 import { Refusal } from "@/lib/core/refusal";
-import { codeOf, createFile, type Ownership } from "../hermes/files";
+import { createFile, type Ownership } from "../hermes/files";
 import type { Bounds } from "./bounds";
 
 const BUSY = 75;

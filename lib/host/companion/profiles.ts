@@ -1,9 +1,9 @@
 import { dirname, join } from "node:path";
+import { messageOf } from "@/lib/core/errors";
 import { parseConfig } from "@/lib/core/hermes/config";
 import { writeGates } from "@/lib/core/hermes/gate-settings";
 import { Refusal } from "@/lib/core/refusal";
 import type { Subsystem } from "@/lib/core/staged/types";
-import { messageOf } from "../hermes/files";
 import { type HermesHome, openHome, profileFolders, readConfigText } from "../hermes/home";
 import { readOwnConnection } from "../hermes/plugin-copy";
 import type { Bounds } from "./bounds";

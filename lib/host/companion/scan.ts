@@ -1,11 +1,12 @@
 import fs from "node:fs";
 import { join } from "node:path";
+import { codeOf, messageOf } from "@/lib/core/errors";
 import { cronDefinitions, JOBS_FILE } from "@/lib/core/hermes/cron";
 import { isRefusal } from "@/lib/core/refusal";
 import { sha256 } from "@/lib/core/staged/digest";
 import { STAGED_LIMITS, SUBSYSTEMS } from "@/lib/core/staged/types";
 import { groupDigits } from "@/lib/core/text/words";
-import { codeOf, entryAt, messageOf } from "../hermes/files";
+import { entryAt } from "../hermes/files";
 import type { HermesHome } from "../hermes/home";
 import { skillRoots } from "../staged/read-skills";
 import type { Bounds } from "./bounds";

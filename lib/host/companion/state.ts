@@ -2,8 +2,9 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
+import { codeOf } from "@/lib/core/errors";
 import { Refusal } from "@/lib/core/refusal";
-import { codeOf, createFolder, entryAt, readIfPresent, removeIfEmpty, writeWhole } from "../hermes/files";
+import { createFolder, entryAt, readIfPresent, removeIfEmpty, writeWhole } from "../hermes/files";
 import { type HermesHome, openHome, profileFolders } from "../hermes/home";
 import { type Connection, connectionSchema, readJson } from "../hermes/plugin-copy";
 import { Bounds, STATE_FOLDER } from "./bounds";

@@ -1,19 +1,12 @@
 import { randomBytes } from "node:crypto";
 import fs from "node:fs";
+import { codeOf } from "@/lib/core/errors";
 import { Refusal } from "@/lib/core/refusal";
 
 export interface Ownership {
   uid: number;
   gid: number;
   mode: number;
-}
-
-export function codeOf(error: unknown): string | undefined {
-  return (error as NodeJS.ErrnoException | undefined)?.code;
-}
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
 }
 
 /** What is at a path, without following a link there. */

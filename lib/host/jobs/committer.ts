@@ -1,8 +1,8 @@
 import { dirname } from "node:path";
 import type { JobOutcome } from "@/lib/core/api/host";
+import { messageOf } from "@/lib/core/errors";
 import type { Bounds } from "../companion/bounds";
 import { profileAt } from "../companion/profiles";
-import { messageOf } from "../hermes/files";
 import type { HermesHome } from "../hermes/home";
 import { Coverage } from "../undo/coverage";
 import type { Snapshots } from "../undo/snapshots";

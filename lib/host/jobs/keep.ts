@@ -1,6 +1,6 @@
 // The snapshot of a write that the companion makes itself.
 import type { Kept } from "@/lib/core/api/host-requests";
-import { messageOf } from "../hermes/files";
+import { messageOf } from "@/lib/core/errors";
 import { describe } from "../undo/describe";
 import { outermost, rootAt } from "../undo/locate";
 import { fromRaw, toRaw } from "../undo/raw-path";

@@ -1,12 +1,13 @@
 import fs from "node:fs";
 import { basename, join } from "node:path";
 import type { Job, JobOutcome } from "@/lib/core/api/host";
+import { messageOf } from "@/lib/core/errors";
 import { Refusal } from "@/lib/core/refusal";
 import { byHash, changeDigest } from "@/lib/core/staged/digest";
 import type { Bounds } from "../companion/bounds";
 import { confine } from "../companion/confine";
 import { assertConfigInside, belongsToHome, profileAt } from "../companion/profiles";
-import { entryAt, messageOf } from "../hermes/files";
+import { entryAt } from "../hermes/files";
 import type { HermesHome } from "../hermes/home";
 import { readPreview, type StagedItem } from "../staged/read-previews";
 import { Committer, type Workshop } from "./committer";

@@ -1,10 +1,11 @@
 import fs from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { messageOf } from "@/lib/core/errors";
 import { isSettings } from "@/lib/core/hermes/config";
 import { SKILL_FILE } from "@/lib/core/staged/draft";
 import type { Bounds } from "../companion/bounds";
 import { takeLock } from "../companion/flock";
-import { messageOf, writeWhole } from "../hermes/files";
+import { writeWhole } from "../hermes/files";
 import type { HermesHome } from "../hermes/home";
 import type { Step } from "./journal";
 

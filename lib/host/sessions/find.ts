@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import { basename, join } from "node:path";
+import { codeOf } from "@/lib/core/errors";
 import { Refusal } from "@/lib/core/refusal";
 import { wordSet } from "@/lib/core/text/words";
-import { codeOf } from "../hermes/files";
 import { profileFolders } from "../hermes/home";
 
 export type OnProblem = (path: string, reason: string) => void;

@@ -2,8 +2,8 @@
 // shared memory, so it reads a write-ahead log only as that log's sole owner. It therefore only ever gets a copy.
 import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { codeOf } from "@/lib/core/errors";
 import { Refusal } from "@/lib/core/refusal";
-import { codeOf } from "../hermes/files";
 
 const ATTEMPTS = 8;
 const PAUSE_MS = 125;

@@ -1,8 +1,9 @@
 import { merged, parseTranscript } from "@/lib/core/conduct/transcript";
 import type { AuditMode, Transcript } from "@/lib/core/conduct/types";
+import { codeOf, messageOf } from "@/lib/core/errors";
 import { isRefusal, Refusal } from "@/lib/core/refusal";
 import { decodeTextFile } from "@/lib/core/text/decode";
-import { codeOf, messageOf, readIfPresent } from "../hermes/files";
+import { readIfPresent } from "../hermes/files";
 import { findHistory, type OnProblem } from "./find";
 import { readStateDb } from "./state-db";
 

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { setImmediate as giveWay } from "node:timers/promises";
+import { codeOf } from "@/lib/core/errors";
 import { stampOf } from "../companion/stamp";
-import { codeOf } from "../hermes/files";
 import { historyOfProfile, isDatabase, realPathOf } from "./find";
 
 const FILES_AT_A_TIME = 200;

@@ -1,9 +1,9 @@
 import fs from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
+import { codeOf } from "@/lib/core/errors";
 import { Refusal } from "@/lib/core/refusal";
 import type { Entry } from "@/lib/core/skills/scan";
 import { groupDigits } from "@/lib/core/text/words";
-import { codeOf } from "../hermes/files";
 
 const MAX_FILE_MIB = 2;
 const MAX_ENTRIES = 20_000;

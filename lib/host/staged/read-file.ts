@@ -1,10 +1,6 @@
 import fs from "node:fs";
 import { sep } from "node:path";
 
-export function codeOf(error: unknown): string {
-  return (error as NodeJS.ErrnoException).code ?? "an unknown error";
-}
-
 export function isWithin(path: string, folder: string): boolean {
   return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
 }

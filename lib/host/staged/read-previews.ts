@@ -1,12 +1,13 @@
 import fs from "node:fs";
 import { join, resolve } from "node:path";
+import { codeOf, shownCode } from "@/lib/core/errors";
 import { sha256 } from "@/lib/core/staged/digest";
 import { excerpt, Obstacle } from "@/lib/core/staged/obstacle";
 import { type PendingFile, previewAll, previewAlone } from "@/lib/core/staged/preview";
 import { type Preview, STAGED_LIMITS, type Subsystem, SUBSYSTEMS } from "@/lib/core/staged/types";
 import { countOf, groupDigits } from "@/lib/core/text/words";
 import { entryAt } from "../hermes/files";
-import { codeOf, isWithin, readRegularFile, realPathOf } from "./read-file";
+import { isWithin, readRegularFile, realPathOf } from "./read-file";
 import { ProfileOnDisk } from "./read-profile";
 
 export interface StagedItem {
@@ -56,7 +57,7 @@ function findRecords(home: string, problems: string[]): Found[] {
       if (misnamed) problems.push(`pending/${subsystem}/${excerpt(misnamed)} has a name that is not UTF-8.`);
       return found;
     } catch (error) {
-      problems.push(`pending/${subsystem} cannot be listed (${codeOf(error)}).`);
+      problems.push(`pending/${subsystem} cannot be listed (${shownCode(error)}).`);
       return [];
     }
   });
@@ -88,7 +89,7 @@ function contentOf({ path, stats }: Found): Uint8Array | Obstacle | undefined {
       unreadable(`is over the limit of ${MAX_RECORD_BYTES / MIB} MiB`)
     );
   } catch (error) {
-    return codeOf(error) === "ENOENT" ? undefined : unreadable(`cannot be opened (${codeOf(error)})`);
+    return codeOf(error) === "ENOENT" ? undefined : unreadable(`cannot be opened (${shownCode(error)})`);
   }
 }
 

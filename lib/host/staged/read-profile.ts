@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
+import { messageOf, shownCode } from "@/lib/core/errors";
 import { settingAt } from "@/lib/core/hermes/config";
 import type { ProfileFiles } from "@/lib/core/staged/draft";
 import { excerpt, invalid, Obstacle } from "@/lib/core/staged/obstacle";
@@ -7,7 +8,7 @@ import { isTruthy } from "@/lib/core/staged/python-text";
 import type { WriteSettings } from "@/lib/core/staged/settings";
 import { STAGED_LIMITS } from "@/lib/core/staged/types";
 import { entryAt } from "../hermes/files";
-import { codeOf, isWithin, readRegularFile, realPathOf } from "./read-file";
+import { isWithin, readRegularFile, realPathOf } from "./read-file";
 import { externalRoots, findSkills, readWriteSettings } from "./read-skills";
 
 const USAGE_FILE = "skills/.usage.json";
@@ -21,7 +22,7 @@ function remembered<Result>(find: (key: string) => Result): (key?: string) => Re
       try {
         answers.set(key, find(key));
       } catch (error) {
-        const cause = `${excerpt(key, 300)} cannot be read (${codeOf(error)}).`;
+        const cause = `${excerpt(key, 300)} cannot be read (${shownCode(error)}).`;
         answers.set(key, error instanceof Obstacle ? error : invalid(cause));
       }
     }
@@ -39,7 +40,7 @@ export class ProfileOnDisk implements ProfileFiles {
     try {
       return readWriteSettings(this.home);
     } catch (error) {
-      const cause = excerpt(error instanceof Error ? error.message : String(error), 500);
+      const cause = excerpt(messageOf(error), 500);
       throw invalid(`The profile's limits and folders are unknown until its config reads. ${cause}`);
     }
   });

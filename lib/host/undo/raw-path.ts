@@ -1,8 +1,9 @@
 // A file's name need not be UTF-8. Paths here are "raw": one character for each byte, so that none is lost.
 import fs from "node:fs";
+import { codeOf } from "@/lib/core/errors";
 import { Refusal } from "@/lib/core/refusal";
 import { DESCRIPTORS } from "../companion/bounds";
-import { codeOf, entryAt } from "../hermes/files";
+import { entryAt } from "../hermes/files";
 
 const MOST_LINKS = 40;
 

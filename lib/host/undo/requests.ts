@@ -1,8 +1,8 @@
 import type { HostAnswer, WireHostRequest } from "@/lib/core/api/host-requests";
+import { codeOf, messageOf } from "@/lib/core/errors";
 import { isRefusal } from "@/lib/core/refusal";
 import { profileAt } from "../companion/profiles";
 import { readWorkspaces } from "../companion/state";
-import { codeOf, messageOf } from "../hermes/files";
 import { switchJob } from "../incidents/cron-jobs";
 import { findLoads } from "../incidents/find-loads";
 import { FolderLocks } from "../incidents/folder-locks";

@@ -1,11 +1,11 @@
 import { setImmediate as breathe } from "node:timers/promises";
 import { z } from "zod";
 import { HOST_ANSWERS, type HostAnswer } from "@/lib/core/api/host-requests";
+import { messageOf } from "@/lib/core/errors";
 import { differencesSchema, UNDO_LIMITS } from "@/lib/core/undo/types";
 import { inWords } from "@/lib/core/text/words";
 import type { Bounds } from "../companion/bounds";
 import { Reported } from "../companion/reported";
-import { messageOf } from "../hermes/files";
 import type { HermesHome } from "../hermes/home";
 import type { Workshop } from "../jobs/committer";
 import { Journal } from "../jobs/journal";
