@@ -1,6 +1,6 @@
 import { DEFAULT_POLICY, parsePolicy, type Policy } from "@/lib/core/policy";
 import { refuseFile } from "@/lib/core/policy/refuse-file";
-import { readTextFile } from "./launcher/text-file";
+import { readTextFile } from "./text-file";
 
 export function policyFrom(text: string, what: string): Policy {
   const parsed = parsePolicy(text);

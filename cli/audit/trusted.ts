@@ -2,8 +2,8 @@ import { looksLikeVerifierKey, parseVerifierKey, type VerifierKey } from "@/lib/
 import { fieldsOf, openCheckpoint } from "@/lib/core/merkle/verdict";
 import type { KeptCheckpoint } from "@/lib/core/merkle/verify-export";
 import { Refusal } from "@/lib/core/refusal";
-import { readTextFile } from "../launcher/text-file";
 import { inertLine } from "../terminal";
+import { readTextFile } from "../text-file";
 import { readLines } from "./lines";
 import { showProgress } from "./progress";
 

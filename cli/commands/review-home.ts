@@ -6,7 +6,7 @@ import { type Baseline, reviewPosture } from "@/lib/core/hermes/posture";
 import { Refusal } from "@/lib/core/refusal";
 import type { Finding } from "@/lib/core/risk/types";
 import { oneLine } from "@/lib/core/text/escape";
-import { readIfPresent } from "@/lib/host/hermes/files";
+import { readIfPresent } from "@/lib/host/files";
 import { openHome, profileFolders } from "@/lib/host/hermes/home";
 import { readHostFacts } from "@/lib/host/posture/facts";
 

@@ -4,7 +4,7 @@ import { activeJobs, type GatedJob } from "@/lib/core/grants/cron-jobs";
 import { reviewEntries } from "@/lib/core/hermes/allowlist";
 import { parseConfig } from "@/lib/core/hermes/config";
 import { maskText } from "@/lib/core/text/mask";
-import { readIfPresent } from "@/lib/host/hermes/files";
+import { readIfPresent } from "@/lib/host/files";
 import type { HermesHome } from "@/lib/host/hermes/home";
 import { say } from "../connecting/dialogue";
 import { causeOf } from "../terminal";

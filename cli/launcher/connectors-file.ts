@@ -3,7 +3,7 @@ import { parseConnectors } from "@/lib/core/connectors/file";
 import type { Connector } from "@/lib/core/connectors/types";
 import { Refusal } from "@/lib/core/refusal";
 import { countOf } from "@/lib/core/text/words";
-import { readTextFile } from "./text-file";
+import { readTextFile } from "../text-file";
 
 export function readConnectors(path: string, variables: Record<string, string | undefined>): Connector[] {
   const parsed = parseConnectors(readTextFile(path, "the connectors file"), variables, dirname(path));

@@ -16,6 +16,7 @@ import {
 } from "../data-folder";
 import { BROKERAGE, runBrokerage } from "../demo/brokerage";
 import { packageRoot } from "../package-root";
+import { readTextFile } from "../text-file";
 import { checkAddress, parsePort, parsePublicUrl } from "./address";
 import { announcement } from "./announce";
 import { openDatabase } from "./database/choose-database";
@@ -24,7 +25,6 @@ import { readConnectors } from "./connectors-file";
 import { readDoorSettings } from "./front-door/settings";
 import type { Lifetime } from "./lifetime";
 import { givenSecret, storedSecret } from "./secret";
-import { readTextFile } from "./text-file";
 import { buildWebApp, startWebServer } from "./web-server";
 
 export interface StartOptions {

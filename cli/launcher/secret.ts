@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { Refusal } from "@/lib/core/refusal";
 import { withConnection } from "@/lib/services/db/migrate";
 import { writePrivateFile } from "../data-folder";
-import { readTextFile } from "./text-file";
+import { readTextFile } from "../text-file";
 
 export const SECRET_FILE = "secret";
 const SHORTEST = 32;

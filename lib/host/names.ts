@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { hostname, networkInterfaces } from "node:os";
-import { readIfPresent } from "./hermes/files";
+import { readIfPresent } from "./files";
 
 /** Names for this machine, and for the agent in a folder of it, that no other machine will choose. */
 export function namesFor(kind: string, folder: string): { host: string; agent: string } {

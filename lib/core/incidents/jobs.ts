@@ -2,7 +2,7 @@
 import { scalarText, isSettings, type Settings } from "../hermes/config";
 import { Refusal } from "../refusal";
 import { isInSkill, refersToSkill } from "../risk/quarantine";
-import { isTruthy } from "../staged/python-text";
+import { isTruthy } from "../text/python";
 
 export interface JobsFile {
   /** The whole file, of which `jobs` are parts. */

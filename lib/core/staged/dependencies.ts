@@ -1,7 +1,7 @@
+import { withLf } from "../text/python";
 import type { Draft } from "./draft";
 import { type Need, Obstacle } from "./obstacle";
 import { type Applied, lineageOf, type Step, tryWrite } from "./outcome";
-import { withLf } from "./python-text";
 import { type Claim, type Patch, PATCH_CONTEXT, type Write } from "./write";
 
 /** Bounds the search for one record, so that a backlog on one file stays quick. */

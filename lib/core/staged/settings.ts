@@ -1,6 +1,6 @@
 import { settingAt, type Settings } from "../hermes/config";
 import { isOn, wholeNumber } from "../hermes/posture/coerce";
-import { isTruthy } from "./python-text";
+import { isTruthy } from "../text/python";
 
 export type MemoryFile = "MEMORY.md" | "USER.md";
 

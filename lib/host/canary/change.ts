@@ -4,7 +4,7 @@ import { basename, dirname, join, relative, resolve } from "node:path";
 import { Refusal } from "@/lib/core/refusal";
 import { SKILL_FILE } from "@/lib/core/staged/draft";
 import type { Preview } from "@/lib/core/staged/types";
-import { isWithin } from "../staged/read-file";
+import { isWithin } from "../paths";
 import type { Clone } from "./clone";
 import { readTree, type Tree, type TreeFile, under } from "./tree";
 

@@ -8,7 +8,7 @@ import { isRefusal, Refusal } from "@/lib/core/refusal";
 import { decodeTextFile } from "@/lib/core/text/decode";
 import { countOf } from "@/lib/core/text/words";
 import type { Bounds } from "../companion/bounds";
-import { readIfPresent } from "../hermes/files";
+import { readIfPresent } from "../files";
 import { type HermesHome, readConfigText } from "../hermes/home";
 import { readVariables } from "../hermes/variables";
 import { skillRoots } from "../staged/read-skills";

@@ -3,7 +3,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Homes } from "@/lib/core/canary/judge";
 import { codeOf } from "@/lib/core/errors";
-import { isWithin, readRegularFile, realPathOf } from "../staged/read-file";
+import { readRegularFile } from "../files";
+import { isWithin, realPathOf } from "../paths";
 import { type Tree, writeTree } from "./tree";
 
 /** Hermes shows the model its folders, so this name must not announce a trial. */

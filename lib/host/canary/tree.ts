@@ -5,7 +5,8 @@ import { shownCode } from "@/lib/core/errors";
 import { Refusal } from "@/lib/core/refusal";
 import { SKIPPED_FOLDERS } from "@/lib/core/staged/draft";
 import { groupDigits } from "@/lib/core/text/words";
-import { isWithin, readRegularFile, realPathOf } from "../staged/read-file";
+import { readRegularFile } from "../files";
+import { isWithin, realPathOf } from "../paths";
 
 const MAX_ENTRIES = 20_000;
 const MAX_MIB = 256;

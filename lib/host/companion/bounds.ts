@@ -2,8 +2,8 @@ import fs from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { Refusal } from "@/lib/core/refusal";
 import { STAGED_LIMITS } from "@/lib/core/staged/types";
-import { entryAt } from "../hermes/files";
-import { isWithin } from "../staged/read-file";
+import { entryAt } from "../files";
+import { isWithin } from "../paths";
 
 const { O_RDONLY, O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK } = fs.constants;
 export const DESCRIPTORS = fs.existsSync("/proc/self/fd") ? "/proc/self/fd" : undefined;

@@ -5,7 +5,7 @@ import { basename, dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf } from "@/lib/core/errors";
 import { Refusal } from "@/lib/core/refusal";
-import { createFile, type Ownership } from "../hermes/files";
+import { createFile, type Ownership } from "../files";
 import type { Bounds } from "./bounds";
 
 const BUSY = 75;

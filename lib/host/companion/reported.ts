@@ -2,9 +2,9 @@ import { dirname, join, relative } from "node:path";
 import { isTrackedName } from "@/lib/core/files/tracked";
 import { Refusal } from "@/lib/core/refusal";
 import { SKILL_FILE } from "@/lib/core/staged/draft";
-import { entryAt } from "../hermes/files";
+import { entryAt } from "../files";
 import type { HermesHome } from "../hermes/home";
-import { isWithin } from "../staged/read-file";
+import { isWithin } from "../paths";
 import { skillRoots } from "../staged/read-skills";
 import type { Bounds } from "./bounds";
 

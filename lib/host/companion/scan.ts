@@ -6,7 +6,7 @@ import { isRefusal } from "@/lib/core/refusal";
 import { sha256 } from "@/lib/core/staged/digest";
 import { STAGED_LIMITS, SUBSYSTEMS } from "@/lib/core/staged/types";
 import { groupDigits } from "@/lib/core/text/words";
-import { entryAt } from "../hermes/files";
+import { entryAt } from "../files";
 import type { HermesHome } from "../hermes/home";
 import { skillRoots } from "../staged/read-skills";
 import type { Bounds } from "./bounds";

@@ -4,9 +4,9 @@ import { join } from "node:path";
 import { z } from "zod";
 import { codeOf } from "@/lib/core/errors";
 import { Refusal } from "@/lib/core/refusal";
-import { createFolder, entryAt, readIfPresent, removeIfEmpty, writeWhole } from "../hermes/files";
+import { createFolder, entryAt, readIfPresent, readJson, removeIfEmpty, writeWhole } from "../files";
 import { type HermesHome, openHome, profileFolders } from "../hermes/home";
-import { type Connection, connectionSchema, readJson } from "../hermes/plugin-copy";
+import { type Connection, connectionSchema } from "../hermes/plugin-copy";
 import { Bounds, STATE_FOLDER } from "./bounds";
 import { takeLock, tryFlock } from "./flock";
 

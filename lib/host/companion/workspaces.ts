@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { parseConfig, settingAt } from "@/lib/core/hermes/config";
 import { Refusal } from "@/lib/core/refusal";
 import { type HermesHome, readConfigText } from "../hermes/home";
-import { isWithin, realPathOf } from "../staged/read-file";
+import { isWithin, realPathOf } from "../paths";
 
 export function isFolder(path: string): boolean {
   return fs.existsSync(path) && fs.statSync(path).isDirectory();

@@ -3,8 +3,8 @@ import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { PLUGIN_NAME } from "@/lib/core/hermes/gate-settings";
 import { Refusal } from "@/lib/core/refusal";
+import { readIfPresent } from "../files";
 import { namesFor } from "../names";
-import { readIfPresent } from "./files";
 
 /** One Hermes profile's folder. */
 export interface HermesHome {

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { dirname, join } from "node:path";
 import type { ConnectStep } from "@/lib/core/hermes/gate-settings";
 import { Refusal } from "@/lib/core/refusal";
-import { createFile, createFolder, entryAt, replaceFile } from "./files";
+import { createFile, createFolder, entryAt, replaceFile } from "../files";
 import { type HermesHome, readConfigText } from "./home";
 import { type Connection, readReceipt, type Receipt, writeCopy } from "./plugin-copy";
 

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { editRecordSchema } from "@/lib/core/hermes/config-undo";
-import { createFile, createFolder, entryAt, readIfPresent } from "./files";
+import { createFile, createFolder, entryAt, readIfPresent, readJson } from "../files";
 import type { HermesHome } from "./home";
 
 const SETTINGS = "settings.json";
@@ -25,15 +25,6 @@ const receiptSchema = z.object({
   createdPlugins: z.boolean(),
 });
 export type Receipt = z.output<typeof receiptSchema>;
-
-export function readJson<T extends z.ZodType>(file: string, schema: T): z.output<T> | undefined {
-  const text = readIfPresent(file)?.toString() ?? "";
-  try {
-    return schema.parse(JSON.parse(text.replace(/^\uFEFF/, "")));
-  } catch {
-    return undefined;
-  }
-}
 
 /** Undefined when missing or damaged. */
 export function readConnection(home: HermesHome): Connection | undefined {

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { undoEdits } from "@/lib/core/hermes/config-undo";
 import { planDisconnect } from "@/lib/core/hermes/gate-settings";
 import { sha256 } from "@/lib/core/staged/digest";
-import { entryAt, readIfPresent, removeIfEmpty, replaceFile } from "./files";
+import { entryAt, readIfPresent, removeIfEmpty, replaceFile } from "../files";
 import { type HermesHome, readConfigText } from "./home";
 import { readReceipt } from "./plugin-copy";
 

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { decodeTextFile } from "@/lib/core/text/decode";
-import { readIfPresent } from "./files";
+import { readIfPresent } from "../files";
 import type { HermesHome } from "./home";
 
 const ASSIGNMENT = /^[ \t]*(?:export[ \t]+)?(\w+)[ \t]*=[ \t]*(?:"((?:\\[^]|[^"\\])*)"|'([^']*)'|(.*))/gm;

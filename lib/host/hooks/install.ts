@@ -11,7 +11,7 @@ import {
   readIfPresent,
   replaceFile,
   writeWhole,
-} from "../hermes/files";
+} from "../files";
 import type { HookConnection, HookHome } from "./home";
 
 export const scriptOf = ({ path }: HookHome): string => join(path, HOOK_SCRIPT);

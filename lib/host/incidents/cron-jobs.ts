@@ -14,7 +14,7 @@ import { Refusal } from "@/lib/core/refusal";
 import { sha256 } from "@/lib/core/staged/digest";
 import type { Bounds } from "../companion/bounds";
 import { locateSingle } from "../companion/reported";
-import { writeWhole } from "../hermes/files";
+import { writeWhole } from "../files";
 import type { HermesHome } from "../hermes/home";
 import type { Workshop } from "../jobs/committer";
 import { withLocks } from "../jobs/locks";

@@ -4,7 +4,7 @@ import { type HostAnswer, MOST_SKILL_LOADS, type SkillLoad } from "@/lib/core/ap
 import { howLoaded } from "@/lib/core/incidents/loads";
 import { groupDigits } from "@/lib/core/text/words";
 import type { Bounds } from "../companion/bounds";
-import { entryAt } from "../hermes/files";
+import { entryAt } from "../files";
 import type { HermesHome } from "../hermes/home";
 import { storedSessions } from "../sessions/state-db";
 

@@ -8,10 +8,9 @@ import { sha256 } from "@/lib/core/staged/digest";
 import { countOf } from "@/lib/core/text/words";
 import type { Bounds } from "../companion/bounds";
 import { makeStateFolder, stateFolder } from "../companion/state";
-import { entryAt, writeWhole } from "../hermes/files";
+import { entryAt, readJson, writeWhole } from "../files";
 import type { HermesHome } from "../hermes/home";
-import { readJson } from "../hermes/plugin-copy";
-import { isWithin } from "../staged/read-file";
+import { isWithin } from "../paths";
 import { skillRoots } from "../staged/read-skills";
 import { modeAt, setMode, skillEntries, WRITE_BITS } from "./modes";
 

@@ -6,7 +6,7 @@ import { SKILL_FILE } from "@/lib/core/staged/draft";
 import { STAGED_LIMITS } from "@/lib/core/staged/types";
 import { groupDigits } from "@/lib/core/text/words";
 import type { Bounds } from "../companion/bounds";
-import { entryAt } from "../hermes/files";
+import { entryAt } from "../files";
 
 const { O_RDONLY, O_NOFOLLOW, O_NONBLOCK } = fs.constants;
 const MOST_ENTRIES = 2 * STAGED_LIMITS.filesPerProfile;

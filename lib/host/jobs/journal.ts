@@ -5,7 +5,7 @@ import { z } from "zod";
 import { jobOutcomeSchema } from "@/lib/core/api/host";
 import type { Bounds } from "../companion/bounds";
 import { stateFolder } from "../companion/state";
-import { writeWhole } from "../hermes/files";
+import { writeWhole } from "../files";
 import type { HermesHome } from "../hermes/home";
 
 const LARGEST_ENTRY = 256 * 2 ** 20;

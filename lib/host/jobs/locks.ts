@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import { Refusal } from "@/lib/core/refusal";
 import type { Bounds } from "../companion/bounds";
 import { takeLock } from "../companion/flock";
-import { entryAt } from "../hermes/files";
+import { entryAt } from "../files";
 import type { HermesHome } from "../hermes/home";
 import { makeFolder } from "./transaction";
 

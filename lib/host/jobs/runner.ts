@@ -7,7 +7,7 @@ import { byHash, changeDigest } from "@/lib/core/staged/digest";
 import type { Bounds } from "../companion/bounds";
 import { confine } from "../companion/confine";
 import { assertConfigInside, belongsToHome, profileAt } from "../companion/profiles";
-import { entryAt } from "../hermes/files";
+import { entryAt } from "../files";
 import type { HermesHome } from "../hermes/home";
 import { readPreview, type StagedItem } from "../staged/read-previews";
 import { Committer, type Workshop } from "./committer";

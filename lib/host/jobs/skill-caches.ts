@@ -5,7 +5,7 @@ import { isSettings } from "@/lib/core/hermes/config";
 import { SKILL_FILE } from "@/lib/core/staged/draft";
 import type { Bounds } from "../companion/bounds";
 import { takeLock } from "../companion/flock";
-import { writeWhole } from "../hermes/files";
+import { writeWhole } from "../files";
 import type { HermesHome } from "../hermes/home";
 import type { Step } from "./journal";
 

@@ -3,7 +3,7 @@ import { basename, dirname, join } from "node:path";
 import { isRefusal } from "@/lib/core/refusal";
 import { sha256 } from "@/lib/core/staged/digest";
 import type { Bounds } from "../companion/bounds";
-import { createFile, entryAt, type Ownership } from "../hermes/files";
+import { createFile, entryAt, type Ownership } from "../files";
 import type { Step } from "./journal";
 
 /** A staged record can be larger than any file that it would write. */

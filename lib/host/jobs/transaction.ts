@@ -2,7 +2,7 @@ import { basename, dirname } from "node:path";
 import type { JobOutcome } from "@/lib/core/api/host";
 import { messageOf } from "@/lib/core/errors";
 import type { Bounds } from "../companion/bounds";
-import { createFolder, type Ownership, removeIfEmpty } from "../hermes/files";
+import { createFolder, type Ownership, removeIfEmpty } from "../files";
 import type { Entry, Journal } from "./journal";
 import { Swap } from "./swap";
 

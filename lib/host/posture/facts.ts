@@ -7,7 +7,7 @@ import { isLooseSwitch } from "@/lib/core/hermes/posture/openings";
 import { sha256 } from "@/lib/core/staged/digest";
 import { writeSettings } from "@/lib/core/staged/settings";
 import { STAGED_LIMITS } from "@/lib/core/staged/types";
-import { entryAt } from "../hermes/files";
+import { entryAt } from "../files";
 import { type HermesHome, openHome, readConfigText } from "../hermes/home";
 import { readConnection } from "../hermes/plugin-copy";
 import { readVariables } from "../hermes/variables";

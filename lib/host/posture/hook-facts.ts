@@ -7,9 +7,9 @@ import { type HostFacts, MOST_FACTS } from "@/lib/core/hermes/posture/facts";
 import { SCRIPT_NAME, shellHooks } from "@/lib/core/hermes/posture/hooks";
 import { sha256 } from "@/lib/core/staged/digest";
 import { STAGED_LIMITS } from "@/lib/core/staged/types";
+import { readJson, readRegularFile } from "../files";
 import type { HermesHome } from "../hermes/home";
-import { readJson } from "../hermes/plugin-copy";
-import { readRegularFile, realPathOf } from "../staged/read-file";
+import { realPathOf } from "../paths";
 
 /** Whether the bytes at a real path may be read, in order to hash them. */
 export type MayRead = (path: string) => boolean;

@@ -3,7 +3,7 @@ import type { AuditMode, Transcript } from "@/lib/core/conduct/types";
 import { codeOf, messageOf } from "@/lib/core/errors";
 import { isRefusal, Refusal } from "@/lib/core/refusal";
 import { decodeTextFile } from "@/lib/core/text/decode";
-import { readIfPresent } from "../hermes/files";
+import { readIfPresent } from "../files";
 import { findHistory, type OnProblem } from "./find";
 import { readStateDb } from "./state-db";
 

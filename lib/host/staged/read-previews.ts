@@ -6,8 +6,8 @@ import { excerpt, Obstacle } from "@/lib/core/staged/obstacle";
 import { type PendingFile, previewAll, previewAlone } from "@/lib/core/staged/preview";
 import { type Preview, STAGED_LIMITS, type Subsystem, SUBSYSTEMS } from "@/lib/core/staged/types";
 import { countOf, groupDigits } from "@/lib/core/text/words";
-import { entryAt } from "../hermes/files";
-import { isWithin, readRegularFile, realPathOf } from "./read-file";
+import { entryAt, readRegularFile } from "../files";
+import { isWithin, realPathOf } from "../paths";
 import { ProfileOnDisk } from "./read-profile";
 
 export interface StagedItem {

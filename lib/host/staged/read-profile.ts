@@ -4,11 +4,11 @@ import { messageOf, shownCode } from "@/lib/core/errors";
 import { settingAt } from "@/lib/core/hermes/config";
 import type { ProfileFiles } from "@/lib/core/staged/draft";
 import { excerpt, invalid, Obstacle } from "@/lib/core/staged/obstacle";
-import { isTruthy } from "@/lib/core/staged/python-text";
 import type { WriteSettings } from "@/lib/core/staged/settings";
 import { STAGED_LIMITS } from "@/lib/core/staged/types";
-import { entryAt } from "../hermes/files";
-import { isWithin, readRegularFile, realPathOf } from "./read-file";
+import { isTruthy } from "@/lib/core/text/python";
+import { entryAt, readRegularFile } from "../files";
+import { isWithin, realPathOf } from "../paths";
 import { externalRoots, findSkills, readWriteSettings } from "./read-skills";
 
 const USAGE_FILE = "skills/.usage.json";

@@ -5,7 +5,7 @@ import { parseConfig } from "@/lib/core/hermes/config";
 import { SKILL_FILE, SKIPPED_FOLDERS, SUPPORT_FOLDERS } from "@/lib/core/staged/draft";
 import { type WriteSettings, writeSettings } from "@/lib/core/staged/settings";
 import { openHome, readConfigText } from "../hermes/home";
-import { realPathOf } from "./read-file";
+import { realPathOf } from "../paths";
 
 /** Throws if config.yaml is there and does not read. */
 export function readWriteSettings(profileHome: string): WriteSettings {

@@ -1,7 +1,7 @@
 import { basename, join, relative } from "node:path";
 import { type Bounds, STATE_FOLDER } from "../companion/bounds";
 import type { HermesHome } from "../hermes/home";
-import { isWithin } from "../staged/read-file";
+import { isWithin } from "../paths";
 import { fromRaw } from "./raw-path";
 import type { Root } from "./tree";
 

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { codeOf } from "@/lib/core/errors";
 import { Refusal } from "@/lib/core/refusal";
 import { DESCRIPTORS } from "../companion/bounds";
-import { entryAt } from "../hermes/files";
+import { entryAt } from "../files";
 
 const MOST_LINKS = 40;
 

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { entryAt } from "../hermes/files";
+import { entryAt } from "../files";
 import { conflictsIn, type Group, isModeOnly } from "./changes";
 import { bytesOf, fromRaw, inRealFolder, isRealFolder, type Named, namesIn, statAt } from "./raw-path";
 import type { State } from "./tree";

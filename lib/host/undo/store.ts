@@ -7,7 +7,7 @@ import { sha256 } from "@/lib/core/staged/digest";
 import { groupDigits } from "@/lib/core/text/words";
 import type { Bounds } from "../companion/bounds";
 import { makeStateFolder, snapshotFolder } from "../companion/state";
-import { createFile, createFolder, entryAt, removeIfEmpty, writeWhole } from "../hermes/files";
+import { createFile, createFolder, entryAt, removeIfEmpty, writeWhole } from "../files";
 import type { HermesHome } from "../hermes/home";
 import { changeSchema } from "./changes";
 import { overlap, type Root, rootSchema, type State, stateSchema } from "./tree";

@@ -6,8 +6,8 @@ import { Refusal } from "@/lib/core/refusal";
 import { sha256 } from "@/lib/core/staged/digest";
 import { groupDigits } from "@/lib/core/text/words";
 import { UNDO_LIMITS } from "@/lib/core/undo/types";
-import { entryAt } from "../hermes/files";
-import { isWithin, readRegularFile } from "../staged/read-file";
+import { entryAt, readRegularFile } from "../files";
+import { isWithin } from "../paths";
 import { fromRaw, inRealFolder, isRealFolder, type Named, namesIn } from "./raw-path";
 
 /** What a job or a restore keeps beside a file while it works. */

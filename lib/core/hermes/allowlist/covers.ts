@@ -1,4 +1,4 @@
-import { strip } from "../../staged/python-text";
+import { strip } from "../../text/python";
 import { classesNamedBy, classesOf } from "./rule-keys";
 import type { Homes } from "./spellings";
 import { compoundCause, textMatcher } from "./text-match";

@@ -1,6 +1,6 @@
 import { type Finding, HOLD_SCORE } from "../../risk/types";
-import { strip } from "../../staged/python-text";
 import { oneLine } from "../../text/escape";
+import { strip } from "../../text/python";
 import type { HermesConfig } from "../config";
 import { fnmatch } from "./fnmatch";
 import { DENY_PATH, lineFinder, readList, stringsOf } from "./lists";

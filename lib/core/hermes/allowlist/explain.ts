@@ -1,6 +1,6 @@
 import type { EntryKind } from "../../api/allowlist";
 import type { CallContext } from "../../risk/types";
-import { strip } from "../../staged/python-text";
+import { strip } from "../../text/python";
 import { type HermesConfig, isSettings, listAt } from "../config";
 import { deniedSpelling, denyGlobs, overMatches, underMatches } from "./deny";
 import { ALLOWLIST_PATH, DENY_PATH, entriesOf, readList } from "./lists";

@@ -1,9 +1,9 @@
 import type { EntryKind } from "../../api/allowlist";
 import { isGlob } from "../../policy/glob";
 import { HOLD_SCORE, type Severity } from "../../risk/types";
-import { strip } from "../../staged/python-text";
 import { oneLine } from "../../text/escape";
 import { maskText } from "../../text/mask";
+import { strip } from "../../text/python";
 import { groupDigits, inWords } from "../../text/words";
 import { fnmatch } from "./fnmatch";
 import {

@@ -1,5 +1,5 @@
 import { isGlob } from "../../policy/glob";
-import { strip } from "../../staged/python-text";
+import { strip } from "../../text/python";
 import { fnmatch } from "./fnmatch";
 
 const PART = /'([^']*)'|"((?:\\[^]|[^"\\])*)"|\\([^]?)|\$\(|&&|\|\||[;&|<>`\n\r'"]/g;

@@ -1,4 +1,4 @@
-import { isTruthy } from "../../staged/python-text";
+import { isTruthy } from "../../text/python";
 
 export function asWord(written: unknown): string {
   return typeof written === "string" ? written.trim().toLowerCase() : "";

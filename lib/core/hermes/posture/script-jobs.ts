@@ -1,4 +1,4 @@
-import { isTruthy } from "../../staged/python-text";
+import { isTruthy } from "../../text/python";
 import { isSettings, listAt } from "../config";
 import { shown } from "./shown";
 

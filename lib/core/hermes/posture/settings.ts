@@ -1,6 +1,6 @@
 // The single-valued settings that matter, each with Hermes's own default and its own way of reading the value.
+import { isTruthy } from "../../text/python";
 import { asWord, isOn, wholeNumber } from "./coerce";
-import { isTruthy } from "../../staged/python-text";
 import { scalarText, type ConfigPath, settingAt, type Settings } from "../config";
 import { writeGates } from "../gate-settings";
 import { shown } from "./shown";

@@ -1,10 +1,10 @@
 import type { Settings } from "../../hermes/config";
 import { filteredByHermes } from "../../scan/memory-filter";
+import { codePoints, isLongerThan, strip } from "../../text/python";
 import { groupDigits } from "../../text/words";
 import type { Draft } from "../draft";
 import { invalid, Obstacle, quoted } from "../obstacle";
 import { inTurn, isBatch, missing, operationsOf, textAt } from "../payload";
-import { codePoints, isLongerThan, strip } from "../python-text";
 import type { MemoryFile, WriteSettings } from "../settings";
 import type { Claim, Write } from "../write";
 import { DELIMITER_SIZE, type MemoryEntries, parseEntries, sizeOf, tagged, untagged } from "./entries";

@@ -1,6 +1,6 @@
+import { codePoints, strip, stripEnd, withCrlf, withLf } from "../../text/python";
 import { wordSet } from "../../text/words";
 import { invalid, quoted } from "../obstacle";
-import { codePoints, strip, stripEnd, withCrlf, withLf } from "../python-text";
 
 const DELIMITER = "\n§\n";
 const ANY_DELIMITER = /(?:\r\n?|\n)§(?:\r\n?|\n)/;

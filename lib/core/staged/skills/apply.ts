@@ -1,8 +1,8 @@
 import type { Settings } from "../../hermes/config";
+import { withLf } from "../../text/python";
 import { type Draft, SKILL_FILE } from "../draft";
 import { excerpt, invalid, Obstacle } from "../obstacle";
 import { inTurn } from "../payload";
-import { withLf } from "../python-text";
 import { STAGED_LIMITS } from "../types";
 import type { Claim, Write } from "../write";
 import { checkFrontMatter } from "./front-matter";

@@ -1,5 +1,5 @@
+import { codePoints, strip } from "../../text/python";
 import { excerpt, invalid } from "../obstacle";
-import { codePoints, strip } from "../python-text";
 import { readPythonYaml } from "./python-yaml";
 
 const DESCRIPTION_LIMIT = 1024;

@@ -1,10 +1,10 @@
 import { Buffer } from "node:buffer";
 import type { Settings } from "../../hermes/config";
+import { codePoints, isLongerThan, isTruthy, strip } from "../../text/python";
 import { groupDigits } from "../../text/words";
 import { SKILL_FILE, SUPPORT_FOLDERS } from "../draft";
 import { excerpt, invalid, Obstacle, quoted } from "../obstacle";
 import { inTurn, missing, operationsOf, textAt } from "../payload";
-import { codePoints, isLongerThan, isTruthy, strip } from "../python-text";
 import { checkFrontMatter } from "./front-matter";
 
 export const MAX_CHARACTERS = 100_000;

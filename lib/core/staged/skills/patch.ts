@@ -1,6 +1,6 @@
 import { applyEdits, rangeMover } from "../../text/edits";
+import { withCrlf, withLf } from "../../text/python";
 import { excerpt, Obstacle, quoted } from "../obstacle";
-import { withCrlf, withLf } from "../python-text";
 import { type Patch, PATCH_CONTEXT, type Range } from "../write";
 import { MAX_CHARACTERS, tooLong } from "./operations";
 

@@ -3,7 +3,7 @@ import { codeOf } from "@/lib/core/errors";
 import { LIMITS } from "@/lib/core/limits";
 import { Refusal } from "@/lib/core/refusal";
 import { decodeTextFile } from "@/lib/core/text/decode";
-import { causeOf } from "../terminal";
+import { causeOf } from "./terminal";
 
 const CAUSES: Record<string, string> = {
   ENOENT: "there is no such file",

@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import fs from "node:fs";
+import type { z } from "zod";
 import { codeOf } from "@/lib/core/errors";
 import { Refusal } from "@/lib/core/refusal";
 
@@ -102,5 +103,30 @@ export function replaceFile(link: string, content: string): void {
 export function removeIfEmpty(folder: string): void {
   if (entryAt(folder)?.isDirectory() && fs.readdirSync(folder).length === 0) {
     fs.rmdirSync(folder);
+  }
+}
+
+/** Follows no link at the path, and waits on no pipe. Undefined for what is not a regular file within the limit. */
+export function readRegularFile(path: string | Buffer, limitBytes: number): Buffer | undefined {
+  const descriptor = fs.openSync(
+    path,
+    fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK,
+  );
+  try {
+    const stats = fs.fstatSync(descriptor);
+    if (!stats.isFile() || stats.size > limitBytes) return undefined;
+    const content = fs.readFileSync(descriptor);
+    return content.length > limitBytes ? undefined : content;
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+export function readJson<T extends z.ZodType>(file: string, schema: T): z.output<T> | undefined {
+  const text = readIfPresent(file)?.toString() ?? "";
+  try {
+    return schema.parse(JSON.parse(text.replace(/^\uFEFF/, "")));
+  } catch {
+    return undefined;
   }
 }
