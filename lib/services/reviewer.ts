@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Review } from "@/lib/core/gate/order";
-import { readText } from "@/lib/core/json/read-text";
+import { readText } from "@/lib/core/http/read-body";
 import { Refusal } from "@/lib/core/refusal";
 import type { Assessment } from "@/lib/core/risk/types";
 import { oneLine } from "@/lib/core/text/escape";

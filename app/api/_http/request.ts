@@ -1,5 +1,5 @@
+import { decodeBody, readRequest } from "@/lib/core/http/read-body";
 import { parseJson, type ParseOptions } from "@/lib/core/json/parse";
-import { readText, tooLarge } from "@/lib/core/json/read-text";
 import { LIMITS } from "@/lib/core/limits";
 import { Refusal } from "@/lib/core/refusal";
 import type { Actor } from "@/lib/services/auth/actor";
@@ -28,9 +28,7 @@ export async function jsonBody(
   request: Request,
   options: ParseOptions & { optional?: boolean } = {},
 ): Promise<unknown> {
-  if (Number(request.headers.get("content-length")) > LIMITS.requestBytes)
-    throw tooLarge(LIMITS.requestBytes);
-  const text = await readText(request.body, LIMITS.requestBytes);
+  const text = decodeBody(await readRequest(request, LIMITS.requestBytes));
   if (text.trim() !== "") return parseJson(text, options);
   if (options.optional) return {};
   throw new Refusal("invalid", "This request needs a JSON body.");

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { readText } from "@/lib/core/json/read-text";
+import { readText } from "@/lib/core/http/read-body";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { config } from "@/lib/services/config";
 import { keyedHash } from "@/lib/services/keys";

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { open } from "node:fs/promises";
 import { isAbsolute } from "node:path";
-import { readText } from "@/lib/core/json/read-text";
+import { readText } from "@/lib/core/http/read-body";
 import { fieldsOf } from "@/lib/core/merkle/verdict";
 import { parseWebhookSecrets, signWebhook } from "@/lib/core/webhooks/standard";
 

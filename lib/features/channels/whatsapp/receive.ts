@@ -1,4 +1,4 @@
-import { tooLarge } from "@/lib/core/json/read-text";
+import { readRequest } from "@/lib/core/http/read-body";
 import { isRefusal, Refusal } from "@/lib/core/refusal";
 import { secondsAfter } from "@/lib/core/time";
 import { readButton } from "@/lib/core/whatsapp/buttons";
@@ -33,19 +33,6 @@ export function answerHandshake(query: URLSearchParams): string {
   const isMeta = isSameSecret(query.get("hub.verify_token") ?? "", whatsappSettings().verifyToken);
   if (isMeta && query.get("hub.mode") === "subscribe") return query.get("hub.challenge") ?? "";
   throw new Refusal("forbidden", "This needs hub.mode=subscribe and the right hub.verify_token.");
-}
-
-/** Bytes and not text, since the signature is over exactly what was sent. */
-async function rawBody(request: Request): Promise<Buffer> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  if (Number(request.headers.get("content-length")) > WEBHOOK_BYTES) throw tooLarge(WEBHOOK_BYTES);
-  const reader = request.body?.getReader();
-  for (let read = await reader?.read(); read?.value; read = await reader?.read()) {
-    if ((size += read.value.length) > WEBHOOK_BYTES) throw tooLarge(WEBHOOK_BYTES);
-    chunks.push(read.value);
-  }
-  return Buffer.concat(chunks);
 }
 
 /** By the message's own time, so that one which comes late or out of order cannot reopen the window. */
@@ -113,7 +100,7 @@ async function prune(): Promise<void> {
 /** Resolves once all that the webhook decides is stored. Replies go on after that, so that Meta does not wait. */
 export async function receiveWebhook(request: Request): Promise<{ replied: Promise<unknown> }> {
   const { appSecret, phoneId } = whatsappSettings();
-  const body = await rawBody(request);
+  const body = await readRequest(request, WEBHOOK_BYTES);
   if (!isSignedBy(appSecret, body, request.headers.get("x-hub-signature-256")))
     throw new Refusal("unauthenticated", "X-Hub-Signature-256 is missing or wrong.");
   const { messages, failures } = readWebhook(body, phoneId);
