@@ -1,6 +1,7 @@
 import type { IncomingMessage, RequestOptions } from "node:http";
 import type { Command } from "commander";
 import { codeOf } from "@/lib/core/errors";
+import { jsonIfAny } from "@/lib/core/json/values";
 import { REFUSAL_STATUS, Refusal, type RefusalCode } from "@/lib/core/refusal";
 import { defaultDataFolder, readOperator, resolveTypedPath } from "./data-folder";
 import { causeOf } from "./terminal";
@@ -31,14 +32,6 @@ async function send(url: URL, options: RequestOptions, body?: string): Promise<I
 
 function succeeded({ statusCode = 0 }: IncomingMessage): boolean {
   return statusCode >= 200 && statusCode < 300;
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 function refusalCode(status: number): RefusalCode {
@@ -75,7 +68,7 @@ export class ConsoleClient {
   ): Promise<T> {
     const response = await this.#send(method, path, body, options);
     const text = await this.#read(response);
-    const answer = parseJson(text);
+    const answer = jsonIfAny(text);
     if (succeeded(response) && (answer !== undefined || text === "")) return answer as T;
     throw this.#refusal(response, answer);
   }
@@ -84,7 +77,7 @@ export class ConsoleClient {
   async open(path: string, type: string): Promise<IncomingMessage> {
     const response = await this.#send("GET", path, undefined, { headers: { accept: type } });
     if (succeeded(response) && response.headers["content-type"]?.startsWith(type)) return response;
-    throw this.#refusal(response, parseJson(await this.#read(response)));
+    throw this.#refusal(response, jsonIfAny(await this.#read(response)));
   }
 
   #send(method: string, path: string, body: unknown, options: CallOptions): Promise<IncomingMessage> {

@@ -1,8 +1,8 @@
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { resultValue } from "@/lib/core/connectors/results";
+import { isRecord } from "@/lib/core/json/values";
 import { TIMES } from "@/lib/core/limits";
-import { isRecord } from "@/lib/core/risk/tools/arguments";
 import type { ToolArgs } from "@/lib/core/risk/types";
 
 /** Gives the tool's record, or nothing if the call was refused or found none. */

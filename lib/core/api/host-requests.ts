@@ -2,7 +2,7 @@ import { z } from "zod";
 import { placeSchema } from "../undo/places";
 import { differencesSchema, UNDO_LIMITS } from "../undo/types";
 
-const sha256 = z.string().regex(/^[0-9a-f]{64}$/, "must be a SHA-256 in hex");
+export const sha256 = z.string().regex(/^[0-9a-f]{64}$/, "must be a SHA-256 in hex");
 const sentence = z.string().max(2000);
 const places = z.array(placeSchema).max(UNDO_LIMITS.places);
 const snapshotId = z.uuid();

@@ -2,9 +2,8 @@ import { z } from "zod";
 import { hostFactsSchema } from "../hermes/posture/facts";
 import { STAGED_LIMITS, STAGED_STATUSES, SUBSYSTEMS, type Preview } from "../staged/types";
 import { nameSchema } from "./access";
-import { keptSchema } from "./host-requests";
+import { keptSchema, sha256 } from "./host-requests";
 
-const sha256 = z.string().regex(/^[0-9a-f]{64}$/, "must be a SHA-256 in hex");
 const path = z.string().min(1).max(1024);
 const recordId = z.string().max(255);
 const fileChange = z.object({ path, before: sha256.nullable(), after: sha256.nullable() });

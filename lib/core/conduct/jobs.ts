@@ -1,4 +1,4 @@
-import { isRecord } from "../risk/tools/arguments";
+import { isRecord } from "../json/values";
 import { fieldsOf } from "./results";
 import type { Act, Step } from "./steps";
 import { textOrNothing } from "./transcript";

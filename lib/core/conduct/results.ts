@@ -1,4 +1,4 @@
-import { isRecord } from "../risk/tools/arguments";
+import { isRecord } from "../json/values";
 import { decoded } from "./transcript";
 
 const UNTRUSTED = /^<untrusted_tool_result [^\n]*\n[^\n]*\n\n([^]*)\n<\/untrusted_tool_result>/;

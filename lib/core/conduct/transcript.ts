@@ -1,6 +1,6 @@
 import { basename } from "node:path";
+import { isRecord } from "../json/values";
 import { Refusal } from "../refusal";
-import { isRecord } from "../risk/tools/arguments";
 import type { Transcript } from "./types";
 
 const HERMES_NAME = /^(?:request_dump_(.+?)(?:_\d{8}_\d{6}_\d{6})?|session_(.+))$/;

@@ -1,4 +1,4 @@
-import { isRecord } from "../risk/tools/arguments";
+import { isRecord } from "../json/values";
 import { decoded, textOrNothing } from "./transcript";
 import type { ToolUse, Transcript, Turn } from "./types";
 

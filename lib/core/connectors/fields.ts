@@ -1,8 +1,8 @@
 import { canonicalJson, looseJson } from "../json/canonical";
+import { isRecord } from "../json/values";
 import type { Expression, Template } from "../policy/cel";
 import type { FieldPath } from "../policy/cel-uses";
 import type { ConnectorCall, ToolRule } from "../policy/types";
-import { isRecord } from "../risk/tools/arguments";
 import { CLAIM_ARGUMENTS, fieldsOf } from "../risk/tools/business/headlines";
 import type { ToolArgs } from "../risk/types";
 import { groupDigits, wordsOf } from "../text/words";

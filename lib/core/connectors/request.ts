@@ -1,3 +1,4 @@
+import { isRecord } from "../json/values";
 import {
   compileExpression,
   compileTemplate,
@@ -6,7 +7,6 @@ import {
   type Variables,
 } from "../policy/cel";
 import type { ConnectorCall } from "../policy/types";
-import { isRecord } from "../risk/tools/arguments";
 import type { ConnectorRequest, Json } from "./types";
 
 const ROUTE = /^(GET|POST|PUT|PATCH|DELETE) +(?=\/)/i;

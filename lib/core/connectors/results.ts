@@ -1,5 +1,5 @@
 import { parseJson } from "../json/parse";
-import { isRecord } from "../risk/tools/arguments";
+import { isRecord } from "../json/values";
 
 function textOf(content: unknown[]): string {
   return content

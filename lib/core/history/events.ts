@@ -1,3 +1,4 @@
+import { capitalised } from "../text/words";
 import { WORDING, type Details, type Wording } from "./wording";
 
 export interface EventRow {
@@ -42,5 +43,5 @@ export function describeEvent({
   if (template && [...template.matchAll(blanks)].every(([, name]) => values[name!] !== undefined))
     return template.replace(blanks, (_blank, name: string) => values[name]!);
   const words = type.replace(".", ": ").replace(/[._]/g, " ");
-  return `${words.charAt(0).toUpperCase()}${words.slice(1)}, by ${actor}`;
+  return `${capitalised(words)}, by ${actor}`;
 }

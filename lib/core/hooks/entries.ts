@@ -1,6 +1,6 @@
 // The hooks that connect puts in an agent's settings, whatever the file's format.
+import { isRecord } from "../json/values";
 import { TIMES } from "../limits";
-import { isRecord } from "../risk/tools/arguments";
 import type { HookAgent } from "./agents";
 
 /** In the agent's folder, where the rules guard it as they do the agent's settings. */

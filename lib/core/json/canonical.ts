@@ -1,13 +1,10 @@
 import { LIMITS } from "../limits";
-
-function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
+import { isRecord } from "./values";
 
 /** One spelling for one value: keys sorted, no spaces, as in RFC 8785. */
 export function canonicalJson(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(canonicalJson).join(",")}]`;
-  if (!isObject(value)) return JSON.stringify(value ?? null);
+  if (!isRecord(value)) return JSON.stringify(value ?? null);
   const members = Object.keys(value)
     .filter((key) => value[key] !== undefined)
     .sort()
@@ -32,7 +29,7 @@ function loosen(value: unknown, depth: number): unknown {
   if (Array.isArray(value)) {
     return value.length === 1 ? loosen(value[0], depth + 1) : value.map((item) => loosen(item, depth + 1));
   }
-  if (!isObject(value)) return value;
+  if (!isRecord(value)) return value;
   const members = Object.entries(value).map(([key, member]) => [key, loosen(member, depth + 1)] as const);
   return Object.fromEntries(members.filter(([, member]) => member !== null));
 }

@@ -1,3 +1,4 @@
+import { jsonIfAny } from "../json/values";
 import { namesKey, parseCheckpoint, signerOf, type Checkpoint } from "./checkpoint";
 import type { VerifierKey } from "./note-keys";
 
@@ -8,11 +9,7 @@ export class Unproven extends Error {
 
 /** The fields of a JSON object, and none for any other text. */
 export function fieldsOf(json: string): Record<string, unknown> {
-  try {
-    return Object(JSON.parse(json)) as Record<string, unknown>;
-  } catch {
-    return {};
-  }
+  return Object(jsonIfAny(json)) as Record<string, unknown>;
 }
 
 export interface OpenedCheckpoint extends Checkpoint {

@@ -1,10 +1,10 @@
+import { isRecord } from "../json/values";
 import { applyEdits, codePointMover, type Edit, rangeMover } from "../text/edits";
 import { makeVisible, visibleEdits } from "../text/escape";
 import { findSecrets, MASK, maskEdits, maskText } from "../text/mask";
 import { isSecretName } from "../text/secrets/names";
 import { isPathOrAddress, isPlaceholder, startsWithCommand } from "../text/secrets/values";
 import type { Range } from "./judgement";
-import { isRecord } from "./tools/arguments";
 import type { Masking } from "./tools/judgement";
 import type { Span, ToolArgs } from "./types";
 

@@ -1,8 +1,8 @@
 import { basename } from "node:path/posix";
 import { parse as parseToml } from "smol-toml";
 import { parse as parseYaml } from "yaml";
+import { isRecord } from "../json/values";
 import { plainLine } from "../risk/findings";
-import { isRecord } from "../risk/tools/arguments";
 
 export interface Dependency {
   /** `command` is a program that must be on the PATH. */

@@ -30,3 +30,7 @@ export function inWords(names: readonly string[], conjunction = "and"): string {
     ? `${shown.slice(0, -1).join(", ")} ${conjunction} ${shown.at(-1)}`
     : (shown[0] ?? "");
 }
+
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}

@@ -5,6 +5,7 @@ import { type AuditedSession, CONDUCT_LIMITS, type HistoryProblem } from "@/lib/
 import { outlineSession } from "@/lib/core/conduct/outline";
 import { merged } from "@/lib/core/conduct/transcript";
 import type { Transcript } from "@/lib/core/conduct/types";
+import { groupBy } from "@/lib/core/group";
 import { plainLine } from "@/lib/core/risk/findings";
 import { Bounds } from "../companion/bounds";
 import { stampOf } from "../companion/stamp";
@@ -94,8 +95,7 @@ export async function* changedSessions(request: ChangesRequest): AsyncIterable<C
   const problems = new Map<string, string>();
   const onProblem: OnProblem = (path, reason) => problems.set(path, reason);
   const { databases, notes } = survey(request, onProblem);
-  const copiesOf = new Map<string, FileNote[]>();
-  for (const note of notes) copiesOf.set(note.session, [...(copiesOf.get(note.session) ?? []), note]);
+  const copiesOf = groupBy(notes, ({ session }) => session);
   const seen = new Set<string>();
 
   function* ifChanged(session: string, stored?: StoredSession): Iterable<Change> {

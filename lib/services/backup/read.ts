@@ -1,3 +1,4 @@
+import { jsonIfAny } from "@/lib/core/json/values";
 import { Refusal } from "@/lib/core/refusal";
 import type { Migration } from "../db/migrate";
 import { endSchema, headerSchema, tableSchema, Tally, VERSION } from "./format";
@@ -10,14 +11,6 @@ export type Part = { header: Header } | TableLine | { values: string[] } | { end
 export interface Backup extends End {
   path: string;
   header: Header;
-}
-
-function parseJson(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
-  }
 }
 
 function parseHeader(path: string, value: unknown): Header {
@@ -49,7 +42,7 @@ export async function* readParts(path: string): AsyncGenerator<Part> {
         continue;
       }
       const line = lines[at++]!;
-      const value = parseJson(line);
+      const value = jsonIfAny(line);
       if (unended && value === undefined) throw cutOff(path);
       end = begun ? endSchema.safeParse(value).data : undefined;
       if (end) continue;

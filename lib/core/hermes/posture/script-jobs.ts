@@ -1,15 +1,11 @@
+import { jsonIfAny } from "../../json/values";
 import { isTruthy } from "../../text/python";
 import { isSettings, listAt } from "../config";
 import { shown } from "./shown";
 
 /** The names of the enabled cron jobs with a script, which Hermes runs without a tool call. */
 export function scriptJobs(jobsFile: Uint8Array): string[] {
-  let file: unknown;
-  try {
-    file = JSON.parse(new TextDecoder().decode(jobsFile));
-  } catch {
-    return [];
-  }
+  const file = jsonIfAny(new TextDecoder().decode(jobsFile));
   return listAt(isSettings(file) ? file : {}, ["jobs"])
     .filter(isSettings)
     .filter((job) => job.enabled !== false && (isTruthy(job.script) || isTruthy(job.monitor_script)))

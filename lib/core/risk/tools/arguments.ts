@@ -1,11 +1,8 @@
+import { isRecord } from "../../json/values";
 import { Refusal } from "../../refusal";
 import { oneLine } from "../../text/escape";
 import { groupDigits } from "../../text/words";
 import type { ToolArgs } from "../types";
-
-export function isRecord(value: unknown): value is ToolArgs {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
 
 export function badArgument(argument: string, problem: string): Refusal {
   return new Refusal("invalid", `The argument ${argument} ${problem}, so the call cannot be judged.`, {
@@ -103,8 +100,4 @@ export function firstOf(args: ToolArgs, ...names: string[]): string {
 /** A headline from its lead and what it is about, if that is known. */
 export function about(lead: string, detail: string, separator = " "): string {
   return detail ? `${lead}${separator}${detail}` : lead;
-}
-
-export function capitalised(text: string): string {
-  return text.charAt(0).toUpperCase() + text.slice(1);
 }

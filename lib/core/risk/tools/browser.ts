@@ -1,16 +1,9 @@
+import { isRecord } from "../../json/values";
 import { startsWithCommand } from "../../text/secrets/values";
-import { wordSet, wordsOf } from "../../text/words";
+import { capitalised, wordSet, wordsOf } from "../../text/words";
 import type { ToolArgs } from "../types";
 import { hostOf, leakHits, parseAddress } from "./addresses";
-import {
-  about,
-  capitalised,
-  firstOf,
-  isRecord,
-  optionalText,
-  parsedOrUndefined,
-  textLeaves,
-} from "./arguments";
+import { about, firstOf, optionalText, parsedOrUndefined, textLeaves } from "./arguments";
 import { targetHits } from "./files";
 import {
   changing,

@@ -1,8 +1,8 @@
 import { startsWithCommand } from "../../text/secrets/values";
-import { wordSet } from "../../text/words";
+import { capitalised, wordSet } from "../../text/words";
 import type { ToolArgs } from "../types";
 import { leakHits, reachesOf } from "./addresses";
-import { about, actionOf, capitalised, firstOf, textLeaves } from "./arguments";
+import { about, actionOf, firstOf, textLeaves } from "./arguments";
 import { isTyped } from "./browser";
 import { messageHeadline } from "./business/headlines";
 import { readName } from "./business/names";

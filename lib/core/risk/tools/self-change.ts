@@ -1,17 +1,8 @@
-import { countOf } from "../../text/words";
+import { isRecord } from "../../json/values";
+import { capitalised, countOf } from "../../text/words";
 import type { ToolArgs } from "../types";
 import { reachesOf } from "./addresses";
-import {
-  about,
-  actionOf,
-  capitalised,
-  firstOf,
-  isRecord,
-  listOf,
-  operationsOf,
-  optionalText,
-  textLeaves,
-} from "./arguments";
+import { about, actionOf, firstOf, listOf, operationsOf, optionalText, textLeaves } from "./arguments";
 import { CODE_FILE } from "./files";
 import {
   changing,

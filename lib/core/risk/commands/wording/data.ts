@@ -1,4 +1,5 @@
 import { isKnown } from "../../../shell/data";
+import { capitalised } from "../../../text/words";
 import { onlyReads, queryRisks } from "../sql";
 import { clause, type Line, phrase, the, type Wording } from "./line";
 
@@ -59,7 +60,7 @@ function changesIn({ call }: Line): string | undefined {
     said.push(say(...pattern.exec(statement)!.slice(1)));
   }
   const all = said.join(", then ");
-  return all ? all[0]!.toUpperCase() + all.slice(1) : undefined;
+  return all ? capitalised(all) : undefined;
 }
 
 /** A connection string, less its user and options. */

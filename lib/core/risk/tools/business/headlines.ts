@@ -1,6 +1,7 @@
-import { groupDigits, wordsOf } from "../../../text/words";
+import { isRecord } from "../../../json/values";
+import { capitalised, groupDigits, wordsOf } from "../../../text/words";
 import type { ToolArgs } from "../../types";
-import { about, brief, capitalised, firstOf, isRecord } from "../arguments";
+import { about, brief, firstOf } from "../arguments";
 import type { Name } from "./names";
 
 /** Where an agent gives its own account of a call. */
