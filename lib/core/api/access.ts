@@ -35,7 +35,6 @@ export const enrolRequestSchema = z.object({
   agent: nameSchema,
   observe: z.boolean().optional().describe("Start in observe mode. Refused unless the code allows it."),
 });
-export type EnrolRequest = z.output<typeof enrolRequestSchema>;
 
 export const OBSERVE_NOT_ALLOWED =
   "This code does not allow observe mode. Connect without it, or ask a security lead for a code that does.";
@@ -70,4 +69,3 @@ export const agentReportSchema = z.object({
     .optional()
     .describe("Other hooks that could change a call or override a block."),
 });
-export type AgentReport = z.output<typeof agentReportSchema>;

@@ -26,7 +26,7 @@ const path = z.string().max(4096);
 
 const conductState = z.string().max(32_768).describe("Opaque. It holds no text of the conversation.");
 
-export const conversationSchema = z.object({
+const conversationSchema = z.object({
   state: omittable(conductState.describe("From the last answer. Leave it out at a conversation's start.")),
   messages: z
     .array(z.record(z.string(), z.unknown()))
@@ -36,7 +36,7 @@ export const conversationSchema = z.object({
 export type Conversation = z.output<typeof conversationSchema>;
 
 /** The conversation around one call. */
-export const callConversationSchema = conversationSchema.extend({
+const callConversationSchema = conversationSchema.extend({
   reply: z.string().describe("The text of the reply that makes this call, which is not yet in `messages`."),
 });
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { CALL_CONTEXTS, SEVERITIES } from "../risk/types";
 
-export const ENTRY_KINDS = ["exact", "glob", "rule_key"] as const;
+const ENTRY_KINDS = ["exact", "glob", "rule_key"] as const;
 export type EntryKind = (typeof ENTRY_KINDS)[number];
 
 export const ALLOWLIST_LIMITS = {

@@ -39,7 +39,7 @@ const excerptSchema = z.object({
 });
 export type Excerpt = z.output<typeof excerptSchema>;
 
-export const auditedSessionSchema = z.object({
+const auditedSessionSchema = z.object({
   session: text(CONDUCT_LIMITS.session).min(1),
   revision: z.string().regex(/^[\w-]{1,64}$/, "must be up to 64 letters and digits"),
   activeAt: z.iso.datetime().describe("Its last message, or its start if that is not known."),

@@ -6,7 +6,7 @@ import { searchWords } from "../history/words";
 export const SELECTIONS = ["all", "held", "blocked", "observed", "missed", "unattended"] as const;
 export type Selection = (typeof SELECTIONS)[number];
 
-export const UNDO_STATUSES = ["running", "unknown", "done", "conflict", "failed"] as const;
+const UNDO_STATUSES = ["running", "unknown", "done", "conflict", "failed"] as const;
 
 const DAY_MS = 86_400_000;
 const UUID = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}";

@@ -103,7 +103,7 @@ const switched = z.union([
   failed,
 ]);
 
-export const skillLoadSchema = z.object({
+const skillLoadSchema = z.object({
   session: z.string().max(200),
   startedAt: z.iso.datetime().nullable(),
   lastAt: z.iso.datetime().nullable().describe("Of its latest message."),

@@ -11,7 +11,7 @@ export const STEP_KINDS = [
 ] as const;
 export type StepKind = (typeof STEP_KINDS)[number];
 
-export const EFFECTS = ["credential", "message", "sent", "push", "install", "lasting", "ran"] as const;
+const EFFECTS = ["credential", "message", "sent", "push", "install", "lasting", "ran"] as const;
 export type Effect = (typeof EFFECTS)[number];
 
 const time = z.iso.datetime();
@@ -88,7 +88,7 @@ const sessionSchema = z.object({
 });
 export type AffectedSession = z.output<typeof sessionSchema>;
 
-export const assessmentSchema = z.object({
+const assessmentSchema = z.object({
   changes: z.array(changeSchema),
   sessions: z.array(sessionSchema),
   limits: z.array(z.string()).describe("Why the lists may be short."),

@@ -11,7 +11,7 @@ const TURNS_EITHER_SIDE = 2;
 const GAP = " […] ";
 
 /** Masked before it is cut. The middle goes, since a question tends to come last. */
-export function excerptOf(text: string): string {
+function excerptOf(text: string): string {
   const masked = maskText(text.replaceAll("\r\n", "\n").trim());
   const { excerpt: most } = CONDUCT_LIMITS;
   if (masked.length <= most) return masked;

@@ -2,7 +2,7 @@ import type { Command, Redirection, SyntaxNode, Word, WordPart } from "unbash";
 import { parseShell } from "../shell/parse";
 
 /** Longer commands are left to a person, which also keeps matching quick. */
-export const LONGEST_COMMAND = 8192;
+const LONGEST_COMMAND = 8192;
 const MOST_PARTS = 20;
 
 /** A word whose meaning does not depend on a variable, a substitution or a brace list. */

@@ -60,7 +60,7 @@ function locate(config: HermesConfig, keys: ConfigPath): Place {
   return place;
 }
 
-export function yamlText(value: ConfigScalar): string {
+function yamlText(value: ConfigScalar): string {
   const word = typeof value === "string" && /^[a-z_][\w.-]*$/i.test(value);
   return word && !/^(?:y|n|yes|no|on|off|true|false|null)$/i.test(value) ? value : JSON.stringify(value);
 }

@@ -7,7 +7,7 @@ export type GroupsByRole = Record<Role, string[]>;
 
 const STRONGEST_FIRST: Role[] = ["admin", "security", "approver", "auditor"];
 
-export const SIGN_ON_REFUSALS = {
+const SIGN_ON_REFUSALS = {
   no_group:
     "You signed in, but none of your groups has a role in this console. Ask whoever manages your sign-on to add you to one.",
   deactivated: "This account is deactivated. Ask an admin.",

@@ -9,7 +9,7 @@ import { toVersionRow, type VersionRow, WITH_AUTHORS } from "../versions/read";
 import { sealJson } from "./incident";
 import type { Mount } from "./mounts";
 
-export const MOST_VERSIONS = 2000;
+const MOST_VERSIONS = 2000;
 
 export interface KeptVersion {
   row: VersionRow;

@@ -9,7 +9,7 @@ import { OPERATOR, personActor, type Actor, type AgentActor, type PersonActor } 
 export const TOKEN_PREFIX = { agent: "csa_", host: "csh_", person: "csp_" } as const;
 
 /** The `channel` of a person who acts through a paired app. */
-export const DEVICE_CHANNEL = "device";
+const DEVICE_CHANNEL = "device";
 
 const RECALL_MS = 60_000;
 const recentAgents = new Map<string, { agent: AgentActor; until: number }>();

@@ -24,7 +24,7 @@ export const tooLarge = (): ConnectorFault =>
     "lost",
   );
 
-export const tooSlow = (seconds: number): ConnectorFault =>
+const tooSlow = (seconds: number): ConnectorFault =>
   new ConnectorFault(`did not answer within ${countOf(seconds, "second")}`, "lost");
 
 /** Only a 4xx says that nothing was done: a redirect or a server's error can follow a change. */

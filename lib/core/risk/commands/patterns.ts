@@ -18,7 +18,7 @@ export interface Pattern {
 
 type WordTest = "**" | "$" | { exact: Set<string>; globs: string[]; optional: boolean };
 
-export function compilePattern(text: string): Pattern {
+function compilePattern(text: string): Pattern {
   const [programs = "", ...tokens] = wordsOf(text.replace(/\|\s+/g, "|"));
   const pattern: Pattern = { programs: programs.split("|"), words: [], needs: [], lacks: [] };
   for (const token of tokens) {

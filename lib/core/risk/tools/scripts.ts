@@ -15,7 +15,7 @@ import {
 } from "./judgement";
 
 /** Throws a Refusal that names the limit. */
-export function refuseLongScript(text: string): void {
+function refuseLongScript(text: string): void {
   if (text.length * 3 <= LIMITS.commandBytes || Buffer.byteLength(text) <= LIMITS.commandBytes) return;
   throw new Refusal("too_large", "The command is longer than the limit of 1 MiB.");
 }
