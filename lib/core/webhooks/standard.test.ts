@@ -1,6 +1,6 @@
+import { Webhook } from "standardwebhooks";
 import { expect, it } from "vitest";
-import { secondsAfter } from "../time";
-import { isSignedWebhook, parseWebhookSecrets, signWebhook } from "./standard";
+import { parseWebhookSecrets, signWebhook } from "./standard";
 
 // The published example of the Standard Webhooks libraries.
 const keys = parseWebhookSecrets("whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw", "SECRET");
@@ -19,16 +19,13 @@ it("signs as the standard's libraries do", () => {
   });
 });
 
-it("accepts either key during a change, and no other body, key or time", () => {
-  const { body, sentAt } = message;
-  const headers = new Headers(signWebhook(message, [other, ...keys]));
-  expect(isSignedWebhook(headers, body, keys, sentAt)).toBe(true);
-  expect(isSignedWebhook(headers, body, [other], secondsAfter(sentAt, 300))).toBe(true);
-  expect(isSignedWebhook(headers, `${body} `, keys, sentAt)).toBe(false);
-  expect(isSignedWebhook(headers, body, [Buffer.alloc(32)], sentAt)).toBe(false);
-  expect(isSignedWebhook(new Headers(), body, keys, sentAt)).toBe(false);
-  for (const seconds of [-301, 301])
-    expect(isSignedWebhook(headers, body, keys, secondsAfter(sentAt, seconds))).toBe(false);
+it("signs so that a receiver with either key accepts it during a change, and no other body or key", () => {
+  const { body } = message;
+  const headers = signWebhook({ ...message, sentAt: new Date() }, [other, ...keys]);
+  const receive = (key: Buffer, text = body) => new Webhook(key.toString("base64")).verify(text, headers);
+  for (const key of [other, ...keys]) expect(receive(key)).toEqual(JSON.parse(body));
+  expect(() => receive(other, `${body} `)).toThrow("No matching signature");
+  expect(() => receive(Buffer.alloc(32))).toThrow("No matching signature");
 });
 
 it.each(["", "whsec_", "whsec_c2hvcnQ=", "a password, and not base64 at all!"])(

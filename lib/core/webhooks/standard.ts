@@ -1,7 +1,6 @@
-import { createHmac, timingSafeEqual } from "node:crypto";
+import { createHmac } from "node:crypto";
 import { Refusal } from "../refusal";
 
-const TOLERANCE_SECONDS = 300;
 const SHORTEST_KEY_BYTES = 24;
 
 export interface WebhookMessage {
@@ -40,17 +39,4 @@ export function signWebhook({ id, sentAt, body }: WebhookMessage, keys: readonly
     "webhook-timestamp": timestamp,
     "webhook-signature": keys.map((key) => signature(key, id, timestamp, body)).join(" "),
   };
-}
-
-/** Whether one of these keys signed this body within five minutes of `now`. */
-export function isSignedWebhook(headers: Headers, body: string, keys: readonly Buffer[], now: Date): boolean {
-  const id = headers.get("webhook-id");
-  const timestamp = headers.get("webhook-timestamp") ?? "";
-  if (!id || !/^\d+$/.test(timestamp)) return false;
-  if (Math.abs(now.getTime() / 1000 - Number(timestamp)) > TOLERANCE_SECONDS) return false;
-  const given = (headers.get("webhook-signature") ?? "").split(" ").map((text) => Buffer.from(text));
-  return keys.some((key) => {
-    const expected = Buffer.from(signature(key, id, timestamp, body));
-    return given.some((bytes) => bytes.length === expected.length && timingSafeEqual(bytes, expected));
-  });
 }

@@ -4,8 +4,8 @@ import { createServer, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { dirname, join } from "node:path";
 import { text } from "node:stream/consumers";
+import { Webhook } from "standardwebhooks";
 import { beforeEach, expect, it, onTestFinished, vi } from "vitest";
-import { isSignedWebhook } from "@/lib/core/webhooks/standard";
 import { OPERATOR } from "@/lib/services/auth/actor";
 import { withNewLogs, writeEvents } from "@/test/audit-log";
 import { listAlerts } from "../alerts/list";
@@ -17,12 +17,20 @@ beforeEach(() => void vi.spyOn(process.stderr, "write").mockReturnValue(true));
 
 const KEY = Buffer.alloc(32, 7);
 
+function isSigned(body: string, headers: Record<string, string>) {
+  try {
+    return Boolean(new Webhook(KEY.toString("base64")).verify(body, headers));
+  } catch {
+    return false;
+  }
+}
+
 async function receiver(answer: (response: ServerResponse) => void) {
   const received: { id: unknown; signed: boolean; checkpoint: string }[] = [];
   const server = createServer(async (request, response) => {
-    const [body, headers] = [await text(request), new Headers(request.headers as Record<string, string>)];
-    const signed = isSignedWebhook(headers, body, [KEY], new Date());
-    received.push({ id: headers.get("webhook-id"), signed, checkpoint: JSON.parse(body).data.checkpoint });
+    const [body, headers] = [await text(request), request.headers as Record<string, string>];
+    const signed = isSigned(body, headers);
+    received.push({ id: headers["webhook-id"], signed, checkpoint: JSON.parse(body).data.checkpoint });
     answer(response.setHeader("connection", "close"));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
