@@ -2,6 +2,7 @@ import { JOBS_FILE } from "@/lib/core/hermes/cron";
 import { loadContents } from "@/lib/services/contents";
 import type { Tx } from "@/lib/services/db/client";
 import type { Incident } from "@/lib/services/db/generated/client";
+import { likeLiteral } from "@/lib/services/db/like";
 import { openSealed } from "@/lib/services/host-requests";
 import { unseal } from "@/lib/services/keys";
 import { CONFIG } from "../posture/record";
@@ -37,9 +38,8 @@ export function keptOf({ id, sealedKept }: Incident): Kept {
   return openSealed<Kept>(sealedKept, id);
 }
 
-/** Prisma passes the wildcards of LIKE through. */
 export const below = (folder: string): { startsWith: string } => ({
-  startsWith: `${folder}/`.replace(/[\\%_]/g, "\\$&"),
+  startsWith: likeLiteral(`${folder}/`),
 });
 
 /** The skill's files in each profile, with the config and the jobs that a quarantine would change. */

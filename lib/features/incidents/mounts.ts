@@ -1,4 +1,5 @@
 import { dirname } from "node:path/posix";
+import { groupBy } from "@/lib/core/group";
 import { readConfig } from "@/lib/core/hermes/posture/read-config";
 import { mayHold } from "@/lib/core/incidents/shared-folder";
 import { declaredName } from "@/lib/core/incidents/skill";
@@ -6,6 +7,7 @@ import { SKILL_FILE } from "@/lib/core/staged/draft";
 import { writeSettings } from "@/lib/core/staged/settings";
 import type { Tx } from "@/lib/services/db/client";
 import type { Incident } from "@/lib/services/db/generated/client";
+import { likeLiteral } from "@/lib/services/db/like";
 import { hostFactsOf } from "../posture/facts";
 import { CONFIG } from "../posture/record";
 import { currentFile } from "../versions/current";
@@ -38,15 +40,17 @@ export async function findMounts(tx: Tx, { id: incidentId, skill, profileId }: S
     ? await tx.incidentStep.findMany({ where: { incidentId }, select: { profileId: true } })
     : [];
   const ending = `/${skill}/${SKILL_FILE}`;
-  const profiles = await tx.profile.findMany({
+  const found = await tx.profile.findMany({
     where: { OR: [{ id: profileId }, { host: { tokens: { some: { revokedAt: null } } } }] },
-    include: {
-      agent: true,
-      posture: true,
-      files: { where: { path: { endsWith: ending.replace(/[\\%_]/g, "\\$&") } } },
-    },
+    include: { agent: true, posture: true },
     orderBy: { agent: { name: "asc" } },
   });
+  // Prisma sends the queries of an `include` all at once, and pg objects to a third on one connection.
+  const manifests = await tx.trackedFile.findMany({
+    where: { profileId: { in: found.map(({ id }) => id) }, path: { endsWith: likeLiteral(ending) } },
+  });
+  const manifestsOf = groupBy(manifests, (file) => file.profileId);
+  const profiles = found.map((profile) => ({ ...profile, files: manifestsOf.get(profile.id) ?? [] }));
   const mounts: Mount[] = [];
   const sharedOn = (hostId: string): string[] =>
     mounts.flatMap((mount) => (mount.hostId === hostId ? mount.folders.filter(isShared) : []));

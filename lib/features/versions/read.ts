@@ -6,6 +6,7 @@ import { loadContents, namedIn, withBytes } from "@/lib/services/contents";
 import { db } from "@/lib/services/db/client";
 import type { Prisma, VersionSource } from "@/lib/services/db/generated/client";
 import { isId } from "@/lib/services/db/ids";
+import { likeLiteral } from "@/lib/services/db/like";
 import { inertLine } from "../gate/shown";
 import { isPastRetention } from "./missing";
 
@@ -77,7 +78,7 @@ export async function listVersions(
     : null;
   const versions = await db().fileVersion.findMany({
     where: {
-      ...(search && { path: { contains: search.replace(/[\\%_]/g, "\\$&"), mode: "insensitive" } }),
+      ...(search && { path: { contains: likeLiteral(search), mode: "insensitive" } }),
       ...file,
       source: outside ? "outside" : file || search ? undefined : { not: "baseline" },
     },
