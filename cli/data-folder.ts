@@ -12,6 +12,8 @@ export interface Operator {
 
 export const OPERATOR_FILE = "operator.json";
 export const CHECKPOINT_FILE = "audit-checkpoint.json";
+/** In a new folder, from the start of a restore until its database is filled. */
+export const RESTORING_FILE = "restoring";
 
 export function defaultDataFolder(demo = false): string {
   const folder = process.getuid?.() === 0 ? "/var/lib/countersign" : join(homedir(), ".countersign");

@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { once } from "node:events";
 import {
   chownSync,
   existsSync,
@@ -10,6 +11,7 @@ import {
   statSync,
   writeFileSync,
 } from "node:fs";
+import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, it } from "vitest";
@@ -41,12 +43,13 @@ import { migrate, readMigrations, UNFINISHED_RESTORE, withConnection } from "@/l
 import { forgetLog, verifiedEntries } from "@/test/audit-log";
 import { startBrokerage } from "@/test/brokerage";
 import { shell } from "@/test/calls";
-import { runCli } from "@/test/cli";
+import { runCli, spawnCli } from "@/test/cli";
 import { decide, outcomeOf, stateOf, withGate } from "@/test/gate";
-import { scratchFolder } from "@/test/launcher";
+import { refusalOfStart, scratchFolder } from "@/test/launcher";
 import { createEmptyDatabase, MIGRATIONS, query } from "@/test/postgres";
 import { STORED_CONSOLES } from "@/test/stored/consoles";
 import { ADMIN, workInConsole, writeManyEvents } from "@/test/used-console";
+import { RESTORING_FILE } from "@/cli/data-folder";
 
 withGate();
 
@@ -173,9 +176,22 @@ it("keeps off trial storage that is in use or another user's, and restores nothi
   expect(await backUp()).toContain("Run the backup as that user");
 });
 
-it("loads an older backup at its own migrations into a private cluster, then upgrades it", async () => {
+it("loads an older backup into a private cluster and upgrades it, after a restore that was killed at once", async () => {
   const data = scratchFolder();
-  const restored = await run(["restore", STORED_CONSOLES[0]!.database, "--data", data]);
+  const args = ["restore", STORED_CONSOLES[0]!.database, "--data", data];
+  // A folder is all that it has made while it waits for a database that never answers.
+  const silent = createServer().listen(0, "127.0.0.1");
+  await once(silent, "listening");
+  const DATABASE_URL = `postgresql://127.0.0.1:${(silent.address() as AddressInfo).port}/none`;
+  const { child, ended } = spawnCli(args, { env: { DATABASE_URL } });
+  const [socket] = await once(silent, "connection");
+  child.kill("SIGKILL");
+  await ended;
+  socket.destroy();
+  silent.close();
+  expect(await refusalOfStart(["--data", data])).toContain("did not finish");
+  const restored = await run(args);
+  expect(readdirSync(data)).not.toContain(RESTORING_FILE);
   expect(restored).toMatch(/into a private PostgreSQL.*\nUpgraded it with 0004/);
   expect(restored).toContain("4 open actions");
 });

@@ -8,7 +8,7 @@ import { checkBackup, migrationsOf, type Backup } from "@/lib/services/backup/re
 import { restoreDatabase } from "@/lib/services/backup/restore";
 import { closeDb } from "@/lib/services/db/client";
 import { readMigrations } from "@/lib/services/db/migrate";
-import { CHECKPOINT_FILE, resolveTypedPath, writePrivateFile } from "../data-folder";
+import { CHECKPOINT_FILE, resolveTypedPath, RESTORING_FILE, writePrivateFile } from "../data-folder";
 import { openStorage } from "../launcher/database/choose-database";
 import { claimFolder, readMark, type DataFolder } from "../launcher/claim-folder";
 import type { Lifetime } from "../launcher/lifetime";
@@ -112,6 +112,9 @@ export function restore(typedFile: string, typedData: string): Promise<void> {
     if (databaseUrl) requireNoOwnDatabase(data);
 
     const { folder, keep } = await borrowFolder(data, lifetime);
+    // The database has a mark of its own, but only once it exists.
+    const restoring = join(folder.path, RESTORING_FILE);
+    if (!folder.storage) writePrivateFile(restoring, "");
     const { database, notices } = await openStorage(folder, databaseUrl);
     atExit(database.stop);
     const finish = async (): Promise<void> => {
@@ -122,6 +125,7 @@ export function restore(typedFile: string, typedData: string): Promise<void> {
         COUNTERSIGN_DATA: folder.path,
       };
       notices.push(...(await settle(backup, env)));
+      rmSync(restoring, { force: true });
     };
     const { migrated, leftOut } = await restoreDatabase(database.url, backup, { migrations, finish, stop });
     keep();

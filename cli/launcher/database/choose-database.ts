@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Refusal } from "@/lib/core/refusal";
 import { retentionNotices } from "@/lib/features/retention/setting";
+import { RESTORING_FILE } from "../../data-folder";
 import type { DataFolder } from "../claim-folder";
 import { startCluster } from "./cluster";
 import { canRunCluster } from "./cluster-files";
@@ -80,6 +81,12 @@ export async function openStorage(folder: DataFolder, databaseUrl: string | unde
 
 /** Opens the storage of a console that is starting, and says how long it keeps content. */
 export async function openDatabase(folder: DataFolder, databaseUrl: string | undefined): Promise<Opened> {
+  if (existsSync(join(folder.path, RESTORING_FILE))) {
+    throw new Refusal(
+      "conflict",
+      `A restore into ${folder.path} did not finish. Run it again, or choose another folder with --data.`,
+    );
+  }
   const retention = retentionNotices();
   const { database, notices } = await openStorage(folder, databaseUrl);
   return { database, notices: [...notices, ...retention] };
