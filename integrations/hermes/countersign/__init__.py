@@ -31,7 +31,7 @@ def register(ctx: PluginContext) -> None:
     ctx.register_hook("subagent_start", gate.subagents.note)
     ctx.register_hook("on_session_start", gate.reporter.refresh)
     # `hermes -z` leaves without running `atexit`.
-    ctx.register_hook("on_session_end", lambda **_event: gate.outbox.finish_sending())
+    ctx.register_hook("on_session_end", gate.outbox.before_leaving)
     ctx.register_hook("on_session_end", gate.events.after_turn)
     ctx.register_hook("pre_llm_call", gate.conduct.before_turn)
     ctx.register_hook("post_api_request", gate.conduct.after_reply)

@@ -118,9 +118,14 @@ class Outbox:
                 self._sender.start()
         self._due.put((action_id, outcome))
 
-    def finish_sending(self) -> None:
-        """Waits until each outcome has been tried once."""
-        self._due.join()
+    def finish_sending(self, seconds: float | None = None) -> None:
+        """Waits until each outcome has been tried once, or for `seconds`."""
+        with self._due.all_tasks_done:
+            self._due.all_tasks_done.wait_for(lambda: not self._due.unfinished_tasks, seconds)
+
+    def before_leaving(self, **_event: object) -> None:
+        """A console that hangs would otherwise hold Hermes for one timeout after another."""
+        self.finish_sending(_OUTCOME_TIMEOUT)
 
     def _send_due(self) -> None:
         while True:
@@ -138,7 +143,7 @@ class Outbox:
     def close(self) -> None:
         """Nobody must be left approving a call whose process has gone."""
         self.closing = True
-        self.finish_sending()
+        self.before_leaving()
         with suppress(UnreachableError):
             for action_id in self.holds.copy():
                 self._send_cancel(action_id)

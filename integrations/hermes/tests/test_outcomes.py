@@ -4,6 +4,7 @@ import json
 import threading
 import time
 from types import SimpleNamespace
+from unittest import mock
 
 from plugin_case import HARMLESS, PluginCase
 from stand_in_hermes import OK, Worker
@@ -80,6 +81,18 @@ class Outcomes(PluginCase):
         self.hermes.call("terminal", HARMLESS)
         self.hermes.fire("on_session_end", session_id="session")
         self.assertEqual(self.console.actions[0]["state"], "settled")
+
+    def test_a_turn_ends_though_the_console_hangs(self):
+        self.hermes.think = lambda: None
+        may_answer = threading.Event()
+        self.addCleanup(may_answer.set)
+        outbox = self.hermes.hooks["post_tool_call"][0].__self__.outbox
+        outbox.settle = lambda *_outcome: may_answer.wait(20)
+        self.hermes.call("terminal", HARMLESS)
+        with mock.patch.dict(outbox.before_leaving.__globals__, _OUTCOME_TIMEOUT=0.05):
+            ending = Worker(self.hermes.fire, "on_session_end", session_id="session")
+            ending.result()
+        self.assertEqual(outbox._due.unfinished_tasks, 1)
 
     def test_a_tool_that_raises_has_failed(self):
         with self.assertRaises(ZeroDivisionError):
