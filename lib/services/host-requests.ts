@@ -4,7 +4,7 @@ import { db, transaction, type Tx } from "./db/client";
 import { newId } from "./db/ids";
 import { privateTopic, signal } from "./db/signals";
 import { waitFor } from "./db/wait";
-import { seal, unseal } from "./keys";
+import { sealJson, unsealJson } from "./keys";
 
 export interface HostAddress {
   hostId: string;
@@ -19,10 +19,6 @@ interface NewRequest {
   withinSeconds?: number;
 }
 
-export function openSealed<T>(sealed: Uint8Array, requestId: string): T {
-  return JSON.parse(unseal(sealed, requestId).toString()) as T;
-}
-
 export async function queueRequest(
   tx: Tx,
   { hostId, profileId }: HostAddress,
@@ -30,7 +26,7 @@ export async function queueRequest(
 ): Promise<void> {
   await tx.$executeRaw`
     INSERT INTO "HostRequest" (id, "profileId", kind, "actionId", "sealedBody", "expiresAt")
-    VALUES (${id}::uuid, ${profileId}::uuid, ${body.kind}, ${actionId ?? null}::uuid, ${seal(JSON.stringify(body), id)},
+    VALUES (${id}::uuid, ${profileId}::uuid, ${body.kind}, ${actionId ?? null}::uuid, ${sealJson(body, id)},
       now() + make_interval(secs => ${withinSeconds ?? null}::float8))`;
   await signal(tx, privateTopic(hostId));
 }
@@ -42,7 +38,7 @@ export function awaitAnswer<Kind extends HostRequestKind>(
 ): Promise<HostAnswer<Kind> | undefined> {
   return waitFor({ seconds, topic: privateTopic(id) }, async () => {
     const row = await db().hostRequest.findUnique({ where: { id }, select: { sealedAnswer: true } });
-    const value = row?.sealedAnswer ? openSealed<HostAnswer<Kind>>(row.sealedAnswer, id) : undefined;
+    const value = row?.sealedAnswer ? unsealJson<HostAnswer<Kind>>(row.sealedAnswer, id) : undefined;
     return { value, done: !row || value !== undefined };
   });
 }

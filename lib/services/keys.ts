@@ -35,3 +35,11 @@ export function unseal(sealed: Uint8Array, ownerId: string): Buffer {
   decipher.setAAD(Buffer.from(ownerId)).setAuthTag(sealed.subarray(IV_BYTES, IV_BYTES + TAG_BYTES));
   return Buffer.concat([decipher.update(sealed.subarray(IV_BYTES + TAG_BYTES)), decipher.final()]);
 }
+
+export function sealJson(value: unknown, ownerId: string): Buffer<ArrayBuffer> {
+  return seal(JSON.stringify(value), ownerId);
+}
+
+export function unsealJson<Value>(sealed: Uint8Array, ownerId: string): Value {
+  return JSON.parse(unseal(sealed, ownerId).toString()) as Value;
+}

@@ -4,7 +4,7 @@ import type { HostActor } from "@/lib/services/auth/actor";
 import { byContentId } from "@/lib/services/contents";
 import type { Tx } from "@/lib/services/db/client";
 import type { HostRequest } from "@/lib/services/db/generated/client";
-import { openSealed } from "@/lib/services/host-requests";
+import { unsealJson } from "@/lib/services/keys";
 import { inertLine } from "../gate/shown";
 import { lockAction, move, withAction, type Locked } from "../gate/transition";
 import { keptByHost, openWindow } from "../undo/window";
@@ -45,7 +45,7 @@ export async function finishChange(
     });
   }
 
-  const { files, snapshotId } = openSealed<Write>(sealedBody, id);
+  const { files, snapshotId } = unsealJson<Write>(sealedBody, id);
   const versions = files.map(({ path, before, content }) => ({
     ...byContentId({ path, before, after: content === null ? null : sha256(Buffer.from(content, "base64")) }),
     source: "console" as const,

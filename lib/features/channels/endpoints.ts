@@ -4,7 +4,7 @@ import { may, requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { db, lockByName, transaction, type Tx } from "@/lib/services/db/client";
 import type { Endpoint } from "@/lib/services/db/generated/client";
 import { isId, newId } from "@/lib/services/db/ids";
-import { keyedHash, seal, unseal } from "@/lib/services/keys";
+import { keyedHash, sealJson, unsealJson } from "@/lib/services/keys";
 import { inertLine } from "../gate/shown";
 import type { ChannelName } from "./channel";
 
@@ -24,7 +24,7 @@ export function endpointKey(channel: ChannelName, identity: string): string {
 }
 
 export function addressOf<Address>({ id, sealedAddress }: Endpoint): Address {
-  return JSON.parse(unseal(sealedAddress!, id).toString()) as Address;
+  return unsealJson<Address>(sealedAddress!, id);
 }
 
 /** An endpoint has one owner: linking it again refreshes it, or takes it from whoever had it. */
@@ -41,7 +41,7 @@ export async function addEndpoint(
     ...fields,
     label: inertLine(fields.label),
     liveKey,
-    sealedAddress: seal(JSON.stringify(address), id),
+    sealedAddress: sealJson(address, id),
   };
   if (id === earlier?.id) return tx.endpoint.update({ where: { id }, data });
 

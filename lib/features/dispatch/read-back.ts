@@ -5,7 +5,7 @@ import { recordEvent } from "@/lib/services/audit/record";
 import { SYSTEM } from "@/lib/services/auth/actor";
 import { readRecord } from "@/lib/services/connectors/send";
 import { db, type Tx } from "@/lib/services/db/client";
-import { unseal } from "@/lib/services/keys";
+import { unsealJson } from "@/lib/services/keys";
 import { recordOutcome } from "../gate/settle";
 import { move, withAction } from "../gate/transition";
 import type { Check } from "./take";
@@ -65,7 +65,7 @@ async function readBack({ actionId: id, sealedCheck, secondsSinceSent }: Unanswe
   if (secondsSinceSent > TIMES.outcome)
     return leaveToAPerson(id, "Its record could not be read back within an hour.");
 
-  const { read, expected } = JSON.parse(unseal(sealedCheck, id).toString()) as Check;
+  const { read, expected } = unsealJson<Check>(sealedCheck, id);
   const reading = await readRecord(read);
   if (!reading.ok) return;
   const effect = effectIn(reading.record, expected);

@@ -10,7 +10,7 @@ import { SYSTEM, type AgentActor } from "@/lib/services/auth/actor";
 import { config } from "@/lib/services/config";
 import { db } from "@/lib/services/db/client";
 import type { Action } from "@/lib/services/db/generated/client";
-import { seal } from "@/lib/services/keys";
+import { sealJson } from "@/lib/services/keys";
 import { currentPolicy, policyAt } from "@/lib/services/policies";
 import { inspectRecord, type Inspection } from "@/lib/services/targets/connector";
 import { looseDigest, stateDigest } from "../gate/digests";
@@ -122,7 +122,7 @@ export async function take(agent: AgentActor, id: string, tool: ServedTool, args
         actionId: id,
         sentAt: now,
         checkAt: secondsAfter(now, writeSeconds + SETTLING_SECONDS),
-        sealedCheck: check && seal(JSON.stringify(check), id),
+        sealedCheck: check && sealJson(check, id),
       },
     });
     await recordEvent(tx, {

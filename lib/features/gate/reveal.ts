@@ -3,7 +3,7 @@ import type { ToolArgs } from "@/lib/core/risk/types";
 import { makeVisible, oneLine } from "@/lib/core/text/escape";
 import { recordEvent } from "@/lib/services/audit/record";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
-import { unseal } from "@/lib/services/keys";
+import { unsealJson } from "@/lib/services/keys";
 import { whyNotTheirs } from "./routing";
 import { withAction } from "./transition";
 
@@ -16,11 +16,9 @@ export async function revealArguments(actor: Actor, id: string): Promise<{ name:
     if (!action.sealedArgs)
       return new Refusal("conflict", "Masked text is kept only while an action waits for a decision.");
     await recordEvent(tx, { type: "action.revealed", actor, actionId: id });
-    return Object.entries(JSON.parse(unseal(action.sealedArgs, id).toString()) as ToolArgs).map(
-      ([name, value]) => ({
-        name: oneLine(name),
-        value: makeVisible(typeof value === "string" ? value : JSON.stringify(value, null, 2)),
-      }),
-    );
+    return Object.entries(unsealJson<ToolArgs>(action.sealedArgs, id)).map(([name, value]) => ({
+      name: oneLine(name),
+      value: makeVisible(typeof value === "string" ? value : JSON.stringify(value, null, 2)),
+    }));
   });
 }

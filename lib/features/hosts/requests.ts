@@ -17,8 +17,7 @@ import { isId } from "@/lib/services/db/ids";
 import type { Page } from "@/lib/services/db/pages";
 import { privateTopic, signal } from "@/lib/services/db/signals";
 import { waitFor } from "@/lib/services/db/wait";
-import { openSealed } from "@/lib/services/host-requests";
-import { seal } from "@/lib/services/keys";
+import { sealJson, unsealJson } from "@/lib/services/keys";
 import { claimChange, finishChange } from "../changes/finish";
 import { addVersions } from "../versions/add";
 import { lockProfile, noteHostSeen } from "./profile";
@@ -48,7 +47,7 @@ export async function takeRequests(
   const items = taken.map(({ id, home, sealedBody }) => ({
     id,
     home,
-    body: openSealed<HostRequestBody>(sealedBody, id),
+    body: unsealJson<HostRequestBody>(sealedBody, id),
   }));
   return { items: items.sort((a, b) => a.id.localeCompare(b.id)), next: null };
 }
@@ -76,7 +75,7 @@ export async function answerRequest(host: Actor, id: string, input: unknown): Pr
   await transaction(async (tx) => {
     const switchesJob = kind === "pause_job" || kind === "resume_job";
     if (kind === "restore" || kind === "write" || switchesJob) await lockProfile(tx, request.profileId);
-    const sealedAnswer = seal(JSON.stringify(answer), id);
+    const sealedAnswer = sealJson(answer, id);
     const { count } = await tx.hostRequest.updateMany({
       where: { id, sealedAnswer: null },
       data: { sealedAnswer },

@@ -6,7 +6,7 @@ import { may, requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { namedIn, withBytes } from "@/lib/services/contents";
 import { db } from "@/lib/services/db/client";
 import type { Incident } from "@/lib/services/db/generated/client";
-import { openSealed } from "@/lib/services/host-requests";
+import { unsealJson } from "@/lib/services/keys";
 import { CONFIG } from "../posture/record";
 import { isPastRetention } from "../versions/missing";
 import { usesOfSkill } from "./calls";
@@ -21,7 +21,7 @@ import { sessionsOf } from "./sessions";
 /** Worked out anew while the incident is open, and as it last stood once it is closed. */
 export async function assessmentOf(incident: Incident): Promise<IncidentAssessment> {
   const { id, since, sealedLast } = incident;
-  if (sealedLast) return openSealed<{ v: 1; assessment: IncidentAssessment }>(sealedLast, id).assessment;
+  if (sealedLast) return unsealJson<{ v: 1; assessment: IncidentAssessment }>(sealedLast, id).assessment;
   const mounts = await findMounts(db(), incident);
   const steps = await db().incidentStep.findMany({ where: { incidentId: id } });
   const planned = [...(await planQuarantine(db(), mounts)).steps, ...steps];

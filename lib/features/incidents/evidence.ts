@@ -3,11 +3,9 @@ import { loadContents } from "@/lib/services/contents";
 import type { Tx } from "@/lib/services/db/client";
 import type { Incident } from "@/lib/services/db/generated/client";
 import { likeLiteral } from "@/lib/services/db/like";
-import { openSealed } from "@/lib/services/host-requests";
-import { unseal } from "@/lib/services/keys";
+import { sealJson, unseal, unsealJson } from "@/lib/services/keys";
 import { CONFIG } from "../posture/record";
 import { toVersionRow, type VersionRow, WITH_AUTHORS } from "../versions/read";
-import { sealJson } from "./incident";
 import type { Mount } from "./mounts";
 
 const MOST_VERSIONS = 2000;
@@ -35,7 +33,7 @@ export interface Kept {
 }
 
 export function keptOf({ id, sealedKept }: Incident): Kept {
-  return openSealed<Kept>(sealedKept, id);
+  return unsealJson<Kept>(sealedKept, id);
 }
 
 export const below = (folder: string): { startsWith: string } => ({

@@ -4,12 +4,7 @@ import { recordEvent } from "@/lib/services/audit/record";
 import { db, lockByName, transaction, type Tx } from "@/lib/services/db/client";
 import type { Incident } from "@/lib/services/db/generated/client";
 import { isId, newId } from "@/lib/services/db/ids";
-import { seal } from "@/lib/services/keys";
 import { inertLine } from "../gate/shown";
-
-export function sealJson(value: unknown, ownerId: string): Buffer<ArrayBuffer> {
-  return seal(JSON.stringify(value), ownerId);
-}
 
 export async function findIncident(id: string, tx: Tx = db()): Promise<Incident> {
   const incident = isId(id) ? await tx.incident.findUnique({ where: { id } }) : null;

@@ -3,7 +3,7 @@ import type { AffectedSession } from "@/lib/core/api/incidents";
 import { refersToSkill } from "@/lib/core/risk/quarantine";
 import { db } from "@/lib/services/db/client";
 import type { IncidentStep } from "@/lib/services/db/generated/client";
-import { openSealed } from "@/lib/services/host-requests";
+import { unsealJson } from "@/lib/services/keys";
 import { MOST_CALLS, type SkillUse } from "./calls";
 import { entriesOf, type Mount } from "./mounts";
 import type { PlannedStep } from "./steps/step";
@@ -63,7 +63,7 @@ export async function loadsReported(mounts: Mount[], since: Date): Promise<Load[
 export function loadsOnHosts(mounts: Mount[], steps: IncidentStep[]): Load[] {
   return mounts.flatMap(({ profileId, agentId, agent }) => {
     const search = steps.find((step) => step.kind === "find_loads" && step.profileId === profileId);
-    const found = search?.sealedData ? openSealed<SkillLoad[]>(search.sealedData, search.id) : [];
+    const found = search?.sealedData ? unsealJson<SkillLoad[]>(search.sealedData, search.id) : [];
     return found.map(({ session, how, startedAt, lastAt }) => {
       const at = how === "cron" && startedAt ? new Date(startedAt) : null;
       return { agentId, agent, session, how, at, lastAt: new Date(lastAt ?? 0) };

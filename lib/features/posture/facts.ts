@@ -1,7 +1,7 @@
 import type { HostFacts } from "@/lib/core/hermes/posture/facts";
 import type { Tx } from "@/lib/services/db/client";
 import type { Posture } from "@/lib/services/db/generated/client";
-import { keyedHash, seal, unseal } from "@/lib/services/keys";
+import { keyedHash, seal, unsealJson } from "@/lib/services/keys";
 
 /** Call with the host's profiles locked. */
 export async function saveHostFacts(tx: Tx, profileId: string, facts: HostFacts): Promise<void> {
@@ -14,5 +14,5 @@ export async function saveHostFacts(tx: Tx, profileId: string, facts: HostFacts)
 
 export function hostFactsOf(posture: Pick<Posture, "profileId" | "sealedFacts"> | null): HostFacts {
   if (!posture?.sealedFacts) return {};
-  return JSON.parse(unseal(posture.sealedFacts, posture.profileId).toString()) as HostFacts;
+  return unsealJson<HostFacts>(posture.sealedFacts, posture.profileId);
 }

@@ -7,7 +7,7 @@ import type { Actor } from "@/lib/services/auth/actor";
 import { loadContents } from "@/lib/services/contents";
 import { db, transaction, type Tx } from "@/lib/services/db/client";
 import type { VersionSource } from "@/lib/services/db/generated/client";
-import { keyedHash, seal, unseal } from "@/lib/services/keys";
+import { keyedHash, sealJson, unsealJson } from "@/lib/services/keys";
 import { lockProfile } from "../hosts/profile";
 import { hostFactsOf } from "./facts";
 import { CONFIG, recordLoosenings, type Step } from "./record";
@@ -130,7 +130,7 @@ export async function observePosture(reporter: Actor, profileId: string): Promis
     if (inputs.isAwaited && !reported.configWithheld && !reported.removed) return;
 
     const { contentId, yolo, reachesDataFolder, otherHooks } = inputs;
-    const seen = posture.sealedSeen && (JSON.parse(unseal(posture.sealedSeen, profileId).toString()) as Seen);
+    const seen = posture.sealedSeen && unsealJson<Seen>(posture.sealedSeen, profileId);
     // What is unknown for a while is then compared with what was last known.
     const now = {
       facts: { ...seen?.facts, ...(reported.switches && { backend: undefined }), ...reported },
@@ -153,7 +153,7 @@ export async function observePosture(reporter: Actor, profileId: string): Promis
     await tx.posture.update({
       where: { profileId },
       data: {
-        sealedSeen: seal(JSON.stringify(next), profileId),
+        sealedSeen: sealJson(next, profileId),
         seenDigest: inputs.digest,
         gateFault: (!reported.configWithheld && !reported.removed && fault) || null,
       },

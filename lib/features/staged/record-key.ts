@@ -1,7 +1,7 @@
 import type { Job } from "@/lib/core/api/host";
 import type { Tx } from "@/lib/services/db/client";
 import type { StagedWrite } from "@/lib/services/db/generated/client";
-import { keyedHash, seal, unseal } from "@/lib/services/keys";
+import { keyedHash, sealJson, unsealJson } from "@/lib/services/keys";
 
 type JobDetails = Pick<Job, "subsystem" | "id" | "recordHash" | "changeDigest">;
 
@@ -19,12 +19,12 @@ export async function releaseRecord(tx: Tx, actionId: string): Promise<void> {
 }
 
 export function sealJobDetails(actionId: string, details: JobDetails): Uint8Array<ArrayBuffer> {
-  return seal(JSON.stringify(details), actionId);
+  return sealJson(details, actionId);
 }
 
 export function openJobDetails({
   actionId,
   sealedJob,
 }: Pick<StagedWrite, "actionId" | "sealedJob">): JobDetails {
-  return JSON.parse(unseal(sealedJob, actionId).toString()) as JobDetails;
+  return unsealJson<JobDetails>(sealedJob, actionId);
 }

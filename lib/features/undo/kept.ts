@@ -1,7 +1,7 @@
 import type { Subject } from "@/lib/core/undo/show";
 import type { UndoLabel } from "@/lib/core/undo/types";
 import type { Action } from "@/lib/services/db/generated/client";
-import { seal, unseal } from "@/lib/services/keys";
+import { sealJson, unsealJson } from "@/lib/services/keys";
 import { connectorTarget } from "@/lib/services/targets/connector";
 import { hostTarget } from "@/lib/services/targets/host";
 import type { Target } from "@/lib/services/targets/target";
@@ -38,7 +38,7 @@ export function undoColumns(actionId: string, prospect: Prospect | undefined): U
   return {
     undoExtent: prospect?.extent ?? null,
     undoWhy: prospect?.why ?? null,
-    sealedUndo: prospect?.kept ? seal(JSON.stringify(prospect.kept), `undo ${actionId}`) : null,
+    sealedUndo: prospect?.kept ? sealJson(prospect.kept, `undo ${actionId}`) : null,
   };
 }
 
@@ -46,6 +46,6 @@ export function prospectOf({ id, undoExtent, undoWhy, sealedUndo }: UndoColumns 
   return {
     extent: undoExtent ?? "none",
     why: undoWhy ?? undefined,
-    kept: sealedUndo ? (JSON.parse(unseal(sealedUndo, `undo ${id}`).toString()) as Kept) : undefined,
+    kept: sealedUndo ? unsealJson<Kept>(sealedUndo, `undo ${id}`) : undefined,
   };
 }

@@ -16,7 +16,7 @@ import { countAttempt, forgetAttempts } from "@/lib/services/auth/throttle";
 import { isDevice } from "@/lib/services/auth/tokens";
 import { databaseNow, db, transaction, type Tx } from "@/lib/services/db/client";
 import type { Endpoint } from "@/lib/services/db/generated/client";
-import { keyedHash, seal } from "@/lib/services/keys";
+import { keyedHash, sealJson } from "@/lib/services/keys";
 import { addEndpoint, addressOf, dropEndpoint, endpointKey } from "../endpoints";
 import { whatsappSettings } from "./settings";
 
@@ -123,7 +123,7 @@ export async function findSender(from: Address): Promise<Sender | undefined> {
 
 function readdress({ id }: Endpoint, address: Address): Promise<void> {
   return transaction(async (tx) => {
-    const data = { sealedAddress: seal(JSON.stringify(address), id) };
+    const data = { sealedAddress: sealJson(address, id) };
     await tx.endpoint.updateMany({ where: { id, liveKey: { not: null } }, data });
     await remember(tx, id, address);
   });

@@ -8,7 +8,7 @@ import { eventArgument } from "@/lib/services/audit/record";
 import type { AgentActor } from "@/lib/services/auth/actor";
 import type { RawSql } from "@/lib/services/db/client";
 import { newId } from "@/lib/services/db/ids";
-import { seal } from "@/lib/services/keys";
+import { sealJson } from "@/lib/services/keys";
 import type { VersionedPolicy } from "@/lib/services/policies";
 import { undoColumns, type Prospect } from "../../undo/kept";
 import { looseDigest } from "../digests";
@@ -56,7 +56,7 @@ export async function insertAction(
   const model = !held && rule === "model_review" ? judged.model : undefined;
   const grant = rule === "grant" ? judged.grant : undefined;
   const decider = held ? null : model ? "model" : grant ? "grant" : "rule";
-  const sealedArgs = held && assessment.hidesText ? seal(JSON.stringify(proposal.args), id) : null;
+  const sealedArgs = held && assessment.hidesText ? sealJson(proposal.args, id) : null;
   const tool = inertLine(proposal.tool);
   const session = inertLine(proposal.session) || null;
   const parentSession = inertLine(proposal.parentSession) ?? null;

@@ -5,11 +5,11 @@ import { headlineOf } from "@/lib/core/incidents/steps";
 import { Refusal } from "@/lib/core/refusal";
 import type { Tx } from "@/lib/services/db/client";
 import type { Incident, IncidentStep } from "@/lib/services/db/generated/client";
+import { sealJson } from "@/lib/services/keys";
 import { changeFiles, changeOnItsWay } from "../../changes/change-files";
 import { lockProfile } from "../../hosts/profile";
 import { findProfile, readSetup } from "../../posture/profile";
 import { CONFIG } from "../../posture/record";
-import { sealJson } from "../incident";
 import { undoFor } from "./lift";
 import { askerOf, endAsFound, orEndSteps, updateStep } from "./step";
 

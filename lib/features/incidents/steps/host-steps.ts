@@ -4,9 +4,9 @@ import { requireAbility } from "@/lib/services/auth/actor";
 import type { Tx } from "@/lib/services/db/client";
 import type { Incident, IncidentStep } from "@/lib/services/db/generated/client";
 import { newId } from "@/lib/services/db/ids";
-import { openSealed, queueRequest } from "@/lib/services/host-requests";
+import { queueRequest } from "@/lib/services/host-requests";
+import { sealJson, unsealJson } from "@/lib/services/keys";
 import { inertLine } from "../../gate/shown";
-import { sealJson } from "../incident";
 import { undoFor } from "./lift";
 import { entriesOf, findMounts } from "../mounts";
 import { askerOf, endStep, orEndSteps, updateStep } from "./step";
@@ -58,7 +58,7 @@ export async function collectAnswer(
   if (!request) return endStep(tx, incident, step, "failed", "The request to the companion was lost.");
   if (!request.sealedAnswer) return;
   await tx.hostRequest.delete({ where: { id } });
-  const answer = openSealed<HostAnswer<"pause_job" | "find_loads">>(request.sealedAnswer, id);
+  const answer = unsealJson<HostAnswer<"pause_job" | "find_loads">>(request.sealedAnswer, id);
   if (answer.status !== "done")
     return endStep(tx, incident, step, answer.status === "refused" ? "manual" : "failed", answer.reason);
 

@@ -1,8 +1,7 @@
 import type { Tx } from "@/lib/services/db/client";
 import type { Incident, IncidentStep } from "@/lib/services/db/generated/client";
-import { openSealed } from "@/lib/services/host-requests";
+import { sealJson, unsealJson } from "@/lib/services/keys";
 import { inertLine } from "../../gate/shown";
-import { sealJson } from "../incident";
 import { endStep, isPending, subjectOf, updateStep } from "./step";
 
 /** Another incident's step that needs the same thing. One that was closed with it in place, meanwhile, meant it to stay. */
@@ -41,7 +40,7 @@ export async function undoFor<Undo>(
     await endStep(tx, incident, lift, "left", "This incident did not change it, so it stays as it is.");
     return undefined;
   }
-  const undo = openSealed<Undo>(step.sealedUndo, step.id);
+  const undo = unsealJson<Undo>(step.sealedUndo, step.id);
   // A folder holds many skills, so the companion counts who needs it.
   const other = step.kind === "lock_folder" ? undefined : await otherNeed(tx, incident, step);
   if (!other) return undo;

@@ -4,8 +4,8 @@ import { setSkillQuarantined } from "@/lib/core/policy/amend";
 import { requireAbility } from "@/lib/services/auth/actor";
 import type { Tx } from "@/lib/services/db/client";
 import type { Incident, IncidentStep } from "@/lib/services/db/generated/client";
+import { sealJson } from "@/lib/services/keys";
 import { appendPolicy } from "../../policy/save";
-import { sealJson } from "../incident";
 import { undoFor } from "./lift";
 import { askerOf, endAsFound, endStep, orEndSteps, updateStep } from "./step";
 
