@@ -1,4 +1,5 @@
-import { byHash, revision, sha256 } from "@/lib/core/staged/digest";
+import { sha256 } from "@/lib/core/sha256";
+import { byHash, revision } from "@/lib/core/staged/digest";
 import type { Preview } from "@/lib/core/staged/types";
 import { receiveContents, reportProfile } from "@/lib/features/hosts/report";
 import { receivePreviews } from "@/lib/features/staged/receive";

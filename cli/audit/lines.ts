@@ -2,6 +2,7 @@ import { createReadStream } from "node:fs";
 import { StringDecoder } from "node:string_decoder";
 import { RECEIPT_LIMITS } from "@/lib/core/merkle/receipt-format";
 import { Refusal } from "@/lib/core/refusal";
+import { utf16Of } from "@/lib/core/text/decode";
 import { causeOf } from "../terminal";
 
 export const STANDARD_INPUT = "-";
@@ -12,7 +13,7 @@ type Decode = (bytes: Buffer) => string;
 
 /** UTF-16 is what PowerShell's `>` writes. TextDecoder drops a BOM itself, but is too slow for UTF-8. */
 function decoderFor(start: Buffer): Decode {
-  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[start.toString("hex", 0, 2)];
+  const encoding = utf16Of(start);
   if (encoding) {
     const wide = new TextDecoder(encoding);
     return (bytes) => wide.decode(bytes, { stream: true });

@@ -9,7 +9,7 @@ import { settingAt } from "@/lib/core/hermes/config";
 import { parseJson } from "@/lib/core/json/parse";
 import { LIMITS } from "@/lib/core/limits";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
-import { sha256 } from "@/lib/core/staged/digest";
+import { sha256 } from "@/lib/core/sha256";
 import type { Connection } from "@/lib/host/hermes/plugin-copy";
 import { causeOf } from "../terminal";
 

@@ -8,6 +8,7 @@ import { parseJson } from "@/lib/core/json/parse";
 import { LIMITS } from "@/lib/core/limits";
 import { isRefusal, parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import type { Call, Finding } from "@/lib/core/risk/types";
+import { utf16Of } from "@/lib/core/text/decode";
 import { oneLine } from "@/lib/core/text/escape";
 
 interface Answer {
@@ -75,7 +76,7 @@ async function* asUtf8(input: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
   let decoder: TextDecoder | null | undefined;
   for await (const chunk of input) {
     if (decoder === undefined) {
-      const encoding = { fffe: "utf-16le", feff: "utf-16be" }[chunk.toString("hex", 0, 2)];
+      const encoding = utf16Of(chunk);
       decoder = encoding ? new TextDecoder(encoding) : null;
     }
     yield decoder ? Buffer.from(decoder.decode(chunk, { stream: true })) : chunk;

@@ -1,7 +1,8 @@
 import { dirname } from "node:path";
 import type { ProfileReport } from "@/lib/core/api/host";
 import type { HostFacts } from "@/lib/core/hermes/posture";
-import { byHash, revision, sha256 } from "@/lib/core/staged/digest";
+import { sha256 } from "@/lib/core/sha256";
+import { byHash, revision } from "@/lib/core/staged/digest";
 import { type Preview, STAGED_LIMITS } from "@/lib/core/staged/types";
 import { countOf } from "@/lib/core/text/words";
 import type { Bounds } from "@/lib/host/companion/bounds";

@@ -6,7 +6,7 @@ import { newTokenSchema } from "@/lib/core/api/access";
 import type { Check } from "@/lib/core/hermes/probe-result";
 import { launchdUnit, systemdUnit } from "@/lib/core/hermes/service-units";
 import { parseOrRefuse } from "@/lib/core/refusal";
-import { sha256 } from "@/lib/core/staged/digest";
+import { sha256 } from "@/lib/core/sha256";
 import { SUBSYSTEMS } from "@/lib/core/staged/types";
 import { readWriteGates } from "@/lib/host/companion/profiles";
 import {

@@ -1,4 +1,4 @@
-import { sha256 } from "@/lib/core/staged/digest";
+import { sha256 } from "@/lib/core/sha256";
 import type { FileChange } from "@/lib/core/staged/types";
 import { db, type Tx } from "./db/client";
 import { keyedHash, seal, unseal } from "./keys";

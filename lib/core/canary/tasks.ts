@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { refuseFile } from "../policy/refuse-file";
 import { readYaml, schemaFailure } from "../policy/yaml";
-import { sha256 } from "../staged/digest";
+import { sha256 } from "../sha256";
 import { MOST_EXPECTATIONS, MOST_TASKS } from "./report";
 
 const FORMAT = 1;

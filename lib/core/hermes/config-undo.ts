@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import { z } from "zod";
+import { sha256 } from "../sha256";
 import { applyEdits, type Edit } from "../text/edits";
 import { isSettings, parseConfig, settingAt } from "./config";
 import { type ConfigEdit, configEditSchema, configScalarSchema, editConfig, isApplied } from "./config-edit";
@@ -15,10 +15,6 @@ export const editRecordSchema = z.object({
   restore: z.object({ start: z.int().min(0), end: z.int().min(0), text: z.string() }),
 });
 export type EditRecord = z.output<typeof editRecordSchema>;
-
-function digestOf(text: string): string {
-  return createHash("sha256").update(text).digest("hex");
-}
 
 function spliceBetween(from: string, to: string): Edit {
   const shorter = Math.min(from.length, to.length);
@@ -41,7 +37,7 @@ export function recordEdit(before: string, edit: ConfigEdit): { text: string; re
       edit,
       existingKeys: existing.length,
       previous: configScalarSchema.safeParse(settingAt(settings, edit.path)).data,
-      digest: digestOf(text),
+      digest: sha256(text),
       restore: spliceBetween(text, before),
     },
   };
@@ -60,7 +56,7 @@ function isEmpty(value: unknown): boolean {
 }
 
 function undoEdit(current: string, record: EditRecord): string {
-  if (digestOf(current) === record.digest) return applyEdits(current, [record.restore]);
+  if (sha256(current) === record.digest) return applyEdits(current, [record.restore]);
   // Someone has since given this setting another value, which stays.
   if (!isApplied(parseConfig(current).settings, record.edit)) return current;
   let text = editConfig(current, opposite(record));

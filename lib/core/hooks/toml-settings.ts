@@ -1,8 +1,8 @@
 // Codex's config.toml. Codex rewrites this file too, so our tables are found by what they hold.
-import { createHash } from "node:crypto";
 import { parse, TomlError } from "smol-toml";
 import { canonicalJson } from "../json/canonical";
 import { isRefusal, Refusal } from "../refusal";
+import { sha256 } from "../sha256";
 import { type Entries, fieldOf, type Handler, isOurs, listAt } from "./entries";
 
 /** A header and its values. The comments and blank lines after them belong to whatever follows. */
@@ -59,7 +59,7 @@ export function trustKey(file: string, event: string, group: number): string {
 /** Codex skips, without a word, a hook whose definition does not have the hash on record. */
 export function trustHash(event: string, handler: Handler): string {
   const identity = canonicalJson({ event_name: snakeCase(event), hooks: [{ async: false, ...handler }] });
-  return `sha256:${createHash("sha256").update(identity).digest("hex")}`;
+  return `sha256:${sha256(identity)}`;
 }
 
 function stateKeyOf({ value }: Table): string | undefined {

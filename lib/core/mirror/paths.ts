@@ -1,4 +1,4 @@
-import { sha256 } from "../staged/digest";
+import { sha256 } from "../sha256";
 import { maskText } from "../text/mask";
 
 /** Under the 255 bytes that file systems allow a name, with room for a suffix. */

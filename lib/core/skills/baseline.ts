@@ -4,7 +4,7 @@ import { parseOrRefuse } from "../refusal";
 import { plainLine } from "../risk/findings";
 import type { Candidate } from "../scan";
 import { versionOf } from "../scan/whole-file";
-import { sha256 } from "../staged/digest";
+import { sha256 } from "../sha256";
 
 /** A command that goes on in the next line. A table's row also ends in a bar, but starts with one. */
 const GOES_ON = /\\$|&&$|^(?!\s*\|).*\|$/;

@@ -1,10 +1,6 @@
-import { hash } from "node:crypto";
 import { canonicalJson } from "../json/canonical";
+import { sha256 } from "../sha256";
 import type { Preview } from "./types";
-
-export function sha256(content: Uint8Array | string): string {
-  return hash("sha256", content);
-}
 
 /** A preview as it travels: each content replaced by its SHA-256. */
 export function byHash(preview: Preview): Preview<string> {

@@ -2,7 +2,7 @@ import type { HostRequestBody } from "@/lib/core/api/host-requests";
 import { unifiedLines } from "@/lib/core/files/hunks";
 import { viewFile } from "@/lib/core/files/view";
 import { Refusal } from "@/lib/core/refusal";
-import { sha256 } from "@/lib/core/staged/digest";
+import { sha256 } from "@/lib/core/sha256";
 import { STAGED_LIMITS, type FileChange } from "@/lib/core/staged/types";
 import { recordEvent } from "@/lib/services/audit/record";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";

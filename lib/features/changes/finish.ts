@@ -1,5 +1,5 @@
 import type { HostAnswer, HostRequestBody } from "@/lib/core/api/host-requests";
-import { sha256 } from "@/lib/core/staged/digest";
+import { sha256 } from "@/lib/core/sha256";
 import type { HostActor } from "@/lib/services/auth/actor";
 import { byContentId } from "@/lib/services/contents";
 import type { Tx } from "@/lib/services/db/client";

@@ -1,11 +1,10 @@
 import type { Period } from "@/lib/core/api/history";
 import type { Rule } from "@/lib/core/conduct/types";
-import { secondsAfter } from "@/lib/core/time";
+import { DAY_SECONDS, secondsAfter } from "@/lib/core/time";
 import type { Tx } from "@/lib/services/db/client";
 import { Prisma } from "@/lib/services/db/generated/client";
 import type { Counts } from "./stored";
 
-const DAY = 86_400;
 const MOST_BARS = 53;
 
 export interface Share {
@@ -29,11 +28,11 @@ export async function readTrends(
   { from, to }: Required<Period>,
   where: Prisma.Sql,
 ): Promise<{ daysPerBar: number; agents: AgentTrend[] }> {
-  const days = Math.ceil((to.getTime() - from.getTime()) / 1000 / DAY);
+  const days = Math.ceil((to.getTime() - from.getTime()) / 1000 / DAY_SECONDS);
   const daysPerBar = days <= MOST_BARS ? 1 : 7 * Math.ceil(days / 7 / MOST_BARS);
   const shares = await tx.$queryRaw<(Share & { agent: string; bar: number })[]>`
     SELECT a.name AS agent,
-      floor(extract(epoch FROM s."activeAt" - ${from}::timestamptz) / ${daysPerBar * DAY}::bigint)::int AS bar,
+      floor(extract(epoch FROM s."activeAt" - ${from}::timestamptz) / ${daysPerBar * DAY_SECONDS}::bigint)::int AS bar,
       count(*)::int AS sessions, count(*) FILTER (WHERE s.findings > 0)::int AS affected
     FROM ${SESSIONS} WHERE ${where} GROUP BY 1, 2 ORDER BY 1`;
   const kinds = await tx.$queryRaw<{ agent: string; rule: Rule; count: number }[]>`
@@ -43,7 +42,7 @@ export async function readTrends(
   const agents = new Map<string, AgentTrend>();
   const emptyBars = (): AgentTrend["bars"] =>
     Array.from({ length: Math.ceil(days / daysPerBar) }, (_, bar) => ({
-      day: secondsAfter(from, bar * daysPerBar * DAY)
+      day: secondsAfter(from, bar * daysPerBar * DAY_SECONDS)
         .toISOString()
         .slice(0, 10),
       sessions: 0,

@@ -1,4 +1,5 @@
 import type { ActionFilter, Selection } from "@/lib/core/api/history";
+import { DAY_SECONDS } from "@/lib/core/time";
 
 /** The columns of an action that filters compare. Each change to one has an event, which has it indexed again. */
 const COLUMNS = [
@@ -16,7 +17,6 @@ const COLUMNS = [
 
 type Traits = Partial<Record<(typeof COLUMNS)[number], string | number>>;
 
-const DAY_SECONDS = 86_400;
 const DAY_SQL = `'day=' || floor(extract(epoch FROM a."createdAt") / ${DAY_SECONDS})::int`;
 
 /** SQL for the traits of the action `a`. */

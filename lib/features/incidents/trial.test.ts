@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { sha256 } from "@/lib/core/staged/digest";
+import { sha256 } from "@/lib/core/sha256";
 import { db } from "@/lib/services/db/client";
 import { newId } from "@/lib/services/db/ids";
 import { newActor, withGate } from "@/test/gate";

@@ -1,9 +1,8 @@
 import { type State, STATES } from "@/lib/core/gate/lifecycle";
-import { secondsAfter } from "@/lib/core/time";
+import { DAY_SECONDS, secondsAfter } from "@/lib/core/time";
 import { databaseNow, db } from "@/lib/services/db/client";
 
 const OPEN_STATES: State[] = ["held", "approved", "released", "reversing"];
-const DAY_SECONDS = 86_400;
 
 export interface LifecycleCounts {
   since: string;

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { planConnect } from "@/lib/core/hermes/gate-settings";
 import type { HostFacts } from "@/lib/core/hermes/posture";
-import { sha256 } from "@/lib/core/staged/digest";
+import { sha256 } from "@/lib/core/sha256";
 import { OPERATOR } from "@/lib/services/auth/actor";
 import { authenticate } from "@/lib/services/auth/tokens";
 import { contentId, storeContents } from "@/lib/services/contents";

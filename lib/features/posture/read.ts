@@ -5,7 +5,7 @@ import { hookAgentOf } from "@/lib/core/hooks/agents";
 import type { Policy } from "@/lib/core/policy";
 import { Refusal } from "@/lib/core/refusal";
 import type { Severity } from "@/lib/core/risk/types";
-import { secondsAfter } from "@/lib/core/time";
+import { DAY_SECONDS, secondsAfter } from "@/lib/core/time";
 import type { Actor } from "@/lib/services/auth/actor";
 import { databaseNow, db } from "@/lib/services/db/client";
 import { currentPolicy } from "@/lib/services/policies";
@@ -18,7 +18,6 @@ import { hookBypass, hookWording } from "./hook-agents";
 import { countLifecycle, type LifecycleCounts } from "./lifecycle";
 import { type ProfileWithPosture, readSetup } from "./profile";
 
-const DAY_SECONDS = 86_400;
 const MOST_LOOSENINGS = 200;
 const MOST_FIXES = 5;
 

@@ -1,4 +1,4 @@
-import { secondsAfter } from "@/lib/core/time";
+import { DAY_SECONDS, secondsAfter } from "@/lib/core/time";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { config, type Storage } from "@/lib/services/config";
 import { databaseNow, db } from "@/lib/services/db/client";
@@ -7,8 +7,6 @@ import { onChange } from "@/lib/services/db/signals";
 import { policyAt } from "@/lib/services/policies";
 import { onlyOwnInbox, routedTo } from "../gate/routing";
 import { MISSED } from "../history/list";
-
-const DAY_SECONDS = 86_400;
 
 export interface Freeze {
   at: string;

@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import type { Report, Run } from "@/lib/core/canary/report";
-import { byHash, changeDigest, sha256 } from "@/lib/core/staged/digest";
+import { sha256 } from "@/lib/core/sha256";
+import { byHash, changeDigest } from "@/lib/core/staged/digest";
 import type { Backup } from "@/lib/services/backup/read";
 import { databaseNow, db } from "@/lib/services/db/client";
 import { eventsOf, everythingStored, newActor, withGate } from "@/test/gate";

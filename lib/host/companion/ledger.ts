@@ -1,7 +1,7 @@
 import { join, relative } from "node:path";
 import type { LedgerEntry } from "@/lib/core/api/host";
 import { parseLedgerLine } from "@/lib/core/hermes/ledger";
-import { sha256 } from "@/lib/core/staged/digest";
+import { sha256 } from "@/lib/core/sha256";
 import { isWithin } from "../paths";
 import { skillRoots } from "../staged/read-skills";
 import type { Bounds } from "./bounds";

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { afterEach, describe, expect, it, vi } from "vitest";
-import { sha256 } from "@/lib/core/staged/digest";
+import { sha256 } from "@/lib/core/sha256";
 import { type ScratchHome, scratchHome, skillText } from "@/test/scratch-home";
 import { openHome } from "../hermes/home";
 import { Bounds } from "./bounds";

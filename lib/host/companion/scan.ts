@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { codeOf, messageOf } from "@/lib/core/errors";
 import { cronDefinitions, JOBS_FILE } from "@/lib/core/hermes/cron";
 import { isRefusal } from "@/lib/core/refusal";
-import { sha256 } from "@/lib/core/staged/digest";
+import { sha256 } from "@/lib/core/sha256";
 import { STAGED_LIMITS, SUBSYSTEMS } from "@/lib/core/staged/types";
 import { groupDigits } from "@/lib/core/text/words";
 import { entryAt } from "../files";

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { dirname, join } from "node:path";
 import { undoEdits } from "@/lib/core/hermes/config-undo";
 import { planDisconnect } from "@/lib/core/hermes/gate-settings";
-import { sha256 } from "@/lib/core/staged/digest";
+import { sha256 } from "@/lib/core/sha256";
 import { entryAt, readIfPresent, removeIfEmpty, replaceFile } from "../files";
 import { type HermesHome, readConfigText } from "./home";
 import { readReceipt } from "./plugin-copy";

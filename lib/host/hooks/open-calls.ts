@@ -1,9 +1,9 @@
 // Each event is a new process, so a released call leaves an empty file whose name says which action it was.
-import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { join } from "node:path";
 import type { HookCall } from "@/lib/core/hooks/payload";
 import { canonicalJson } from "@/lib/core/json/canonical";
+import { sha256 } from "@/lib/core/sha256";
 
 const KEPT_MS = 24 * 60 * 60 * 1000;
 const NAME = /^v1\.(\d+)\.(\w+)\.(\w+)\.(\w+)\.(approved|released)\.([\w-]+)$/;
@@ -22,8 +22,7 @@ interface OpenCall extends Marks {
 }
 
 function marksOf({ session, tool, callId, args }: HookCall): Marks {
-  const hash = (value: unknown): string =>
-    createHash("sha256").update(canonicalJson(value)).digest("hex").slice(0, 32);
+  const hash = (value: unknown): string => sha256(canonicalJson(value)).slice(0, 32);
   return { kind: hash([session ?? "", tool]), callId: hash(callId ?? ""), args: hash(args) };
 }
 

@@ -11,7 +11,7 @@ import {
   resumedFields,
 } from "@/lib/core/incidents/jobs";
 import { Refusal } from "@/lib/core/refusal";
-import { sha256 } from "@/lib/core/staged/digest";
+import { sha256 } from "@/lib/core/sha256";
 import type { Bounds } from "../companion/bounds";
 import { locateSingle } from "../companion/reported";
 import { writeWhole } from "../files";

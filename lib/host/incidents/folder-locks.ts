@@ -4,7 +4,7 @@ import { z } from "zod";
 import type { HostAnswer } from "@/lib/core/api/host-requests";
 import { messageOf } from "@/lib/core/errors";
 import { Refusal } from "@/lib/core/refusal";
-import { sha256 } from "@/lib/core/staged/digest";
+import { sha256 } from "@/lib/core/sha256";
 import { countOf } from "@/lib/core/text/words";
 import type { Bounds } from "../companion/bounds";
 import { makeStateFolder, stateFolder } from "../companion/state";

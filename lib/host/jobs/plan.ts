@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { sha256 } from "@/lib/core/staged/digest";
+import { sha256 } from "@/lib/core/sha256";
 import { SKILL_FILE } from "@/lib/core/staged/draft";
 import type { Bounds } from "../companion/bounds";
 import { entryAt } from "../files";

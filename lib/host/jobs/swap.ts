@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { isRefusal } from "@/lib/core/refusal";
-import { sha256 } from "@/lib/core/staged/digest";
+import { sha256 } from "@/lib/core/sha256";
 import type { Bounds } from "../companion/bounds";
 import { createFile, entryAt, type Ownership } from "../files";
 import type { Step } from "./journal";

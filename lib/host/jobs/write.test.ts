@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import { afterEach, expect, it, vi } from "vitest";
-import { sha256 } from "@/lib/core/staged/digest";
+import { sha256 } from "@/lib/core/sha256";
 import { scratchHome, type ScratchHome, skillText } from "@/test/scratch-home";
 import { tryFlock } from "../companion/flock";
 import { hostOf, picture } from "@/test/host-requests";

@@ -2,7 +2,7 @@
 import type { JobOutcome } from "@/lib/core/api/host";
 import type { HostAnswer, HostRequestBody } from "@/lib/core/api/host-requests";
 import { Refusal } from "@/lib/core/refusal";
-import { sha256 } from "@/lib/core/staged/digest";
+import { sha256 } from "@/lib/core/sha256";
 import { STAGED_LIMITS } from "@/lib/core/staged/types";
 import type { Bounds } from "../companion/bounds";
 import { assertConfigInside } from "../companion/profiles";

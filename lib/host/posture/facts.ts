@@ -4,7 +4,7 @@ import { parseConfig, type Settings } from "@/lib/core/hermes/config";
 import { type HostFacts, MOST_FACTS } from "@/lib/core/hermes/posture/facts";
 import { webhooks } from "@/lib/core/hermes/posture/hooks";
 import { isLooseSwitch } from "@/lib/core/hermes/posture/openings";
-import { sha256 } from "@/lib/core/staged/digest";
+import { sha256 } from "@/lib/core/sha256";
 import { writeSettings } from "@/lib/core/staged/settings";
 import { STAGED_LIMITS } from "@/lib/core/staged/types";
 import { entryAt } from "../files";

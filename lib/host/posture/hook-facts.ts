@@ -5,7 +5,7 @@ import { z } from "zod";
 import { settingAt, type Settings } from "@/lib/core/hermes/config";
 import { type HostFacts, MOST_FACTS } from "@/lib/core/hermes/posture/facts";
 import { SCRIPT_NAME, shellHooks } from "@/lib/core/hermes/posture/hooks";
-import { sha256 } from "@/lib/core/staged/digest";
+import { sha256 } from "@/lib/core/sha256";
 import { STAGED_LIMITS } from "@/lib/core/staged/types";
 import { readJson, readRegularFile } from "../files";
 import type { HermesHome } from "../hermes/home";

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { join, resolve } from "node:path";
 import { codeOf, shownCode } from "@/lib/core/errors";
-import { sha256 } from "@/lib/core/staged/digest";
+import { sha256 } from "@/lib/core/sha256";
 import { excerpt, Obstacle } from "@/lib/core/staged/obstacle";
 import { type PendingFile, previewAll, previewAlone } from "@/lib/core/staged/preview";
 import { type Preview, STAGED_LIMITS, type Subsystem, SUBSYSTEMS } from "@/lib/core/staged/types";

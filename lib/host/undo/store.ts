@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { Refusal } from "@/lib/core/refusal";
-import { sha256 } from "@/lib/core/staged/digest";
+import { sha256 } from "@/lib/core/sha256";
 import { groupDigits } from "@/lib/core/text/words";
 import type { Bounds } from "../companion/bounds";
 import { makeStateFolder, snapshotFolder } from "../companion/state";

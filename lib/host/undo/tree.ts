@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { z } from "zod";
 import { Refusal } from "@/lib/core/refusal";
-import { sha256 } from "@/lib/core/staged/digest";
+import { sha256 } from "@/lib/core/sha256";
 import { groupDigits } from "@/lib/core/text/words";
 import { UNDO_LIMITS } from "@/lib/core/undo/types";
 import { entryAt, readRegularFile } from "../files";

@@ -1,8 +1,9 @@
-import { createHash, randomUUID } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { existsSync, readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import pg from "pg";
 import { Refusal } from "@/lib/core/refusal";
+import { sha256 } from "@/lib/core/sha256";
 
 // Prisma's own lock and table, so that its tools accept this history and never run alongside.
 const MIGRATION_LOCK = 72707369;
@@ -36,7 +37,7 @@ export function readMigrations(folder: string): Migration[] {
       const sql = readFileSync(join(folder, name, "migration.sql"), "utf8")
         .replace(/^\uFEFF/, "")
         .replaceAll("\r\n", "\n");
-      return { name, sql, checksum: createHash("sha256").update(sql).digest("hex") };
+      return { name, sql, checksum: sha256(sql) };
     });
 }
 

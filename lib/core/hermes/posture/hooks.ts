@@ -1,4 +1,4 @@
-import { sha256 } from "../../staged/digest";
+import { sha256 } from "../../sha256";
 import { wholeNumber } from "./coerce";
 import { isSettings, listAt, settingAt, type Settings } from "../config";
 import type { HostFacts } from "./facts";
