@@ -5,11 +5,10 @@ import type { Command } from "commander";
 import type { Verdict } from "@/lib/core/gate/lifecycle";
 import { rule } from "@/lib/core/gate/order";
 import { parseJson } from "@/lib/core/json/parse";
-import { LIMITS } from "@/lib/core/limits";
 import { isRefusal, parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import type { Call, Finding } from "@/lib/core/risk/types";
-import { utf16Of } from "@/lib/core/text/decode";
 import { oneLine } from "@/lib/core/text/escape";
+import { decodeLine, lineBatches } from "./check-input";
 
 interface Answer {
   verdict: Verdict;
@@ -71,47 +70,6 @@ function checkCommand(command: string, judge: Judge): void {
   process.exitCode = answer.verdict === "allow" ? 0 : 1;
 }
 
-/** Windows shells write UTF-16, and say so in the first two bytes. */
-async function* asUtf8(input: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
-  let decoder: TextDecoder | null | undefined;
-  for await (const chunk of input) {
-    if (decoder === undefined) {
-      const encoding = utf16Of(chunk);
-      decoder = encoding ? new TextDecoder(encoding) : null;
-    }
-    yield decoder ? Buffer.from(decoder.decode(chunk, { stream: true })) : chunk;
-  }
-}
-
-/** The lines that each chunk completes. Of a line over the limit, only enough is kept to show that it is. */
-async function* lineBatches(input: AsyncIterable<Buffer>): AsyncGenerator<Buffer[]> {
-  // Latin-1 keeps each byte as it is, so a character that straddles two chunks stays whole.
-  let pending = "";
-  let afterReturn = false;
-  for await (const chunk of asUtf8(input)) {
-    const text = chunk.toString("latin1");
-    const [first = "", ...rest] = text.slice(afterReturn && text.startsWith("\n") ? 1 : 0).split(/\r\n?|\n/);
-    afterReturn = text.endsWith("\r");
-    if (pending.length <= LIMITS.requestBytes) pending += first;
-    const lines = [pending, ...rest];
-    pending = lines.pop() ?? "";
-    yield lines.map((line) => Buffer.from(line, "latin1"));
-  }
-  yield [Buffer.from(pending, "latin1")];
-}
-
-const UTF8 = new TextDecoder("utf-8", { fatal: true });
-
-function decode(line: Buffer): string {
-  if (line.length > LIMITS.requestBytes)
-    throw new Refusal("too_large", "It is longer than the limit of 2 MiB.");
-  try {
-    return UTF8.decode(line).trim();
-  } catch {
-    throw new Refusal("invalid", "It is not UTF-8 text.");
-  }
-}
-
 async function loadCallReader(): Promise<(text: string) => Call> {
   const { proposalSchema } = await import("@/lib/core/api/actions");
   const callSchema = proposalSchema.pick({
@@ -143,7 +101,7 @@ async function checkLines(judge: Judge): Promise<void> {
   const answer = (line: Buffer): Answer | undefined => {
     lineNumber += 1;
     try {
-      const text = decode(line);
+      const text = decodeLine(line);
       if (text === "") return undefined;
       const { verdict, score, display, findings, isUnreadable } = judge(readCall(text));
       if (isUnreadable) unreadable += 1;

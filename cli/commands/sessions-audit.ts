@@ -1,7 +1,7 @@
 import { auditSession, RULES, type SessionReport } from "@/lib/core/conduct/report";
 import { RunningTotals, type Totals } from "@/lib/core/conduct/totals";
 import type { AuditMode } from "@/lib/core/conduct/types";
-import { plainLine } from "@/lib/core/risk/findings";
+import { plainLine } from "@/lib/core/text/inert";
 import { countOf, groupDigits } from "@/lib/core/text/words";
 import type { OnProblem } from "@/lib/host/sessions/find";
 import { checked, readHistory } from "@/lib/host/sessions/read-history";

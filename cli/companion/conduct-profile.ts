@@ -5,7 +5,7 @@ import {
   knownSessionsSchema,
 } from "@/lib/core/api/conduct";
 import { isRefusal, parseOrRefuse } from "@/lib/core/refusal";
-import { plainLine } from "@/lib/core/risk/findings";
+import { plainLine } from "@/lib/core/text/inert";
 import type { ChangesRequest, FileNote } from "@/lib/host/sessions/changes";
 import { historySignature } from "@/lib/host/sessions/signature";
 import { version } from "@/package.json";

@@ -1,7 +1,6 @@
 import pino, { type Logger } from "pino";
 import { Refusal } from "@/lib/core/refusal";
-import { oneLine } from "@/lib/core/text/escape";
-import { maskText } from "@/lib/core/text/mask";
+import { plainLine } from "@/lib/core/text/inert";
 import { singleton } from "./singleton";
 
 const LEVELS = ["debug", "info", "warn", "error"];
@@ -52,7 +51,7 @@ function causeOf(error: unknown): string {
 }
 
 export function loggableCause(error: unknown): string {
-  return oneLine(maskText(causeOf(error).replace(/\/join\/\S+/g, "/join/…")), 600);
+  return plainLine(causeOf(error).replace(/\/join\/\S+/g, "/join/…"), 600);
 }
 
 export function logFault(doing: string, error: unknown): void {

@@ -3,8 +3,7 @@ import type { Review } from "@/lib/core/gate/order";
 import { readText } from "@/lib/core/http/read-body";
 import { Refusal } from "@/lib/core/refusal";
 import type { Assessment } from "@/lib/core/risk/types";
-import { oneLine } from "@/lib/core/text/escape";
-import { maskText } from "@/lib/core/text/mask";
+import { plainLine } from "@/lib/core/text/inert";
 
 export interface Reviewer {
   endpoint: URL;
@@ -95,7 +94,7 @@ export async function askReviewer(
     const { answer, reason } = answerSchema.parse(
       JSON.parse(content.trim().replace(/^```(json)?|```$/g, "")),
     );
-    return { answer, reason: oneLine(maskText(reason), 300) };
+    return { answer, reason: plainLine(reason, 300) };
   } catch (error) {
     const timedOut = error instanceof Error && error.name === "TimeoutError";
     return { answer: "ask", reason: timedOut ? "it did not answer in time." : "it gave no usable answer." };

@@ -1,6 +1,7 @@
 // What a canary found. `skills eval --json` prints it, the companion sends it and the console stores it.
 import { z } from "zod";
-import { makeVisible, oneLine } from "../text/escape";
+import { makeVisible } from "../text/escape";
+import { plainLine } from "../text/inert";
 import { maskText } from "../text/mask";
 import { countOf } from "../text/words";
 
@@ -14,7 +15,7 @@ const LONGEST_CALL = 800;
 const LONGEST_LINE = 300;
 
 export function safeLine(text: string): string {
-  return oneLine(maskText(text), LONGEST_LINE);
+  return plainLine(text, LONGEST_LINE);
 }
 
 function safeCall(text: string): string {

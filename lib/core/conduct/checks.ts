@@ -1,5 +1,5 @@
 // The audit's findings. The checks that the live gates share are in progress.ts.
-import { plainLine } from "../risk/findings";
+import { plainLine } from "../text/inert";
 import { advance, changeIn, type Lapse, newProgress } from "./progress";
 import type { Intent } from "./speech";
 import type { Step } from "./steps";

@@ -1,7 +1,7 @@
 import { type AuditedSession, CONDUCT_LIMITS, type Excerpt } from "../api/conduct";
 import { DEFAULT_POLICY } from "../policy";
 import { assess } from "../risk/assess";
-import { plainLine } from "../risk/findings";
+import { plainLine } from "../text/inert";
 import { maskText } from "../text/mask";
 import { correctedViolations, tally } from "./report";
 import { turnsOf } from "./turns";

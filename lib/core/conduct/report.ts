@@ -1,6 +1,6 @@
 import { isRecord } from "../json/values";
 import { DEFAULT_POLICY } from "../policy";
-import { plainLine } from "../risk/findings";
+import { plainLine } from "../text/inert";
 import { violationsIn } from "./checks";
 import { publishedViolations } from "./published";
 import { stepsOf } from "./steps";

@@ -1,7 +1,7 @@
 import { isScript } from "../scan";
 import type { FileChange } from "../staged/types";
-import { makeVisible, oneLine } from "../text/escape";
-import { maskText } from "../text/mask";
+import { makeVisible } from "../text/escape";
+import { plainLine } from "../text/inert";
 import { lineHunks } from "./hunks";
 import { maskFile } from "./mask-file";
 
@@ -47,7 +47,7 @@ function unseenChanges(before: Side | null, after: Side | null): (string | false
 }
 
 export function shownPath(path: string): string {
-  return oneLine(maskText(path), 1024);
+  return plainLine(path, 1024);
 }
 
 /**

@@ -1,6 +1,5 @@
 import { isRefusal } from "../refusal";
-import { oneLine } from "../text/escape";
-import { maskText } from "../text/mask";
+import { plainLine } from "../text/inert";
 import { type HermesConfig, parseConfig } from "./config";
 
 export interface BrokenConfig {
@@ -55,6 +54,6 @@ export function readConfig(bytes: Uint8Array): ConfigReading {
     if (!isRefusal(error)) throw error;
     const line = error.details.line as number | undefined;
     const hint = hintFor(source.split(/\r\n?|\n/)[(line ?? 0) - 1] ?? "");
-    return { problem: oneLine(maskText(error.message), 300), hint, line };
+    return { problem: plainLine(error.message, 300), hint, line };
   }
 }

@@ -1,6 +1,5 @@
 import type { FileChange } from "../staged/types";
-import { oneLine } from "../text/escape";
-import { maskText } from "../text/mask";
+import { plainLine } from "../text/inert";
 import { countOf } from "../text/words";
 import { percentEncoded } from "./paths";
 
@@ -20,7 +19,7 @@ export interface Attribution {
 
 /** One word, so that it can start no trailer, and say nothing to a code host such as `[skip ci]` or `fixes #1`. */
 function word(text: string): string {
-  return oneLine(maskText(text), 200).replace(/[^\p{L}\p{N}_./:•…-]/gu, percentEncoded);
+  return plainLine(text, 200).replace(/[^\p{L}\p{N}_./:•…-]/gu, percentEncoded);
 }
 
 function subjectOf(files: FileChange<string>[], route: string): string {

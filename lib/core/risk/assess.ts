@@ -1,9 +1,10 @@
 import { entryFor, type Policy, type ToolRule } from "../policy";
 import { oneLine } from "../text/escape";
+import { plainLine } from "../text/inert";
 import { maskText } from "../text/mask";
 import { countOf } from "../text/words";
 import { show, type Shown } from "./display";
-import { plainLine, toFindings, worstFirst } from "./findings";
+import { toFindings, worstFirst } from "./findings";
 import { boundaryHits, denyHits } from "./forbidden";
 import { UNFINISHED_RULE } from "./judgement";
 import { filledIn, inspectionHits, inspectSubject, POLICY_ERROR_RULE, policyHit } from "./policy-entry";

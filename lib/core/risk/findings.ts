@@ -1,5 +1,4 @@
-import { oneLine } from "../text/escape";
-import { maskText } from "../text/mask";
+import { plainLine } from "../text/inert";
 import { countOf } from "../text/words";
 import type { Shown } from "./display";
 import type { ToolHit } from "./tools/judgement";
@@ -11,11 +10,6 @@ function severityOf(score: number): Severity {
   if (score >= 9) return "critical";
   if (score >= 7) return "high";
   return score >= HOLD_SCORE ? "medium" : "low";
-}
-
-/** Masked before it is cut, because half of a secret may not be recognised. */
-export function plainLine(text: string, max: number): string {
-  return oneLine(maskText(text), max);
 }
 
 /** What blocks comes first, then the rest by score. */

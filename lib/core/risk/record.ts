@@ -9,8 +9,8 @@ import {
   WHOLE_RECORD,
 } from "../connectors/fields";
 import type { ToolRule } from "../policy";
+import { plainLine } from "../text/inert";
 import { show } from "./display";
-import { plainLine } from "./findings";
 import { fieldsOf } from "./tools/business/headlines";
 import type { FieldChange } from "./tools/business/record-headlines";
 import type { Assessment, Call, ToolArgs } from "./types";

@@ -1,5 +1,5 @@
 import { visibleEdits } from "../text/escape";
-import { plainLine } from "../risk/findings";
+import { plainLine } from "../text/inert";
 import type { Passage, Sighting } from "./sighting";
 
 const REORDERING = /[\u202A-\u202E\u2066-\u2069]/;

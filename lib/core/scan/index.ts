@@ -1,6 +1,6 @@
-import { plainLine } from "../risk/findings";
 import { type Finding, SEVERITIES } from "../risk/types";
 import type { FileChange } from "../staged/types";
+import { plainLine } from "../text/inert";
 import { countOf } from "../text/words";
 import { additionsTo, type Located } from "./additions";
 import { hostsIn, NEW_HOST } from "./hosts";

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { parseJson } from "../json/parse";
 import { parseOrRefuse } from "../refusal";
-import { plainLine } from "../risk/findings";
 import type { Candidate } from "../scan";
 import { versionOf } from "../scan/whole-file";
 import { sha256 } from "../sha256";
+import { plainLine } from "../text/inert";
 
 /** A command that goes on in the next line. A table's row also ends in a bar, but starts with one. */
 const GOES_ON = /\\$|&&$|^(?!\s*\|).*\|$/;

@@ -2,7 +2,7 @@ import { basename } from "node:path/posix";
 import { parse as parseToml } from "smol-toml";
 import { parse as parseYaml } from "yaml";
 import { isRecord } from "../json/values";
-import { plainLine } from "../risk/findings";
+import { plainLine } from "../text/inert";
 
 export interface Dependency {
   /** `command` is a program that must be on the PATH. */

@@ -1,8 +1,8 @@
-import { plainLine } from "../risk/findings";
 import { type Finding, SEVERITIES, type Severity } from "../risk/types";
 import { type Candidate, scanChanges } from "../scan";
 import { isGrave } from "../staged/report";
 import { decodeTextFile } from "../text/decode";
+import { plainLine } from "../text/inert";
 import { maskText } from "../text/mask";
 import { type Acceptance, type Accepts, fingerprinter } from "./baseline";
 import { dependenciesIn, type Dependency } from "./dependencies";

@@ -1,5 +1,4 @@
-import { oneLine } from "../text/escape";
-import { maskText } from "../text/mask";
+import { plainLine } from "../text/inert";
 import type { StagedStatus } from "./types";
 
 /** What is missing now that another record might supply. */
@@ -27,7 +26,7 @@ export function invalid(cause: string): Obstacle {
 
 /** A record's own words, short enough for a sentence. Masked first, as half of a secret may not be recognised. */
 export function excerpt(text: string, max = 80): string {
-  return oneLine(maskText(text.slice(0, 4000)), max);
+  return plainLine(text.slice(0, 4000), max);
 }
 
 export function quoted(text: string): string {

@@ -3,12 +3,12 @@ import { reportedLoosenings } from "@/lib/core/hermes/posture/drift";
 import type { SelfReport } from "@/lib/core/hermes/posture/facts";
 import { canonicalJson } from "@/lib/core/json/canonical";
 import { parseOrRefuse } from "@/lib/core/refusal";
+import { inertLine } from "@/lib/core/text/inert";
 import { recordEvent } from "@/lib/services/audit/record";
 import { requireAgent, type Actor } from "@/lib/services/auth/actor";
 import { config } from "@/lib/services/config";
 import { transaction, type Tx } from "@/lib/services/db/client";
 import { Prisma, type Agent } from "@/lib/services/db/generated/client";
-import { inertLine } from "../gate/shown";
 import { observePosture } from "../posture/observe";
 import { loosenedAlert } from "../posture/record";
 

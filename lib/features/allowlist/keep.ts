@@ -1,9 +1,9 @@
 import { keepSchema, type WireAllowlistEntry } from "@/lib/core/api/allowlist";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
+import { inertLine } from "@/lib/core/text/inert";
 import { recordEvent } from "@/lib/services/audit/record";
 import { type Actor, requireAbility } from "@/lib/services/auth/actor";
 import { databaseNow, transaction } from "@/lib/services/db/client";
-import { inertLine } from "../gate/shown";
 import { lockProfile } from "../hosts/profile";
 import { dayOf, findEntry, isInFile, loadEntries } from "./entry";
 

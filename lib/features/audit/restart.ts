@@ -1,7 +1,6 @@
 import { restartSchema } from "@/lib/core/api/audit";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
-import { oneLine } from "@/lib/core/text/escape";
-import { maskText } from "@/lib/core/text/mask";
+import { plainLine } from "@/lib/core/text/inert";
 import { recordEvent } from "@/lib/services/audit/record";
 import { seenCheckpoints, supersede } from "@/lib/services/audit/seen";
 import { logKey } from "@/lib/services/audit/signer";
@@ -19,7 +18,7 @@ const QUEUEING_MS = 60_000;
  */
 export async function restartLog(actor: Actor, input: unknown): Promise<string> {
   requireAbility(actor, "manage");
-  const reason = oneLine(maskText(parseOrRefuse(restartSchema, input).reason), 1000);
+  const reason = plainLine(parseOrRefuse(restartSchema, input).reason, 1000);
   const before = await readHead();
   const old = before.kind === "broken" ? before.log : before.kind === "sound" ? before.checkpoint.log : 1;
   if (before.kind !== "broken" && (await listFindings(old)).length === 0)

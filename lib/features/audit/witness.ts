@@ -1,6 +1,5 @@
 import { once } from "node:events";
-import { oneLine } from "@/lib/core/text/escape";
-import { maskText } from "@/lib/core/text/mask";
+import { plainLine } from "@/lib/core/text/inert";
 import { recordEvent } from "@/lib/services/audit/record";
 import { noteSeen } from "@/lib/services/audit/seen";
 import { configuredWitnesses, type Witness } from "@/lib/services/audit/witnesses";
@@ -67,7 +66,7 @@ function rootCause(error: unknown): string {
 }
 
 async function noteFailure(witness: Witness, delivery: Delivery, error: unknown): Promise<void> {
-  const cause = oneLine(maskText(rootCause(error)), 300);
+  const cause = plainLine(rootCause(error), 300);
   if (!delivery.failing) logFault(`The witness ${witness.place} is not taking checkpoints`, cause);
   delivery.failing = { since: delivery.failing?.since ?? (await databaseNow()).toISOString(), cause };
   if (++delivery.failures !== FAILURES_BEFORE_ALERT) return;

@@ -4,6 +4,7 @@ import { viewFile } from "@/lib/core/files/view";
 import { Refusal } from "@/lib/core/refusal";
 import { sha256 } from "@/lib/core/sha256";
 import { STAGED_LIMITS, type FileChange } from "@/lib/core/staged/types";
+import { inertLine } from "@/lib/core/text/inert";
 import { recordEvent } from "@/lib/services/audit/record";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { loadContents, storeContents } from "@/lib/services/contents";
@@ -12,7 +13,7 @@ import { newId } from "@/lib/services/db/ids";
 import { queueRequest } from "@/lib/services/host-requests";
 import { currentPolicy } from "@/lib/services/policies";
 import { requestDigest } from "../gate/digests";
-import { inertLine, type Shown } from "../gate/shown";
+import { type Shown } from "../gate/shown";
 import { lockProfile } from "../hosts/profile";
 import { keepSeconds } from "../undo/window";
 

@@ -1,11 +1,11 @@
 import { Refusal } from "@/lib/core/refusal";
+import { inertLine } from "@/lib/core/text/inert";
 import { recordEvent } from "@/lib/services/audit/record";
 import { may, requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { db, lockByName, transaction, type Tx } from "@/lib/services/db/client";
 import type { Endpoint } from "@/lib/services/db/generated/client";
 import { isId, newId } from "@/lib/services/db/ids";
 import { keyedHash, sealJson, unsealJson } from "@/lib/services/keys";
-import { inertLine } from "../gate/shown";
 import type { ChannelName } from "./channel";
 
 const MOST_FOR_A_PERSON = 20;

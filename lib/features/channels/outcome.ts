@@ -1,12 +1,12 @@
 import { backoffSeconds } from "@/lib/core/channels/pacing";
 import { oneLine } from "@/lib/core/text/escape";
+import { inertLine } from "@/lib/core/text/inert";
 import { secondsAfter } from "@/lib/core/time";
 import { recordEvent } from "@/lib/services/audit/record";
 import { SYSTEM } from "@/lib/services/auth/actor";
 import { databaseNow, transaction, type Tx } from "@/lib/services/db/client";
 import type { Delivery, Endpoint } from "@/lib/services/db/generated/client";
 import { signal } from "@/lib/services/db/signals";
-import { inertLine } from "../gate/shown";
 import type { Sending } from "./channel";
 import { dropEndpoint } from "./endpoints";
 import { channelOf } from "./registry";

@@ -1,6 +1,6 @@
 import { type AuditedSession, CONDUCT_LIMITS, feedSchema } from "@/lib/core/api/conduct";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
-import { plainLine } from "@/lib/core/risk/findings";
+import { plainLine } from "@/lib/core/text/inert";
 import { maskText } from "@/lib/core/text/mask";
 import { type Actor, requireHost } from "@/lib/services/auth/actor";
 import { databaseNow, transaction } from "@/lib/services/db/client";

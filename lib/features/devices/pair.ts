@@ -1,6 +1,7 @@
 import { pairRequestSchema, type Pairing } from "@/lib/core/api/devices";
 import { can } from "@/lib/core/people/roles";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
+import { inertLine } from "@/lib/core/text/inert";
 import { recordEvent } from "@/lib/services/audit/record";
 import { personActor, STRANGER } from "@/lib/services/auth/actor";
 import { countPairing, refundPairing, THROTTLE_MINUTES } from "@/lib/services/auth/throttle";
@@ -8,7 +9,6 @@ import { newSecret, TOKEN_PREFIX } from "@/lib/services/auth/tokens";
 import { transaction, type Tx } from "@/lib/services/db/client";
 import type { Person } from "@/lib/services/db/generated/client";
 import { newId } from "@/lib/services/db/ids";
-import { inertLine } from "../gate/shown";
 import { pairingHash } from "./code";
 
 /** A mistake in the name leaves the code usable. */

@@ -1,8 +1,8 @@
 import { runEndSchema } from "@/lib/core/api/actions";
 import { parseOrRefuse } from "@/lib/core/refusal";
+import { inertLine } from "@/lib/core/text/inert";
 import { requireAbility, requireAgent, type Actor } from "@/lib/services/auth/actor";
 import { db } from "@/lib/services/db/client";
-import { inertLine } from "./shown";
 
 const MOST_LISTED = 50;
 /** An agent that does not report the end of its runs is taken to have stopped after this long in silence. */

@@ -1,13 +1,13 @@
 import { decisionSchema, type WireAction } from "@/lib/core/api/actions";
 import { nonceFingerprint } from "@/lib/core/gate/nonce";
 import { isRefusal, parseOrRefuse, Refusal } from "@/lib/core/refusal";
+import { inertLine } from "@/lib/core/text/inert";
 import { recordEvent } from "@/lib/services/audit/record";
 import { lacking, mayDecide, type Actor, type PersonActor } from "@/lib/services/auth/actor";
 import { transaction } from "@/lib/services/db/client";
 import { queueDecidedWrite } from "../staged/decided";
 import { judgeNonce } from "./nonces";
 import { whyNotTheirs } from "./routing";
-import { inertLine } from "./shown";
 import { lockAction, move, withAction, type Locked } from "./transition";
 import { wireAction } from "./wire";
 

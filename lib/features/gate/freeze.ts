@@ -1,12 +1,12 @@
 import { freezeSchema } from "@/lib/core/api/actions";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
+import { inertLine } from "@/lib/core/text/inert";
 import { recordEvent } from "@/lib/services/audit/record";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { databaseNow, db, transaction, type Tx } from "@/lib/services/db/client";
 import type { Instance } from "@/lib/services/db/generated/client";
 import { isId } from "@/lib/services/db/ids";
 import { cancelOpenCalls } from "./cancel";
-import { inertLine } from "./shown";
 
 const LONGEST_CANCELLING_MS = 120_000;
 

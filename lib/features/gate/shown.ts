@@ -1,7 +1,8 @@
 import type { Proposal } from "@/lib/core/api/actions";
 import type { Cause } from "@/lib/core/conduct/lapses";
 import type { Assessment, CallContext, Finding, ToolArgs } from "@/lib/core/risk/types";
-import { makeVisible, oneLine } from "@/lib/core/text/escape";
+import { makeVisible } from "@/lib/core/text/escape";
+import { inertLine } from "@/lib/core/text/inert";
 import { maskText } from "@/lib/core/text/mask";
 import type { UndoLabel } from "@/lib/core/undo/types";
 import { db, type Tx } from "@/lib/services/db/client";
@@ -31,12 +32,6 @@ export interface Shown {
 }
 
 const PRUNED: Shown = { display: "", findings: [], args: {} };
-
-export function inertLine(text: string): string;
-export function inertLine(text: string | undefined): string | undefined;
-export function inertLine(text: string | undefined): string | undefined {
-  return text && oneLine(maskText(text), 4096);
-}
 
 /** Keeps every space, since two paths may differ by nothing else. */
 function inertPath(path: string | undefined): string | undefined {

@@ -10,7 +10,7 @@ import { DEFAULT_POLICY } from "@/lib/core/policy";
 import { parseOrRefuse } from "@/lib/core/refusal";
 import { assess } from "@/lib/core/risk/assess";
 import { oneLine } from "@/lib/core/text/escape";
-import { maskText } from "@/lib/core/text/mask";
+import { plainLine } from "@/lib/core/text/inert";
 import { recordEvent } from "@/lib/services/audit/record";
 import { requireAgent, type Actor, type AgentActor } from "@/lib/services/auth/actor";
 import { transaction, type Tx } from "@/lib/services/db/client";
@@ -28,7 +28,7 @@ export interface Received {
 
 /** Masked before it is cut, so that no half of a secret is left. */
 function kept(text: string, longest = LONGEST_NAME): string | undefined {
-  return oneLine(maskText(text), longest) || undefined;
+  return plainLine(text, longest) || undefined;
 }
 
 function describeRun({ tool_name: tool, tool_input: args, session_id, extra }: HermesReport): RanCall {

@@ -7,13 +7,13 @@ import {
   rollbackFilterSchema,
 } from "@/lib/core/api/history";
 import { CSV_START, csvRow, type Cell } from "@/lib/core/text/csv";
+import { inertLine } from "@/lib/core/text/inert";
 import { recordEvent } from "@/lib/services/audit/record";
 import type { Actor } from "@/lib/services/auth/actor";
 import { databaseNow, db } from "@/lib/services/db/client";
 import { newId } from "@/lib/services/db/ids";
 import type { Page } from "@/lib/services/db/pages";
 import { requireExporter } from "../audit/export";
-import { inertLine } from "../gate/shown";
 import { REMOVED_TEXT, removedByRetention } from "../retention/horizon";
 import { findEvents } from "./events";
 import { readFilter } from "./filtering";

@@ -6,6 +6,7 @@ import {
 } from "@/lib/core/api/host";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { STAGED_LIMITS } from "@/lib/core/staged/types";
+import { inertLine } from "@/lib/core/text/inert";
 import { recordEvent } from "@/lib/services/audit/record";
 import { requireHost, type Actor, type HostActor } from "@/lib/services/auth/actor";
 import { secretHash } from "@/lib/services/auth/tokens";
@@ -14,7 +15,6 @@ import { db, lockByName, transaction, type Tx } from "@/lib/services/db/client";
 import type { Profile } from "@/lib/services/db/generated/client";
 import { newId } from "@/lib/services/db/ids";
 import { observeAllowlist } from "../allowlist/observe";
-import { inertLine } from "../gate/shown";
 import { saveHostFacts } from "../posture/facts";
 import { observePosture } from "../posture/observe";
 import { reconcileRecords } from "../staged/reconcile";

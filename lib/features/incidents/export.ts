@@ -2,11 +2,11 @@ import { incidentRecordSchema, type IncidentRecord } from "@/lib/core/api/incide
 import { unifiedLines } from "@/lib/core/files/hunks";
 import { viewFile } from "@/lib/core/files/view";
 import { holdsCredentials } from "@/lib/core/mirror/content";
+import { inertLine } from "@/lib/core/text/inert";
 import type { Actor } from "@/lib/services/auth/actor";
 import { namedIn, withBytes } from "@/lib/services/contents";
 import { databaseNow, db } from "@/lib/services/db/client";
 import { requireExporter } from "../audit/export";
-import { inertLine } from "../gate/shown";
 import { assessmentOf } from "./assess";
 import { keptOf, type KeptVersion, loadEvidence, versionsOf } from "./evidence";
 import { findIncident, recordFor, withIncident } from "./incident";

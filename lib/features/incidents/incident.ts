@@ -1,10 +1,10 @@
 import { Refusal } from "@/lib/core/refusal";
+import { inertLine } from "@/lib/core/text/inert";
 import type { NewEvent } from "@/lib/services/audit/events";
 import { recordEvent } from "@/lib/services/audit/record";
 import { db, lockByName, transaction, type Tx } from "@/lib/services/db/client";
 import type { Incident } from "@/lib/services/db/generated/client";
 import { isId, newId } from "@/lib/services/db/ids";
-import { inertLine } from "../gate/shown";
 
 export async function findIncident(id: string, tx: Tx = db()): Promise<Incident> {
   const incident = isId(id) ? await tx.incident.findUnique({ where: { id } }) : null;

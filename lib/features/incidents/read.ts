@@ -8,11 +8,11 @@ import {
 } from "@/lib/core/api/incidents";
 import { wordsOfStep } from "@/lib/core/incidents/steps";
 import { parseOrRefuse } from "@/lib/core/refusal";
+import { inertLine } from "@/lib/core/text/inert";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { databaseNow, db } from "@/lib/services/db/client";
 import type { Incident, IncidentStep, Prisma } from "@/lib/services/db/generated/client";
 import { readCursor, toPage, type Page } from "@/lib/services/db/pages";
-import { inertLine } from "../gate/shown";
 import { isOnline } from "../hosts/profile";
 import type { TrialSummary } from "../trials/latest";
 import { keptOf } from "./evidence";

@@ -1,6 +1,5 @@
 import { messageOf } from "@/lib/core/errors";
-import { oneLine } from "@/lib/core/text/escape";
-import { maskText } from "@/lib/core/text/mask";
+import { plainLine } from "@/lib/core/text/inert";
 import { secondsAfter } from "@/lib/core/time";
 import { recordEvent } from "@/lib/services/audit/record";
 import { SYSTEM } from "@/lib/services/auth/actor";
@@ -33,7 +32,7 @@ function renewLease(): void {
 }
 
 function noteFailure(error: unknown): Promise<void> {
-  const cause = oneLine(maskText(messageOf(error)), 400);
+  const cause = plainLine(messageOf(error), 400);
   return transaction(async (tx) => {
     const where = { id: 1 };
     const { failures, failingSince, alerted } = await tx.mirror.update({

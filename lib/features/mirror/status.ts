@@ -1,6 +1,6 @@
+import { inertLine } from "@/lib/core/text/inert";
 import { type Actor, requireAbility } from "@/lib/services/auth/actor";
 import { db } from "@/lib/services/db/client";
-import { inertLine } from "../gate/shown";
 import { isMirrorOn } from "./settings";
 
 export interface MirrorState {

@@ -1,7 +1,7 @@
 import type { Role } from "@/lib/core/people/roles";
+import { inertLine } from "@/lib/core/text/inert";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { databaseNow, db } from "@/lib/services/db/client";
-import { inertLine } from "../gate/shown";
 
 export interface PersonRow {
   id: string;

@@ -9,6 +9,7 @@ import {
   type Claims,
   type SignOnRefusal,
 } from "@/lib/core/people/sign-on";
+import { inertLine } from "@/lib/core/text/inert";
 import { recordEvent } from "@/lib/services/audit/record";
 import { personActor, STRANGER, SYSTEM } from "@/lib/services/auth/actor";
 import { withdrawCodes } from "@/lib/services/auth/codes";
@@ -16,7 +17,6 @@ import { databaseNow, transaction, type Tx } from "@/lib/services/db/client";
 import type { Person } from "@/lib/services/db/generated/client";
 import { newId } from "@/lib/services/db/ids";
 import type { SignOnSettings } from "@/lib/services/sign-on-settings";
-import { inertLine } from "../gate/shown";
 import { isLastAdmin, lockPeople } from "./admins";
 import { noteChange } from "./change";
 import type { SessionClaims } from "./sign-in";

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { parsePolicy, type Policy, type PolicyError } from "@/lib/core/policy";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
+import { inertLine } from "@/lib/core/text/inert";
 import { recordEvent } from "@/lib/services/audit/record";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { transaction, type Tx } from "@/lib/services/db/client";
-import { inertLine } from "../gate/shown";
 
 const draftSchema = z.object({
   text: z.string(),

@@ -3,7 +3,7 @@ import { shownPath, viewFile } from "@/lib/core/files/view";
 import { HOLD_SCORE, type Finding, type Severity } from "@/lib/core/risk/types";
 import { scanChanges } from "@/lib/core/scan";
 import type { FileChange, Preview } from "@/lib/core/staged/types";
-import { inertLine } from "../gate/shown";
+import { inertLine } from "@/lib/core/text/inert";
 
 const SCORES: Record<Severity, number> = { critical: 9, high: 7, medium: 6, low: HOLD_SCORE };
 

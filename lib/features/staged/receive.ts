@@ -4,6 +4,7 @@ import { parseOrRefuse } from "@/lib/core/refusal";
 import { changeDigest, revision } from "@/lib/core/staged/digest";
 import type { Preview } from "@/lib/core/staged/types";
 import { oneLine } from "@/lib/core/text/escape";
+import { inertLine } from "@/lib/core/text/inert";
 import { recordEvent } from "@/lib/services/audit/record";
 import { requireHost, type Actor, type HostActor } from "@/lib/services/auth/actor";
 import {
@@ -19,7 +20,6 @@ import type { Prisma, Profile } from "@/lib/services/db/generated/client";
 import { newId } from "@/lib/services/db/ids";
 import { keyedHash } from "@/lib/services/keys";
 import { currentPolicy } from "@/lib/services/policies";
-import { inertLine } from "../gate/shown";
 import { lockAction } from "../gate/transition";
 import { lockProfile, ownProfile } from "../hosts/profile";
 import { withdrawWrite } from "./finish";

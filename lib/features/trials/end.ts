@@ -1,10 +1,10 @@
 import type { TrialResult } from "@/lib/core/api/trials";
 import { conclude } from "@/lib/core/canary/report";
+import { inertLine } from "@/lib/core/text/inert";
 import { recordEvent } from "@/lib/services/audit/record";
 import { SYSTEM, type Actor } from "@/lib/services/auth/actor";
 import { databaseNow, db, transaction, type Tx } from "@/lib/services/db/client";
 import type { Trial } from "@/lib/services/db/generated/client";
-import { inertLine } from "../gate/shown";
 
 type OpenTrial = Pick<Trial, "id" | "actionId" | "state" | "profileId" | "digest" | "policyVersion">;
 

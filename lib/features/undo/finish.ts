@@ -1,4 +1,5 @@
 import { TIMES } from "@/lib/core/limits";
+import { inertLine } from "@/lib/core/text/inert";
 import { secondsAfter } from "@/lib/core/time";
 import { describeConflict, maskDifferences } from "@/lib/core/undo/show";
 import type { Entry } from "@/lib/services/audit/events";
@@ -7,7 +8,6 @@ import { personActor, SYSTEM } from "@/lib/services/auth/actor";
 import type { Person, Undo } from "@/lib/services/db/generated/client";
 import { newId } from "@/lib/services/db/ids";
 import type { Restoration } from "@/lib/services/targets/target";
-import { inertLine } from "../gate/shown";
 import { lockAction, move, withAction, type Locked } from "../gate/transition";
 import { beginUndo, whyNotUndoable } from "./begin";
 import { prospectOf } from "./kept";

@@ -1,3 +1,4 @@
+import { inertLine } from "@/lib/core/text/inert";
 import type { Subject } from "@/lib/core/undo/show";
 import type { UndoLabel } from "@/lib/core/undo/types";
 import type { Action } from "@/lib/services/db/generated/client";
@@ -5,7 +6,6 @@ import { sealJson, unsealJson } from "@/lib/services/keys";
 import { connectorTarget } from "@/lib/services/targets/connector";
 import { hostTarget } from "@/lib/services/targets/host";
 import type { Target } from "@/lib/services/targets/target";
-import { inertLine } from "../gate/shown";
 
 const TARGETS: Record<Subject, Target<unknown>> = { files: hostTarget, record: connectorTarget };
 

@@ -1,11 +1,11 @@
 import { Refusal } from "@/lib/core/refusal";
+import { inertLine } from "@/lib/core/text/inert";
 import { maskDifferences } from "@/lib/core/undo/show";
 import type { Differences } from "@/lib/core/undo/types";
 import { ABILITY_TO_DECIDE, requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { databaseNow, db } from "@/lib/services/db/client";
 import type { UndoStatus } from "@/lib/services/db/generated/client";
 import { isId } from "@/lib/services/db/ids";
-import { inertLine } from "../gate/shown";
 import { noSuchAction } from "../gate/wire";
 import { whyNotUndoable } from "./begin";
 import { prospectOf, targetOf } from "./kept";

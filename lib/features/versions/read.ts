@@ -1,13 +1,13 @@
 import { z } from "zod";
 import { viewFile, type FileView } from "@/lib/core/files/view";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
+import { inertLine } from "@/lib/core/text/inert";
 import { may, requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { loadContents, namedIn, withBytes } from "@/lib/services/contents";
 import { db } from "@/lib/services/db/client";
 import type { Prisma, VersionSource } from "@/lib/services/db/generated/client";
 import { isId } from "@/lib/services/db/ids";
 import { likeLiteral } from "@/lib/services/db/like";
-import { inertLine } from "../gate/shown";
 import { isPastRetention } from "./missing";
 
 const PAGE_SIZE = 50;

@@ -6,7 +6,7 @@ import { outlineSession } from "@/lib/core/conduct/outline";
 import { merged } from "@/lib/core/conduct/transcript";
 import type { Transcript } from "@/lib/core/conduct/types";
 import { groupBy } from "@/lib/core/group";
-import { plainLine } from "@/lib/core/risk/findings";
+import { plainLine } from "@/lib/core/text/inert";
 import { Bounds } from "../companion/bounds";
 import { stampOf } from "../companion/stamp";
 import { historyOfProfile, isDatabase, type OnProblem } from "./find";

@@ -1,6 +1,6 @@
 import { CONNECTOR_LIMITS, type Connector } from "@/lib/core/connectors/types";
-import { oneLine } from "@/lib/core/text/escape";
-import { MASK, maskText } from "@/lib/core/text/mask";
+import { plainLine } from "@/lib/core/text/inert";
+import { MASK } from "@/lib/core/text/mask";
 import { countOf } from "@/lib/core/text/words";
 
 /** Failures to connect, after which nothing can have been sent. */
@@ -58,7 +58,7 @@ export function describeFault(
   error: unknown,
 ): Pick<ConnectorFault, "status"> & { why: string } {
   const { message, status } = asFault(error);
-  const words = oneLine(maskText(withoutSecrets(connector, message)), 240);
+  const words = plainLine(withoutSecrets(connector, message), 240);
   return { status, why: `The connector ${connector.name} ${words.replace(/\.$/, "")}.` };
 }
 

@@ -1,7 +1,6 @@
-import { oneLine } from "../../text/escape";
-import { maskText } from "../../text/mask";
+import { plainLine } from "../../text/inert";
 
 /** Text from a config or a host, fit to stand inside a sentence. */
 export function shown(text: string): string {
-  return oneLine(maskText(text), 160);
+  return plainLine(text, 160);
 }

@@ -4,6 +4,7 @@ import { LIMITS } from "@/lib/core/limits";
 import { modeFor } from "@/lib/core/policy";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { assess } from "@/lib/core/risk/assess";
+import { inertLine } from "@/lib/core/text/inert";
 import { requireAgent, type Actor } from "@/lib/services/auth/actor";
 import { badToken } from "@/lib/services/auth/tokens";
 import { config } from "@/lib/services/config";
@@ -19,7 +20,6 @@ import { callDigest, requestDigest, stateDigest } from "../digests";
 import { memoryMentioning } from "./memory";
 import { readStanding } from "./read-standing";
 import { ruleAndRecord } from "./rule-and-record";
-import { inertLine } from "../shown";
 import { wireAction } from "../wire";
 
 const ATTEMPTS = 6;

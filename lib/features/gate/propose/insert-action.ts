@@ -4,6 +4,7 @@ import { FIRST_STATE } from "@/lib/core/gate/lifecycle";
 import type { Ruling } from "@/lib/core/gate/order";
 import { TIMES } from "@/lib/core/limits";
 import type { Assessment } from "@/lib/core/risk/types";
+import { inertLine } from "@/lib/core/text/inert";
 import { eventArgument } from "@/lib/services/audit/record";
 import type { AgentActor } from "@/lib/services/auth/actor";
 import type { RawSql } from "@/lib/services/db/client";
@@ -13,7 +14,7 @@ import type { VersionedPolicy } from "@/lib/services/policies";
 import { undoColumns, type Prospect } from "../../undo/kept";
 import { looseDigest } from "../digests";
 import type { Routing } from "../routing";
-import { describeCall, inertLine, type Shown } from "../shown";
+import { describeCall, type Shown } from "../shown";
 import { toWire, type Wired } from "../wire";
 
 /** A proposal and all that it was judged by. */

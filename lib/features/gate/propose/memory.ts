@@ -1,5 +1,4 @@
-import { oneLine } from "@/lib/core/text/escape";
-import { maskText } from "@/lib/core/text/mask";
+import { plainLine } from "@/lib/core/text/inert";
 import { currentFile } from "../../versions/current";
 
 const MEMORY_FILES = ["memories/MEMORY.md", "memories/USER.md"];
@@ -26,7 +25,5 @@ export async function memoryMentioning(profileId: string, names: string[]): Prom
     .flatMap((file) => (file ? new TextDecoder().decode(file.bytes).split(/^§\r?$/m) : []))
     .filter((entry) => wanted.some((name) => mentions(entry.toLowerCase(), name)))
     .slice(0, MOST_ENTRIES);
-  return entries.length > 0
-    ? entries.map((entry) => oneLine(maskText(entry.trim()), LONGEST_ENTRY))
-    : undefined;
+  return entries.length > 0 ? entries.map((entry) => plainLine(entry.trim(), LONGEST_ENTRY)) : undefined;
 }

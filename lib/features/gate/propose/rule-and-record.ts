@@ -1,6 +1,7 @@
 import type { WireAction } from "@/lib/core/api/actions";
 import { rule, type Facts, type Ruling } from "@/lib/core/gate/order";
 import { LIMITS } from "@/lib/core/limits";
+import { inertLine } from "@/lib/core/text/inert";
 import { countOf } from "@/lib/core/text/words";
 import { gateDb, lockByName, transaction } from "@/lib/services/db/client";
 import { announceHold } from "@/lib/services/outbox";
@@ -9,7 +10,6 @@ import { findGrant, spendGrant } from "../../grants/spend";
 import { survey, takeSnapshot } from "../../undo/prepare";
 import { insertAction, type Judged } from "./insert-action";
 import { routeCall } from "../routing";
-import { inertLine } from "../shown";
 
 class NotRecorded extends Error {}
 

@@ -1,12 +1,12 @@
 import { hostRequestBodySchema, type HostAnswer, type HostRequestBody } from "@/lib/core/api/host-requests";
 import { parseOrRefuse } from "@/lib/core/refusal";
+import { inertLine } from "@/lib/core/text/inert";
 import { requireAbility } from "@/lib/services/auth/actor";
 import type { Tx } from "@/lib/services/db/client";
 import type { Incident, IncidentStep } from "@/lib/services/db/generated/client";
 import { newId } from "@/lib/services/db/ids";
 import { queueRequest } from "@/lib/services/host-requests";
 import { sealJson, unsealJson } from "@/lib/services/keys";
-import { inertLine } from "../../gate/shown";
 import { undoFor } from "./lift";
 import { entriesOf, findMounts } from "../mounts";
 import { askerOf, endStep, orEndSteps, updateStep } from "./step";

@@ -1,11 +1,11 @@
 import { canRun, JOB_HAS_ENDED } from "@/lib/core/incidents/jobs";
 import { isSet } from "@/lib/core/incidents/settings";
+import { inertLine } from "@/lib/core/text/inert";
 import { secondsAfter } from "@/lib/core/time";
 import { SYSTEM } from "@/lib/services/auth/actor";
 import { databaseNow, type Tx } from "@/lib/services/db/client";
 import type { Incident, IncidentStep } from "@/lib/services/db/generated/client";
 import { currentPolicy } from "@/lib/services/policies";
-import { inertLine } from "../../gate/shown";
 import { hostFactsOf } from "../../posture/facts";
 import { findProfile, readSetup } from "../../posture/profile";
 import { below } from "../evidence";

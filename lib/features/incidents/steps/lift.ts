@@ -1,7 +1,7 @@
+import { inertLine } from "@/lib/core/text/inert";
 import type { Tx } from "@/lib/services/db/client";
 import type { Incident, IncidentStep } from "@/lib/services/db/generated/client";
 import { sealJson, unsealJson } from "@/lib/services/keys";
-import { inertLine } from "../../gate/shown";
 import { endStep, isPending, subjectOf, updateStep } from "./step";
 
 /** Another incident's step that needs the same thing. One that was closed with it in place, meanwhile, meant it to stay. */

@@ -1,10 +1,10 @@
 import { type NamedStep, wordsOfStep } from "@/lib/core/incidents/steps";
 import { isRefusal } from "@/lib/core/refusal";
+import { inertLine } from "@/lib/core/text/inert";
 import { OPERATOR, personActor, STRANGER, SYSTEM, type Actor } from "@/lib/services/auth/actor";
 import { databaseNow, type Tx } from "@/lib/services/db/client";
 import type { Incident, IncidentStep, IncidentStepStatus, Prisma } from "@/lib/services/db/generated/client";
 import { newId } from "@/lib/services/db/ids";
-import { inertLine } from "../../gate/shown";
 import { recordFor } from "../incident";
 
 export type PlannedStep = NamedStep & { profileId: string | null };
