@@ -82,7 +82,8 @@ async function step(progress: CheckProgress): Promise<void> {
     return;
   }
   const { log, size } = head.checkpoint;
-  if (progress.log !== log) Object.assign(progress, NEW_PASS, { log, followed: size - SLICE.steady, lastPass: undefined });
+  if (progress.log !== log)
+    Object.assign(progress, NEW_PASS, { log, followed: size - SLICE.steady, lastPass: undefined });
   await reportFindings(log, await checkGuards());
   await advancePass(progress, head.checkpoint);
   await reportFindings(log, await requeueNewest(log));
