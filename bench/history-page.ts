@@ -3,6 +3,7 @@ import { encode } from "next-auth/jwt";
 import { sessionSecret } from "@/lib/features/people/sign-in";
 import { startConsole, type TestConsole } from "@/test/console";
 import { createTestDatabase, query, startTestPostgres } from "@/test/postgres";
+import { caughtUp } from "./gate/site";
 import { historyRows } from "./history-rows";
 import { type Benchmark, median, printTable } from "./measure";
 
@@ -65,12 +66,14 @@ export const historyPage: Benchmark = {
     const secret = randomBytes(32).toString("hex");
     process.env.COUNTERSIGN_SECRET = secret;
     const stopPostgres = await startTestPostgres();
-    const consoles: { site: TestConsole; cookie: string }[] = [];
+    const consoles: { site: TestConsole; cookie: string; databaseUrl: string }[] = [];
     try {
       for (const databaseUrl of await Promise.all(SIZES.map(filledDatabase))) {
         const cookie = await signedIn(databaseUrl);
-        consoles.push({ site: await startConsole({ databaseUrl, secret }), cookie });
+        consoles.push({ site: await startConsole({ databaseUrl, secret }), cookie, databaseUrl });
       }
+      // The larger console would otherwise be timed while it seals its million events.
+      for (const { databaseUrl } of consoles) await caughtUp({ databaseUrl });
       const rows = [
         [
           "Median of the whole page",

@@ -14,7 +14,8 @@ export function historyRows(events: number): string {
   const actions = events / 2;
   const rare = (offset: number): string => `n % ${Math.floor(actions / 60)} = ${offset}`;
   return `
-    -- Triggers would queue each row to be sealed and indexed, and the indexes are quicker to build afterwards.
+    -- Triggers would queue each row to be indexed, and the indexes are quicker to build afterwards. Each is still
+    -- queued to be sealed.
     SET session_replication_role = replica;
     SET maintenance_work_mem = '256MB';
     CREATE TEMP TABLE indexes AS SELECT indexname, indexdef FROM pg_indexes

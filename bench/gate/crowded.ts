@@ -11,7 +11,7 @@ import { hold, readyHolds, release, timeDecision, timeEach } from "./probes";
 import { caughtUp, type Site, withSites } from "./site";
 
 const WAITERS = 1000;
-const PAST_ACTIONS = 1_000_000;
+const PAST_ACTIONS = Number(process.env.BENCH_RECORDS ?? 1_000_000);
 const ROUNDS = 3;
 const DECISIONS_A_ROUND = 150;
 const CALLS_A_DECISION = 15;
@@ -21,10 +21,6 @@ type Times = Record<"released" | "decision", number[]>;
 /** The replicas then seal these events, as they would have over time. */
 async function fill(databaseUrl: string): Promise<void> {
   await query(databaseUrl, historyRows(PAST_ACTIONS * 2));
-  await query(
-    databaseUrl,
-    `INSERT INTO "AuditPending" (serial, "eventId") SELECT serial, id FROM "AuditEvent"`,
-  );
 }
 
 /** Each agent holds a call and long-polls the first replica. Returns the way to send them all away. */

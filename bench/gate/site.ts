@@ -60,7 +60,7 @@ export async function withSites<T>(work: (open: OpenSite) => Promise<T>): Promis
 }
 
 /** Waits until every event is sealed and indexed, so that one round's work is not charged to the next. */
-export async function caughtUp({ databaseUrl }: Site): Promise<void> {
+export async function caughtUp({ databaseUrl }: Pick<Site, "databaseUrl">): Promise<void> {
   const queued = `SELECT FROM "AuditPending" UNION ALL SELECT FROM "IndexQueue" LIMIT 1`;
   while ((await query(databaseUrl, queued)).length > 0) await sleep(250);
 }

@@ -17,7 +17,11 @@ export function registerStart(program: Command): void {
       "--demo",
       "run with a simulated agent, an example CRM and a sign-in for each role, in a data folder of its own",
     )
-    .action((options: StartOptions) =>
-      runUntilStopped(async (lifetime) => (await import("../launcher/launch")).launch(options, lifetime)),
-    );
+    .action(async (options: StartOptions) => {
+      // On a machine with much memory, V8 lets the heap grow to four times what is in use before it collects.
+      (await import("node:v8")).setFlagsFromString("--heap-growing-percent=50");
+      await runUntilStopped(async (lifetime) =>
+        (await import("../launcher/launch")).launch(options, lifetime),
+      );
+    });
 }
