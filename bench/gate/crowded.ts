@@ -1,8 +1,9 @@
-import { execFileSync } from "node:child_process";
 import { setMaxListeners } from "node:events";
+import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { WireAction, WireApproval } from "@/lib/core/api/actions";
 import { TIMES } from "@/lib/core/limits";
+import type { TestConsole } from "@/test/console";
 import { query } from "@/test/postgres";
 import { historyRows } from "../history-rows";
 import { type Benchmark, judge, median, printTimes } from "../measure";
@@ -17,6 +18,8 @@ const DECISIONS_A_ROUND = 150;
 const CALLS_A_DECISION = 15;
 
 type Times = Record<"released" | "decision", number[]>;
+
+const progress = (step: string): void => console.error(`  ${step}…`);
 
 /** The replicas then seal these events, as they would have over time. */
 async function fill(databaseUrl: string): Promise<void> {
@@ -58,11 +61,8 @@ async function timeRound(site: Site, holds: WireApproval[], times: Times): Promi
   }
 }
 
-function residentMegabytes({ replicas }: Site): number {
-  const sizes = execFileSync("ps", ["-o", "rss=", "-p", replicas.map(({ pid }) => pid).join()], {
-    encoding: "utf8",
-  });
-  return (Math.max(...sizes.trim().split(/\s+/).map(Number)) * 1024) / 1e6;
+function peakMegabytes({ pid }: TestConsole): number {
+  return (Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) * 1024) / 1e6;
 }
 
 /** The other site's background work would otherwise slow this one, and flatter the ratio. */
@@ -80,6 +80,7 @@ export const gateCrowded: Benchmark = {
   run: () =>
     withSites(async (open) => {
       const crowded = await open(WAITERS, fill);
+      progress("Sealing the past actions' events");
       await caughtUp(crowded);
       await query(crowded.databaseUrl, "VACUUM ANALYZE");
       await query(crowded.databaseUrl, "CHECKPOINT");
@@ -89,8 +90,8 @@ export const gateCrowded: Benchmark = {
 
       const alone: Times = { released: [], decision: [] };
       const inCrowd: Times = { released: [], decision: [] };
-      let megabytes = 0;
       for (let round = 0; round < ROUNDS; round++) {
+        progress(`Round ${round + 1} of ${ROUNDS}`);
         await caughtUp(crowded);
         await whilePaused(crowded, async () =>
           timeRound(idle, await readyHolds(idle, DECISIONS_A_ROUND), alone),
@@ -100,7 +101,6 @@ export const gateCrowded: Benchmark = {
           const holds = await readyHolds(crowded, DECISIONS_A_ROUND);
           const dismiss = await gatherCrowd(crowded);
           await timeRound(crowded, holds, inCrowd);
-          megabytes = Math.max(megabytes, residentMegabytes(crowded));
           await dismiss();
         });
       }
@@ -121,7 +121,11 @@ export const gateCrowded: Benchmark = {
           value: median(inCrowd.decision) / median(alone.decision),
           atMost: 1.5,
         },
-        { name: "The larger replica, MB", value: megabytes, atMost: 500 },
+        {
+          name: "A replica's peak, MB",
+          value: Math.max(...crowded.replicas.map(peakMegabytes)),
+          atMost: 500,
+        },
       ]);
     }),
 };

@@ -61,7 +61,7 @@ export const pluginSpeed: Benchmark = {
         rmSync(home, { recursive: true });
       }
       printTimes({
-        "The plugin: asking, and reporting the outcome": ours,
+        "The wait that the plugin adds to a call": ours,
         "cc-safety-net's hook process": theirs,
       });
       return judge([

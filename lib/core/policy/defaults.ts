@@ -5,7 +5,7 @@ export const DEFAULT_POLICY_TEXT = `# Keys left out keep their defaults.
 
 # smart: hold what scores 5 or more. manual: hold all but reads.
 # observe: only record what would be held. off: hold nothing.
-# Firm boundaries, the hardline floor and deny rules block in every mode.
+# Firm boundaries, the hardline floor, deny rules and quarantined skills block in every mode.
 mode: smart
 
 # How long a held action waits for an answer.

@@ -15,6 +15,7 @@ const EVENTS = [
   "post_approval_response",
   "on_session_start",
   "on_session_finalize",
+  "on_skill_lifecycle",
   "subagent_start",
   "subagent_stop",
 ];
