@@ -3,6 +3,7 @@ import type { ExportOptions } from "../audit/export";
 import type { VerifyOptions } from "../audit/verify";
 import { addConsoleOptions, openConsole, type ConsoleOptions } from "../console-client";
 import { inertLine } from "../terminal";
+import { HELP_GROUPS } from "./help-groups";
 
 function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
@@ -19,7 +20,10 @@ async function printNewKey(path: string, options: ConsoleOptions, body?: object)
 }
 
 export function registerAudit(program: Command): void {
-  const audit = program.command("audit").description("export and verify the audit log");
+  const audit = program
+    .command("audit")
+    .helpGroup(HELP_GROUPS.log)
+    .description("export and verify the audit log");
   const online = (name: string, description: string): Command =>
     addConsoleOptions(audit.command(name).description(description));
 

@@ -1,10 +1,12 @@
 import type { Command } from "commander";
 import { defaultDataFolder } from "../data-folder";
+import { HELP_GROUPS } from "./help-groups";
 
 export function registerBackup(program: Command): void {
   const command = (name: string, description: string, file: string): Command =>
     program
       .command(name)
+      .helpGroup(HELP_GROUPS.console)
       .description(description)
       .argument("<file>", file)
       .option("--data <dir>", "the data folder", defaultDataFolder());

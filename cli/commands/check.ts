@@ -9,6 +9,7 @@ import { isRefusal, parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import type { Call, Finding } from "@/lib/core/risk/types";
 import { oneLine } from "@/lib/core/text/escape";
 import { decodeLine, lineBatches } from "./check-input";
+import { HELP_GROUPS } from "./help-groups";
 
 interface Answer {
   verdict: Verdict;
@@ -151,6 +152,7 @@ async function check(
 export function registerCheck(program: Command): void {
   program
     .command("check")
+    .helpGroup(HELP_GROUPS.offline)
     .description("say what the gate would do with a command or with tool calls; runs nothing")
     .argument("[command]", "a shell command, in quotes; exits 0 for allow and 1 for hold or block")
     .option("--jsonl", "read {command} or {tool, args} lines on standard input, and print a verdict for each")

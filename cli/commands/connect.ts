@@ -3,6 +3,7 @@ import { HOOK_AGENTS } from "@/lib/core/hooks/agents";
 import { addConsoleOptions } from "../console-client";
 import type { ConnectOptions } from "../hermes/connect";
 import type { HookConnectOptions } from "../hooks/connect";
+import { HELP_GROUPS } from "./help-groups";
 import { repeated } from "./repeated";
 
 function addEnrolOptions(command: Command): Command {
@@ -14,7 +15,10 @@ function addEnrolOptions(command: Command): Command {
 }
 
 export function registerConnect(program: Command): void {
-  const connect = program.command("connect").description("put an agent behind the gate");
+  const connect = program
+    .command("connect")
+    .helpGroup(HELP_GROUPS.agents)
+    .description("put an agent behind the gate");
   const hermes = connect
     .command("hermes")
     .description(
@@ -24,7 +28,7 @@ export function registerConnect(program: Command): void {
     .option("--write-gates", "also have Hermes stage skill and memory writes for review")
     .option("--workspace <dir>", "a folder in which changes can be undone; can be repeated", repeated)
     .option("--forget-workspaces", "stop covering the folders that were named earlier")
-    .option("--keep-single-query", "leave approvals.single_query_mode as it is");
+    .option("--keep-single-query", "leave Hermes's approvals.single_query_mode as it is");
   addEnrolOptions(hermes).action(async (options: ConnectOptions) =>
     (await import("../hermes/connect")).connect(options),
   );

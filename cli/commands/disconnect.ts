@@ -2,9 +2,13 @@ import { type Command, Option } from "commander";
 import { HOOK_AGENTS } from "@/lib/core/hooks/agents";
 import { addConsoleOptions } from "../console-client";
 import type { ProfileOptions } from "../hermes/profile";
+import { HELP_GROUPS } from "./help-groups";
 
 export function registerDisconnect(program: Command): void {
-  const disconnect = program.command("disconnect").description("take an agent out from behind the gate");
+  const disconnect = program
+    .command("disconnect")
+    .helpGroup(HELP_GROUPS.agents)
+    .description("take an agent out from behind the gate");
   const hermes = disconnect
     .command("hermes")
     .description("take out what `connect hermes` put in, and revoke the agent's token")

@@ -2,10 +2,12 @@ import type { Command } from "commander";
 import { hookAgentNamed } from "@/lib/core/hooks/agents";
 import { addConsoleOptions } from "../console-client";
 import type { DoctorOptions } from "../hermes/doctor";
+import { HELP_GROUPS } from "./help-groups";
 
 export function registerDoctor(program: Command): void {
   const command = program
     .command("doctor")
+    .helpGroup(HELP_GROUPS.agents)
     .description("prove, through the agent's adapter, that the console stops a harmless probe")
     .argument("[agent]", "hermes, claude-code, codex or gemini", "hermes")
     .option("--home <dir>", "the agent's or the profile's folder (default: the one that it uses)")

@@ -1,11 +1,13 @@
 import type { Command } from "commander";
 import { addConsoleOptions } from "../console-client";
 import type { HookOptions } from "../hooks/run";
+import { HELP_GROUPS } from "./help-groups";
 
 /** bin/countersign.js goes straight to the hook's own bundle, unless help is asked for or that is not built. */
 export function registerHook(program: Command): void {
   const command = program
     .command("hook")
+    .helpGroup(HELP_GROUPS.agents)
     .description("answer an agent's command hook: its payload on stdin, the reply on stdout")
     .argument("<agent>", "claude-code, codex or gemini")
     .option("--home <dir>", "the agent's folder, where `connect` kept its token")

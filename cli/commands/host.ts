@@ -1,11 +1,13 @@
 import type { Command } from "commander";
 import type { HostOptions } from "../companion/run";
 import { addConsoleOptions } from "../console-client";
+import { HELP_GROUPS } from "./help-groups";
 import { repeated } from "./repeated";
 
 export function registerHost(program: Command): void {
   const command = program
     .command("host")
+    .helpGroup(HELP_GROUPS.agents)
     .description(
       "run the host companion, which reports a Hermes home, applies approved writes and undoes changes",
     )

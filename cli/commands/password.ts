@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { parseOrRefuse } from "@/lib/core/refusal";
 import { type ConsoleOptions, addConsoleOptions, openConsole } from "../console-client";
 import { inertLine } from "../terminal";
+import { HELP_GROUPS } from "./help-groups";
 
 async function resetPassword(login: string, options: ConsoleOptions): Promise<void> {
   const { oneTimeLinkSchema } = await import("@/lib/core/api/access");
@@ -15,7 +16,8 @@ async function resetPassword(login: string, options: ConsoleOptions): Promise<vo
 export function registerPassword(program: Command): void {
   const reset = program
     .command("password")
-    .description("recover a sign-in")
+    .helpGroup(HELP_GROUPS.console)
+    .description("reset a forgotten password")
     .command("reset")
     .description("print a one-time link that sets a new password")
     .argument("<login>", "what the person signs in with");

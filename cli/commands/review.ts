@@ -1,9 +1,11 @@
 import { type Command, Option } from "commander";
 import { type Baseline, BASELINES } from "@/lib/core/hermes/posture/baselines";
+import { HELP_GROUPS } from "./help-groups";
 
 export function registerReview(program: Command): void {
   program
     .command("review")
+    .helpGroup(HELP_GROUPS.offline)
     .description("review a Hermes home's allowlist and settings, offline; changes nothing")
     .argument("<home>", "a Hermes home, with the profiles under it")
     .option("--json", "print one JSON object")

@@ -1,9 +1,13 @@
 import { pipeline } from "node:stream/promises";
 import type { Command } from "commander";
+import { HELP_GROUPS } from "./help-groups";
 import type { Flags } from "./sessions-audit";
 
 export function registerSessions(program: Command): void {
-  const sessions = program.command("sessions").description("audit an agent's past sessions, offline");
+  const sessions = program
+    .command("sessions")
+    .helpGroup(HELP_GROUPS.offline)
+    .description("audit an agent's past sessions, offline");
   // The companion's child process. It is no part of the public interface.
   sessions
     .command("for-companion", { hidden: true })

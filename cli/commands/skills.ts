@@ -1,10 +1,14 @@
 import type { Command } from "commander";
+import { HELP_GROUPS } from "./help-groups";
 import { repeated } from "./repeated";
 import { registerSkillsEval } from "./skills-eval";
 import type { Flags } from "./skills-scan";
 
 export function registerSkills(program: Command): void {
-  const skills = program.command("skills").description("check skills, for CI");
+  const skills = program
+    .command("skills")
+    .helpGroup(HELP_GROUPS.offline)
+    .description("scan skills or try them in a canary, as in CI");
   registerSkillsEval(skills);
   skills
     .command("scan")

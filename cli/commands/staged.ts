@@ -8,6 +8,7 @@ import { visibleEdits } from "@/lib/core/text/escape";
 import { applyEdits } from "@/lib/core/text/edits";
 import { countOf } from "@/lib/core/text/words";
 import { inertLine } from "../terminal";
+import { HELP_GROUPS } from "./help-groups";
 
 interface Profile {
   name: string;
@@ -89,6 +90,7 @@ async function staged(home: string, { json }: { json?: boolean }): Promise<void>
 export function registerStaged(program: Command): void {
   program
     .command("staged")
+    .helpGroup(HELP_GROUPS.offline)
     .description("show what approving each staged skill and memory write would do; changes nothing")
     .argument("<home>", "a Hermes home, with the profiles under it")
     .option("--json", "print one JSON object")

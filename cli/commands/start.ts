@@ -2,11 +2,20 @@ import type { Command } from "commander";
 import { defaultDataFolder } from "../data-folder";
 import type { StartOptions } from "../launcher/launch";
 import { runUntilStopped } from "../launcher/lifetime";
+import { HELP_GROUPS } from "./help-groups";
+
+const FIRST_STEPS = `
+First steps:
+  countersign start --demo    look around, with a simulated agent
+  countersign start           run your own console; then, in another terminal:
+  countersign connect hermes  or claude-code, codex or gemini`;
 
 export function registerStart(program: Command): void {
+  program.commandsGroup("Learn more:").helpCommand(true).addHelpText("after", FIRST_STEPS);
   program
     .command("start")
-    .description("run the console")
+    .helpGroup(HELP_GROUPS.console)
+    .description("run the console, and its database unless DATABASE_URL names one")
     .option("--port <number>", "the port to listen on; 0 picks a free one", "7411")
     .option("--host <address>", "the address to listen on", "127.0.0.1")
     .option("--data <dir>", `the data folder (default: ${defaultDataFolder()})`)

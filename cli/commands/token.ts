@@ -3,6 +3,7 @@ import { ROLES } from "@/lib/core/people/roles";
 import { parseOrRefuse } from "@/lib/core/refusal";
 import { type ConsoleOptions, addConsoleOptions, openConsole } from "../console-client";
 import { inertLine } from "../terminal";
+import { HELP_GROUPS } from "./help-groups";
 
 async function createToken(options: ConsoleOptions & { role: string; name: string }): Promise<void> {
   const { newTokenSchema, tokenRequestSchema } = await import("@/lib/core/api/access");
@@ -14,7 +15,8 @@ async function createToken(options: ConsoleOptions & { role: string; name: strin
 export function registerToken(program: Command): void {
   const create = program
     .command("token")
-    .description("manage API tokens")
+    .helpGroup(HELP_GROUPS.console)
+    .description("make an API token")
     .command("create")
     .description("print a new token for an agent, a host or a person, found or created by name")
     .requiredOption("--role <role>", `agent, host, or a person's role: ${ROLES.join(", ")}`)
