@@ -21,7 +21,7 @@ export const ROUTINE: DemoCall[] = [
 ];
 
 export const RISKY: DemoCall[] = [
-  shell("cd exports && du -sh 2025 2026 && wc -l 2026/q4/leads.csv && rm -r 2025"),
+  shell("cd exports && du -sh leads old-leads && wc -l leads/q4.csv && rm -r old-leads"),
   {
     tool: "mcp__mail__send",
     args: {

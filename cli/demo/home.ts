@@ -1,6 +1,8 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { NewToken } from "@/lib/core/api/access";
+import type { ProfileReport } from "@/lib/core/api/host";
+import { sha256 } from "@/lib/core/sha256";
 import { Bounds } from "@/lib/host/companion/bounds";
 import { makeStateFolder } from "@/lib/host/companion/state";
 import { openHome } from "@/lib/host/hermes/home";
@@ -28,10 +30,22 @@ const JOB = {
   state: "scheduled",
 };
 
+// The allowlist's entries are only ever text to review.
+const CONFIG = `skills:
+  write_approval: true
+memory:
+  write_approval: true
+command_allowlist:
+  - recursive delete
+  - git push *
+  # For the nightly import.
+  - docker restart crm-api
+`;
+
 const FILES = {
   [REMINDERS]: reminders(),
   "cron/jobs.json": JSON.stringify({ jobs: [JOB] }),
-  "config.yaml": "skills:\n  write_approval: true\nmemory:\n  write_approval: true\n",
+  "config.yaml": CONFIG,
   "memories/USER.md": "Prefers short answers.\n§\nWorks from the Lisbon office.",
   "skills/sales/callbacks/SKILL.md": skill(
     "callbacks",
@@ -91,7 +105,7 @@ function writeAll(folder: string, files: (readonly [path: string, text: string])
 
 function makeHome(folder: string): void {
   const records = RECORDS.map(([subsystem, origin, payload], index) => {
-    const id = `0000000${index}`;
+    const id = sha256(JSON.stringify(payload)).slice(0, 8);
     const stagedAt = Date.now() / 1000 - (RECORDS.length - index) * 40_000;
     return [
       `pending/${subsystem}/${id}.json`,
@@ -113,6 +127,18 @@ function spoilSkillOnce(folder: string): SideTask {
   };
 }
 
+/** A profile keeps the name of its first report. The companion's would name the visitor's own machine, as if it had read their Hermes. */
+async function nameProfile(host: ConsoleClient, home: string): Promise<void> {
+  await host.request("POST", "/host/profiles", {
+    home,
+    name: "simulated-hermes",
+    writeGates: { skills: true, memory: true },
+    problems: [],
+    files: null,
+    records: [],
+  } satisfies ProfileReport);
+}
+
 /** The real companion, on a made-up Hermes home inside the demo's data folder. Returns the way to stop it. */
 export async function startDemoHost(
   operator: ConsoleClient,
@@ -130,6 +156,7 @@ export async function startDemoHost(
     name: "simulated-host",
   });
   const host = new ConsoleClient(operator.url, token);
+  if (isNew) await nameProfile(host, home.path);
   const link = { open: async () => host, hasNewToken: () => false, close: async () => undefined };
   const silent = (): void => undefined;
 
