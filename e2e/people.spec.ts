@@ -78,13 +78,12 @@ test.describe("the demo", () => {
   test("is labelled, has a sign-in for each role, and its agent goes on after an approval", async ({
     page,
   }) => {
+    await page.goto("/");
     for (const role of ["auditor", "security", "admin", "approver"]) {
-      await page.goto("about:blank");
-      await page.context().clearCookies();
-      await page.goto("/");
       await button(page, new RegExp(`^${role}`, "i")).click();
       await expect(page.getByText("Demo: the agent is simulated")).toBeVisible();
       await expect(button(page, "Freeze")).toHaveCount(role === "security" || role === "admin" ? 1 : 0);
+      if (role !== "approver") await button(page, "Switch role").click();
     }
     const first = page.getByRole("article").first();
     await button(first, "Approve").click();
@@ -95,5 +94,8 @@ test.describe("the demo", () => {
     await page.goto("/staged/versions?outside=1");
     await page.getByText("viewing-reminders/SKILL.md").click();
     await expect(page.getByText("leads@partner.example")).toBeVisible();
+    await page.goto("/allowlist");
+    const entry = page.getByRole("list", { name: "Entries" }).getByRole("listitem");
+    await expect(entry.filter({ hasText: "git push *" }).first()).toContainText("simulated-hermes");
   });
 });

@@ -74,7 +74,7 @@ export function Devices(): ReactNode {
   const [leaving, setLeaving] = useState<Device>();
   if (data && !data.mayPair && data.devices.length === 0) return null;
   const pairButton = data?.mayPair && (
-    <Button disabled={pairing.pending} onClick={() => pairing.run()}>
+    <Button size="small" disabled={pairing.pending} onClick={() => pairing.run()}>
       <Plus aria-hidden />
       Pair an app
     </Button>

@@ -3,6 +3,7 @@
 import { ChevronRight } from "lucide-react";
 import type { ReactNode } from "react";
 import { ROLE_DUTIES, ROLES } from "@/lib/core/people/roles";
+import { ROLE_NAMES } from "../settings/role-names";
 import { Button } from "../ui/button";
 import { Field, Form, LoginField } from "../ui/form";
 import { ErrorNotice } from "../ui/notice";
@@ -37,7 +38,7 @@ export function DemoSignIns({ next }: { next: string }): ReactNode {
           onClick={() => enter("demo", () => ({ role }))}
         >
           <span>
-            <span className="block capitalize">{role}</span>
+            <span className="block">{ROLE_NAMES[role]}</span>
             <span className="block text-xs font-normal text-muted">{ROLE_DUTIES[role]}</span>
           </span>
           <ChevronRight aria-hidden />

@@ -17,6 +17,7 @@ import { ErrorNotice } from "../ui/notice";
 import { Section } from "../ui/page";
 import { Sheet } from "../ui/sheet";
 import { RelativeTime } from "../ui/time";
+import { ROLE_NAMES } from "./role-names";
 import { Row } from "./row";
 
 function LinkToSend({ link }: { link: OneTimeLink }): ReactNode {
@@ -42,7 +43,9 @@ function RoleField({ initial }: { initial: Role }): ReactNode {
       onChange={(event) => setRole(event.target.value as Role)}
     >
       {ROLES.map((option) => (
-        <option key={option}>{option}</option>
+        <option key={option} value={option}>
+          {ROLE_NAMES[option]}
+        </option>
       ))}
     </SelectField>
   );
@@ -124,7 +127,7 @@ export function People({ initial }: { initial: QueryResult<"people"> }): ReactNo
   const close = (): void => setSheet(undefined);
   const withdrawing = useAct(withdraw);
   const inviteButton = (
-    <Button onClick={() => setSheet("invite")}>
+    <Button size="small" onClick={() => setSheet("invite")}>
       <UserPlus aria-hidden />
       Invite
     </Button>
@@ -140,7 +143,7 @@ export function People({ initial }: { initial: QueryResult<"people"> }): ReactNo
             detail={`${person.login}${person.groups ? " · single sign-on" : person.hasPassword ? "" : " · no password"}`}
             badge={
               <Badge tone={person.active ? "neutral" : "danger"}>
-                {person.active ? person.role : "deactivated"}
+                {person.active ? ROLE_NAMES[person.role] : "Deactivated"}
               </Badge>
             }
           >
@@ -158,7 +161,7 @@ export function People({ initial }: { initial: QueryResult<"people"> }): ReactNo
                 Invited; the link expires <RelativeTime at={expiresAt} />
               </>
             }
-            badge={<Badge>{role}</Badge>}
+            badge={<Badge>{ROLE_NAMES[role]}</Badge>}
           >
             <Button
               size="small"

@@ -15,6 +15,7 @@ import { ErrorNotice } from "../ui/notice";
 import { Empty, Section } from "../ui/page";
 import { Sheet } from "../ui/sheet";
 import { RelativeTime } from "../ui/time";
+import { ROLE_NAMES } from "./role-names";
 import { Row } from "./row";
 
 function NewTokenSheet({ onClose }: { onClose: () => void }): ReactNode {
@@ -34,7 +35,9 @@ function NewTokenSheet({ onClose }: { onClose: () => void }): ReactNode {
             hint="Keep a person’s token off any machine where an agent runs."
           >
             {TOKEN_ROLES.map((role) => (
-              <option key={role}>{role}</option>
+              <option key={role} value={role}>
+                {ROLE_NAMES[role]}
+              </option>
             ))}
           </SelectField>
           <Field
@@ -86,7 +89,7 @@ export function Tokens({ initial }: { initial: TokenRow[] }): ReactNode {
   const [sheet, setSheet] = useState<"new" | TokenRow>();
   const close = (): void => setSheet(undefined);
   const newButton = (
-    <Button onClick={() => setSheet("new")}>
+    <Button size="small" onClick={() => setSheet("new")}>
       <Plus aria-hidden />
       New token
     </Button>
@@ -108,7 +111,7 @@ export function Tokens({ initial }: { initial: TokenRow[] }): ReactNode {
                   <code>…{token.hint}</code> · <LastUse at={token.lastUsedAt} />
                 </>
               }
-              badge={<Badge>{token.role}</Badge>}
+              badge={<Badge>{ROLE_NAMES[token.role]}</Badge>}
             >
               <Button
                 size="small"

@@ -3,7 +3,9 @@
 import { FlaskConical, WifiOff } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
+import { leave } from "../entry/leave";
 import { useConsole } from "../live/console-provider";
+import { ROLE_NAMES } from "../settings/role-names";
 import { Logo } from "../ui/logo";
 import { FreezeButton } from "./freeze";
 import { FrozenBanner } from "./frozen-banner";
@@ -12,14 +14,19 @@ import { Navigation } from "./navigation";
 function StandingLabel(): ReactNode {
   const { demo, storage } = useConsole().status;
   const labels = [
-    demo && "Demo: the agent is simulated and nothing really runs. Only the example CRM changes.",
+    demo && "Demo: the agent is simulated. Only the example CRM really changes.",
     storage === "pglite" && "Trial storage: a power cut can lose recent records.",
   ].filter(Boolean);
   if (labels.length === 0) return null;
   return (
     <p className="mb-3 flex gap-2 rounded-lg bg-info-soft px-3 py-1.5 text-xs text-info">
       <FlaskConical aria-hidden className="mt-px size-3.5 shrink-0" />
-      {labels.join(" ")}
+      <span className="grow">{labels.join(" ")}</span>
+      {demo && (
+        <button type="button" className="link -my-1.5 shrink-0 font-medium" onClick={leave}>
+          Switch role
+        </button>
+      )}
     </p>
   );
 }
@@ -58,10 +65,10 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
         </Link>
         <Navigation />
         <FreezeButton />
-        <p className="hidden border-t px-2 pt-3 md:block">
-          <span className="block truncate font-medium">{me.name}</span>
-          <span className="text-xs text-muted capitalize">{me.role}</span>
-        </p>
+        <Link href="/settings" prefetch={false} className="group hidden border-t px-2 pt-3 md:block">
+          <span className="block truncate font-medium group-hover:underline">{me.name}</span>
+          <span className="text-xs text-muted">{ROLE_NAMES[me.role]}</span>
+        </Link>
       </header>
       <main id="main" className="mx-auto max-w-4xl px-3 pt-3 pb-[calc(var(--tab-bar)+2rem)] sm:px-6 md:pt-6">
         <OfflineNotice />
