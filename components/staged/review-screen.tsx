@@ -146,7 +146,7 @@ export function ReviewScreen({ initial, initialFiles, initialTrial, sideBySide }
               className="flex flex-wrap items-center justify-between gap-2 rounded-t-xl bg-warn-soft px-4 py-2 text-warn"
             >
               {unseen.why}
-              <Button size="small" className="text-ink" onClick={unseen.show}>
+              <Button size="small" onClick={unseen.show}>
                 {unseen.label}
               </Button>
             </p>

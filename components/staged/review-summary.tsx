@@ -76,7 +76,7 @@ export function ReviewSummary({ review }: { review: StagedReview }): ReactNode {
         </Notice>
       )}
       {held && <Related title="Apply first" writes={review.dependsOn} />}
-      {held && <Related title="Cannot be applied as well as" writes={review.conflictsWith} />}
+      {held && <Related title="It conflicts with" writes={review.conflictsWith} />}
       <Findings findings={foremost} showRules={false} />
       {lesser > 0 && (
         <p className="text-muted">

@@ -99,6 +99,11 @@ export function StagedScreen({ initial, initialProfiles }: Props): ReactNode {
   return (
     <>
       <StagedHeader view={show === "decided" ? "decided" : "review"} />
+      {show !== "decided" && (
+        <p className="mb-3 text-muted">
+          Changes that agents want to make to their own skills and memory. Each waits for a security lead.
+        </p>
+      )}
       <ProfileNotices profiles={profiles} />
       {show !== "decided" && counts.waiting > 0 && (
         <div className="mb-2 flex items-start pl-px [&>nav]:mt-1">

@@ -3,7 +3,8 @@ import type { StagedStatus } from "@/lib/core/staged/types";
 import { Badge, type Tone } from "../ui/badge";
 
 const LOOKS: Record<StagedStatus, { label: string; tone: Tone }> = {
-  ready: { label: "Ready", tone: "good" },
+  // Not green: it says that the write would apply, not that it is safe.
+  ready: { label: "Ready", tone: "neutral" },
   stale: { label: "Stale", tone: "warn" },
   too_large: { label: "Too large", tone: "warn" },
   invalid: { label: "Invalid", tone: "danger" },

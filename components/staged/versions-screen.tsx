@@ -53,7 +53,6 @@ function Change({ row }: { row: VersionRow }): ReactNode {
           Every version of this file
         </Link>
       </p>
-      <RestoreVersion row={row} />
       <ErrorNotice message={error?.message} />
       {data === "withheld" ? (
         <p className="text-muted">A config can hold keys, so only a security lead sees its content.</p>
@@ -70,6 +69,7 @@ function Change({ row }: { row: VersionRow }): ReactNode {
           </p>
         )
       )}
+      <RestoreVersion row={row} />
     </>
   );
 }
@@ -123,18 +123,20 @@ export function VersionsScreen({
             { label: "Outside the console", href: hrefOf({ outside: "1" }), current: "outside" in filter },
           ]}
         />
-        <Form onSubmit={({ search = "" }) => router.push(hrefOf({ search }))} className="flex">
-          <input
-            key={filter.search}
-            type="search"
-            name="search"
-            defaultValue={filter.search}
-            maxLength={200}
-            aria-label="Find a file"
-            placeholder="Find a file"
-            className={`${CONTROL} placeholder:text-muted`}
-          />
-        </Form>
+        <div className="max-sm:w-full">
+          <Form onSubmit={({ search = "" }) => router.push(hrefOf({ search }))} className="flex">
+            <input
+              key={filter.search}
+              type="search"
+              name="search"
+              defaultValue={filter.search}
+              maxLength={200}
+              aria-label="Find a file"
+              placeholder="Find a file"
+              className={`${CONTROL} w-full placeholder:text-muted`}
+            />
+          </Form>
+        </div>
       </div>
       {items.length === 0 ? (
         <Empty icon={FileClock} title={filtered ? "No version matches" : "No change yet"}>

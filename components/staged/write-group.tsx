@@ -51,13 +51,14 @@ function WriteRow({ row, picking }: { row: StagedRow; picking?: Picking }): Reac
       >
         <span className="min-w-0 grow basis-64">
           <span className="line-clamp-2 font-medium">{row.headline}</span>
-          <span className="text-xs text-muted">
-            <code>{row.recordId}</code> · <RelativeTime at={row.stagedAt} />
-            {row.background && " · background review"}
+          <span className="flex flex-wrap gap-x-2 text-xs leading-5 text-muted">
+            <span>
+              <code>{row.recordId}</code> · <RelativeTime at={row.stagedAt} />
+              {row.background && " · background review"}
+            </span>
             {row.linesAdded + row.linesRemoved > 0 && (
-              <span className="inline-block font-mono whitespace-pre">
-                {" "}
-                · <span className="text-good">+{row.linesAdded}</span>{" "}
+              <span className="font-mono">
+                <span className="text-good">+{row.linesAdded}</span>{" "}
                 <span className="text-danger">−{row.linesRemoved}</span>
               </span>
             )}

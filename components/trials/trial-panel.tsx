@@ -55,6 +55,17 @@ export function TrialPanel({ id, initial }: { id: string; initial: TrialStatus }
   if (!latest && !underReview) return null;
   const isUnderWay = latest && !latest.outdated && ["queued", "running"].includes(latest.state);
   const isOffered = underReview && !status.obstacle && status.taskCount !== null;
+  // With no trial to show or to start, a panel would only push the diff down.
+  if (!latest && !isOffered) {
+    return (
+      <section aria-label="Canary trial" className="mt-3 flex gap-2 px-1 text-muted">
+        <FlaskConical aria-hidden className="mt-0.5 size-4 shrink-0" />
+        <p>
+          <Offer status={status} />
+        </p>
+      </section>
+    );
+  }
 
   return (
     <section aria-label="Canary trial" className="panel mt-5 grid grid-cols-1 gap-3 p-4">
