@@ -33,7 +33,7 @@ function Standing({ card }: { card: ActionCard }): ReactNode {
   if (isOpen && !card.reason) {
     return (
       <>
-        <p className="truncate text-xs text-muted">{text}</p>
+        <p className="line-clamp-2 text-xs text-muted md:line-clamp-1">{text}</p>
         <p className="line-clamp-3 md:line-clamp-2">{card.restores}</p>
       </>
     );

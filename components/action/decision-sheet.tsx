@@ -71,8 +71,8 @@ export function DecisionSheet({
                   : "It runs once, exactly as shown."}
               </p>
               <p className="text-xs text-muted">
-                Your one-time nonce for it has the fingerprint <code>{card.fingerprint}</code>, which the
-                record will show.
+                The record will show your approval with the fingerprint{" "}
+                <code className="whitespace-nowrap">{card.fingerprint}</code>.
               </p>
               <div className="grid gap-2">
                 <Button look="solid" size="thumb" onClick={() => send()}>

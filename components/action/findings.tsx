@@ -10,13 +10,16 @@ const LOOKS: Record<Severity, { icon: LucideIcon; colour: string }> = {
   low: { icon: Info, colour: "text-muted" },
 };
 
+/** It names an entry of the policy, which tells an approver less than any other finding. */
+const isScoreOnly = ({ rule }: Finding): boolean => rule === "policy_score";
+
 export function Findings({ findings, showRules }: { findings: Finding[]; showRules: boolean }): ReactNode {
   // One rule may match in several places for the same reason; each place is highlighted in the text.
   const distinct = [
     ...new Map(
       findings.map((finding) => [`${finding.reason} ${finding.path} ${finding.line}`, finding]),
     ).values(),
-  ];
+  ].sort((one, other) => Number(isScoreOnly(one)) - Number(isScoreOnly(other)));
   if (distinct.length === 0) return null;
   return (
     <ul aria-label="Findings" className="grid gap-1.5">

@@ -47,9 +47,10 @@ const DOUBTS: [Protection, string][] = [
 /** An empty Inbox is good news only if agents really come through the gate. */
 function NothingWaiting({ initial }: { initial: AgentRow[] }): ReactNode {
   const agents = useLive("agents", initial);
+  const { may } = useConsole();
   const doubt = DOUBTS.find(([state]) => agents.some(({ protection }) => protection === state))?.[1];
   const toAgents = (label: string): ReactNode => (
-    <Link href="/agents" className={`${buttonClass()} text-ink`}>
+    <Link href="/agents" className={buttonClass()}>
       {label}
     </Link>
   );
@@ -57,7 +58,11 @@ function NothingWaiting({ initial }: { initial: AgentRow[] }): ReactNode {
     return (
       <Empty icon={PlugZap} title="No agent is connected yet">
         <p>Nothing is being checked until one is.</p>
-        {toAgents("Connect an agent")}
+        {may("secure") ? (
+          toAgents("Connect an agent")
+        ) : (
+          <p>Ask a security lead or an admin to connect one.</p>
+        )}
       </Empty>
     );
   }
