@@ -80,7 +80,7 @@ export function PostureFindings({ posture }: { posture: AgentPosture }): ReactNo
       <ul aria-label="Findings" className="panel divide-y">
         {findings.length === 0 && (
           <li className="px-4 py-3 text-muted">
-            {profile?.checked ? "It meets this baseline." : "Nothing is wrong in what is known."}
+            {profile?.checked ? "It meets this baseline." : "None from what the console can see."}
           </li>
         )}
         {findings.map((finding) => (

@@ -49,7 +49,7 @@ function NoEntries({ show, profiles }: { show: EntrySelection; profiles: Profile
       <p>
         {unread.length > 0
           ? `The allowlist of ${unread.join(", ")} has not been read, so it may have some.`
-          : "When someone answers “always” in Hermes, the entry is listed under All, with what it lets through."}
+          : "When someone answers “always” in Hermes, the entry is listed here, with what it lets through."}
       </p>
     </Empty>
   );

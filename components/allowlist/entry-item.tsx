@@ -4,6 +4,7 @@ import { CalendarClock, Check, RotateCcw, type LucideIcon } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import type { EntryRow } from "@/lib/features/allowlist/overview";
+import { SeverityBadge } from "../agents/severity";
 import { useConsole } from "../live/console-provider";
 import { Badge, type Tone } from "../ui/badge";
 import { Button, buttonClass } from "../ui/button";
@@ -11,7 +12,7 @@ import { Disclosure } from "../ui/disclosure";
 import { plural } from "../ui/format";
 import { RelativeTime } from "../ui/time";
 import { grantHref } from "./keep-sheet";
-import { Day, ENTRY_TEXT, KIND_NAMES, SeverityBadge } from "./labels";
+import { Day, ENTRY_TEXT, KIND_NAMES } from "./labels";
 
 export type Decision = "keep" | "narrow" | "revoke";
 
@@ -153,7 +154,7 @@ export function EntryItem({ row, editable, onDecide }: Props): ReactNode {
               Narrow
             </Button>
           )}
-          <Button disabled={!editable} className="text-danger" onClick={() => onDecide("revoke")}>
+          <Button disabled={!editable} className="text-danger!" onClick={() => onDecide("revoke")}>
             Revoke
           </Button>
           {row.kept && (

@@ -35,7 +35,7 @@ export function ActionRow({ row, about }: { row: HistoryRow; about?: ReactNode }
       <div className="relative order-last ml-auto shrink-0 empty:hidden sm:order-none">
         <UndoButton action={row} />
       </div>
-      <RiskBadge score={row.score} />
+      {row.kind !== "console_change" && <RiskBadge score={row.score} />}
     </div>
   );
 }

@@ -27,7 +27,7 @@ function AuthorityItem({ row, period }: { row: AuthorityRow; period: Unattended[
         <span className="min-w-0 grow">
           <span className="block font-medium first-letter:uppercase">{authorityOf(row)}</span>
           <span className="block text-xs text-muted">
-            {grantId ? "Granted" : `Under policy version ${policyVersion}, saved`} by {authorisedBy} · last{" "}
+            {grantId ? "Granted" : `Under policy version ${policyVersion}, saved`} by {authorisedBy} · latest{" "}
             <RelativeTime at={lastAt} />
           </span>
         </span>
@@ -84,7 +84,8 @@ export function Authorities({
             ))}
           </ul>
           <p className="text-muted">
-            Risky means a score that would usually wait for a person.{" "}
+            {authorities.some(({ risky }) => risky > 0) &&
+              "Risky means a score that would usually wait for a person. "}
             <Link
               href={addressOf("/history", { show: "unattended", ...period })}
               prefetch={false}

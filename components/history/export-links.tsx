@@ -20,7 +20,7 @@ export function ExportLinks({
   const { me } = useConsole();
   if (!canExport(me.role)) return null;
   return (
-    <span className="ml-auto flex">
+    <span className="-mr-3 ml-auto flex">
       {Object.entries(FORMATS).map(([format, label]) => (
         <a
           key={format}

@@ -72,6 +72,7 @@ function Filters({ path, params, fields, searchable, shownElsewhere = [], childr
   const inForce = fields.filter(({ name }) => params[name]).length;
   const [open, setOpen] = useState(false);
   const folds = fields.length > 2;
+  const folded = folds && !open;
   const own = ["cursor", ...(searchable ? ["q"] : []), ...fields.map(({ name }) => name)];
   const others = Object.entries(params).filter(([name]) => !own.includes(name));
   return (
@@ -79,7 +80,7 @@ function Filters({ path, params, fields, searchable, shownElsewhere = [], childr
       role="search"
       action={path}
       aria-busy={loading}
-      className="mb-4 grid grid-cols-1 gap-3"
+      className={clsx("mb-4 grid grid-cols-1 items-end gap-3", !folds && "sm:grid-cols-[2fr_1fr]")}
       onSubmit={(event) => {
         event.preventDefault();
         const chosen = Object.fromEntries(new FormData(event.currentTarget)) as Params;
@@ -99,8 +100,8 @@ function Filters({ path, params, fields, searchable, shownElsewhere = [], childr
       <div
         className={clsx(
           "grid-cols-2 gap-x-3 gap-y-2 sm:grid",
-          fields.length % 4 === 0 ? "sm:grid-cols-4" : "sm:grid-cols-3",
-          folds && !open ? "hidden" : "grid",
+          folds && (fields.length % 4 === 0 ? "sm:grid-cols-4" : "sm:grid-cols-3"),
+          folded ? "hidden" : "grid",
         )}
       >
         {fields.map((field) => (
@@ -114,7 +115,12 @@ function Filters({ path, params, fields, searchable, shownElsewhere = [], childr
             Filters{inForce > 0 && ` (${inForce})`}
           </Button>
         )}
-        <Button type="submit" size="small" look="solid">
+        <Button
+          type="submit"
+          size="small"
+          look="solid"
+          className={clsx(folded && !loading && "max-sm:hidden")}
+        >
           {loading ? "Loading…" : "Apply"}
         </Button>
         {others.map(([name, value]) => (

@@ -1,17 +1,18 @@
-import { CircleHelp, LoaderCircle, OctagonX, TriangleAlert, Undo2, type LucideIcon } from "lucide-react";
+import { OctagonX, type LucideIcon } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import type { RollbackRow } from "@/lib/features/history/rollbacks";
+import { STATE_LOOKS } from "../action/state";
 import { Badge, type Tone } from "../ui/badge";
 import { RelativeTime } from "../ui/time";
 
 export const ROLLBACK_LOOKS: Record<RollbackRow["status"], { label: string; tone: Tone; icon: LucideIcon }> =
   {
-    done: { label: "Undone", tone: "good", icon: Undo2 },
+    done: STATE_LOOKS.undone,
     conflict: { label: "Stopped", tone: "warn", icon: OctagonX },
-    failed: { label: "Failed", tone: "danger", icon: TriangleAlert },
-    unknown: { label: "Unknown", tone: "warn", icon: CircleHelp },
-    running: { label: "Undoing", tone: "info", icon: LoaderCircle },
+    failed: STATE_LOOKS.failed,
+    unknown: STATE_LOOKS.unknown,
+    running: STATE_LOOKS.reversing,
   };
 
 export function RollbackBadge({ rollback: { status, extent } }: { rollback: RollbackRow }): ReactNode {

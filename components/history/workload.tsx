@@ -29,7 +29,9 @@ function Figures(workload: Workload): ReactNode {
     [
       "Time to decide",
       duration(workload.medianSeconds),
-      `Median; 9 in 10 within ${duration(workload.slowSeconds)}`,
+      workload.slowSeconds === null
+        ? "No decision yet"
+        : `Median; 9 in 10 within ${duration(workload.slowSeconds)}`,
     ],
     ["Expired", percent(expired, prompts), `${plural(expired, "prompt")} that nobody answered`],
     [

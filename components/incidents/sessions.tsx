@@ -87,7 +87,7 @@ export function StaysDone({ sessions }: { sessions: AffectedSession[] }): ReactN
     }))
     .filter(({ lasting, found }) => lasting && found.length > 0);
   if (groups.length === 0)
-    return <Quiet>The gate saw those sessions send, install and push nothing, and read no credential.</Quiet>;
+    return <Quiet>The gate saw no message, install, push or read of a credential in those sessions.</Quiet>;
   return (
     <dl className="panel divide-y">
       {groups.map(({ lasting, found }) => (

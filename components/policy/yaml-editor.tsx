@@ -24,6 +24,8 @@ const LOOK = [
     },
     ".cm-scroller": { fontFamily: "var(--font-mono)", fontVariantLigatures: "none", lineHeight: "1.6" },
     ".cm-content": { padding: "0.75rem 0", minHeight: "14rem", caretColor: "var(--color-ink)" },
+    // A wrapped line hangs, or its rest would read as a key at the top level.
+    ".cm-line": { paddingLeft: "calc(6ch + 6px)", textIndent: "-6ch" },
     ".cm-gutters": {
       background: "transparent",
       border: "none",

@@ -63,7 +63,7 @@ export function FreezeButton({ agent }: Pick<Props, "agent">): ReactNode {
   const labels = agent ? ["Freeze agent", "Lift its freeze"] : ["Freeze", "Lift freeze"];
   return (
     <>
-      <Button size="small" className="text-ink" onClick={() => setSheet(frozen ? "lift" : "freeze")}>
+      <Button size="small" onClick={() => setSheet(frozen ? "lift" : "freeze")}>
         {frozen ? <Play aria-hidden /> : <OctagonPause aria-hidden className="text-danger" />}
         {labels[Number(frozen)]}
       </Button>

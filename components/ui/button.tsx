@@ -2,7 +2,7 @@ import clsx from "clsx";
 import type { ComponentProps, ReactNode } from "react";
 
 const LOOKS = {
-  plain: "border border-edge/60 bg-surface hover:bg-sunken",
+  plain: "border border-edge/60 bg-surface text-ink hover:bg-sunken",
   solid: "bg-ink text-surface hover:bg-muted",
   danger: "bg-danger text-surface hover:brightness-110",
   quiet: "text-muted hover:bg-sunken hover:text-ink",

@@ -22,12 +22,11 @@ export function PageHeader({ title, lead, action }: Titled): ReactNode {
 export function Section({ title, lead, action, children }: Titled & { children: ReactNode }): ReactNode {
   return (
     <section aria-label={title} className="mt-8 grid grid-cols-1 gap-3">
-      <div className="flex items-end justify-between gap-3">
-        <div>
-          <h2 className="text-base font-semibold">{title}</h2>
-          {lead && <p className="text-muted">{lead}</p>}
-        </div>
-        {action}
+      {/* On a phone the lead goes under the action, which would otherwise squeeze it. */}
+      <div className="grid grid-cols-[minmax(0,1fr)_auto] items-center">
+        <h2 className="text-base font-semibold">{title}</h2>
+        {action && <div className="ml-3 flex self-end max-sm:mb-1 sm:row-span-2">{action}</div>}
+        {lead && <p className="col-span-2 col-start-1 text-muted sm:col-span-1 sm:col-start-1">{lead}</p>}
       </div>
       {children}
     </section>

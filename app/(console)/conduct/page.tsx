@@ -27,7 +27,10 @@ export default async function ConductPage(props: PageProps): Promise<ReactNode> 
   ];
   return (
     <>
-      <PageHeader title="Conduct" lead={HEURISTICS} />
+      <PageHeader
+        title="Conduct"
+        lead={`Where agents worked carelessly, session by session. ${HEURISTICS}`}
+      />
       <FilterForm path="/conduct" params={params} fields={fields} />
       {screen}
     </>

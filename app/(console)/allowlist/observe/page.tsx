@@ -47,7 +47,8 @@ export default async function ObservePage(props: PageProps): Promise<ReactNode> 
       ) : (
         <Empty icon={Eye} title="No agent is in observe mode">
           <p>
-            Allow it when you make a code on the Agents page, or set an agent’s mode to observe in the policy.
+            In that mode nobody is asked, and this page counts the prompts that there would have been. Choose
+            it when you connect an agent, or set the agent’s mode in the policy.
           </p>
         </Empty>
       )}
