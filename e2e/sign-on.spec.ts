@@ -78,6 +78,6 @@ test("a broker signs on from a link, and is shut out after leaving the group", a
   await page.goto("/settings");
   await expect(
     page.getByRole("listitem").filter({ hasText: "broker@example.com · single sign-on" }),
-  ).toContainText("deactivated");
+  ).toContainText("Deactivated");
   await expect(page.getByText("visitor@example.com")).toHaveCount(0);
 });
