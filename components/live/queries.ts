@@ -1,5 +1,6 @@
 import { useQuery, type UseQueryOptions } from "@tanstack/react-query";
 import type { QueryName, QueryParams, QueryResult } from "@/app/_server/queries";
+import { isLeaving } from "../entry/leave";
 
 const PATIENCE_MS = 10_000;
 
@@ -11,7 +12,7 @@ export async function fetchQuery<Name extends QueryName>(
     signal: AbortSignal.timeout(PATIENCE_MS),
   });
   // Signed out, deactivated or given another role: the server decides what this address now shows.
-  if (response.status === 401 || response.status === 403) location.reload();
+  if ((response.status === 401 || response.status === 403) && !isLeaving()) location.reload();
   if (!response.ok) throw new Error("The console could not answer.");
   return response.json() as Promise<QueryResult<Name>>;
 }
