@@ -103,7 +103,9 @@ test("an agent starts in observe mode, and its report leads to enforcing", async
     await agent.propose(shell(command));
 
   await page.goto("/allowlist/observe");
-  await expect(page.getByText("Together they cover 4 of the 5.")).toBeVisible();
+  // By role, since a streamed part is for a moment also in the page as a hidden copy.
+  const suggested = page.getByRole("region", { name: "Grants that would remove most" });
+  await expect(suggested).toContainText("Together they cover 4 of the 5.");
   await checkScreen(page, "observe");
   await button(page, "Leave observe mode").click();
   await button(page, "Start enforcing").click();
