@@ -11,7 +11,7 @@ const DAY_MS = 24 * 3600 * 1000;
 
 /** Those of the manual, as an operator would have submitted them. */
 export const APPROVED_TEMPLATES = [
-  ...readFileSync("docs/whatsapp.md", "utf8").matchAll(
+  ...readFileSync("docs/channels.md", "utf8").matchAll(
     /### `(\w+)`\n\n(?:Buttons: (.*)|.*)\n\n```text\n([^`]*)\n```/g,
   ),
 ].map(([, name, buttons, body]) => ({ name: name!, buttons: buttons?.split(", ") ?? [], body: body! }));
