@@ -5,6 +5,7 @@ import { isRefusal, type Refusal } from "@/lib/core/refusal";
 import { config } from "../config";
 import { logFault } from "../log";
 import { singleton, takeSingleton } from "../singleton";
+import { inBatches, type RunStatement } from "./batches";
 import { Prisma, PrismaClient } from "./generated/client";
 import { listenOn } from "./signals";
 
@@ -14,6 +15,7 @@ interface Connection {
   /** The first is Prisma's, and the last the gate's. On PGlite they are the same one. */
   pools: pg.Pool[];
   prisma: PrismaClient;
+  runForGate: RunStatement;
 }
 
 const PATIENCE_MS = 15_000;
@@ -24,8 +26,15 @@ const PATIENCE_MS = 15_000;
  */
 const PLAN_ONCE = "SET plan_cache_mode = force_generic_plan; SET enable_seqscan = off; SET jit = off";
 
-function openPool(max: number, prepare?: (client: pg.ClientBase) => Promise<unknown>): pg.Pool {
+interface PoolShape {
+  max: number;
+  pipeline?: boolean;
+  prepare?(client: pg.ClientBase): Promise<unknown>;
+}
+
+function openPool({ max, pipeline, prepare }: PoolShape): pg.Pool {
   const pool = new pg.Pool({
+    pipeline,
     connectionString: config.databaseUrl,
     max,
     idleTimeoutMillis: max === 1 ? 0 : 60_000,
@@ -45,8 +54,11 @@ function connect(): Connection {
   // PGlite is one session: it takes one connection, which also listens, and no prepared statements.
   const oneSession = config.storage === "pglite";
   const pools = oneSession
-    ? [openPool(1, listenOn)]
-    : [openPool(10), openPool(6, (client) => client.query(PLAN_ONCE))];
+    ? [openPool({ max: 1, prepare: listenOn })]
+    : [
+        openPool({ max: 10 }),
+        openPool({ max: 6, pipeline: true, prepare: (client) => client.query(PLAN_ONCE) }),
+      ];
   const adapter = new PrismaPg(
     pools[0]!,
     oneSession ? {} : { statementNameGenerator: ({ sql }) => hash("sha1", sql) },
@@ -55,7 +67,10 @@ function connect(): Connection {
     adapter,
     transactionOptions: { maxWait: PATIENCE_MS, timeout: PATIENCE_MS },
   });
-  return { pools, prisma };
+  const runForGate: RunStatement = oneSession
+    ? (statement) => pools[0]!.query(statement)
+    : inBatches(pools[1]!);
+  return { pools, prisma, runForGate };
 }
 
 export function db(): PrismaClient {
@@ -75,10 +90,10 @@ const statementNames = new WeakMap<TemplateStringsArray, string>();
  */
 export const gateDb: RawSql = {
   async $queryRaw<Rows>(strings: TemplateStringsArray, ...parts: unknown[]): Promise<Rows> {
-    const { pools } = singleton("db", connect);
+    const { pools, runForGate } = singleton("db", connect);
     const { text, values } = Prisma.sql(strings, ...parts);
     if (pools.length > 1 && !statementNames.has(strings)) statementNames.set(strings, hash("sha1", text));
-    return (await pools.at(-1)!.query({ text, values, name: statementNames.get(strings) })).rows as Rows;
+    return (await runForGate({ text, values, name: statementNames.get(strings) })).rows as Rows;
   },
 };
 
