@@ -21,6 +21,12 @@ const ENDINGS: Partial<Record<string, string>> = {
   manual: "must be done by hand",
 };
 
+/** The last refusal that is recorded of a caller who keeps trying says so. */
+const refused =
+  (attempt: string): Wording =>
+  ({ quietMinutes }) =>
+    `An attempt to ${attempt} by {by} was refused${quietMinutes ? ". Repeats are not recorded for up to {quietMinutes} minutes" : ""}`;
+
 export const WORDING = {
   "action.proposed": ({ decider, verdict = "" }) =>
     decider === "person" ? "{by} made a change" : (PROPOSED[verdict] ?? "{by} proposed an action"),
@@ -79,12 +85,15 @@ export const WORDING = {
   "device.paired": "{by} paired the app “{name}”",
   "device.unpaired": "{by} unpaired the app “{name}”",
   "device.pairing_throttled": "Too many wrong pairing codes came from one address",
+  "dispatch.other_server": "A call that was released for another server was not sent to {connector}",
   "dispatch.sent": "The console sent a call to {connector}",
   "dispatch.unresolved": "It is not known whether a call that the console sent took effect",
   "files.changed": ({ files }) => `${many(files, "file")} of {profile} changed`,
   "files.ledger_imported": "Hermes's skill ledger for {profile} was imported",
   "freeze.set": ({ agent }) => (agent ? "{by} froze {agent}" : "{by} froze every agent"),
   "freeze.lifted": ({ agent }) => (agent ? "{by} lifted the freeze on {agent}" : "{by} lifted the freeze"),
+  "freeze.set_refused": refused("freeze"),
+  "freeze.lift_refused": refused("lift a freeze"),
   "gap.gate_silent": "The gate on {agent} went silent while the agent was at work",
   "gap.gate_resumed": "The gate on {agent} is asking again",
   "gap.ran_undecided": "{agent} ran “{headline}” without a decision to release it",
@@ -144,6 +153,8 @@ export const WORDING = {
   "staged.refreshed": "Staged writes of {profile} were previewed again",
   "token.created": "{by} made a token for {token}, with the role {role}",
   "token.revoked": "{by} revoked the token of {token}",
+  "token.create_refused": refused("make a token"),
+  "token.revoke_refused": refused("revoke a token"),
   "trial.requested": "{by} asked to try a staged skill in a canary",
   "trial.finished": ({ passed }) =>
     `A staged skill ${passed === "true" ? "passed" : "failed"} its canary trial`,

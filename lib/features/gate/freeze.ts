@@ -2,7 +2,8 @@ import { freezeSchema } from "@/lib/core/api/actions";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { inertLine } from "@/lib/core/text/inert";
 import { recordEvent } from "@/lib/services/audit/record";
-import { requireAbility, type Actor } from "@/lib/services/auth/actor";
+import type { Actor } from "@/lib/services/auth/actor";
+import { requireOnRecord } from "@/lib/services/auth/refusals";
 import { databaseNow, db, transaction, type Tx } from "@/lib/services/db/client";
 import type { Instance } from "@/lib/services/db/generated/client";
 import { isId } from "@/lib/services/db/ids";
@@ -43,7 +44,7 @@ async function scopeOf(agent: string | undefined): Promise<Scope> {
 }
 
 export async function freeze(actor: Actor, input: unknown): Promise<void> {
-  requireAbility(actor, "secure");
+  await requireOnRecord(actor, "secure", "freeze.set_refused");
   const { agent, reason: written } = parseOrRefuse(freezeSchema, input ?? {});
   const reason = inertLine(written) || null;
   const scope = await scopeOf(agent);
@@ -62,7 +63,7 @@ export async function freeze(actor: Actor, input: unknown): Promise<void> {
 
 /** Lifting the freeze of everything leaves an agent's own in place. */
 export async function liftFreeze(actor: Actor, input: unknown = {}): Promise<void> {
-  requireAbility(actor, "secure");
+  await requireOnRecord(actor, "secure", "freeze.lift_refused");
   const scope = await scopeOf(parseOrRefuse(freezeSchema, input).agent);
   await transaction(async (tx) => {
     if (!(await scope.set(tx, { frozenAt: null, frozenBy: null, frozenReason: null }))) return;

@@ -3,14 +3,15 @@ import { normaliseLogin } from "@/lib/core/people/credentials";
 import type { Role } from "@/lib/core/people/roles";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { recordEvent } from "@/lib/services/audit/record";
-import { requireAbility, type Actor } from "@/lib/services/auth/actor";
+import type { Actor } from "@/lib/services/auth/actor";
+import { requireOnRecord } from "@/lib/services/auth/refusals";
 import { newSecret, TOKEN_PREFIX } from "@/lib/services/auth/tokens";
 import { lockByName, transaction, type Tx } from "@/lib/services/db/client";
 import { newId } from "@/lib/services/db/ids";
 import { lockPeople } from "../people/admins";
 
 export async function createToken(actor: Actor, input: unknown): Promise<NewToken> {
-  requireAbility(actor, "manage");
+  await requireOnRecord(actor, "manage", "token.create_refused");
   const request = parseOrRefuse(tokenRequestSchema, input);
   const { id, token } = await transaction((tx) => issueToken(tx, actor, request));
   return { id, token };

@@ -1,11 +1,13 @@
 import { Refusal } from "@/lib/core/refusal";
 import { recordEvent } from "@/lib/services/audit/record";
-import { requireAbility, requireAgent, type Actor } from "@/lib/services/auth/actor";
+import { requireAgent, type Actor } from "@/lib/services/auth/actor";
+import { requireOnRecord } from "@/lib/services/auth/refusals";
 import { databaseNow, transaction, type Tx } from "@/lib/services/db/client";
 import { isId } from "@/lib/services/db/ids";
+import { cancelOpenCalls } from "../gate/cancel";
 
 export async function revokeToken(actor: Actor, id: string): Promise<void> {
-  requireAbility(actor, "manage");
+  await requireOnRecord(actor, "manage", "token.revoke_refused");
   await revoke(actor, id);
 }
 
@@ -17,10 +19,20 @@ export async function revokeOwnToken(actor: Actor): Promise<void> {
 
 function revoke(actor: Actor, id: string): Promise<void> {
   return transaction(async (tx) => {
-    if (!isId(id) || !(await tx.token.findUnique({ where: { id } })))
-      throw new Refusal("not_found", "There is no such token.");
-    if (await endToken(tx, id)) await recordEvent(tx, { type: "token.revoked", actor, facts: { token: id } });
+    const token = isId(id) ? await tx.token.findUnique({ where: { id } }) : null;
+    if (!token) throw new Refusal("not_found", "There is no such token.");
+    if (!(await endToken(tx, id))) return;
+    await recordEvent(tx, { type: "token.revoked", actor, facts: { token: id } });
+    if (token.agentId) await cancelIfLast(tx, actor, token.agentId);
   });
+}
+
+/** With no token left, nobody could claim an approval. A staged write stays, because its host applies it. */
+async function cancelIfLast(tx: Tx, actor: Actor, agentId: string): Promise<void> {
+  // As a freeze does, this waits for a hold that is being written. It also waits for another revocation.
+  await tx.$executeRaw`SELECT FROM "Agent" WHERE id = ${agentId}::uuid FOR NO KEY UPDATE`;
+  if ((await tx.token.count({ where: { agentId, revokedAt: null } })) > 0) return;
+  await cancelOpenCalls(tx, actor, "The agent's last token was revoked, so nothing ran.", agentId);
 }
 
 /** Whether it was live until now. The caller has checked the authority, and records the event. */

@@ -5,6 +5,7 @@ export const THROTTLE_MINUTES = 15;
 const ATTEMPTS_PER_LOGIN = 8;
 const ATTEMPTS_PER_ADDRESS = 60;
 const PAIRINGS_PER_ADDRESS = 10;
+const RECORDED_REFUSALS = 5;
 
 // Hashed, because people type passwords into the wrong field.
 const loginKey = (login: string): string => keyedHash("check", `login ${login}`);
@@ -48,6 +49,11 @@ export async function countPairing(address: string): Promise<Standing> {
 /** After the right code, so that only wrong ones count. */
 export function refundPairing(tx: Tx, address: string): Promise<void> {
   return refund(tx, pairingKey(address));
+}
+
+/** Of one kind of request by one caller, so that repeating it cannot fill the log. */
+export async function countRefusal(attempt: string): Promise<Standing> {
+  return standing((await count(keyedHash("check", `refusal ${attempt}`))) - RECORDED_REFUSALS);
 }
 
 async function refund(tx: Tx, key: string): Promise<void> {
