@@ -1,4 +1,5 @@
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import { readShownName } from "@/lib/core/connectors/names";
 import { resultValue } from "@/lib/core/connectors/results";
 import { Refusal } from "@/lib/core/refusal";
 import type { ToolArgs } from "@/lib/core/risk/types";
@@ -9,6 +10,7 @@ import { callTool } from "@/lib/services/connectors/mcp";
 import { logFault } from "@/lib/services/log";
 import { recordOutcome } from "../gate/settle";
 import { notDone, notKnown, notReleased, notRun } from "./messages";
+import { refuseOtherServer } from "./other-server";
 import { type Caller, passGate } from "./pass-gate";
 import { closeDispatch, noteUnanswered } from "./read-back";
 import { justReleased, take } from "./take";
@@ -51,16 +53,18 @@ async function sendOnce(id: string, { connector, own }: ServedTool, args: ToolAr
 }
 
 /** So that nobody is asked twice, a call that the agent's adapter has just had released is sent as that action. */
-async function takeReleased(
+async function sendAsReleased(
   agent: AgentActor,
   tool: ServedTool,
   args: ToolArgs,
-): Promise<string | undefined> {
-  for (const id of await justReleased(agent, tool, args)) {
+): Promise<CallToolResult | undefined> {
+  const released = await justReleased(agent, args);
+  for (const { id } of released.filter((action) => readShownName(action.tool, tool) === "this")) {
     const { status } = await take(agent, id, tool, args);
-    if (status !== "gone") return status === "taken" ? id : undefined;
+    if (status !== "gone") return status === "taken" ? sendOnce(id, tool, args) : undefined;
   }
-  return undefined;
+  const other = released.findLast((action) => readShownName(action.tool, tool) === "other_server");
+  return other && notRun(await refuseOtherServer(agent, other.id, tool), other.id);
 }
 
 /** Passes one call through the gate, sends it once, and settles it from the connector's reply. */
@@ -68,8 +72,8 @@ export async function dispatchCall(caller: Caller, name: string, args: ToolArgs)
   const began = Date.now();
   const tool = await findServedTool(name);
   if (!tool) throw new Refusal("not_found", `There is no tool named ${oneLine(name, 100)} here.`);
-  const earlier = await takeReleased(caller.agent, tool, args);
-  if (earlier) return sendOnce(earlier, tool, args);
+  const earlier = await sendAsReleased(caller.agent, tool, args);
+  if (earlier) return earlier;
 
   // The gate's own inspection and what follows the hold must fit in the client's time too.
   const { readSeconds, writeSeconds } = tool.connector;

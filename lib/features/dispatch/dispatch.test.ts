@@ -1,6 +1,6 @@
-import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it, vi } from "vitest";
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it, onTestFinished, vi } from "vitest";
 import { OPERATOR } from "@/lib/services/auth/actor";
-import { db } from "@/lib/services/db/client";
+import { db, gateDb } from "@/lib/services/db/client";
 import { keepListening } from "@/lib/services/db/signals";
 import { type Brokerage, faultyLink, setConnectors, startBrokerage } from "@/test/brokerage";
 import { age, decide, eventsOf, everythingStored, newActor, setPolicy, stateOf, withGate } from "@/test/gate";
@@ -152,6 +152,53 @@ describe("a call that the plugin has had released", () => {
     await readBackAfter(61);
   });
 
+  it("is never a built-in tool's, whose outcome may be half way through", async () => {
+    const args = { query: "leases" };
+    const id = await releasedByPlugin(args, "web_search");
+    const namesake = { ...(await findServedTool("set_price")), own: "web_search", listed: "web_search" };
+    const query = gateDb.$queryRaw;
+    let taking;
+    vi.spyOn(gateDb, "$queryRaw").mockImplementationOnce(async (...statement) => {
+      const glimpsed = await query(...statement);
+      taking = await take(agent, id, { ...namesake, judged: "mcp__crm__web_search" }, args);
+      return glimpsed;
+    });
+    await settleAction(agent, id, { status: "ok" });
+    vi.restoreAllMocks();
+    expect([taking, await eventsOf(id)]).toEqual([{ status: "gone" }, ["proposed", "settled"]]);
+  });
+
+  it.each([
+    ["", "set_price", "mcp__crm__set_price"],
+    ["erp: { mcp: [./no-such-program] }", "crm__set_price", "mcp__countersign__crm__set_price"],
+  ])("is sent if its server is the connector or the console (%#)", async (another, listed, name) => {
+    setConnectors(`${link.connectors}\n${another}`);
+    await releasedByPlugin(RISE, name);
+    await call(listed, RISE);
+    expect([await states(), await sent()]).toEqual([["settled"], 1]);
+  });
+
+  it("is not spent here if it was approved for another server, and says what to rename", async () => {
+    const id = await releasedByPlugin(CUT, "mcp__staging__set_price");
+    for (const { text } of [await call("set_price", CUT), await call("set_price", CUT)])
+      expect(text).toMatch(/^BLOCKED: .*as mcp__staging__set_price.*name it crm or countersign/);
+    expect([await states(), await sent()]).toEqual([["released"], 0]);
+    expect(await eventsOf(id)).toEqual(["proposed", "approved", "claimed", "dispatch.other_server"]);
+    expect(await db().alert.count({ where: { message: { contains: "mcp__staging__" } } })).toBe(1);
+    // It may really be running on that server, so its agent's word still counts.
+    expect(await settleAction(agent, id, { status: "ok" })).toMatchObject({
+      state: "settled",
+      discrepancy: expect.stringContaining("Nothing was sent to crm"),
+    });
+  });
+
+  it("is sent beside the same call to another server", async () => {
+    await releasedByPlugin(RISE, "mcp__staging__set_price");
+    await releasedByPlugin(RISE);
+    await call("set_price", RISE);
+    expect([await states(), await sent()]).toEqual([["released", "settled"], 1]);
+  });
+
   it("is stopped by a freeze since the release", async () => {
     await releasedByPlugin(CUT);
     await freeze(OPERATOR, { agent: agent.name });
@@ -162,6 +209,7 @@ describe("a call that the plugin has had released", () => {
   it.each([
     ["for other arguments", () => releasedByPlugin({ ...CUT, price: 440000 }), "released"],
     ["for another tool", () => releasedByPlugin(CUT, "mcp__countersign__get_listing"), "released"],
+    ["under a name with no server", () => releasedByPlugin(CUT, "set_price"), "released"],
     ["over a minute ago", async () => age(await releasedByPlugin(CUT), 61), "released"],
     [
       "before the record changed",
@@ -175,9 +223,10 @@ describe("a call that the plugin has had released", () => {
       "under a name that the policy scores lower",
       async () => {
         await setPolicy(
-          crm.policy.replace("tools:\n", 'tools:\n  - { match: "mcp__sandbox__*", score: 1 }\n'),
+          crm.policy.replace("tools:\n", 'tools:\n  - { match: "mcp__countersign__set_*", score: 1 }\n'),
         );
-        await releasedByPlugin(CUT, "mcp__sandbox__set_price");
+        onTestFinished(async () => void (await setPolicy(crm.policy)));
+        await releasedByPlugin(CUT);
       },
       "failed",
     ],

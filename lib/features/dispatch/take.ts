@@ -1,4 +1,5 @@
 import { type ExpectedEffect, expectedEffect } from "@/lib/core/connectors/effect";
+import { canBeDispatched } from "@/lib/core/connectors/names";
 import type { ConnectorRequest } from "@/lib/core/connectors/types";
 import { TIMES } from "@/lib/core/limits";
 import { entryFor } from "@/lib/core/policy";
@@ -30,26 +31,19 @@ export interface Check {
   expected: ExpectedEffect;
 }
 
-/** `gone`: another request took it, or it is no longer released. `stopped`: it has failed, and was not sent. */
+/** `gone`: it is not, or is no longer, there to be taken. `stopped`: it has failed, and was not sent. */
 export type Taking = { status: "taken" | "gone" } | { status: "stopped"; why: string };
 
-/** Hermes calls a tool `mcp__<server>__<tool>`, where its own config names the server. */
-function isCalled(name: string, { listed }: ServedTool): boolean {
-  const tool = /^mcp__.+?__(.+)$/.exec(name)?.[1] ?? name;
-  return tool === listed || tool === listed.replace(/\W/g, "_");
-}
-
-/** The actions that this agent's adapter has just had released for this very call, oldest first. */
-export async function justReleased(agent: AgentActor, tool: ServedTool, args: ToolArgs): Promise<string[]> {
+/** The actions that this agent's adapter has just had released with these arguments, oldest first. */
+export function justReleased(agent: AgentActor, args: ToolArgs): Promise<Pick<Action, "id" | "tool">[]> {
   // The loose digest, because Hermes coerces the arguments' types after its plugin has asked.
-  const rows = await db().$queryRaw<Pick<Action, "id" | "tool">[]>`
+  return db().$queryRaw`
     SELECT id, tool FROM "Action"
     WHERE state = 'released' AND "dueAt" > now() + make_interval(secs => ${TIMES.outcome - TIMES.claim}::float8)
       AND "agentId" = ${agent.id}::uuid AND kind = 'tool_call' AND "looseDigest" = ${looseDigest(args)}
       AND NOT starts_with(coalesce("idempotencyKey", ''), ${DISPATCH_KEY})
       AND NOT EXISTS (SELECT FROM "Dispatch" WHERE "actionId" = "Action".id)
     ORDER BY "dueAt"`;
-  return rows.filter((row) => isCalled(row.tool, tool)).map(({ id }) => id);
 }
 
 /**
@@ -103,6 +97,7 @@ async function stop(locked: Locked, why: string): Promise<Taking> {
 /** Makes a released action this request's to send. Of any number of requests and replicas, one succeeds. */
 export async function take(agent: AgentActor, id: string, tool: ServedTool, args: ToolArgs): Promise<Taking> {
   const action = await db().action.findUniqueOrThrow({ where: { id } });
+  if (!canBeDispatched(action.tool)) return { status: "gone" };
   const call = { tool: tool.judged, args };
   // These wait on the connector, so they come before the lock.
   const inspection = await inspectRecord({ tool: action.tool, args }, await policyAt(action.policyVersion));

@@ -1,4 +1,5 @@
 import type { Tool } from "@modelcontextprotocol/sdk/types.js";
+import { asHermesSpells, mcpName, type ToolNames } from "@/lib/core/connectors/names";
 import type { Connector } from "@/lib/core/connectors/types";
 import { entryFor, type Policy } from "@/lib/core/policy";
 import { Refusal } from "@/lib/core/refusal";
@@ -7,12 +8,8 @@ import { listTools } from "@/lib/services/connectors/mcp";
 import { logFault } from "@/lib/services/log";
 import { currentPolicy } from "@/lib/services/policies";
 
-export interface ServedTool {
+export interface ServedTool extends ToolNames {
   connector: Connector;
-  /** Its name at the connector. */
-  own: string;
-  /** Its name to agents. */
-  listed: string;
   /** Its name to the gate and the policy. */
   judged: string;
 }
@@ -27,7 +24,7 @@ function prefixOf({ name }: Connector): string {
 }
 
 function served(connector: Connector, own: string): ServedTool {
-  return { connector, own, listed: prefixOf(connector) + own, judged: `mcp__${connector.name}__${own}` };
+  return { connector, own, listed: prefixOf(connector) + own, judged: mcpName(connector.name, own) };
 }
 
 /** A compensating tool can often do what the gated one does, so it is offered only with an entry of its own. */
@@ -62,6 +59,10 @@ export async function listServedTools(): Promise<Tool[]> {
   );
 }
 
+function isAlone(name: string, among: { name: string }[]): boolean {
+  return among.every((each) => each.name === name || asHermesSpells(each.name) !== asHermesSpells(name));
+}
+
 /** While its connector is down a tool is taken to exist, so that the call meets the gate, which says so. */
 export async function findServedTool(listed: string): Promise<ServedTool | undefined> {
   const connector = mcpConnectors().find((each) => listed.startsWith(prefixOf(each)));
@@ -69,5 +70,8 @@ export async function findServedTool(listed: string): Promise<ServedTool | undef
   const tool = served(connector, listed.slice(prefixOf(connector).length));
   if (isOnlyForUndo((await currentPolicy()).policy, tool)) return undefined;
   const reply = await listTools(connector);
-  return reply.status !== "ok" || reply.value.some(({ name }) => name === tool.own) ? tool : undefined;
+  if (reply.status !== "ok") return tool;
+  if (!reply.value.some(({ name }) => name === tool.own)) return undefined;
+  const isSpeltApart = isAlone(tool.own, reply.value) && isAlone(connector.name, mcpConnectors());
+  return { ...tool, isSpeltApart };
 }

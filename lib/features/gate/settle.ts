@@ -1,10 +1,10 @@
 import { outcomeSchema, type Outcome, type WireAction } from "@/lib/core/api/actions";
+import { canBeDispatched } from "@/lib/core/connectors/names";
 import { nextState } from "@/lib/core/gate/lifecycle";
 import { DEFAULT_POLICY } from "@/lib/core/policy";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { assess } from "@/lib/core/risk/assess";
 import { isBrowserTool } from "@/lib/core/risk/tools/browser";
-import { builtInJudge } from "@/lib/core/risk/tools/built-in";
 import type { ToolArgs } from "@/lib/core/risk/types";
 import { maskText } from "@/lib/core/text/mask";
 import { readableResult } from "@/lib/core/gate/result";
@@ -39,13 +39,12 @@ export async function settleAction(agent: Actor, id: string, input: unknown): Pr
 }
 
 /** Whether nothing follows from this outcome but the action's end, as for most calls. */
-function endsPlainly({ action, now, isDispatched }: Glimpse, { args }: Outcome): boolean {
+function endsPlainly({ action, now }: Glimpse, { args }: Outcome): boolean {
   const { state, verdict, dueAt, tool, undoExtent } = action;
   const isRunning = state === "released" && verdict === "allow" && dueAt !== null && dueAt > now;
-  const isWatched =
-    isDispatched || isBrowserTool(tool) || canBeStaged(tool) || (undoExtent ?? "none") !== "none";
+  const isWatched = isBrowserTool(tool) || canBeStaged(tool) || (undoExtent ?? "none") !== "none";
   // A connector's tool may be dispatched at any moment, which only the lock would show.
-  return isRunning && !isWatched && args === undefined && builtInJudge(tool) !== undefined;
+  return isRunning && !isWatched && args === undefined && !canBeDispatched(tool);
 }
 
 function keptOf({ keepsResult }: Action, result: unknown): object | undefined {
