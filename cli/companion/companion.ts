@@ -68,7 +68,6 @@ interface Surroundings {
  */
 export class Companion {
   readonly #runner: JobRunner;
-  readonly #store: SnapshotStore;
   readonly #requests: RequestRunner;
   readonly #lane: RequestLane;
   readonly #reporter: HomeReporter;
@@ -80,8 +79,8 @@ export class Companion {
 
   constructor(private readonly around: Surroundings) {
     const { bounds, home, log } = around;
-    this.#store = new SnapshotStore(bounds, home, around.snapshotBudgetMiB);
-    const shop = { bounds, home, log, snapshots: new Snapshots(this.#store) };
+    const store = new SnapshotStore(bounds, home, around.snapshotBudgetMiB);
+    const shop = { bounds, home, log, snapshots: new Snapshots(store) };
     this.#runner = new JobRunner(shop);
     this.#requests = new RequestRunner(shop, around.workspaces);
     this.#lane = new RequestLane(this.#requests, home.path, log, this.#work.ring);
@@ -108,9 +107,9 @@ export class Companion {
 
   #prune(): void {
     try {
-      this.#store.prune();
+      this.#requests.prune();
     } catch (error) {
-      this.around.log(`Old snapshots were not removed. ${causeOf(error)}`);
+      this.around.log(`Old copies of files were not removed. ${causeOf(error)}`);
     }
   }
 

@@ -3,7 +3,9 @@ import {
   connectedProfiles,
   readHostConnection,
   removeHostSettings,
+  setAsideFolder,
 } from "@/lib/host/companion/state";
+import { entryAt } from "@/lib/host/files";
 import type { HermesHome } from "@/lib/host/hermes/home";
 import { readOwnConnection } from "@/lib/host/hermes/plugin-copy";
 import { uninstall } from "@/lib/host/hermes/uninstall";
@@ -45,6 +47,8 @@ async function removeCompanion(options: ProfileOptions, home: HermesHome): Promi
   if (others.length > 0) return say(`The host companion stays, for ${others.join(", ")}.`);
   removeHostSettings(home);
   await giveUpToken(options, connection, "host");
+  const undone = setAsideFolder(home);
+  if (entryAt(undone)) say(`Kept ${undone}, with the files that undos removed or overwrote.`);
   say(
     `Removed the host companion's settings. If it runs as the service ${serviceName(home)}, remove that too.`,
   );

@@ -52,7 +52,7 @@ function handOver(descriptor: number, { uid, gid, mode }: Ownership): void {
 }
 
 /** Never writes through a link or over another file. */
-export function createFile(file: string, content: string | Uint8Array, ownership: Ownership): void {
+export function createFile(file: string | Buffer, content: string | Uint8Array, ownership: Ownership): void {
   const descriptor = fs.openSync(file, "wx", 0o600);
   try {
     fs.writeFileSync(descriptor, content);
@@ -74,7 +74,7 @@ export function writeWhole(file: string, content: string, ownership: Ownership):
   fs.renameSync(staged, file);
 }
 
-export function createFolder(folder: string, ownership: Ownership): void {
+export function createFolder(folder: string | Buffer, ownership: Ownership): void {
   fs.mkdirSync(folder, 0o700);
   const descriptor = fs.openSync(folder, fs.constants.O_DIRECTORY | fs.constants.O_NOFOLLOW);
   try {

@@ -122,6 +122,10 @@ export const HOST_ANSWERS = {
         .array(z.object({ path: trackedPath, before: sha256.nullable(), after: sha256.nullable() }))
         .max(UNDO_LIMITS.snapshotFiles)
         .describe("The profile's reported files that the restore changed."),
+      setAside: z
+        .object({ folder: z.string().max(4096), days: z.int().positive() })
+        .optional()
+        .describe("Where the files that it removed or overwrote are kept, each under its full path."),
     }),
     compared.extend({ status: z.literal("conflict") }),
     refused,

@@ -19,6 +19,8 @@ export const UNDO_LIMITS = {
   textCharacters: 8000,
   /** How long a release waits for a snapshot, and an outcome for the read-back. */
   waitSeconds: 5,
+  /** How long the host keeps what an undo removed or overwrote. */
+  setAsideDays: 7,
 } as const;
 
 /** One state of a file or of a record's field. Null stands for absence. */

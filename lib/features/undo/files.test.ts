@@ -117,12 +117,16 @@ describe("a call released at once", () => {
     const restored = {
       ...changed({ ...NOTES, before: { summary: "File", text: `token: ${secret}` } }),
       tracked: [],
+      setAside: { folder: `${HOME}/countersign-host/undone/${undoId}`, days: 7 },
     };
     expect(await outcomeOf(answerRequest(stranger, undoId, restored))).toBe("not_found");
 
     await answer("restore", restored);
     await vi.waitUntil(async () => (await stateOf(id)) === "undone", { timeout: 20_000 });
     expect((await readUndoAttempt(person, undoId)).differences?.items[0]?.before?.text).toMatch(/^token: /);
+    expect((await readUndoAttempt(person, undoId)).reason).toContain(
+      `7 days on the agent's machine, in ${restored.setAside.folder}`,
+    );
     expect(await everythingStored()).not.toContain(secret);
   });
 });

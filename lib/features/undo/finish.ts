@@ -36,20 +36,28 @@ export function finishUndo(
     let reason: string | undefined;
     if (result.status === "conflict") reason = describeConflict(subject, differences!);
     if (result.status === "failed") reason = isHopeless ? GAVE_UP : `Not undone. ${inertLine(result.reason)}`;
+    // It is the attempt's and the event's. The action's own reason is for an undo that was stopped.
+    const note = result.status === "done" ? inertLine(result.note) : undefined;
     const endEventId = newId();
     await move(locked, result.status === "done" ? "undone" : await wayBack(locked, id), {
       id: endEventId,
       actor: SYSTEM,
       reason,
       facts: { undo: id, status: result.status },
-      content: differences && { differences },
+      content: differences && { reason: reason ?? note, differences },
       alert: isHopeless
         ? { key: `undo unknown ${id}`, message: `Undoing “${action.headline}”: ${GAVE_UP}` }
         : undefined,
     });
     await tx.undo.update({
       where: { id },
-      data: { status: result.status, reason: reason ?? null, endedAt: now, endEventId, leaseUntil: null },
+      data: {
+        status: result.status,
+        reason: reason ?? note ?? null,
+        endedAt: now,
+        endEventId,
+        leaseUntil: null,
+      },
     });
     return result.status === "done" ? walkOn(locked, undo) : undefined;
   });

@@ -35,6 +35,11 @@ export function snapshotFolder(home: HermesHome): string {
   return join(stateFolder(home), "snapshots");
 }
 
+/** It may hold the only copy of a file, so it outlasts a disconnect. */
+export function setAsideFolder(home: HermesHome): string {
+  return join(stateFolder(home), "undone");
+}
+
 export function makeStateFolder(home: HermesHome): string {
   const folder = stateFolder(home);
   try {

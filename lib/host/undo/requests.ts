@@ -141,6 +141,12 @@ export class RequestRunner {
     this.#locks.closeAgain(this.shop.log);
   }
 
+  /** Removes the snapshots, and the files set aside by undos, whose time is up. */
+  prune(): void {
+    this.shop.snapshots.store.prune();
+    this.#restorer.prune();
+  }
+
   undelivered(): [string, HostAnswer][] {
     return [...this.#answers].map(([id, answer]) => [id, clipped(answer)]);
   }

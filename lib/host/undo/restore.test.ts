@@ -97,6 +97,65 @@ describe("a restore", () => {
   });
 });
 
+describe("what an undo removes or overwrites", () => {
+  const DAY_MS = 86_400_000;
+
+  /** A script has moved files in from a folder that no snapshot covers. */
+  async function movedIn() {
+    const place = workplace({ "d/report": "old", "d/a": "a" });
+    const { work } = place;
+    const outside = scratchHome({ thesis: "only copy", "photos/1": "one", report: "newer" });
+    const acted = await place.act([{ path: work.at("d") }], () => {
+      for (const name of ["thesis", "photos", "report"])
+        fs.renameSync(outside.at(name), work.at(`d/${name}`));
+      fs.renameSync(work.at("d/a"), work.at("d/b"));
+      fs.symlinkSync("thesis", work.at("d/latest"));
+    });
+    return { ...place, ...acted };
+  }
+  const failing = (code: string) => () => {
+    throw Object.assign(new Error(code), { code });
+  };
+
+  it.each(["this", "another"])("is kept, from %s disk, unless the undo brings it back", async (disk) => {
+    const { home, work, undo } = await movedIn();
+    if (disk === "another") vi.spyOn(fs, "linkSync").mockImplementation(failing("EXDEV"));
+    const { "d/b": _movedBack, ...left } = picture(work.path);
+    const { setAside } = await undo();
+    expect(work.tree(["d"])).toEqual({ "d/report": "old", "d/a": "a" });
+    expect(setAside).toEqual({
+      folder: expect.stringContaining(home.at("countersign-host/undone/")),
+      days: 7,
+    });
+    const files = (all: object) => Object.entries(all).filter(([, about]) => !about.startsWith("40"));
+    expect(files(picture(setAside.folder + work.path))).toEqual(files(left));
+    expect(fs.statSync(setAside.folder).mode & 0o777).toBe(0o700);
+  });
+
+  it("stops the undo if it cannot be kept", async () => {
+    const { home, work, undo } = await movedIn();
+    const left = picture(work.path);
+    vi.spyOn(fs, "linkSync").mockImplementation(failing("EXDEV"));
+    home.write("countersign-host/undone", "Not a folder");
+    expect(await undo()).toEqual({ status: "refused", reason: expect.stringContaining("could not be kept") });
+    expect(picture(work.path)).toEqual(left);
+  });
+
+  it("goes after seven days, and not before the console has heard of the undo", async () => {
+    const { home, runner, snapshotId } = await movedIn();
+    const [id, now] = [randomUUID(), Date.now()];
+    await runner.change({ id, home: home.path, body: { kind: "restore", snapshotId } });
+    const isThereAfter = (days: number) => {
+      vi.spyOn(Date, "now").mockReturnValue(now + days * DAY_MS);
+      runner.prune();
+      return home.has("countersign-host/undone");
+    };
+    expect(isThereAfter(8)).toBe(true);
+    runner.delivered(id);
+    expect([isThereAfter(6.9), isThereAfter(7.1)]).toEqual([true, false]);
+  });
+});
+
 describe("rollback-clobber: a conflict", () => {
   it("shows before, after and now, and changes nothing", async () => {
     const { work, act } = workplace({ a: "a", price: "450000" });
@@ -189,6 +248,8 @@ describe("faults", () => {
         vi.restoreAllMocks();
         const status = runner.undelivered()[0]?.[1].status ?? "";
         expect(picture(work.path), `call ${failing}`).toEqual(status === "done" ? before : after);
+        const setAside = Object.values(home.tree(["countersign-host/undone"])).filter(Boolean);
+        expect(setAside.sort()).toEqual(status === "done" ? ["agent", "c"] : []);
         seen.add(status);
       }
       expect([...seen].sort()).toEqual(["done", "refused"]);

@@ -15,6 +15,7 @@ import { changeSchema, groupsOf } from "./changes";
 import type { Coverage } from "./coverage";
 import { fromRaw } from "./raw-path";
 import { Reversal } from "./reversal";
+import { SetAside } from "./set-aside";
 import type { Snapshots } from "./snapshots";
 import type { State } from "./tree";
 
@@ -41,13 +42,24 @@ function reversalsOf({ jobId, changes }: Entry): Reversal[] {
 }
 
 /** What cannot be tidied is harmless, and must not change the answer. */
+function quietly(work: () => void): void {
+  try {
+    work();
+  } catch {
+    return;
+  }
+}
+
 function tidy(reversals: Reversal[]): void {
-  for (const reversal of reversals) {
-    try {
-      reversal.removeCopies();
-    } catch {
-      continue;
-    }
+  for (const reversal of reversals) quietly(() => reversal.removeCopies());
+}
+
+async function inTurns(steps: Generator<void>): Promise<void> {
+  let rested = performance.now();
+  while (!steps.next().done) {
+    if (performance.now() - rested < TURN_MS) continue;
+    await breathe();
+    rested = performance.now();
   }
 }
 
@@ -69,10 +81,17 @@ export class Restorer {
   readonly journal: Journal<Entry>;
   private readonly bounds: Bounds;
   private readonly snapshots: Snapshots;
+  private readonly setAside: SetAside;
 
   constructor(private readonly shop: Workshop) {
     [this.bounds, this.snapshots] = [shop.bounds, shop.snapshots];
     this.journal = new Journal(shop.bounds, shop.home, "restore", entrySchema);
+    this.setAside = new SetAside(shop.home);
+  }
+
+  /** Removes what old undos set aside. */
+  prune(): void {
+    this.setAside.prune((id) => this.journal.jobIds().includes(id));
   }
 
   /** If it throws and the journal has the request, `recover` must finish it. Otherwise nothing was changed. */
@@ -86,13 +105,13 @@ export class Restorer {
       const reversals = reversalsOf(entry);
       try {
         this.journal.write(entry);
-        await this.#prepare(reversals, snapshotId);
+        await inTurns(this.#prepare(entry, snapshotId));
         this.snapshots.store.overtake(reversals.map(({ path }) => ({ path, deep: true })));
         this.journal.write({ ...entry, committed: true });
       } catch (error) {
         // Were it committed on disk, copies that are gone would look like reversals that were made.
         this.journal.remove(requestId);
-        tidy(reversals);
+        this.#abandon(entry);
         throw error;
       }
       return this.#finish({ ...entry, committed: true }, profile);
@@ -117,7 +136,7 @@ export class Restorer {
     }
     if (entry.committed)
       return this.#locked(coverage.profile, entry.changes, () => this.#finish(entry, coverage.profile));
-    tidy(reversalsOf(entry));
+    this.#abandon(entry);
     return void this.journal.remove(requestId);
   }
 
@@ -126,16 +145,16 @@ export class Restorer {
     return withLocks(this.bounds, profile, locks, work, this.shop.lockSeconds);
   }
 
-  async #prepare(reversals: Reversal[], snapshotId: string): Promise<void> {
-    let rested = performance.now();
-    for (const reversal of reversals) {
-      const steps = reversal.prepare((state) => this.snapshots.store.contentOf(snapshotId, state));
-      while (!steps.next().done) {
-        if (performance.now() - rested < TURN_MS) continue;
-        await breathe();
-        rested = performance.now();
-      }
-    }
+  *#prepare(entry: Entry, snapshotId: string): Generator<void> {
+    for (const reversal of reversalsOf(entry))
+      yield* reversal.prepare((state) => this.snapshots.store.contentOf(snapshotId, state));
+    yield* this.setAside.keep(entry.jobId, entry.changes);
+  }
+
+  /** For a restore that changed nothing in the end. */
+  #abandon(entry: Entry): void {
+    tidy(reversalsOf(entry));
+    quietly(() => this.setAside.discard(entry.jobId));
   }
 
   /** The answer is written down before the copies go, since recovery reads the copies. */
@@ -144,8 +163,9 @@ export class Restorer {
     const answer = entry.answer ?? this.#reverse(reversals) ?? this.#done(entry, profile);
     this.journal.write({ ...entry, answer });
     // After `unknown`, a copy may be all there is of what the action left.
-    if (answer.status !== "unknown") tidy(reversals);
+    if (answer.status === "refused") this.#abandon(entry);
     if (answer.status === "done") {
+      tidy(reversals);
       await refreshSkillCaches(this.bounds, profile, answer.tracked, this.shop.log);
     }
     return answer;
@@ -170,7 +190,7 @@ export class Restorer {
     }
   }
 
-  #done({ changes, differences }: Entry, profile: HermesHome): Answer {
+  #done({ jobId, changes, differences }: Entry, profile: HermesHome): Answer {
     const reported = new Reported(this.bounds, profile);
     const tracked = changes.flatMap((change) => {
       const [path, before, after] = [
@@ -180,6 +200,7 @@ export class Restorer {
       ];
       return path && before !== after ? [{ path, before, after }] : [];
     });
-    return { status: "done", differences, tracked: tracked.slice(0, UNDO_LIMITS.snapshotFiles) };
+    const setAside = this.setAside.report(jobId);
+    return { status: "done", differences, tracked: tracked.slice(0, UNDO_LIMITS.snapshotFiles), setAside };
   }
 }

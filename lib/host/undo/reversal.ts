@@ -46,7 +46,7 @@ function settle(path: string, { mode, uid, gid }: Pick<State, "mode"> & Partial<
   });
 }
 
-function removeAll(path: string): void {
+export function removeAll(path: string): void {
   const found = statAt(path);
   if (!found) return;
   if (found.isDirectory()) for (const name of [...namesIn(bytesOf(path))]) removeAll(join(path, name));
@@ -137,7 +137,7 @@ export class Reversal {
   }
 }
 
-function tryLink(existing: Buffer, name: Buffer): boolean {
+export function tryLink(existing: Buffer, name: Buffer): boolean {
   try {
     fs.linkSync(existing, name);
     return true;

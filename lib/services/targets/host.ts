@@ -1,5 +1,6 @@
 import type { HostAnswer } from "@/lib/core/api/host-requests";
 import { TIMES } from "@/lib/core/limits";
+import { countOf } from "@/lib/core/text/words";
 import type { ChangedPlace } from "@/lib/core/undo/places";
 import { UNDO_LIMITS } from "@/lib/core/undo/types";
 import { db, transaction } from "../db/client";
@@ -23,7 +24,13 @@ function refusal(answer: { reason: string } | undefined): { ok: false; why: stri
 
 function restoration(answer: HostAnswer<"restore">): Restoration {
   switch (answer.status) {
-    case "done":
+    case "done": {
+      const { differences, setAside } = answer;
+      const note =
+        setAside &&
+        `The files that the undo removed or overwrote are kept for ${countOf(setAside.days, "day")} on the agent's machine, in ${setAside.folder}`;
+      return { status: "done", differences, note };
+    }
     case "conflict":
       return { status: answer.status, differences: answer.differences };
     case "refused":

@@ -4,7 +4,8 @@ import type { Differences } from "@/lib/core/undo/types";
 export type Attempt<T> = ({ ok: true } & T) | { ok: false; why: string };
 
 export type Restoration =
-  | { status: "done"; differences: Differences }
+  /** `note` says where to find what it took away. */
+  | { status: "done"; differences: Differences; note?: string }
   /** Something is no longer as the action left it, and nothing was touched. */
   | { status: "conflict"; differences: Differences }
   /** It is over, and things are not as they were before the action. */
