@@ -3,10 +3,10 @@ import { assess } from "../risk/assess";
 import type { Hit, Place } from "../risk/judgement";
 import { resolvePath } from "../risk/paths";
 import { HOLD_SCORE, type Call } from "../risk/types";
-import { climbs, hasGlob, plainCommands, type PlainCommand, type PlainWord } from "./commands";
+import { climbs, hasGlob, plainCommands, spellCommand, type PlainCommand, type PlainWord } from "./commands";
 import { changesTheShell, effectsOf, type Effects } from "./effects";
-import { isInside, onlyContacts, pathOf, staysInside } from "./limits";
-import { fitPattern, STAND_IN, type Pattern } from "./pattern";
+import { bundledOptions, isInside, letsArchiveChoose, onlyContacts, pathOf, staysInside } from "./limits";
+import { fitPattern, STAND_IN, type FreeWord, type Pattern } from "./pattern";
 
 export interface ShellCall {
   text: string;
@@ -72,20 +72,33 @@ function staysTrueTo(pattern: Pattern, effects: Effects, place: Place): boolean 
   );
 }
 
+/** Whether the options that the last `*` took are seen to make it change a file, as `--output` does to `git log`. */
+function optionsAddChanges(pattern: Pattern, part: PlainCommand, effects: Effects, place: Place): boolean {
+  const words = part.words.filter(
+    ({ value }, index) => index < pattern.words.length || !value.startsWith("-"),
+  );
+  if (words.length === part.words.length) return false;
+  const without = effectsOf(spellCommand({ ...part, words }), place).changedPaths;
+  return effects.changedPaths.some((path) => !without.includes(path));
+}
+
 function keepsLimits(
   { paths, hosts }: CommandGrant,
-  free: PlainWord[],
+  free: FreeWord[],
   effects: Effects,
   place: Place,
 ): boolean {
+  if (paths.length + hosts.length === 0) return true;
+  // What an option does cannot be read off it, so under a limit each must be in the pattern.
+  const bundles = effects.steps.map(bundledOptions);
+  if (free.some(({ value, mayBeOption }) => mayBeOption || bundles.includes(value))) return false;
   if (paths.length > 0) {
     const touched = effects.changedPaths.length > 0 ? effects.changedPaths : [resolvePath(".", place)];
-    if (effects.steps.some(({ frame }) => frame.remote)) return false;
+    if (effects.steps.some((step) => step.frame.remote || letsArchiveChoose(step))) return false;
     if (!touched.every((path) => isInside(paths, path))) return false;
     if (!free.every((word) => staysInside(paths, word, place))) return false;
   }
-  // An option can name a proxy or a file of addresses, so with hosts each option must be in the pattern.
-  // A file: address names no host to hold it to.
+  // An option's value can be a proxy or a file of addresses, and a file: address names no host to hold it to.
   return hosts.length === 0 || free.every(({ value }) => !/^(?:-|file:)/i.test(value));
 }
 
@@ -96,6 +109,7 @@ function grantedEffects(grant: CommandGrant, part: PlainCommand, place: Place): 
     const free = fitPattern(pattern, part);
     if (!free) continue;
     const effects = effectsOf(part.text, place);
+    if (optionsAddChanges(pattern, part, effects, place)) continue;
     if (staysTrueTo(pattern, effects, place) && keepsLimits(grant, free, effects, place)) return effects;
   }
   return undefined;

@@ -5,6 +5,7 @@ import { DEFAULT_POLICY } from "../policy";
 import type { Call } from "../risk/types";
 import { compileCoverage, readCandidate } from "./cover";
 import { readDraft } from "./draft";
+import { explainWildcards, grantWarnings } from "./explain";
 
 const PROJECT = "/home/agent/project";
 
@@ -129,12 +130,42 @@ const CASES: { terms: object; yes: (string | object)[]; no: (string | object)[] 
   },
   {
     terms: { pattern: "./sync.sh *", paths: [PROJECT] },
-    yes: ["./sync.sh --out=data -v"],
+    yes: ["./sync.sh data out=data ./*.csv"],
     no: [
+      "./sync.sh --everywhere",
+      "./sync.sh '-v'",
+      "./sync.sh *.csv",
+      "./sync.sh out=/srv/x",
       "./sync.sh --out=/srv/x",
       "./sync.sh -o/srv/x",
       "./sync.sh -C..",
       shell("./sync.sh", { cwd: "/srv" }),
+    ],
+  },
+  {
+    terms: { pattern: "./sync.sh --out=* -*\n./sync.sh --out=*", paths: [PROJECT] },
+    yes: ["./sync.sh --out=data"],
+    no: ["./sync.sh --out=data -P"],
+  },
+  {
+    terms: { pattern: "tar *\nsudo jar *", paths: [PROJECT] },
+    yes: [],
+    no: ["tar -xPf a.tar", "tar xPf a.tar", "tar xhf a.tar", "sudo jar xPf a.jar"],
+  },
+  {
+    terms: { pattern: "tar -xf *\ntar -xPf *\ntar xPf *\ntar --absolute-names -xf *", paths: [PROJECT] },
+    yes: ["tar -xf a.tar", "tar -xf P.tar docs"],
+    no: ["tar -xf a.tar -P", "tar -xPf a.tar", "tar xPf a.tar", "tar --absolute-names -xf a.tar"],
+  },
+  {
+    terms: { pattern: "git log *\nsort *\nrm *\ncurl -o out.json *" },
+    yes: ["git log --oneline -5", "sort -u a", "rm -rf a", "curl -o out.json -sS https://example.com"],
+    no: [
+      "git log --output=/etc/x",
+      "git log --output /etc/x",
+      "sort -o /etc/x a",
+      "sort -uo/etc/x a",
+      "curl -o out.json https://example.com -o /etc/x https://example.com/b",
     ],
   },
   {
@@ -244,6 +275,15 @@ describe("a draft", () => {
     [{ tool: "*" }, "does not name a tool"],
   ])("of %j is refused with the cause", (terms, cause) => {
     expect(() => covers(terms, "ls")).toThrow(cause);
+  });
+
+  it.each([
+    [{ pattern: "git log *" }, /options and paths included.*git log \* takes options/],
+    [{ pattern: "git log *", paths: [PROJECT] }, /but no option\. Write each option in the pattern\.$/],
+    [{ pattern: "tar -xPf *", paths: [PROJECT] }, /with paths it covers nothing/],
+  ])("of %j says what becomes of options", (terms, words) => {
+    const draft = readDraft({ agentId: null, subagents: false, minutes: 5, ...terms });
+    expect([...explainWildcards(draft), ...grantWarnings(draft)].join(" ")).toMatch(words);
   });
 
   it("reads a BOM, CRLF and blank lines like clean text", () => {

@@ -4,6 +4,7 @@ import { setOf } from "../shell/data";
 import type { Step } from "../shell/step";
 import { inWords } from "../text/words";
 import { effectsOf } from "./effects";
+import { letsArchiveChoose } from "./limits";
 import { isWildcard, readPatterns, STAND_IN, type Pattern } from "./pattern";
 import { CONTEXT_WORDS, GRANT_CONTEXTS, SHELL_TOOL, type Audience, type Coverage } from "./scope";
 
@@ -15,9 +16,14 @@ const RUNS_CODE = setOf("execute_code process process_manage");
 const CHANGES_THE_AGENT = setOf("memory skill_manage cronjob cronjob_manage");
 const SYSTEM_FOLDER = /^\/(?:usr|s?bin|opt\/homebrew)\//;
 
+const isLimited = ({ paths, hosts }: Coverage): boolean => paths.length + hosts.length > 0;
+
 /** What each wildcard of a pattern takes, in words. */
-export function explainWildcards(text: string): string[] {
-  const sentences = readPatterns(text).flatMap(({ words, redirects, isOpen }) => [
+export function explainWildcards(grant: Coverage): string[] {
+  const last = isLimited(grant)
+    ? "The last * takes any further arguments, or none, but no option. Write each option in the pattern."
+    : "The last * takes any further arguments, options and paths included, or none.";
+  const sentences = readPatterns(grant.pattern ?? "").flatMap(({ words, redirects, isOpen }) => [
     ...[...words, ...redirects.map(({ target }) => target)].flatMap(({ text, pieces }) => {
       if (text === "*") return ["A * on its own takes one whole argument, in any folder, but no option."];
       return pieces
@@ -28,7 +34,7 @@ export function explainWildcards(text: string): string[] {
             : `In ${text}, the ** takes names in that folder and in every folder below it, but no hidden file.`,
         );
     }),
-    ...(isOpen ? ["The last * takes any further arguments, options and paths included, or none."] : []),
+    ...(isOpen ? [last] : []),
   ]);
   return [...new Set(sentences)];
 }
@@ -40,7 +46,7 @@ function runsWritableCode({ program, name, args }: Step): boolean {
   return languageOf(program) !== undefined || RUNS_FILES.has(program);
 }
 
-function patternWarnings(pattern: Pattern): string[] {
+function patternWarnings(pattern: Pattern, grant: Coverage): string[] {
   const { steps, hits } = effectsOf(pattern.sample, { trustedHosts: [] });
   const final = hits.find(({ irreversible }) => irreversible)?.irreversible;
   return [
@@ -49,6 +55,12 @@ function patternWarnings(pattern: Pattern): string[] {
     pattern.isOpen &&
       pattern.words.length === 1 &&
       `${pattern.text} covers everything that ${pattern.words[0]?.text} can do.`,
+    pattern.isOpen &&
+      !isLimited(grant) &&
+      `${pattern.text} takes options, and an option can force a change or write a file anywhere. With paths or hosts, it takes none.`,
+    grant.paths.length > 0 &&
+      steps.some(letsArchiveChoose) &&
+      `${pattern.text} lets the archive say where its files go, so with paths it covers nothing.`,
     hits.some(({ selfChange }) => selfChange) && `${pattern.text} lets the agent change itself.`,
     hits.some(({ floor }) => floor) &&
       `${pattern.text} is forbidden, and no grant releases a forbidden call.`,
@@ -56,16 +68,17 @@ function patternWarnings(pattern: Pattern): string[] {
   ].filter((warning) => typeof warning === "string");
 }
 
-function coverageWarnings({ tool, pattern, paths, hosts }: Coverage): string[] {
+function coverageWarnings(grant: Coverage): string[] {
+  const { tool, pattern } = grant;
   if (tool === SHELL_TOOL) {
-    const own = readPatterns(pattern ?? "").flatMap(patternWarnings);
-    return paths.length + hosts.length > 0 ? own : [...own, "With no paths, it applies in any folder."];
+    const own = readPatterns(pattern ?? "").flatMap((each) => patternWarnings(each, grant));
+    return isLimited(grant) ? own : [...own, "With no paths, it applies in any folder."];
   }
   if (RUNS_CODE.has(tool)) return [`${tool} covers any code the agent writes.`];
   return [
     CHANGES_THE_AGENT.has(tool) && `${tool} lets the agent change itself.`,
     isGlob(tool) && `${tool} also covers tools with such a name that are added later.`,
-    paths.length + hosts.length === 0 && `It covers ${tool} with any arguments.`,
+    !isLimited(grant) && `It covers ${tool} with any arguments.`,
   ].filter((warning) => typeof warning === "string");
 }
 

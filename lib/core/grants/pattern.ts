@@ -90,8 +90,20 @@ function fitsWord(wanted: PlainWord, word: PlainWord): boolean {
   return !climbs(word) && fitsPieces(wanted.pieces, word.value);
 }
 
-/** The command's words that the pattern left to a wildcard, or nothing if the command does not fit. */
-export function fitPattern(pattern: Pattern, command: PlainCommand): PlainWord[] | undefined {
+/** A word of the command that the pattern left to a wildcard. */
+export interface FreeWord extends PlainWord {
+  /** It is an option whose name the pattern does not give, or a glob that a file's name could turn into one. */
+  mayBeOption: boolean;
+}
+
+function freeWord(word: PlainWord, wanted?: PlainWord): FreeWord {
+  const isNamed = /^[^*]*=/.test(wanted?.value ?? "");
+  const startsWithGlob = word.pieces.find(({ value }) => value !== "")?.isGlob === true;
+  return { ...word, mayBeOption: !isNamed && (/^[-+]/.test(word.value) || startsWithGlob) };
+}
+
+/** Nothing if the command does not fit. */
+export function fitPattern(pattern: Pattern, command: PlainCommand): FreeWord[] | undefined {
   const operators = ({ redirects }: PlainCommand): string => redirects.map(({ operator }) => operator).join();
   const further = command.words.slice(pattern.words.length);
   if (
@@ -108,5 +120,10 @@ export function fitPattern(pattern: Pattern, command: PlainCommand): PlainWord[]
     ...pattern.redirects.map(({ target }, index) => [target, command.redirects[index]!.target] as const),
   ];
   if (!pairs.every(([wanted, word]) => fitsWord(wanted, word))) return undefined;
-  return [...pairs.filter(([wanted]) => wanted.pieces.some(isWildcard)).map(([, word]) => word), ...further];
+  return [
+    ...pairs
+      .filter(([wanted]) => wanted.pieces.some(isWildcard))
+      .map(([wanted, word]) => freeWord(word, wanted)),
+    ...further.map((word) => freeWord(word)),
+  ];
 }

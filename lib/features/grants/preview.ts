@@ -31,7 +31,7 @@ export async function previewGrant(actor: Actor, input: unknown): Promise<GrantP
   const wanted = covered.filter((call) => !isUnwanted(call));
   return {
     scope: scopeInWords(draft),
-    wildcards: explainWildcards(draft.pattern ?? ""),
+    wildcards: explainWildcards(draft),
     warnings: grantWarnings(draft),
     examined: calls.length,
     alreadyAllowed: covered.length - newly.length,
