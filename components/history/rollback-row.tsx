@@ -25,7 +25,7 @@ export function RollbackBadge({ rollback: { status, extent } }: { rollback: Roll
 }
 
 export function RollbackItem({ rollback }: { rollback: RollbackRow }): ReactNode {
-  const { id, headline, person, agent, createdAt, note, reason } = rollback;
+  const { id, headline, person, agent, createdAt, note, reason, status } = rollback;
   return (
     <li>
       <Link
@@ -35,7 +35,7 @@ export function RollbackItem({ rollback }: { rollback: RollbackRow }): ReactNode
       >
         <span className="min-w-0">
           <span className="line-clamp-2 font-medium">Undo of “{headline}”</span>
-          {reason && <span className="line-clamp-2">{reason}</span>}
+          {reason && status !== "done" && <span className="line-clamp-2">{reason}</span>}
           <span className="line-clamp-2 text-xs text-muted">
             {agent} · <RelativeTime at={createdAt} /> · by {person}
             {note && `: “${note}”`}

@@ -52,7 +52,11 @@ export function RollbackScreen({ initial }: { initial: Rollback }): ReactNode {
           <RollbackBadge rollback={rollback} />
         </div>
         <h1 className="text-lg leading-snug font-semibold tracking-tight">Undo of “{rollback.headline}”</h1>
-        {reason && <Notice tone={status === "failed" ? "danger" : "warn"}>{reason}</Notice>}
+        {reason && (
+          <Notice tone={status === "done" ? "neutral" : status === "failed" ? "danger" : "warn"}>
+            {reason}
+          </Notice>
+        )}
         <FactList facts={factsOf(rollback)} className="" />
       </div>
       {notUndone && (

@@ -88,25 +88,21 @@ export interface Glimpse {
   action: NamedAction;
   shown: Shown;
   now: Date;
-  isDispatched: boolean;
 }
 
 export async function glimpse(id: string): Promise<Glimpse> {
   const [row] = !isId(id)
     ? []
-    : await gateDb.$queryRaw<
-        (NamedAction & { body: string | null } & Pick<Glimpse, "now" | "isDispatched">)[]
-      >`
+    : await gateDb.$queryRaw<(NamedAction & { body: string | null; now: Date })[]>`
     SELECT a.*, clock_timestamp() AS now,
       (SELECT jsonb_build_object('name', name) FROM "Agent" WHERE id = a."agentId") AS agent,
       (SELECT jsonb_build_object('name', name) FROM "Person" WHERE id = a."deciderId") AS decider,
       (SELECT jsonb_build_object('name', name) FROM "Grant" WHERE id = a."grantId") AS "grant",
       CASE WHEN kind = 'staged_write' THEN (SELECT shown FROM "StagedWrite" WHERE "actionId" = a.id)
-        ELSE (SELECT body FROM "AuditContent" WHERE "eventId" = a.id) END AS body,
-      EXISTS (SELECT FROM "Dispatch" WHERE "actionId" = a.id) AS "isDispatched"
+        ELSE (SELECT body FROM "AuditContent" WHERE "eventId" = a.id) END AS body
     FROM "Action" a WHERE id = ${id}::uuid`;
   if (!row) throw noSuchAction();
-  return { action: row, shown: parseShown(row.body), now: row.now, isDispatched: row.isDispatched };
+  return { action: row, shown: parseShown(row.body), now: row.now };
 }
 
 export async function wireAction(id: string): Promise<WireAction> {
