@@ -1,6 +1,10 @@
 // Inputs that once crashed a parser or took it minutes. Commands are text to classify, and none is run.
 import { expect, it, vi } from "vitest";
+import { Parser } from "yaml";
+import { replaceEntry } from "@/lib/core/hermes/allowlist/edit";
+import { editConfig } from "@/lib/core/hermes/config-edit";
 import { assessPosture } from "@/lib/core/hermes/posture/assess";
+import { setSkillDisabled } from "@/lib/core/hermes/posture/disabled-skills";
 import { readConfig } from "@/lib/core/hermes/posture/read-config";
 import { HOOK_AGENTS } from "@/lib/core/hooks/agents";
 import { HookSettings } from "@/lib/core/hooks/settings";
@@ -90,4 +94,31 @@ it("keeps a policy's text out of the process's warnings", () => {
   expect(parsePolicy("!!binary aHVudGVyMjI=: 1").ok).toBe(false);
   expect(warn).not.toHaveBeenCalled();
   warn.mockRestore();
+});
+
+it.each([
+  [
+    "lines",
+    (text: string) => editConfig(text, { op: "remove", path: ["a"], value: "ls" }),
+    `a:\r\n${"- ls\r\n# stays\r\n- pwd\r\n".repeat(50)}- ls\r\n- ls`,
+    `a:${"\r\n# stays\r\n- pwd".repeat(50)}`,
+  ],
+  [
+    "an allowlist",
+    (text: string) => replaceEntry(text, "ls *", ["ls -l"]),
+    `command_allowlist: [${"ls *, 'ls *', ".repeat(50)}pwd,\n  ls *, # goes\n  ls *]\n`,
+    'command_allowlist: ["ls -l", pwd,\n  ]\n',
+  ],
+  [
+    "other spellings",
+    (text: string) => setSkillDisabled(text, "a", false),
+    `skills: { disabled: [b${Array.from({ length: 50 }, (_, spaces) => `, "a${" ".repeat(spaces)}"`).join("")}] }`,
+    "skills: { disabled: [b] }",
+  ],
+])("takes all copies out of %s without reading the file again for each", (_, remove, before, after) => {
+  const parse = vi.spyOn(Parser.prototype, "parse");
+  expect(remove(before)).toBe(after);
+  expect(parse.mock.calls.length).toBeLessThan(10);
+  expect(parse).toHaveBeenCalled();
+  parse.mockRestore();
 });

@@ -13,7 +13,15 @@ import {
   settingAt,
   type Settings,
 } from "./config";
-import { addItem, addKey, type Branch, removeEntry, replaceValue, startOf } from "./config-layout";
+import {
+  addItem,
+  addKey,
+  type Branch,
+  removeEntry,
+  removeItems,
+  replaceValue,
+  startOf,
+} from "./config-layout";
 
 export const configScalarSchema = z.union([z.string(), z.number(), z.boolean(), z.null()]);
 type ConfigScalar = z.output<typeof configScalarSchema>;
@@ -134,6 +142,20 @@ export function entangled({ text }: HermesConfig, name: ConfigPath, where: unkno
   );
 }
 
+/** Leaves only the last copy of an item in a list. Taking them out one by one would read the file again for each. */
+export function withOneCopy(source: string, name: ConfigPath, isCopy: (item: unknown) => boolean): string {
+  const config = parseConfig(source);
+  const items = listAt(config.settings, name);
+  const spare = new Set(items.flatMap((item, index) => (isCopy(item) ? index : [])).slice(0, -1));
+  if (spare.size === 0) return source;
+  const { pair, missing } = locate(config, name);
+  if (missing.length > 0 || !isSeq(pair?.value)) return source;
+  const result = spliced(source, config, removeItems(config, pair.value, [...spare]));
+  const kept = items.filter((_, index) => !spare.has(index));
+  if (reads(result, withValue(config.settings, name, kept))) return result;
+  throw entangled(config, name, pair);
+}
+
 /**
  * Makes one edit and leaves every other byte alone. The result is read back, and an edit that would
  * change any other setting, as through an anchor, is refused with its line.
@@ -145,8 +167,12 @@ export function editConfig(source: string, edit: ConfigEdit): string {
   const place = locate(config, edit.path);
   for (const splices of candidates(config, edit, place)) {
     const result = spliced(source, config, splices);
-    // A list may hold the item more than once.
-    if (reads(result, expected)) return edit.op === "remove" ? editConfig(result, edit) : result;
+    if (!reads(result, expected)) continue;
+    if (edit.op !== "remove" || isApplied(expected as Settings, edit)) return result;
+    return editConfig(
+      withOneCopy(result, edit.path, (item) => item === edit.value),
+      edit,
+    );
   }
   throw entangled(config, edit.path, place.pair ?? place.map);
 }

@@ -123,6 +123,9 @@ function removeLines(text: string, from: number, to: number): Edit {
 function removeFromFlow(text: string, item: unknown): Edit {
   const start = startOf(item);
   const end = endOf(text, item);
+  // Before the line is looked at, since one line may hold thousands of items.
+  const [gap] = /^[ \t]*,[ \t]*(?=[^\s#])/.exec(text.slice(end)) ?? [];
+  if (gap) return { start, end: end + gap.length, text: "" };
   const before = text.slice(lineStart(text, start), start);
   const after = text.slice(end, nextLineStart(text, end));
   if (before.trim() === "" && /^\s*(?:,\s*)?(?:#.*\s*)?$/.test(after)) return removeLines(text, start, end);
@@ -136,6 +139,17 @@ function dashOffsets(list: Node): number[] {
   if (list.srcToken?.type !== "block-seq") return [];
   const tokens = list.srcToken.items.flatMap(({ start }) => start);
   return tokens.filter(({ type }) => type === "seq-item-ind").map(({ offset }) => offset);
+}
+
+/** Removes items that each have another after them. */
+export function removeItems({ text }: HermesConfig, list: YAMLSeq, indexes: number[]): Edit[] {
+  const dashes = dashOffsets(list);
+  return indexes.map((index) => {
+    const item = list.items[index];
+    return list.flow
+      ? removeFromFlow(text, item)
+      : removeLines(text, dashes[index] ?? startOf(item), endOf(text, item));
+  });
 }
 
 /** Removes one key or item. An emptied collection is written as such, since a bare key would mean null. */

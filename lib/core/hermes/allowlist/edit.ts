@@ -3,7 +3,7 @@ import { isAlias, isSeq } from "yaml";
 import { Refusal } from "../../refusal";
 import type { Edit } from "../../text/edits";
 import { type ConfigPath, configRefusal, type HermesConfig, parseConfig, settingAt } from "../config";
-import { entangled, reads, spliced, withValue } from "../config-edit";
+import { entangled, reads, spliced, withOneCopy, withValue } from "../config-edit";
 import { removeEntry, rewrite, startOf } from "../config-layout";
 import { ALLOWLIST_PATH, type ConfigList, readList } from "./lists";
 import { flowList, shapeFaults } from "./shape";
@@ -67,5 +67,9 @@ export function replaceEntry(source: string, entry: string, replacements: string
   const outcomes = after.length > 0 ? [after] : [after, null];
   if (!outcomes.some((value) => reads(result, withValue(config.settings, ALLOWLIST_PATH, value))))
     throw entangled(config, ALLOWLIST_PATH, list.pairs.at(-1));
-  return replaceEntry(result, entry);
+  if (!after.includes(entry)) return result;
+  return replaceEntry(
+    withOneCopy(result, ALLOWLIST_PATH, (item) => item === entry),
+    entry,
+  );
 }

@@ -1,5 +1,5 @@
 import { scalarText, parseConfig, settingAt, type Settings } from "../config";
-import { editConfig } from "../config-edit";
+import { editConfig, withOneCopy } from "../config-edit";
 import { putValue } from "./nodes";
 
 const PATH = ["skills", "disabled"];
@@ -30,7 +30,8 @@ export function setSkillDisabled(source: string, name: string, disabled: boolean
   }
   if (disabled) return editConfig(source, { op: "add", path: PATH, value: name });
   // The list may spell the name with spaces round it, or as a number.
-  return (written as (string | number)[])
-    .filter((item) => scalarText(item).trim() === name)
-    .reduce<string>((text, value) => editConfig(text, { op: "remove", path: PATH, value }), source);
+  const isCopy = (item: unknown): boolean => scalarText(item).trim() === name;
+  const value = (written as (string | number)[]).findLast(isCopy);
+  if (value === undefined) return source;
+  return editConfig(withOneCopy(source, PATH, isCopy), { op: "remove", path: PATH, value });
 }
