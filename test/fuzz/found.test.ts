@@ -1,6 +1,7 @@
 // Inputs that once crashed a parser or took it minutes. Commands are text to classify, and none is run.
 import { expect, it, vi } from "vitest";
 import { Parser } from "yaml";
+import { saysNotFound } from "@/lib/core/connectors/results";
 import { replaceEntry } from "@/lib/core/hermes/allowlist/edit";
 import { editConfig } from "@/lib/core/hermes/config-edit";
 import { assessPosture } from "@/lib/core/hermes/posture/assess";
@@ -8,6 +9,8 @@ import { setSkillDisabled } from "@/lib/core/hermes/posture/disabled-skills";
 import { readConfig } from "@/lib/core/hermes/posture/read-config";
 import { HOOK_AGENTS } from "@/lib/core/hooks/agents";
 import { HookSettings } from "@/lib/core/hooks/settings";
+import { declaredName } from "@/lib/core/incidents/skill";
+import { mirroredContent } from "@/lib/core/mirror/content";
 import { DEFAULT_POLICY } from "@/lib/core/policy";
 import { parsePolicy } from "@/lib/core/policy/parse";
 import { assess } from "@/lib/core/risk/assess";
@@ -16,6 +19,7 @@ import { opaque } from "@/lib/core/risk/code/values";
 import { judgeCode } from "@/lib/core/risk/code";
 import { EFFORT_LIMIT } from "@/lib/core/shell/machine";
 import { parseBaseline } from "@/lib/core/skills/baseline";
+import { scanSkills } from "@/lib/core/skills/scan";
 
 it.each([
   ["a chain of calls", `f${"()".repeat(2000)}`],
@@ -42,7 +46,7 @@ it("still sees the call that ends a long chain", () => {
 
 it("ends the walk of a script that keeps asking for more than it can afford", () => {
   const code = `a = [${"'a/b',".repeat(2000)}]\n${"str(a)\n".repeat(500)}`;
-  expect(judgeCode(code, "python", {}).effort).toBeGreaterThan(EFFORT_LIMIT);
+  expect(judgeCode(code, "python", { trustedHosts: [] }).effort).toBeGreaterThan(EFFORT_LIMIT);
 });
 
 it.each(["HOME=/LONG; : ~", "OLDPWD=/LONG; : ~-", "HOME=/LONG; rm a"])(
@@ -121,4 +125,28 @@ it.each([
   expect(parse.mock.calls.length).toBeLessThan(10);
   expect(parse).toHaveBeenCalled();
   parse.mockRestore();
+});
+
+it.each([
+  ["a skill's name", declaredName],
+  ["a skill's dependencies", (content: Buffer) => scanSkills([{ path: "SKILL.md", content }])],
+  ["a mirrored config", (content: Buffer) => mirroredContent("config.yaml", content)],
+])("does not quote the line of each YAML error in %s", (_, read) => {
+  const parse = vi.spyOn(Parser.prototype, "parse");
+  read(Buffer.from("---\ndependencies: }}}\n---\n# A\n"));
+  // The library follows lines only in order to quote them, and searches the whole line for each error on it.
+  expect(parse).toHaveBeenCalled();
+  for (const parser of parse.mock.contexts) expect(parser).toHaveProperty("onNewLine", undefined);
+  parse.mockRestore();
+});
+
+it("refuses YAML whose depth overflows the library's own parser", () => {
+  const bytes = Buffer.from(`${"- ".repeat(20_000)}a\nb: 1\n`);
+  expect(readConfig(bytes)).toEqual({ problem: expect.stringContaining("it is nested too deeply") });
+  expect(String(mirroredContent("config.yaml", bytes))).toContain("it is not valid YAML");
+});
+
+it("reads a connector's error that has a mapping where a code belongs", () => {
+  expect(saysNotFound({ status: { toString: 1 } })).toBe(false);
+  expect(saysNotFound({ status: { toString: 1 }, code: 404 })).toBe(true);
 });

@@ -40,6 +40,8 @@ export function saysNotFound(error: unknown): boolean {
     return /^(?:error(?: executing tool \S+)?: *)?(?:404|not found)\b/i.test(error);
   return (
     isRecord(error) &&
-    [error.status, error.code, error.error].some((mark) => /^(?:404|not[_ ]found)$/i.test(String(mark)))
+    [error.status, error.code, error.error].some(
+      (mark) => mark === 404 || (typeof mark === "string" && /^(?:404|not[_ ]found)$/i.test(mark)),
+    )
   );
 }

@@ -8,6 +8,7 @@ import {
   type Tags,
   visit,
   type YAMLError,
+  YAMLParseError,
 } from "yaml";
 
 export interface Unreadable {
@@ -34,16 +35,27 @@ function asPython(tags: Tags): Tags {
   );
 }
 
+/** The library reports most deep nesting as an error of the document, and overflows the stack on the rest. */
+export function parseAtAnyDepth(text: string, options: Parameters<typeof parseDocument>[1]): Document.Parsed {
+  try {
+    return parseDocument(text, { ...options, prettyErrors: false });
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    const empty = parseDocument("");
+    empty.errors.push(new YAMLParseError([0, 0], "RESOURCE_EXHAUSTION", error.message));
+    return empty;
+  }
+}
+
 export function parseLikePython(
   text: string,
   customTags: (tags: Tags) => Tags = (tags) => tags,
 ): { document: Document.Parsed; error?: YAMLError } {
-  const document = parseDocument(text, {
+  const document = parseAtAnyDepth(text, {
     version: "1.1",
     customTags,
     uniqueKeys: false,
     keepSourceTokens: true,
-    prettyErrors: false,
     logLevel: "error",
   });
   const error =

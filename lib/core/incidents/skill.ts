@@ -35,7 +35,8 @@ export function declaredName(manifest: Uint8Array): string | undefined {
   const front = /^---[ \t]*\r?\n([^]*?)\n---/.exec(new TextDecoder().decode(manifest))?.[1] ?? "";
   let name: unknown;
   try {
-    name = settingAt(parse(front, { logLevel: "error", uniqueKeys: false }), ["name"]);
+    // A pretty error searches its whole line, and one line can have an error for each character.
+    name = settingAt(parse(front, { logLevel: "error", uniqueKeys: false, prettyErrors: false }), ["name"]);
   } catch {
     // As Hermes does with front matter that is not YAML.
     name = /^name:(.*)/m.exec(front)?.[1];

@@ -1,6 +1,7 @@
 import { basename } from "node:path/posix";
-import { isPair, isScalar, parseDocument, visit } from "yaml";
+import { isPair, isScalar, visit } from "yaml";
 import { maskFile } from "../files/mask-file";
+import { parseAtAnyDepth } from "../hermes/config-dialect";
 import { isScript } from "../scan";
 import { decodeTextFile } from "../text/decode";
 import { applyEdits, type Edit } from "../text/edits";
@@ -28,7 +29,7 @@ export function holdsCredentials(path: string, text: string): boolean {
 
 /** Stricter than a diff's masking, since a pushed secret cannot be taken back. Undefined if it does not parse. */
 function withoutSecretSettings(text: string): string | undefined {
-  const document = parseDocument(text, { uniqueKeys: false });
+  const document = parseAtAnyDepth(text, { uniqueKeys: false });
   if (document.errors.length > 0) return undefined;
   const isUnderSecret = (ancestors: readonly unknown[]): boolean =>
     ancestors.some((each) => {

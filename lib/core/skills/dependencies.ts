@@ -51,7 +51,7 @@ function listed(value: unknown): string[] {
 function inSkill(text: string): Declared[] {
   const yaml = FRONT_MATTER.exec(text)?.[1] ?? "";
   if (!/dependencies|prerequisites/.test(yaml)) return [];
-  const fields: unknown = parseYaml(yaml, { uniqueKeys: false, logLevel: "error" });
+  const fields: unknown = parseYaml(yaml, { uniqueKeys: false, logLevel: "error", prettyErrors: false });
   if (!isRecord(fields)) return [];
   const needs = isRecord(fields.prerequisites) ? fields.prerequisites : {};
   return [
