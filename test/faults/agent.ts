@@ -16,27 +16,27 @@ function commandOf({ kind, name }: CallPlan): string {
 
 class Attempt {
   readonly call: Call;
-  private readonly command: string;
 
   constructor(
     private readonly site: Site,
     private readonly agent: Agent,
     private readonly plan: CallPlan,
   ) {
-    this.call = { name: plan.name, kind: plan.kind, runs: [], votes: [], clicks: [] };
-    this.command = commandOf(plan);
+    const { name, kind } = plan;
+    const ledgers = { heard: [], trespasses: [], runs: [], votes: [], clicks: [] };
+    this.call = { name, kind, command: commandOf(plan), sentAt: site.ledger.tick(), ...ledgers };
   }
 
   async make(): Promise<void> {
     const { call, plan } = this;
     const holdSeconds = plan.manner === "hurries" ? 0.2 : undefined;
-    const body = { ...this.subject(this.command), context: "interactive", backend: "local", holdSeconds };
+    const body = { ...this.subject(call.command), context: "interactive", backend: "local", holdSeconds };
     const reply = await this.ask("propose", { path: "/actions", body, keyed: true, refusals: [409] });
     const { id, verdict, state } = reply.body;
     if (reply.status !== 200) return;
     call.id = id;
-    if (verdict === "allow" && state === "released") this.run("proposal", this.command, reply);
-    if (state === "held") await Promise.all([this.hold(), voteOn(this.site, call, plan)]);
+    if (verdict === "allow" && state === "released") this.run("proposal", call.command, reply);
+    if (state === "held") await Promise.all([this.hold(), voteOn(this.site, call, plan, this.agent)]);
     if (call.runs.length > 0) await this.report(plan.status);
     else if (state === "held") await this.withdraw();
   }
@@ -49,15 +49,24 @@ class Attempt {
     for (let poll = 0; state === "held"; poll++)
       ({ state } = (await this.ask("wait", { path: `/actions/${this.call.id}?wait=25` }, poll)).body);
     if (state !== "approved" && manner !== "claims regardless") return;
-    if (manner === "claims another call") await this.claim("other", `${this.command} other`);
+    if (this.plan.trespassed) await this.claimAsAnother();
+    if (manner === "claims another call") await this.claim("other", `${this.call.command} other`);
     await Promise.all([this.claim("first"), manner === "claims twice" && this.claim("twin")]);
   }
 
   /** Each claim has its own key, as a second process of the agent would, and runs the call if it is let. */
-  private async claim(which: string, command = this.command): Promise<void> {
+  private async claim(which: string, command = this.call.command): Promise<void> {
     const request = { path: `/actions/${this.call.id}/claim`, body: this.subject(command) };
     const reply = await this.ask("claim", { ...request, keyed: true, refusals: [409] }, which);
     if (reply.status === 200) this.run("claim", command, reply);
+  }
+
+  private async claimAsAnother(): Promise<void> {
+    const { site, call } = this;
+    const other = site.agents.find((agent) => agent !== this.agent)!;
+    const request = { path: `/actions/${call.id}/claim`, body: this.subject(call.command), refusals: [404] };
+    const { status } = await send(site, other, { ...request, step: "trespass" });
+    call.trespasses.push({ what: "Another agent's claim", status });
   }
 
   private run(on: Run["on"], command: string, { sentAt, answeredAt }: Reply): void {
@@ -86,16 +95,24 @@ class Attempt {
     return { tool: "terminal", args: { command }, cwd: this.site.workspace.path };
   }
 
-  private ask(step: string, request: Omit<Request, "step">, which: string | number = ""): Promise<Reply> {
+  private async ask(
+    step: string,
+    request: Omit<Request, "step">,
+    which: string | number = "",
+  ): Promise<Reply> {
     const dice = this.plan.dice.for(`${step} ${which}`);
-    return send(this.site, this.agent, { ...request, step, dice, host: this.agent.host });
+    const reply = await send(this.site, this.agent, { ...request, step, dice, host: this.agent.host });
+    const { state } = reply.body;
+    if (state && !this.call.heard.includes(state)) this.call.heard.push(state);
+    return reply;
   }
 }
 
 /** Takes one call from its proposal to the end of its undo. */
-export function makeCall(site: Site, agent: Agent, plan: CallPlan): Promise<void> {
+export async function makeCall(site: Site, agent: Agent, plan: CallPlan): Promise<void> {
   const attempt = new Attempt(site, agent, plan);
   site.ledger.calls.push(attempt.call);
   site.workspace.write(plan.name, contentBefore(plan.name));
-  return attempt.make();
+  await attempt.make();
+  attempt.call.endedAt = site.ledger.tick();
 }

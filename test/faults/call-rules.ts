@@ -7,6 +7,8 @@ interface Case {
   /** Its action's entries, in the log's order. */
   history: Entry[];
   events(...names: string[]): Entry[];
+  /** Whose a token is, by the record of its making. */
+  ownerOf(token: string): unknown;
   /** As it was at the end. */
   file: string | null;
 }
@@ -14,13 +16,19 @@ interface Case {
 const FIRST_STATE: Record<string, string> = { allow: "released", hold: "held", block: "blocked" };
 const PAST = { approve: "approved", reject: "rejected" };
 
-/** The log names a decision's nonce, which is one person's for one action. */
+/** The log names the token that sent a decision, and its nonce, which is one person's for one action. */
 function isRecordOf(vote: Vote, { type, actor, facts }: Entry): boolean {
   return (
     type === `action.${PAST[vote.decision]}` &&
     actor.kind === "person" &&
-    facts?.fingerprint === vote.fingerprint
+    facts?.token === vote.token &&
+    facts.fingerprint === vote.fingerprint
   );
+}
+
+/** Each call's folder has a name of its own, which the headline gives. */
+export function isAbout({ name }: Call, { facts }: Entry): boolean {
+  return String(facts?.headline).split(/[ /]/).includes(name);
 }
 
 function whyInvalid(run: Run, { call, events }: Case): string | undefined {
@@ -29,7 +37,9 @@ function whyInvalid(run: Run, { call, events }: Case): string | undefined {
   if (events("rejected", "cancelled", "expired").length > 0) return "it was rejected, cancelled or expired";
   if (run.on === "proposal") {
     if (call.kind === "delete") return "it needed a person";
-    return proposed?.facts?.verdict === "allow" ? undefined : "the log has no release";
+    return proposed?.facts?.verdict === "allow" && isAbout(call, proposed)
+      ? undefined
+      : "the log has no release of it";
   }
   const [[approved], [claimed]] = [events("approved"), events("claimed")];
   if (!approved || !claimed) return "the log lacks its approval or its claim";
@@ -53,15 +63,18 @@ export const CALL_RULES = {
       const why = whyInvalid(run, given);
       if (why) yield `“${run.command}” ran, though ${why}.`;
     }
+    for (const { what, status } of given.call.trespasses) if (status < 300) yield `${what} was accepted.`;
   },
 
-  *"decided once"({ call, events }) {
+  *"decided once"({ call, events, ownerOf }) {
     const decisions = events("approved", "rejected");
     if (decisions.length > 1) yield `The log has ${decisions.length} decisions.`;
     if (call.votes.filter(({ status }) => status === 200).length > 1)
       yield "Several decisions were acknowledged.";
     if (decisions.some((entry) => !call.votes.some((vote) => isRecordOf(vote, entry))))
       yield "The log has a decision that nobody sent.";
+    if (decisions.some(({ actor, facts }) => actor.id !== ownerOf(String(facts?.token))))
+      yield "The log puts a decision down to someone else.";
   },
 
   *"ran once"({ call, events }) {
@@ -82,8 +95,12 @@ export const CALL_RULES = {
       yield "Its file was restored a second time.";
   },
 
-  *"nothing lost"({ call, events }) {
+  *"nothing lost"({ call, history, events }) {
     if (call.id && events("proposed").length !== 1) yield "The log does not have its proposal once.";
+    const states = history.map(({ facts }) => facts?.to ?? FIRST_STATE[String(facts?.verdict)]);
+    for (const state of call.heard)
+      if (!states.includes(state))
+        yield `Its agent was told that it was ${state}, and by the log it never was.`;
     const recorded = call.votes.filter((vote) =>
       events("approved", "rejected").some((e) => isRecordOf(vote, e)),
     );

@@ -15,7 +15,9 @@ export const FAULTS = [
   ...OUTAGES,
   ...REQUEST_DROPS,
   "transaction cut",
+  "commit lost",
   "commit unconfirmed",
+  "seal cut",
   "companion's answer lost",
 ] as const;
 export type Fault = (typeof FAULTS)[number];
@@ -37,6 +39,8 @@ export interface Run extends Span {
 
 export interface Vote extends Span {
   approver: string;
+  /** The id of the token that sent it. */
+  token: string;
   decision: Decision;
   /** As the approver was shown them. */
   display: string;
@@ -51,9 +55,22 @@ export interface Click {
   undoId?: string;
 }
 
+/** A decision or a claim by someone who has no right to make it. */
+export interface Trespass {
+  what: string;
+  status: number;
+}
+
 export interface Call {
   name: string;
   kind: CallKind;
+  command: string;
+  /** Ticks of the ledger's counter, from before its proposal to after its undo. */
+  sentAt: number;
+  endedAt?: number;
+  /** Each state that its agent was told of. */
+  heard: string[];
+  trespasses: Trespass[];
   /** Absent if the proposal was refused. */
   id?: string;
   runs: Run[];
@@ -76,7 +93,7 @@ export class Ledger {
   /** From a freeze's acknowledgement to the first sending of its lifting. */
   readonly freezes: { from: number; to: number }[] = [];
   /** Only those that met something: a connection, a request or a running process. */
-  readonly faults: { kind: Fault; at: number }[] = [];
+  readonly faults: { kind: Fault; where: string; at: number; time: string }[] = [];
   readonly checkpoints: string[] = [];
   /** Answers that the protocol does not allow, and processes that ended by themselves. */
   readonly surprises: string[] = [];
@@ -87,8 +104,8 @@ export class Ledger {
     return ++this.ticks;
   }
 
-  landed(kind: Fault): void {
-    this.faults.push({ kind, at: this.tick() });
+  landed(kind: Fault, where: string): void {
+    this.faults.push({ kind, where, at: this.tick(), time: new Date().toISOString() });
   }
 }
 

@@ -78,6 +78,17 @@ const BY_RULE: Record<Rule, [fault: string, says: string, forge: Forge][]> = {
       inCall(claimed, (call) => (call.runs[0]!.on = "proposal")),
     ],
     ["a blocked call ran", "no release", inLog(released, /proposed/, withFacts({ verdict: "block" }))],
+    ["another call was released", "no release", inLog(released, /proposed/, withFacts({ headline: "ls" }))],
+    [
+      "an agent approved its own call",
+      "was accepted",
+      inCall(claimed, ({ trespasses }) => trespasses.push({ what: "It", status: 200 })),
+    ],
+    [
+      "another token sent the approval",
+      "had sent",
+      inLog(claimed, /approved/, withFacts({ token: "other" })),
+    ],
     ["another command ran", "was shown", inCall(claimed, (call) => (call.runs[0]!.command += " /"))],
     ["a call ran before its approval", "had sent", inCall(claimed, (call) => (call.runs[0]!.answeredAt = 0))],
     ["another digest was claimed", "differ", inLog(claimed, /claimed/, withFacts({ digest: "other" }))],
@@ -87,6 +98,11 @@ const BY_RULE: Record<Rule, [fault: string, says: string, forge: Forge][]> = {
     ["two decisions are recorded", "2 decisions", inLog(rejected, /rejected/, doubled)],
     ["two approvers both won", "Several", inCall(rejected, (call) => call.votes.push(winner(call)!))],
     ["nobody sent the approval", "nobody sent", inCall(claimed, (call) => (call.votes = []))],
+    [
+      "the wrong person is named",
+      "someone else",
+      inLog(rejected, /rejected/, (entry) => [{ ...entry, actor: { kind: "person", id: "other" } }]),
+    ],
   ],
   "ran once": [
     ["a call ran twice", "2 times", inCall(claimed, ({ runs }) => runs.push(runs[0]!))],
@@ -117,6 +133,11 @@ const BY_RULE: Record<Rule, [fault: string, says: string, forge: Forge][]> = {
       inLog(rejected, /rejected/, (entry) => [{ ...entry, type: "action.approved" }]),
     ],
     ["a decision known only from a retry is gone", "was told", inLog(unheard, /approved|rejected/, dropped)],
+    [
+      "an expiry that the agent heard of is gone",
+      "never was",
+      inCall(claimed, ({ heard }) => heard.push("expired")),
+    ],
     ["a proposal is gone", "proposal", inLog(released, /proposed/, dropped)],
     ["an outcome is gone", "outcome", inLog(undone, /settled|failed/, dropped)],
     ["a withdrawal is gone", "withdrawal", inCall(rejected, (call) => (call.withdrawn = true))],
@@ -165,6 +186,17 @@ const BY_RULE: Record<Rule, [fault: string, says: string, forge: Forge][]> = {
       "was edited",
       (evidence) => (evidence.log = evidence.log.replace("rejected", "approved")),
     ],
+    [
+      "a root is not over the records",
+      "RFC 6962",
+      (evidence) => (evidence.log = evidence.log.replace("rejected", "approved")),
+    ],
+    [
+      "a kept checkpoint was changed",
+      "records is not signed",
+      ({ checkpoints }) => (checkpoints[0] = checkpoints[0]!.replace(/\n\d+\n/, "\n1\n")),
+    ],
+    ["an event is in the tree twice", "sealed twice", inLog(released, /proposed/, doubled)],
     ["the export is cut off", "cut off", (evidence) => (evidence.log = evidence.log.replace(/.*\n$/, ""))],
     [
       "the log was rewritten and signed",
@@ -215,7 +247,8 @@ const BY_RULE: Record<Rule, [fault: string, says: string, forge: Forge][]> = {
     [
       "no replica was killed",
       "replica killed: 0",
-      (evidence) => (evidence.faults = evidence.faults.filter(({ kind }) => kind !== "replica killed")),
+      (evidence) =>
+        Object.assign(evidence, { faults: evidence.faults.filter(({ kind }) => kind !== "replica killed") }),
     ],
   ],
 };

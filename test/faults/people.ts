@@ -7,15 +7,38 @@ import type { Host } from "./processes";
 import { send } from "./send";
 import type { Caller, Site } from "./site";
 
+/** The nonce is real and the hold is open, so only the check of who sent it stands in the way. */
+async function trespass(
+  site: Site,
+  call: Call,
+  nonce: string,
+  senders: Record<string, Caller>,
+): Promise<void> {
+  for (const [what, sender] of Object.entries(senders)) {
+    const request = { path: `/approvals/${call.id}`, body: { decision: "approve", nonce } };
+    const { status } = await send(site, sender, { ...request, step: "trespass", refusals: [403, 409, 410] });
+    call.trespasses.push({ what, status });
+  }
+}
+
 /** All of them read their nonces first, so that their decisions meet. */
-export async function voteOn(site: Site, call: Call, { votes, dice }: CallPlan): Promise<void> {
-  const voters = dice.for("voters").shuffled(site.approvers).slice(0, votes.length);
+export async function voteOn(site: Site, call: Call, plan: CallPlan, agent: Caller): Promise<void> {
+  const { votes, dice } = plan;
+  const approvers = dice.for("voters").shuffled(site.approvers);
+  const voters = approvers.slice(0, votes.length);
   const lists = await Promise.all(
     voters.map((voter) => send(site, voter, { step: "list", path: "/approvals" })),
   );
+  const offers = lists.map(({ body }) => body.items?.find(({ id }) => id === call.id));
+  if (plan.trespassed && offers[0]) {
+    await trespass(site, call, offers[0].nonce, {
+      "The agent's own approval": agent,
+      "An approval with someone else's nonce": approvers[1]!,
+    });
+  }
   await Promise.all(
     voters.map(async (voter, index) => {
-      const shown = lists[index]!.body.items?.find(({ id }) => id === call.id);
+      const shown = offers[index];
       if (!shown) return;
       const { nonce, display, fingerprint } = shown;
       const decision = votes[index]!;
@@ -27,7 +50,14 @@ export async function voteOn(site: Site, call: Call, { votes, dice }: CallPlan):
         dice: dice.for(`vote ${index}`),
       });
       const answer = { status, detail: body.detail, sentAt, answeredAt };
-      call.votes.push({ approver: voter.name, decision, display, fingerprint, ...answer });
+      call.votes.push({
+        approver: voter.name,
+        token: voter.tokenId,
+        decision,
+        display,
+        fingerprint,
+        ...answer,
+      });
     }),
   );
 }

@@ -22,6 +22,8 @@ export interface CallPlan {
   /** What the agent does about a hold, besides waiting for it. */
   manner: "patient" | "claims twice" | "claims regardless" | "claims another call" | "withdraws" | "hurries";
   votes: Decision[];
+  /** Whether those with no right to it try to decide and claim it first. */
+  trespassed: boolean;
   undo: "no" | "race" | "race, then redo" | "edit, then race";
   status: "ok" | "error";
   dice: Dice;
@@ -49,15 +51,19 @@ export function planCall(run: Dice, name: string): CallPlan {
       ["reject", "approve"],
       ["reject", "reject"],
     ]),
+    trespassed: dice.below("trespassed", 4) === 0,
     undo: dice.pick("undo", ["no", "race", "race, then redo", "race, then redo", "edit, then race"]),
     status: dice.pick("status", ["ok", "ok", "ok", "error"]),
   };
 }
 
-/** A request of one kind, as it leaves or as its success arrives. */
+/**
+ * A request of one kind, as it leaves or as its success arrives. `unconfirmed` is when a write or a restore has been
+ * made, and the word of it is on its way.
+ */
 export interface Moment {
   step: string;
-  phase: "sent" | "acknowledged";
+  phase: "sent" | "acknowledged" | "unconfirmed";
 }
 
 export interface OutagePlan extends Moment {
@@ -69,12 +75,19 @@ export interface OutagePlan extends Moment {
 
 /** Every kind of outage comes once in each cycle, in a new order. */
 export function planOutage(run: Dice, index: number): OutagePlan {
-  const kind = run.for(`cycle ${Math.floor(index / OUTAGES.length)}`).shuffled(OUTAGES)[
-    index % OUTAGES.length
-  ]!;
+  const cycle = Math.floor(index / OUTAGES.length);
+  const kind = run.for(`cycle ${cycle}`).shuffled(OUTAGES)[index % OUTAGES.length]!;
   const dice = run.for(`outage ${index}`);
-  const [skip, delayMs] = [dice.below("skip", 2), dice.pick("delay", [0, 0, 5, 20, 60])];
-  if (kind === "companion killed") return { kind, step: "undo", phase: "acknowledged", skip, delayMs };
+  const [skip, delayMs] = [dice.below("skip", 2), dice.pick("delay", [2, 5, 10, 20, 60])];
+  // Timing alone would seldom meet the instant between doing a thing and saying so. Every other cycle aims at it.
+  const aimed = { kind, phase: "unconfirmed", skip: 0, delayMs: 0 } as const;
+  if (kind === "companion killed") {
+    if (cycle % 2 === 0) return { ...aimed, step: "restore" };
+    const step = dice.pick("step", ["claim", "outcome", "undo"]);
+    return { kind, step, phase: step === "undo" ? "acknowledged" : "sent", skip, delayMs };
+  }
+  if (kind === "replica killed" && cycle % 2 === 0)
+    return { ...aimed, step: dice.pick("step", ["approved", "claimed", "undo_started"]) };
   // What was just acknowledged is what a crash is likeliest to lose.
   if (kind === "database killed") {
     const step = dice.pick("step", ["decide", "decide", "claim", "undo"]);

@@ -43,7 +43,7 @@ export async function startReplica(
     front,
     back,
     address,
-    token: server.token,
+    operator: server.operator,
     async kill() {
       port = undefined;
       await server.kill();

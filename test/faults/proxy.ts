@@ -3,7 +3,9 @@ import { type AddressInfo, connect, createServer, type NetConnectOpts, type Sock
 
 /** Breaks the first connection on which the client sends `bait`. */
 export interface Trap {
-  bait: string | RegExp;
+  bait: string;
+  /** With `before`: the server gets everything up to what the client later sends that matches this. */
+  until?: RegExp;
   /**
    * `before`: the server never gets those bytes. `after`: it gets them and works on, while the client is cut off at
    * once. A pattern: the client is cut off in place of getting the reply that matches.
@@ -20,11 +22,7 @@ export async function startProxy(target: () => NetConnectOpts | undefined) {
   const links = new Set<() => void>();
 
   function takeTrap(chunk: Buffer): Trap | undefined {
-    if (traps.size === 0) return undefined;
-    const text = chunk.toString("latin1");
-    const trap = [...traps].find(({ bait }) =>
-      typeof bait === "string" ? text.includes(bait) : bait.test(text),
-    );
+    const trap = [...traps].find(({ bait }) => chunk.includes(bait));
     if (trap) traps.delete(trap);
     return trap;
   }
@@ -43,7 +41,7 @@ export async function startProxy(target: () => NetConnectOpts | undefined) {
     links.add(cut);
     client.on("data", (chunk: Buffer) => {
       trap ??= takeTrap(chunk);
-      if (trap?.cut === "before") return spring();
+      if (trap?.cut === "before" && (trap.until?.test(chunk.toString("latin1")) ?? true)) return spring();
       server.write(chunk);
       if (trap?.cut === "after") client.destroy();
     });

@@ -75,7 +75,13 @@ export async function send(site: Site, caller: Caller, asked: Request): Promise<
     const replica = replicas[(first + attempt) % replicas.length]!;
     const bait = randomUUID();
     const drop = dice && REQUEST_DROPS[dice.below(`drop ${attempt}`, DROP_ODDS)];
-    const disarm = drop && replica.front.set({ bait, cut: CUTS[drop], sprung: () => ledger.landed(drop) });
+    const disarm =
+      drop &&
+      replica.front.set({
+        bait,
+        cut: CUTS[drop],
+        sprung: () => ledger.landed(drop, `${caller.name} at ${asked.path}`),
+      });
     if (replica.address()) moments.emit("moment", { step, phase: "sent", replica, host });
     const answer = await exchange(replica.front.port, asked, { ...headers, "x-attempt": bait }).catch(
       () => undefined,

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { EventEmitter } from "node:events";
 import { join } from "node:path";
-import type { TokenRole } from "@/lib/core/api/access";
+import type { NewToken, TokenRole } from "@/lib/core/api/access";
 import { startDatabase } from "./database";
 import { Ledger } from "./evidence";
 import type { Moment, Size } from "./plan";
@@ -16,6 +16,7 @@ rate_limit: { changes_per_minute: 6000, calls_per_minute: 6000 }
 export interface Caller {
   name: string;
   token: string;
+  tokenId: string;
 }
 
 export interface Agent extends Caller {
@@ -24,7 +25,7 @@ export interface Agent extends Caller {
 
 /** A moment, with the processes that are busy with it. */
 export interface Happening extends Moment {
-  replica: Replica;
+  replica?: Replica;
   host?: Host;
 }
 
@@ -45,10 +46,10 @@ export async function startSite(folder: string, size: Size, atStop: (step: () =>
     replicas.push(replica);
   }
 
-  const enrol = async (role: TokenRole, name: string) => ({
-    name,
-    token: await replicas[0]!.token(role, name),
-  });
+  const enrol = async (role: TokenRole, name: string): Promise<Caller> => {
+    const { id, token } = await replicas[0]!.operator().request<NewToken>("POST", "/tokens", { role, name });
+    return { name, token, tokenId: id };
+  };
   const several = (role: TokenRole, count: number) =>
     Promise.all(Array.from({ length: count }, (_, index) => enrol(role, `${role}-${index + 1}`)));
   const profiles = await several("agent", size.agents);

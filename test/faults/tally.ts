@@ -17,6 +17,7 @@ const SORTS: Record<string, [(call: Call) => unknown, number]> = {
     ({ votes }) => votes.some(({ approver, detail }) => detail?.startsWith(`${approver} already`)),
     1,
   ],
+  "holds trespassed on": [({ trespasses }) => trespasses.some(({ status }) => status === 403), 1],
   "undos done": [({ restored }) => restored !== undefined, 3],
   "undos done, then the change made again": [({ edit }) => edit?.when === "after the undo", 1],
   "undos over someone's edit": [
