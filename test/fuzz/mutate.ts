@@ -55,6 +55,8 @@ interface Change {
   word: string;
   value: string;
   times: number;
+  /** The share of those times that is used. */
+  scale: number;
   other: string;
 }
 
@@ -64,8 +66,8 @@ function splice(text: string, at: number, length: number, put: string): string {
   return text.slice(0, at) + put + text.slice(at + length);
 }
 
-function repeated(text: string, times: number): string {
-  return text.repeat(Math.min(times, LONGEST / (text.length || 1)));
+function repeated(text: string, { times, scale }: Change): string {
+  return text.repeat(Math.ceil(Math.floor(Math.min(times, LONGEST / (text.length || 1))) * scale));
 }
 
 const swapValue: Mutation = (text, _, { share, value }) => {
@@ -75,9 +77,11 @@ const swapValue: Mutation = (text, _, { share, value }) => {
 };
 
 /** Changes the inside of a quoted text, and keeps it quoted. */
-const fillString: Mutation = (text, at, { word, times }) => {
+const fillString: Mutation = (text, at, change) => {
   const end = text.slice(at).search(/"[,}\]]/);
-  return end < 0 ? text : splice(text, at + end, 0, JSON.stringify(repeated(word, times)).slice(1, -1));
+  return end < 0
+    ? text
+    : splice(text, at + end, 0, JSON.stringify(repeated(change.word, change)).slice(1, -1));
 };
 
 /** These keep the syntax, and so reach the code behind the parser. */
@@ -89,8 +93,8 @@ const ROUGH: Mutation[] = [
   (text, at, { word }) => splice(text, at, 1, word),
   ...GENTLE,
   (text, at) => text.slice(0, at),
-  (text, at, { length, times }) => splice(text, at, 0, repeated(text.slice(at, at + length), times)),
-  (text, at, { word, times }) => splice(text, at, 0, repeated(word, times)),
+  (text, at, change) => splice(text, at, 0, repeated(text.slice(at, at + change.length), change)),
+  (text, at, change) => splice(text, at, 0, repeated(change.word, change)),
   (text, at, { length, other }) => splice(text, at, 0, other.slice(-length * 3)),
   (text, _, { share, length }) => {
     const lines = text.split("\n");
@@ -100,8 +104,11 @@ const ROUGH: Mutation[] = [
   (text, _, { length }) => (length % 2 ? `\ufeff${text}` : text.replaceAll("\n", "\r\n")),
 ];
 
+/** Makes an input, or with a scale below 1 the same one with fewer repeats. */
+export type Recipe = (scale?: number) => string;
+
 /** A sample after one to four changes. `repeats` are the counts by which a piece may be repeated. */
-export function mutated(samples: readonly string[], repeats: readonly number[]): fc.Arbitrary<string> {
+export function mutated(samples: readonly string[], repeats: readonly number[]): fc.Arbitrary<Recipe> {
   const changesBy = (mutations: Mutation[], maxLength: number) =>
     fc.array(
       fc.record({
@@ -120,10 +127,13 @@ export function mutated(samples: readonly string[], repeats: readonly number[]):
       fc.constantFrom(...samples),
       fc.oneof(changesBy(GENTLE, 2), changesBy(ROUGH, 1), changesBy(ROUGH, 4)),
     )
-    .map(([sample, changes]) =>
-      changes.reduce(
-        (text, each) => each.mutation(text, Math.floor(each.share * (text.length + 1)), each),
-        sample,
-      ),
+    .map(
+      ([sample, changes]) =>
+        (scale = 1) =>
+          changes.reduce(
+            (text, each) =>
+              each.mutation(text, Math.floor(each.share * (text.length + 1)), { ...each, scale }),
+            sample,
+          ),
     );
 }

@@ -1,11 +1,16 @@
 import assert from "node:assert/strict";
+import { Unproven } from "@/lib/core/merkle/verdict";
 import type { Failure } from "@/lib/core/policy/types";
+import { isRefusal } from "@/lib/core/refusal";
+import { Obstacle } from "@/lib/core/staged/obstacle";
 
 export interface Target {
   name: string;
   /** Valid inputs, none of which may be refused. */
   samples: readonly string[];
-  /** Runs the parser and asserts its invariant. It may let a refusal through, and no other error. */
+  /** How many times its check reads the input, where that is several. Its time is counted for one. */
+  readings?: number;
+  /** Runs the parser and asserts its invariant. It may give false or let a refusal through, and no other error. */
   check(input: string): unknown;
 }
 
@@ -17,6 +22,20 @@ const RAW_CONTROL = /(?![\t\n])[\p{Cc}\p{Cs}\u200b\u2028\u2029\u202a-\u202e\u206
 /** An engine's own words, passed on as if they were an explanation. */
 const CRASH =
   /Cannot read prop|is not a function|is not iterable|Cannot convert|call stack|Invalid (string|array) l/;
+
+export function isDeclined(error: unknown): error is Error {
+  return isRefusal(error) || error instanceof Obstacle || error instanceof Unproven;
+}
+
+/** For steps that may not refuse, such as reading back what we wrote. A refusal there would pass for the input's. */
+export function mustWork<T>(work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    if (isDeclined(error)) assert.fail(`Refused where nothing may be: ${error.message}`);
+    throw error;
+  }
+}
 
 export function textsIn(value: unknown): string[] {
   if (typeof value === "string") return [value];

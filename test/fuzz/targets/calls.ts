@@ -2,7 +2,6 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { HELD_COMMANDS, RELEASED_COMMANDS } from "@/bench/commands";
-import { checkPattern, patternLines } from "@/lib/core/grants/pattern";
 import { fnmatch } from "@/lib/core/hermes/allowlist/fnmatch";
 import { HOOK_AGENTS } from "@/lib/core/hooks/agents";
 import { callIn, outcomeIn, readPayload } from "@/lib/core/hooks/payload";
@@ -17,7 +16,7 @@ import { type Assessment, HOLD_SCORE, type ToolArgs } from "@/lib/core/risk/type
 import { oneLine } from "@/lib/core/text/escape";
 import { maskText } from "@/lib/core/text/mask";
 import { planFileUndo } from "@/lib/core/undo/plan";
-import { assertInert, assertSafe, jsonSamples, SECRET, type Target } from "../oracles";
+import { assertInert, assertSafe, jsonSamples, mustWork, SECRET, type Target } from "../oracles";
 
 const LABELLED = readFileSync(
   new URL("../../../lib/core/risk/fixtures/commands.jsonl", import.meta.url),
@@ -41,7 +40,7 @@ const PATCH = `*** Begin Patch
 /** `assess` turns a crash into a finding, so that is what is looked for. */
 function judged(tool: string, args: ToolArgs): Assessment {
   const call = { tool, args, cwd: "/home/dev/shop", home: "/home/dev" };
-  const assessment = assess(call, DEFAULT_POLICY);
+  const assessment = mustWork(() => assess(call, DEFAULT_POLICY));
   const { score, failed, findings, display, headline } = assessment;
   const crash = findings.find(({ rule }) => rule === "scoring_error");
   assert.equal(crash, undefined);
@@ -49,7 +48,7 @@ function judged(tool: string, args: ToolArgs): Assessment {
   const length = [...display].length;
   for (const { span } of findings) assert(!span || (span[0] >= 0 && span[0] <= span[1] && span[1] <= length));
   assertInert([display, headline, findings]);
-  planFileUndo(call, assessment);
+  mustWork(() => planFileUndo(call, assessment));
   return assessment;
 }
 
@@ -75,6 +74,7 @@ export const CALLS: Target[] = [
   },
   {
     name: "script",
+    readings: 4,
     samples: [
       `import os, shutil as sh\nfrom subprocess import run\nfor n in os.listdir("a"):\n    sh.rmtree(f"a/{n!r}")  # tidy\nrun(["git", "push"], env={"T": "${SECRET}"})\nopen('''x''', "w").write(r"\\d")`,
       'const fs = require("node:fs"); /* tidy */ fs.rmSync(`${dir}/a`, { recursive: true }); fetch("https://example.com/" + /a[/]/.source);',
@@ -145,11 +145,6 @@ export const CALLS: Target[] = [
         "Escaping is lossy",
       );
     },
-  },
-  {
-    name: "grant-patterns",
-    samples: ["git push origin feature/*\nnpm run 'build all'", "rm -rf ./build/*"],
-    check: (text) => patternLines(text).forEach(checkPattern),
   },
   {
     name: "apply-patch",

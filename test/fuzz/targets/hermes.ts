@@ -1,11 +1,16 @@
 import assert from "node:assert/strict";
+import { proposalBodySchema } from "@/lib/core/api/actions";
+import { packed, unpacked } from "@/lib/core/conduct/carried";
+import { judgeConduct } from "@/lib/core/conduct/live";
 import { agent, result, user, WRITE } from "@/lib/core/conduct/messages.test-helper";
+import { newProgress } from "@/lib/core/conduct/progress";
 import { auditSession } from "@/lib/core/conduct/report";
 import { parseTranscript } from "@/lib/core/conduct/transcript";
 import { maskFile } from "@/lib/core/files/mask-file";
+import { replaceEntry } from "@/lib/core/hermes/allowlist/edit";
 import { explainCommand } from "@/lib/core/hermes/allowlist/explain";
 import { reviewLists } from "@/lib/core/hermes/allowlist/review";
-import { parseConfig } from "@/lib/core/hermes/config";
+import { listAt, parseConfig } from "@/lib/core/hermes/config";
 import { recordEdit, undoEdits } from "@/lib/core/hermes/config-undo";
 import { type ConfigEdit, isApplied } from "@/lib/core/hermes/config-edit";
 import { cronDefinitions } from "@/lib/core/hermes/cron";
@@ -14,7 +19,11 @@ import { parseLedgerLine } from "@/lib/core/hermes/ledger";
 import { assessPosture } from "@/lib/core/hermes/posture/assess";
 import { readConfig } from "@/lib/core/hermes/posture/read-config";
 import { parseJobs } from "@/lib/core/incidents/jobs";
+import { howLoaded } from "@/lib/core/incidents/loads";
 import { declaredName } from "@/lib/core/incidents/skill";
+import { parseJson } from "@/lib/core/json/parse";
+import { DEFAULT_POLICY, type Policy } from "@/lib/core/policy";
+import { parseOrRefuse } from "@/lib/core/refusal";
 import type { ProfileFiles } from "@/lib/core/staged/draft";
 import { parseEntries } from "@/lib/core/staged/memory/entries";
 import { previewAll } from "@/lib/core/staged/preview";
@@ -22,7 +31,7 @@ import { writeSettings } from "@/lib/core/staged/settings";
 import { checkFrontMatter } from "@/lib/core/staged/skills/front-matter";
 import { patchText } from "@/lib/core/staged/skills/patch";
 import { SUBSYSTEMS } from "@/lib/core/staged/types";
-import { assertInert, assertSafe, bytesOf, jsonSamples, SECRET, type Target } from "../oracles";
+import { assertInert, assertSafe, bytesOf, jsonSamples, mustWork, SECRET, type Target } from "../oracles";
 
 const CONFIGS = [
   `# Ours\napprovals:\n  mode: smart # why\n  deny: ["git push*"]\ncommand_allowlist:\n- ls *\n- recursive delete\nmodel: { api_key: "${SECRET}" }\nplugins:\n  enabled: [a]\n`,
@@ -78,27 +87,46 @@ const BLOCKS = [
   { role: "user", content: [{ type: "tool_result", tool_use_id: "1", content: "ok", is_error: true }] },
 ];
 
+const CHANGE = { tool: "write_file", args: { path: "a", content: "b" } };
+const GATES_ON = {
+  ...DEFAULT_POLICY,
+  conduct: Object.fromEntries(
+    Object.keys(DEFAULT_POLICY.conduct).map((gate) => [gate, "warn"]),
+  ) as Policy["conduct"],
+};
+
 export const HERMES_FILES: Target[] = [
   {
     name: "config-edit",
+    readings: 4 * EDITS.length,
     samples: CONFIGS,
     check(source) {
       for (const edit of EDITS) {
         const { text, record } = recordEdit(source, edit);
-        assert(isApplied(parseConfig(text).settings, edit), "The edit was not made");
-        assert(undoEdits(text, [record]) === source, `Undoing ${edit.op} gave other bytes`);
+        assert(isApplied(mustWork(() => parseConfig(text)).settings, edit), "The edit was not made");
+        assert(mustWork(() => undoEdits(text, [record])) === source, `Undoing ${edit.op} gave other bytes`);
       }
     },
   },
   {
+    name: "allowlist-revoke",
+    readings: 3,
+    samples: [CONFIGS[0]!, "command_allowlist: [ls *, 'ls *', pwd, # why\n  ls *]\nb: 1\n"],
+    check(source) {
+      const text = replaceEntry(source, "ls *");
+      assert(
+        !listAt(mustWork(() => parseConfig(text)).settings, ["command_allowlist"]).includes("ls *"),
+        "It stayed",
+      );
+    },
+  },
+  {
     name: "config-review",
+    readings: 3,
     samples: CONFIGS,
     check(source) {
       const read = readConfig(bytesOf(source));
-      assertSafe(
-        assessPosture({ read, facts: {}, baseline: "production" }).findings.map(({ reason }) => reason),
-        source,
-      );
+      assertSafe(assessPosture({ read, facts: {}, baseline: "production" }).findings, source);
       reviewLists(bytesOf(source), 1000);
       assertSafe(maskFile("config.yaml", source).replace(/[^ -~]/g, " "), source);
       if (!("config" in read)) return;
@@ -194,6 +222,27 @@ export const HERMES_FILES: Target[] = [
       const transcript = parseTranscript("session_a.json", text);
       for (const mode of ["corrected", "published"] as const)
         assertInert(auditSession(transcript, { mode, quote: true }));
+      howLoaded(transcript, ["notes"]);
+    },
+  },
+  {
+    name: "conversation",
+    samples: jsonSamples(
+      { messages: [...MESSAGES, ...BLOCKS], reply: "I will fix it." },
+      { state: packed(newProgress()), messages: [user("Stop")], reply: "" },
+    ),
+    check(text) {
+      const { conversation } = parseOrRefuse(proposalBodySchema, {
+        ...CHANGE,
+        conversation: parseJson(text),
+      });
+      if (!conversation) return false;
+      const { answer, findings } = mustWork(() =>
+        judgeConduct(conversation, { ...CHANGE, isChange: true }, GATES_ON, "a"),
+      );
+      const { state, warning } = answer({ verdict: "allow", reason: null });
+      assertInert([findings, warning]);
+      assert(unpacked(state), "The state that it handed out cannot be read");
     },
   },
 ];

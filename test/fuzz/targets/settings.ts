@@ -17,6 +17,7 @@ import {
   assertSafe,
   bytesOf,
   jsonSamples,
+  mustWork,
   SECRET,
   type Target,
 } from "../oracles";
@@ -62,7 +63,8 @@ export const SETTINGS: Target[] = [
     name: "policy",
     samples: [POLICY, "tools: [{ match: a, score: 1 }] # ours\nhold_seconds: 60\n"],
     check(text) {
-      if (checkPolicy(text)) assert(parsePolicy(classifyTool(text, "new_tool", 2)).ok, "Amending broke it");
+      if (!checkPolicy(text)) return false;
+      assert(parsePolicy(classifyTool(text, "new_tool", 2)).ok, "Amending broke it");
     },
   },
   {
@@ -72,9 +74,10 @@ export const SETTINGS: Target[] = [
       "args.tags.exists(t, t.matches('^a+$')) ? size(args.listing) : int(args['price'] / 2)",
     ],
     check(source) {
-      for (const entry of [{ score: source }, { score: 1, title: `Set {${source}} on {args.listing}` }]) {
-        checkPolicy(JSON.stringify({ tools: [{ match: "*", ...entry }] }));
-      }
+      const entries = [{ score: source }, { score: 1, title: `Set {${source}} on {args.listing}` }];
+      return entries
+        .map((entry) => checkPolicy(JSON.stringify({ tools: [{ match: "*", ...entry }] })))
+        .includes(true);
     },
   },
   {
@@ -84,6 +87,7 @@ export const SETTINGS: Target[] = [
       const read = importBoundaries("mode: smart\n", text);
       if (read.ok) assert(parsePolicy(read.text).ok, "Importing broke the policy");
       else assertLocated(read);
+      return read.ok;
     },
   },
   {
@@ -93,9 +97,10 @@ export const SETTINGS: Target[] = [
     ],
     check(text) {
       const read = parseConnectors(text, { TOKEN: SECRET }, "/etc/countersign");
-      if (read.ok) return;
+      if (read.ok) return true;
       assertLocated(read);
       assertSafe(read.errors, text);
+      return false;
     },
   },
   {
@@ -131,9 +136,10 @@ export const SETTINGS: Target[] = [
     check(text: string) {
       const read = (source: string): HookSettings => new HookSettings(agent, ["/home/dev/settings"], source);
       const entries = entriesFor(agent, "node /home/dev/countersign/hook.cjs");
-      const connected = read(read(text).with(entries));
+      const written = read(text).with(entries);
+      const connected = mustWork(() => read(written));
       assert(connected.has(entries), "Connecting added no hooks");
-      assert(!read(connected.without()).has(entries), "Disconnecting left the hooks");
+      assert(!mustWork(() => read(connected.without())).has(entries), "Disconnecting left the hooks");
     },
   })),
 ];

@@ -9,7 +9,7 @@ import { parseJson } from "@/lib/core/json/parse";
 import { parseRemote } from "@/lib/core/mirror/remote";
 import { buttonId, wasOffered } from "@/lib/core/whatsapp/buttons";
 import { readWebhook } from "@/lib/core/whatsapp/webhook";
-import { bytesOf, jsonSamples, type Target, textsIn } from "../oracles";
+import { bytesOf, jsonSamples, mustWork, type Target, textsIn } from "../oracles";
 
 const KEY = Buffer.alloc(32, 7);
 const BUTTON = buttonId(KEY, "phone", {
@@ -36,7 +36,7 @@ export const WIRE: Target[] = [
       const value = parseJson(text);
       // What is read must be JSON to every other reader, and keep its digest when it is sent again.
       JSON.parse(text.replace(/^\ufeff/, ""));
-      assert.equal(canonicalJson(parseJson(canonicalJson(value))), canonicalJson(value));
+      assert.equal(canonicalJson(mustWork(() => parseJson(canonicalJson(value)))), canonicalJson(value));
       assert(textsIn(value).every((each) => each.isWellFormed() && !each.includes("\0")));
     },
   },
