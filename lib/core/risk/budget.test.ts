@@ -29,6 +29,12 @@ describe("when a budget runs out", () => {
     expect(showsSecret(result)).toBe(false);
   });
 
+  it("finds no fault in the syntax where it stopped reading", () => {
+    const { findings, display } = shell(`echo "$(if a; then ${TOO_MANY_STEPS} fi)" TOKEN=hunter2`);
+    expect(findings.filter(({ rule }) => rule !== "too_complex")).toEqual([]);
+    expect(display.slice(-30)).toContain('a; fi)" TOKEN=••••••');
+  });
+
   it("still blocks what it found on the floor", () => {
     expect(shell(`PASSWORD=hunter2 rm -rf /; ${TOO_MANY_STEPS}`).blockedBy?.rule).toBe("wipe_system");
   });

@@ -5,6 +5,9 @@ import type { Machine } from "./machine";
 import { expandParameter, lookUp } from "./parameters";
 import { type Frame, rangeIn } from "./step";
 
+/** A word that stands for itself. Asking the parser whether it has parts may start a new lexer. */
+const PLAIN = /^[\w./:=,%-]+$/;
+
 /** The words that one written word becomes. */
 class Fields {
   readonly done: Arg[] = [];
@@ -29,8 +32,8 @@ class Fields {
 
 /** A word as a command's arguments: braces and variables expanded, and unquoted results split. */
 export function expandWord(machine: Machine, word: Word, frame: Frame): Arg[] {
-  const brace = word.parts?.find((part) => part.type === "BraceExpansion");
-  return (brace && expandBrace(machine, word, brace, frame)) ?? expand(machine, word, frame, true);
+  const brace = word.text.includes("{") && word.parts?.find((part) => part.type === "BraceExpansion");
+  return (brace && expandBrace(machine, word, brace, frame)) || expand(machine, word, frame, true);
 }
 
 /** A word where the shell does not split, such as an assignment's value. */
@@ -69,8 +72,12 @@ export function walkSubstitutions(machine: Machine, root: SyntaxNode, frame: Fra
 
 function expand(machine: Machine, word: Word, frame: Frame, splits: boolean): Arg[] {
   const range = rangeIn(frame, word);
-  const { parts, text } = word;
+  const { text } = word;
   machine.spend(0.5);
+  if (PLAIN.test(text)) {
+    return [{ value: text, text, origin: 0, range, at: frame.base === undefined ? undefined : range[0] }];
+  }
+  const { parts } = word;
   let args: Arg[];
   if (parts) {
     const fields = new Fields(range);

@@ -22,11 +22,11 @@ const SWITCHED_OFF = /^(?:false|none|no|0)$/i;
 
 export class Options {
   readonly operands: Arg[] = [];
-  /** Operands that directly follow an option the grammar does not know, and so may be its value. */
-  readonly doubtful = new Set<Arg>();
   /** How many operands came before `--`, if it was there. */
   separator: number | undefined;
-  private readonly given = new Map<string, Arg[]>();
+  // Most commands have no options, so these two are made when first needed.
+  private given: Map<string, Arg[]> | undefined;
+  private doubtful: Set<Arg> | undefined;
 
   constructor(
     args: readonly Arg[],
@@ -47,16 +47,21 @@ export class Options {
         afterSwitch = taken === "nothing";
       } else {
         this.operands.push(arg);
-        if (afterSwitch && open) this.doubtful.add(arg);
+        if (afterSwitch && open) (this.doubtful ??= new Set()).add(arg);
         afterSwitch = false;
         if (rules.ordered) open = false;
       }
     }
   }
 
+  /** Whether an operand directly follows an option the grammar does not know, and so may be its value. */
+  isDoubtful(operand: Arg): boolean {
+    return this.doubtful?.has(operand) ?? false;
+  }
+
   /** Whether any of these options is on: `--dry-run=false` is not. */
   has(...names: string[]): boolean {
-    if (this.given.size === 0) return false;
+    if (!this.given) return false;
     return names.some((name) => {
       const values = this.lookUp(name);
       const last = values?.at(-1);
@@ -65,7 +70,7 @@ export class Options {
   }
 
   values(...names: string[]): Arg[] {
-    return this.given.size === 0 ? [] : names.flatMap((name) => this.lookUp(name) ?? []);
+    return this.given ? names.flatMap((name) => this.lookUp(name) ?? []) : [];
   }
 
   value(...names: string[]): Arg | undefined {
@@ -73,29 +78,30 @@ export class Options {
   }
 
   names(): string[] {
-    return [...this.given.keys()];
+    return [...(this.given?.keys() ?? [])];
   }
 
   /** The values of every option but these. */
   valuesExcept(names: ReadonlySet<string>): Arg[] {
     const found: Arg[] = [];
-    for (const [name, values] of this.given)
+    for (const [name, values] of this.given ?? [])
       if (!names.has(name)) for (const value of values) found.push(value);
     return found;
   }
 
   private lookUp(name: string): Arg[] | undefined {
-    const exact = this.given.get(name);
+    const exact = this.given?.get(name);
     if (exact || !this.rules.abbreviates || name[1] !== "-") return exact;
     for (let length = name.length - 1; length > 2; length--) {
       // `--force` is an option of its own, never short for `--force-with-lease`.
-      const cut = name[length] === "-" ? undefined : this.given.get(name.slice(0, length));
+      const cut = name[length] === "-" ? undefined : this.given?.get(name.slice(0, length));
       if (cut) return cut;
     }
     return undefined;
   }
 
   private add(name: string, value?: Arg): void {
+    this.given ??= new Map();
     const values = this.given.get(name) ?? [];
     if (value) values.push(value);
     this.given.set(name, values);

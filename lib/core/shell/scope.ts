@@ -7,8 +7,10 @@ const CWD = "PWD";
  * subshell costs what the subshell changed and not the size of the scope.
  */
 export class Scope {
-  private readonly variables = new Map<string, readonly Data[]>();
+  private readonly variables = new Map<string, readonly Data[] | undefined>();
   private readonly journal: [name: string, before: readonly Data[] | undefined][] = [];
+  /** Outside every subshell and branch, nothing will read the journal. */
+  private depth = 0;
 
   get(name: string): readonly Data[] | undefined {
     return this.variables.get(name);
@@ -19,8 +21,8 @@ export class Scope {
   }
 
   set(name: string, values: readonly Data[] | undefined): void {
-    this.journal.push([name, this.variables.get(name)]);
-    this.put(name, values);
+    if (this.depth > 0) this.journal.push([name, this.variables.get(name)]);
+    this.variables.set(name, values);
   }
 
   setText(name: string, value: string): void {
@@ -39,8 +41,8 @@ export class Scope {
   /** Runs `body` and forgets what it changed. */
   isolated<T>(body: () => T): T {
     const [mark, cwd] = [this.journal.length, this.cwd];
-    const result = body();
-    while (this.journal.length > mark) this.put(...this.journal.pop()!);
+    const result = this.journalled(body);
+    while (this.journal.length > mark) this.variables.set(...this.journal.pop()!);
     this.cwd = cwd;
     return result;
   }
@@ -48,20 +50,23 @@ export class Scope {
   /** Runs a branch that may be skipped: a variable that it gives a new value is unknown afterwards. */
   perhaps<T>(body: () => T): T {
     const mark = this.journal.length;
-    const result = body();
+    const result = this.journalled(body);
     if (this.journal.length === mark) return result;
     const seen = new Set([CWD, "OLDPWD", "@"]);
     for (const [name, before] of this.journal.slice(mark)) {
       if (seen.has(name)) continue;
       seen.add(name);
       const [old, now] = [before?.[0], this.variables.get(name)?.[0]];
-      if (old && old.value !== now?.value) this.put(name, [unknownData(old.origin | (now?.origin ?? 0))]);
+      if (old && old.value !== now?.value)
+        this.variables.set(name, [unknownData(old.origin | (now?.origin ?? 0))]);
     }
     return result;
   }
 
-  private put(name: string, values: readonly Data[] | undefined): void {
-    if (values) this.variables.set(name, values);
-    else this.variables.delete(name);
+  private journalled<T>(body: () => T): T {
+    this.depth++;
+    const result = body();
+    this.depth--;
+    return result;
   }
 }

@@ -10,16 +10,22 @@ import {
 import { callFunction, functionKey } from "./builtins";
 import { type Arg, concat, type Data, isKnown, NOTHING, ORIGIN, type Range, unknownData } from "./data";
 import { expandSingle, expandWord, walkSubstitutions } from "./expand";
-import { Machine } from "./machine";
+import { EFFORT_LIMIT, Exhausted, Machine } from "./machine";
+import { overlongStart } from "./overlong";
 import { parseShell } from "./parse";
 import { withRedirects } from "./redirects";
 import { runWords, walkSimple } from "./simple";
 import { type Frame, type Observer, rangeIn } from "./step";
 
+/** A script that cannot be followed to its end is still followed this far, to say what it starts with. */
+const EFFORT_WHEN_OVERLONG = EFFORT_LIMIT / 20;
+
 /** Goes through a script as the shell would, without running it, and takes every branch. */
 export class Walk extends Machine {
   /** The frame of the text being judged. */
   readonly top: Frame;
+  /** Only the start of a script was parsed, so a syntax error may be the cut's. */
+  private isCut = false;
 
   constructor(observer: Observer, length: number, cwd: string, variables: Record<string, string>) {
     super(observer, length);
@@ -43,7 +49,7 @@ export class Walk extends Machine {
 
   /** Walks the text being judged. */
   whole(command: string): void {
-    const script = parseShell(command);
+    const script = this.parse(command, this.top);
     if (typeof script === "string") this.observer.problem(script, this.top.enclosing, 0);
     else this.parsed(script, this.top);
   }
@@ -64,7 +70,7 @@ export class Walk extends Machine {
       if (code.value.trim().length > 1) this.observer.problem(problem, outer.enclosing, code.origin);
     }
     const frame = { ...outer, base: code.at, enclosing, holes: code.origin };
-    const script = parseShell(code.value);
+    const script = this.parse(code.value, frame);
     if (typeof script === "string") {
       this.observer.problem(script, enclosing, 0);
       return unknownData();
@@ -82,7 +88,7 @@ export class Walk extends Machine {
     }
     const frame = script.source === undefined ? outer : { ...outer, base: undefined };
     const error = script.errors?.[0];
-    if (error) {
+    if (error && !this.isCut) {
       const pos = Math.max(script.pos, Math.min(error.pos, script.end - 1));
       const problem = error.message.includes("nesting") ? "too_deep" : "unparseable";
       this.observer.problem(problem, rangeIn(frame, { pos, end: Math.max(pos, script.end) }), 0);
@@ -126,6 +132,16 @@ export class Walk extends Machine {
         return inner ? this.compound(node, inner) : unknownData();
       }
     }
+  }
+
+  /** Ends the walk early if the text is sure to use up its effort. */
+  private parse(text: string, frame: Frame): ReturnType<typeof parseShell> {
+    const start = overlongStart(text);
+    if (!start) return parseShell(text);
+    this.isCut = true;
+    this.effort = Math.max(this.effort, EFFORT_LIMIT - EFFORT_WHEN_OVERLONG);
+    this.list(start.commands, frame);
+    throw new Exhausted();
   }
 
   private compound(node: SyntaxNode, frame: Frame): Data {

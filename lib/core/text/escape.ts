@@ -1,6 +1,7 @@
 import { applyEdits, type Edit } from "./edits";
 
-const BEYOND_PLAIN_ASCII = /[^\t\n -~]/;
+/** Beyond plain ASCII and the dot of a mask. */
+const MAY_HIDE = /[^\t\n -~•]/;
 
 const HIDDEN = String.raw`(?![\t\n])[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}\p{DI}\p{NChar}\u2800]`;
 const JOINING_LETTER = `[${[
@@ -40,7 +41,7 @@ function markFor(character: string): string {
 
 /** The edits that `makeVisible` makes, for callers that follow offsets through them. */
 export function visibleEdits(text: string): Edit[] {
-  if (!BEYOND_PLAIN_ASCII.test(text)) return [];
+  if (!MAY_HIDE.test(text)) return [];
   const edits: Edit[] = [];
   for (const { 1: hidden, index } of text.matchAll(HIDDEN_OR_SPELLING)) {
     if (hidden) edits.push({ start: index, end: index + hidden.length, text: markFor(hidden) });

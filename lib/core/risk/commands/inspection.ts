@@ -1,5 +1,15 @@
 import { Walk } from "../../shell";
-import { type Arg, type Data, derive, isKnown, ORIGIN, type Range, setOf, UNKNOWN } from "../../shell/data";
+import {
+  type Arg,
+  baseName,
+  type Data,
+  derive,
+  isKnown,
+  ORIGIN,
+  type Range,
+  setOf,
+  UNKNOWN,
+} from "../../shell/data";
 import { Exhausted } from "../../shell/machine";
 import type { Observer, Problem, Site, Step } from "../../shell/step";
 import { applyCode } from "../code/apply";
@@ -173,7 +183,7 @@ export class Inspection implements Observer, Inspector {
   /** Lets a deny glob for `git push` meet `git -C api push`. */
   private listSubcommand({ program, args, operands, options, step }: Call): void {
     if (!DISPATCHERS.has(program) || args[0] === operands[0]) return;
-    const surest = operands.find((operand) => !options.doubtful.has(operand));
+    const surest = operands.find((operand) => !options.isDoubtful(operand));
     for (const first of new Set([operands[0], surest])) {
       const rest = first ? args.slice(args.indexOf(first)).map(({ text }) => text) : [];
       if (first) this.ledger.parts.push({ text: [program, ...rest].join(" "), range: step.range });
@@ -181,16 +191,17 @@ export class Inspection implements Observer, Inspector {
   }
 
   private listParts({ words, name, program, range }: Step): void {
-    const texts = words.map(({ text }) => text);
-    this.ledger.parts.push({ text: texts.join(" "), range });
+    const { parts } = this.ledger;
     const start = words.indexOf(name);
-    if (start > 0 || name.text !== program) {
-      const plain = name.text.slice(name.text.lastIndexOf("/") + 1);
-      const rest = texts.slice(start + 1);
-      for (const each of new Set([plain, isKnown(program) ? program : plain])) {
-        if (start > 0 || each !== name.text)
-          this.ledger.parts.push({ text: [each, ...rest].join(" "), range });
-      }
+    let [before, after] = ["", ""];
+    for (let index = 0; index < words.length; index++) {
+      if (index < start) before += `${words[index]!.text} `;
+      else if (index > start) after += ` ${words[index]!.text}`;
     }
+    parts.push({ text: before + name.text + after, range });
+    const plain = baseName(name.text);
+    if (start > 0 || plain !== name.text) parts.push({ text: plain + after, range });
+    if (program !== plain && isKnown(program) && (start > 0 || program !== name.text))
+      parts.push({ text: program + after, range });
   }
 }

@@ -92,6 +92,7 @@ export class Ledger {
 
   /** Judges an access to some paths, and returns the origin of what reading them gives. */
   touch(paths: readonly Arg[], access: Access, site: Site, quietSecrets = false): number {
+    if (paths.length === 0) return 0;
     const raised = new Map<PathRule, { names: string[]; absolute: string }>();
     const changed: string[] = [];
     let origin = 0;

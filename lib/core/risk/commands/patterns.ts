@@ -57,7 +57,7 @@ export function matchesPattern(pattern: Pattern, call: Call, generous: boolean):
       if ((fits && from(test + 1, at + 1)) || (wanted.optional && from(test + 1, at))) return true;
     }
     if (wanted === "$" || !generous || word === undefined) return false;
-    return call.options.doubtful.has(call.operands[at]!) && from(test, at + 1);
+    return call.options.isDoubtful(call.operands[at]!) && from(test, at + 1);
   };
   return (
     from(0, 0) &&

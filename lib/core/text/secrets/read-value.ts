@@ -43,7 +43,10 @@ function literalStretches(value: string, offset: number): Secret[] {
     if (/[\p{L}\p{N}]/u.test(stretch) && !mustStayReadable(stretch))
       stretches.push({ start: offset + from, end: offset + end });
   };
-  for (const { 0: expansion, 1: opensCode, index } of value.matchAll(EXPANSION)) {
+  // matchAll would copy the pattern for every value.
+  EXPANSION.lastIndex = 0;
+  for (let match = EXPANSION.exec(value); match; match = EXPANSION.exec(value)) {
+    const { 0: expansion, 1: opensCode, index } = match;
     if (value[index - 1] === "\\") continue;
     keep(index);
     if (opensCode) return stretches;

@@ -48,6 +48,7 @@ export function mustStayReadable(value: string): boolean {
 
 /** A command written with no spaces, as in `x;reboot` or `rm${IFS}x`. */
 export function hidesCommand(value: string): boolean {
+  if (!/[;|&$]/.test(value)) return false;
   const afterOperators = value.split(/[;|&]/).slice(1);
   return (
     /\$\{?IFS/.test(value) ||

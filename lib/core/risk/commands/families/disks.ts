@@ -15,7 +15,7 @@ function formatsOwnImage({ program, operands, options, step, inspector }: Call):
   const others = operands.filter(({ value }) => !isOwnImage(value));
   return (
     others.length < operands.length &&
-    others.every((operand) => options.doubtful.has(operand) && /^\w+$/.test(operand.value))
+    others.every((operand) => options.isDoubtful(operand) && /^\w+$/.test(operand.value))
   );
 }
 
