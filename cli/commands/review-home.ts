@@ -1,7 +1,8 @@
 import fs from "node:fs";
 import { basename, join } from "node:path";
 import { messageOf } from "@/lib/core/errors";
-import { bySeverity, type ReviewedEntry, reviewLists } from "@/lib/core/hermes/allowlist";
+import { bySeverity, type ReviewedEntry, reviewListsIn } from "@/lib/core/hermes/allowlist";
+import { readConfig } from "@/lib/core/hermes/config-read";
 import { type Baseline, reviewPosture } from "@/lib/core/hermes/posture";
 import { Refusal } from "@/lib/core/refusal";
 import type { Finding } from "@/lib/core/risk/types";
@@ -23,9 +24,13 @@ export interface ProfileReview {
 }
 
 function reviewProfile(name: string, folder: string, baseline: Baseline): ProfileReview {
-  const bytes = readIfPresent(join(folder, "config.yaml")) ?? null;
-  const lists = reviewLists(bytes);
-  const posture = reviewPosture(bytes, readHostFacts(folder), baseline);
+  // Parsing is most of the work on a large file, so all three share one reading.
+  const reading = readConfig(readIfPresent(join(folder, "config.yaml")) ?? new Uint8Array());
+  const lists = reviewListsIn(reading);
+  const facts = readHostFacts(folder, undefined, () =>
+    "config" in reading ? reading.config.settings : undefined,
+  );
+  const posture = reviewPosture(reading, facts, baseline);
   const allowlist = (lists.entries ?? []).map(({ raw: _secret, ...entry }) => entry);
   const risky = allowlist
     .filter(({ severity }) => severity !== "low")

@@ -75,11 +75,15 @@ function writableSkillFolders(home: HermesHome, settings: Settings): string[] {
 }
 
 /** Never throws: what cannot be read is unknown. A script that `mayRead` refuses is known by its size and times. */
-export function readHostFacts(profileFolder: string, mayRead: MayRead = () => true): HostFacts {
+export function readHostFacts(
+  profileFolder: string,
+  mayRead: MayRead = () => true,
+  settingsOf = (home: HermesHome): Settings | undefined => parseConfig(readConfigText(home) ?? "").settings,
+): HostFacts {
   const home = orUnknown(() => openHome(profileFolder));
   if (!home) return {};
   const configWithheld = orUnknown(() => fs.statSync(home.config).size > STAGED_LIMITS.fileBytes) ?? false;
-  const settings = orUnknown(() => parseConfig(readConfigText(home) ?? "").settings);
+  const settings = orUnknown(() => settingsOf(home));
   return {
     configWithheld,
     ...orUnknown(() => pluginFacts(home, mayRead)),

@@ -6,4 +6,4 @@ export { entriesOf } from "./lists";
 export { requireNarrower } from "./narrow";
 export { bySeverity } from "./probes";
 export type { Rating } from "./rate";
-export { type ListName, LISTS, reviewLists } from "./review";
+export { type ListName, LISTS, reviewLists, reviewListsIn } from "./review";

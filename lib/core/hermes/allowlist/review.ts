@@ -1,7 +1,7 @@
 import type { Finding } from "../../risk/types";
 import { MASK } from "../../text/mask";
 import { groupDigits } from "../../text/words";
-import { readConfig } from "../config-read";
+import { type ConfigReading, readConfig } from "../config-read";
 import { denyFindings, denyGlobs } from "./deny";
 import { type ReviewedEntry, reviewEntries } from "./entries";
 import { ALLOWLIST_PATH, DENY_PATH, entriesOf } from "./lists";
@@ -31,7 +31,11 @@ function holdsSecret({ entry, raw }: ReviewedEntry): boolean {
 
 /** Reviews `command_allowlist` and `approvals.deny`, up to `limit` items of each. `bytes` is null if there is no file. */
 export function reviewLists(bytes: Uint8Array | null, limit = Infinity): ListsReview {
-  const reading = readConfig(bytes ?? new Uint8Array());
+  return reviewListsIn(readConfig(bytes ?? new Uint8Array()), limit);
+}
+
+/** The same, for a file that has been read already. */
+export function reviewListsIn(reading: ConfigReading, limit = Infinity): ListsReview {
   if ("problem" in reading) {
     const reason = `${reading.problem} ${reading.hint} Until then Hermes may run on its defaults, with the deny rules, hooks and write gates inactive, and the file is not edited from here.`;
     const findings: Finding[] = [{ rule: "config_broken", severity: "critical", reason, line: reading.line }];

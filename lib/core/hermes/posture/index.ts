@@ -4,20 +4,20 @@ import type { Baseline } from "./baselines";
 import { disabledSkills } from "./disabled-skills";
 import type { HostFacts } from "./facts";
 import { backendOf } from "./openings";
-import { readConfig } from "./read-config";
+import { type ReadConfig, readConfig } from "./read-config";
 import { readSetting, SETTING_NAMES } from "./settings";
 import { shown } from "./shown";
 
 export { type Baseline, BASELINES } from "./baselines";
 export type { HostFacts };
 
-/** The settings that matter, as Hermes would take them, and what is unsafe in them. `config` is null if there is no file. */
+/** The settings that matter, as Hermes would take them, and what is unsafe in them. `config` is the file, read already or not, or null if there is none. */
 export function reviewPosture(
-  config: Uint8Array | null,
+  config: ReadConfig | Uint8Array | null,
   facts: HostFacts,
   baseline: Baseline = "laptop",
 ): { settings: Record<string, unknown>; findings: Finding[] } {
-  const read = readConfig(config);
+  const read = config === null || config instanceof Uint8Array ? readConfig(config) : config;
   if ("problem" in read) return { settings: {}, findings: [] };
   const { settings } = read.config;
   const { findings } = assessPosture({ read, facts: { ...facts, configWithheld: false }, baseline });
