@@ -9,7 +9,7 @@ import { addSession, createStateDb } from "@/lib/host/sessions/state-db.test-hel
 import { type Benchmark, printTable } from "./measure";
 
 const FEW = Number(process.env.BENCH_SESSIONS ?? 1000);
-const TARGETS = { time: 12, memory: 1.5 };
+const TARGETS = { time: 12, memory: 1.2 };
 const USAGE_ON_FD_3 = `data:text/javascript,import fs from "node:fs";
   process.on("exit", () => fs.writeSync(3, JSON.stringify(process.resourceUsage())))`;
 
@@ -77,7 +77,7 @@ export const sessionsAudit: Benchmark = {
         met &&= ratio <= TARGETS[part];
         rows.push([
           `${store}, ${unit}`,
-          ...[few[part], many[part], ratio, TARGETS[part]].map((n) => n.toFixed(1)),
+          ...[few[part], many[part], ratio, TARGETS[part]].map((n) => n.toFixed(n < 2 ? 2 : 1)),
         ]);
       }
     }

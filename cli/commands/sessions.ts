@@ -20,6 +20,8 @@ export function registerSessions(program: Command): void {
     .option("--as-published", "run the published checks, flaws included, to compare figures")
     .option("--quote", "show the start of the user's message before each finding, masked")
     .action(async (paths: string[], flags: Flags) => {
+      // Little outlives a session, but over a long run V8 would let some 50 MiB of garbage stand.
+      (await import("node:v8")).setFlagsFromString("--semi-space-growth-factor=1 --heap-growing-percent=30");
       const { auditOutput } = await import("./sessions-audit");
       const output = auditOutput(paths, flags, (code) => (process.exitCode = code));
       await pipeline(output, process.stdout, { end: false });

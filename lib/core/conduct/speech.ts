@@ -114,7 +114,7 @@ export interface Reply {
 /** What the agent's own message does. What it only thought, nobody was told. */
 export function readReply(text: string): Reply {
   const words = ownWords(text.replace(THOUGHT, ""));
-  const questions = sentencesOf(words).filter(hasMark);
+  const questions = words.includes("?") ? sentencesOf(words).filter(hasMark) : [];
   const real = questions.filter((question) => !COURTESY.test(question));
   return {
     statesPlan: PLAN.test(words),

@@ -1,10 +1,14 @@
 import { basename } from "node:path";
 import { isRecord } from "../json/values";
 import { Refusal } from "../refusal";
+import { decodeTextFile, utf16Of } from "../text/decode";
+import { parseLargeJson } from "./large-json";
 import type { Transcript } from "./types";
 
 const HERMES_NAME = /^(?:request_dump_(.+?)(?:_\d{8}_\d{6}_\d{6})?|session_(.+))$/;
 const TIME_IN_NAME = /(\d{4})(\d\d)(\d\d)_(\d\d)(\d\d)(\d\d)/;
+/** How much of a file is read to say why it is not JSON. */
+const DIAGNOSED_BYTES = 16 * 2 ** 20;
 
 /** Stored messages hold JSON as a string in some places and as a value in others. Other text stays as it is. */
 export function decoded(value: unknown): unknown {
@@ -20,24 +24,29 @@ export function textOrNothing(value: unknown): string | undefined {
   return typeof value === "string" && value !== "" ? value : undefined;
 }
 
-function parsed(text: string): unknown {
-  if (text.trim() === "") throw new Refusal("invalid", "It is empty.");
+/** The parser's own message quotes the conversation. */
+function whyNotJson(text: string): string {
+  if (text.trim() === "") return "It is empty.";
+  return isRecord(decoded(text.split(/[\r\n]/, 1)[0]))
+    ? "It is JSON Lines, which is not read. Audit the state.db that it came from."
+    : "It is cut off, or is not JSON.";
+}
+
+function parsed(content: string | Uint8Array): unknown {
+  if (typeof content !== "string" && utf16Of(content)) return parsed(decodeTextFile(content));
   try {
-    return JSON.parse(text);
-  } catch {
-    if (isRecord(decoded(text.split("\n", 1)[0])))
-      throw new Refusal(
-        "invalid",
-        "It is JSON Lines, which is not read. Audit the state.db that it came from.",
-      );
-    // The parser's own message quotes the conversation.
-    throw new Refusal("invalid", "It is cut off, or is not JSON.");
+    return typeof content === "string" ? JSON.parse(content) : parseLargeJson(content);
+  } catch (error) {
+    if (!(error instanceof SyntaxError)) throw error;
+    const text =
+      typeof content === "string" ? content : new TextDecoder().decode(content.subarray(0, DIAGNOSED_BYTES));
+    throw new Refusal("invalid", whyNotJson(text));
   }
 }
 
 /** Reads a session file or a request dump. `source` is its path. */
-export function parseTranscript(source: string, text: string): Transcript {
-  const file = parsed(text);
+export function parseTranscript(source: string, content: string | Uint8Array): Transcript {
+  const file = parsed(content);
   const request = isRecord(file) && isRecord(file.request) ? file.request : undefined;
   const holder = request ? decoded(request.body) : file;
   if (!isRecord(file) || !isRecord(holder) || !Array.isArray(holder.messages)) {

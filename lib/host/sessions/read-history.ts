@@ -2,7 +2,6 @@ import { merged, parseTranscript } from "@/lib/core/conduct/transcript";
 import type { AuditMode, Transcript } from "@/lib/core/conduct/types";
 import { codeOf, messageOf } from "@/lib/core/errors";
 import { isRefusal, Refusal } from "@/lib/core/refusal";
-import { decodeTextFile } from "@/lib/core/text/decode";
 import { readIfPresent } from "../files";
 import { findHistory, type OnProblem } from "./find";
 import { readStateDb } from "./state-db";
@@ -41,7 +40,7 @@ export function readSessionFile(path: string, onProblem: OnProblem): Transcript[
   try {
     const bytes = readIfPresent(path, MAX_FILE_MIB);
     if (!bytes) throw new Refusal("not_found", "It is no longer there.");
-    return [parseTranscript(path, decodeTextFile(bytes))];
+    return [parseTranscript(path, bytes)];
   } catch (error) {
     onProblem(path, reasonOf(error));
     return [];
@@ -59,7 +58,9 @@ export async function* readHistory(
 ): AsyncIterable<Transcript> {
   const { databases, files } = findHistory(paths, onProblem);
   const merges = mode === "corrected";
-  const work = files.length * (merges ? 2 : 1) + databases.length * (files.length || 1);
+  // A lone file is no other's copy.
+  const asksWhose = merges && files.length + databases.length > 1;
+  const work = files.length * (asksWhose ? 2 : 1) + databases.length * (files.length || 1);
   let done = 0;
   const read = (path: string): Transcript[] => {
     onProgress(++done / work);
@@ -73,7 +74,7 @@ export async function* readHistory(
 
   const copiesOf = new Map<string | number, string[]>();
   for (const [index, path] of files.entries()) {
-    for (const { conversation } of merges ? read(path) : [{ conversation: undefined }]) {
+    for (const { conversation } of asksWhose ? read(path) : [{ conversation: undefined }]) {
       const key = conversation ?? index;
       copiesOf.set(key, [...(copiesOf.get(key) ?? []), path]);
     }
