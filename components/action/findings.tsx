@@ -10,7 +10,7 @@ const LOOKS: Record<Severity, { icon: LucideIcon; colour: string }> = {
   low: { icon: Info, colour: "text-muted" },
 };
 
-/** It names an entry of the policy, which tells an approver less than any other finding. */
+/** It says only that the policy wants approval, which tells an approver less than any other finding. */
 const isScoreOnly = ({ rule }: Finding): boolean => rule === "policy_score";
 
 export function Findings({ findings, showRules }: { findings: Finding[]; showRules: boolean }): ReactNode {

@@ -71,6 +71,13 @@ tools:
     expect(judged("crm_get_salary", {}, policy)).toMatchObject({ verdict: "hold", readOnly: false });
   });
 
+  it("say what their score means, without the entry's syntax", () => {
+    const reasonAt = (amount: number) =>
+      judged("pay_refund", { amount }, policy).findings.find(({ rule }) => rule === "policy_score").reason;
+    expect(reasonAt(5000)).toBe("Your policy asks for approval of actions like this one.");
+    expect(reasonAt(50)).toBe("Your policy counts actions like this one as low risk.");
+  });
+
   it("make a tool known only by giving it a score", () => {
     expect(judged("crm_report", {}, policy)).toMatchObject({ score: 0, readOnly: true, unknownTool: false });
     expect(judged("crm_sync", {}, policy)).toMatchObject({

@@ -17,11 +17,11 @@ export function policyHit({ match, score }: ToolRule, variables: Variables): Too
   if (score === undefined) return undefined;
   try {
     const value = typeof score === "number" ? score : score(variables);
-    return {
-      rule: "policy_score",
-      reason: `The policy's entry for “${match}” scores it ${value}.`,
-      score: value,
-    };
+    const reason =
+      value >= HOLD_SCORE
+        ? "Your policy asks for approval of actions like this one."
+        : "Your policy counts actions like this one as low risk.";
+    return { rule: "policy_score", reason, score: value };
   } catch (error) {
     const cause = (error as Error).message;
     const reason = `The policy's score for “${match}” could not be worked out, so a person decides: ${cause}.`;
