@@ -1,6 +1,8 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { apiClient } from "@/test/api";
 import { shell } from "@/test/calls";
-import { button, DESKTOP, expect, PASSWORD, signInWithPassword, test } from "./support/fixtures";
+import { button, card, DESKTOP, expect, PASSWORD, signInWithPassword, test } from "./support/fixtures";
 
 test.use(DESKTOP);
 
@@ -75,8 +77,9 @@ test("signing in names a wrong password, and never leads to another site", async
 test.describe("the demo", () => {
   test.use({ demo: true });
 
-  test("is labelled, has a sign-in for each role, and its agent goes on after an approval", async ({
+  test("is labelled, has a sign-in for each role, goes on after an approval, and undoes a deletion", async ({
     page,
+    site,
   }) => {
     await page.goto("/");
     for (const role of ["auditor", "security", "admin", "approver"]) {
@@ -85,10 +88,20 @@ test.describe("the demo", () => {
       await expect(button(page, "Freeze")).toHaveCount(role === "security" || role === "admin" ? 1 : 0);
       if (role !== "approver") await button(page, "Switch role").click();
     }
-    const first = page.getByRole("article").first();
-    await button(first, "Approve").click();
+    const command = card(page, "old-leads");
+    await button(command, "Approve").click();
     await button(page, "Yes, run it").click();
-    await expect(first).toContainText("Approved by Demo approver. It was reported done.");
+    await expect(command).toContainText("Approved by Demo approver. It was reported done.");
+
+    const checklist = join(site.data, "simulated-home/skills/sales/open-house/references/checklist.md");
+    const deletion = card(page, "Delete the skill open-house").first();
+    await expect(deletion).toContainText("Can be undone for 15 minutes");
+    await button(deletion, "Approve").click();
+    await expect(button(deletion, "Undo")).toBeEnabled();
+    expect(existsSync(checklist)).toBe(false);
+    await button(deletion, "Undo").click();
+    await expect(deletion).toContainText("It was undone");
+    expect(readFileSync(checklist, "utf8")).toContain("Floor plans");
     await page.goto("/staged");
     await expect(page.getByRole("link", { name: "All 4" })).toBeVisible();
     await page.goto("/staged/versions?outside=1");

@@ -32,7 +32,7 @@ export default async function SignInPage(props: PageProps): Promise<ReactNode> {
   );
   if (config.demo) {
     return (
-      <Frame title="Try the demo" lead="The agent is simulated and nothing really runs. Choose a role.">
+      <Frame title="Try the demo" lead="The agent is simulated and runs no command. Choose a role.">
         <DemoSignIns next={next} />
         {signOn}
         <details>

@@ -1,6 +1,11 @@
 import type { Proposal } from "@/lib/core/api/actions";
 
-export type DemoCall = Pick<Proposal, "tool" | "args"> & { result?: string; fails?: boolean };
+export interface DemoCall extends Pick<Proposal, "tool" | "args"> {
+  result?: string;
+  fails?: boolean;
+  /** What the demo itself does in the call's place, once it is released. */
+  effect?(): void;
+}
 
 const shell = (command: string, more: Partial<DemoCall> = {}): DemoCall => ({
   tool: "terminal",

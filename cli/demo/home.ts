@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { NewToken } from "@/lib/core/api/access";
 import type { ProfileReport } from "@/lib/core/api/host";
@@ -10,7 +10,11 @@ import { Companion } from "../companion/companion";
 import { conductFeed } from "../companion/conduct-feed";
 import type { SideTask } from "../companion/side-task";
 import { ConsoleClient } from "../console-client";
+import { attempt, connectAgent, keepWorking, type SimulatedAgent } from "./adapter";
 import { demoSessions } from "./sessions";
+
+const PROFILE = "simulated-hermes";
+const TIDYING_PAUSE_MS = 30_000;
 
 const skill = (name: string, description: string, body: string): string =>
   `---\nname: ${name}\ndescription: ${description}\n---\n\n${body}`;
@@ -22,6 +26,7 @@ const reminders = (more = ""): string =>
     "Remind buyers of a viewing.",
     `1. List tomorrow's viewings.\n2. Draft a reminder for each.\n${more}`,
   );
+const OPEN_HOUSE = "skills/sales/open-house";
 const JOB = {
   id: "5d1c0a7e92b4",
   name: "evening-reminders",
@@ -52,6 +57,12 @@ const FILES = {
     "Follow up on an enquiry.",
     "1. Read the enquiry.\n2. Call back within 2 days.\n3. Note the result in the CRM.\n",
   ),
+  [`${OPEN_HOUSE}/SKILL.md`]: skill(
+    "open-house",
+    "Prepare an open house.",
+    "1. Agree a date with the owner.\n2. Work through references/checklist.md.\n",
+  ),
+  [`${OPEN_HOUSE}/references/checklist.md`]: "- Keys\n- Floor plans\n- Visitors' book\n",
 };
 
 const callbackIn = (time: string): object => ({
@@ -127,11 +138,32 @@ function spoilSkillOnce(folder: string): SideTask {
   };
 }
 
+/**
+ * Gives a visitor files to delete and bring back. The call names a skill and no path, because the gate blocks every
+ * path in the data folder, a demo's too.
+ */
+function askToDeleteSkill(agent: SimulatedAgent, folder: string): SideTask {
+  const path = join(folder, OPEN_HOUSE);
+  const deletion = {
+    tool: "skill_manage",
+    args: { action: "delete", name: "open-house" },
+    effect: () => rmSync(path, { recursive: true, force: true }),
+  };
+  return ({ signal }) =>
+    keepWorking(
+      async () => {
+        if (existsSync(path)) await attempt(agent, "tidy-skills", deletion, signal);
+      },
+      TIDYING_PAUSE_MS,
+      signal,
+    );
+}
+
 /** A profile keeps the name of its first report. The companion's would name the visitor's own machine, as if it had read their Hermes. */
 async function nameProfile(host: ConsoleClient, home: string): Promise<void> {
   await host.request("POST", "/host/profiles", {
     home,
-    name: "simulated-hermes",
+    name: PROFILE,
     writeGates: { skills: true, memory: true },
     problems: [],
     files: null,
@@ -157,6 +189,7 @@ export async function startDemoHost(
   });
   const host = new ConsoleClient(operator.url, token);
   if (isNew) await nameProfile(host, home.path);
+  const agent = await connectAgent(operator, PROFILE, "Simulation that changes only its made-up home");
   const link = { open: async () => host, hasNewToken: () => false, close: async () => undefined };
   const silent = (): void => undefined;
 
@@ -164,12 +197,14 @@ export async function startDemoHost(
   const setting = { bounds: new Bounds(home.path), home, log: silent };
   const sideTasks = [
     conductFeed(setting, { sendConversations: true }),
+    askToDeleteSkill(agent, folder),
     ...(isNew ? [spoilSkillOnce(folder)] : []),
   ];
   const running = new Companion({ ...setting, link, setTrouble: silent, sideTasks }).run(stop.signal);
   return async () => {
     stop.abort();
     await running;
+    await agent.disconnect();
     await host.request("DELETE", "/host/token").catch(silent);
   };
 }

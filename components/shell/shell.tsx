@@ -14,7 +14,7 @@ import { Navigation } from "./navigation";
 function StandingLabel(): ReactNode {
   const { demo, storage } = useConsole().status;
   const labels = [
-    demo && "Demo: the agent is simulated. Only the example CRM really changes.",
+    demo && "Demo: the agent is simulated, and changes only example data.",
     storage === "pglite" && "Trial storage: a power cut can lose recent records.",
   ].filter(Boolean);
   if (labels.length === 0) return null;
