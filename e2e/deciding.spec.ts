@@ -183,6 +183,9 @@ test("unreadable-prompt: the delete at the end of a long command shows, with bot
   for (const needed of [page.locator("mark"), button(page, "Approve"), button(page, "Reject")])
     await expect(needed).toBeInViewport({ ratio: 1 });
   await expectUsable(page, "long-command");
+
+  await agent.propose(tool("terminal", { command: "rm -r site", workdir: "/srv/www" }, { cwd: "/srv/app" }));
+  await expect(card(page, "In /srv/www: Delete site")).toContainText("terminal, called from /srv/app");
 });
 
 test("an agent's text stays text, a message shows in full, and repeats fold", async ({

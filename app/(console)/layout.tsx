@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { currentPerson } from "@/app/_server/session";
 import { ConsoleProvider } from "@/components/live/console-provider";
 import { QueryProvider } from "@/components/live/query-provider";
+import { PlaceProvider } from "@/components/shell/place";
 import { Shell } from "@/components/shell/shell";
 import { readStatus } from "@/lib/features/settings/status";
 
@@ -12,7 +13,9 @@ export default async function ConsoleLayout({ children }: { children: ReactNode 
   return (
     <QueryProvider>
       <ConsoleProvider me={{ name: person.name, role: person.role }} initial={await readStatus(person)}>
-        <Shell>{children}</Shell>
+        <PlaceProvider>
+          <Shell>{children}</Shell>
+        </PlaceProvider>
       </ConsoleProvider>
     </QueryProvider>
   );

@@ -12,6 +12,7 @@ import { RollbackItems } from "../history/rollback-row";
 import { SessionLink } from "../history/session-link";
 import { useLive } from "../live/queries";
 import { useAct } from "../live/use-act";
+import { useBelongsTo } from "../shell/place";
 import { BackLink } from "../ui/back-link";
 import { Button } from "../ui/button";
 import { plural } from "../ui/format";
@@ -19,7 +20,7 @@ import { ErrorNotice } from "../ui/notice";
 import { Section } from "../ui/page";
 import { RelativeTime } from "../ui/time";
 import { Card } from "./card";
-import { Path } from "./path";
+import { isEmptied, Path } from "./path";
 
 const CONTEXTS = {
   interactive: "A person is present",
@@ -51,7 +52,7 @@ function Repeats({ card }: { card: ActionCard }): ReactNode {
   );
 }
 
-function receiptFacts({ card, row }: FullReceipt): Fact[] {
+function receiptFacts({ card, row, steps }: FullReceipt): Fact[] {
   const { agent, session, parentSession, deciderKind, deciderId } = row;
   const link = (href: string, label: string): ReactNode => (
     <Link href={href} prefetch={false} className="link">
@@ -69,7 +70,10 @@ function receiptFacts({ card, row }: FullReceipt): Fact[] {
         parentSession === "" && "A session that is not known"
       ),
     ],
-    ["Context", card.context ? CONTEXTS[card.context] : card.kind === "tool_call" && "Not given"],
+    [
+      "Context",
+      card.context ? CONTEXTS[card.context] : card.kind === "tool_call" && !isEmptied(steps) && "Not given",
+    ],
     [
       "Decision",
       <span key="decision" className="block first-letter:uppercase">
@@ -88,10 +92,11 @@ export function ActionScreen({ initial }: { initial: FullReceipt }): ReactNode {
   const receipt = useLive("receipt", initial, { id: initial.card.id });
   const { card, steps, rollbacks } = receipt;
   const [href, place] = initial.card.state === "held" ? ["/", "Inbox"] : ["/history", "History"];
+  useBelongsTo(href);
   return (
     <>
       <BackLink href={href}>{place}</BackLink>
-      <Card card={card} alone />
+      <Card card={card} alone emptied={isEmptied(steps)} />
       <Repeats card={card} />
       {rollbacks.length > 0 && (
         <Section title="Rollbacks">

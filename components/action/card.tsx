@@ -4,6 +4,7 @@ import Link from "next/link";
 import { useId, type ReactNode } from "react";
 import type { ActionCard } from "@/lib/features/history/card";
 import { AllowForSession } from "../grants/allow-for-session";
+import { Notice } from "../ui/notice";
 import { Changes } from "../undo/changes";
 import { UndoLimit } from "../undo/undo-label";
 import { CallText, CODE_BLOCK } from "./call-text";
@@ -13,26 +14,35 @@ import { Findings } from "./findings";
 import { Reached } from "./reach";
 import { InspectedRecord } from "./record";
 import { Reveal } from "./reveal";
-import { RiskBadge } from "./state";
+import { ScoreBadge } from "./state";
 
 /** More than a phone shows at once, with the headline above it. */
 function isTall(display: string): boolean {
   return display.length > 300 || display.split("\n").length > 8;
 }
 
-function Whereabouts({ card: { tool, cwd, backend, page } }: { card: ActionCard }): ReactNode {
+function Whereabouts({ card: { tool, cwd, backend, page, options } }: { card: ActionCard }): ReactNode {
+  // A command with a workdir runs there, and the headline says so.
+  const link = options.some((option) => option.startsWith("workdir: ")) ? ", called from " : " in ";
   return (
-    <p className="text-xs text-muted">
+    <p className="text-xs text-muted [word-spacing:0.15em]">
       <code>{tool}</code>
-      {page ? " on " : cwd && " in "}
+      {page ? " on " : cwd && link}
       <code className="whitespace-pre-wrap">{page ?? cwd}</code>
       {backend && backend !== "local" && `, on the ${backend} backend`}
     </p>
   );
 }
 
+interface Props {
+  card: ActionCard;
+  alone?: boolean;
+  /** Retention has removed its text. */
+  emptied?: boolean;
+}
+
 /** One action, in the Inbox or on its own page. */
-export function Card({ card, alone = false }: { card: ActionCard; alone?: boolean }): ReactNode {
+export function Card({ card, alone = false, emptied = false }: Props): ReactNode {
   const headlineId = useId();
   const Headline = alone ? "h1" : "h2";
   return (
@@ -40,7 +50,7 @@ export function Card({ card, alone = false }: { card: ActionCard; alone?: boolea
       <article aria-labelledby={headlineId} className="panel">
         <div className="grid grid-cols-1 gap-3 p-4 pb-3">
           <div className="flex h-6 items-center gap-2">
-            {card.kind !== "console_change" && <RiskBadge score={card.score} />}
+            <ScoreBadge action={card} />
             <span className="grow truncate text-muted">{card.agent}</span>
             <CountdownOrState card={card} />
           </div>
@@ -63,10 +73,9 @@ export function Card({ card, alone = false }: { card: ActionCard; alone?: boolea
         {/* The buttons stick within this part only, so they never cover the headline of what they decide. */}
         <div>
           <div className="grid grid-cols-1 gap-1.5 px-4 pb-4">
+            {emptied && <Notice>Its full text and findings were removed by retention.</Notice>}
             {card.tooLongForList ? (
-              <p className="rounded-lg bg-sunken px-3 py-2.5 text-muted">
-                This one is too long for the Inbox. Open it to read all of it.
-              </p>
+              <Notice>This one is too long for the Inbox. Open it to read all of it.</Notice>
             ) : (
               card.display && <CallText display={card.display} findings={card.findings} />
             )}

@@ -156,6 +156,11 @@ function laterStage({ id, type, at, actor, facts, reason, result }: Step, staged
   }
 }
 
+/** Whether retention has removed the action's content. */
+export function isEmptied(steps: Step[]): boolean {
+  return steps.some(({ type }) => type === "retention.applied");
+}
+
 const ROW =
   "relative flex gap-3 pb-4 last:pb-0 before:absolute before:top-7 before:bottom-0 before:left-3.5 before:w-px before:bg-line last:before:hidden";
 

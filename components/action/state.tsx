@@ -7,6 +7,7 @@ import {
   Hourglass,
   LoaderCircle,
   ShieldAlert,
+  Stethoscope,
   TimerOff,
   TriangleAlert,
   Undo2,
@@ -15,6 +16,7 @@ import {
 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { ActionKind, State } from "@/lib/core/gate/lifecycle";
+import { DOCTOR_PROBE_RULE } from "@/lib/core/risk/probe";
 import { HOLD_SCORE } from "@/lib/core/risk/types";
 import { Badge, type Tone } from "../ui/badge";
 
@@ -42,11 +44,20 @@ const STAGED_LABELS: Partial<Record<State, string>> = {
   failed: "Not applied",
 };
 
-export function StateBadge({ state, kind }: { state: State; kind: ActionKind }): ReactNode {
+export function StateBadge({
+  state,
+  kind,
+  rule,
+}: {
+  state: State;
+  kind: ActionKind;
+  rule?: string;
+}): ReactNode {
   const { tone, icon } = STATE_LOOKS[state];
   const label = (kind !== "tool_call" && STAGED_LABELS[state]) || STATE_LOOKS[state].label;
   return (
-    <Badge tone={tone} icon={icon}>
+    // A probe is sent to be blocked, so that is no cause for alarm.
+    <Badge tone={rule === DOCTOR_PROBE_RULE ? "neutral" : tone} icon={icon}>
       {label}
     </Badge>
   );
@@ -54,4 +65,19 @@ export function StateBadge({ state, kind }: { state: State; kind: ActionKind }):
 
 export function RiskBadge({ score }: { score: number }): ReactNode {
   return <Badge tone={score >= 7 ? "danger" : score >= HOLD_SCORE ? "warn" : "neutral"}>Risk {score}</Badge>;
+}
+
+/** An action's risk, where it has one: a person's own change is not scored, and a probe is only a test. */
+export function ScoreBadge({
+  action: { kind, rule, score },
+}: {
+  action: { kind: ActionKind; rule: string; score: number };
+}): ReactNode {
+  if (rule === DOCTOR_PROBE_RULE)
+    return (
+      <Badge tone="info" icon={Stethoscope}>
+        Gate test
+      </Badge>
+    );
+  return kind !== "console_change" && <RiskBadge score={score} />;
 }

@@ -2,7 +2,7 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import type { HistoryRow } from "@/lib/core/api/history";
 import { describeDecision } from "@/lib/core/history/decision";
-import { RiskBadge, StateBadge } from "../action/state";
+import { ScoreBadge, StateBadge } from "../action/state";
 import { RelativeTime } from "../ui/time";
 import { UndoButton } from "../undo/undo-button";
 
@@ -30,12 +30,12 @@ export function ActionRow({ row, about }: { row: HistoryRow; about?: ReactNode }
         </p>
       </div>
       <div className="flex shrink-0 sm:order-first sm:min-w-25">
-        <StateBadge state={row.state} kind={row.kind} />
+        <StateBadge state={row.state} kind={row.kind} rule={row.rule} />
       </div>
       <div className="relative order-last ml-auto shrink-0 empty:hidden sm:order-none">
         <UndoButton action={row} />
       </div>
-      {row.kind !== "console_change" && <RiskBadge score={row.score} />}
+      <ScoreBadge action={row} />
     </div>
   );
 }

@@ -12,23 +12,23 @@ const VIEWS = {
   log: ["Log", "/history/log"],
 } as const;
 
+const ON_A_PHONE = ["actions", "rollbacks", "gaps"];
+
 export type HistoryView = keyof typeof VIEWS;
 
 export function HistoryHeader({ view, lead }: { view: HistoryView; lead?: string }): ReactNode {
   return (
     <>
       <PageHeader title="History" />
-      {/* They wrap on a phone, where a tab scrolled out of sight would never be found. */}
-      <div className="[&>nav]:flex-wrap [&>nav]:gap-x-0 [&>nav]:gap-y-0 sm:[&>nav]:gap-x-1">
-        <Tabs
-          label="History"
-          tabs={Object.entries(VIEWS).map(([name, [label, href]]) => ({
-            label,
-            href,
-            current: name === view,
-          }))}
-        />
-      </div>
+      <Tabs
+        label="History"
+        tabs={Object.entries(VIEWS).map(([name, [label, href]]) => ({
+          label,
+          href,
+          current: name === view,
+          underMore: !ON_A_PHONE.includes(name),
+        }))}
+      />
       {lead && <p className="mb-3 text-muted">{lead}</p>}
     </>
   );

@@ -14,11 +14,11 @@ import {
   Siren,
 } from "lucide-react";
 import Link from "next/link";
-import { usePathname } from "next/navigation";
-import { useState, type ReactNode } from "react";
+import type { ReactNode } from "react";
 import { useConsole } from "../live/console-provider";
+import { MoreSheet } from "../ui/more-sheet";
 import { PendingDot } from "../ui/pending-dot";
-import { Sheet } from "../ui/sheet";
+import { usePlace } from "./place";
 
 const PLACES = [
   { href: "/", label: "Inbox", icon: Inbox },
@@ -41,42 +41,11 @@ function tabClass(current: boolean): string {
   );
 }
 
-/** The places that a phone's tab bar has no room for. */
-function More({ current }: { current: boolean }): ReactNode {
-  const [open, setOpen] = useState(false);
-  return (
-    <>
-      <button type="button" className={clsx(tabClass(current), "md:hidden")} onClick={() => setOpen(true)}>
-        <Ellipsis aria-hidden className="size-5" />
-        More
-      </button>
-      {open && (
-        <Sheet title="More" onClose={() => setOpen(false)}>
-          <div className="panel divide-y">
-            {UNDER_MORE.map(({ href, label, icon: Icon }) => (
-              <Link
-                key={href}
-                href={href}
-                prefetch={false}
-                className="flex min-h-12 items-center gap-3 px-4 text-base"
-                onClick={() => setOpen(false)}
-              >
-                <Icon aria-hidden className="size-5 text-muted" />
-                {label}
-              </Link>
-            ))}
-          </div>
-        </Sheet>
-      )}
-    </>
-  );
-}
-
 /** A tab bar under the thumb on a phone, and a sidebar at a desk. */
 export function Navigation(): ReactNode {
-  const pathname = usePathname();
+  const place = usePlace();
   const { waiting, alerts, staged } = useConsole().status;
-  const isCurrent = (href: string): boolean => pathname === href || pathname.startsWith(`${href}/`);
+  const isCurrent = (href: string): boolean => place === href || place.startsWith(`${href}/`);
   return (
     <nav
       aria-label="Main"
@@ -107,7 +76,14 @@ export function Navigation(): ReactNode {
           <PendingDot />
         </Link>
       ))}
-      <More current={UNDER_MORE.some(({ href }) => isCurrent(href))} />
+      <MoreSheet
+        title="More"
+        places={UNDER_MORE}
+        className={clsx(tabClass(UNDER_MORE.some(({ href }) => isCurrent(href))), "md:hidden")}
+      >
+        <Ellipsis aria-hidden className="size-5" />
+        More
+      </MoreSheet>
     </nav>
   );
 }

@@ -1,6 +1,8 @@
 import clsx from "clsx";
+import { ChevronDown } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
+import { MoreSheet } from "./more-sheet";
 import { PendingDot } from "./pending-dot";
 
 export interface Tab {
@@ -8,28 +10,42 @@ export interface Tab {
   href: string;
   current: boolean;
   extra?: ReactNode;
+  /** On a phone, where a tab scrolled out of sight would never be found. */
+  underMore?: boolean;
+}
+
+function tabClass(current: boolean): string {
+  return clsx(
+    "relative flex h-11 shrink-0 items-center gap-1.5 border-b-2 px-2.5 font-medium whitespace-nowrap -outline-offset-2 md:h-10",
+    current ? "border-ink" : "border-[transparent] text-muted hover:text-ink",
+  );
 }
 
 /** Links, so that the choice lives in the address. */
 export function Tabs({ label, tabs }: { label: string; tabs: Tab[] }): ReactNode {
+  const more = tabs.filter(({ underMore }) => underMore);
+  const chosen = more.find(({ current }) => current);
   return (
-    <nav aria-label={label} className="mb-4 flex gap-1 overflow-x-auto border-b">
-      {tabs.map(({ label, href, current, extra }) => (
+    <nav aria-label={label} className="mb-4 flex overflow-x-auto border-b sm:gap-1">
+      {tabs.map(({ label, href, current, extra, underMore }) => (
         <Link
           key={href}
           href={href}
           prefetch={false}
           aria-current={current ? "page" : undefined}
-          className={clsx(
-            "relative flex h-11 shrink-0 items-center gap-1.5 border-b-2 px-2.5 font-medium whitespace-nowrap -outline-offset-2 md:h-10",
-            current ? "border-ink" : "border-[transparent] text-muted hover:text-ink",
-          )}
+          className={clsx(tabClass(current), underMore && "max-sm:hidden")}
         >
           {label}
           {extra}
           <PendingDot />
         </Link>
       ))}
+      {more.length > 0 && (
+        <MoreSheet title={label} places={more} className={clsx(tabClass(Boolean(chosen)), "sm:hidden")}>
+          {chosen?.label ?? "More"}
+          <ChevronDown aria-hidden className="-mx-0.5 size-4" />
+        </MoreSheet>
+      )}
     </nav>
   );
 }
