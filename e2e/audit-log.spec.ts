@@ -6,11 +6,10 @@ import { eventAt, pastTheGuards } from "@/test/audit";
 import { shell } from "@/test/calls";
 import { runCli } from "@/test/cli";
 import { startConsole } from "@/test/console";
-import { createTestDatabase, query } from "@/test/postgres";
+import { query } from "@/test/postgres";
 import { button, DESKTOP, expect, expectUsable, PHONE, test as base } from "./support/fixtures";
 
-const test = base.extend<{ databaseUrl: string }>({
-  databaseUrl: async ({ demo: _demo }, use) => use(await createTestDatabase()),
+const test = base.extend({
   async site({ databaseUrl }, use) {
     const folder = mkdtempSync(join(tmpdir(), "countersign-witness-"));
     const env = {

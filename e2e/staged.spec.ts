@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
 import { button, DESKTOP, expect, expectUsable, PHONE, test as base } from "./support/fixtures";
 import { hermesHome, skillText } from "@/test/hermes-home";
@@ -47,6 +48,10 @@ test("staged-failed-apply: of two conflicting patches one is applied, and the ot
     skillText("callbacks", "Call back within 1 day.\n"),
     null,
   ]);
+
+  const download = page.waitForEvent("download");
+  await button(page, "Download receipt").click();
+  expect(readFileSync(await (await download).path(), "utf8")).toContain("action.settled");
 
   await page.getByRole("link", { name: "Next to review" }).click();
   await expect(page.getByText("Stale", { exact: true })).toBeVisible();
@@ -117,6 +122,7 @@ test("staged-pile-up: a backlog loads around a broken record, raises one digest,
   await signInAs("security");
   await page.goto("/staged");
   await expect(page.getByRole("link", { name: "All 241" })).toBeVisible({ timeout: 60_000 });
+  await expect(writes(page).last()).toContainText("Unreadable");
   await page.getByRole("link", { name: "Cannot apply 1" }).click();
   await expect(writes(page)).toHaveText([/Unreadable/]);
 

@@ -4,6 +4,7 @@ import { standInHermes } from "@/cli/canary/stand-in.test-helper";
 import { treeOf, writeTree } from "@/lib/host/canary/tree";
 import { spawnCli } from "@/test/cli";
 import { skillText } from "@/test/hermes-home";
+import { query } from "@/test/postgres";
 import { button, DESKTOP, expect, expectUsable, test } from "./support/fixtures";
 
 test.use(DESKTOP);
@@ -11,6 +12,7 @@ test.use(DESKTOP);
 test("a staged skill is tried in a canary, and the result holds for that diff alone", async ({
   page,
   site,
+  databaseUrl,
   signInAs,
 }) => {
   const hermes = standInHermes();
@@ -66,6 +68,11 @@ test("a staged skill is tried in a canary, and the result holds for that diff al
     await expect(trial.locator("pre")).toHaveText("rm -r '<b>scratch'");
     await expect(trial).toContainText("not a sandbox");
     await expectUsable(page, "staged-trial");
+
+    // As retention leaves it.
+    await query(databaseUrl, `UPDATE "Trial" SET report = NULL, reason = 'Removed by retention.'`);
+    await page.reload();
+    await expect(trial).toContainText(/Failed.*Its report was removed by retention/);
 
     fs.appendFileSync(at(skill), "Be brief.\n");
     await expect(trial.getByText("Outdated")).toBeVisible();

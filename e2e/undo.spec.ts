@@ -15,16 +15,15 @@ import { mcpClient, startBrokerage, type Brokerage } from "@/test/brokerage";
 import { shell, tool } from "@/test/calls";
 import { startConsole } from "@/test/console";
 import { hermesHome, skillText } from "@/test/hermes-home";
-import { createTestDatabase, query } from "@/test/postgres";
+import { query } from "@/test/postgres";
 import { button, card, DESKTOP, expect, expectUsable, PHONE, test } from "./support/fixtures";
 
-const brokerage = test.extend<{ crm: Brokerage; databaseUrl: string }>({
+const brokerage = test.extend<{ crm: Brokerage }>({
   async crm({ demo: _demo }, use) {
     const crm = await startBrokerage();
     await use(crm);
     await crm.stop();
   },
-  databaseUrl: async ({ demo: _demo }, use) => use(await createTestDatabase()),
   async site({ crm: { policy, connectors }, databaseUrl }, use) {
     const site = await startConsole({ databaseUrl, policy, connectors });
     await use(site);

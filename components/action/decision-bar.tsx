@@ -85,7 +85,7 @@ export function DecisionBar({
         {nonce && (
           <>
             <p className="flex items-center justify-between gap-4 text-xs">
-              <UndoLabel card={card} />
+              {approvable && <UndoLabel card={card} />}
               <span
                 title="The fingerprint of your one-time nonce for this action"
                 className="flex items-center gap-1.5 font-mono text-muted"

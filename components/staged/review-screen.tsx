@@ -9,7 +9,8 @@ import type { StagedFiles, StagedReview } from "@/lib/features/staged/review";
 import type { TrialStatus } from "@/lib/features/trials/read";
 import { CODE_BLOCK } from "../action/call-text";
 import { DecisionBar } from "../action/decision-bar";
-import { Path } from "../action/path";
+import { isEmptied, Path } from "../action/path";
+import { ReceiptDownload } from "../audit/receipt-download";
 import { useConsole } from "../live/console-provider";
 import { fetchQuery, useLive } from "../live/queries";
 import { useAct } from "../live/use-act";
@@ -79,6 +80,7 @@ export function ReviewScreen({ initial, initialFiles, initialTrial, sideBySide }
     },
   ].find((step) => step !== false);
   const mayReveal = useConsole().may("secure") && files.some((file) => file.masked);
+  const emptied = isEmptied(steps);
   const view = sideBySide ? "?view=split" : "";
 
   return (
@@ -97,11 +99,11 @@ export function ReviewScreen({ initial, initialFiles, initialTrial, sideBySide }
         )}
       </div>
       <ReviewSummary review={review} />
-      {initialTrial && <TrialPanel id={id} initial={initialTrial} />}
+      {initialTrial && <TrialPanel id={id} initial={initialTrial} steps={steps} />}
       <section aria-label="Changes" className="mt-5 grid grid-cols-1 gap-3">
         <div className="flex flex-wrap items-center gap-2">
           <h2 className="mr-auto text-base font-semibold">
-            {files.length > 0 ? plural(files.length, "file") : "The record"}
+            {files.length > 0 ? plural(files.length, "file") : emptied ? "Changes" : "The record"}
           </h2>
           {mayReveal && (
             <Button look="quiet" size="small" disabled={revealing.pending} onClick={() => revealing.run(id)}>
@@ -132,7 +134,8 @@ export function ReviewScreen({ initial, initialFiles, initialTrial, sideBySide }
         {files.length === 0 && status === "ready" && card.state === "held" && (
           <Notice>It would change nothing. Approving it only removes the record.</Notice>
         )}
-        {files.length === 0 && (
+        {files.length === 0 && emptied && <Notice>The diff was removed by retention.</Notice>}
+        {files.length === 0 && !emptied && (
           <pre dir="ltr" className={`${CODE_BLOCK} border`}>
             {record ??
               "Its content is over 1 MiB or could not be read, so the console has no copy. Rejecting it deletes the only one."}
@@ -155,7 +158,11 @@ export function ReviewScreen({ initial, initialFiles, initialTrial, sideBySide }
         </div>
       </section>
       {card.reason && <Changes card={card} />}
-      <Section title="Path">
+      <Section
+        title="Path"
+        lead={`Under policy version ${card.policyVersion}.`}
+        action={<ReceiptDownload actionId={id} />}
+      >
         <Path card={card} steps={steps} />
       </Section>
     </>

@@ -92,6 +92,11 @@ export function StagedScreen({ initial, initialProfiles }: Props): ReactNode {
   const pick: Picking["pick"] = (ids, on) =>
     setPicked(new Set(on ? [...picked, ...ids] : [...picked].filter((id) => !ids.includes(id))));
   const picking = useConsole().may("secure") && show !== "decided" ? { picked, pick } : undefined;
+  // A record that names no target cannot be reviewed, so it goes below those that can.
+  const ordered =
+    show === "decided"
+      ? groups
+      : [...groups].sort((one, other) => Number(!one.target) - Number(!other.target));
   const rows = groups.flatMap((group) => group.rows);
   const chosen = rows.filter(({ id, nonce }) => nonce && picked.has(id));
   const pageHref = (number: number): string => `/staged?show=${show}&page=${number}`;
@@ -120,7 +125,7 @@ export function StagedScreen({ initial, initialProfiles }: Props): ReactNode {
       )}
       {groups.length === 0 && <NoWrites show={show} profiles={profiles} />}
       <div className="grid grid-cols-1 gap-3">
-        {groups.map((group) => (
+        {ordered.map((group) => (
           <WriteGroup key={group.key} group={group} picking={picking} />
         ))}
       </div>

@@ -3,6 +3,7 @@
 import { FlaskConical } from "lucide-react";
 import type { ReactNode } from "react";
 import { tryStaged } from "@/app/_actions/trials";
+import type { Step } from "@/lib/features/history/receipt";
 import type { TrialStatus, TrialView } from "@/lib/features/trials/read";
 import { useConsole } from "../live/console-provider";
 import { useLive } from "../live/queries";
@@ -14,15 +15,23 @@ import { ErrorNotice, Notice } from "../ui/notice";
 import { RelativeTime } from "../ui/time";
 import { TrialResult } from "./trial-result";
 
-function TrialBadge({ trial: { state, outdated, result, reason } }: { trial: TrialView }): ReactNode {
+function TrialBadge({ trial, steps }: { trial: TrialView; steps: Step[] }): ReactNode {
+  const { id, state, outdated, result, reason } = trial;
   if (outdated) return <Badge tone="warn">Outdated</Badge>;
-  if (result) return result.passed ? <Badge tone="good">Passed</Badge> : <Badge tone="danger">Failed</Badge>;
+  // The log keeps the verdict after retention has removed the report.
+  const passed =
+    result?.passed ??
+    steps.find(({ type, facts }) => type === "trial.finished" && facts.trial === id)?.facts.passed;
+  if (passed !== undefined)
+    return passed ? <Badge tone="good">Passed</Badge> : <Badge tone="danger">Failed</Badge>;
   if (reason) return <Badge tone="warn">No result</Badge>;
   return <Badge tone="info">{state === "queued" ? "Queued" : "Running"}</Badge>;
 }
 
 function Progress({ trial, status }: { trial: TrialView; status: TrialStatus }): ReactNode {
   const { host, taskCount } = status;
+  if (trial.state === "finished" && !trial.result)
+    return <Notice>Its report was removed by retention.</Notice>;
   if (trial.reason) return <Notice tone="warn">{trial.reason}</Notice>;
   if (trial.result) return <p className="font-medium">{trial.result.summary}.</p>;
   if (taskCount === null) return <p>The companion on {host.name} is not answering.</p>;
@@ -47,12 +56,20 @@ function Offer({ status: { obstacle, taskCount, host } }: { status: TrialStatus 
   );
 }
 
-export function TrialPanel({ id, initial }: { id: string; initial: TrialStatus }): ReactNode {
+export function TrialPanel({
+  id,
+  initial,
+  steps,
+}: {
+  id: string;
+  initial: TrialStatus;
+  steps: Step[];
+}): ReactNode {
   const status = useLive("trialStatus", initial, { id }) ?? initial;
   const { latest, underReview, failedBefore } = status;
   const trying = useAct(tryStaged);
   const mayTry = useConsole().may("secure");
-  if (!latest && !underReview) return null;
+  if (!latest && !(underReview && mayTry)) return null;
   const isUnderWay = latest && !latest.outdated && ["queued", "running"].includes(latest.state);
   const isOffered = underReview && !status.obstacle && status.taskCount !== null;
   // With no trial to show or to start, a panel would only push the diff down.
@@ -71,7 +88,7 @@ export function TrialPanel({ id, initial }: { id: string; initial: TrialStatus }
     <section aria-label="Canary trial" className="panel mt-5 grid grid-cols-1 gap-3 p-4">
       <div className="flex items-center gap-2">
         <h2 className="text-base font-semibold">Canary trial</h2>
-        {latest && <TrialBadge trial={latest} />}
+        {latest && <TrialBadge trial={latest} steps={steps} />}
         {mayTry && isOffered && !isUnderWay && (
           <Button size="small" className="ml-auto" disabled={trying.pending} onClick={() => trying.run(id)}>
             <FlaskConical aria-hidden />
@@ -103,7 +120,7 @@ export function TrialPanel({ id, initial }: { id: string; initial: TrialStatus }
             <Offer status={status} />
           </p>
         )}
-        {(isOffered || latest) && (
+        {underReview && (
           <p>A canary is not a sandbox: calls that the gate releases really run on {status.host.name}.</p>
         )}
       </div>

@@ -15,6 +15,8 @@ const COLOUR_RULES = ["color-contrast", "link-in-text-block"];
 
 interface Fixtures {
   demo: boolean;
+  /** A demo ignores it. */
+  databaseUrl: string;
   /** A real console on a database of its own. */
   site: TestConsole;
   agent: ApiClient;
@@ -36,8 +38,9 @@ async function watchPolicy(context: BrowserContext, violations: string[]) {
 
 export const test = base.extend<Fixtures>({
   demo: [false, { option: true }],
-  async site({ demo }, use) {
-    const site = await startConsole(demo ? { demo } : { databaseUrl: await createTestDatabase() });
+  databaseUrl: async ({ demo: _demo }, use) => use(await createTestDatabase()),
+  async site({ demo, databaseUrl }, use) {
+    const site = await startConsole(demo ? { demo } : { databaseUrl });
     await use(site);
     await site.stop();
   },
