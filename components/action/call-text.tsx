@@ -2,10 +2,14 @@
 
 import { useMemo, type ReactNode } from "react";
 import type { Finding } from "@/lib/core/risk/types";
+import { WholeFlags } from "../ui/whole-flags";
 import { toSegments } from "./segments";
 
 export const CODE_BLOCK =
   "rounded-lg bg-sunken px-3 py-2.5 text-[13px] leading-5 whitespace-pre-wrap [tab-size:4]";
+
+/** Beyond this, an element for each flag would slow the page. */
+const LONGEST_WITH_WHOLE_FLAGS = 4000;
 
 /** Never folded or cut: what no rule marked can still be what matters. */
 export function CallText({ display, findings }: { display: string; findings: Finding[] }): ReactNode {
@@ -17,6 +21,8 @@ export function CallText({ display, findings }: { display: string; findings: Fin
       ),
     [display, findings],
   );
+  const drawn = (text: string, key?: number): ReactNode =>
+    display.length > LONGEST_WITH_WHOLE_FLAGS ? text : <WholeFlags key={key} text={text} />;
   return (
     <pre dir="ltr" className={CODE_BLOCK}>
       {segments.map(({ text, risky }, index) =>
@@ -25,10 +31,10 @@ export function CallText({ display, findings }: { display: string; findings: Fin
             key={index}
             className="rounded-sm bg-danger-soft box-decoration-clone py-px font-semibold text-danger"
           >
-            {text}
+            {drawn(text)}
           </mark>
         ) : (
-          text
+          drawn(text, index)
         ),
       )}
     </pre>

@@ -8,6 +8,7 @@ import { useConsole } from "../live/console-provider";
 import { Button, buttonClass } from "../ui/button";
 import { plural } from "../ui/format";
 import { Section } from "../ui/page";
+import { WholeFlags } from "../ui/whole-flags";
 import { RotateSheet } from "./log-sheets";
 import { saveFile } from "./save-file";
 
@@ -32,7 +33,9 @@ function Part({
         {children && <div className="flex flex-wrap gap-2">{children}</div>}
       </div>
       {text && (
-        <code className="rounded-lg bg-sunken p-3 text-[13px] whitespace-pre-wrap select-all">{text}</code>
+        <code className="rounded-lg bg-sunken p-3 text-[13px] whitespace-pre-wrap select-all">
+          <WholeFlags text={text} />
+        </code>
       )}
     </li>
   );

@@ -3,6 +3,7 @@
 import { Check, Copy } from "lucide-react";
 import { useRef, useState, type ReactNode } from "react";
 import { Button } from "./button";
+import { WholeFlags } from "./whole-flags";
 
 export function CopyBox({ text }: { text: string }): ReactNode {
   const code = useRef<HTMLElement>(null);
@@ -20,7 +21,7 @@ export function CopyBox({ text }: { text: string }): ReactNode {
   return (
     <div className="grid gap-2">
       <code ref={code} className="rounded-lg bg-sunken p-3 text-[13px] select-all">
-        {text}
+        <WholeFlags text={text} />
       </code>
       <Button look="solid" onClick={copy}>
         {label === "Copy" ? <Copy aria-hidden /> : <Check aria-hidden />}
