@@ -2,8 +2,10 @@ import type { ReactNode } from "react";
 import { PERIOD_FIELDS } from "@/components/history/filter-fields";
 import { FilterForm } from "@/components/history/filter-form";
 import { HistoryHeader, type HistoryView } from "@/components/history/history-header";
+import { ErrorNotice } from "@/components/ui/notice";
 import type { Actor } from "@/lib/services/auth/actor";
-import { openHistory, shownOrExplained } from "./history-list";
+import { attempt } from "./attempt";
+import { openHistory } from "./history-list";
 import type { PageProps } from "./search-params";
 
 interface Summary<T> {
@@ -20,20 +22,18 @@ export async function periodPage<T extends { period: { from: string; to: string 
 ): Promise<ReactNode> {
   const path = `/history/${view}`;
   const { person, params } = await openHistory(path, props);
-  const answer = await shownOrExplained(read(person, params), (summary) => (
-    <>
-      <p className="mb-2 text-muted">
-        From {summary.period.from} to {summary.period.to}
-      </p>
-      <Show {...summary} />
-    </>
-  ));
+  const answer = await attempt(() => read(person, params));
   return (
     <>
       <HistoryHeader view={view} />
       <h2 className="mb-3 text-base font-semibold">{question}</h2>
-      <FilterForm path={path} params={params} fields={PERIOD_FIELDS} />
-      {answer}
+      <FilterForm
+        path={path}
+        params={params}
+        fields={PERIOD_FIELDS}
+        assumed={answer.ok ? answer.value.period : undefined}
+      />
+      {answer.ok ? <Show {...answer.value} /> : <ErrorNotice message={answer.message} />}
     </>
   );
 }

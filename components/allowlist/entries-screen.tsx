@@ -98,7 +98,7 @@ export function EntriesScreen({ initial }: { initial: AllowlistOverview }): Reac
           <FileFindings key={each.id} profile={each} />
         ))}
       </div>
-      <div className="mb-2 flex flex-wrap justify-between gap-x-6 empty:hidden">
+      <div className="mb-2 flex flex-wrap justify-between gap-x-6 gap-y-1.5 empty:hidden">
         {counts.all + counts.removed > 0 && (
           <Chips
             label="Status"

@@ -43,7 +43,7 @@ export function AllowForSession({ card }: { card: ActionCard }): ReactNode {
               )}
             </>
           ) : (
-            `Only this exact call, in this session, for ${GRANT_LIMITS.sessionHours} hours at most.`
+            `You can let this exact call run again without asking: in this session, for ${GRANT_LIMITS.sessionHours} hours at most.`
           )}
         </p>
         {offer.possible && (

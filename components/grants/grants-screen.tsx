@@ -14,6 +14,12 @@ import { Pager } from "../ui/pager";
 import { grantHref, GRANTS_PATH } from "./links";
 import { Standing, usesInWords } from "./standing";
 
+/** A grant that was given no name is named after its pattern, which need not be said twice. */
+function scopeBelowName({ name, scope }: { name: string; scope: string }): string {
+  const repeated = `${name} · `;
+  return scope.startsWith(repeated) ? scope.slice(repeated.length) : scope;
+}
+
 export function GrantsScreen({
   initial,
   filter,
@@ -62,7 +68,7 @@ export function GrantsScreen({
                 <Link href={grantHref(grant.id)} prefetch={false} className="link font-medium">
                   {grant.name}
                 </Link>
-                <p className="text-muted">{grant.scope}</p>
+                <p className="text-muted">{scopeBelowName(grant)}</p>
                 <p className="text-xs text-muted">
                   {grant.agent ?? "Every agent"} · {usesInWords(grant)} · made by {grant.createdBy}
                 </p>

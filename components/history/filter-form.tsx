@@ -59,6 +59,8 @@ interface Props {
   path: string;
   params: Params;
   fields: FilterField[];
+  /** What the page assumes where the address names no value. */
+  assumed?: Params;
   searchable?: boolean;
   /** Filters that the page shows in its own way. */
   shownElsewhere?: string[];
@@ -66,7 +68,15 @@ interface Props {
   children?: ReactNode;
 }
 
-function Filters({ path, params, fields, searchable, shownElsewhere = [], children }: Props): ReactNode {
+function Filters({
+  path,
+  params,
+  fields,
+  assumed,
+  searchable,
+  shownElsewhere = [],
+  children,
+}: Props): ReactNode {
   const router = useRouter();
   const [loading, startLoading] = useTransition();
   const inForce = fields.filter(({ name }) => params[name]).length;
@@ -105,7 +115,7 @@ function Filters({ path, params, fields, searchable, shownElsewhere = [], childr
         )}
       >
         {fields.map((field) => (
-          <Control key={field.name} field={field} value={params[field.name]} />
+          <Control key={field.name} field={field} value={params[field.name] ?? assumed?.[field.name]} />
         ))}
       </div>
       <div className="flex flex-wrap items-center gap-2">
