@@ -8,6 +8,7 @@ import { assessPosture } from "@/lib/core/hermes/posture/assess";
 import { setSkillDisabled } from "@/lib/core/hermes/posture/disabled-skills";
 import { readConfig } from "@/lib/core/hermes/posture/read-config";
 import { HOOK_AGENTS } from "@/lib/core/hooks/agents";
+import { isOurs } from "@/lib/core/hooks/entries";
 import { HookSettings } from "@/lib/core/hooks/settings";
 import { declaredName } from "@/lib/core/incidents/skill";
 import { mirroredContent } from "@/lib/core/mirror/content";
@@ -149,4 +150,8 @@ it("refuses YAML whose depth overflows the library's own parser", () => {
 it("reads a connector's error that has a mapping where a code belongs", () => {
   expect(saysNotFound({ status: { toString: 1 } })).toBe(false);
   expect(saysNotFound({ status: { toString: 1 }, code: 404 })).toBe(true);
+});
+
+it("leaves alone a hook that has a mapping where its command belongs", () => {
+  expect(isOurs({ command: { toString: 1 } })).toBe(false);
 });

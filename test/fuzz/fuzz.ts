@@ -22,7 +22,8 @@ export const TARGETS: Target[] = [
 
 export interface Report {
   refused: number;
-  slowest: { recipe: Recipe; milliseconds: number };
+  /** Several, the slowest first, since with fewer repeats an input can change its shape. */
+  slowest: { recipe: Recipe; milliseconds: number }[];
   /** The first fault, with its input made as plain as it can be. */
   fault?: { input: string; error: unknown };
 }
@@ -69,7 +70,7 @@ export async function fuzz(
   runs: number,
   { repeats = [1, 2, 70], mostMs }: Options = {},
 ): Promise<Report> {
-  const report: Report = { refused: 0, slowest: { recipe: () => "", milliseconds: 0 } };
+  const report: Report = { refused: 0, slowest: [] };
   let stopped = false;
   const property = fc.asyncProperty(mutated(target.samples, repeats), async (recipe) => {
     // Making a stopped input plainer would cost the whole wait at each step.
@@ -79,7 +80,9 @@ export async function fuzz(
       throw error;
     });
     if (!wasRead) report.refused++;
-    if (milliseconds > report.slowest.milliseconds) report.slowest = { recipe, milliseconds };
+    report.slowest = [...report.slowest, { recipe, milliseconds }]
+      .sort((a, b) => b.milliseconds - a.milliseconds)
+      .slice(0, 3);
   });
   const { counterexample, errorInstance } = await fc.check(property, { seed, numRuns: runs, unbiased: true });
   return counterexample ? { ...report, fault: { input: counterexample[0](), error: errorInstance } } : report;

@@ -45,7 +45,8 @@ const VALUES = [
   ],
   ...["2026-02-30", "off", "&a [*a]", "&a {a: *a}", "!!set {a}", ".nan"],
 ];
-const VALUE = /"(?:[^"\\\n]|\\.){0,500}"|\[[^[\]\n]{0,200}\]|\{[^{}\n]{0,200}\}|[\w.-]+/g;
+/** Apart, since a match of a list or a mapping would hide the values inside it. */
+const VALUE_SHAPES = [/"(?:[^"\\\n]|\\.){0,500}"|[\w.-]+/g, /\[[^[\]\n]{0,200}\]|\{[^{}\n]{0,200}\}/g];
 const LONGEST = 128 * 1024;
 
 interface Change {
@@ -71,7 +72,9 @@ function repeated(text: string, { times, scale }: Change): string {
 }
 
 const swapValue: Mutation = (text, _, { share, value }) => {
-  const found = [...text.matchAll(VALUE)].filter(({ 0: old, index }) => text[index + old.length] !== ":");
+  const found = VALUE_SHAPES.flatMap((shape) => [...text.matchAll(shape)]).filter(
+    ({ 0: old, index }) => text[index + old.length] !== ":",
+  );
   const old = found[Math.floor(share * found.length)];
   return old ? splice(text, old.index, old[0].length, value) : text;
 };

@@ -91,12 +91,13 @@ async function fuzzTarget(target: Target): Promise<void> {
     printError(fault.error);
     return fail(target, "fault", fault.input);
   }
-  const { recipe, milliseconds } = slowest;
-  const why = milliseconds > Math.min(slow, MEASURABLE_MS) && (await whySlow(target, recipe));
-  console.log(`${runs} inputs, ${refused} refused, slowest ${milliseconds.toFixed(0)} ms`);
-  if (!why) return;
-  console.log(`  ${why}`);
-  fail(target, "slow", recipe());
+  console.log(`${runs} inputs, ${refused} refused, slowest ${slowest[0]!.milliseconds.toFixed(0)} ms`);
+  for (const { recipe, milliseconds } of slowest) {
+    const why = milliseconds > Math.min(slow, MEASURABLE_MS) && (await whySlow(target, recipe));
+    if (!why) continue;
+    console.log(`  ${why}`);
+    return fail(target, "slow", recipe());
+  }
 }
 
 async function replayInput(target: Target, input: string): Promise<void> {

@@ -44,5 +44,6 @@ export function listAt(value: unknown, ...path: string[]): unknown[] {
 }
 
 export function isOurs(handler: unknown): boolean {
-  return String(fieldOf(handler, "command")).includes(`/${HOOK_SCRIPT}`);
+  const command = fieldOf(handler, "command");
+  return typeof command === "string" && command.includes(`/${HOOK_SCRIPT}`);
 }
