@@ -2,7 +2,7 @@ import { defineConfig } from "vitest/config";
 import { SHORT_LIVED_FLAGS } from "./test/node-flags.js";
 
 const CORE = ["lib/core/**/*.test.ts", "components/**/*.test.ts"];
-const FILES = ["lib/host/**/*.test.ts", "cli/commands/{check,review,sessions,skills,staged}*.test.ts"];
+const FILES = ["lib/host/**/*.test.ts", "cli/offline/*.test.ts"];
 
 export default defineConfig({
   resolve: { alias: { "@": import.meta.dirname } },

@@ -5,7 +5,7 @@ import { apiClient } from "@/test/api";
 import { shell } from "@/test/calls";
 import { startConsole } from "@/test/console";
 import { createTestDatabase } from "@/test/postgres";
-import { startPushService, type PushService } from "@/test/push-service";
+import { startPushService, type PushService } from "@/test/stand-ins/push-service";
 import { test as base, button, DESKTOP, expect, expectUsable, PHONE } from "./support/fixtures";
 
 const test = base.extend<{ service: PushService }>({

@@ -1,6 +1,6 @@
 import { shell } from "@/test/calls";
 import { startConsole } from "@/test/console";
-import { startProvider } from "@/test/oidc-provider";
+import { startProvider } from "@/test/stand-ins/oidc-provider";
 import { createTestDatabase } from "@/test/postgres";
 import { test as base, button, DESKTOP, expect, expectUsable, PHONE } from "./support/fixtures";
 

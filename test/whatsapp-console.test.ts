@@ -3,7 +3,7 @@ import { apiClient, type ApiClient } from "./api";
 import { shell } from "./calls";
 import { startConsole, type TestConsole } from "./console";
 import { createTestDatabase } from "./postgres";
-import { signed, startMeta, tapOn, words, type Meta } from "./whatsapp";
+import { signed, startMeta, tapOn, words, type Meta } from "./stand-ins/whatsapp";
 
 const NUMBER = "15550100001";
 let meta: Meta;

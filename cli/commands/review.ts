@@ -15,8 +15,8 @@ export function registerReview(program: Command): void {
         .default("laptop"),
     )
     .action(async (home: string, { json, baseline }: { json?: boolean; baseline: Baseline }) => {
-      const { isGrave, reviewHome } = await import("./review-home");
-      const { reviewJson, reviewText } = await import("./review-output");
+      const { isGrave, reviewHome } = await import("../offline/review-home");
+      const { reviewJson, reviewText } = await import("../offline/review-output");
       const profiles = reviewHome(home, baseline);
       process.stdout.write(`${json ? reviewJson(profiles) : reviewText(profiles)}\n`);
       if (profiles.some(({ findings }) => findings.some(isGrave))) process.exitCode = 1;

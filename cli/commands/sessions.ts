@@ -1,7 +1,7 @@
 import { pipeline } from "node:stream/promises";
 import type { Command } from "commander";
 import { HELP_GROUPS } from "./help-groups";
-import type { Flags } from "./sessions-audit";
+import type { Flags } from "../offline/sessions-audit";
 
 export function registerSessions(program: Command): void {
   const sessions = program
@@ -22,7 +22,7 @@ export function registerSessions(program: Command): void {
     .action(async (paths: string[], flags: Flags) => {
       // Little outlives a session, but over a long run V8 would let some 50 MiB of garbage stand.
       (await import("node:v8")).setFlagsFromString("--semi-space-growth-factor=1 --heap-growing-percent=30");
-      const { auditOutput } = await import("./sessions-audit");
+      const { auditOutput } = await import("../offline/sessions-audit");
       const output = auditOutput(paths, flags, (code) => (process.exitCode = code));
       await pipeline(output, process.stdout, { end: false });
     });

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { HELP_GROUPS } from "./help-groups";
 import { repeated } from "./repeated";
 import { registerSkillsEval } from "./skills-eval";
-import type { Flags } from "./skills-scan";
+import type { Flags } from "../offline/skills-scan";
 
 export function registerSkills(program: Command): void {
   const skills = program
@@ -22,7 +22,7 @@ export function registerSkills(program: Command): void {
     .option("--sbom <file>", "write the declared dependencies as CycloneDX 1.6")
     .option("--json", "print one JSON object")
     .action(async (folder: string, flags: Flags) => {
-      const { scanFolder } = await import("./skills-scan");
+      const { scanFolder } = await import("../offline/skills-scan");
       const { output, passed } = scanFolder(folder, flags);
       process.stdout.write(`${output}\n`);
       if (!passed) process.exitCode = 1;

@@ -3,7 +3,7 @@ import { db } from "@/lib/services/db/client";
 import { shell } from "@/test/calls";
 import { decide, everythingStored, heldAction, newActor, outcomeOf, withGate } from "@/test/gate";
 import { flushOutbox } from "@/test/outbox";
-import { startPushService, type PushService } from "@/test/push-service";
+import { startPushService, type PushService } from "@/test/stand-ins/push-service";
 import { proposeAction } from "../../gate/propose";
 import { readReceipt } from "../../history/receipt";
 import type { Message } from "../channel";

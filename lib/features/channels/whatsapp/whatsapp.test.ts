@@ -6,7 +6,15 @@ import { setConnectors, startBrokerage, type Brokerage } from "@/test/brokerage"
 import { shell, tool } from "@/test/calls";
 import * as gate from "@/test/gate";
 import { flushOutbox } from "@/test/outbox";
-import { APPROVED_TEMPLATES, signed, startMeta, tapOn, webhookOf, words, type Meta } from "@/test/whatsapp";
+import {
+  APPROVED_TEMPLATES,
+  signed,
+  startMeta,
+  tapOn,
+  webhookOf,
+  words,
+  type Meta,
+} from "@/test/stand-ins/whatsapp";
 import { claimAction } from "../../gate/claim";
 import { decideAction } from "../../gate/decide";
 import { proposeAction } from "../../gate/propose";

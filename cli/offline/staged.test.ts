@@ -1,7 +1,7 @@
 import { Command } from "commander";
 import { afterEach, describe, expect, it, vi } from "vitest";
 import { NOTES, ScratchProfile, skillText } from "@/lib/host/staged/read-previews.test-helper";
-import { registerStaged } from "./staged";
+import { registerStaged } from "../commands/staged";
 
 const TOKEN = ["ghp", "Zq8rT2vLm4Xc7Bn1Kd5Hs9Wf3Yj6Pa0GuEoI"].join("_");
 const BODY = skillText("Call back within 2 days.\n");

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { Command } from "commander";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import type { Finding } from "@/lib/core/risk/types";
-import { registerReview } from "./review";
+import { registerReview } from "../commands/review";
 
 const CAREFUL = "approvals: {mode: manual}\nskills: {write_approval: true}\nmemory: {write_approval: true}\n";
 
