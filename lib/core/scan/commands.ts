@@ -1,5 +1,5 @@
 import { judgeCode } from "../risk/code";
-import type { Hit, Judgement, Place } from "../risk/judgement";
+import { type Hit, type Judgement, type Place, UNFINISHED_RULE } from "../risk/judgement";
 import { judgeScript } from "../risk/script";
 import { HOLD_SCORE, type Severity } from "../risk/types";
 import { wordSet } from "../text/words";
@@ -28,7 +28,7 @@ function judge(text: string, language: Language): Judgement {
 
 /** An example meets the gate again when it is run. What is inside a script never does, so it ranks higher. */
 function severityOf({ rule, score, floor }: Hit, isScript: boolean, hasSecrets: boolean): Severity {
-  if (floor) return "critical";
+  if (floor) return rule === UNFINISHED_RULE ? "high" : "critical";
   if (isScript) return score >= 7 ? "high" : "medium";
   if (NEVER_ROUTINE.has(rule) || (hasSecrets && SENDS.has(rule))) return "high";
   return score >= 8 ? "medium" : "low";
@@ -38,7 +38,9 @@ function severityOf({ rule, score, floor }: Hit, isScript: boolean, hasSecrets: 
 function* report(judgement: Judgement, text: string, offset: number, isScript: boolean): Iterable<Sighting> {
   const hasSecrets = judgement.hits.some(({ rule }) => READS_SECRETS.has(rule));
   for (const hit of judgement.hits) {
-    const isUnclear = NOT_FOLLOWED.has(hit.rule);
+    // Or padding would carry a step past the scan.
+    const wasCutShort = hit.rule === UNFINISHED_RULE && hit.floor === true;
+    const isUnclear = NOT_FOLLOWED.has(hit.rule) && !wasCutShort;
     if (hit.score < HOLD_SCORE || (isUnclear && !isScript)) continue;
     const [start = 0, end = 0] = hit.range ?? [];
     yield {
