@@ -192,6 +192,14 @@ describe("a call that the plugin has had released", () => {
     });
   });
 
+  it("fails, and is not done, if its outcome is that refusal", async () => {
+    const id = await releasedByPlugin(CUT, "mcp__staging__set_price");
+    const outcome = { status: "ok", result: { result: (await call("set_price", CUT)).text } };
+    expect(await settleAction(agent, id, outcome)).toMatchObject({ state: "failed" });
+    // An adapter sends an outcome again if it got no answer.
+    expect(await settleAction(agent, id, outcome)).toMatchObject({ state: "failed" });
+  });
+
   it("is sent beside the same call to another server", async () => {
     await releasedByPlugin(RISE, "mcp__staging__set_price");
     await releasedByPlugin(RISE);

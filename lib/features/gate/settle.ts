@@ -1,5 +1,6 @@
 import { outcomeSchema, type Outcome, type WireAction } from "@/lib/core/api/actions";
 import { canBeDispatched } from "@/lib/core/connectors/names";
+import { resultValue } from "@/lib/core/connectors/results";
 import { nextState } from "@/lib/core/gate/lifecycle";
 import { DEFAULT_POLICY } from "@/lib/core/policy";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
@@ -73,6 +74,13 @@ async function settle(
   if (unread) await attempt(await readBack(unread, outcome.result));
 }
 
+/** The MCP endpoint's refusal to send a call is an ordinary result, so an adapter reports it as a success. */
+function repeatsRefusal({ discrepancy }: Action, result: unknown): boolean {
+  if (discrepancy === null) return false;
+  const told = resultValue(result);
+  return typeof told === "string" && told.includes(discrepancy);
+}
+
 /** Changes nothing, and returns what is to be read back, if the action can be undone and that has not been done. */
 async function applyOutcome(
   actor: Actor,
@@ -82,7 +90,7 @@ async function applyOutcome(
 ): Promise<Prospect | Refusal | undefined> {
   const { tx, action } = locked;
   const { state } = action;
-  const via = status === "ok" ? "settled" : "failed";
+  const via = status === "ok" && !repeatsRefusal(action, result) ? "settled" : "failed";
   if (state === via || state === "reversing" || state === "undone") return undefined;
   if (!nextState(state, via)) {
     if (!NEVER_RELEASED.has(state))
