@@ -155,3 +155,12 @@ it("reads a connector's error that has a mapping where a code belongs", () => {
 it("leaves alone a hook that has a mapping where its command belongs", () => {
   expect(isOurs({ command: { toString: 1 } })).toBe(false);
 });
+
+it.each(["!!set {a}", "!!omap [mode: off]", "%YAML 1.1\n---\nagents: !!set {sales}"])(
+  "refuses the policy %j, which would read as empty",
+  (text) =>
+    expect(parsePolicy(text)).toMatchObject({
+      ok: false,
+      errors: [{ message: expect.stringContaining("YAML tag") }],
+    }),
+);

@@ -75,7 +75,8 @@ async function whySlow(target: Target, recipe: Recipe): Promise<string | undefin
   const [quarter, half, whole] = times as [number, number, number];
   if (whole > slow) return `TOO SLOW: ${whole.toFixed(0)} ms`;
   // What is quadratic and quick at this size can take minutes at the size that a request may have.
-  if (whole > MEASURABLE_MS && whole > half * STEEP && half > quarter * STEEP)
+  // Times of a few milliseconds are noise, and a leap from them means that the smaller inputs were refused early.
+  if (whole > MEASURABLE_MS && half > MEASURABLE_MS / 10 && whole > half * STEEP && half > quarter * STEEP)
     return `NOT LINEAR: ${times.map(Math.round).join(", ")} ms as its repeats double`;
   return undefined;
 }

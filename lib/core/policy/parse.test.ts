@@ -127,7 +127,7 @@ describe("a policy with errors", () => {
     ["tools:\n  - match: a\n    score: 'args.x +'\n", /^3: tools\[0\].score cannot be used/],
     ["tools:\n  - match: a\n    title: '{result.id}'\n", /^3: .*result/],
     ["tools:\n  - match: a\n    inspect: { call: x }\n", /^3: tools\[0\].inspect.connector is missing/],
-    ["deny: !!js/function x", /not valid YAML/],
+    ["deny: !!js/function x", /reads as a YAML tag/],
     ["tools: &a [*a]", /inside the value that it stands for/],
     [bomb.join("\n"), /aliases/],
     [`deny: ${"[".repeat(50_000)}`, /nested too deeply|not valid YAML/],

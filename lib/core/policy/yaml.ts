@@ -57,6 +57,8 @@ const STAR_HINT = "A value that starts with * must be in quotes.";
 function explain(error: YAMLError, text: string, what: string): string {
   if (error.code === "MULTIPLE_DOCS") return `A ${what} is one YAML document. Remove the second one's ---.`;
   if (error.code === "DUPLICATE_KEY") return "This key appears twice. Keep one.";
+  if (error.code === "TAG_RESOLVE_FAILED")
+    return "This reads as a YAML tag, which cannot be used here. A value that starts with ! must be in quotes.";
   if (error.code === "RESOURCE_EXHAUSTION") return "This is nested too deeply.";
   if (text.slice(error.pos[0] - 1, error.pos[0] + 1) === "${")
     return "Inside {…} or […], a value with a ${VARIABLE} must be in quotes.";
@@ -99,6 +101,8 @@ export function parseYaml(text: string, lineCounter?: LineCounter): Document.Par
   return parseDocument(text, {
     schema: "core",
     merge: true,
+    // Or !!set and !!omap would give objects that pass for empty mappings.
+    resolveKnownTags: false,
     prettyErrors: false,
     // Its warnings would quote the text on standard error.
     logLevel: "error",
