@@ -40,9 +40,10 @@ export async function readAction(actor: Actor, id: string, wait: Wait = { second
 
 /** The agent's silence is counted from the end of its poll, and only once it has long-polled. */
 async function notePoll(agentId: string, id: string, seconds: number): Promise<void> {
+  // Compared as text, so that the plan cannot prefer the agent's or the state's index to the id's.
   await gateDb.$queryRaw`
     UPDATE "Action" SET "polledUntil" = now() + make_interval(secs => ${seconds}::float8)
-    WHERE id = ${id}::uuid AND "agentId" = ${agentId}::uuid AND state = 'held' AND kind = 'tool_call'
+    WHERE id = ${id}::uuid AND "agentId"::text = ${agentId} AND state::text = 'held' AND kind = 'tool_call'
       AND (${seconds}::float8 > 0 OR "polledUntil" IS NOT NULL)`;
 }
 

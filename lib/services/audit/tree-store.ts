@@ -19,8 +19,10 @@ export function hashAtLevel(packed: Uint8Array | undefined, level: number): Hash
 /** One statement, which reads a row for each subtree. What it returns is the database's word only. */
 async function readSubtrees(tx: Tx, log: number, groups: Subtree[][]): Promise<Hash[][]> {
   const indexes = [...new Set(groups.flat().map(({ last }) => last))];
+  // With `= ANY`, a plan made while the log was short reads all of it.
   const rows = await tx.$queryRaw<{ index: bigint; hashes: Uint8Array }[]>`
-    SELECT index, hashes FROM "AuditLeaf" WHERE log = ${log} AND index = ANY(${indexes}::bigint[])`;
+    SELECT leaf.* FROM unnest(${indexes}::bigint[]) AS wanted,
+      LATERAL (SELECT index, hashes FROM "AuditLeaf" WHERE log = ${log} AND index = wanted LIMIT 1) leaf`;
   const byIndex = new Map(rows.map(({ index, hashes }) => [Number(index), hashes]));
   return groups.map((group) => group.map(({ last, level }) => hashAtLevel(byIndex.get(last), level)));
 }

@@ -6,7 +6,7 @@ import { config } from "../config";
 import { logFault } from "../log";
 import { singleton, takeSingleton } from "../singleton";
 import { inBatches, type RunStatement } from "./batches";
-import { Prisma, PrismaClient } from "./generated/client";
+import { type Prisma, PrismaClient } from "./generated/client";
 import { listenOn } from "./signals";
 
 export type Tx = Prisma.TransactionClient;
@@ -22,9 +22,11 @@ const PATIENCE_MS = 15_000;
 
 /**
  * The gate's statements find rows by key, so each is planned once. Without the ban on scans, a plan made while a
- * table was small would read all of it for each call, until the next ANALYZE. The ban's cost would set off the JIT.
+ * table was small would read all of it for each call, until the next ANALYZE. The ban on sorts lets a statement choose
+ * its index with ORDER BY. Their cost would set off the JIT.
  */
-const PLAN_ONCE = "SET plan_cache_mode = force_generic_plan; SET enable_seqscan = off; SET jit = off";
+const PLAN_ONCE =
+  "SET plan_cache_mode = force_generic_plan; SET enable_seqscan = off; SET enable_sort = off; SET jit = off";
 
 interface PoolShape {
   max: number;
@@ -68,7 +70,7 @@ function connect(): Connection {
     transactionOptions: { maxWait: PATIENCE_MS, timeout: PATIENCE_MS },
   });
   const runForGate: RunStatement = oneSession
-    ? (statement) => pools[0]!.query(statement)
+    ? ({ text, values }) => pools[0]!.query(text, values)
     : inBatches(pools[1]!);
   return { pools, prisma, runForGate };
 }
@@ -82,18 +84,25 @@ export interface RawSql {
   $queryRaw<Rows>(strings: TemplateStringsArray, ...values: unknown[]): Promise<Rows>;
 }
 
-const statementNames = new WeakMap<TemplateStringsArray, string>();
+const statements = new WeakMap<TemplateStringsArray, { text: string; name: string }>();
+
+function statementOf(strings: TemplateStringsArray): { text: string; name: string } {
+  let statement = statements.get(strings);
+  if (!statement) {
+    const text = strings.reduce((before, part, index) => `${before}$${index}${part}`);
+    statements.set(strings, (statement = { text, name: hash("sha1", text) }));
+  }
+  return statement;
+}
 
 /**
- * For the few statements that every tool call waits on, each its own transaction and always the same text. They go
- * straight to the driver, on connections that pages and exports cannot use up.
+ * For the few statements that every tool call waits on, each its own transaction, with plain values and no nested SQL.
+ * They go straight to the driver, on connections that pages and exports cannot use up.
  */
 export const gateDb: RawSql = {
-  async $queryRaw<Rows>(strings: TemplateStringsArray, ...parts: unknown[]): Promise<Rows> {
-    const { pools, runForGate } = singleton("db", connect);
-    const { text, values } = Prisma.sql(strings, ...parts);
-    if (pools.length > 1 && !statementNames.has(strings)) statementNames.set(strings, hash("sha1", text));
-    return (await runForGate({ text, values, name: statementNames.get(strings) })).rows as Rows;
+  async $queryRaw<Rows>(strings: TemplateStringsArray, ...values: unknown[]): Promise<Rows> {
+    const { text, name } = statementOf(strings);
+    return (await singleton("db", connect).runForGate({ text, name, values })).rows as Rows;
   },
 };
 

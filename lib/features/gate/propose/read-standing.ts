@@ -31,6 +31,9 @@ interface Counts {
 /**
  * One statement, which also counts the call. It alone commits without waiting for the disk: a counter locked
  * through a flush would cap an agent at one call per flush, and a crash loses only a moment's count.
+ *
+ * The lookups of `earlier` and `rejections` ask for an order that only the right index has. On a small table the
+ * planner finds the agent's or the state's index as cheap, and that plan would then read their whole past for each call.
  */
 export async function readStanding(
   agent: AgentActor,
@@ -44,7 +47,8 @@ export async function readStanding(
         i."frozenAt" IS NULL AND a."frozenAt" IS NOT NULL AS "frozenAlone",
         EXISTS (SELECT FROM "Token" WHERE id = ${agent.tokenId}::uuid AND "revokedAt" IS NULL) AS "tokenLive",
         (SELECT jsonb_build_object('id', id, 'requestDigest', "requestDigest") FROM "Action"
-          WHERE "agentId" = ${agent.id}::uuid AND "idempotencyKey" = ${call.idempotencyKey}) AS earlier
+          WHERE "agentId" = ${agent.id}::uuid AND "idempotencyKey" BETWEEN ${call.idempotencyKey} AND ${call.idempotencyKey}
+          ORDER BY "idempotencyKey" LIMIT 1) AS earlier
       FROM "Instance" i, "Agent" a WHERE a.id = ${agent.id}::uuid
     ), counted AS (
       INSERT INTO "RateWindow" AS w ("agentId", "startedAt", calls, changes)
@@ -59,8 +63,8 @@ export async function readStanding(
     SELECT gate.*, counted.*, set_config('synchronous_commit', 'off', true),
       (SELECT coalesce(jsonb_agg(jsonb_build_object('id', a.id, 'identical', a.digest = ${call.digest},
           'subjects', a.subjects, 'headline', a.headline, 'by', p.name, 'reason', a.reason) ORDER BY a."dueAt" DESC), '[]')
-        FROM "Action" a JOIN "Person" p ON p.id = a."deciderId"
-        WHERE a.state = 'rejected' AND a."dueAt" > now() AND a."agentId" = ${agent.id}::uuid) AS rejections,
+        FROM (SELECT * FROM "Action" WHERE state = 'rejected' AND "dueAt" > now() ORDER BY "dueAt" OFFSET 0) a
+        JOIN "Person" p ON p.id = a."deciderId" WHERE a."agentId" = ${agent.id}::uuid) AS rejections,
       ${isChange}::boolean AND coalesce((SELECT state IN ('released', 'unknown') FROM "Action"
         WHERE digest = ${call.digest} AND "createdAt" > now() - interval '1 day'
           AND state IN ('released', 'unknown', 'settled', 'failed')
