@@ -13,6 +13,7 @@ import { HookSettings } from "@/lib/core/hooks/settings";
 import { declaredName } from "@/lib/core/incidents/skill";
 import { mirroredContent } from "@/lib/core/mirror/content";
 import { DEFAULT_POLICY } from "@/lib/core/policy";
+import { prependEntry } from "@/lib/core/policy/amend";
 import { parsePolicy } from "@/lib/core/policy/parse";
 import { assess } from "@/lib/core/risk/assess";
 import { Scanner } from "@/lib/core/risk/code/scan";
@@ -164,3 +165,9 @@ it.each(["!!set {a}", "!!omap [mode: off]", "%YAML 1.1\n---\nagents: !!set {sale
       errors: [{ message: expect.stringContaining("YAML tag") }],
     }),
 );
+
+it("amends a policy whose lines end in a lone CR", () => {
+  expect(prependEntry("# Ours\rmode: manual\rdeny:\r  - a\r", "deny", "b")).toMatch(
+    /^# Ours\nmode: manual\ndeny:\n {2}- "?b"?\n {2}- a\n$/,
+  );
+});

@@ -4,7 +4,7 @@ import { Refusal } from "../refusal";
 import { applyEdits, type Edit } from "../text/edits";
 import { escapeGlob } from "./glob";
 import { parsePolicy } from "./parse";
-import { parseYaml, readYaml } from "./yaml";
+import { parsableText, parseYaml, readYaml } from "./yaml";
 
 type Entry = Record<string, unknown>;
 type ListKey = "tools" | "boundaries" | "quarantined_skills";
@@ -59,7 +59,7 @@ function dataOf(text: string): unknown {
 }
 
 /**
- * Changes a policy in place. The edits touch no other byte; where they would not give the same data as
+ * Changes a policy in place. The edits touch no other byte but a lone CR; where they would not give the same data as
  * `change` does, as with an unusual layout, the document is written out again, with its comments.
  */
 function amend(
@@ -68,7 +68,7 @@ function amend(
   change: (document: Document) => void,
 ): string {
   const bom = text.startsWith("\uFEFF") ? "\uFEFF" : "";
-  const body = text.slice(bom.length);
+  const body = parsableText(text);
   const document: Document = parseYaml(body);
   const edited = applyEdits(body, plan(body, document));
   if (!isMap(document.contents)) document.contents = document.createNode({});

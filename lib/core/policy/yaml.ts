@@ -96,6 +96,11 @@ function findFaults(document: Document, report: (offset: number, message: string
   });
 }
 
+/** Without a BOM, and with a lone CR as a line's end, which the library does not take it for. */
+export function parsableText(text: string): string {
+  return text.replace(/^\uFEFF/, "").replace(/\r(?!\n)/g, "\n");
+}
+
 /** The core schema, whatever a %YAML line says, so that `off` is always a word. */
 export function parseYaml(text: string, lineCounter?: LineCounter): Document.Parsed {
   return parseDocument(text, {
@@ -122,7 +127,7 @@ export function readYaml(text: string, firstLine = 1, what = "policy"): Source |
   const lineAt = (offset: number): number =>
     Math.max(1, lines.linePos(Math.min(offset, text.trimEnd().length)).line) + firstLine - 1;
   try {
-    const document = parseYaml(text.replace(/^\uFEFF/, "").replace(/\r(?!\n)/g, "\n"), lines);
+    const document = parseYaml(parsableText(text), lines);
     const errors = [...document.errors, ...document.warnings]
       .slice(0, MAX_ERRORS)
       .map((error) => ({ line: lineAt(error.pos[0]), message: explain(error, text, what) }));
