@@ -1,16 +1,17 @@
-import { entryFor, type Policy, type ToolRule } from "../policy";
+import { entryFor, type Policy } from "../policy";
 import { oneLine } from "../text/escape";
 import { plainLine } from "../text/inert";
 import { maskText } from "../text/mask";
 import { countOf } from "../text/words";
-import { show, type Shown } from "./display";
+import { show } from "./display";
 import { toFindings, worstFirst } from "./findings";
 import { boundaryHits, denyHits } from "./forbidden";
 import { UNFINISHED_RULE } from "./judgement";
-import { filledIn, inspectionHits, inspectSubject, POLICY_ERROR_RULE, policyHit } from "./policy-entry";
+import { filledIn, inspectionHits, POLICY_ERROR_RULE, policyHit } from "./policy-entry";
 import { probeHits } from "./probe";
 import { quarantineHits } from "./quarantine";
 import { showRecord } from "./record";
+import { subjectsOf } from "./subjects";
 import { judgeTool } from "./tools";
 import { CLAIM_ARGUMENTS } from "./tools/business/headlines";
 import { changeHeadline, changeNote } from "./tools/business/record-headlines";
@@ -18,22 +19,6 @@ import { type ToolJudgement, UNKNOWN_TOOL_RULE } from "./tools/judgement";
 import { type Assessment, type Call, HOLD_SCORE, type Surroundings, type ToolArgs } from "./types";
 
 const MAX_HEADLINE = 160;
-
-function subjectsOf(
-  tool: string,
-  judged: ToolJudgement,
-  entry: ToolRule | undefined,
-  shown: Shown,
-): string[] {
-  const paths = judged.changedPaths ?? [];
-  const record = entry && inspectSubject(entry, shown.maskedArgs);
-  const programs = judged.script?.judgement.programs ?? [];
-  let subjects = [`tool:${tool}`];
-  if (paths.length > 0) subjects = paths.map((path) => `path:${path}`);
-  else if (record) subjects = [record];
-  else if (programs.length > 0) subjects = programs.map((program) => `program:${program}`);
-  return [...new Set(subjects)].map(maskText);
-}
 
 function claimIn(maskedArgs: ToolArgs): string | undefined {
   const claim = CLAIM_ARGUMENTS.map((name) => maskedArgs[name]).find(
@@ -107,7 +92,7 @@ function assessOrThrow(call: Call, policy: Policy, surroundings: Surroundings): 
     display: shown.display,
     maskedArgs,
     hidesText: shown.hidesText,
-    subjects: subjectsOf(tool, shipped, entry, shown),
+    subjects: subjectsOf(call, shipped, entry, maskedArgs).map(maskText),
     reviewable:
       shipped.reviewable === true && !own && !isBlocked && !hits.some(({ selfChange }) => selfChange),
     unknownTool: hits.some(({ rule }) => rule === UNKNOWN_TOOL_RULE),

@@ -7,9 +7,7 @@ import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { assess } from "@/lib/core/risk/assess";
 import { isBrowserTool } from "@/lib/core/risk/tools/browser";
 import type { ToolArgs } from "@/lib/core/risk/types";
-import { maskText } from "@/lib/core/text/mask";
-import { readableResult } from "@/lib/core/gate/result";
-import { recordEvent } from "@/lib/services/audit/record";
+import { keptResult } from "@/lib/core/gate/result";
 import { requireAgent, type Actor } from "@/lib/services/auth/actor";
 import type { Action } from "@/lib/services/db/generated/client";
 import { canBeStaged, noteStaging } from "../staged/origin";
@@ -17,10 +15,10 @@ import { notUndoable, prospectOf, type Prospect } from "../undo/kept";
 import { openWindow, readBack, type ReadBack } from "../undo/window";
 import { followPage } from "./browser-page";
 import { looseDigest } from "./digests";
+import { noteDiscrepancy } from "./discrepancy";
 import { endUnlocked, isOwnCall, move, withAction, type Locked } from "./transition";
 import { glimpse, noSuchAction, toWire, wireAction, type Glimpse } from "./wire";
 
-const KEPT_CHARACTERS = 4000;
 const OTHER_ARGUMENTS = "It ran with other arguments than those that the snapshot was taken for.";
 const TOO_LATE = "Its outcome came too late to tell its changes from later ones.";
 const NEVER_RELEASED = new Set(["held", "blocked", "approved", "rejected", "expired", "cancelled"]);
@@ -31,7 +29,7 @@ export async function settleAction(agent: Actor, id: string, input: unknown): Pr
   const seen = await glimpse(id);
   if (!isOwnCall(agent, seen.action)) throw noSuchAction();
   if (endsPlainly(seen, outcome)) {
-    const how = { actor: agent, content: keptOf(seen.action, outcome.result) };
+    const how = { actor: agent, content: keptResult(seen.action, outcome.result) };
     const changes = await endUnlocked(seen, outcome.status === "ok" ? "settled" : "failed", how);
     if (changes) return toWire({ ...seen.action, ...changes }, seen.shown);
   }
@@ -46,10 +44,6 @@ function endsPlainly({ action, now }: Glimpse, { args }: Outcome): boolean {
   const isWatched = isBrowserTool(tool) || canBeStaged(tool) || (undoExtent ?? "none") !== "none";
   // A connector's tool may be dispatched at any moment, which only the lock would show.
   return isRunning && !isWatched && args === undefined && !canBeDispatched(tool);
-}
-
-function keptOf({ keepsResult }: Action, result: unknown): object | undefined {
-  return keepsResult && result !== undefined ? { result: excerpt(result) } : undefined;
 }
 
 /** Settles a call that the console sent itself, from the connector's reply or from reading back. */
@@ -102,7 +96,7 @@ async function applyOutcome(
   const ended = differed && action.sealedUndo ? notUndoable(OTHER_ARGUMENTS) : read;
   if (action.sealedUndo && !ended) return prospectOf(action);
 
-  await move(locked, via, { actor, content: keptOf(action, result) });
+  await move(locked, via, { actor, content: keptResult(action, result) });
   if (ended) await openWindow(locked, ended);
   else if (action.undoExtent && action.undoExtent !== "none") await openWindow(locked, notUndoable(TOO_LATE));
   await followPage(tx, action, args ?? {}, result);
@@ -112,36 +106,6 @@ async function applyOutcome(
   return undefined;
 }
 
-const DISCREPANCIES = {
-  ran_unreleased: "reports an outcome, though it was never released. It may have run.",
-  arguments_differed: "ran it with arguments other than those released.",
-};
-
-/** The state stays what the gate decided, and the action says beside it what the agent reported. */
-async function noteDiscrepancy(
-  agent: Actor,
-  { tx, action }: Locked,
-  kind: keyof typeof DISCREPANCIES,
-  content: object,
-): Promise<void> {
-  const told = DISCREPANCIES[kind];
-  await tx.action.updateMany({ where: { id: action.id }, data: { discrepancy: `The agent ${told}` } });
-  await recordEvent(tx, {
-    type: `action.${kind}`,
-    actor: agent,
-    actionId: action.id,
-    facts: { state: action.state },
-    content,
-    alert: { key: `${kind} ${action.id}`, message: `“${action.headline}”: ${agent.name} ${told}` },
-  });
-}
-
 function maskedCall(tool: string, args: ToolArgs): string {
   return assess({ tool, args }, DEFAULT_POLICY).display;
-}
-
-/** Masked before it is cut, or the cut could leave half of a secret that no longer looks like one. */
-function excerpt(result: unknown): string {
-  const masked = maskText(readableResult(result));
-  return masked.length > KEPT_CHARACTERS ? `${masked.slice(0, KEPT_CHARACTERS).toWellFormed()}…` : masked;
 }

@@ -2,6 +2,7 @@ import type { Proposal, WireAction } from "@/lib/core/api/actions";
 import type { Cause } from "@/lib/core/conduct/lapses";
 import { FIRST_STATE } from "@/lib/core/gate/lifecycle";
 import type { Ruling } from "@/lib/core/gate/order";
+import { keepsResult } from "@/lib/core/gate/result";
 import { TIMES } from "@/lib/core/limits";
 import type { Assessment } from "@/lib/core/risk/types";
 import { inertLine } from "@/lib/core/text/inert";
@@ -108,7 +109,7 @@ export async function insertAction(
       SELECT ${id}::uuid, 'tool_call', ${FIRST_STATE[verdict]}::"State", ${verdict}::"Verdict", ${score}::int, ${rule},
         ${headline}, ${tool}, ${agent.id}::uuid, ${session}, "policyVersion",
         ${digest}, ${looseDigest(proposal.args)}, ${judged.idempotencyKey}, ${judged.requestDigest},
-        ${held ? assessment.subjects : []}::text[], ${!assessment.readOnly && !assessment.hidesText}::boolean, ${sealedArgs}::bytea,
+        ${held ? assessment.subjects : []}::text[], ${keepsResult(assessment)}::boolean, ${sealedArgs}::bytea,
         ${decider}::"DeciderKind", ${model ?? null}, ${ruling.reason ?? null}, ${ruling.retryAfter ?? null}::int,
         ${ruling.rejectionId ?? null}::uuid, ${event.length}::int, now(),
         now() + make_interval(secs => ${holdSeconds}::float8), now() + make_interval(secs => ${dueSeconds}::float8),
