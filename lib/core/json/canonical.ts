@@ -1,4 +1,5 @@
 import { LIMITS } from "../limits";
+import { parseJson } from "./parse";
 import { isRecord } from "./values";
 
 /** One spelling for one value: keys sorted, no spaces, as in RFC 8785. */
@@ -12,38 +13,47 @@ export function canonicalJson(value: unknown): string {
   return `{${members.join(",")}}`;
 }
 
-/**
- * Equal for arguments that differ only as an agent's type coercion makes them differ: "5" and 5, "True" and
- * true, JSON in a string and its value, one item and a list of it, null and absent.
- */
-export function looseJson(value: unknown): string {
-  return canonicalJson(loosen(value, 0));
+/** Which differences are evened out, besides JSON in a string and its value, and one item and a list of it. */
+interface Looseness {
+  /** "5" and 5, "True" and true. This also makes "005" and "5" the same. */
+  types: boolean;
+  /** Null and absent. */
+  nulls: boolean;
 }
 
-function loosen(value: unknown, depth: number): unknown {
+/** Equal for values that may be one value before and after an agent's type coercion. It does not prove that they are. */
+export function looseJson(value: unknown, looseness: Looseness = { types: true, nulls: true }): string {
+  return canonicalJson(loosen(value, looseness, 0));
+}
+
+function loosen(value: unknown, looseness: Looseness, depth: number): unknown {
   if (depth > LIMITS.nesting) return "…";
+  const inner = (member: unknown): unknown => loosen(member, looseness, depth + 1);
   if (typeof value === "string") {
-    const coerced = coerce(value);
-    return typeof coerced === "string" ? coerced : loosen(coerced, depth + 1);
+    const coerced = coerceText(value);
+    return typeof coerced === "object" && coerced !== null
+      ? inner(coerced)
+      : looseness.types
+        ? coerced
+        : value;
   }
-  if (Array.isArray(value)) {
-    return value.length === 1 ? loosen(value[0], depth + 1) : value.map((item) => loosen(item, depth + 1));
-  }
+  if (Array.isArray(value)) return value.length === 1 ? inner(value[0]) : value.map(inner);
   if (!isRecord(value)) return value;
-  const members = Object.entries(value).map(([key, member]) => [key, loosen(member, depth + 1)] as const);
-  return Object.fromEntries(members.filter(([, member]) => member !== null));
+  const members = Object.entries(value).map(([key, member]) => [key, inner(member)] as const);
+  return Object.fromEntries(members.filter(([, member]) => member !== null || !looseness.nulls));
 }
 
-function coerce(text: string): unknown {
+/** The number, boolean, null, list or object that a text spells, or else the text. */
+export function coerceText(text: string): unknown {
   const trimmed = text.trim();
   if (/^(true|false|null)$/i.test(trimmed)) return JSON.parse(trimmed.toLowerCase());
-  if (/^[+-]?[\d.]/.test(trimmed)) {
+  if (/^[+-]?[\d.][\d.eE+-]*$/.test(trimmed)) {
     const number = Number(trimmed);
     return Math.abs(number) <= Number.MAX_SAFE_INTEGER ? number : text;
   }
   if (!/^[[{]/.test(trimmed)) return text;
   try {
-    return JSON.parse(trimmed);
+    return parseJson(trimmed);
   } catch {
     return text;
   }

@@ -13,7 +13,7 @@ export async function revealArguments(actor: Actor, id: string): Promise<{ name:
   return withAction(id, async ({ tx, action }) => {
     const notTheirs = whyNotTheirs(actor, action);
     if (notTheirs) return notTheirs;
-    if (!action.sealedArgs)
+    if (action.state !== "held" || !action.sealedArgs)
       return new Refusal("conflict", "Masked text is kept only while an action waits for a decision.");
     await recordEvent(tx, { type: "action.revealed", actor, actionId: id });
     return Object.entries(unsealJson<ToolArgs>(action.sealedArgs, id)).map(([name, value]) => ({

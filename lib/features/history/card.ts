@@ -58,7 +58,7 @@ export function toCard(actor: Actor, action: NamedAction, shown: Shown, now: Dat
     rule: action.rule,
     policyVersion: action.policyVersion,
     sameAs: shortDigest(action),
-    hasMaskedText: action.sealedArgs !== null,
+    hasMaskedText: action.state === "held" && action.sealedArgs !== null,
     routedTo: action.routedTo,
     repeats: action.repeats,
     rejectionId: action.rejectionId,
