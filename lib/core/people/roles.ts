@@ -5,6 +5,8 @@ export const TOKEN_ROLES = ["agent", "host", ...ROLES] as const;
 
 const ALLOWED_ROLES = {
   read: ROLES,
+  /** Read the log's record of who has access, and export. */
+  audit: ["auditor", "security", "admin"],
   decide: ["approver", "security", "admin"],
   secure: ["security", "admin"],
   manage: ["admin"],

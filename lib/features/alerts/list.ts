@@ -1,6 +1,8 @@
 import type { EventType } from "@/lib/services/audit/events";
+import { typesHiddenFrom } from "@/lib/services/audit/readable";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { db } from "@/lib/services/db/client";
+import type { Prisma } from "@/lib/services/db/generated/client";
 
 export interface AlertRow {
   id: string;
@@ -14,10 +16,14 @@ export interface AlertRow {
 
 const SHOWN = 200;
 
+export function openAlertsFor(reader: Actor): Prisma.AlertWhereInput {
+  return { openKey: { not: null }, event: { type: { notIn: typesHiddenFrom(reader) } } };
+}
+
 export async function listAlerts(actor: Actor): Promise<AlertRow[]> {
   requireAbility(actor, "read");
   const alerts = await db().alert.findMany({
-    where: { openKey: { not: null } },
+    where: openAlertsFor(actor),
     include: { event: { select: { at: true, type: true, actionId: true } } },
     orderBy: { eventId: "asc" },
     take: SHOWN,

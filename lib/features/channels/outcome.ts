@@ -26,6 +26,8 @@ async function recordUndelivered(
   deliveries: Delivery[],
   cause: string,
 ): Promise<void> {
+  // Everyone reads the alert, and only its owner and admins may see a number's ending.
+  const owner = endpoint.personId ? await tx.person.findUnique({ where: { id: endpoint.personId } }) : null;
   for (const { actionId } of deliveries.filter(({ event }) => event === "held")) {
     await recordEvent(tx, {
       type: "channel.undelivered",
@@ -35,7 +37,7 @@ async function recordUndelivered(
       content: { reason: cause },
       alert: {
         key: `channel ${endpoint.channel}`,
-        message: `A request could not be sent by ${channelOf(endpoint).label} to ${endpoint.label}. ${cause}`,
+        message: `A request could not be sent by ${channelOf(endpoint).label} to ${owner?.name ?? endpoint.label}. ${cause}`,
       },
     });
   }

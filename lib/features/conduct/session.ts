@@ -18,7 +18,7 @@ export interface ConductSession extends SessionRow {
 
 /** Approvers are staff, and these are their colleagues' and customers' conversations. */
 function mayReadConversations(actor: Actor): boolean {
-  return may(actor, "secure") || (actor.kind === "person" && actor.role === "auditor");
+  return may(actor, "audit");
 }
 
 export async function readConductSession(actor: Actor, id: string): Promise<ConductSession> {

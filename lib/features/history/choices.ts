@@ -1,4 +1,4 @@
-import { requireAbility, type Actor } from "@/lib/services/auth/actor";
+import { may, requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { db } from "@/lib/services/db/client";
 
 const MOST_VALUES = 100;
@@ -9,12 +9,15 @@ export interface Choices {
   tools: string[];
 }
 
-/** What the filters offer. */
+/** What the filters offer. Whoever may not read who has access is offered only those who have decided or undone. */
 export async function readChoices(actor: Actor): Promise<Choices> {
   requireAbility(actor, "read");
   const [agents, people, tools] = await Promise.all([
     db().agent.findMany({ select: { name: true }, orderBy: { name: "asc" } }),
-    db().person.findMany({ select: { id: true, name: true }, orderBy: { name: "asc" } }),
+    db().$queryRaw<Choices["people"]>`
+      SELECT id, name FROM "Person" p WHERE ${may(actor, "audit")}
+        OR (SELECT true FROM "Action" WHERE "deciderId" = p.id LIMIT 1) OR id IN (SELECT "personId" FROM "Undo")
+      ORDER BY name`,
     // Steps from one name to the next in the index, where DISTINCT would read every action.
     db().$queryRaw<{ tool: string }[]>`
       WITH RECURSIVE names AS (

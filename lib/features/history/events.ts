@@ -2,14 +2,24 @@ import { eventFilterSchema, type EventFilter } from "@/lib/core/api/history";
 import { describeEvent, GAP_TYPES, type EventRow } from "@/lib/core/history/events";
 import { oneLine } from "@/lib/core/text/escape";
 import type { Entry } from "@/lib/services/audit/events";
-import { OPERATOR, requireAbility, STRANGER, SYSTEM, type Actor } from "@/lib/services/auth/actor";
+import { readableDetails, typesHiddenFrom } from "@/lib/services/audit/readable";
+import { may, OPERATOR, requireAbility, STRANGER, SYSTEM, type Actor } from "@/lib/services/auth/actor";
 import { db } from "@/lib/services/db/client";
 import { Prisma } from "@/lib/services/db/generated/client";
 import { isId } from "@/lib/services/db/ids";
 import { toPage, type Page } from "@/lib/services/db/pages";
 import { REMOVED_TEXT, removedByRetention } from "../retention/horizon";
 import { catchUp } from "./catch-up";
-import { agentNamed, allOf, during, PAGE_SIZE, personNamed, planAfresh, readFilter } from "./filtering";
+import {
+  agentNamed,
+  allOf,
+  during,
+  PAGE_SIZE,
+  personNamed,
+  planAfresh,
+  readFilter,
+  requireReadablePerson,
+} from "./filtering";
 import type { Found } from "./rows";
 
 const { sql } = Prisma;
@@ -22,22 +32,25 @@ export function unnamed(kind: string): string {
   return ([OPERATOR, STRANGER].find((actor) => actor.kind === kind) ?? SYSTEM).name;
 }
 
-async function recordedTypes(): Promise<string[]> {
+async function recordedTypes(reader: Actor): Promise<string[]> {
   const rows = await db().$queryRaw<{ type: string }[]>`
     WITH RECURSIVE types AS (
       SELECT min(type) AS type FROM "EventIndex"
       UNION ALL SELECT (SELECT min(type) FROM "EventIndex" WHERE type > types.type) FROM types WHERE type IS NOT NULL
     ) SELECT type FROM types WHERE type IS NOT NULL`;
-  return rows.map(({ type }) => type);
+  const hidden = typesHiddenFrom(reader);
+  return rows.map(({ type }) => type).filter((type) => !hidden.includes(type));
 }
 
-async function namesOf(ids: unknown[]): Promise<Map<unknown, string>> {
+/** A token's ending is not in the log, and is for those who may list tokens. Others tell tokens apart by id. */
+async function namesOf(reader: Actor, ids: unknown[]): Promise<Map<unknown, string>> {
   const rows = await db().$queryRaw<{ id: string; name: string }[]>`
     SELECT id, name FROM (
       SELECT id, name FROM "Person" UNION ALL SELECT id, name FROM "Agent" UNION ALL SELECT id, name FROM "Host"
       UNION ALL SELECT id, name FROM "Grant"
       UNION ALL SELECT p.id, a.name FROM "Profile" p JOIN "Agent" a ON a.id = p."agentId"
-      UNION ALL SELECT t.id, concat(coalesce(p.name, a.name, h.name), ' (…', t.hint, ')') FROM "Token" t
+      UNION ALL SELECT t.id, concat(coalesce(p.name, a.name, h.name), ' (',
+        CASE WHEN ${may(reader, "manage")} THEN '…' || t.hint ELSE 'id ' || right(t.id::text, 8) END, ')') FROM "Token" t
         LEFT JOIN "Person" p ON p.id = t."personId" LEFT JOIN "Agent" a ON a.id = t."agentId" LEFT JOIN "Host" h ON h.id = t."hostId"
     ) named WHERE id = ANY (${[...new Set(ids.filter(isId))]}::uuid[])`;
   return new Map(rows.map(({ id, name }) => [id, name]));
@@ -57,7 +70,7 @@ function detailsOf(values: object, names: Map<unknown, string>): Record<string, 
   );
 }
 
-async function readEvents(ids: string[]): Promise<EventRow[]> {
+async function readEvents(reader: Actor, ids: string[]): Promise<EventRow[]> {
   // A policy's text is left out, since it is kept as it was typed. A proposal's content is on the action's page.
   const stored = await db().$queryRaw<{ entry: string; body: string | null; headline: string | null }[]>`
     SELECT e.entry, (SELECT headline FROM "Action" WHERE id = e."actionId") AS headline,
@@ -66,6 +79,7 @@ async function readEvents(ids: string[]): Promise<EventRow[]> {
     FROM unnest(${ids}::uuid[]) WITH ORDINALITY AS wanted(id, place) JOIN "AuditEvent" e USING (id) ORDER BY place`;
   const events = stored.map(({ entry, ...rest }) => ({ ...(JSON.parse(entry) as Entry), ...rest }));
   const names = await namesOf(
+    reader,
     events.flatMap(({ actor, facts }) => [actor.id, ...Object.values(facts ?? {})]),
   );
   const removed = await removedByRetention(ids);
@@ -79,11 +93,11 @@ async function readEvents(ids: string[]): Promise<EventRow[]> {
       actionId: action ?? null,
       headline,
       rollbackId: type === "action.undo_started" ? id : isId(facts?.undo) ? facts.undo : null,
-      details: {
+      details: readableDetails(reader, {
         ...detailsOf(JSON.parse(body ?? "{}") as object, names),
         ...detailsOf(facts ?? {}, names),
         ...(removed.has(id) && { content: REMOVED_TEXT }),
-      },
+      }),
     };
     return { ...event, summary: describeEvent(event) };
   });
@@ -93,12 +107,19 @@ function isOfType(type: string, wanted: string): boolean {
   return wanted === "gaps" ? GAP_TYPES.includes(type) : type === wanted || type.startsWith(`${wanted}.`);
 }
 
-export async function findEvents(filter: EventFilter, size: number): Promise<Page<EventRow>> {
+export async function findEvents(
+  filter: EventFilter,
+  size: number,
+  reader: Actor = OPERATOR,
+): Promise<Page<EventRow>> {
   const { type: wanted, session } = filter;
+  await requireReadablePerson(reader, filter.person);
+  const hidden = typesHiddenFrom(reader);
   const actors = [await agentNamed(filter.agent), await personNamed(filter.person)];
   await catchUp();
   const where = allOf([
     during("at", '"eventId"', filter),
+    hidden.length > 0 && sql`type <> ALL (${hidden}::text[])`,
     session && sql`session = ${session}`,
     ...actors.map((id) => id && sql`"actorId" = ${id}::uuid`),
   ]);
@@ -106,7 +127,7 @@ export async function findEvents(filter: EventFilter, size: number): Promise<Pag
     sql`(SELECT "eventId" AS id, at AS "createdAt" FROM "EventIndex" WHERE ${condition} ORDER BY at DESC, "eventId" DESC LIMIT ${size + 1})`;
   // One short read for each type of a family, since no index is in order across several.
   const reads = wanted
-    ? (await recordedTypes())
+    ? (await recordedTypes(reader))
         .filter((type) => isOfType(type, wanted))
         .map((type) => newest(sql`type = ${type} AND ${where}`))
     : [newest(where)];
@@ -116,16 +137,22 @@ export async function findEvents(filter: EventFilter, size: number): Promise<Pag
       SELECT * FROM (${Prisma.join(reads, " UNION ALL ")}) found ORDER BY "createdAt" DESC, id DESC LIMIT ${size + 1}`,
   );
   const { items, next } = toPage(found, size);
-  return { items: await readEvents(items.map(({ id }) => id)), next };
+  return {
+    items: await readEvents(
+      reader,
+      items.map(({ id }) => id),
+    ),
+    next,
+  };
 }
 
-/** Every kind of event, newest first. */
+/** Every kind of event that this reader may see, newest first. */
 export async function listEvents(actor: Actor, input: unknown = {}): Promise<Page<EventRow>> {
   requireAbility(actor, "read");
-  return findEvents(readFilter(eventFilterSchema, input), PAGE_SIZE);
+  return findEvents(readFilter(eventFilterSchema, input), PAGE_SIZE, actor);
 }
 
 export async function listEventTypes(actor: Actor): Promise<string[]> {
   requireAbility(actor, "read");
-  return recordedTypes();
+  return recordedTypes(actor);
 }

@@ -2,6 +2,7 @@ import type { z } from "zod";
 import type { Cursor, Period } from "@/lib/core/api/history";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { oneLine } from "@/lib/core/text/escape";
+import { may, type Actor } from "@/lib/services/auth/actor";
 import { db, transaction, type Tx } from "@/lib/services/db/client";
 import { Prisma } from "@/lib/services/db/generated/client";
 import { isId } from "@/lib/services/db/ids";
@@ -50,6 +51,14 @@ export async function agentNamed(name: string | undefined): Promise<string | und
   const agent = await db().agent.findUnique({ where: { name }, select: { id: true } });
   if (!agent) throw new Refusal("invalid", `agent: no agent is named “${oneLine(name, 120)}”.`);
   return agent.id;
+}
+
+/** Whoever may not read logins cannot filter by another's, or the answer would tell whose it is. */
+export async function requireReadablePerson(reader: Actor, given: string | undefined): Promise<void> {
+  const login = given?.toLowerCase();
+  if (login === undefined || may(reader, "audit") || isId(login)) return;
+  if ((await db().person.count({ where: { id: reader.id!, login } })) === 0)
+    throw new Refusal("invalid", "person: your role can filter by a person's id, or by your own login.");
 }
 
 export async function personNamed(given: string | undefined): Promise<string | undefined> {

@@ -10,7 +10,16 @@ import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { Prisma } from "@/lib/services/db/generated/client";
 import type { Page } from "@/lib/services/db/pages";
 import { catchUp, indexNewEvents } from "./catch-up";
-import { agentNamed, allOf, during, PAGE_SIZE, personNamed, planAfresh, readFilter } from "./filtering";
+import {
+  agentNamed,
+  allOf,
+  during,
+  PAGE_SIZE,
+  personNamed,
+  planAfresh,
+  readFilter,
+  requireReadablePerson,
+} from "./filtering";
 import { pageOfRows, type Found } from "./rows";
 import { newest, search, type Wanted } from "./search";
 import { traitsOf } from "./traits";
@@ -68,5 +77,7 @@ export async function findActions(filter: ActionFilter, size: number): Promise<P
 /** Newest first. */
 export async function listHistory(actor: Actor, input: unknown = {}): Promise<Page<HistoryRow>> {
   requireAbility(actor, "read");
-  return findActions(readFilter(actionFilterSchema, input), PAGE_SIZE);
+  const filter = readFilter(actionFilterSchema, input);
+  await requireReadablePerson(actor, filter.person);
+  return findActions(filter, PAGE_SIZE);
 }

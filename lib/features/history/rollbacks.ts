@@ -8,7 +8,15 @@ import { Prisma, type Undo, type UndoStatus } from "@/lib/services/db/generated/
 import { isId } from "@/lib/services/db/ids";
 import { toPage, type Page } from "@/lib/services/db/pages";
 import { removedByRetention } from "../retention/horizon";
-import { agentNamed, allOf, during, PAGE_SIZE, personNamed, readFilter } from "./filtering";
+import {
+  agentNamed,
+  allOf,
+  during,
+  PAGE_SIZE,
+  personNamed,
+  readFilter,
+  requireReadablePerson,
+} from "./filtering";
 import { readRows } from "./rows";
 
 const { sql } = Prisma;
@@ -93,7 +101,9 @@ export async function findRollbacks(
 
 export async function listRollbacks(actor: Actor, input: unknown = {}): Promise<Page<RollbackRow>> {
   requireAbility(actor, "read");
-  return findRollbacks(readFilter(rollbackFilterSchema, input), PAGE_SIZE);
+  const filter = readFilter(rollbackFilterSchema, input);
+  await requireReadablePerson(actor, filter.person);
+  return findRollbacks(filter, PAGE_SIZE);
 }
 
 export async function readRollback(actor: Actor, id: string): Promise<Rollback> {
