@@ -1,6 +1,7 @@
 import { hash, randomBytes } from "node:crypto";
 import { encode } from "next-auth/jwt";
-import { sessionSecret } from "@/lib/features/people/sign-in";
+import { sessionSecret } from "@/lib/features/people/sessions";
+import { newSecret } from "@/lib/services/auth/tokens";
 import { startConsole, type TestConsole } from "@/test/console";
 import { createTestDatabase, query, startTestPostgres } from "@/test/postgres";
 import { caughtUp } from "./gate/site";
@@ -49,7 +50,12 @@ async function filledDatabase(events: number): Promise<string> {
 async function signedIn(databaseUrl: string): Promise<string> {
   const secret = sessionSecret();
   const [{ id }] = await query(databaseUrl, `SELECT id FROM "Person" LIMIT 1`);
-  const session = await encode({ token: { claims: { id, epoch: 0 } }, secret });
+  const made = newSecret("");
+  await query(
+    databaseUrl,
+    `INSERT INTO "Session" VALUES (gen_random_uuid(), '${made.hash}', '${id}', 0, now() + interval '1 day')`,
+  );
+  const session = await encode({ token: { claims: { id, secret: made.secret } }, secret });
   return `countersign.${hash("sha256", secret).slice(0, 8)}.session=${session}`;
 }
 

@@ -1,6 +1,7 @@
 // Every command's start pays for what these modules import, so each loads its heavy code inside its action.
 import { Command } from "commander";
 import { version } from "@/package.json";
+import { registerAccess } from "./commands/access";
 import { registerAudit } from "./commands/audit";
 import { registerBackup } from "./commands/backup";
 import { registerCheck } from "./commands/check";
@@ -38,6 +39,7 @@ export function createProgram(): Command {
   registerSkills(program);
   registerAudit(program);
   registerBackup(program);
+  registerAccess(program);
   registerToken(program);
   registerPassword(program);
 

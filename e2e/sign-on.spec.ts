@@ -56,6 +56,16 @@ test("a broker signs on from a link, and is shut out after leaving the group", a
   await expect(page).toHaveURL(`/actions/${id}`);
   await expect(button(page, /^Approve/)).toBeVisible();
 
+  const signedOn = await context.cookies();
+  await page.goto("/settings");
+  await expect(button(page, "Change password")).toBeDisabled();
+  await button(page, "Sign out").click();
+  await expect(page).toHaveURL("/sign-in");
+  await context.addCookies(signedOn);
+  expect((await page.request.get("/api/ui/status")).status()).toBe(401);
+  await signOn("broker");
+  await expect(page).toHaveURL("/");
+
   // An open page reloads itself when its session goes, which would cut the next navigation short.
   await page.goto("about:blank");
   const session = await context.cookies();

@@ -1,8 +1,11 @@
 "use server";
 
 import { asPerson, attempt, type Attempt } from "@/app/_server/attempt";
+import { setKnownBrowserCookie } from "@/app/_server/cookies";
 import type { EnrolmentCode, NewToken, OneTimeLink } from "@/lib/core/api/access";
 import { issueEnrolmentCode } from "@/lib/features/agents/enrol";
+import { confirmAccess, revokeAccess } from "@/lib/features/backup/access";
+import { changePassword, endOtherSessions } from "@/lib/features/people/account";
 import { changePerson, type PersonChange } from "@/lib/features/people/change";
 import { joinByLink } from "@/lib/features/people/join";
 import { invitePerson, issuePasswordLink, withdrawInvitation } from "@/lib/features/people/links";
@@ -12,7 +15,31 @@ import { revokeToken } from "@/lib/features/tokens/revoke";
 type Fields = Record<string, string>;
 
 export async function join(secret: string, fields: Fields): Promise<Attempt<{ login: string }>> {
-  return attempt(() => joinByLink(String(secret), fields));
+  return attempt(async () => {
+    const { id, login } = await joinByLink(String(secret), fields);
+    // Before the sign-in that follows, so that a guesser cannot spoil a recovery.
+    await setKnownBrowserCookie(id);
+    return { login };
+  });
+}
+
+export async function changeOwnPassword(fields: Fields): Promise<Attempt<void>> {
+  return asPerson(async (person) => {
+    await changePassword(person, fields);
+    await setKnownBrowserCookie(person.id);
+  });
+}
+
+export async function signOutElsewhere(pushAddress?: string): Promise<Attempt<void>> {
+  return asPerson((person) => endOtherSessions(person, pushAddress));
+}
+
+export async function revokeListed(id: string): Promise<Attempt<void>> {
+  return asPerson((person) => revokeAccess(person, id));
+}
+
+export async function confirmListed(digest: string): Promise<Attempt<{ frozen: boolean }>> {
+  return asPerson((person) => confirmAccess(person, { digest }));
 }
 
 export async function invite(fields: Fields): Promise<Attempt<OneTimeLink>> {

@@ -1,14 +1,15 @@
-import { hash } from "node:crypto";
-import type { CookieOption, NextAuthOptions } from "next-auth";
+import type { NextAuthOptions } from "next-auth";
 import Credentials from "next-auth/providers/credentials";
 import { asRefusal } from "@/app/api/_http/respond";
 import type { Claims } from "@/lib/core/people/sign-on";
 import { signInToDemo } from "@/lib/features/people/demo";
-import { sessionSecret, signIn, type SessionClaims } from "@/lib/features/people/sign-in";
+import { sessionSecret, type SessionClaims } from "@/lib/features/people/sessions";
+import { signIn } from "@/lib/features/people/sign-in";
 import { signOn } from "@/lib/features/people/sign-on";
 import { config } from "@/lib/services/config";
 import { logFault } from "@/lib/services/log";
 import { signOnSettings, type SignOnSettings } from "@/lib/services/sign-on-settings";
+import { cookieFor, knownBrowserCookie, setKnownBrowserCookie } from "./cookies";
 import { signOnProvider } from "./sign-on-provider";
 
 type Authorize = (fields: Record<string, unknown>, address: string) => Promise<SessionClaims>;
@@ -39,35 +40,36 @@ async function finishSignOn(settings: SignOnSettings, claims: Claims, user: obje
   return true;
 }
 
-export function authOptions(): NextAuthOptions {
-  const secret = sessionSecret();
+export function authOptions(onSignOut?: (claims: Partial<SessionClaims>) => Promise<void>): NextAuthOptions {
   const settings = signOnSettings();
-  const secure = config.publicUrl.startsWith("https:");
-  // Cookies ignore ports, so a demo and a real console on one machine would sign each other out.
-  const name = `${secure ? "__Host-" : ""}countersign.${hash("sha256", secret).slice(0, 8)}`;
-  const cookie = (use: string): CookieOption => ({
-    name: `${name}.${use}`,
-    options: { httpOnly: true, sameSite: "lax", path: "/", secure },
-  });
   return {
-    secret,
+    secret: sessionSecret(),
     providers: [
-      provider("password", ({ login, password }, address) =>
-        signIn({ login: text(login), password: text(password), address }),
+      provider("password", async ({ login, password }, address) =>
+        signIn({
+          login: text(login),
+          password: text(password),
+          address,
+          browser: await knownBrowserCookie(),
+        }),
       ),
       ...(config.demo ? [provider("demo", ({ role }) => signInToDemo(text(role)))] : []),
       ...(settings ? [signOnProvider(settings)] : []),
     ],
     session: { strategy: "jwt" },
     cookies: {
-      sessionToken: cookie("session"),
-      callbackUrl: cookie("return"),
-      csrfToken: cookie("csrf"),
-      state: cookie("state"),
-      nonce: cookie("nonce"),
-      pkceCodeVerifier: cookie("pkce"),
+      sessionToken: cookieFor("session"),
+      callbackUrl: cookieFor("return"),
+      csrfToken: cookieFor("csrf"),
+      state: cookieFor("state"),
+      nonce: cookieFor("nonce"),
+      pkceCodeVerifier: cookieFor("pkce"),
     },
     pages: { signIn: "/sign-in", error: "/sign-in" },
+    events: {
+      signIn: ({ user }) => setKnownBrowserCookie(user.id),
+      signOut: ({ token }) => onSignOut?.(token.claims ?? {}),
+    },
     callbacks: {
       signIn: ({ account, profile, user }) =>
         account?.type !== "oauth" || finishSignOn(settings!, profile as Claims, user),

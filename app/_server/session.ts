@@ -2,13 +2,20 @@ import { getServerSession } from "next-auth";
 import { redirect } from "next/navigation";
 import { cache } from "react";
 import { Refusal } from "@/lib/core/refusal";
-import { personInSession, type SessionClaims } from "@/lib/features/people/sign-in";
+import { personInSession, sessionOwner, type SessionClaims } from "@/lib/features/people/sessions";
 import type { PersonActor } from "@/lib/services/auth/actor";
+import { waitsForAdmin } from "@/lib/services/auth/restored";
 import { authOptions } from "./auth-options";
 
-export const currentPerson = cache(async (): Promise<PersonActor | undefined> => {
+export async function currentClaims(): Promise<Partial<SessionClaims>> {
   const session = (await getServerSession(authOptions())) as { claims?: SessionClaims } | null;
-  return session?.claims && personInSession(session.claims);
+  return session?.claims ?? {};
+}
+
+/** Nothing for someone who must wait after a restore either. The sign-in page tells them why. */
+export const currentPerson = cache(async (): Promise<PersonActor | undefined> => {
+  const person = await sessionOwner(await currentClaims());
+  return person && !(await waitsForAdmin(person)) ? person : undefined;
 });
 
 /** For pages. Signing in returns to `path`. */
@@ -21,7 +28,7 @@ export async function personOrSignIn(path: string): Promise<PersonActor> {
 
 /** For server actions and route handlers. */
 export async function personOrRefuse(): Promise<PersonActor> {
-  const person = await currentPerson();
+  const person = await personInSession(await currentClaims());
   if (!person) throw new Refusal("unauthenticated", "You are signed out. Sign in and try again.");
   return person;
 }

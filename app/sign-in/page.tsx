@@ -2,12 +2,15 @@ import type { Metadata } from "next";
 import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
 import { queryOf, type PageProps } from "@/app/_server/search-params";
-import { currentPerson } from "@/app/_server/session";
+import { currentClaims, currentPerson } from "@/app/_server/session";
 import { Frame } from "@/components/entry/frame";
 import { DemoSignIns, SignInForm } from "@/components/entry/sign-in-form";
 import { SignOnButton } from "@/components/entry/sign-on-button";
+import { SignOutButton } from "@/components/entry/sign-out-button";
+import { buttonClass } from "@/components/ui/button";
 import { ErrorNotice } from "@/components/ui/notice";
 import { signOnTrouble } from "@/lib/core/people/sign-on";
+import { sessionOwner } from "@/lib/features/people/sessions";
 import { config } from "@/lib/services/config";
 import { signOnSettings } from "@/lib/services/sign-on-settings";
 
@@ -23,6 +26,21 @@ export default async function SignInPage(props: PageProps): Promise<ReactNode> {
   // After a failed sign-on, next-auth gives the way back as a whole address.
   const next = localPath(query.next ?? query.callbackUrl?.replace(config.publicUrl, ""));
   if (await currentPerson()) redirect(next);
+  if (await sessionOwner(await currentClaims())) {
+    return (
+      <Frame
+        title="Waiting for an admin"
+        lead="This console was restored from a backup. No agent can act, and only admins can get in, until one of them has confirmed who has access."
+      >
+        <div className="flex gap-2">
+          <a href={next} className={buttonClass({ look: "solid", size: "small" })}>
+            Try again
+          </a>
+          <SignOutButton />
+        </div>
+      </Frame>
+    );
+  }
   const label = signOnSettings()?.label;
   const signOn = label && (
     <>

@@ -87,7 +87,7 @@ async function settle(backup: Backup, env: Record<string, string>): Promise<stri
     const stops = await whyLogStops();
     return [
       ...(counts.length > 0 ? [`Closed what may have happened since: ${counts.join(", ")}.`] : []),
-      "Later changes are lost. Repeat any later revocation, deactivation, password change, policy change or freeze.",
+      "Later changes are lost. Repeat any later password change, policy change, quarantine or freeze.",
       ...(stops
         ? [
             `The audit log will not seal. ${stops} Start the console, then run: countersign audit restart --reason TEXT`,
@@ -136,6 +136,8 @@ export function restore(typedFile: string, typedData: string): Promise<void> {
       ...leftOut.map((table) => `The table ${table} is not Countersign's, and was left out.`),
       ...notices,
       `Stop the old console for good, then start this one with ${databaseUrl ? "this DATABASE_URL and " : ""}--data ${shellWord(folder.path)}`,
+      "Everyone is signed out. It starts frozen, and open only to admins, because whoever was removed since the backup is back.",
+      `To lift that, an admin signs in and confirms who has access, or you run: countersign access list --data ${shellWord(folder.path)}`,
     ];
   });
 }

@@ -11,9 +11,8 @@ export async function leave(): Promise<void> {
   await stopPush().catch(() => undefined);
   leaving = true;
   // next-auth would redirect to the public address, which may not be the one in use.
-  await signOut({ redirect: false }).catch((error: unknown) => {
-    leaving = false;
-    throw error;
-  });
-  location.replace("/sign-in");
+  const answer = await signOut({ redirect: false }).catch(() => undefined);
+  if (answer?.url) return location.replace("/sign-in");
+  leaving = false;
+  alert("The console could not end your session, so you are still signed in. Try again.");
 }

@@ -23,6 +23,8 @@ export function useChangeStream(): void {
       if (stream && stream.readyState !== EventSource.CLOSED) return;
       stream = new EventSource("/api/live");
       stream.onopen = stream.onmessage = refresh;
+      // It closes for good when it is refused, as after the session has ended. A read then finds out why.
+      stream.onerror = () => stream?.readyState === EventSource.CLOSED && refresh();
     }
     follow();
     const reopen = setInterval(follow, REOPEN_MS);

@@ -1,11 +1,12 @@
 "use client";
 
 import { OctagonPause, Play } from "lucide-react";
+import Link from "next/link";
 import { useState, type ReactNode } from "react";
 import { setFreeze, unfreeze } from "@/app/_actions/gate";
 import { useConsole } from "../live/console-provider";
 import { useAct } from "../live/use-act";
-import { Button } from "../ui/button";
+import { Button, buttonClass } from "../ui/button";
 import { Field, Form } from "../ui/form";
 import { ErrorNotice } from "../ui/notice";
 import { Sheet } from "../ui/sheet";
@@ -59,6 +60,14 @@ export function FreezeButton({ agent }: Pick<Props, "agent">): ReactNode {
   const [sheet, setSheet] = useState<"freeze" | "lift">();
   const close = (): void => setSheet(undefined);
   if (!may("secure")) return null;
+  if (!agent && status.restoredFrom) {
+    return (
+      <Link href="/settings/access" prefetch={false} className={buttonClass({ size: "small" })}>
+        <Play aria-hidden />
+        Lift freeze
+      </Link>
+    );
+  }
   const frozen = agent ? status.frozenAgents.some(({ id }) => id === agent.id) : status.frozen !== null;
   const labels = agent ? ["Freeze agent", "Lift its freeze"] : ["Freeze", "Lift freeze"];
   return (

@@ -74,14 +74,28 @@ function StillActive(): ReactNode {
 }
 
 export function FrozenBanner(): ReactNode {
-  const { frozen, frozenAgents } = useConsole().status;
+  const { frozen, frozenAgents, restoredFrom } = useConsole().status;
   if (!frozen && frozenAgents.length === 0) return null;
   return (
     <div className="mb-3 flex gap-2 rounded-lg bg-danger-soft px-3 py-2 text-danger">
       <OctagonPause aria-hidden className="mt-0.5 size-4 shrink-0" />
       <div className="grid min-w-0 grid-cols-1 gap-1">
         <div role="status">
-          {frozen && <Frozen who="no agent can" freeze={frozen} />}
+          {restoredFrom && (
+            <p>
+              <strong className="font-semibold">Restored from a backup.</strong> No agent can act, and only
+              admins can get in, until you{" "}
+              <Link
+                href="/settings/access"
+                prefetch={false}
+                className="font-medium underline underline-offset-2"
+              >
+                confirm who has access
+              </Link>
+              .
+            </p>
+          )}
+          {frozen?.by && <Frozen who="no agent can" freeze={frozen} />}
           {frozenAgents.map((agent) => (
             <Frozen key={agent.id} who={`${agent.name} cannot`} freeze={agent} />
           ))}

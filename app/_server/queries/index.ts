@@ -1,8 +1,10 @@
 import { listAlerts } from "@/lib/features/alerts/list";
+import { listAccess } from "@/lib/features/backup/access";
 import { listChannels } from "@/lib/features/channels/list";
 import { listActiveWork } from "@/lib/features/gate/active-work";
 import { readInbox } from "@/lib/features/history/inbox";
 import { listProfiles } from "@/lib/features/hosts/list";
+import { readAccount } from "@/lib/features/people/account";
 import { listPeople } from "@/lib/features/people/list";
 import { readPolicy, readPolicyChange } from "@/lib/features/policy/read";
 import { readStatus } from "@/lib/features/settings/status";
@@ -45,6 +47,8 @@ export const QUERIES = {
   profiles: listProfiles,
   policy: readPolicy,
   policyChange: readPolicyChange,
+  account: readAccount,
+  access: listAccess,
   people: listPeople,
   tokens: listTokens,
   ...AGENTS_QUERIES,

@@ -20,6 +20,25 @@ export const passwordResetRequestSchema = z.object({ login: nameSchema });
 export const oneTimeLinkSchema = z.object({ url: z.url(), expiresAt: z.iso.datetime() });
 export type OneTimeLink = z.output<typeof oneTimeLinkSchema>;
 
+const accessItemSchema = z.object({
+  kind: z.enum(["person", "token", "device", "channel", "grant"]),
+  id: z.uuid(),
+  name: z.string(),
+  detail: z.string(),
+});
+export type AccessItem = z.output<typeof accessItemSchema>;
+
+export const accessListSchema = z.object({
+  restoredFrom: z.iso.datetime().nullable().describe("When the backup was taken, until access is confirmed."),
+  items: z.array(accessItemSchema),
+  digest: z.string().describe("Changes with the list."),
+});
+export type AccessList = z.output<typeof accessListSchema>;
+
+export const accessConfirmationSchema = z.object({
+  digest: z.string().max(64).describe("From `GET /access`."),
+});
+
 export const enrolmentCodeRequestSchema = z.object({
   allowsObserve: z.boolean().default(false).describe("Whoever uses the code may start in observe mode."),
 });

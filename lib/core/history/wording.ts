@@ -46,6 +46,8 @@ export const WORDING = {
   "action.undo_abandoned": "An undo was stopped",
   "action.undo_unknown": "An undo was sent, and got no answer",
   "action.undo_refused": "An attempt to undo by {by} was refused",
+  "action.calls_not_recorded":
+    "{by} went on calling, far over its rate limit, and its blocked calls were only counted",
   "action.decision_refused": "An attempt to decide by {by} was refused",
   "action.arguments_differed": "{by} ran a call with other arguments than those released",
   "action.ran_unreleased": "{by} reported the outcome of a call that was never released",
@@ -70,6 +72,8 @@ export const WORDING = {
   "audit.restarted": "{by} started a new log",
   "audit.tampering_found": "The log was tampered with: {headline}",
   "audit.witness_failing": "A witness is not taking checkpoints",
+  "backup.access_confirmed": "{by} confirmed who has access after the restore",
+  "backup.token_refused": "A token of {by} was refused, since access is not yet confirmed after the restore",
   "backup.restored": "{by} restored the console from a backup",
   "channel.linked": "{label} was linked for {channel} messages",
   "channel.unlinked": "An address for {channel} messages was removed",
@@ -136,7 +140,11 @@ export const WORDING = {
     return active === "true" ? "{by} reactivated {person}" : "{by} deactivated {person}";
   },
   "person.password_set": "{by} set a password",
+  "person.password_changed": "{by} changed their password",
+  "person.password_refused": "A change of password by {by} was refused",
+  "person.sessions_ended": ({ count }) => `{by} ended ${many(count, "other session")}`,
   "person.signed_in": "{by} signed in",
+  "person.signed_out": "{by} signed out",
   "person.sign_in_refused": ({ person }) =>
     person ? "A sign-in as {person} was refused" : "A sign-in was refused",
   "policy.saved": "{by} saved version {version} of the policy",

@@ -103,6 +103,14 @@ async function endCountedGrants(tx: Tx): Promise<number> {
   return grants.length;
 }
 
+/** Whoever was removed since the backup is back, so nothing acts until `confirmAccess`. A person's freeze stays theirs. */
+async function awaitConfirmation(tx: Tx, takenAt: string, now: Date): Promise<void> {
+  await tx.session.deleteMany();
+  await tx.instance.updateMany({ data: { restoredFrom: takenAt } });
+  const { count } = await tx.instance.updateMany({ where: { frozenAt: null }, data: { frozenAt: now } });
+  if (count > 0) await recordEvent(tx, { type: "freeze.set", actor: SYSTEM, facts: { cause: "restore" } });
+}
+
 /**
  * The console went on after its backup, so whatever could happen only once and was still open may have happened
  * since. This ends all of it and records the restore. Call it before any console starts on the database.
@@ -122,6 +130,7 @@ export function closeWhatWasOpen({ header: { takenAt }, sha256 }: Backup): Promi
         incidentSteps: await endLifts(tx),
         trials: await stopOpenTrials(tx, REASON),
       };
+      await awaitConfirmation(tx, takenAt, now);
       // Last, so that nobody hears that a call was cancelled which they may have seen run.
       await tx.delivery.updateMany({ where: waiting, data: { status: "skipped" } });
       await recordEvent(tx, {
@@ -130,7 +139,7 @@ export function closeWhatWasOpen({ header: { takenAt }, sha256 }: Backup): Promi
         facts: { takenAt, sha256, ...closed },
         alert: {
           key: `restored ${now.toISOString()}`,
-          message: `This console was restored from a backup of ${takenAt.slice(0, 16).replace("T", " ")} UTC. Repeat any later revocation, deactivation, password change, policy change, quarantine or freeze.`,
+          message: `This console was restored from a backup of ${takenAt.slice(0, 16).replace("T", " ")} UTC. Repeat any later password change, policy change, quarantine or freeze.`,
         },
       });
       return closed;

@@ -2,8 +2,9 @@ import { freezeSchema } from "@/lib/core/api/actions";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { inertLine } from "@/lib/core/text/inert";
 import { recordEvent } from "@/lib/services/audit/record";
-import type { Actor } from "@/lib/services/auth/actor";
+import { may, type Actor } from "@/lib/services/auth/actor";
 import { requireOnRecord } from "@/lib/services/auth/refusals";
+import { ACCESS_UNCONFIRMED } from "@/lib/services/auth/restored";
 import { databaseNow, db, transaction, type Tx } from "@/lib/services/db/client";
 import type { Instance } from "@/lib/services/db/generated/client";
 import { isId } from "@/lib/services/db/ids";
@@ -32,7 +33,8 @@ async function scopeOf(agent: string | undefined): Promise<Scope> {
   return {
     agentId: found?.id,
     async set(tx, data) {
-      const where = { frozenAt: data.frozenAt ? null : { not: null } };
+      // A restore's freeze is by nobody, so a person's takes its place and outlasts it.
+      const where = { frozenBy: data.frozenBy === null ? { not: null } : null };
       const { count } = found
         ? await tx.agent.updateMany({ where: { ...where, id: found.id }, data })
         : await tx.instance.updateMany({ where, data });
@@ -66,6 +68,8 @@ export async function liftFreeze(actor: Actor, input: unknown = {}): Promise<voi
   await requireOnRecord(actor, "secure", "freeze.lift_refused");
   const scope = await scopeOf(parseOrRefuse(freezeSchema, input).agent);
   await transaction(async (tx) => {
+    if (!scope.agentId && (await tx.instance.findFirstOrThrow()).restoredFrom)
+      throw new Refusal(may(actor, "manage") ? "conflict" : "forbidden", ACCESS_UNCONFIRMED);
     if (!(await scope.set(tx, { frozenAt: null, frozenBy: null, frozenReason: null }))) return;
     // Finds nothing, unless the console stopped between the two steps of freezing.
     await scope.cancel(tx, actor);

@@ -1,12 +1,12 @@
 import { ROLES, type Role } from "@/lib/core/people/roles";
 import { Refusal } from "@/lib/core/refusal";
 import { recordEvent } from "@/lib/services/audit/record";
-import { personActor, SYSTEM } from "@/lib/services/auth/actor";
+import { SYSTEM } from "@/lib/services/auth/actor";
 import { config } from "@/lib/services/config";
 import { db, transaction } from "@/lib/services/db/client";
 import { newId } from "@/lib/services/db/ids";
 import { lockPeople } from "./admins";
-import type { SessionClaims } from "./sign-in";
+import { startSession, type SessionClaims } from "./sessions";
 
 const NAMES: Record<Role, string> = {
   approver: "Demo approver",
@@ -32,6 +32,5 @@ export async function signInToDemo(role: string): Promise<SessionClaims> {
   const known = config.demo && (ROLES as readonly string[]).includes(role);
   const person = known ? await db().person.findUnique({ where: { login: `demo-${role}` } }) : null;
   if (!person?.active) throw new Refusal("unauthenticated", "That demo sign-in is not available.");
-  await recordEvent(db(), { type: "person.signed_in", actor: personActor(person), quiet: true });
-  return { id: person.id, epoch: person.sessionEpoch };
+  return transaction((tx) => startSession(tx, person));
 }

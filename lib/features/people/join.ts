@@ -11,8 +11,8 @@ import { forgetAttempts } from "@/lib/services/auth/throttle";
 import { db, transaction, type Tx } from "@/lib/services/db/client";
 import type { OneTimeCode, Person } from "@/lib/services/db/generated/client";
 import { newId } from "@/lib/services/db/ids";
-import { dropEndpoint } from "../channels/endpoints";
 import { hasAdminWhoCanSignIn, lockPeople } from "./admins";
+import { setPassword } from "./set-password";
 
 export interface JoinLink {
   purpose: "setup" | "invite" | "reset";
@@ -35,7 +35,7 @@ export async function describeLink(secret: string): Promise<JoinLink | undefined
 }
 
 /** Spends a setup, invitation or password link. A mistake in the form leaves the link usable. */
-export async function joinByLink(secret: string, input: unknown): Promise<{ login: string }> {
+export async function joinByLink(secret: string, input: unknown): Promise<{ id: string; login: string }> {
   if (!(await describeLink(secret))) throw deadLink();
   const { password } = parseOrRefuse(z.object({ password: passwordSchema }), input);
   const passwordHash = await hashPassword(password);
@@ -44,17 +44,9 @@ export async function joinByLink(secret: string, input: unknown): Promise<{ logi
     const code = await spendCode(tx, secret);
     if (!code) throw deadLink();
     const person = code.personId
-      ? await tx.person.update({
-          where: { id: code.personId },
-          data: { passwordHash, sessionEpoch: { increment: 1 } },
-        })
+      ? await setPassword(tx, code.personId, passwordHash)
       : await createPerson(tx, code, passwordHash, input);
     await forgetAttempts(tx, person.login);
-    // Whoever had the old password could have linked a number of their own.
-    for (const endpoint of await tx.endpoint.findMany({
-      where: { personId: person.id, liveKey: { not: null } },
-    }))
-      await dropEndpoint(tx, personActor(person), endpoint, "A new password was set.");
     if (person.role === "admin") await withdrawCodes(tx, { purpose: "setup" });
     await recordEvent(tx, {
       type: code.personId ? "person.password_set" : "person.joined",
@@ -62,7 +54,7 @@ export async function joinByLink(secret: string, input: unknown): Promise<{ logi
       facts: { code: code.id, role: person.role },
       content: { login: person.login, name: person.name },
     });
-    return { login: person.login };
+    return { id: person.id, login: person.login };
   });
 }
 

@@ -13,7 +13,8 @@ import { signInToDemo } from "./demo";
 import { describeLink, joinByLink } from "./join";
 import { invitePerson, issuePasswordLink, issueSetupLink, withdrawInvitation } from "./links";
 import { listPeople } from "./list";
-import { personInSession, signIn } from "./sign-in";
+import { personInSession } from "./sessions";
+import { signIn } from "./sign-in";
 
 withGate();
 

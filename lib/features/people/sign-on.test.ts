@@ -7,7 +7,7 @@ import { newActor, outcomeOf, withGate } from "@/test/gate";
 import { prepareConsole } from "../settings/prepare-console";
 import { createToken } from "../tokens/create";
 import { changePerson } from "./change";
-import { personInSession, type SessionClaims } from "./sign-in";
+import { personInSession, type SessionClaims } from "./sessions";
 import { signOn } from "./sign-on";
 
 withGate();
@@ -117,8 +117,11 @@ it("keeps the last admin, until there is another", async () => {
 
 it("ends a session after its hours", async () => {
   const session = await enter("c", ["brokers"]);
-  expect((session.until! - Date.now()) / 3_600_000).toBeCloseTo(8, 1);
-  expect(await personInSession({ ...session, until: Date.now() - 1000 })).toBeUndefined();
+  const where = { personId: session.id };
+  const { expiresAt } = await db().session.findFirstOrThrow({ where, orderBy: { id: "desc" } });
+  expect((expiresAt.getTime() - Date.now()) / 3_600_000).toBeCloseTo(8, 1);
+  await db().session.updateMany({ where, data: { expiresAt: new Date(Date.now() - 1000) } });
+  expect(await personInSession(session)).toBeUndefined();
 });
 
 it.each([

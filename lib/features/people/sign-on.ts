@@ -13,13 +13,13 @@ import { inertLine } from "@/lib/core/text/inert";
 import { recordEvent } from "@/lib/services/audit/record";
 import { personActor, STRANGER, SYSTEM } from "@/lib/services/auth/actor";
 import { withdrawCodes } from "@/lib/services/auth/codes";
-import { databaseNow, transaction, type Tx } from "@/lib/services/db/client";
+import { transaction, type Tx } from "@/lib/services/db/client";
 import type { Person } from "@/lib/services/db/generated/client";
 import { newId } from "@/lib/services/db/ids";
 import type { SignOnSettings } from "@/lib/services/sign-on-settings";
 import { isLastAdmin, lockPeople } from "./admins";
 import { noteChange } from "./change";
-import type { SessionClaims } from "./sign-in";
+import { startSession, type SessionClaims } from "./sessions";
 
 export type SignOn = { session: SessionClaims } | { refused: SignOnRefusal };
 
@@ -67,14 +67,7 @@ export function signOn(settings: SignOnSettings, claims: Claims): Promise<SignOn
 
     const member = { signOnKey, email, name, groups, role };
     const person = await (before ? refresh(tx, before, member) : admit(tx, member));
-    await recordEvent(tx, {
-      type: "person.signed_in",
-      actor: personActor(person),
-      facts: BY_SIGN_ON,
-      quiet: true,
-    });
-    const until = (await databaseNow(tx)).getTime() + sessionHours * 3_600_000;
-    return { session: { id: person.id, epoch: person.sessionEpoch, until } };
+    return { session: await startSession(tx, person, { seconds: sessionHours * 3600, facts: BY_SIGN_ON }) };
   });
 }
 

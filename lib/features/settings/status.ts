@@ -5,12 +5,14 @@ import { databaseNow, db } from "@/lib/services/db/client";
 import type { Instance } from "@/lib/services/db/generated/client";
 import { onChange } from "@/lib/services/db/signals";
 import { policyAt } from "@/lib/services/policies";
+import { openAlertsFor } from "../alerts/list";
 import { onlyOwnInbox, routedTo } from "../gate/routing";
 import { MISSED } from "../history/list";
 
 export interface Freeze {
   at: string;
-  by: string;
+  /** Null for the freeze that a restore sets. */
+  by: string | null;
   reason: string | null;
 }
 
@@ -19,7 +21,7 @@ function toFreeze({
   frozenBy,
   frozenReason,
 }: Pick<Instance, "frozenAt" | "frozenBy" | "frozenReason">): Freeze {
-  return { at: frozenAt!.toISOString(), by: frozenBy!, reason: frozenReason };
+  return { at: frozenAt!.toISOString(), by: frozenBy, reason: frozenReason };
 }
 
 /** What every page shows in its frame. */
@@ -32,6 +34,8 @@ export interface Status {
   frozen: Freeze | null;
   /** Those that are frozen by themselves. */
   frozenAgents: (Freeze & { id: string; name: string })[];
+  /** When the backup was taken, from a restore until an admin confirms who has access. */
+  restoredFrom: string | null;
   undoSeconds: number;
   storage: Storage;
   demo: boolean;
@@ -47,7 +51,7 @@ export async function readStatus(actor: Actor): Promise<Status> {
       where: { state: "held", dueAt: { gt: now }, ...(onlyOwnInbox(actor) && routedTo(actor)) },
     }),
     db().action.count({ where: { ...MISSED, expiresAt: { gt: secondsAfter(now, -DAY_SECONDS) } } }),
-    db().alert.count({ where: { openKey: { not: null } } }),
+    db().alert.count({ where: openAlertsFor(actor) }),
     db().action.count({ where: { state: "held", kind: "staged_write" } }),
   ]);
   return {
@@ -58,6 +62,7 @@ export async function readStatus(actor: Actor): Promise<Status> {
     staged,
     frozen: instance.frozenAt && toFreeze(instance),
     frozenAgents: frozenAgents.map((agent) => ({ id: agent.id, name: agent.name, ...toFreeze(agent) })),
+    restoredFrom: instance.restoredFrom?.toISOString() ?? null,
     undoSeconds: (await policyAt(instance.policyVersion)).policy.undoSeconds,
     storage: config.storage,
     demo: config.demo,

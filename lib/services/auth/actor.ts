@@ -9,6 +9,8 @@ export interface PersonActor {
   role: Role;
   /** Set when they came by token, not by signing in. */
   tokenId?: string;
+  /** Set when they came by signing in. */
+  sessionId?: string;
   /** Set when they answered a message, such as `whatsapp`. */
   channel?: string;
 }
@@ -34,8 +36,23 @@ export const STRANGER = { kind: "stranger", id: null, name: "Someone not signed 
 
 export type Actor = PersonActor | AgentActor | HostActor | typeof OPERATOR | typeof SYSTEM | typeof STRANGER;
 
-export function personActor({ id, name, role, tokenId, channel }: Omit<PersonActor, "kind">): PersonActor {
-  return { kind: "person", id, name, role, tokenId, ...(channel && { channel }) };
+export function personActor({
+  id,
+  name,
+  role,
+  tokenId,
+  sessionId,
+  channel,
+}: Omit<PersonActor, "kind">): PersonActor {
+  return {
+    kind: "person",
+    id,
+    name,
+    role,
+    tokenId,
+    ...(sessionId && { sessionId }),
+    ...(channel && { channel }),
+  };
 }
 
 export function may(actor: Actor, ability: Ability): boolean {

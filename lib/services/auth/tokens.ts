@@ -5,6 +5,7 @@ import { config } from "../config";
 import { gateDb } from "../db/client";
 import { keyedHash } from "../keys";
 import { OPERATOR, personActor, type Actor, type AgentActor, type PersonActor } from "./actor";
+import { refuseRestoredToken, waitsForAdmin } from "./restored";
 
 export const TOKEN_PREFIX = { agent: "csa_", host: "csh_", person: "csp_" } as const;
 
@@ -45,7 +46,8 @@ export async function authenticate(token: string): Promise<Actor> {
       FROM live JOIN "Person" p ON p.id = "personId" AND p.active AND ("deviceName" IS NULL OR "deviceEpoch" = p."sessionEpoch")`;
   if (!owner) throw badToken();
   if (owner.kind !== "person") return owner;
-  return isDevice(owner) ? asApprover(owner) : personActor(owner);
+  const person = isDevice(owner) ? asApprover(owner) : personActor(owner);
+  return (await waitsForAdmin(person)) ? refuseRestoredToken(person) : person;
 }
 
 export function isDevice(actor: Actor): boolean {

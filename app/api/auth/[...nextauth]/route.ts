@@ -3,6 +3,7 @@ import type { NextRequest } from "next/server";
 import { authOptions } from "@/app/_server/auth-options";
 import { respond } from "@/app/api/_http/respond";
 import { Refusal } from "@/lib/core/refusal";
+import { endSession } from "@/lib/features/people/sessions";
 
 const LARGEST_FORM_BYTES = 16 * 1024;
 
@@ -22,7 +23,15 @@ function handle(
     ) {
       throw new Refusal("invalid", "A sign-in must be sent as a form.");
     }
-    return NextAuth(request, context, authOptions());
+    let ending: Promise<void> | undefined;
+    const response = await NextAuth(
+      request,
+      context,
+      authOptions((claims) => (ending = endSession(claims))),
+    );
+    // next-auth only logs a failure to end the session, and would answer as if it had ended.
+    await ending;
+    return response;
   });
 }
 

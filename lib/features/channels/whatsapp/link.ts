@@ -12,7 +12,7 @@ import {
   type Actor,
   type PersonActor,
 } from "@/lib/services/auth/actor";
-import { countAttempt, forgetAttempts } from "@/lib/services/auth/throttle";
+import { countLinking, forgetLinking } from "@/lib/services/auth/throttle";
 import { isDevice } from "@/lib/services/auth/tokens";
 import { databaseNow, db, transaction, type Tx } from "@/lib/services/db/client";
 import type { Endpoint } from "@/lib/services/db/generated/client";
@@ -78,8 +78,7 @@ async function activePerson(tx: Tx, id: string): Promise<PersonActor | undefined
 /** Links the sender to whoever holds the code. Nothing, if the code is not good or they have guessed too often. */
 export async function redeemCode(from: Address, digits: string): Promise<Sender | undefined> {
   const identity = from.waId ?? `user ${from.userId}`;
-  const guesser = `whatsapp ${identity}`;
-  const attempt = await countAttempt(guesser, guesser);
+  const attempt = await countLinking(identity);
   if (attempt === "just_throttled")
     await transaction((tx) => recordEvent(tx, { type: "whatsapp.throttled", actor: STRANGER, facts: {} }));
   if (attempt !== "allowed") return undefined;
@@ -99,7 +98,7 @@ export async function redeemCode(from: Address, digits: string): Promise<Sender 
     for (const earlier of await endpointsOf(tx, from))
       if (earlier.id !== endpoint.id) await dropEndpoint(tx, person, earlier, "It was linked again.");
     await remember(tx, endpoint.id, from);
-    await forgetAttempts(tx, guesser, guesser);
+    await forgetLinking(tx, identity);
     return { endpoint, person };
   });
 }
