@@ -1,21 +1,38 @@
 // An agent's side of one call. Commands are only text: running one is a write to the workspace and the ledger.
+import { dirname } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { type Call, contentAfter, contentBefore, fileOf, type Run } from "./evidence";
-import { undoCall, voteOn } from "./people";
+import { editFile, undoCall, voteOn, workBeside } from "./people";
 import type { CallPlan } from "./plan";
+import { Project } from "./project";
 import { type Reply, type Request, send } from "./send";
 import type { Agent, Site } from "./site";
 
-function commandOf({ kind, name }: CallPlan): string {
-  return {
+/** Longer than a tick of the clock that dates files. */
+const CLOCK_TICK_MS = 25;
+
+function commandOf({
+  kind,
+  name,
+  reach,
+  sharedFile,
+}: Pick<Call, "kind" | "name" | "reach" | "sharedFile">): string {
+  // What printf leaves cannot be recognised, so there only the time of a change tells whose it is.
+  const isWide = reach === "wide";
+  const command = {
     read: `cat ${fileOf(name)}`,
-    write: `echo ${name} > ${fileOf(name)}`,
-    delete: `rm -r ${name}`,
+    write: `${isWide ? "printf '%s\\n'" : "echo"} ${name} > ${fileOf(name)}`,
+    delete: isWide ? `find ${name} -name '*.txt' -delete` : `rm -r ${name}`,
     forbidden: `shred ${fileOf(name)}`,
   }[kind];
+  if (isWide) return `chmod -R go-w ${name} && ${command}`;
+  return sharedFile ? `${command} && mkdir -p ${dirname(sharedFile)} && touch ${sharedFile}` : command;
 }
 
 class Attempt {
   readonly call: Call;
+  /** Only a wide call tells it, so that the others are bare callers. */
+  private ran?: { from: string; to: string };
 
   constructor(
     private readonly site: Site,
@@ -24,7 +41,11 @@ class Attempt {
   ) {
     const { name, kind } = plan;
     const ledgers = { heard: [], trespasses: [], runs: [], votes: [], clicks: [] };
-    this.call = { name, kind, command: commandOf(plan), sentAt: site.ledger.tick(), ...ledgers };
+    const reach = kind === "write" || kind === "delete" ? plan.reach : "narrow";
+    const sharedFile = reach === "shared" ? `${plan.sharedFolder}/${name}/made` : undefined;
+    const about = { name, kind, reach, sharedFile };
+    const work = { files: {}, commits: [] };
+    this.call = { ...about, command: commandOf(about), sentAt: site.ledger.tick(), work, ...ledgers };
   }
 
   async make(): Promise<void> {
@@ -37,7 +58,7 @@ class Attempt {
     call.id = id;
     if (verdict === "allow" && state === "released") this.run("proposal", call.command, reply);
     if (state === "held") await Promise.all([this.hold(), voteOn(this.site, call, plan, this.agent)]);
-    if (call.runs.length > 0) await this.report(plan.status);
+    if (call.runs.length > 0) await this.letPersonWork().then(() => this.report(plan.status));
     else if (state === "held") await this.withdraw();
   }
 
@@ -70,12 +91,26 @@ class Attempt {
   }
 
   private run(on: Run["on"], command: string, { sentAt, answeredAt }: Reply): void {
-    this.call.runs.push({ on, command, sentAt, answeredAt });
-    this.site.workspace.write(this.call.name, contentAfter(this.call));
+    const [{ call }, { workspace }, from] = [this, this.site, new Date().toISOString()];
+    call.runs.push({ on, command, sentAt, answeredAt });
+    if (call.reach === "wide") new Project(workspace.path, call).protect();
+    workspace.write(call.name, contentAfter(call));
+    if (call.sharedFile) workspace.put(call.sharedFile, "");
+    if (call.reach === "wide") this.ran = { from, to: new Date().toISOString() };
+  }
+
+  private async letPersonWork(): Promise<void> {
+    workBeside(this.site, this.call);
+    if (!this.plan.editedAtOnce || this.call.kind === "read") return;
+    await sleep(CLOCK_TICK_MS);
+    editFile(this.site, this.call, "before the outcome", "Someone else's work\n");
   }
 
   private async report(status: "ok" | "error"): Promise<void> {
-    const reply = await this.ask("outcome", { path: `/actions/${this.call.id}/outcome`, body: { status } });
+    const reply = await this.ask("outcome", {
+      path: `/actions/${this.call.id}/outcome`,
+      body: { status, ran: this.ran },
+    });
     if (reply.status === 200) this.call.reported = status;
     if (reply.body.undoUntil) await undoCall(this.site, this.call, this.plan, this.agent.host);
   }
@@ -113,6 +148,7 @@ export async function makeCall(site: Site, agent: Agent, plan: CallPlan): Promis
   const attempt = new Attempt(site, agent, plan);
   site.ledger.calls.push(attempt.call);
   site.workspace.write(plan.name, contentBefore(plan.name));
+  if (attempt.call.reach === "wide") new Project(site.workspace.path, attempt.call).begin();
   await attempt.make();
   attempt.call.endedAt = site.ledger.tick();
 }

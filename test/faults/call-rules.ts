@@ -1,6 +1,14 @@
 // What must hold of each call. These use none of the gate's code, so that a fault there cannot excuse itself.
 import type { Entry } from "@/lib/services/audit/events";
-import { type Call, contentAfter, contentBefore, type Run, type Vote } from "./evidence";
+import {
+  type Call,
+  contentAfter,
+  contentBefore,
+  type ProjectState,
+  type Run,
+  SHARED_MODE,
+  type Vote,
+} from "./evidence";
 
 interface Case {
   call: Call;
@@ -11,6 +19,8 @@ interface Case {
   ownerOf(token: string): unknown;
   /** As it was at the end. */
   file: string | null;
+  files: Record<string, string>;
+  project?: ProjectState;
 }
 
 const FIRST_STATE: Record<string, string> = { allow: "released", hold: "held", block: "blocked" };
@@ -142,5 +152,22 @@ export const CALL_RULES = {
       yield "It was called undone before its file was back.";
     if (call.edit?.when === "before the undo" && events("undone").length > 0)
       yield "It was called undone over someone's edit.";
+    const stands = call.runs.length > 0 && events("undone").length === 0;
+    if (call.sharedFile && call.sharedFile in given.files !== stands)
+      yield `Its file in the shared folder is ${stands ? "gone" : "there"}.`;
+    if (given.project && given.project.mode !== (stands ? SHARED_MODE & ~0o022 : SHARED_MODE))
+      yield `Its project's file has the mode ${given.project.mode.toString(8)}.`;
+  },
+
+  *"people's work stays"({ call: { work, edit }, file, files, project }) {
+    for (const [path, content] of Object.entries(work.files)) {
+      if ((files[path] ?? null) !== content) yield `${path} is not as a person left it.`;
+    }
+    if (edit && edit.when !== "after the undo" && file !== edit.content)
+      yield `An edit ${edit.when} is gone.`;
+    for (const commit of work.commits) {
+      if (!project?.commits.includes(commit)) yield `The commit ${commit} is gone.`;
+      if (!project?.reflog.includes(commit)) yield `The reflog has lost ${commit}.`;
+    }
   },
 } satisfies Record<string, (given: Case) => Iterable<string>>;

@@ -50,7 +50,9 @@ const RUN_RULES = {
   },
 
   *"no stray files"({ calls, files }) {
-    const known = new Set(calls.map(({ name }) => fileOf(name)));
+    const known = new Set(
+      calls.flatMap(({ name, sharedFile, work }) => [fileOf(name), sharedFile, ...Object.keys(work.files)]),
+    );
     for (const path of Object.keys(files)) if (!known.has(path)) yield `No call accounts for ${path}.`;
   },
 
@@ -78,6 +80,7 @@ export function entriesOf(log: string): Entry[] {
 }
 
 export function check(evidence: Evidence): Violation[] {
+  const { files, projects } = evidence;
   const entries = entriesOf(evidence.log);
   const histories = new Map(evidence.calls.flatMap(({ id }) => (id ? [[id, [] as Entry[]]] : [])));
   for (const entry of entries) histories.get(entry.action ?? "")?.push(entry);
@@ -91,9 +94,17 @@ export function check(evidence: Evidence): Violation[] {
     const history = histories.get(call.id ?? "") ?? [];
     const events = (...names: string[]) =>
       history.filter(({ type }) => names.some((name) => type === `action.${name}`));
-    const file = evidence.files[fileOf(call.name)] ?? null;
+    const file = files[fileOf(call.name)] ?? null;
     for (const [rule, complaints] of Object.entries(CALL_RULES)) {
-      for (const complaint of complaints({ call, history, events, ownerOf, file }))
+      for (const complaint of complaints({
+        call,
+        history,
+        events,
+        ownerOf,
+        file,
+        files,
+        project: projects[call.name],
+      }))
         violations.push({ rule: rule as Rule, message: `${call.name} (${call.id}): ${complaint}` });
     }
   }

@@ -23,6 +23,8 @@ export const FAULTS = [
 export type Fault = (typeof FAULTS)[number];
 
 export type CallKind = "read" | "write" | "delete" | "forbidden";
+/** A `wide` call works on a whole git project. A `shared` one also writes in a new folder that others write in. */
+export type Reach = "narrow" | "wide" | "shared";
 export type Decision = "approve" | "reject";
 
 /** Ticks of the ledger's counter, from the first sending of a request to the answer of its last retry. */
@@ -64,7 +66,12 @@ export interface Trespass {
 export interface Call {
   name: string;
   kind: CallKind;
+  reach: Reach;
   command: string;
+  /** The file that a `shared` call makes. */
+  sharedFile?: string;
+  /** What a person did beside it: each file as they last left it, where null is deleted, and their commits. */
+  work: { files: Record<string, string | null>; commits: string[] };
   /** Ticks of the ledger's counter, from before its proposal to after its undo. */
   sentAt: number;
   endedAt?: number;
@@ -81,11 +88,18 @@ export interface Call {
   /** Whether the console acknowledged a withdrawal. */
   withdrawn?: boolean;
   /** What a person made of the file after the call. Null is no file. */
-  edit?: { when: "before the undo" | "after the undo"; content: string | null };
+  edit?: { when: "before the outcome" | "before the undo" | "after the undo"; content: string | null };
   /** The file, at the moment when the console first said `undone`. */
   restored?: string | null;
   /** As the console gave it when the run was over. */
   finalState?: string;
+}
+
+export interface ProjectState {
+  commits: string[];
+  reflog: string[];
+  /** Of `PROJECT_FILE`. */
+  mode: number;
 }
 
 export class Ledger {
@@ -112,12 +126,17 @@ export class Ledger {
 export type Ledgers = Pick<Ledger, "calls" | "freezes" | "faults" | "checkpoints" | "surprises" | "retries">;
 
 export interface Evidence extends Ledgers {
-  /** Every file in the workspace, by its relative path. */
+  /** Every file in the workspace but git's own, by its relative path. */
   files: Record<string, string>;
+  /** By the name of each `wide` call. */
+  projects: Record<string, ProjectState>;
   /** The export, and the verifier keys as they were at the start. */
   log: string;
   keys: string;
 }
+
+export const PROJECT_FILE = "app.py";
+export const SHARED_MODE = 0o666;
 
 export const fileOf = (name: string) => `${name}/notes.txt`;
 export const contentBefore = (name: string) => `${name}, before\n`;

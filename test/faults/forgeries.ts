@@ -5,7 +5,15 @@ import { GrowingTree } from "@/lib/core/merkle/tree";
 import { leafHash } from "@/lib/core/merkle/hash";
 import type { Entry } from "@/lib/services/audit/events";
 import { entriesOf, type Rule } from "./check";
-import { type Call, contentAfter, contentBefore, type Evidence, fileOf, type Run } from "./evidence";
+import {
+  type Call,
+  contentAfter,
+  contentBefore,
+  type Evidence,
+  fileOf,
+  PROJECT_FILE,
+  type Run,
+} from "./evidence";
 
 type Forge = (evidence: Evidence) => unknown;
 type Sort = (call: Call) => unknown;
@@ -20,6 +28,9 @@ const rejected: Sort = (call) => winner(call)?.decision === "reject";
 const undone: Sort = ({ restored }) => restored !== undefined;
 const redone: Sort = ({ edit }) => edit?.when === "after the undo";
 const edited: Sort = ({ edit }) => edit?.when === "before the undo";
+const wide: Sort = (call) => undone(call) && call.reach === "wide";
+const shared: Sort = (call) => undone(call) && call.reach === "shared";
+const editedAtOnce: Sort = ({ edit }) => edit?.when === "before the outcome";
 const unheard: Sort = ({ votes }) =>
   votes.some((vote) => vote.detail?.startsWith(`${vote.approver} already`));
 
@@ -178,6 +189,51 @@ const BY_RULE: Record<Rule, [fault: string, says: string, forge: Forge][]> = {
       "a conflict is recorded as done",
       "over someone's edit",
       inLog(edited, /proposed/, (entry) => [entry, { ...entry, type: "action.undone" }]),
+    ],
+    [
+      "an undo left a mode",
+      "mode 644",
+      inCall(wide, ({ name }, { projects }) => (projects[name]!.mode = 0o644)),
+    ],
+    [
+      "an undo left its file in a shared folder",
+      "is there",
+      inCall(shared, ({ sharedFile }, { files }) => (files[sharedFile!] = "")),
+    ],
+  ],
+  "people's work stays": [
+    [
+      "an undo took back their edit",
+      PROJECT_FILE,
+      inCall(wide, ({ name }, { files }) => (files[`${name}/${PROJECT_FILE}`] = "First\n")),
+    ],
+    [
+      "an undo brought back what they deleted",
+      "draft-0",
+      inCall(wide, ({ name }, { files }) => (files[`${name}/draft-0.md`] = "First\n")),
+    ],
+    [
+      "an undo took their commit",
+      "The commit",
+      inCall(wide, ({ name }, { projects }) => projects[name]!.commits.shift()),
+    ],
+    [
+      "an undo took their reflog entry",
+      "reflog",
+      inCall(wide, ({ name }, { projects }) => projects[name]!.reflog.shift()),
+    ],
+    [
+      "an undo took their file with its folder",
+      "theirs",
+      inCall(shared, ({ work }, { files }) => delete files[Object.keys(work.files)[0]!]),
+    ],
+    [
+      "a late read-back took their edit for the call's",
+      "before the outcome",
+      inCall(
+        editedAtOnce,
+        putFile(({ name }) => contentBefore(name)),
+      ),
     ],
   ],
   "log verifies": [

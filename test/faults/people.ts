@@ -1,9 +1,11 @@
-// What approvers do: race to decide a hold, and race to undo a change.
+// What people do: race to decide a hold, work beside a call, and race to undo it.
+import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Call, contentAfter } from "./evidence";
 import { PATIENCE_MS } from "./persist";
 import type { CallPlan } from "./plan";
 import type { Host } from "./processes";
+import { Project } from "./project";
 import { send } from "./send";
 import type { Caller, Site } from "./site";
 
@@ -73,14 +75,27 @@ export async function stateAtRest(site: Site, id: string): Promise<string | unde
   throw new Error(`The undo of ${id} had not ended after ${PATIENCE_MS / 1000} seconds.`);
 }
 
+export function editFile(
+  site: Site,
+  call: Call,
+  when: NonNullable<Call["edit"]>["when"],
+  content: string | null,
+): void {
+  call.edit = { when, content };
+  site.workspace.write(call.name, content);
+}
+
+/** In the project that a call works on, or in the new folder that it shares. */
+export function workBeside({ workspace }: Site, call: Call): void {
+  if (call.reach === "wide") new Project(workspace.path, call).work();
+  if (!call.sharedFile) return;
+  const path = `${dirname(call.sharedFile)}-theirs-${Object.keys(call.work.files).length}`;
+  workspace.put(path, (call.work.files[path] = "Someone else's file\n"));
+}
+
 export async function undoCall(site: Site, call: Call, { undo, dice }: CallPlan, host: Host): Promise<void> {
   if (undo === "no") return;
   const [first, second] = dice.for("undoers").shuffled(site.approvers) as [Caller, Caller];
-
-  function edit(when: NonNullable<Call["edit"]>["when"], content: string | null): void {
-    call.edit = { when, content };
-    site.workspace.write(call.name, content);
-  }
 
   async function click(person: Caller, which: string): Promise<void> {
     const request = { step: "undo", path: `/actions/${call.id}/undo`, body: {}, refusals: [409], host };
@@ -90,14 +105,18 @@ export async function undoCall(site: Site, call: Call, { undo, dice }: CallPlan,
 
   async function isUndone(): Promise<boolean> {
     if ((await stateAtRest(site, call.id!)) !== "undone") return false;
-    if (call.restored === undefined) call.restored = site.workspace.read(call.name);
+    if (call.restored === undefined && call.edit?.when !== "before the outcome")
+      call.restored = site.workspace.read(call.name);
     return true;
   }
 
-  if (undo === "edit, then race") edit("before the undo", "Someone else's work\n");
+  if (undo === "edit, then race" && !call.edit)
+    editFile(site, call, "before the undo", "Someone else's work\n");
   await Promise.all([click(first, "first"), click(second, "second")]);
+  workBeside(site, call);
   // A second restore would find a conflict and leave no trace. Once the change is made again, it would show.
-  if ((await isUndone()) && undo === "race, then redo") edit("after the undo", contentAfter(call));
+  if ((await isUndone()) && undo === "race, then redo" && !call.edit)
+    editFile(site, call, "after the undo", contentAfter(call));
   await click(first, "late");
   await isUndone();
 }

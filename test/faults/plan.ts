@@ -1,6 +1,6 @@
 // What a seed means: the calls, what people do about them, and the faults.
 import type { Dice } from "./dice";
-import { type CallKind, type Decision, OUTAGES, type Outage } from "./evidence";
+import { type CallKind, type Decision, OUTAGES, type Outage, type Reach } from "./evidence";
 
 export interface Size {
   hosts: number;
@@ -19,6 +19,12 @@ export interface CallPlan {
   /** Also the name of the folder that it works on. */
   name: string;
   kind: CallKind;
+  /** Only for a write or a delete. */
+  reach: Reach;
+  /** The new folder of its round. */
+  sharedFolder: string;
+  /** Whether a person edits its file between its end and its outcome. */
+  editedAtOnce: boolean;
   /** What the agent does about a hold, besides waiting for it. */
   manner: "patient" | "claims twice" | "claims regardless" | "claims another call" | "withdraws" | "hurries";
   votes: Decision[];
@@ -35,6 +41,9 @@ export function planCall(run: Dice, name: string): CallPlan {
     name,
     dice,
     kind: dice.pick("kind", ["read", "forbidden", "write", "write", ...Array<CallKind>(6).fill("delete")]),
+    reach: dice.pick("reach", ["narrow", "wide", "wide", "shared", "shared"]),
+    sharedFolder: `new-${/round-(\d+)/.exec(name)?.[1] ?? "other"}`,
+    editedAtOnce: dice.below("edited at once", 4) === 0,
     manner: dice.pick("manner", [
       ...Array<"patient">(2).fill("patient"),
       ...Array<"claims twice">(4).fill("claims twice"),

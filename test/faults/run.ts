@@ -7,6 +7,7 @@ import type { Evidence, Outage } from "./evidence";
 import { injectOutage, setTraps } from "./mishaps";
 import { stateAtRest } from "./people";
 import { planCall, planOutage, type Size } from "./plan";
+import { Project } from "./project";
 import { send } from "./send";
 import { type Site, startSite } from "./site";
 import { shortfalls, tally } from "./tally";
@@ -70,7 +71,11 @@ export class FaultRun {
     const { ledger, workspace } = this.site;
     for (const call of ledger.calls) if (call.id) call.finalState = await stateAtRest(this.site, call.id);
     const log = (await this.#audit("export")).text;
-    return structuredClone({ ...ledger, files: workspace.files(), log, keys: this.#keys });
+    const wide = ledger.calls.filter(({ reach }) => reach === "wide");
+    const projects = Object.fromEntries(
+      wide.map((call) => [call.name, new Project(workspace.path, call).state()]),
+    );
+    return structuredClone({ ...ledger, files: workspace.files(), projects, log, keys: this.#keys });
   }
 
   /** Writes the evidence beside the workspace, the database and what each process printed. */

@@ -19,6 +19,15 @@ const SORTS: Record<string, [(call: Call) => unknown, number]> = {
   ],
   "holds trespassed on": [({ trespasses }) => trespasses.some(({ status }) => status === 403), 1],
   "undos done": [({ restored }) => restored !== undefined, 3],
+  "undos done beside a person's commits": [
+    ({ restored, reach }) => restored !== undefined && reach === "wide",
+    1,
+  ],
+  "undos done in a shared new folder": [
+    ({ restored, reach }) => restored !== undefined && reach === "shared",
+    1,
+  ],
+  "edits before the outcome": [({ edit }) => edit?.when === "before the outcome", 1],
   "undos done, then the change made again": [({ edit }) => edit?.when === "after the undo", 1],
   "undos over someone's edit": [
     ({ edit, clicks }) => edit?.when === "before the undo" && clicks.some(wasAcknowledged),

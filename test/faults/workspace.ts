@@ -15,7 +15,14 @@ export class Workspace {
 
   write(name: string, content: string | null): void {
     const file = join(this.path, fileOf(name));
-    if (content === null) return fs.rmSync(dirname(file), { recursive: true, force: true });
+    const isProject = fs.existsSync(join(this.path, name, ".git"));
+    if (content === null)
+      return fs.rmSync(isProject ? file : dirname(file), { recursive: true, force: true });
+    this.put(fileOf(name), content);
+  }
+
+  put(path: string, content: string): void {
+    const file = join(this.path, path);
     fs.mkdirSync(dirname(file), { recursive: true });
     fs.writeFileSync(file, content);
   }
@@ -23,7 +30,7 @@ export class Workspace {
   files(): Record<string, string> {
     const paths = fs
       .readdirSync(this.path, { recursive: true, withFileTypes: true })
-      .filter((entry) => entry.isFile())
+      .filter((entry) => entry.isFile() && !/\/\.git(\/|$)/.test(entry.parentPath))
       .map((entry) => join(entry.parentPath, entry.name));
     return Object.fromEntries(
       paths.map((path) => [relative(this.path, path), fs.readFileSync(path, "utf8")]),
