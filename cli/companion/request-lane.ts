@@ -41,6 +41,7 @@ export class RequestLane {
   async poll(api: HostApi, signal: AbortSignal, fail: (error: unknown) => void): Promise<void> {
     this.#waiting = [];
     this.#busy.clear();
+    this.runner.reconnected();
     for (const [id] of this.runner.undelivered()) this.#busy.add(id);
     while (!signal.aborted) {
       const asked = performance.now();

@@ -7,6 +7,7 @@ first. The console is asked at whichever comes first, and the other checks that 
 import json
 import logging
 import os
+import time
 from collections.abc import Callable
 from contextvars import ContextVar
 from pathlib import Path
@@ -68,6 +69,7 @@ class Gate:
             self._finish(ticket, f"Error: the call raised {type(error).__name__}: {error}")
             raise
         ticket.returned = True
+        ticket.ran_to = time.time()
         # Advice beside a refusal would invite another try.
         witness = None if ticket.refusal else ticket.witness
         ticket.shown = witness.warned(ticket.result) if witness else ticket.result
@@ -174,8 +176,8 @@ class Gate:
                         process_id, lambda end: self.outbox.settle(ticket.action_id, describe(end) | changed)
                     )
                 elif ticket.can_be_undone:
-                    # The console reads back what it changed, before anything else can touch that.
-                    self.outbox.settle(ticket.action_id, outcome | changed)
+                    # The console reads back what it changed, before the agent's next call can touch that.
+                    self.outbox.settle(ticket.action_id, outcome | changed | {"ran": ticket.ran()})
                 else:
                     self.outbox.settle_meanwhile(ticket.action_id, outcome | changed)
         except Exception:

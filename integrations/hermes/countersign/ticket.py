@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 
 from .internals import Internal
 from .values import Fields, as_fields, as_text
@@ -54,6 +55,9 @@ class Ticket:
     witness: Witness | None = None
     action_id: str = ""
     released_at: float | None = None
+    ran_from: float = 0.0
+    ran_to: float = 0.0
+    """Both by the wall clock, which also dates this machine's files."""
     refusal: str = ""
     will_stage: bool = False
     can_be_undone: bool = False
@@ -69,6 +73,12 @@ class Ticket:
 
     def release(self) -> None:
         self.released_at = time.monotonic()
+        self.ran_from = time.time()
+
+    def ran(self) -> Fields:
+        """However late the outcome arrives, this tells the call's changes from those made after it."""
+        times = {"from": self.ran_from, "to": self.ran_to or time.time()}
+        return {name: datetime.fromtimestamp(at, UTC).isoformat() for name, at in times.items()}
 
     def close(self) -> bool:
         """True for the first caller only."""

@@ -3,6 +3,7 @@
 import json
 import threading
 import time
+from datetime import datetime
 from types import SimpleNamespace
 from unittest import mock
 
@@ -43,6 +44,18 @@ class Outcomes(PluginCase):
         may_answer.set()
         second.result()
         self.assertEqual([action["state"] for action in self.console.actions], ["settled", "settled"])
+
+    def test_an_outcome_that_is_sent_again_still_tells_when_the_call_ended(self):
+        self.hermes.think = lambda: None
+        self.console.fault = lambda path: "drop" if "outcome" in path else None
+        before = time.time()
+        self.hermes.call("terminal", {"command": "undoable"})
+        back = time.time()
+        self.console.fault = lambda _path: None
+        self.until(lambda: self.console.actions[0].get("outcome"))
+        ran = self.console.actions[0]["outcome"]["ran"]
+        times = [before, *(datetime.fromisoformat(ran[end]).timestamp() for end in ("from", "to")), back]
+        self.assertEqual(times, sorted(times))
 
     def test_unchanged_arguments_are_not_sent_again(self):
         self.assertEqual(self.outcome(OK), {"status": "ok", "result": json.loads(OK)})

@@ -100,6 +100,12 @@ export const outcomeSchema = z.object({
   status: z.enum(["ok", "error"]),
   result: z.unknown().optional(),
   args: omittable(toolArgs),
+  ran: z
+    .object({ from: z.iso.datetime({ offset: true }), to: z.iso.datetime({ offset: true }) })
+    .nullish()
+    .describe(
+      "When the call started and ended, by the caller's clock. It tells its changes from later ones.",
+    ),
 });
 export type Outcome = z.output<typeof outcomeSchema>;
 
@@ -144,6 +150,10 @@ export const actionSchema = z.object({
   findings: z.array(findingSchema),
   display: z.string().describe("The whole call, with secrets masked."),
   expiresAt: z.iso.datetime().nullable().describe("The deadline of the hold; null if never held."),
+  undoAsShown: z
+    .object({ extent: z.enum(UNDO_EXTENTS), why: z.string().optional(), seconds: z.int().optional() })
+    .optional()
+    .describe("What was said about undoing it before it ran. Unlike `undo`, it never changes."),
   undoUntil: z.iso.datetime().nullable().describe("The end of the undo window; null if it has none."),
   undo: z
     .object({ extent: z.enum(UNDO_EXTENTS), why: z.string().optional() })

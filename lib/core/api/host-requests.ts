@@ -26,14 +26,29 @@ export const MOST_SKILL_LOADS = 1000;
 export const hostRequestBodySchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("survey"), places }).describe("Could a snapshot be taken now? Keeps nothing."),
   z.object({ kind: z.literal("snapshot"), snapshotId, places, keepSeconds }),
-  z.object({ kind: z.literal("read_back"), snapshotId, keepSeconds }).describe("Notes what the action left."),
+  z
+    .object({
+      kind: z.literal("read_back"),
+      snapshotId,
+      keepSeconds,
+      endedAt: z.iso
+        .datetime({ offset: true })
+        .optional()
+        .describe("As the call's adapter told it, by its own clock."),
+    })
+    .describe("Notes what the action left."),
   z.object({ kind: z.literal("compare"), snapshotId }).describe("Before, after and now. Changes nothing."),
   z.object({ kind: z.literal("restore"), snapshotId }).describe("Runs once for each request's id."),
   z
     .object({
       kind: z.literal("write"),
       files: z.array(
-        z.object({ path: trackedPath, before: sha256.nullable(), content: z.base64().nullable() }),
+        z.object({
+          path: trackedPath,
+          before: sha256.nullable(),
+          content: z.base64().nullable(),
+          mode: z.int().min(0).max(0o777).optional().describe("Left out, a file keeps its own."),
+        }),
       ),
       snapshotId,
       keepSeconds,
@@ -108,13 +123,23 @@ const skillLoadSchema = z.object({
   startedAt: z.iso.datetime().nullable(),
   lastAt: z.iso.datetime().nullable().describe("Of its latest message."),
   how: z.enum(["tool", "command", "cron"]),
+  loadedAt: z
+    .array(z.iso.datetime())
+    .max(100)
+    .optional()
+    .describe("Each time that it did. Left out if not all are known."),
 });
 export type SkillLoad = z.output<typeof skillLoadSchema>;
 
 export const HOST_ANSWERS = {
   survey: z.union([covered, refused]),
   snapshot: z.union([covered, refused]),
-  read_back: z.union([compared, refused]),
+  read_back: z.union([
+    compared.extend({
+      leftOut: sentence.optional().describe("Why an undo would leave some of the paths alone."),
+    }),
+    refused,
+  ]),
   compare: z.union([compared, refused]),
   restore: z.union([
     compared.extend({

@@ -4,6 +4,33 @@ import { z } from "zod";
 const absolute = z.string().startsWith("/").max(4096);
 const name = z.string().min(1).max(1024);
 
+export const CHANGE_KINDS = ["delete", "create", "content", "mode", "times"] as const;
+export type ChangeKind = (typeof CHANGE_KINDS)[number];
+
+export const MOST_FIND_WORDS = 100;
+
+export const effectSchema = z.object({
+  kinds: z.array(z.enum(CHANGE_KINDS)),
+  leaves: z
+    .array(z.string().max(8192))
+    .max(8)
+    .optional()
+    .describe("What it can leave there, if that is known: a file's SHA-256, or `folder`."),
+  sets: z.int().optional().describe("The mode bits that it can set, if they are known."),
+  clears: z.int().optional(),
+  find: z
+    .object({
+      start: z.string().max(4096).optional(),
+      words: z.array(z.string().max(4096)).max(MOST_FIND_WORDS),
+    })
+    .optional()
+    .describe("It reaches only what `find START WORDS` may delete."),
+});
+/** What a step can do to a path. An undo takes back nothing else. */
+export type Effect = z.output<typeof effectSchema>;
+
+const does = effectSchema.optional().describe("Without it, any change.");
+
 const pattern = z.object({
   path: absolute,
   glob: z.boolean().optional().describe("Whatever its wildcards match counts too."),
@@ -25,10 +52,11 @@ export const placeSchema = z.union([
   pattern.extend({
     follow: z.boolean().optional().describe("A link there is written through, not replaced."),
     shallow: z.boolean().optional().describe("Of a folder, only the folder itself."),
+    does,
   }),
   arrival,
   z.object({ entered: absolute }).describe("Not changed, but the other places hold only if it is a folder."),
   z.object({ memory: z.enum(["memory", "user"]) }),
-  z.object({ skill: name, category: name.optional(), file: name.optional() }),
+  z.object({ skill: name, category: name.optional(), file: name.optional(), does }),
 ]);
 export type ChangedPlace = z.output<typeof placeSchema>;

@@ -11,7 +11,8 @@ function plan(tool: string, args: ToolArgs, more: Partial<Call> = {}) {
   const call = { tool, args, cwd: "/w", home: "/home/dana", backend: "local", ...more };
   const planned = planFileUndo(call, assess(call, DEFAULT_POLICY));
   for (const place of planned.places) expect(placeSchema.parse(place)).toEqual(place);
-  return planned;
+  // What each place `does` is tested by its effect, in lib/host/undo/attribution.test.ts.
+  return { ...planned, places: planned.places.map(({ does: _does, ...place }) => place) };
 }
 
 const shell = (command: string, more?: Partial<Call>) => plan("terminal", { command }, more);
@@ -26,7 +27,7 @@ describe("a command that is wholly covered", () => {
     ['rm -r "app/[id]"', [{ path: "/w/app/[id]" }]],
     ["rm {a,b}.txt", [file("/w/a.txt"), file("/w/b.txt")]],
     ["rm link/../a", [file("/w/link/../a")]],
-    ["rmdir old; touch ~/new", [{ path: "/w/old" }, written("/home/dana/new")]],
+    ["rmdir old; touch ~/new", [file("/w/old"), written("/home/dana/new")]],
     ['echo "$(date)" >> log 2>/dev/null', [written("/w/log")]],
     ["cat > a.sh <<'EOF'\nrm $(cat list)\nEOF", [written("/w/a.sh")]],
     ["git diff | tee -a notes", [written("/w/notes")]],

@@ -1,13 +1,33 @@
 // What Hermes's own tools change.
 import { actionOf, operationsOf, optionalText } from "../risk/tools/arguments";
 import { patchTargets } from "../risk/tools/files";
-import type { Call } from "../risk/types";
+import type { Call, ToolArgs } from "../risk/types";
 import { absolutePath, type Draft, NotUndoable, quoted } from "./draft";
+import { DELETES, EDITS, WRITES, writesOneOf } from "./effects";
+import type { Effect } from "./places";
 
-const SKILL_ACTIONS = /^(?:create|edit|patch|delete|write_file|remove_file)$/;
+const SKILL_ACTIONS = new Map([
+  ["create", WRITES],
+  ["edit", WRITES],
+  ["patch", EDITS],
+  ["write_file", WRITES],
+  ["remove_file", DELETES],
+  ["delete", DELETES],
+]);
+
+/** These take no `file_path`. */
+const WHOLE_SKILL = /^(?:create|edit|delete)$/;
+
+/** Hermes keeps the line ends and the byte order mark of the file that it replaces. */
+function writing({ content }: ToolArgs): Effect {
+  if (typeof content !== "string") return WRITES;
+  const texts = [content, content.replace(/\r\n?|\n/g, "\r\n")];
+  return writesOneOf(...texts, ...texts.map((text) => `\uFEFF${text}`));
+}
 
 /** Hermes expands `~`, and no variable. It writes through a link, and makes the folders above a new file. */
-export function draftFileTool({ args, cwd, home }: Call): Draft {
+export function draftFileTool({ tool, args, cwd, home }: Call): Draft {
+  const does = tool === "write_file" ? writing(args) : WRITES;
   const draft: Draft = { places: [], gaps: [] };
   const path = optionalText(args, "path");
   const targets = [
@@ -18,8 +38,9 @@ export function draftFileTool({ args, cwd, home }: Call): Draft {
     const fromHome = /^~(?:\/|$)/.test(written) ? absolutePath(written.slice(2), home) : undefined;
     const path = written.startsWith("~") ? fromHome : absolutePath(written, cwd);
     if (!path) draft.gaps.push(`The call does not say which folder ${quoted(written, "its file")} is in.`);
-    else if (access === "delete") draft.places.push({ path }, { path, follow: true });
-    else draft.places.push({ path, follow: true, shallow: true });
+    else if (access === "delete")
+      draft.places.push({ path, does: DELETES }, { path, follow: true, does: DELETES });
+    else draft.places.push({ path, follow: true, shallow: true, does });
   }
   return draft;
 }
@@ -38,8 +59,10 @@ export function draftSkills({ args }: Call): Draft {
     const [skill, category] = ["name", "category"].map(
       (key) => (optionalText(step, key) || optionalText(args, key))?.trim() || undefined,
     );
-    const file = optionalText(step, "file_path") || undefined;
-    if (!skill || !SKILL_ACTIONS.test(actionOf(step))) {
+    const action = actionOf(step);
+    const file = (!WHOLE_SKILL.test(action) && optionalText(step, "file_path")) || undefined;
+    const does = SKILL_ACTIONS.get(action);
+    if (!skill || !does) {
       throw new NotUndoable("Which skill it changes, and how, is not known.");
     }
     if (
@@ -49,7 +72,7 @@ export function draftSkills({ args }: Call): Draft {
     ) {
       throw new NotUndoable("Its path leads out of the skill's folder.");
     }
-    return { skill, ...(category && { category }), ...(file && { file }) };
+    return { skill, ...(category && { category }), ...(file && { file }), does };
   });
   return { places, gaps: [] };
 }

@@ -19,6 +19,8 @@ export const UNDO_LIMITS = {
   textCharacters: 8000,
   /** How long a release waits for a snapshot, and an outcome for the read-back. */
   waitSeconds: 5,
+  /** A change that cannot be recognised counts as a call's own only this close to the call's start or end. */
+  marginSeconds: 3,
   /** How long the host keeps what an undo removed or overwrote. */
   setAsideDays: 7,
 } as const;

@@ -2,6 +2,7 @@ import { outcomeSchema, type Outcome, type WireAction } from "@/lib/core/api/act
 import { canBeDispatched } from "@/lib/core/connectors/names";
 import { resultValue } from "@/lib/core/connectors/results";
 import { nextState } from "@/lib/core/gate/lifecycle";
+import { TIMES } from "@/lib/core/limits";
 import { DEFAULT_POLICY } from "@/lib/core/policy";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { assess } from "@/lib/core/risk/assess";
@@ -10,6 +11,7 @@ import type { ToolArgs } from "@/lib/core/risk/types";
 import { keptResult } from "@/lib/core/gate/result";
 import { requireAgent, type Actor } from "@/lib/services/auth/actor";
 import type { Action } from "@/lib/services/db/generated/client";
+import type { Ending } from "@/lib/services/targets/target";
 import { canBeStaged, noteStaging } from "../staged/origin";
 import { notUndoable, prospectOf, type Prospect } from "../undo/kept";
 import { openWindow, readBack, type ReadBack } from "../undo/window";
@@ -57,7 +59,7 @@ async function settle(
   outcome: Outcome,
   { dispatched = false } = {},
 ): Promise<void> {
-  const attempt = (read?: ReadBack): Promise<Prospect | undefined> =>
+  const attempt = (read?: ReadBack): Promise<Unread | undefined> =>
     withAction(id, async (locked) => {
       // The agent saw only what the console passed on, which may have been "not known".
       if (!dispatched && (await locked.tx.dispatch.count({ where: { actionId: id } })) > 0) return undefined;
@@ -65,7 +67,24 @@ async function settle(
     });
   // Reading back waits on another machine, so it happens between two locks.
   const unread = await attempt();
-  if (unread) await attempt(await readBack(unread, outcome.result));
+  if (unread) await attempt(await readBack(unread.prospect, unread.ending));
+}
+
+interface Unread {
+  prospect: Prospect;
+  ending: Ending;
+}
+
+/** Only spans of time are compared, since the caller has a clock of its own. */
+function endingOf({ action: { state, dueAt }, now }: Locked, { result, ran }: Outcome): Ending {
+  const sinceRelease = TIMES.outcome - (state === "released" && dueAt ? (+dueAt - +now) / 1000 : 0);
+  const running = ran ? (Date.parse(ran.to) - Date.parse(ran.from)) / 1000 : 0;
+  const mayHaveWaited = !ran && process.uptime() < sinceRelease;
+  return {
+    result,
+    endedAt: ran?.to,
+    secondsLate: mayHaveWaited ? Infinity : Math.abs(sinceRelease - running),
+  };
 }
 
 /** The MCP endpoint's refusal to send a call is an ordinary result, so an adapter reports it as a success. */
@@ -79,11 +98,12 @@ function repeatsRefusal({ discrepancy }: Action, result: unknown): boolean {
 async function applyOutcome(
   actor: Actor,
   locked: Locked,
-  { status, result, args }: Outcome,
+  outcome: Outcome,
   read: ReadBack | undefined,
-): Promise<Prospect | Refusal | undefined> {
+): Promise<Unread | Refusal | undefined> {
   const { tx, action } = locked;
   const { state } = action;
+  const { status, result, args } = outcome;
   const via = status === "ok" && !repeatsRefusal(action, result) ? "settled" : "failed";
   if (state === via || state === "reversing" || state === "undone") return undefined;
   if (!nextState(state, via)) {
@@ -94,7 +114,7 @@ async function applyOutcome(
   }
   const differed = args !== undefined && looseDigest(args) !== action.looseDigest;
   const ended = differed && action.sealedUndo ? notUndoable(OTHER_ARGUMENTS) : read;
-  if (action.sealedUndo && !ended) return prospectOf(action);
+  if (action.sealedUndo && !ended) return { prospect: prospectOf(action), ending: endingOf(locked, outcome) };
 
   await move(locked, via, { actor, content: keptResult(action, result) });
   if (ended) await openWindow(locked, ended);

@@ -105,6 +105,30 @@ describe("a call released at once", () => {
     expect(settled).toMatchObject({ state: "settled", undoUntil: null, undo: { extent: "none" } });
   });
 
+  it("tells the host when the call ended, and says what the host leaves alone", async () => {
+    const { agent, answer, meanwhile } = await agentWithHost();
+    const { id } = await meanwhile(proposeAction(agent, call), "snapshot", COVERED);
+    const ran = { from: "2026-01-02T03:04:05.000+00:00", to: "2026-01-02T03:04:06.000+00:00" };
+    const [settled, { body }] = await Promise.all([
+      settleAction(agent, id, { status: "ok", ran }),
+      answer("read_back", { ...changed(NOTES), leftOut: "An undo leaves b." }),
+    ]);
+    expect([body.endedAt, settled.undo]).toEqual([ran.to, { extent: "partial", why: "An undo leaves b." }]);
+  });
+
+  it("raises an alert when its undo stops half way, and does not call that not undone", async () => {
+    const { agent, answer, meanwhile } = await agentWithHost();
+    const { id } = await meanwhile(proposeAction(agent, call), "snapshot", COVERED);
+    await meanwhile(settleAction(agent, id, { status: "ok" }), "read_back", changed(NOTES));
+    const undoId = await startUndo(person, id);
+    await answer("restore", { status: "unknown", reason: "It had already changed notes.txt." });
+    await vi.waitUntil(async () => (await stateOf(id)) === "settled", { timeout: 20_000 });
+    expect((await readUndoAttempt(person, undoId)).reason).toMatch(
+      /^The undo may have stopped half way.*notes/,
+    );
+    expect(await db().alert.count({ where: { message: { contains: "half way" } } })).toBe(1);
+  });
+
   it("is restored by its own host only, whose account is masked", async () => {
     const { agent, host, answer, meanwhile } = await agentWithHost();
     const { id } = await meanwhile(proposeAction(agent, call), "snapshot", COVERED);

@@ -14,6 +14,7 @@ import { prospectOf } from "./kept";
 import { inSession, NEWEST_FIRST, undoableBy } from "./session-changes";
 
 const GAVE_UP = "For an hour it could not be found out whether the undo took effect. Check it by hand.";
+const HALF_WAY = "The undo may have stopped half way, with only part put back. Check it by hand.";
 
 /** Records how an undo ended. Returns the id of the next one, if it was a step in walking back a session. */
 export function finishUndo(
@@ -35,7 +36,10 @@ export function finishUndo(
     const differences = result.differences && maskDifferences(subject, result.differences);
     let reason: string | undefined;
     if (result.status === "conflict") reason = describeConflict(subject, differences!);
-    if (result.status === "failed") reason = isHopeless ? GAVE_UP : `Not undone. ${inertLine(result.reason)}`;
+    const isHalfWay = result.status === "failed" && result.halfWay;
+    if (result.status === "failed")
+      reason = isHopeless ? GAVE_UP : `${isHalfWay ? HALF_WAY : "Not undone."} ${inertLine(result.reason)}`;
+    const warning = isHopeless ? GAVE_UP : isHalfWay && HALF_WAY;
     // It is the attempt's and the event's. The action's own reason is for an undo that was stopped.
     const note = result.status === "done" ? inertLine(result.note) : undefined;
     const endEventId = newId();
@@ -45,8 +49,11 @@ export function finishUndo(
       reason,
       facts: { undo: id, status: result.status },
       content: differences && { reason: reason ?? note, differences },
-      alert: isHopeless
-        ? { key: `undo unknown ${id}`, message: `Undoing “${action.headline}”: ${GAVE_UP}` }
+      alert: warning
+        ? {
+            key: `undo ${isHopeless ? "unknown" : "half way"} ${id}`,
+            message: `Undoing “${action.headline}”: ${warning}`,
+          }
         : undefined,
     });
     await tx.undo.update({

@@ -34,6 +34,12 @@ export function notUndoable(why: string | undefined): Prospect {
   return { extent: "none", why: inertLine(why) };
 }
 
+export function narrowed(prospect: Prospect, leftOut: string | undefined): Prospect {
+  const more = inertLine(leftOut);
+  if (!more || prospect.why?.includes(more)) return prospect;
+  return { ...prospect, extent: "partial", why: [prospect.why, more].filter(Boolean).join(" ") };
+}
+
 export function undoColumns(actionId: string, prospect: Prospect | undefined): UndoColumns {
   return {
     undoExtent: prospect?.extent ?? null,

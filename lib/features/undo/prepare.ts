@@ -4,7 +4,7 @@ import { planFileUndo } from "@/lib/core/undo/plan";
 import type { HostAddress } from "@/lib/services/host-requests";
 import type { Inspection } from "@/lib/services/targets/connector";
 import type { HostHandle } from "@/lib/services/targets/host";
-import { notUndoable, targetOf, type Prospect } from "./kept";
+import { narrowed, notUndoable, targetOf, type Prospect } from "./kept";
 
 /** The companion that reports an agent's profile. */
 export interface Companion extends HostAddress {
@@ -36,12 +36,6 @@ export function planUndo({ call, assessment, inspection, companion, seconds }: C
   if (!companion.online) return notUndoable("The host companion is offline, so no snapshot can be taken.");
   const handle: HostHandle = { hostId: companion.hostId, profileId: companion.profileId, places };
   return { extent, why: inertLine(why), kept: { subject: "files", handle, seconds } };
-}
-
-function narrowed(prospect: Prospect, leftOut: string | undefined): Prospect {
-  const more = inertLine(leftOut);
-  if (!more || prospect.why?.includes(more)) return prospect;
-  return { ...prospect, extent: "partial", why: [prospect.why, more].filter(Boolean).join(" ") };
 }
 
 /** For a held call: asks the target whether the plan holds, so that the card promises no more than that. */

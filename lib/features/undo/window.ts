@@ -7,8 +7,9 @@ import { SYSTEM } from "@/lib/services/auth/actor";
 import type { Tx } from "@/lib/services/db/client";
 import { currentPolicy } from "@/lib/services/policies";
 import type { HostHandle } from "@/lib/services/targets/host";
+import type { Ending } from "@/lib/services/targets/target";
 import type { Locked } from "../gate/transition";
-import { notUndoable, targetOf, undoColumns, type Prospect } from "./kept";
+import { narrowed, notUndoable, targetOf, undoColumns, type Prospect } from "./kept";
 
 /** A snapshot outlives its window by this much, so that a click in the last second still finds it. */
 const SLACK_SECONDS = 120;
@@ -29,12 +30,14 @@ function withDifferences(prospect: Prospect, found: Differences): ReadBack {
 }
 
 /** Asks the target what the action left. Without that there is nothing to check an undo against. */
-export async function readBack(prospect: Prospect, result: unknown): Promise<ReadBack> {
+export async function readBack(prospect: Prospect, ending: Ending): Promise<ReadBack> {
   const kept = prospect.kept!;
   const keepSeconds = kept.seconds + SLACK_SECONDS;
-  const read = await targetOf(kept).readBack(kept.handle, { result, keepSeconds });
+  const read = await targetOf(kept).readBack(kept.handle, { ...ending, keepSeconds });
   if (!read.ok) return notUndoable(read.why);
-  return withDifferences({ ...prospect, kept: { ...kept, handle: read.handle } }, read.differences);
+  if (read.leftOut && read.differences.total === 0) return notUndoable(read.leftOut);
+  const found = { ...narrowed(prospect, read.leftOut), kept: { ...kept, handle: read.handle } };
+  return withDifferences(found, read.differences);
 }
 
 /** How long the companion should keep the snapshot of a write that it makes itself. */

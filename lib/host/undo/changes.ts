@@ -2,7 +2,7 @@
 import { dirname } from "node:path";
 import { z } from "zod";
 import { isRealFolder } from "./raw-path";
-import { isSame, LATER_SCALE, readTree, type State, stateSchema, Tally, type Tree } from "./tree";
+import { isSame, LATER_SCALE, readTree, type State, stateSchema, Tally } from "./tree";
 
 export const changeSchema = z.object({
   path: z.string().startsWith("/"),
@@ -23,18 +23,13 @@ export interface Group {
   all: Change[];
 }
 
-/** Outermost first. What cannot be made again, such as a socket, is left out. */
-export function changesBetween(before: Tree, after: Tree): Change[] {
-  const special = new Set([...before].filter(([, { kind }]) => kind === "special").map(([path]) => path));
-  return [...new Set([...before.keys(), ...after.keys()])]
-    .filter((path) => !special.has(path) && !isSame(before.get(path), after.get(path)))
-    .sort()
-    .map((path) => ({ path, before: before.get(path) ?? null, after: after.get(path) ?? null }));
-}
-
-export function isModeOnly({ before, after }: Change): boolean {
+/** Only the mode or the time has changed. */
+export function keepsContent({ before, after }: Change): boolean {
   return before?.kind === after?.kind && before?.content === after?.content;
 }
+
+export const changesTime = (change: Change): boolean =>
+  keepsContent(change) && change.before?.mtimeMs !== change.after?.mtimeMs;
 
 export function groupsOf(changes: Change[]): Group[] {
   const groups: Group[] = [];
@@ -42,7 +37,7 @@ export function groupsOf(changes: Change[]): Group[] {
   for (const change of changes) {
     const group = carried.get(dirname(change.path)) ?? { top: change, all: [] };
     if (group.all.push(change) === 1) groups.push(group);
-    if (!isModeOnly(change)) carried.set(change.path, group);
+    if (!keepsContent(change)) carried.set(change.path, group);
   }
   return groups;
 }
@@ -57,7 +52,12 @@ export function conflictsIn(
   onFile?: OnFile,
 ): Conflict[] {
   if (!isRealFolder(dirname(top.path))) return [{ ...top, now: "orphaned" }];
-  const deep = !isModeOnly(top) && top[side]?.kind === "folder";
+  if (keepsContent(top)) {
+    const now =
+      readTree([{ path: top.path, deep: false }], tally, undefined, () => false).get(top.path) ?? null;
+    return now?.kind === top[side]?.kind && now?.mode === top[side]?.mode ? [] : [{ ...top, now }];
+  }
+  const deep = top[side]?.kind === "folder";
   const now = readTree([{ path: top.path, deep }], tally, onFile);
   const known = new Set(all.map(({ path }) => path));
   const added = [...now.keys()].filter((path) => !known.has(path)).sort();

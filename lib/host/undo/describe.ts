@@ -3,7 +3,7 @@ import { isUtf8 } from "node:buffer";
 import { holdsSecrets } from "@/lib/core/risk/paths";
 import { countOf } from "@/lib/core/text/words";
 import { type Difference, type Differences, type Side, UNDO_LIMITS } from "@/lib/core/undo/types";
-import type { Change, Conflict } from "./changes";
+import { type Change, changesTime, type Conflict } from "./changes";
 import { fromRaw } from "./raw-path";
 import type { State } from "./tree";
 
@@ -37,20 +37,21 @@ export function describe(
   textIn?: (path: string, state: State) => string | undefined,
 ): Differences {
   let room = TEXT_BYTES;
-  const sideOf = (path: string, state: Conflict["now"]): Side => {
+  const sideOf = (change: Change, state: Conflict["now"]): Side => {
     if (state === "orphaned") return { summary: "Its folder has been moved or deleted" };
     if (!state) return null;
-    const text = state.kind === "file" && room > 0 ? textIn?.(path, state) : undefined;
+    const text = state.kind === "file" && room > 0 ? textIn?.(change.path, state) : undefined;
     room -= Buffer.byteLength(JSON.stringify(text ?? ""));
-    return { summary: summaryOf(state), ...(text !== undefined && { text }) };
+    const time = changesTime(change) ? `, modified ${new Date(state.mtimeMs ?? 0).toISOString()}` : "";
+    return { summary: summaryOf(state) + time, ...(text !== undefined && { text }) };
   };
   const disputed = new Set(conflicts.map(({ path }) => path));
   const all: (Change | Conflict)[] = [...conflicts, ...changes.filter(({ path }) => !disputed.has(path))];
   const items = all.slice(0, UNDO_LIMITS.listedDifferences).map((change): Difference => ({
     name: fromRaw(change.path).slice(0, 4096),
-    before: sideOf(change.path, change.before),
-    after: sideOf(change.path, change.after),
-    ...("now" in change && { now: sideOf(change.path, change.now) }),
+    before: sideOf(change, change.before),
+    after: sideOf(change, change.after),
+    ...("now" in change && { now: sideOf(change, change.now) }),
   }));
   return { items, total: all.length, conflicts: conflicts.length };
 }

@@ -44,6 +44,24 @@ export function expand({ path, glob }: PathPattern): string[] {
   return paths.filter((each) => each === written || statAt(each));
 }
 
+/** Those of `paths`, which are raw and real and need not exist yet, that a wildcard would match. */
+export function matchesAmong({ path, glob }: PathPattern, paths: string[]): string[] {
+  const segments = toRaw(path).split("/");
+  const first = glob ? segments.findIndex(hasWildcard) : -1;
+  if (first < 0) return [];
+  const folder = `${resolveRaw(segments.slice(0, first).join("/"), true)}/`;
+  const tests = segments
+    .slice(first)
+    .filter((segment) => segment !== "" && segment !== ".")
+    .map(matcherOf);
+  return paths.filter((each) => {
+    const names = each.slice(folder.length).split("/");
+    return (
+      each.startsWith(folder) && names.length === tests.length && tests.every((test, at) => test(names[at]!))
+    );
+  });
+}
+
 function tooMany(path: string): Refusal {
   const limit = groupDigits(UNDO_LIMITS.snapshotFiles);
   return new Refusal(

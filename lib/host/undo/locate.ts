@@ -2,16 +2,21 @@
 import { basename, dirname, join } from "node:path";
 import { Refusal } from "@/lib/core/refusal";
 import { SKILL_FILE } from "@/lib/core/staged/draft";
-import type { Arrival, ChangedPlace } from "@/lib/core/undo/places";
+import { ANY_CHANGE, DELETES, FOLDER, MAKES_FOLDER, WRITES } from "@/lib/core/undo/effects";
+import type { Arrival, ChangedPlace, Effect, PathPattern } from "@/lib/core/undo/places";
 import { MEMORY_FILES } from "../companion/reported";
+import { isWithin } from "../paths";
 import { findSkills, skillRoots } from "../staged/read-skills";
+import { can, type Claim } from "./claims";
 import type { Coverage } from "./coverage";
-import { expand } from "./glob";
+import { expand, matchesAmong } from "./glob";
 import { fromRaw, resolveRaw, statAt, toRaw } from "./raw-path";
-import { overlap, type Root, Tally, walk } from "./tree";
+import { type Root, Tally, walk } from "./tree";
 
 export interface Located {
   roots: Root[];
+  /** Without them, any change within the roots. */
+  claims?: Claim[];
   /** Why some of what the call does is beyond these roots. */
   gaps: string[];
 }
@@ -34,8 +39,14 @@ export function rootAt(real: string, deep: boolean, own: string[]): Root {
   return rootAt(folder, true, own);
 }
 
+interface Reach {
+  follow?: boolean;
+  shallow?: boolean;
+  does?: Effect & Pick<Claim, "from">;
+}
+
 class Locator {
-  readonly roots: Root[] = [];
+  readonly claims: Claim[] = [];
   readonly gaps: string[] = [];
   /** Why something that the call removes is not covered, if it is there now. */
   removesUnkept?: string;
@@ -43,82 +54,100 @@ class Locator {
   writes = false;
   /** What is copied is not kept, but it must be read back afterwards. */
   readonly #arriving = new Tally();
+  readonly #foldersMade = new Set<string>();
   #skills?: Map<string, string[]>[];
 
   constructor(private readonly coverage: Coverage) {}
 
   add(place: ChangedPlace): void {
     if ("destination" in place) {
-      const covered = this.roots.length;
+      const covered = this.claims.length;
       this.#arrive(place);
-      this.writes ||= this.roots.length > covered;
+      this.writes ||= this.claims.length > covered;
     } else if ("skill" in place) this.#skill(place);
     else if ("memory" in place)
       this.#cover(toRaw(join(this.coverage.profile.path, MEMORY_FILES[place.memory])), {
         follow: true,
         shallow: true,
+        does: WRITES,
       });
-    else if ("path" in place) for (const path of expand(place)) this.#change(path, place);
+    else if ("path" in place) for (const path of this.#expand(place)) this.#change(path, place);
     else if (!statAt(resolveRaw(toRaw(place.entered), true))?.isDirectory()) {
       this.gaps.push(`${place.entered} is not a folder, so the steps after \`cd\` may run somewhere else.`);
     }
   }
 
   /** A path that is not followed is itself removed or replaced. */
-  #change(path: string, reach: { follow?: boolean; shallow?: boolean }): void {
+  #change(path: string, reach: Reach): void {
     if (this.#cover(path, reach)) this.writes ||= reach.follow === true;
     else if (!reach.follow && statAt(resolveRaw(path, false))) this.removesUnkept ??= this.gaps.at(-1);
   }
 
-  #cover(path: string, { follow = false, shallow = false } = {}): boolean {
+  #cover(path: string, { follow = false, shallow = false, does = ANY_CHANGE }: Reach): boolean {
     const real = resolveRaw(path, follow);
-    const root = rootAt(real, !shallow, this.coverage.own);
-    const whyNot = this.coverage.whyNot({ ...root, path: real }) ?? this.coverage.whyNot(root);
-    if (whyNot) this.gaps.push(whyNot);
-    else this.roots.push(root);
-    return !whyNot;
+    const top = rootAt(real, !shallow, this.coverage.own);
+    const whyNot = this.coverage.whyNot({ ...top, path: real }) ?? this.coverage.whyNot(top);
+    if (whyNot) return (this.gaps.push(whyNot), false);
+    const claim = { path: real, deep: !shallow, ...does };
+    this.claims.push(claim);
+    if (!can([claim], "create")) return true;
+    for (let folder = dirname(real); isWithin(folder, top.path); folder = dirname(folder)) {
+      if (!this.#foldersMade.has(folder)) this.claims.push({ path: folder, deep: false, ...MAKES_FOLDER });
+      this.#foldersMade.add(folder);
+    }
+    return true;
   }
 
-  /** Hermes takes the first root that has the name, and removes a category's folder with its last skill. */
-  #skill({ skill, category = "", file = SKILL_FILE }: Extract<ChangedPlace, { skill: string }>): void {
+  /** A wildcard also matches what earlier steps make. */
+  #expand(pattern: PathPattern): string[] {
+    const made = pattern.glob ? this.claims.filter((claim) => can([claim], "create")) : [];
+    return [
+      ...new Set([
+        ...expand(pattern),
+        ...matchesAmong(
+          pattern,
+          made.map(({ path }) => path),
+        ),
+      ]),
+    ];
+  }
+
+  /** Hermes takes the first root that has the name, and removes a folder with the last thing in it. */
+  #skill({ skill, category = "", file, does = ANY_CHANGE }: Extract<ChangedPlace, { skill: string }>): void {
     const { path } = this.coverage.profile;
     const roots = skillRoots(path);
     this.#skills ??= roots.map(findSkills);
     const found = this.#skills.find((skills) => skills.has(skill))?.get(skill);
+    const deletes = does.kinds.includes("delete");
     for (const folder of found ?? [join(path, "skills", category, skill)]) {
-      if (!this.#cover(toRaw(folder), { follow: true })) continue;
-      this.#cover(toRaw(join(folder, file)), { follow: true, shallow: true });
-      if (!roots.includes(dirname(folder)))
-        this.#cover(toRaw(dirname(folder)), { follow: true, shallow: true });
+      const isWhole = deletes && !file;
+      const target = isWhole ? folder : join(folder, file ?? SKILL_FILE);
+      if (!this.#cover(toRaw(target), { follow: true, shallow: !isWhole, does }) || !deletes) continue;
+      if (file) this.#cover(toRaw(target), { shallow: true, does });
+      if (!roots.includes(dirname(target)))
+        this.#cover(toRaw(dirname(target)), { follow: true, shallow: true, does: DELETES });
     }
   }
 
   #arrive({ destination, sources, by, exact, revisited }: Arrival): void {
     const written = toRaw(destination);
-    const isInto = !exact && statAt(resolveRaw(written, true))?.isDirectory();
-    // What an earlier step adds to a wildcard's matches, or to a copied folder, will arrive too.
-    const mayGrow = sources.some(({ path, glob }) =>
-      glob
-        ? this.#isChangedEarlier(dirname(path.replace(/[*?[].*/s, "x")))
-        : by === "copy_tree" && this.#isChangedEarlier(path),
+    const earlier = this.claims.filter((claim) => can([claim], "create", "content"));
+    const real = resolveRaw(written, true);
+    const isFolder = statAt(real)?.isDirectory();
+    // Where an earlier step makes or removes the destination, it may be a folder by then or not.
+    const here = this.claims.filter(({ path }) => path === real);
+    const mayBeFolder = here.some(
+      (claim) => can([claim], "create") && (claim.leaves?.includes(FOLDER) ?? true),
     );
-    if (mayGrow) this.#cover(written, { follow: true });
+    const goesInto = !exact && (isFolder || mayBeFolder);
+    const takesName = exact || !isFolder || can(here, "delete");
     let bringsLink = by === "link";
-    for (const source of sources.flatMap(expand)) {
-      const target = isInto ? `${written}/${nameOnArrival(source, by)}` : written;
-      if (by === "copy") this.#cover(target, { follow: true, shallow: true });
-      else if (by !== "copy_tree") this.#cover(target);
-      else if (!this.#cover(target, { shallow: true })) continue;
-      if (by === "link" || (by === "move" && !revisited)) continue;
-
-      // A copy into a folder that exists goes through the links that it finds there.
-      const merges = by === "copy_tree" && statAt(target);
-      const from = resolveRaw(source, by === "copy");
-      walk([{ path: from, deep: by !== "copy" }], this.#arriving, ({ path, stats }) => {
-        bringsLink ||= stats.isSymbolicLink();
-        if (merges)
-          this.#cover(target + path.slice(from.length), { follow: !stats.isSymbolicLink(), shallow: true });
-      });
+    for (const source of sources.flatMap((pattern) => this.#expand(pattern))) {
+      const targets = [
+        ...(goesInto ? [`${written}/${nameOnArrival(source, by)}`] : []),
+        ...(takesName ? [written] : []),
+      ];
+      for (const target of targets) bringsLink = this.#carry(source, target, by, earlier) || bringsLink;
     }
     if (revisited && bringsLink) {
       this.gaps.push(
@@ -127,9 +156,46 @@ class Locator {
     }
   }
 
-  #isChangedEarlier(path: string): boolean {
-    const whole = { path: resolveRaw(toRaw(path), true), deep: true };
-    return this.roots.some((root) => overlap(root, whole));
+  /** Claims each path that arrives, as it is now or as `earlier` steps make it. True if one is a link. */
+  #carry(source: string, target: string, by: Arrival["by"], earlier: Claim[]): boolean {
+    if (by === "link") return this.#cover(target, { shallow: true, does: WRITES });
+    const whyNot = this.coverage.whyNot({ path: resolveRaw(target, by !== "move"), deep: false });
+    if (whyNot) return (this.gaps.push(whyNot), false);
+    const from = resolveRaw(source, by === "copy");
+    const arrives = (
+      path: string,
+      isLink: boolean,
+      { shallow, ...leaving }: Reach & Partial<Claim>,
+    ): boolean => {
+      const arrived = target + path.slice(from.length);
+      // A copy goes through the links that it finds. What replaces a file may bring its own mode.
+      const follow = by !== "move" && !isLink;
+      const kinds: Effect["kinds"] = [
+        ...WRITES.kinds,
+        ...(statAt(resolveRaw(arrived, follow)) ? (["mode"] as const) : []),
+      ];
+      return this.#cover(arrived, { follow, shallow, does: { ...leaving, kinds } });
+    };
+    let bringsLink = false;
+    let isKnown = false;
+    walk([{ path: from, deep: by !== "copy" }], this.#arriving, ({ path, stats }) => {
+      bringsLink ||= stats.isSymbolicLink();
+      isKnown = true;
+      // Nothing outside the covered folders is read, not even to be hashed.
+      const content = this.coverage.whyNot({ path, deep: false }) ? {} : { from: path };
+      arrives(path, stats.isSymbolicLink(), {
+        shallow: true,
+        ...(stats.isDirectory() ? { leaves: [FOLDER] } : content),
+      });
+    });
+    for (const { path, deep, leaves } of earlier) {
+      if (!isWithin(path, from)) continue;
+      isKnown = true;
+      arrives(path, false, { shallow: !deep, leaves });
+    }
+    // A step that is not followed may make it.
+    if (!isKnown) arrives(from, false, { shallow: by === "copy" });
+    return bringsLink;
   }
 }
 
@@ -145,9 +211,9 @@ function nameOnArrival(source: string, by: Arrival["by"]): string {
 export function locate(places: ChangedPlace[], coverage: Coverage): Located {
   const locator = new Locator(coverage);
   for (const place of places) locator.add(place);
-  const { roots, gaps, writes, removesUnkept } = locator;
+  const { claims, gaps, writes, removesUnkept } = locator;
   if (writes && removesUnkept)
     throw new Refusal("forbidden", `An undo could delete the only copy of what it moves. ${removesUnkept}`);
-  if (roots.length === 0) throw new Refusal("forbidden", gaps[0] ?? "It names no file.");
-  return { roots: outermost(roots), gaps };
+  if (claims.length === 0) throw new Refusal("forbidden", gaps[0] ?? "It names no file.");
+  return { roots: outermost(claims), claims, gaps };
 }

@@ -12,6 +12,7 @@ import { Coverage } from "./coverage";
 import { describe } from "./describe";
 import { locate } from "./locate";
 import { Restorer } from "./restorer";
+import { stepsToUndo } from "./steps";
 
 const LONGEST_SENTENCE = 2000;
 
@@ -79,11 +80,14 @@ export class RequestRunner {
         return { status: "done", files, ...(leftOut && { leftOut: leftOut.slice(0, LONGEST_SENTENCE) }) };
       }
       if (!("snapshotId" in body)) throw new Error(`A ${body.kind} is not answered at once.`);
-      const differences =
-        body.kind === "read_back"
-          ? describe(snapshots.readBack(body.snapshotId, home, body.keepSeconds))
-          : snapshots.compare(body.snapshotId, snapshots.changesOf(body.snapshotId, coverage));
-      return { status: "done", differences };
+      const id = body.snapshotId;
+      if (body.kind !== "read_back") {
+        const differences = snapshots.compare(id, stepsToUndo(snapshots.changesOf(id, coverage)));
+        return { status: "done", differences };
+      }
+      const endedAt = body.endedAt === undefined ? undefined : Date.parse(body.endedAt);
+      const differences = describe(snapshots.readBack(id, home, body.keepSeconds, endedAt));
+      return { status: "done", differences, leftOut: snapshots.store.read(id)?.leftAlone };
     } catch (error) {
       return refusalOf(error);
     }
@@ -139,6 +143,11 @@ export class RequestRunner {
       note(id, await this.#restorer.recover(id, (profile) => this.#coverageOf(profile)));
     }
     this.#locks.closeAgain(this.shop.log);
+  }
+
+  /** To be called at the start of each connection to the console. */
+  reconnected(): void {
+    this.shop.snapshots.reconnected();
   }
 
   /** Removes the snapshots, and the files set aside by undos, whose time is up. */

@@ -181,7 +181,6 @@ describe("rollback-clobber: a conflict", () => {
   });
 
   it.each<[string, (at: (name: string) => string) => void]>([
-    ["made/theirs", (at) => fs.writeFileSync(at("made/theirs"), "")],
     ["made/a", (at) => fs.chmodSync(at("made/a"), 0o700)],
     ["made/a", (at) => fs.rmSync(at("made/a"))],
     ["d/gone", (at) => fs.mkdirSync(at("d/gone"))],

@@ -11,13 +11,15 @@ import type { Workshop } from "../jobs/committer";
 import { Journal } from "../jobs/journal";
 import { withLocks } from "../jobs/locks";
 import { refreshSkillCaches } from "../jobs/skill-caches";
-import { changeSchema, groupsOf } from "./changes";
+import { changeSchema, groupsOf, keepsContent } from "./changes";
+import { Claims, claimToUndo } from "./claims";
 import type { Coverage } from "./coverage";
 import { fromRaw } from "./raw-path";
 import { Reversal } from "./reversal";
 import { SetAside } from "./set-aside";
 import type { Snapshots } from "./snapshots";
-import type { State } from "./tree";
+import { stepsToUndo } from "./steps";
+import { LATER_SCALE, readTree, type State, Tally } from "./tree";
 
 type Answer = HostAnswer<"restore">;
 
@@ -36,6 +38,15 @@ const entrySchema = z.object({
 type Entry = z.output<typeof entrySchema>;
 
 const hashOf = (state: State | null): string | null => (state?.kind === "file" ? state.content : null);
+
+/** A change of mode is kept without the file's content. */
+function hashNow(path: string): string | null {
+  try {
+    return hashOf(readTree([{ path, deep: false }], new Tally(LATER_SCALE)).get(path) ?? null);
+  } catch {
+    return null;
+  }
+}
 
 function reversalsOf({ jobId, changes }: Entry): Reversal[] {
   return groupsOf(changes).map((group, index) => new Reversal(group, `${jobId}-${index}`));
@@ -73,7 +84,10 @@ function rollBack(reversals: Reversal[], cause: string): Answer {
   });
   if (left.length === 0) return { status: "refused", reason: `${cause} Nothing was restored.` };
   const names = inWords(left.map(({ path }) => fromRaw(path)));
-  return { status: "unknown", reason: `The undo was taken back, except in ${names}. ${cause}` };
+  return {
+    status: "unknown",
+    reason: `${cause} The undo had already changed ${names}, and could not take that back.`,
+  };
 }
 
 /** Restores all of a snapshot's changes or none, once, across a crash at any point. */
@@ -97,8 +111,9 @@ export class Restorer {
   /** If it throws and the journal has the request, `recover` must finish it. Otherwise nothing was changed. */
   async run(requestId: string, snapshotId: string, coverage: Coverage): Promise<Answer> {
     const { profile } = coverage;
-    const changes = this.snapshots.changesOf(snapshotId, coverage);
-    return this.#locked(profile, changes, async () => {
+    const made = this.snapshots.changesOf(snapshotId, coverage);
+    return this.#locked(profile, made, async () => {
+      const changes = stepsToUndo(made);
       const differences = this.snapshots.compare(snapshotId, changes);
       if (differences.conflicts > 0) return { status: "conflict", differences };
       const entry = { jobId: requestId, profile: profile.path, changes, differences, committed: false };
@@ -106,7 +121,7 @@ export class Restorer {
       try {
         this.journal.write(entry);
         await inTurns(this.#prepare(entry, snapshotId));
-        this.snapshots.store.overtake(reversals.map(({ path }) => ({ path, deep: true })));
+        this.snapshots.store.overtake(new Claims(changes.map(claimToUndo)));
         this.journal.write({ ...entry, committed: true });
       } catch (error) {
         // Were it committed on disk, copies that are gone would look like reversals that were made.
@@ -183,7 +198,9 @@ export class Restorer {
         if (state === "other") return conflict(reversal);
         if (state === "waiting") reversal.forward();
       }
-      const different = reversals.find((reversal) => reversal.state() !== "restored");
+      const different = reversals.find(
+        (reversal) => reversal.state() !== "restored" || reversal.tookTooMuch(),
+      );
       return different && conflict(different);
     } catch (error) {
       return rollBack(reversals, `${messageOf(error)}.`.replace(/\.\.$/, "."));
@@ -193,11 +210,12 @@ export class Restorer {
   #done({ jobId, changes, differences }: Entry, profile: HermesHome): Answer {
     const reported = new Reported(this.bounds, profile);
     const tracked = changes.flatMap((change) => {
-      const [path, before, after] = [
-        reported.nameOf(fromRaw(change.path)),
-        hashOf(change.after),
-        hashOf(change.before),
-      ];
+      const path = reported.nameOf(fromRaw(change.path));
+      if (path && keepsContent(change)) {
+        const hash = change.before?.mode === change.after?.mode ? null : hashNow(change.path);
+        return hash ? [{ path, before: hash, after: hash }] : [];
+      }
+      const [before, after] = [hashOf(change.after), hashOf(change.before)];
       return path && before !== after ? [{ path, before, after }] : [];
     });
     const setAside = this.setAside.report(jobId);

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { entryAt } from "../files";
-import { conflictsIn, type Group, isModeOnly } from "./changes";
+import { changesTime, conflictsIn, type Group, keepsContent } from "./changes";
 import { bytesOf, fromRaw, inRealFolder, isRealFolder, type Named, namesIn, statAt } from "./raw-path";
 import type { State } from "./tree";
 
@@ -32,13 +32,17 @@ function ifPermitted(changeOwner: () => void): void {
   }
 }
 
-/** Sets the mode, and the owner if one is given, of a file or folder. */
-function settle(path: string, { mode, uid, gid }: Pick<State, "mode"> & Partial<State>): void {
+/** As text, since Node takes a negative number for now. It cuts off at a microsecond, so half of one is added. */
+const inSeconds = (ms: number): string => String(ms / 1000 + 5e-7);
+
+/** Sets the mode of a file or folder, and its owner and modification time if they are given. */
+function settle(path: string, { mode, uid, gid, mtimeMs }: Pick<State, "mode"> & Partial<State>): void {
   inRealFolder(dirname(path), (named) => {
     const descriptor = fs.openSync(named(basename(path)), O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
     try {
+      if (mtimeMs !== undefined) fs.futimesSync(descriptor, new Date(), inSeconds(mtimeMs));
       if (uid !== undefined) ifPermitted(() => fs.fchownSync(descriptor, uid, gid ?? -1));
-      fs.fchmodSync(descriptor, mode);
+      if ((fs.fstatSync(descriptor).mode & 0o7777) !== mode) fs.fchmodSync(descriptor, mode);
       fs.fsyncSync(descriptor);
     } finally {
       fs.closeSync(descriptor);
@@ -75,13 +79,14 @@ export class Reversal {
   /** `other` is someone else's work. Only for a reversal that has been prepared. */
   state(): "waiting" | "restored" | "other" {
     if (statAt(this.#new) && statAt(this.#old) && !statAt(this.path)) return "waiting";
+    if (this.#hasTimeBack() && conflictsIn(this.group, "before").length === 0) return "restored";
     if (conflictsIn(this.group, "after").length === 0) return "waiting";
     return conflictsIn(this.group, "before").length === 0 ? "restored" : "other";
   }
 
   /** Pauses after each entry, so that the caller can let other work in. */
   *prepare(contentOf: (state: State) => Buffer): Generator<void> {
-    if (isModeOnly(this.group.top)) return;
+    if (keepsContent(this.group.top)) return;
     const entries = this.group.all.flatMap(({ path, before }) =>
       before ? [{ path: this.#new + path.slice(this.path.length), state: before }] : [],
     );
@@ -92,6 +97,7 @@ export class Reversal {
         if (state.kind === "file")
           return fs.writeFileSync(made, contentOf(state), { flag: "wx", mode: 0o600 });
         fs.symlinkSync(bytesOf(state.content), made);
+        if (state.mtimeMs !== undefined) fs.lutimesSync(made, new Date(), inSeconds(state.mtimeMs));
         ifPermitted(() => fs.lchownSync(made, state.uid, state.gid));
       };
       yield changeIn(dirname(path), make, path === this.#new);
@@ -101,7 +107,7 @@ export class Reversal {
 
   forward(): void {
     const { before, after } = this.group.top;
-    if (before && isModeOnly(this.group.top)) return settle(this.path, before);
+    if (before && keepsContent(this.group.top)) return this.#settleAs(before);
     if (before && !statAt(this.#new)) throw new Error(`The copy made for ${fromRaw(this.path)} is gone.`);
     changeIn(dirname(this.path), (named) => {
       const [name, old] = [named(basename(this.path)), named(basename(this.#old))];
@@ -118,8 +124,8 @@ export class Reversal {
   /** Puts back what the action left. False if this was changed, and someone else has changed it since. */
   back(): boolean {
     const { before, after } = this.group.top;
-    if (after && isModeOnly(this.group.top)) {
-      if (this.state() === "restored") settle(this.path, after);
+    if (after && keepsContent(this.group.top)) {
+      if (this.state() === "restored") this.#settleAs(after);
       return true;
     }
     const wasMade = before ? !statAt(this.#new) : statAt(this.#old) !== undefined;
@@ -130,6 +136,25 @@ export class Reversal {
       if (entryAt(old) && !entryAt(name)) fs.renameSync(old, name);
     });
     return true;
+  }
+
+  /** Whether someone wrote to what the action left, between the last look at it and its move aside. */
+  tookTooMuch(): boolean {
+    const moved = this.group.all.map((change) => ({
+      ...change,
+      path: this.#old + change.path.slice(this.path.length),
+    }));
+    return statAt(this.#old) !== undefined && conflictsIn({ top: moved[0]!, all: moved }, "after").length > 0;
+  }
+
+  #settleAs({ mode, mtimeMs }: State): void {
+    settle(this.path, { mode, ...(changesTime(this.group.top) && { mtimeMs }) });
+  }
+
+  /** A file system may keep a time less exactly than it was given, so any but the action's counts. */
+  #hasTimeBack(): boolean {
+    const { top } = this.group;
+    return changesTime(top) && statAt(this.path)?.mtimeMs !== top.after?.mtimeMs;
   }
 
   removeCopies(): void {

@@ -8,7 +8,7 @@ import { UNDO_LIMITS } from "@/lib/core/undo/types";
 import { setAsideFolder } from "../companion/state";
 import { createFile, createFolder, readRegularFile, removeIfEmpty } from "../files";
 import type { HermesHome } from "../hermes/home";
-import type { Change } from "./changes";
+import { type Change, keepsContent } from "./changes";
 import { bytesOf, fromRaw, inRealFolder, isRealFolder, namesIn, statAt, toRaw } from "./raw-path";
 import { removeAll, tryLink } from "./reversal";
 import type { State } from "./tree";
@@ -16,7 +16,8 @@ import type { State } from "./tree";
 const DAY_MS = 86_400_000;
 
 /** The files and links that the action left, but for empty files and whatever the undo puts back somewhere. */
-function lostBy(changes: Change[]): { path: string; state: State }[] {
+function lostBy(all: Change[]): { path: string; state: State }[] {
+  const changes = all.filter((change) => !keepsContent(change));
   const keyOf = ({ kind, content }: State): string => `${kind} ${content}`;
   const restored = new Set(changes.flatMap(({ before }) => (before ? [keyOf(before)] : [])));
   return changes.flatMap(({ path, after: state }) =>

@@ -185,7 +185,7 @@ describe("paths that depend on what is there", () => {
         { destination: at("dir"), sources: [{ path: at("src/*.md"), glob: true }], by: "move" },
       ],
       (at) => copy(at, "a", "dir/c.md"),
-      2,
+      0,
     ],
   ])("%s", async (_name, places, change, files) => {
     const { work, act } = workplace(FILES);
@@ -296,10 +296,11 @@ describe("limits and storage", () => {
       snapshot(work.at("d/a")),
     ];
     for (const body of [earlier, apart]) await ask(body);
+    const endedAt = new Date(Date.now() - 1).toISOString();
     const restarted = hostOf(home.path, [work.path]);
     await restarted.ask(later);
     const answers = [earlier, apart, later].map(({ snapshotId }) =>
-      restarted.ask({ kind: "read_back", snapshotId, keepSeconds: 1 }),
+      restarted.ask({ kind: "read_back", snapshotId, keepSeconds: 1, endedAt }),
     );
     expect(await Promise.all(answers)).toMatchObject([
       refused("cannot be told apart"),

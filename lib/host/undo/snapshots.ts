@@ -2,14 +2,17 @@
 import fs from "node:fs";
 import { dirname } from "node:path";
 import { Refusal } from "@/lib/core/refusal";
+import { countOf } from "@/lib/core/text/words";
 import type { Differences } from "@/lib/core/undo/types";
-import { type Change, changesBetween, type Conflict, conflictsIn, groupsOf } from "./changes";
+import { attribute, duringCall } from "./attribution";
+import { type Change, type Conflict, conflictsIn, groupsOf } from "./changes";
+import { can, type Claim, type Claims, fingerprintOf } from "./claims";
 import type { Coverage } from "./coverage";
 import { describe, LARGEST_TEXT_BYTES, textOf } from "./describe";
 import type { Located } from "./locate";
 import { bytesOf, fromRaw, statAt } from "./raw-path";
-import type { Manifest, SnapshotStore } from "./store";
-import { isSame, LATER_SCALE, readTree, type State, Tally, walk } from "./tree";
+import { claimsOf, type Manifest, type SnapshotStore } from "./store";
+import { isSame, LATER_SCALE, readTree, type State, stateOf, Tally, type Tree, walk } from "./tree";
 
 /** Roughly what one entry adds to a manifest. */
 const ENTRY_BYTES = 300;
@@ -47,15 +50,52 @@ function textNoter(isWanted: (path: string, state: State) => boolean) {
   };
 }
 
+/** Of a file whose content the call cannot change, only the mode is noted. */
+const needsContent = (claims: Claims, path: string, found: State | undefined): boolean =>
+  can(claims.at(path, found), "delete", "create", "content", "times");
+
+/** Notes what each copy or move will leave, while its source is still there. */
+function withSources(claims: Claim[], kept: Tree): Claim[] {
+  const unread = claims.flatMap(({ from }) =>
+    from && !kept.get(from)?.content ? { path: from, deep: false } : [],
+  );
+  const read = readTree(unread, new Tally());
+  return claims.map(({ from, ...claim }) => {
+    const source = from && (read.get(from) ?? kept.get(from));
+    return source ? { ...claim, leaves: [fingerprintOf(source)] } : claim;
+  });
+}
+
+function whyLeft([first, ...more]: string[]): string | undefined {
+  if (!first) return undefined;
+  const others = more.length > 0 ? ` and ${countOf(more.length, "other path")}` : "";
+  return `An undo leaves ${fromRaw(first).slice(-1000)}${others}, which someone else may have changed too.`;
+}
+
+/** The first release took every difference within a folder for the action's. Only these are safe to take back. */
+function isNamedOrDeleted({ path, after }: Change, { roots }: Manifest): boolean {
+  return !after || roots.some((root) => root.path === path);
+}
+
 export class Snapshots {
+  /** Those taken since the companion last connected, and not yet read back. */
+  readonly #sinceConnecting = new Set<string>();
+
   constructor(readonly store: SnapshotStore) {}
 
+  /** The console was out of reach, so the outcome of any call under way may have had to wait. */
+  reconnected(): void {
+    this.#sinceConnecting.clear();
+  }
+
   /** Reads no file, so it is quick however much is over the limit. */
-  survey({ roots, gaps }: Located): Surveyed {
+  survey(located: Located): Surveyed {
+    const { roots, gaps } = located;
+    const claims = claimsOf(located);
     const tally = new Tally();
     let leftOut = gaps[0];
     walk(roots, tally, ({ path, stats, handle }) => {
-      if (stats.isSymbolicLink()) return;
+      if (stats.isSymbolicLink() || !needsContent(claims, path, stateOf(stats))) return;
       if (!stats.isFile() && !stats.isDirectory()) {
         leftOut ??= `${fromRaw(path)} is a pipe, socket or device, which cannot be brought back.`;
       } else if (!isPermitted(handle, fs.constants.R_OK)) {
@@ -84,27 +124,37 @@ export class Snapshots {
     const earlier = this.store.read(id);
     if (earlier) return { files: earlier.files, leftOut: earlier.leftOut };
     const { roots } = located;
+    const takenAt = Date.now();
+    const claims = claimsOf({ ...located, takenAt });
     const { profile, keepSeconds, wrote } = about;
     try {
       // The action may go ahead even if this fails.
-      this.store.overtake(roots);
+      this.store.overtake(claims, id);
       const surveyed = this.survey(located);
       const contents: Buffer[] = [];
       let offset = 0;
-      const before = readTree(roots, new Tally(), (_path, state, bytes) => {
-        state.offset = offset;
-        offset += bytes.length;
-        contents.push(bytes);
-      });
+      const before = readTree(
+        roots,
+        new Tally(),
+        (_path, state, bytes) => {
+          state.offset = offset;
+          offset += bytes.length;
+          contents.push(bytes);
+        },
+        (path, state) => needsContent(claims, path, state),
+      );
       const manifest = {
         ...surveyed,
         profile,
         roots,
+        claims: withSources(claims.all, before),
+        takenAt,
         wrote,
         keepUntil: until(keepSeconds),
         before: [...before],
       };
       this.store.save(id, manifest, Buffer.concat(contents));
+      this.#sinceConnecting.add(id);
       return surveyed;
     } catch (error) {
       this.store.remove(id);
@@ -112,21 +162,43 @@ export class Snapshots {
     }
   }
 
-  /** Asked again, it gives what it found the first time. */
-  readBack(id: string, profile: string, keepSeconds: number): Change[] {
+  /** Asked again, it gives what it found the first time. `endedAt` is the call's end, if its adapter told it. */
+  readBack(id: string, profile: string, keepSeconds: number, endedAt?: number): Change[] {
+    const wasConnected = this.#sinceConnecting.delete(id);
+    this.#overtakeInTurn(id, endedAt);
     const manifest = this.#find(id, profile);
     if (manifest.changes) return manifest.changes;
-    const before = new Map(manifest.before);
+    const { takenAt, roots, wrote } = manifest;
+    const [before, claims] = [new Map(manifest.before), claimsOf(manifest)];
     const noteText = textNoter((path, state) => !isSame(state, before.get(path)));
-    const changes = changesBetween(before, readTree(manifest.roots, new Tally(LATER_SCALE), noteText));
-    this.store.save(id, { ...manifest, before: undefined, changes, keepUntil: until(keepSeconds) });
+    const isRead = (path: string): boolean => needsContent(claims, path, before.get(path));
+    const after = readTree(roots, new Tally(LATER_SCALE), noteText, isRead);
+    // The companion checks its own writes by their content.
+    const isInTime = wrote
+      ? () => true
+      : duringCall({ takenAt: takenAt ?? 0, endedAt: takenAt && endedAt, wasConnected });
+    const { changes, doubtful } = attribute(before, after, claims, isInTime);
+    const found = { before: undefined, claims: undefined, changes, leftAlone: whyLeft(doubtful) };
+    this.store.save(id, { ...manifest, ...found, keepUntil: until(keepSeconds) });
     return changes;
+  }
+
+  /** A later call's snapshot is as useless as the one that it overtook, if that call was still running. */
+  #overtakeInTurn(id: string, endedAt = Infinity): void {
+    const later = this.store.read(id)?.overtakenBy;
+    if (later && endedAt >= (this.store.read(later)?.takenAt ?? Infinity)) this.store.markOvertaken(later);
   }
 
   /** What a restore would take back, if it is all still within the companion's reach. */
   changesOf(id: string, coverage: Coverage): Change[] {
-    const { changes, wrote } = this.#find(id, coverage.profile.path);
+    const manifest = this.#find(id, coverage.profile.path);
+    const { changes, wrote, takenAt } = manifest;
     if (!changes) throw new Refusal("conflict", "What the action left was never read back.");
+    if (!wrote && !takenAt && !changes.every((change) => isNamedOrDeleted(change, manifest)))
+      throw new Refusal(
+        "conflict",
+        "Its snapshot is from before an upgrade, and cannot tell its changes from other people's.",
+      );
     for (const { path } of changes) {
       const whyNot = coverage.whyNot({ path, deep: false }, wrote);
       if (whyNot) throw new Refusal("forbidden", whyNot);
@@ -161,7 +233,7 @@ export class Snapshots {
     if (manifest.overtaken) {
       throw new Refusal(
         "conflict",
-        "Another change to the same files began before this one had finished, so the two cannot be told apart.",
+        "Another change to the same files was under way at the same time, so the two cannot be told apart.",
       );
     }
     return manifest;

@@ -5,12 +5,14 @@ import { z } from "zod";
 import { Refusal } from "@/lib/core/refusal";
 import { sha256 } from "@/lib/core/sha256";
 import { groupDigits } from "@/lib/core/text/words";
+import { ANY_CHANGE } from "@/lib/core/undo/effects";
 import type { Bounds } from "../companion/bounds";
 import { makeStateFolder, snapshotFolder } from "../companion/state";
 import { createFile, createFolder, entryAt, removeIfEmpty, writeWhole } from "../files";
 import type { HermesHome } from "../hermes/home";
 import { changeSchema } from "./changes";
-import { overlap, type Root, rootSchema, type State, stateSchema } from "./tree";
+import { Claims, claimSchema } from "./claims";
+import { rootSchema, type State, stateSchema } from "./tree";
 
 const MIB = 2 ** 20;
 const DEFAULT_BUDGET_MIB = 1024;
@@ -22,6 +24,10 @@ const LARGEST_MANIFEST = 256 * MIB;
 const manifestSchema = z.object({
   profile: z.string(),
   roots: z.array(rootSchema),
+  /** Until the read-back. */
+  claims: z.array(claimSchema).optional(),
+  /** Absent from a snapshot that the first release took, which has no claims either. */
+  takenAt: z.number().optional(),
   keepUntil: z.number(),
   files: z.int(),
   leftOut: z.string().optional(),
@@ -31,16 +37,25 @@ const manifestSchema = z.object({
   before: z.array(z.tuple([z.string(), stateSchema])).optional(),
   /** From the read-back on. */
   changes: z.array(changeSchema).optional(),
+  /** Why the read-back left some paths out of `changes`. */
+  leftAlone: z.string().optional(),
   /** Something else came to change the same files before the read-back. */
   overtaken: z.boolean().optional(),
+  /** The snapshot of the call that did. */
+  overtakenBy: z.uuid().optional(),
 });
 export type Manifest = z.output<typeof manifestSchema>;
+
+/** Without claims of its own, a snapshot may see any change within its roots. */
+export function claimsOf({ claims, roots, takenAt }: Pick<Manifest, "claims" | "roots" | "takenAt">): Claims {
+  return new Claims(claims ?? roots.map((root) => ({ ...root, ...ANY_CHANGE })), takenAt);
+}
 
 interface Listed {
   keepUntil: number;
   bytes: number;
-  /** The roots, while a read-back is still to come. */
-  open: Root[];
+  /** While a read-back is still to come. */
+  open?: Claims;
 }
 
 export class SnapshotStore {
@@ -121,19 +136,28 @@ export class SnapshotStore {
     }
   }
 
-  /** Marks the snapshots whose read-back would take a coming change to these roots for their own action's. */
-  overtake(roots: Root[]): void {
-    for (const [id, { open }] of this.#listed()) {
-      if (!open.some((root) => roots.some((other) => overlap(root, other)))) continue;
-      const manifest = this.read(id);
-      if (manifest) this.save(id, { ...manifest, before: undefined, changes: [], overtaken: true });
-    }
+  /** Marks the snapshots whose read-back would take a coming change for their own action's. */
+  overtake(claims: Claims, by?: string): void {
+    for (const [id, { open }] of this.#listed()) if (open?.meets(claims)) this.markOvertaken(id, by);
   }
 
-  #listing(id: string, { keepUntil, roots, changes }: Manifest): Listed {
+  markOvertaken(id: string, overtakenBy?: string): void {
+    const manifest = this.read(id);
+    if (manifest)
+      this.save(id, {
+        ...manifest,
+        before: undefined,
+        changes: [],
+        overtaken: true,
+        ...(overtakenBy && { overtakenBy }),
+      });
+  }
+
+  #listing(id: string, manifest: Manifest): Listed {
+    const { keepUntil, changes } = manifest;
     const sizes = ["json", "bytes"].map((end) => entryAt(join(this.#folder, `${id}.${end}`))?.size ?? 0);
     const bytes = sizes.reduce((sum, size) => sum + Math.ceil(size / BLOCK_BYTES) * BLOCK_BYTES, 0);
-    return { keepUntil, bytes, open: changes ? [] : roots };
+    return { keepUntil, bytes, open: changes ? undefined : claimsOf(manifest) };
   }
 
   /** The first use clears away whatever a crash left half made. */

@@ -2,12 +2,12 @@
 import fs from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { z } from "zod";
+import { codeOf } from "@/lib/core/errors";
 import { Refusal } from "@/lib/core/refusal";
 import { sha256 } from "@/lib/core/sha256";
 import { groupDigits } from "@/lib/core/text/words";
 import { UNDO_LIMITS } from "@/lib/core/undo/types";
 import { entryAt, readRegularFile } from "../files";
-import { isWithin } from "../paths";
 import { fromRaw, inRealFolder, isRealFolder, type Named, namesIn } from "./raw-path";
 
 /** What a job or a restore keeps beside a file while it works. */
@@ -20,8 +20,10 @@ export const stateSchema = z.object({
   uid: z.int(),
   gid: z.int(),
   size: z.int(),
-  /** A file's SHA-256, or a link's raw target. */
+  /** A file's SHA-256, or a link's raw target. Empty for a file that was not read. */
   content: z.string(),
+  mtimeMs: z.number().optional(),
+  ctimeMs: z.number().optional(),
   /** Where a snapshot keeps the file's bytes. */
   offset: z.int().optional(),
   text: z.string().optional(),
@@ -35,14 +37,9 @@ export type Root = z.output<typeof rootSchema>;
 /** By raw path. What is not in it is absent. */
 export type Tree = Map<string, State>;
 
-/** Owners and times do not count: a restore cannot always put back the first, and does not try the second. */
+/** Owners and times do not count: a restore cannot always put back the first, and the second are nobody's work. */
 export function isSame(first: State | null | undefined, second: State | null | undefined): boolean {
   return first?.kind === second?.kind && first?.content === second?.content && first?.mode === second?.mode;
-}
-
-export function overlap(first: Root, second: Root): boolean {
-  const holds = (outer: Root, inner: Root): boolean => outer.deep && isWithin(inner.path, outer.path);
-  return first.path === second.path || holds(first, second) || holds(second, first);
 }
 
 /** Counts what is read, and refuses as soon as it is too much. */
@@ -87,17 +84,28 @@ export function walk(roots: Root[], tally: Tally, visit: (found: Found) => void)
     const stats = entryAt(handle);
     if (!stats) return;
     tally.add(stats);
-    visit({ path, stats, handle });
+    unlessGone(() => visit({ path, stats, handle }));
     if (deep && stats.isDirectory()) folders.push(path);
   };
   for (const { path, deep } of roots) {
     if (isRealFolder(dirname(path))) inRealFolder(dirname(path), (named) => look(path, named, deep));
   }
   for (const folder of folders) {
-    inRealFolder(folder, (named) => {
-      for (const name of namesIn(named(".")))
-        if (!WORKING_COPY.test(name)) look(join(folder, name), named, true);
-    });
+    unlessGone(() =>
+      inRealFolder(folder, (named) => {
+        for (const name of namesIn(named(".")))
+          if (!WORKING_COPY.test(name)) look(join(folder, name), named, true);
+      }),
+    );
+  }
+}
+
+/** Others go on working while a tree is read, as git does with its locks. */
+function unlessGone(read: () => void): void {
+  try {
+    read();
+  } catch (error) {
+    if (codeOf(error) !== "ENOENT") throw error;
   }
 }
 
@@ -106,21 +114,39 @@ function kindOf(stats: fs.Stats): State["kind"] {
   return stats.isDirectory() ? "folder" : stats.isSymbolicLink() ? "link" : "special";
 }
 
-/** `onFile` is given each file's bytes, and may add to its state. */
+/** Without its content. */
+export function stateOf(stats: fs.Stats): State {
+  const { uid, gid, mtimeMs, ctimeMs } = stats;
+  const [kind, size] = [kindOf(stats), stats.isFile() ? stats.size : 0];
+  return {
+    kind,
+    mode: kind === "link" ? 0 : stats.mode & 0o7777,
+    uid,
+    gid,
+    size,
+    content: "",
+    mtimeMs,
+    ctimeMs,
+  };
+}
+
+/** `onFile` is given the bytes of each file that `isRead`, and may add to its state. */
 export function readTree(
   roots: Root[],
   tally: Tally,
   onFile?: (path: string, state: State, bytes: Buffer) => void,
+  isRead: (path: string, state: State) => boolean = () => true,
 ): Tree {
   const tree: Tree = new Map();
   walk(roots, tally, ({ path, stats, handle }) => {
-    const { uid, gid } = stats;
-    const state: State = { kind: kindOf(stats), mode: stats.mode & 0o7777, uid, gid, size: 0, content: "" };
-    if (state.kind === "link") [state.content, state.mode] = [fs.readlinkSync(handle, "latin1"), 0];
-    if (state.kind === "file") {
+    const state = stateOf(stats);
+    if (state.kind === "link") state.content = fs.readlinkSync(handle, "latin1");
+    if (state.kind === "file" && isRead(path, state)) {
       const bytes = readRegularFile(handle, stats.size);
       if (!bytes) throw new Refusal("conflict", `${fromRaw(path)} was being changed while it was read.`);
       [state.content, state.size] = [sha256(bytes), bytes.length];
+      // It may have been written between the look and the read.
+      state.ctimeMs = entryAt(handle)?.ctimeMs;
       onFile?.(path, state, bytes);
     }
     tree.set(path, state);

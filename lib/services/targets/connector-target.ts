@@ -1,12 +1,13 @@
+import { doubtfulField } from "@/lib/core/connectors/authorship";
 import { recordDifferences } from "@/lib/core/connectors/differences";
-import { sameRecord } from "@/lib/core/connectors/fields";
+import { fieldName, sameRecord } from "@/lib/core/connectors/fields";
 import { buildRequest, readCall, type WrittenCall } from "@/lib/core/connectors/request";
 import { resultValue } from "@/lib/core/connectors/results";
 import { CONNECTOR_LIMITS, type ConnectorRequest } from "@/lib/core/connectors/types";
 import { unworkable } from "@/lib/core/connectors/undo-plan";
 import type { FieldPath } from "@/lib/core/policy/cel-uses";
 import type { ToolArgs } from "@/lib/core/risk/types";
-import type { Differences } from "@/lib/core/undo/types";
+import { type Differences, UNDO_LIMITS } from "@/lib/core/undo/types";
 import { readRecord, send } from "../connectors/send";
 import type { Restoration, Target } from "./target";
 
@@ -41,7 +42,7 @@ async function readEnding(handle: ConnectorHandle, unchanged: Restoration): Prom
     return { status: "done", differences: differences(handle) };
   if (sameRecord(handle.restored, handle.after, read.record)) return unchanged;
   const reason = "The record is now neither as it was before nor as the action left it.";
-  return { status: "failed", reason, differences: differences(handle, read.record) };
+  return { status: "failed", halfWay: true, reason, differences: differences(handle, read.record) };
 }
 
 export const connectorTarget: Target<ConnectorHandle> = {
@@ -49,12 +50,23 @@ export const connectorTarget: Target<ConnectorHandle> = {
   survey: async () => ({ ok: true }),
   snapshot: async (handle) => ({ ok: true, handle }),
 
-  async readBack(handle, { result }) {
+  async readBack(handle, { result, secondsLate }) {
+    const asked = performance.now();
     const read = await readRecord(handle.read);
     if (!read.ok) return read;
     const { args, before, restored, undo } = handle;
     if (sameRecord(restored, before, read.record))
       return { ok: true, handle, differences: { items: [], total: 0, conflicts: 0 } };
+    const inTime = secondsLate + (performance.now() - asked) / 1000 <= UNDO_LIMITS.marginSeconds;
+    const doubtful = doubtfulField(
+      { args, result: resultValue(result ?? null), restored, before, after: read.record },
+      inTime,
+    );
+    if (doubtful)
+      return {
+        ok: false,
+        why: `Its ${fieldName(doubtful)} is not what the call gave, and someone else may have set it.`,
+      };
     try {
       const compensation = buildRequest(readCall(undo), {
         args,

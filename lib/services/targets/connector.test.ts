@@ -43,6 +43,7 @@ async function made(call, policy = crm.policy, run = () => crm.call(call.tool.sp
   const { undo } = await inspect(call, policy);
   const read = await target.readBack(JSON.parse(JSON.stringify(undo.handle)), {
     result: await run(),
+    secondsLate: 0,
     keepSeconds: 900,
   });
   if (!read.ok) throw new Error(read.why);

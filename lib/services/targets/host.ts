@@ -36,7 +36,7 @@ function restoration(answer: HostAnswer<"restore">): Restoration {
     case "refused":
       return { status: "failed", reason: answer.reason };
     case "unknown":
-      return { status: "failed", reason: `The files may be partly restored. ${answer.reason}` };
+      return { status: "failed", halfWay: true, reason: answer.reason };
   }
 }
 
@@ -64,6 +64,11 @@ export const hostTarget: Target<HostHandle> = {
   },
 
   async snapshot({ places = [], ...address }) {
+    if (places.some((place) => ("path" in place || "skill" in place) && !place.does))
+      return {
+        ok: false,
+        why: "It was planned before an upgrade, so its changes could not be told from other people's.",
+      };
     // New for each attempt, so that a slower attempt cannot replace the snapshot that was kept.
     const snapshotId = newId();
     const answer = await askHost(address, {
@@ -76,9 +81,15 @@ export const hostTarget: Target<HostHandle> = {
     return { ok: true, handle: { ...address, snapshotId }, leftOut: answer.leftOut };
   },
 
-  async readBack(handle, { keepSeconds }) {
-    const answer = await askHost(handle, { kind: "read_back", snapshotId: handle.snapshotId!, keepSeconds });
-    if (answer?.status === "done") return { ok: true, handle, differences: answer.differences };
+  async readBack(handle, { keepSeconds, endedAt }) {
+    const answer = await askHost(handle, {
+      kind: "read_back",
+      snapshotId: handle.snapshotId!,
+      keepSeconds,
+      endedAt,
+    });
+    if (answer?.status === "done")
+      return { ok: true, handle, differences: answer.differences, leftOut: answer.leftOut };
     return { ok: false, why: `What it changed could not be read back. ${refusal(answer).why}` };
   },
 

@@ -3,13 +3,23 @@ import type { Differences } from "@/lib/core/undo/types";
 /** A target's texts are raw. Whoever keeps or shows them masks them. */
 export type Attempt<T> = ({ ok: true } & T) | { ok: false; why: string };
 
+/** What is known of how and when a call ended. */
+export interface Ending {
+  /** As the agent or the connector gave it. */
+  result: unknown;
+  /** By the adapter's clock, so it says something only on the agent's machine. */
+  endedAt?: string;
+  /** The longest that the call can have been over. */
+  secondsLate: number;
+}
+
 export type Restoration =
   /** `note` says where to find what it took away. */
   | { status: "done"; differences: Differences; note?: string }
   /** Something is no longer as the action left it, and nothing was touched. */
   | { status: "conflict"; differences: Differences }
-  /** It is over, and things are not as they were before the action. */
-  | { status: "failed"; reason: string; differences?: Differences }
+  /** It is over, and things are as the action left them, unless it stopped `halfWay`. */
+  | { status: "failed"; reason: string; halfWay?: true; differences?: Differences }
   /** Not yet known. `follow` is called again a little later. */
   | { status: "unknown"; reason: string };
 
@@ -23,11 +33,11 @@ export interface Target<Handle> {
   survey(handle: Handle): Promise<Attempt<{ files?: number; leftOut?: string }>>;
   /** Just before the release. */
   snapshot(handle: Handle): Promise<Attempt<{ handle: Handle; leftOut?: string }>>;
-  /** After the action, with the tool's result as the agent or the connector gave it. */
+  /** After the action. `leftOut` says which changes may be someone else's, and so are not among the differences. */
   readBack(
     handle: Handle,
-    ended: { result: unknown; keepSeconds: number },
-  ): Promise<Attempt<{ handle: Handle; differences: Differences }>>;
+    ended: Ending & { keepSeconds: number },
+  ): Promise<Attempt<{ handle: Handle; differences: Differences; leftOut?: string }>>;
   /** What an undo would put back, and what is in its way. Changes nothing. */
   compare(handle: Handle): Promise<Attempt<{ differences: Differences }>>;
   /**

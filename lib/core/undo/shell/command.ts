@@ -7,13 +7,15 @@ import type { Call } from "../../risk/types";
 import { type Arg, type Data, isKnown, joinPath, setOf } from "../../shell/data";
 import type { Observer, Site, Step } from "../../shell/step";
 import { absolutePath, type Draft, NotUndoable, quoted, TOO_MANY_PLACES } from "../draft";
+import { WRITES, writesOneOf } from "../effects";
 import type { Arrival, PathPattern } from "../places";
 import { UNDO_LIMITS } from "../types";
 import { CarefulWalk, IN_BACKGROUND } from "./careful-walk";
-import { type Effects, PROGRAMS, type Reach, WRITES } from "./programs";
+import { type Effects, opening, PROGRAMS, type Reach } from "./programs";
 import { whyNotCovered } from "./wording";
 
 const STREAM = /^\/dev\/(?:null|zero|std(?:in|out|err)|tty|fd\/\d+)$/;
+const PLAIN_ECHO = /^echo ((?:[\w ,.:=/@%+-]|'[^'\\]*'|"[^"\\$`!]*")*) > ?[\w./-]+$/;
 const SYSTEM_FOLDER = /^(?:\/usr)?\/bin\//;
 /** They run their command at once, here, and as this user. */
 const WRAPPERS = setOf("command builtin env time timeout nice stdbuf");
@@ -67,8 +69,20 @@ class Planner implements Observer {
 
   redirect(access: "read" | "write" | "append", target: Arg, site: Site): number {
     if (/^\/dev\/(?:tcp|udp)\//.test(target.value)) this.#gap("Data that was sent cannot be recalled.");
-    else if (access !== "read" && !site.frame.remote) this.#change([target], site, WRITES);
+    else if (access !== "read" && !site.frame.remote) {
+      const echoed = access === "write" ? this.#echoed(site) : undefined;
+      this.#change([target], site, opening(echoed === undefined ? WRITES : writesOneOf(echoed)));
+    }
     return 0;
+  }
+
+  /** What a whole command of the form `echo WORDS > FILE` writes, where every shell would agree. */
+  #echoed({ range, frame }: Site): string | undefined {
+    const words = frame.base === undefined ? undefined : PLAIN_ECHO.exec(this.walk.written(range))?.[1];
+    const text = words
+      ?.trim()
+      .replace(/'([^']*)'|"([^"]*)"| +/g, (_, single, double) => single ?? double ?? " ");
+    return text === undefined || text.startsWith("-") ? undefined : `${text}\n`;
   }
 
   assignment(name: string, value: Data, site: Site): void {
@@ -160,7 +174,7 @@ class Planner implements Observer {
     this.#earlier.push({ path: this.#revisit(found, step), step, arrival });
   }
 
-  #change(args: Arg[], site: Site, reach: Reach = {}): void {
+  #change(args: Arg[], site: Site, reach: Reach): void {
     for (const arg of args) {
       const found = arg.value === "" || STREAM.test(arg.value) ? undefined : this.#pathOf(arg, site);
       if (!found) continue;
@@ -181,11 +195,12 @@ class Planner implements Observer {
     };
     return {
       gap,
+      isCertain: (word) => this.walk.isCertain(word, step.frame),
       changes: (paths, reach) => this.#change(paths, step, reach),
       readsWith: (args) => args.every(({ value }) => isKnown(value)) && this.#reads({ ...step, args }),
       makes: (arg, suffix) => {
         const path = single(arg);
-        if (path) this.draft.places.push({ path: path + suffix, shallow: true });
+        if (path) this.draft.places.push({ path: path + suffix, shallow: true, does: WRITES });
       },
       arrives: (args, target, how) => {
         const [destination, sources] = [single(target), args.flatMap((arg) => this.#pathOf(arg, step) ?? [])];

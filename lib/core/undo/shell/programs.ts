@@ -1,31 +1,39 @@
 // The programs whose every effect is on the paths that they are given.
 import { grammarOf } from "../../risk/commands/grammars";
+import { hasWildcard } from "../../risk/paths/glob";
 import { type Arg, byName, derive, setOf } from "../../shell/data";
 import { readFind } from "../../shell/find";
 import { Options } from "../../shell/options";
 import type { Step } from "../../shell/step";
-import type { Arrival } from "../places";
+import { DELETES, EDITS, MAKES_FOLDER, TOUCHES, WRITES } from "../effects";
+import { modeBits } from "../mode-bits";
+import { type Arrival, type Effect, MOST_FIND_WORDS } from "../places";
 
 export interface Reach {
   follow?: true;
   shallow?: true;
+  does: Effect;
 }
 
 /** Where one step says what it changes. */
 export interface Effects {
-  changes(paths: Arg[], reach?: Reach): void;
+  changes(paths: Arg[], reach: Reach): void;
   /** As `changes`, for a name that is made from another, and so cannot be a pattern. */
   makes(path: Arg, suffix: string): void;
   arrives(sources: Arg[], destination: Arg, how: Pick<Arrival, "by" | "exact">): void;
   /** It does something more, which is not covered. */
   gap(why?: string): void;
+  /** Whether the word is sure to have the value that it seems to. */
+  isCertain(word: Arg): boolean;
   /** Whether the program would change nothing with these arguments instead. */
   readsWith(args: Arg[]): boolean;
 }
 
 type Program = (step: Step, effects: Effects) => void;
 
-export const WRITES: Reach = { follow: true, shallow: true };
+/** Of one file, through a link if it is one. */
+export const opening = (does: Effect): Reach => ({ follow: true, shallow: true, does });
+
 const RECURSIVE = ["-r", "-R", "--recursive"];
 const EVERYWHERE = "-v --verbose";
 
@@ -58,7 +66,7 @@ function transfer(options: Options, effects: Effects, { name }: Step, by: Arriva
     ...(options.has("-T", "--no-target-directory") && { exact: true }),
   });
   if (options.has("-n", "--no-dereference") && by === "link")
-    effects.changes([destination], { shallow: true });
+    effects.changes([destination], { shallow: true, does: WRITES });
   return sources;
 }
 
@@ -77,7 +85,7 @@ const sed = withOptions(
     const scripts = given.length > 0 || options.has("-f", "--file") ? given : operands.splice(0, 1);
     if (!effects.readsWith(scripts.flatMap((script) => [derive(name, "-e"), script]))) effects.gap();
     const follows = options.has("--follow-symlinks");
-    effects.changes(operands, follows ? WRITES : { shallow: true });
+    effects.changes(operands, follows ? opening(EDITS) : { shallow: true, does: EDITS });
     if (suffix && (follows || !/^[\w.~-]+$/.test(suffix)))
       effects.gap("Where sed puts its backups is not known.");
     else if (suffix) for (const file of operands) effects.makes(file, suffix);
@@ -100,33 +108,51 @@ const chmod: Program = ({ args }, effects) => {
   if (UNREADABLE_MODE.test(mode.value))
     effects.gap("A file that its owner may no longer read cannot be checked before an undo.");
   const isRecursive = args.some(({ value }) => /^-\w*R|^--recursive$/.test(value));
-  effects.changes(files, isRecursive ? { follow: true } : WRITES);
+  const does: Effect = { kinds: ["mode"], ...(effects.isCertain(mode) && modeBits(mode.value)) };
+  effects.changes(files, isRecursive ? { follow: true, does } : opening(does));
 };
 
 const find: Program = ({ name, args }, effects) => {
   const { roots, deletes, outputFiles } = readFind(name, args);
   if (args.some(({ value }) => /^-(?:[HL]|follow|files0-from)$/.test(value)) && deletes) effects.gap();
-  if (deletes) effects.changes(roots);
-  effects.changes(outputFiles, WRITES);
+  const tests = args.slice(args.indexOf(roots.at(-1)!) + 1);
+  const words = tests.map(({ value }) => value);
+  const areTestsKnown =
+    words.length <= MOST_FIND_WORDS &&
+    tests.every((word) => effects.isCertain(word) && word.value.length <= 4096);
+  for (const root of deletes ? roots : []) {
+    const start = hasWildcard(root.value) ? undefined : root.value;
+    effects.changes([root], { does: areTestsKnown ? { ...DELETES, find: { start, words } } : DELETES });
+  }
+  effects.changes(outputFiles, opening(WRITES));
 };
 
 export const PROGRAMS = byName<Program>({
   "rm unlink": withOptions(
     "-r -R --recursive -f --force -d --dir -i -I --one-file-system --preserve-root",
     (options, effects) =>
-      effects.changes(options.operands, options.has(...RECURSIVE, "-d", "--dir") ? {} : { shallow: true }),
+      effects.changes(options.operands, {
+        ...(!options.has(...RECURSIVE) && { shallow: true }),
+        does: DELETES,
+      }),
   ),
-  rmdir: withOptions("--ignore-fail-on-non-empty", (options, effects) => effects.changes(options.operands)),
+  rmdir: withOptions("--ignore-fail-on-non-empty", (options, effects) =>
+    effects.changes(options.operands, { shallow: true, does: DELETES }),
+  ),
   mkdir: withOptions("-p --parents -m --mode", ({ operands }, effects) => {
     // `mkdir -p a/../b` makes both.
     if (operands.some(({ value }) => /[^./]\/\.\.(?:\/|$)/.test(value))) effects.gap();
-    effects.changes(operands, WRITES);
+    effects.changes(operands, opening(MAKES_FOLDER));
   }),
-  touch: withOptions("-c --no-create", (options, effects) => effects.changes(options.operands, WRITES)),
-  truncate: withOptions("-c --no-create -s --size -r --reference", (options, effects) =>
-    effects.changes(options.operands, WRITES),
+  touch: withOptions("-c --no-create", (options, effects) =>
+    effects.changes(options.operands, opening(TOUCHES)),
   ),
-  tee: withOptions("-a --append -i", (options, effects) => effects.changes(options.operands, WRITES)),
+  truncate: withOptions("-c --no-create -s --size -r --reference", (options, effects) =>
+    effects.changes(options.operands, opening(WRITES)),
+  ),
+  tee: withOptions("-a --append -i", (options, effects) =>
+    effects.changes(options.operands, opening(WRITES)),
+  ),
   cp: withOptions(
     `${TRANSFER} -r -R --recursive -a --archive -p --preserve -u --update --no-clobber`,
     (options, effects, step) => {
@@ -134,7 +160,7 @@ export const PROGRAMS = byName<Program>({
     },
   ),
   mv: withOptions(`${TRANSFER} -u --update --no-clobber`, (options, effects, step) =>
-    effects.changes(transfer(options, effects, step, "move")),
+    effects.changes(transfer(options, effects, step, "move"), { does: DELETES }),
   ),
   ln: withOptions(
     `${TRANSFER} -s --symbolic -r --relative --no-dereference`,

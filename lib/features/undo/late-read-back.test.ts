@@ -1,0 +1,78 @@
+import { afterAll, beforeAll, beforeEach, expect, it, vi } from "vitest";
+import { doubtfulField } from "@/lib/core/connectors/authorship";
+import { setConnectors, startBrokerage } from "@/test/brokerage";
+import { tool } from "@/test/calls";
+import { age, decide, newActor, setPolicy, stateOf, withGate } from "@/test/gate";
+import { claimAction } from "../gate/claim";
+import { proposeAction } from "../gate/propose";
+import { settleAction } from "../gate/settle";
+import { startUndo } from "./start";
+
+withGate();
+let crm, broker;
+beforeAll(async () => {
+  crm = await startBrokerage();
+  setConnectors(crm.connectors);
+  await setPolicy(crm.policy);
+  broker = await newActor("approver");
+});
+afterAll(() => crm.stop());
+
+const setPrice = (price) => crm.request("PATCH", "/listings/L-204", { price });
+beforeEach(() => setPrice(450_000));
+
+/** The record shows `found` when the outcome comes, that many seconds after the release. */
+async function cutPrice(found, seconds, ranSeconds?) {
+  const [agent, call] = [
+    await newActor("agent"),
+    tool("mcp__crm__set_price", { listing: "L-204", price: 430_000 }),
+  ];
+  const { id } = await proposeAction(agent, call);
+  await decide(broker, id, "approve");
+  await claimAction(agent, id, call);
+  await setPrice(found);
+  await age(id, seconds);
+  // The caller's clock is years out, which must not matter.
+  const ran = ranSeconds && {
+    from: new Date(0).toISOString(),
+    to: new Date(ranSeconds * 1000).toISOString(),
+  };
+  return settleAction(agent, id, { status: "ok", ran });
+}
+
+it.each([0, 600])(
+  "offers no undo over a person's edit, with the outcome %i seconds late",
+  async (seconds) => {
+    expect(await cutPrice(440_000, seconds)).toMatchObject({
+      state: "settled",
+      undoUntil: null,
+      undo: { extent: "none", why: expect.stringMatching(/price.*someone else/) },
+    });
+  },
+);
+
+it("undoes a record that is as the call set it, however late the outcome", async () => {
+  const { id } = await cutPrice(430_000, 600);
+  await startUndo(broker, id);
+  await vi.waitUntil(async () => (await stateOf(id)) === "undone", { timeout: 20_000 });
+  expect(await crm.price("L-204")).toBe(450_000);
+});
+
+it("believes a value that the system adjusted only if it was read as the call ended", async () => {
+  expect((await cutPrice(430_000.5, 600, 1)).undo.extent).toBe("none");
+  await setPrice(450_000);
+  expect((await cutPrice(430_000.5, 600, 601)).undo.extent).toBe("full");
+});
+
+it.each([
+  [{ email: "Lee@Example.com " }, { email: "lee@example.com" }, undefined, undefined],
+  [{ fields: { email: null } }, { email: null }, undefined, undefined],
+  [{ address: "new@example.com" }, { email: "new@example.com" }, undefined, undefined],
+  [{ tag: "hot" }, { tags: ["hot"] }, undefined, "tags"],
+  [{ email: "new@example.com" }, { email: "new@example.com", tags: ["theirs"] }, undefined, "tags"],
+  [{ email: "new@example.com" }, { email: "theirs@example.com" }, "email", "email"],
+])("given %j and finding %j, doubts %s in time and %s late", (args, changed, inTime, late) => {
+  const before = { email: "old@example.com", tags: [] };
+  const seen = { args, restored: [["email"], ["tags"]], before, after: { ...before, ...changed } };
+  expect([true, false].map((when) => doubtfulField(seen, when)?.[0])).toEqual([inTime, late]);
+});
