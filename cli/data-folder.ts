@@ -1,8 +1,9 @@
 import { readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { codeOf } from "@/lib/core/errors";
 import { Refusal } from "@/lib/core/refusal";
+import { flushSync } from "@/lib/services/flush";
 
 /** How to call the console that runs on a data folder. The token is good for that run only. */
 export interface Operator {
@@ -26,12 +27,23 @@ export function resolveTypedPath(path: string): string {
   return resolve(path.replace(/^~(?=\/|$)/, () => homedir()));
 }
 
-/** The file appears whole or not at all, readable by its owner alone. */
+export function diskFull(folder: string): Refusal {
+  return new Refusal("unavailable", `The disk that holds ${folder} is full. Make room on it, and try again.`);
+}
+
+/** The file appears whole or not at all, readable by its owner alone, and is on the disk on return. */
 export function writePrivateFile(path: string, text: string): void {
   const staged = `${path}.new`;
   rmSync(staged, { force: true });
-  writeFileSync(staged, text, { mode: 0o600, flag: "wx", flush: true });
+  try {
+    writeFileSync(staged, text, { mode: 0o600, flag: "wx", flush: true });
+  } catch (error) {
+    if (!["ENOSPC", "EDQUOT"].includes(codeOf(error) ?? "")) throw error;
+    rmSync(staged, { force: true });
+    throw diskFull(dirname(path));
+  }
   renameSync(staged, path);
+  flushSync(dirname(path));
 }
 
 export function readOperator(data: string): Operator | undefined {

@@ -11,6 +11,7 @@ import { countOf } from "@/lib/core/text/words";
 import { dumpDatabase } from "@/lib/services/backup/dump";
 import { Tally } from "@/lib/services/backup/format";
 import { hasTable, refuseUnfinishedRestore, withConnection } from "@/lib/services/db/migrate";
+import { flush } from "@/lib/services/flush";
 import { keyedHash } from "@/lib/services/keys";
 import { CHECKPOINT_FILE, resolveTypedPath } from "../data-folder";
 import { givenSecret, readSecret } from "../launcher/secret";
@@ -55,10 +56,7 @@ async function writeWhole(path: string, text: AsyncIterable<string>, signal: Abo
     }
     refuseToReplace(path);
     await rename(staged, path);
-    const folder = await open(dirname(path));
-    // Not every file system can sync a folder.
-    await folder.sync().catch(() => undefined);
-    await folder.close();
+    await flush(dirname(path));
   } catch (error) {
     await rm(staged, { force: true }).catch(() => undefined);
     const cause = codeOf(error) === "ENOENT" ? "its folder does not exist" : causeOf(error);

@@ -1,10 +1,11 @@
 import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { z } from "zod";
 import { codeOf } from "@/lib/core/errors";
 import { Refusal } from "@/lib/core/refusal";
 import type { Storage } from "@/lib/services/config";
-import { OPERATOR_FILE, readOperator, writePrivateFile } from "../data-folder";
+import { flushSync } from "@/lib/services/flush";
+import { diskFull, OPERATOR_FILE, readOperator, writePrivateFile } from "../data-folder";
 import { causeOf } from "../terminal";
 import { tryLock } from "./folder-lock.js";
 import { ENGINE_FOLDERS } from "./database/running-database";
@@ -66,13 +67,19 @@ function markAsOurs(path: string, demo: boolean): Mark {
   return { demo };
 }
 
+function makeFolder(folder: string): void {
+  const topmost = mkdirSync(folder, { recursive: true, mode: 0o700 });
+  for (let made = folder; topmost && made.startsWith(topmost); made = dirname(made)) flushSync(dirname(made));
+}
+
 async function lock(folder: string): Promise<{ path: string; unlock: (() => void) | undefined }> {
   try {
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    makeFolder(resolve(folder));
     const path = realpathSync(folder);
     return { path, unlock: await tryLock(join(path, "lock")) };
   } catch (error) {
     if (codeOf(error) === undefined) throw error;
+    if (codeOf(error) === "ENOSPC") throw diskFull(folder);
     const cause = codeOf(error) === "EEXIST" ? "it is a file" : causeOf(error);
     throw new Refusal(
       "invalid",

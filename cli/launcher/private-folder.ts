@@ -1,5 +1,6 @@
 import { chmodSync, existsSync, mkdtempSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { flush } from "@/lib/services/flush";
 
 /**
  * Leaves a database's folder in place with mode 0700. A missing one is filled under a name of its own and
@@ -17,6 +18,13 @@ export async function ensurePrivateFolder(
     if (name.startsWith(prefix)) rmSync(join(parent, name), { recursive: true, force: true, maxRetries: 10 });
   }
   const staged = mkdtempSync(join(parent, prefix));
-  await fill(staged);
+  try {
+    await fill(staged);
+  } catch (error) {
+    // It may be what filled the disk.
+    rmSync(staged, { recursive: true, force: true });
+    throw error;
+  }
   renameSync(staged, folder);
+  await flush(parent);
 }

@@ -2,6 +2,7 @@ import { rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { config } from "../config";
+import { flush } from "../flush";
 import { logFault } from "../log";
 import { singleton } from "../singleton";
 import { readOwnCheckpoint, type OwnCheckpoint } from "./signer";
@@ -52,10 +53,12 @@ async function save(folder: string, { note }: OwnCheckpoint): Promise<void> {
   try {
     await writeFile(`${path}.new`, `${JSON.stringify({ checkpoint: note })}\n`, { mode: 0o600, flush: true });
     await rename(`${path}.new`, path);
+    await flush(folder);
     seen().savingFails = false;
   } catch (error) {
     if (!seen().savingFails) logFault("The latest checkpoint could not be kept in the data folder", error);
     seen().savingFails = true;
+    seen().saved = undefined;
   }
 }
 

@@ -1,9 +1,10 @@
 import { hash } from "node:crypto";
 import { open } from "node:fs/promises";
-import { isAbsolute } from "node:path";
+import { dirname, isAbsolute } from "node:path";
 import { readText } from "@/lib/core/http/read-body";
 import { fieldsOf } from "@/lib/core/merkle/verdict";
 import { parseWebhookSecrets, signWebhook } from "@/lib/core/webhooks/standard";
+import { flush } from "../flush";
 
 const TAIL_BYTES = 16 * 1024;
 const LONGEST_ANSWER_BYTES = 16 * 1024;
@@ -62,6 +63,7 @@ function fileWitness(path: string): Witness {
       } finally {
         await file.close();
       }
+      if (tail === "") await flush(dirname(path));
       return held;
     },
   };
