@@ -109,9 +109,10 @@ export class ConsoleClient {
 
   #refusal(response: IncomingMessage, answer: unknown): Refusal {
     const status = response.statusCode ?? 0;
-    const { detail, title } = (answer ?? {}) as Record<string, unknown>;
+    const { detail, title, storage } = (answer ?? {}) as Record<string, unknown>;
     const said = detail ?? title;
-    if (typeof said === "string") return new Refusal(refusalCode(status), said, { status });
+    if (typeof said === "string")
+      return new Refusal(refusalCode(status), said, storage ? { status, storage } : { status });
     const { location } = response.headers;
     const what = location
       ? `redirects to ${location}`

@@ -9,6 +9,8 @@ export interface CliOptions {
   bin?: string;
   /** Runs as this account, which only root may ask for. */
   account?: { uid: number; gid: number };
+  /** A command that runs it, such as `nsenter` with its flags. */
+  through?: string[];
 }
 
 /** This process's environment, without the developer's own settings. */
@@ -20,9 +22,15 @@ export function cleanEnvironment(): NodeJS.ProcessEnv {
 }
 
 /** Starts the real command line. */
-export function spawnCli(args: string[], { env, bin, account }: CliOptions = {}) {
+export function spawnCli(args: string[], { env, bin, account, through = [] }: CliOptions = {}) {
   const flags = process.env.TEST_NODE_FLAGS?.split(" ") ?? [];
-  const child = spawn(process.execPath, [...flags, bin ?? join(packageRoot, "bin/countersign.js"), ...args], {
+  const [program, ...words] = [
+    ...through,
+    process.execPath,
+    ...flags,
+    bin ?? join(packageRoot, "bin/countersign.js"),
+  ];
+  const child = spawn(program, [...words, ...args], {
     ...account,
     cwd: bin ? "/" : packageRoot,
     env: { ...cleanEnvironment(), ...env },

@@ -163,7 +163,7 @@ it("changes nothing when it refuses a restore", async () => {
   expect(readdirSync(taken)).toEqual(["secret"]);
 });
 
-it("keeps off trial storage that is in use or another user's, and restores nothing beside it", async () => {
+it("keeps off an embedded database that is in use or another user's, and restores nothing beside it", async () => {
   const data = scratchFolder();
   const running = await claimFolder(data, false);
   running.rememberStorage("pglite");
@@ -198,11 +198,11 @@ it("loads an older backup into a private cluster and upgrades it, after a restor
 
 it("moves a console through PGlite to PostgreSQL, where all works and nothing can happen twice", async () => {
   const { actions, agent, lead, host, tokens } = used;
-  const [trial, data, moved] = [scratchFolder(), scratchFolder(), join(scratchFolder(), "moved")];
+  const [embedded, data, moved] = [scratchFolder(), scratchFolder(), join(scratchFolder(), "moved")];
   const keys = await listKeys(OPERATOR);
-  const first = await run(["restore", file, "--data", trial], { COUNTERSIGN_DATABASE: "pglite" });
+  const first = await run(["restore", file, "--data", embedded], { COUNTERSIGN_DATABASE: "pglite" });
   expect(first).toContain("4 open actions, 1 running undo, 1 undo window, 1 counted grant, 1 one-time code.");
-  expect(await run(["backup", moved, "--data", trial])).toContain("Backed up PGlite");
+  expect(await run(["backup", moved, "--data", embedded])).toContain("Backed up the embedded database");
   const url = await databaseOfOrdinaryOwner();
   expect(await run(["restore", moved, "--data", data], { DATABASE_URL: url })).not.toContain("will not seal");
   expect(readFileSync(join(data, "secret"), "utf8").trim()).toBe(source.COUNTERSIGN_SECRET);

@@ -58,7 +58,7 @@ export async function openSource(data: string, lifetime: Lifetime): Promise<Sour
     if (mark.storage === "pglite")
       throw new Refusal(
         "conflict",
-        `Stop the console on ${data} first. Its trial storage has one session, which a backup cannot share.`,
+        `Stop the console on ${data} first. Its embedded database has one session, which a backup cannot share.`,
       );
     const running = await joinCluster(data, lifetime);
     if (running) return running;

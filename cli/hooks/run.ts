@@ -27,7 +27,7 @@ function whyFailed(error: unknown): string {
   if (isRefusal(error) && error.code === "unauthenticated") {
     return "Countersign does not accept this agent's token. `countersign connect` gets a new one.";
   }
-  const isOutage = isRefusal(error) && error.code === "unavailable";
+  const isOutage = isRefusal(error) && error.code === "unavailable" && !error.details.storage;
   const lead = isOutage ? "The Countersign gate is unreachable" : "Countersign could not check it";
   return `${lead}: ${causeOf(error)}`;
 }

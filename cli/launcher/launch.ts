@@ -5,6 +5,7 @@ import { Refusal } from "@/lib/core/refusal";
 import { warningsAtStart } from "@/lib/features/policy/read";
 import { prepareConsole } from "@/lib/features/settings/prepare-console";
 import { migrate } from "@/lib/services/db/migrate";
+import { storageRefusal } from "@/lib/services/db/storage-fault";
 import { log, logsAsJson } from "@/lib/services/log";
 import { ConsoleClient } from "../console-client";
 import {
@@ -95,7 +96,9 @@ export async function launch(options: StartOptions, { stop, atExit }: Lifetime):
   });
   if (demo) process.env.COUNTERSIGN_DEMO = "1";
   else delete process.env.COUNTERSIGN_DEMO;
-  const { setupUrl, notices: prepared } = await prepareConsole({ policyFile });
+  const { setupUrl, notices: prepared } = await prepareConsole({ policyFile }).catch((error: unknown) =>
+    Promise.reject(storageRefusal() ?? error),
+  );
   const warnings = await warningsAtStart();
   const simulation = demo ? await Promise.all([import("../demo/agent"), import("../demo/home")]) : undefined;
 

@@ -8,6 +8,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { format } from "node:util";
 import { Refusal } from "@/lib/core/refusal";
+import { storageFault } from "@/lib/services/db/storage-fault";
 import { log, loggableCause } from "@/lib/services/log";
 import { stopping } from "@/lib/services/stopping";
 import { isCheckout, packageRoot } from "../package-root";
@@ -113,7 +114,12 @@ export async function startWebServer(
   console.log = (...words: unknown[]) => (starting ? undefined : print(...words));
   try {
     await import(pathToFileURL(join(packageRoot, "dist/web/server.js")).href);
-    if (!(await waitUntil(async () => door.stop.aborted || (await isHealthy(localUrl)), HEALTHY_SECONDS))) {
+    // A console whose database cannot store has started all the same: it says so to each caller, and recovers.
+    const isUp = async (): Promise<boolean> =>
+      door.stop.aborted ||
+      (await isHealthy(localUrl)) ||
+      (server !== undefined && storageFault() !== undefined);
+    if (!(await waitUntil(isUp, HEALTHY_SECONDS))) {
       throw new Refusal(
         "unavailable",
         `The console was not healthy after ${HEALTHY_SECONDS} seconds. Check its database.`,

@@ -1,39 +1,43 @@
 "use client";
 
-import { FlaskConical, WifiOff } from "lucide-react";
+import { FlaskConical, HardDrive, WifiOff } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { leave } from "../entry/leave";
 import { useConsole } from "../live/console-provider";
+import { useStorageFault } from "../live/use-storage-fault";
 import { ROLE_NAMES } from "../settings/role-names";
 import { Logo } from "../ui/logo";
 import { FreezeButton } from "./freeze";
 import { FrozenBanner } from "./frozen-banner";
 import { Navigation } from "./navigation";
 
-function StandingLabel(): ReactNode {
-  const { demo, storage } = useConsole().status;
-  const labels = [
-    demo && "Demo: the agent is simulated, and changes only example data.",
-    storage === "pglite" && "Trial storage: a power cut can lose recent records.",
-  ].filter(Boolean);
-  if (labels.length === 0) return null;
+function DemoLabel(): ReactNode {
+  if (!useConsole().status.demo) return null;
   return (
     <p className="mb-3 flex gap-2 rounded-lg bg-info-soft px-3 py-1.5 text-xs text-info">
       <FlaskConical aria-hidden className="mt-px size-3.5 shrink-0" />
-      <span className="grow">{labels.join(" ")}</span>
-      {demo && (
-        <button type="button" className="link -my-1.5 shrink-0 font-medium" onClick={leave}>
-          Switch role
-        </button>
-      )}
+      <span className="grow">Demo: the agent is simulated, and changes only example data.</span>
+      <button type="button" className="link -my-1.5 shrink-0 font-medium" onClick={leave}>
+        Switch role
+      </button>
     </p>
   );
 }
 
-/** Floats, so that it moves no card. */
-function OfflineNotice(): ReactNode {
+/** Being offline comes and goes, so its notice floats and moves no card. */
+function OutageNotice(): ReactNode {
   const { offline } = useConsole();
+  const fault = useStorageFault();
+  if (fault) {
+    return (
+      <p role="alert" className="mb-3 flex gap-2 rounded-lg bg-danger-soft px-3 py-2 text-danger">
+        <HardDrive aria-hidden className="mt-0.5 size-4 shrink-0" />
+        {fault}
+        {offline && " What you see may be out of date."}
+      </p>
+    );
+  }
   return (
     <div
       role="status"
@@ -71,8 +75,8 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
         </Link>
       </header>
       <main id="main" className="mx-auto max-w-4xl px-3 pt-3 pb-[calc(var(--tab-bar)+2rem)] sm:px-6 md:pt-6">
-        <OfflineNotice />
-        <StandingLabel />
+        <OutageNotice />
+        <DemoLabel />
         <FrozenBanner />
         {children}
       </main>

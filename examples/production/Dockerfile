@@ -17,5 +17,5 @@ USER node
 VOLUME /data
 EXPOSE 7411
 HEALTHCHECK --start-period=60s CMD ["node", "-e", "fetch('http://127.0.0.1:7411/api/health').then((r) => process.exit(r.ok ? 0 : 1))"]
-# The image has no PostgreSQL: without DATABASE_URL it runs on trial storage.
+# The image has no PostgreSQL: without DATABASE_URL it runs on the embedded database.
 ENTRYPOINT ["countersign", "start", "--host", "0.0.0.0", "--data", "/data"]

@@ -7,7 +7,7 @@ groups:
         expr: absent(countersign_database_up{job="countersign"} == 1)
         for: 1m
         annotations:
-          summary: No replica answers with its database, so agents are released nothing.
+          summary: No replica has a database that answers and stores, so agents are released nothing.
       - alert: CountersignLogUnsealed
         expr: max(countersign_seal_lag_seconds) > 60
         for: 2m

@@ -33,7 +33,7 @@ export async function bundleCli() {
   const hook = await bundleHook();
   const { outputFiles } = await build({
     ...COMMON,
-    entryPoints: ["cli/main.ts"],
+    entryPoints: { main: "cli/main.ts", "pglite-thread": "cli/launcher/database/pglite-thread.js" },
     outdir,
     splitting: true,
     format: "esm",

@@ -1,12 +1,16 @@
 import { STATUS_CODES } from "node:http";
 import { isRefusal, Refusal, REFUSAL_STATUS } from "@/lib/core/refusal";
+import { storageRefusal } from "@/lib/services/db/storage-fault";
 import { logFault } from "@/lib/services/log";
 
 const NO_STORE = { "cache-control": "no-store" };
 
-/** A fault is logged and never described to the caller. It is nearly always the database. */
+/** A fault is logged and never quoted to the caller. It is nearly always the database. */
 export function asRefusal(error: unknown): Refusal {
   if (isRefusal(error)) return error;
+  // Logged once, when it began: the log may be on the disk that is full.
+  const known = storageRefusal();
+  if (known) return known;
   logFault("A request failed", error);
   return new Refusal(
     "unavailable",

@@ -8,6 +8,8 @@ import { startCluster } from "./cluster";
 import { canRunCluster } from "./cluster-files";
 import { checkExternalDatabase } from "./external-database";
 import { findPostgres, postgresAccount } from "./find-postgres.js";
+import { namingFullDisk } from "./full-disk";
+import { startPglite } from "./pglite";
 import { ENGINE_FOLDERS, type RunningDatabase } from "./running-database";
 
 type Engine = keyof typeof ENGINE_FOLDERS;
@@ -46,7 +48,7 @@ function engineOf({ path, storage }: DataFolder): Engine | undefined {
 }
 
 function bestEngine(): Engine {
-  // Someone who names a PostgreSQL should hear that it does not run, and not get trial storage.
+  // Someone who names a PostgreSQL should hear that it does not run, and not get the embedded database.
   if (process.env.COUNTERSIGN_POSTGRES_BIN) return "cluster";
   return canRunCluster() && findPostgres({ account: postgresAccount() }) ? "cluster" : "pglite";
 }
@@ -70,13 +72,8 @@ export async function openStorage(folder: DataFolder, databaseUrl: string | unde
       `COUNTERSIGN_DATABASE=${forced} is ignored, because a data folder keeps the engine it was created with.`,
     );
   }
-  if (engine === "cluster") return { database: await startCluster(folder.path), notices };
-
-  notices.push(
-    "PGlite does not sync to disk. For real use, install PostgreSQL, back up, and restore into a new --data folder.",
-  );
-  const { startPglite } = await import("./pglite");
-  return { database: await startPglite(folder.path), notices };
+  const start = engine === "cluster" ? startCluster : startPglite;
+  return { database: await namingFullDisk(folder.path, () => start(folder.path)), notices };
 }
 
 /** Opens the storage of a console that is starting, and says how long it keeps content. */

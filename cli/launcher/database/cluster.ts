@@ -8,6 +8,7 @@ import {
   prepareClusterFiles,
   spawnOnCluster,
 } from "./cluster-files";
+import { outlastFullDisk, type Server } from "./full-disk";
 import { isRunning, isZombie, sendSignal, waitUntil } from "../processes";
 import { type RunningDatabase, SOCKET_NAME, socketUrl } from "./running-database";
 import { isListening, openSocketFolder } from "../socket-folder.js";
@@ -79,37 +80,54 @@ async function startServer(cluster: Cluster, socket: string): Promise<number> {
   }
 }
 
+async function runServer(cluster: Cluster, socket: string): Promise<Server> {
+  const pid = await startServer(cluster, socket);
+  // SIGINT is PostgreSQL's fast, clean shutdown.
+  const shutDown = (): void => void sendSignal(pid, "SIGINT");
+  process.once("exit", shutDown);
+  let watch: NodeJS.Timeout;
+  let gone = false;
+  // Its id may become another process's, which must get no signal.
+  const forget = (): void => {
+    gone = true;
+    clearInterval(watch);
+    process.off("exit", shutDown);
+  };
+  const ended = new Promise<string>((resolve) => {
+    watch = setInterval(() => {
+      if (isRunning(pid)) return;
+      forget();
+      resolve(clusterFailure(cluster, "stopped unexpectedly").message);
+    }, 1000).unref();
+  });
+
+  return {
+    ended,
+    async stop() {
+      if (gone) return;
+      forget();
+      // SIGTERM lets connections that are already closing finish, where SIGINT would break them.
+      sendSignal(pid, "SIGTERM");
+      if (!(await waitUntil(() => !isRunning(pid), 1))) shutDown();
+      if (!(await waitUntil(() => !isRunning(pid), STOP_SECONDS)))
+        throw clusterFailure(cluster, `was still stopping after ${STOP_SECONDS} seconds`);
+    },
+  };
+}
+
 /** Runs the private cluster in a data folder, creating it if need be. The caller holds the folder's lock. */
 export async function startCluster(data: string): Promise<RunningDatabase> {
   const cluster = locateCluster(data);
   await prepareClusterFiles(cluster);
   const sockets = openSocketFolder(cluster.folder);
-  const pid = await startServer(cluster, join(sockets.path, SOCKET_NAME));
-
-  // SIGINT is PostgreSQL's fast, clean shutdown.
-  const shutDown = (): void => void sendSignal(pid, "SIGINT");
-  process.once("exit", shutDown);
-  let watch: NodeJS.Timeout;
-  const lost = new Promise<string>((resolve) => {
-    watch = setInterval(() => {
-      if (!isRunning(pid)) resolve(clusterFailure(cluster, "stopped unexpectedly").message);
-    }, 1000).unref();
-  });
-
+  const { lost, stop } = await outlastFullDisk(cluster.folder, () =>
+    runServer(cluster, join(sockets.path, SOCKET_NAME)),
+  );
   return {
     storage: "cluster",
     url: socketUrl(sockets.path),
     description: `a private PostgreSQL ${cluster.major} cluster in ${data}`,
     lost,
-    async stop() {
-      clearInterval(watch);
-      process.off("exit", shutDown);
-      // SIGTERM lets connections that are already closing finish, where SIGINT would break them.
-      sendSignal(pid, "SIGTERM");
-      if (!(await waitUntil(() => !isRunning(pid), 1))) shutDown();
-      const stopped = await waitUntil(() => !isRunning(pid), STOP_SECONDS);
-      sockets.close();
-      if (!stopped) throw clusterFailure(cluster, `was still stopping after ${STOP_SECONDS} seconds`);
-    },
+    stop: () => stop().finally(sockets.close),
   };
 }

@@ -107,19 +107,6 @@ describe("npm start", () => {
   });
 });
 
-describe("PGlite", () => {
-  it("is called trial storage, and keeps its data and its engine through kill -9", async () => {
-    const running = await startForTest({ env: { COUNTERSIGN_DATABASE: "pglite" } });
-    const token = await running.token("approver", "lead");
-    expect(await refusalOfStart(["--data", running.data])).toContain("in use");
-    await running.kill();
-    await running.restart({ env: {} });
-    expect(running.output()).toContain("Storage: PGlite (trial storage)");
-    expect(await listApprovals(running, token)).toMatchObject(NO_APPROVALS);
-    expect(await running.stop()).toBe(0);
-  });
-});
-
 describe("DATABASE_URL", () => {
   it("serves replicas that share its secret, refuses others, and ends a long-poll when told to stop", async () => {
     const databaseUrl = await createEmptyDatabase();

@@ -4,6 +4,7 @@ import ipaddress
 import json
 import ssl
 import urllib.request
+from contextlib import suppress
 from dataclasses import dataclass
 from http.client import HTTPException
 from pathlib import Path
@@ -22,6 +23,10 @@ class NotConnectedError(Exception):
 
 class UnreachableError(Exception):
     """No usable answer came. The same request may be sent again."""
+
+
+class CannotStoreError(UnreachableError):
+    """The console answers, but its database cannot store, as on a full disk. The message is the console's."""
 
 
 class TooLargeError(Exception):
@@ -81,11 +86,19 @@ def _decode(status: int, raw: bytes) -> Reply:
     if 300 <= status < 400:
         raise UnreachableError(f"it answered with a redirect, HTTP {status}, which is never followed")
     if status >= 500 or status == 429:
-        raise UnreachableError(f"it answered HTTP {status}")
+        raise _outage(status, raw)
     try:
         return Reply(status, as_fields(json.loads(raw or b"{}")))
     except ValueError as error:
         raise UnreachableError(f"its answer, HTTP {status}, was not JSON") from error
+
+
+def _outage(status: int, raw: bytes) -> UnreachableError:
+    with suppress(ValueError):
+        problem = as_fields(json.loads(raw))
+        if problem.get("storage"):
+            return CannotStoreError(as_text(problem.get("detail"))[:300])
+    return UnreachableError(f"it answered HTTP {status}")
 
 
 def _read_settings(file: Path) -> tuple[str, str]:

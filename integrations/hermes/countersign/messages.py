@@ -4,7 +4,7 @@
 refusal phrases. "BLOCKED: User denied", "BLOCKED: Action " and "The user has NOT consented" are such.
 """
 
-from .client import Reply
+from .client import CannotStoreError, Reply
 from .values import as_fields, as_list, as_text
 
 _STOP = "Do not retry it, rephrase it or reach the same result another way."
@@ -26,6 +26,8 @@ TOO_LARGE = _not_run("The call is over Countersign's limit of 2 MiB, so it could
 
 
 def unreachable(url: str, cause: object) -> str:
+    if isinstance(cause, CannotStoreError):
+        return _not_run(f"Countersign at {url} could not record it. {cause}")
     return _not_run(
         f"The Countersign gate at {url} is unreachable ({cause}), and no tool runs without it.",
         "Tell the user that the console needs to be running.",

@@ -84,6 +84,12 @@ class Network(PluginCase):
         self.console.stop()
         self.assert_refused(self.hermes.call("terminal", HARMLESS), "unreachable", self.console.url)
 
+    def test_a_full_disk_is_named_to_the_model(self):
+        self.console.fault = lambda _path: (503, {"storage": "disk_full", "detail": "The disk is full."})
+        result = self.hermes.call("terminal", HARMLESS)
+        self.assert_refused(result, "The disk is full.")
+        self.assertNotIn("unreachable", str(result))
+
     def test_answers_that_are_not_a_release_block(self):
         released = {"id": "a", "verdict": "allow", "state": "released"}
         for reply in (

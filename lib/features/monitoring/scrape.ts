@@ -2,6 +2,7 @@ import { Gauge, Registry } from "prom-client";
 import { Refusal } from "@/lib/core/refusal";
 import { secretHash } from "@/lib/services/auth/tokens";
 import { db } from "@/lib/services/db/client";
+import { storageFault } from "@/lib/services/db/storage-fault";
 import { waiters } from "@/lib/services/db/wait";
 import { replicaMetrics } from "@/lib/services/telemetry/metrics";
 import { metricsToken } from "@/lib/services/telemetry/settings";
@@ -10,7 +11,7 @@ import { metricsToken } from "@/lib/services/telemetry/settings";
 const PATIENCE_MS = 4000;
 
 const GAUGES = {
-  database_up: "1 if the database answered this scrape.",
+  database_up: "1 if the database answered this scrape, and is not known to refuse writes.",
   waiters: "Long-polls open on this replica, by agents and companions.",
   open_holds: "Tool calls waiting for a person.",
   staged_writes: "Staged writes waiting for a person.",
@@ -39,7 +40,7 @@ async function readDatabase(): Promise<Readings> {
       (SELECT count(*)::int AS outbox_pending,
         coalesce(extract(epoch FROM clock_timestamp() - min("createdAt")), 0)::float8 AS outbox_lag_seconds
         FROM "Delivery" WHERE status = 'pending') outbox`;
-  return row;
+  return storageFault() ? { ...row, database_up: 0 } : row;
 }
 
 function readDatabaseOrGiveUp(): Promise<Readings> {

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { pruneContents } from "@/lib/services/contents";
 import { closeDb } from "@/lib/services/db/client";
+import { keepUpEmbeddedDatabase } from "@/lib/services/db/embedded-upkeep";
 import { keepListening, onChange } from "@/lib/services/db/signals";
 import { logFault } from "@/lib/services/log";
 import { stopping } from "@/lib/services/stopping";
@@ -19,10 +20,13 @@ import { MIRROR_CHORES } from "../mirror/chores";
 import { RETENTION_CHORES } from "../retention/chores";
 import { sweep } from "../gate/sweep";
 import type { Chore } from "./chore";
+import { checkRecovery } from "./health";
 
 const CHORES: Chore[] = [
   { doing: "Checking deadlines", everyMs: 1000, work: sweep },
   { doing: "Pruning file contents", everyMs: 15 * 60_000, work: pruneContents },
+  { doing: "Checking that the database can store again", everyMs: 2000, work: checkRecovery },
+  { doing: "Keeping up the embedded database", everyMs: 3000, work: keepUpEmbeddedDatabase },
   ...AUDIT_CHORES,
   ...CHANNELS_CHORES,
   ...DISPATCH_CHORES,

@@ -8,6 +8,7 @@ import { singleton, takeSingleton } from "../singleton";
 import { inBatches, type RunStatement } from "./batches";
 import { type Prisma, PrismaClient } from "./generated/client";
 import { listenOn } from "./signals";
+import { faultOf, setStorageFault, storageFault } from "./storage-fault";
 
 export type Tx = Prisma.TransactionClient;
 
@@ -34,6 +35,11 @@ interface PoolShape {
   prepare?(client: pg.ClientBase): Promise<unknown>;
 }
 
+function noteRefusedWrite(error: pg.DatabaseError): void {
+  const fault = faultOf(error);
+  if (fault) setStorageFault(fault);
+}
+
 function openPool({ max, pipeline, prepare }: PoolShape): pg.Pool {
   const pool = new pg.Pool({
     pipeline,
@@ -41,13 +47,19 @@ function openPool({ max, pipeline, prepare }: PoolShape): pg.Pool {
     max,
     idleTimeoutMillis: max === 1 ? 0 : 60_000,
     connectionTimeoutMillis: PATIENCE_MS,
-    async onConnect(client) {
+    async onConnect(connected) {
+      const client = connected as pg.Client;
       // A connection that breaks between two queries of a transaction would otherwise end the process.
       client.on("error", () => undefined);
+      client.connection.on("errorMessage", noteRefusedWrite);
       // The adapter reads and writes times as if in UTC. A startup option would lose to one in the URL.
       await client.query("SET TIME ZONE 'UTC'");
       await prepare?.(client);
     },
+  });
+  // A session stays read-only after its database is not, and after a failover it is on the wrong server.
+  pool.on("release", (_error, client) => {
+    if (storageFault() === "read_only") void (client as unknown as pg.Client).end();
   });
   return pool.on("error", (error) => logFault("An idle database connection broke", error));
 }
