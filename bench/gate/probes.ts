@@ -14,7 +14,7 @@ const POLL_REACHES_CONSOLE_MS = 25;
 
 let proposed = 0;
 
-function propose({ agentApi }: Site, token: string, command: string): Promise<WireAction> {
+function propose({ agentApi }: Pick<Site, "agentApi">, token: string, command: string): Promise<WireAction> {
   const body = {
     tool: "terminal",
     args: { command },
@@ -27,7 +27,10 @@ function propose({ agentApi }: Site, token: string, command: string): Promise<Wi
   return call(`${agentApi}/actions`, { token, body, key: randomUUID() });
 }
 
-export async function release(site: Site, token = site.agents[0]!): Promise<void> {
+export async function release(
+  site: Pick<Site, "agentApi" | "agents">,
+  token = site.agents[0]!,
+): Promise<void> {
   const { state, reason } = await propose(
     site,
     token,

@@ -5,7 +5,7 @@ import { createTestDatabase, query, startTestPostgres } from "@/test/postgres";
 import { closeConnections } from "./client";
 
 /** Calls are still counted, but never refused. */
-const POLICY = "rate_limit: { calls_per_minute: 1000000000, changes_per_minute: 1000000000 }";
+export const POLICY = "rate_limit: { calls_per_minute: 1000000000, changes_per_minute: 1000000000 }";
 
 /** Two replicas on one database. Agents call the first, and people the second. */
 export interface Site {
