@@ -1,16 +1,20 @@
 import { maskSplitSecrets } from "../hermes/config-mask";
+import { secretsInFile } from "../risk/file-secrets";
+import { holdsCredentials } from "../risk/paths/credential-files";
 import { judgeScript } from "../risk/script";
 import { isScript } from "../scan";
 import { ANYWHERE } from "../scan/commands";
 import { scriptLanguage } from "../scan/languages";
 import { applyEdits, type Edit } from "../text/edits";
-import { findSecrets, maskEdits } from "../text/mask";
+import { maskEdits, withCopies } from "../text/mask";
 
 /** In a script, nothing is masked that would hide what the script does. */
 function masksOf(path: string, text: string): Edit[] {
-  const language = isScript(path, text) ? scriptLanguage(path, text) : undefined;
-  if (!language || language === "perl" || language === "ruby") return maskEdits(findSecrets(text, "text"));
-  return judgeScript(text, language, ANYWHERE).masks;
+  const mayRun = isScript(path, text);
+  const language = mayRun ? scriptLanguage(path, text) : undefined;
+  if (language && language !== "perl" && language !== "ruby" && !holdsCredentials(path))
+    return judgeScript(text, language, ANYWHERE).masks;
+  return maskEdits(withCopies(text, secretsInFile(path, text, mayRun ? "script" : "text")));
 }
 
 /** The exact text but for its secrets. A mask keeps the line breaks that it covers, so findings keep their lines. */

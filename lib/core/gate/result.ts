@@ -1,6 +1,14 @@
 import { parseJson } from "../json/parse";
+import { isRecord } from "../json/values";
+import { credentialsInListing } from "../risk/file-secrets";
 import type { Assessment } from "../risk/types";
-import { maskText } from "../text/mask";
+import { applyEdits } from "../text/edits";
+import { makeVisible } from "../text/escape";
+import { findSecrets, inOrder, maskEdits, type Secret } from "../text/mask";
+import { copyFinder, LIKENESS, likenessOf, valuesOf } from "../text/secrets/copies";
+import { CredentialLines } from "../text/secrets/credential-lines";
+import { isSecretName } from "../text/secrets/names";
+import { isPathOrAddress, isPlaceholder } from "../text/secrets/values";
 
 const KEPT_CHARACTERS = 4000;
 
@@ -12,27 +20,67 @@ function parsed(text: string): unknown {
   }
 }
 
-const asText = (value: unknown): string => (typeof value === "string" ? value : JSON.stringify(value));
-
 /** Tools answer in JSON, often inside a string. A person reads it better as a line for each field that says something. */
-export function readableResult(result: unknown): string {
-  const value = typeof result === "string" && result.startsWith("{") ? parsed(result) : result;
-  if (typeof value !== "object" || value === null || Array.isArray(value)) return asText(value);
+export function readableResult(result: unknown, mask = (text: string): string => text): string {
+  const value = typeof result === "string" && /^[[{]/.test(result) ? parsed(result) : result;
+  const asText = (field: unknown): string =>
+    typeof field === "string"
+      ? mask(field)
+      : JSON.stringify(field, (_, each: unknown) => (typeof each === "string" ? mask(each) : each));
+  if (!isRecord(value)) return asText(value);
   return Object.entries(value)
     .filter(([, field]) => field !== null && field !== "")
     .map(([name, field]) => `${name}: ${asText(field).trimEnd().replaceAll("\n", "\n  ")}`)
     .join("\n");
 }
 
+/** After a line number, a file's name, a diff's sign or a container's name, if any. */
+const VARIABLE_LINE = /^(?:[^=\n]{0,80}?[\s:|→+-])??([A-Z][A-Z\d_]{1,100})=(.+)/gm;
+
+/** Any program can print its environment. A line of that holds one value, which runs to the line's end. */
+function variablesIn(text: string): Secret[] {
+  const lines = new CredentialLines(false);
+  const found: Secret[] = [];
+  for (const { 0: line, 1: name = "", 2: rest = "", index } of text.matchAll(VARIABLE_LINE)) {
+    const start = index + line.length - rest.length;
+    const value = rest.trimEnd();
+    if (/\s\w+=/.test(value)) continue;
+    if (!isSecretName(name)) {
+      if (value.includes("://") || (likenessOf(value) >= LIKENESS.name && !/\s/.test(value)))
+        lines.value(name, value, start);
+    } else if (!/^["'$]/.test(value) && !isPlaceholder(value) && !isPathOrAddress(value))
+      found.push({ start, end: start + value.length });
+  }
+  return [...found, ...lines.found];
+}
+
+/** Each text is masked by its own lines, and then the whole, where a field's name can be a secret's label. */
+function maskedResult(result: unknown): string {
+  const values: string[] = [];
+  const hide = (text: string, secrets: Secret[]): string => {
+    for (const value of valuesOf(text, secrets)) if (likenessOf(value) >= LIKENESS.name) values.push(value);
+    return applyEdits(text, maskEdits(inOrder(secrets)));
+  };
+  const readable = readableResult(result, (text) =>
+    hide(text, [
+      ...findSecrets(text, "result"),
+      ...variablesIn(text),
+      ...credentialsInListing(text, { isOutput: true }),
+    ]),
+  );
+  const labelled = hide(readable, findSecrets(readable, "result"));
+  return makeVisible(applyEdits(labelled, maskEdits(copyFinder(values)(labelled))));
+}
+
 /** Masked before it is cut, or the cut could leave half of a secret that no longer looks like one. */
 function excerpt(result: unknown): string {
-  const masked = maskText(readableResult(result));
+  const masked = maskedResult(result);
   return masked.length > KEPT_CHARACTERS ? `${masked.slice(0, KEPT_CHARACTERS).toWellFormed()}…` : masked;
 }
 
 /** Decided when the call is proposed, since its arguments are not at hand when it ends. */
-export function keepsResult({ readOnly, hidesText }: Assessment): boolean {
-  return !readOnly && !hidesText;
+export function keepsResult({ readOnly, hidesText, handlesSecrets }: Assessment): boolean {
+  return !readOnly && !hidesText && !handlesSecrets;
 }
 
 /** What the record keeps of a call's result. */

@@ -1,6 +1,6 @@
 import { canonicalJson } from "../json/canonical";
 import { isRefusal, Refusal } from "../refusal";
-import { maskText } from "../text/mask";
+import { maskAs } from "../text/mask";
 import type { HookAgent } from "./agents";
 import { type Entries, fieldOf, isOurs, listAt } from "./entries";
 import { addToJson, readJson, removeFromJson } from "./json-settings";
@@ -69,7 +69,7 @@ export class HookSettings {
       .flatMap(([event, moment]) => (moment === "before" ? listAt(this.values, "hooks", event) : []))
       .flatMap((group) => listAt(group, "hooks"))
       .filter((handler) => !isOurs(handler))
-      .map((handler) => maskText(String(fieldOf(handler, "command") ?? fieldOf(handler, "type"))))
+      .map((handler) => maskAs(String(fieldOf(handler, "command") ?? fieldOf(handler, "type")), "script"))
       .map((command) => `hook ${/[\p{L}\p{N}\p{P}\p{S}]{1,100}/u.exec(command)?.[0] ?? "with no command"}`);
     return [...new Set(names)].slice(0, 100);
   }

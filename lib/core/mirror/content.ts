@@ -1,8 +1,7 @@
-import { basename } from "node:path/posix";
 import { isPair, isScalar, visit } from "yaml";
 import { maskFile } from "../files/mask-file";
 import { parseAtAnyDepth } from "../hermes/config-dialect";
-import { isScript } from "../scan";
+import { holdsCredentials } from "../risk/paths/credential-files";
 import { decodeTextFile } from "../text/decode";
 import { applyEdits, type Edit } from "../text/edits";
 import { MASK } from "../text/mask";
@@ -14,17 +13,9 @@ const HANDED_ON = /(?:^|[_-])(?:env|environment|headers?|args|keys?|secrets|pass
 /** A long run of letters with digits among them, or a UUID. */
 const OPAQUE = /[A-Za-z\d]{20,}|\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b/gi;
 const QUERY = /(?<=[?&][\w.-]{1,60}=)(?!\$\{)[^\s&"'#,\]}]+/g;
-const CREDENTIAL_FILE = /^\.env|^\.(?:netrc|npmrc|pypirc|pgpass)$|^id_[a-z\d]+$|\.(?:env|key)$/i;
 
 function standIn(why: string): Buffer {
   return Buffer.from(`Countersign did not mirror this content: ${why}.\n`);
-}
-
-/** By its name. Such a file can hold a secret with no label, which masking would miss. */
-export function holdsCredentials(path: string, text: string): boolean {
-  const name = basename(path);
-  if (CREDENTIAL_FILE.test(name)) return !/\.(?:example|sample|template)$/.test(name);
-  return !/\.md$/i.test(name) && !isScript(path, text) && isSecretName(name.replace(/\.\w+$/, ""));
 }
 
 /** Stricter than a diff's masking, since a pushed secret cannot be taken back. Undefined if it does not parse. */
@@ -65,9 +56,12 @@ export function mirroredContent(path: string, bytes: Uint8Array | undefined): Ui
   if (!bytes) return standIn("the host has not sent it, or it is over 1 MiB");
   const text = textOf(bytes);
   if (text === undefined) return standIn("it is not text, so it cannot be masked");
-  if (holdsCredentials(path, text)) return standIn("its name says that it holds credentials");
+  if (holdsCredentials(path)) return standIn("its name says that it holds credentials");
   const settled = path === "config.yaml" ? withoutSecretSettings(text) : text;
   if (settled === undefined) return standIn("it is not valid YAML, so it cannot be masked");
   const masked = maskFile(path, settled);
   return masked === text ? bytes : Buffer.from(masked);
 }
+
+const byPath: (path: string, text: string) => boolean = holdsCredentials;
+export { byPath as holdsCredentials };

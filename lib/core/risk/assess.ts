@@ -2,8 +2,8 @@ import { entryFor, type Policy } from "../policy";
 import { oneLine } from "../text/escape";
 import { plainLine } from "../text/inert";
 import { maskText } from "../text/mask";
-import { countOf } from "../text/words";
-import { show } from "./display";
+import { countOf, wordSet } from "../text/words";
+import { show, type Shown } from "./display";
 import { toFindings, worstFirst } from "./findings";
 import { boundaryHits, denyHits } from "./forbidden";
 import { UNFINISHED_RULE } from "./judgement";
@@ -30,6 +30,15 @@ function claimIn(maskedArgs: ToolArgs): string | undefined {
 function furtherSteps({ script }: ToolJudgement): string {
   const count = (script?.judgement.riskySteps ?? 0) - 1;
   return count > 0 ? `, plus ${countOf(count, "more risky step")}` : "";
+}
+
+const PRINTS_SECRETS = wordSet(
+  "read_credentials read_everything reveal_secret instance_credentials change_secrets",
+);
+
+function handlesSecrets({ maskCopies, namesCredentials }: Shown, { script, hits }: ToolJudgement): boolean {
+  if (maskCopies || namesCredentials || script?.judgement.credentials.mayPrint) return true;
+  return hits.some(({ rule }) => PRINTS_SECRETS.has(rule));
 }
 
 function assessOrThrow(call: Call, policy: Policy, surroundings: Surroundings): Assessment {
@@ -69,7 +78,11 @@ function assessOrThrow(call: Call, policy: Policy, surroundings: Surroundings): 
     ...shipped.hits.filter(({ rule }) => !own || rule !== UNKNOWN_TOOL_RULE),
     ...denyHits(shipped, policy),
   ]);
-  const findings = toFindings(hits, shown);
+  const hide = shown.maskCopies ?? ((text: string): string => text);
+  const findings = toFindings(
+    hits.map((hit) => ({ ...hit, reason: hide(hit.reason) })),
+    shown,
+  );
   const isBlocked = hits[0]?.floor === true;
   const highest = hits.reduce((most, { score }) => Math.max(most, score), shipped.baseScore);
 
@@ -88,16 +101,18 @@ function assessOrThrow(call: Call, policy: Policy, surroundings: Surroundings): 
     blockedBy: isBlocked ? findings[0] : undefined,
     failed,
     readOnly,
-    headline: plainLine(lead, MAX_HEADLINE - further.length) + further,
+    headline: plainLine(hide(lead), MAX_HEADLINE - further.length) + further,
     display: shown.display,
     maskedArgs,
     hidesText: shown.hidesText,
-    subjects: subjectsOf(call, shipped, entry, maskedArgs).map(maskText),
+    handlesSecrets: handlesSecrets(shown, shipped),
+    maskCopies: shown.maskCopies,
+    subjects: subjectsOf(call, shipped, entry, maskedArgs).map((subject) => maskText(hide(subject))),
     reviewable:
       shipped.reviewable === true && !own && !isBlocked && !hits.some(({ selfChange }) => selfChange),
     unknownTool: hits.some(({ rule }) => rule === UNKNOWN_TOOL_RULE),
     agentClaim: claimIn(shown.maskedArgs),
-    fields: record?.fields,
+    fields: record?.fields?.map((field) => ({ ...field, before: field.before && hide(field.before) })),
     irreversible: hits.find(({ irreversible }) => irreversible)?.irreversible,
   };
 }

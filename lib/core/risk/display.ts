@@ -1,18 +1,14 @@
 import { isRecord } from "../json/values";
-import { applyEdits, codePointMover, type Edit, rangeMover } from "../text/edits";
-import { makeVisible, visibleEdits } from "../text/escape";
-import { findSecrets, MASK, maskEdits, maskText } from "../text/mask";
-import { isSecretName } from "../text/secrets/names";
-import { isPathOrAddress, isPlaceholder, startsWithCommand } from "../text/secrets/values";
+import { codePointMover, type Edit, rangeMover } from "../text/edits";
+import { makeVisible } from "../text/escape";
 import type { Range } from "./judgement";
+import { maskArguments, type MaskedArguments } from "./mask-arguments";
 import type { Masking } from "./tools/judgement";
 import type { Span, ToolArgs } from "./types";
 
 /** A call as people see it. */
-export interface Shown {
+export interface Shown extends Omit<MaskedArguments, "rounds"> {
   display: string;
-  maskedArgs: ToolArgs;
-  hidesText: boolean;
   /** Where an argument, or a range of its raw text, ended up in `display`. */
   spanOf: (argument: string, range?: Range) => Span | undefined;
 }
@@ -20,62 +16,6 @@ export interface Shown {
 const GUTTER = "│ ";
 /** Deeper values are written on one line, so that indentation cannot multiply a call's size. */
 const MAX_INDENT = 12;
-
-/** To a wallet's tools a token is a currency, which an approver must see. */
-function isCoin(name: string, value: unknown): boolean {
-  return /token$/i.test(name) && typeof value === "string" && /^(?:[A-Z]{2,5}|0x[\da-fA-F]{40})$/.test(value);
-}
-
-class Masker {
-  hidesText = false;
-  /** For each top-level text, the rounds of edits that it went through. */
-  readonly rounds = new Map<string, Edit[][]>();
-
-  constructor(private readonly masking: Masking) {}
-
-  record(record: ToolArgs, isTop: boolean): ToolArgs {
-    // As in { name: "API_KEY", value: "…" }.
-    const label = record.name ?? record.key ?? record.Name ?? record.Key;
-    const holdsSecret = typeof label === "string" && isSecretName(label);
-    const names = new Set<string>();
-    return Object.fromEntries(
-      Object.entries(record).map(([name, value], index) => {
-        const isSecret =
-          (isSecretName(name) && !isCoin(name, value)) || (holdsSecret && name.toLowerCase() === "value");
-        let shownName = /^[a-z_]{1,19}$/.test(name) ? name : maskText(name);
-        while (names.has(shownName)) shownName += ` (${index + 1})`;
-        names.add(shownName);
-        return [shownName, this.value(name, value, isSecret, isTop)];
-      }),
-    );
-  }
-
-  private value(name: string, value: unknown, isSecret: boolean, isTop: boolean): unknown {
-    if (typeof value === "string") return this.text(name, value, isSecret, isTop);
-    if (Array.isArray(value)) return value.map((item) => this.value(name, item, isSecret, false));
-    if (isRecord(value)) return this.record(value, false);
-    if (typeof value !== "number") return value ?? null;
-    const isHidden =
-      this.masking.isTyped?.(name, String(value)) || (isSecret && !isPlaceholder(String(value)));
-    this.hidesText ||= isHidden;
-    return isHidden ? MASK : value;
-  }
-
-  private text(name: string, text: string, isSecret: boolean, isTop: boolean): string {
-    const { chosen = {}, isTyped } = this.masking;
-    const isHidden =
-      isTyped?.(name, text) ||
-      (isSecret && !isPlaceholder(text) && !isPathOrAddress(text) && !startsWithCommand(text));
-    const masks =
-      (isTop && Object.hasOwn(chosen, name) ? chosen[name] : undefined) ??
-      maskEdits(isHidden ? [{ start: 0, end: text.length }] : findSecrets(text, "text"));
-    const masked = applyEdits(text, masks);
-    const marks = visibleEdits(masked);
-    this.hidesText ||= masks.length > 0;
-    if (isTop) this.rounds.set(name, [masks, marks]);
-    return applyEdits(masked, marks);
-  }
-}
 
 function labelFor(name: string): string {
   return /^[\p{L}\p{N}_$@][^:\n\t"]*$/u.test(name) ? name : JSON.stringify(name);
@@ -124,8 +64,8 @@ function layOut(
 
 /** Masks a call's arguments and writes them out: one text as it is, or else a line for each. */
 export function show(args: ToolArgs, masking: Masking = {}): Shown {
-  const masker = new Masker(masking);
-  const maskedArgs = masker.record(args, true);
+  const { rounds: roundsByArgument, ...masked } = maskArguments(args, masking);
+  const { maskedArgs } = masked;
   const { display, places } = layOut(maskedArgs, masking.only);
 
   type Mover = ReturnType<typeof rangeMover>;
@@ -134,7 +74,7 @@ export function show(args: ToolArgs, masking: Masking = {}): Shown {
   const moversFor = (argument: string): Mover[] => {
     const text = maskedArgs[argument];
     const hasGutter = argument !== masking.only && typeof text === "string" && text.includes("\n");
-    const rounds = [...(masker.rounds.get(argument) ?? []), hasGutter ? gutterEdits(text, "  ") : []];
+    const rounds = [...(roundsByArgument.get(argument) ?? []), hasGutter ? gutterEdits(text, "  ") : []];
     return rounds.filter((edits) => edits.length > 0).map(rangeMover);
   };
   const spanOf = (argument: string, range?: Range): Span | undefined => {
@@ -147,5 +87,5 @@ export function show(args: ToolArgs, masking: Masking = {}): Shown {
     const [start, end] = movers.reduce((moved, move) => move(moved), range);
     return toCodePoints([Math.min(place[0] + start, place[1]), Math.min(place[0] + end, place[1])]);
   };
-  return { display, maskedArgs, hidesText: masker.hidesText, spanOf };
+  return { ...masked, display, spanOf };
 }

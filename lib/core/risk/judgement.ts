@@ -1,3 +1,5 @@
+import type { Step } from "../shell/step";
+
 /** UTF-16 offsets into the text that was judged, before masking. */
 export type Range = [start: number, end: number];
 
@@ -40,6 +42,23 @@ export interface Contact {
   range?: Range;
 }
 
+export interface RiskyAct {
+  range?: Range;
+  step?: Step;
+  /** Plain words that name what it acts on, or nothing when that is not known. */
+  said: string;
+}
+
+/** What a command or a script does with files of credentials and with the environment. */
+export interface CredentialUse {
+  /** Its output may hold what is in them. */
+  mayPrint: boolean;
+  /** The steps that write to such a file. */
+  edits: Range[];
+  /** What is known to go into one, and where in the text that comes from. */
+  written: { path: string; text: string; range?: Range }[];
+}
+
 /** What a shell command or a script would do. Its texts are raw. */
 export interface Judgement {
   hits: Hit[];
@@ -57,4 +76,7 @@ export interface Judgement {
   changedPaths: string[];
   /** The programs of the steps that are not reads. */
   programs: string[];
+  /** The steps that would be held, but for writes to a file of credentials. */
+  riskyActs: RiskyAct[];
+  credentials: CredentialUse;
 }

@@ -1,11 +1,11 @@
 import { shellShape } from "../shell";
 import { EFFORT_LIMIT } from "../shell/machine";
 import { applyEdits, type Edit } from "../text/edits";
-import { findSecrets, maskEdits, type Secret } from "../text/mask";
+import { inOrder, maskEdits, type Secret } from "../text/mask";
 import { judgeCode } from "./code";
 import { judgeShell } from "./commands";
 import { type Hit, type Judgement, type Place, UNFINISHED_RULE } from "./judgement";
-import { withoutOperands } from "./secret-variables";
+import { candidatesIn, unquotable } from "./script-secrets";
 
 export type Language = "shell" | "python" | "javascript";
 
@@ -16,6 +16,8 @@ export interface Script {
   judgement: Judgement;
   /** What hides its secrets. */
   masks: Edit[];
+  /** The values of its secrets, which nothing said about it may repeat. */
+  secrets: string[];
 }
 
 /** Each trial judges the whole text again, so a long or laborious text gets fewer. */
@@ -36,7 +38,6 @@ const CANNOT_BE_SHOWN: Hit = {
 };
 
 const isUnfinished = ({ hits }: Judgement): boolean => hits.some(({ rule }) => rule === UNFINISHED_RULE);
-const inOrder = (secrets: Secret[]): Secret[] => secrets.sort((a, b) => a.start - b.start);
 
 /** What an approver must be able to learn from the masked text as well as from the real one. */
 function effectOf({ hits, parts, contacts, changedPaths, programs }: Judgement): string {
@@ -151,16 +152,10 @@ export function judgeScript(text: string, language: Language, place: Place): Scr
   const judge = (source: string): Judgement =>
     isShell ? judgeShell(source, place) : judgeCode(source, language, place);
   const judgement = judge(text);
-  const found = findSecrets(text, isShell ? "shell" : "code");
-  if (found.length === 0) return { text, language, judgement, masks: [] };
+  const { certain: known, likely, values } = candidatesIn(text, isShell, judgement);
+  if (values.length === 0) return { text, language, judgement, masks: [], secrets: [] };
 
-  const known = found.filter(({ certain }) => certain);
-  const likely = withoutOperands(
-    found.filter(({ certain }) => !certain),
-    text,
-    judgement.hits.filter(({ rule }) => rule !== UNFINISHED_RULE),
-    isShell,
-  );
+  const secrets = unquotable(values, judgement);
   const trials = new MaskTrials(text, isShell, judge, judgement);
   // Nearly always every mask is harmless, and one trial shows it.
   if (known.length === 0 || likely.length === 0 || !trials.attempt([...known, ...likely], effectOf)) {
@@ -172,7 +167,7 @@ export function judgeScript(text: string, language: Language, place: Place): Scr
   const masks = maskEdits(hidden);
   if (trials.unchecked.length > 0) {
     const warning = trials.bentShape && !trials.keepsShape(hidden) ? CANNOT_BE_SHOWN : UNCHECKED_MASKS;
-    return { text, language, judgement: retellUnchecked(judgement, warning), masks };
+    return { text, language, judgement: retellUnchecked(judgement, warning), masks, secrets };
   }
-  return { text, language, judgement: retell(judgement, trials.masked), masks };
+  return { text, language, judgement: retell(judgement, trials.masked), masks, secrets };
 }

@@ -1,13 +1,12 @@
 import { findSecrets, type Secret } from "../text/mask";
 import { SECRET_HINT } from "../text/secrets/names";
-import type { Hit } from "./judgement";
-import { HOLD_SCORE } from "./types";
+import type { Range } from "./judgement";
 
 const REFERENCE = /\$\{(\w+)\}|\$([A-Za-z_]\w*)/g;
 const PIPELINE = /(?:[^;&|\n]|\|(?!\|))+/g;
 
 /** For each position of the text, whether one of the ranges covers it. */
-function coverage(length: number, ranges: (readonly [number, number])[]): Int32Array {
+export function coverage(length: number, ranges: (readonly [number, number])[]): Int32Array {
   const depth = new Int32Array(length + 1);
   for (const [start, end] of ranges) {
     depth[start] = (depth[start] ?? 0) + 1;
@@ -51,14 +50,9 @@ function shellOperands(command: string, risky: Int32Array): Set<string> {
 }
 
 /** Leaves out the values of variables that only look secret, as in `TOKEN=sales; dropdb $TOKEN`. */
-export function withoutOperands(secrets: Secret[], text: string, hits: Hit[], isShell: boolean): Secret[] {
-  const risks = hits.filter(({ score }) => score >= HOLD_SCORE);
+export function withoutOperands(secrets: Secret[], text: string, risks: Range[], isShell: boolean): Secret[] {
   if (risks.length === 0) return secrets;
-  const risky = coverage(
-    text.length,
-    risks.map(({ range }) => range ?? [0, text.length]),
-  );
-  const operands = (isShell ? shellOperands : codeOperands)(text, risky);
+  const operands = (isShell ? shellOperands : codeOperands)(text, coverage(text.length, risks));
   return secrets.filter(({ start }) => {
     const name = /\b(\w+) ?= ?[$rf]?["']?$/.exec(text.slice(Math.max(0, start - 110), start))?.[1];
     return name === undefined || !operands.has(name);

@@ -61,8 +61,12 @@ export interface Assessment {
   display: string;
   /** The arguments in their own shape, for the record and for replaying a draft policy. */
   maskedArgs: ToolArgs;
-  /** Masking hid something, so the tool's result may repeat it and is not kept. */
+  /** Masking hid something, which an approver can have revealed. */
   hidesText: boolean;
+  /** It holds a secret, or uses a file of credentials or the environment, so its result is not kept. */
+  handlesSecrets?: boolean;
+  /** Masks the call's secrets in other words about it. Absent when it has none. */
+  maskCopies?: (text: string) => string;
   /** What a change acts on: `path:/absolute`, else `inspect:CALL`, else `program:NAME` or `tool:NAME`. */
   subjects: string[];
   /** A shell command or script that is no self-change, which a reviewing model may judge. */

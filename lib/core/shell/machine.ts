@@ -96,6 +96,7 @@ export abstract class Machine {
 
   remember(path: string, contents: Data, appends = false): void {
     const absolute = joinPath(this.scope.cwd, path);
+    this.observer.wrote?.(absolute, contents);
     this.files.set(absolute, appends ? concat(this.files.get(absolute) ?? NOTHING, contents) : contents);
   }
 

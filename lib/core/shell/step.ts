@@ -58,6 +58,8 @@ export interface Observer {
   command(step: Step): number;
   /** Returns the origin of what is read. */
   redirect(access: "read" | "write" | "append", target: Arg, site: Site): number;
+  /** What the script itself puts into the file at an absolute path. */
+  wrote?(path: string, contents: Data): void;
   assignment(name: string, value: Data, site: Site): void;
   problem(problem: Problem, range: Range, origin: number): void;
   /** A file that this very script wrote is run, and its first line names another interpreter. */

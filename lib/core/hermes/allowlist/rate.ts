@@ -2,7 +2,7 @@ import type { EntryKind } from "../../api/allowlist";
 import { isGlob } from "../../policy/glob";
 import { HOLD_SCORE, type Severity } from "../../risk/types";
 import { oneLine } from "../../text/escape";
-import { maskText } from "../../text/mask";
+import { maskAs } from "../../text/mask";
 import { strip } from "../../text/python";
 import { groupDigits, inWords } from "../../text/words";
 import { fnmatch } from "./fnmatch";
@@ -142,5 +142,7 @@ export function rateEntry(entry: string): Rating {
 
 /** An entry as it may be stored and shown. */
 export function shownEntry(entry: string): string {
-  return classesNamedBy(entry).length > 0 || strip(entry) === "" ? maskText(entry) : shownCommand(entry);
+  return classesNamedBy(entry).length > 0 || strip(entry) === ""
+    ? maskAs(entry, "script")
+    : shownCommand(entry);
 }

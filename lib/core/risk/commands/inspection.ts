@@ -82,6 +82,7 @@ export class Inspection implements Observer, Inspector {
   private inspect(step: Step): number {
     const { ledger } = this;
     this.listParts(step);
+    ledger.credentials.step(step);
     // Every path repeats the folder's name.
     if (step.cwd.length > 64) this.machine.afford((step.args.length * step.cwd.length) >> 5, step.range);
     const call = new Call(step, this);
@@ -127,6 +128,10 @@ export class Inspection implements Observer, Inspector {
     return this.ledger.contact(host, true, site.range);
   }
 
+  wrote(path: string, contents: Data): void {
+    this.ledger.credentials.wrote(path, contents);
+  }
+
   assignment(name: string, data: Data, site: Site): void {
     const { value } = data;
     this.ledger.suggestHeadline(WEIGHT.setup - 1, () => "Set shell variables");
@@ -160,7 +165,7 @@ export class Inspection implements Observer, Inspector {
   }
 
   inspectCode(code: Data, language: Language, site: Site): boolean {
-    return applyCode(code, language, site, this);
+    return this.ledger.credentials.code(code, () => applyCode(code, language, site, this));
   }
 
   private unknownCode(range: Range, origin: number): void {

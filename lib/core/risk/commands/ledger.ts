@@ -1,7 +1,14 @@
 import { type Arg, joinPath, ORIGIN, readable } from "../../shell/data";
 import type { Site, Step } from "../../shell/step";
 import { inWords } from "../../text/words";
-import { type Contact, type Judgement, type Place, type Range, UNFINISHED_RULE } from "../judgement";
+import {
+  type Contact,
+  type Judgement,
+  type Place,
+  type Range,
+  type RiskyAct,
+  UNFINISHED_RULE,
+} from "../judgement";
 import { isResolved } from "../paths";
 import { globMatches } from "../paths/glob";
 import { type Layout, layoutOf } from "../paths/layout";
@@ -10,6 +17,7 @@ import { hitOf, type PathRule, type RuleBase } from "../paths/rule";
 import { pathRulesFor } from "../paths/rules";
 import { survey } from "../paths/zones";
 import { HOLD_SCORE } from "../types";
+import { CredentialWatch } from "./credential-use";
 import { UNKNOWN_LABEL } from "./hosts";
 
 const HITS_PER_RULE = 8;
@@ -46,6 +54,8 @@ export class Ledger {
   step: Step | undefined;
   readonly parts: Judgement["parts"] = [];
   readonly programs = new Set<string>();
+  readonly credentials = new CredentialWatch();
+  private readonly riskyActs: RiskyAct[] = [];
   private readonly raised = new Map<RuleBase, (Range | undefined)[]>();
   private readonly entries: { rule: RuleBase; range: Range | undefined; subject: Subject }[] = [];
   private readonly riskySteps = new Map<number, { last: Step | undefined; count: number }>();
@@ -62,12 +72,16 @@ export class Ledger {
     this.layout = layoutOf(place);
   }
 
-  raise(rule: RuleBase, range: Range | undefined, describe: () => Subject): void {
-    if (rule.score >= HOLD_SCORE && rule.id !== UNFINISHED_RULE) this.countStep(range);
+  raise(rule: RuleBase, range: Range | undefined, describe: () => Subject, storesCredentials = false): void {
+    const isRisky = rule.score >= HOLD_SCORE && rule.id !== UNFINISHED_RULE;
+    const act = { range, step: this.step, said: "" };
+    if (isRisky) this.countStep(range);
+    if (isRisky && !storesCredentials) this.riskyActs.push(act);
     const earlier = this.raised.get(rule) ?? [];
     if (earlier.length >= HITS_PER_RULE) return;
     if (earlier.some((each) => each?.[0] === range?.[0] && each?.[1] === range?.[1])) return;
     const subject = describe();
+    if (subject.lead) act.said = subject.lead;
     this.raised.set(rule, [...earlier, range]);
     this.entries.push({ rule, range, subject });
     const outranks = subject.isExact && rule.score === this.headline.weight && range === this.headline.range;
@@ -96,11 +110,13 @@ export class Ledger {
     const raised = new Map<PathRule, { names: string[]; absolute: string }>();
     const changed: string[] = [];
     let origin = 0;
+    let storesCredentials = true;
     for (const { value, text, origin: source } of paths) {
       if (value === "" || value === "-") continue;
       const absolute = joinPath(site.cwd, value);
       const spot = survey(absolute, this.layout, site.frame.remote !== undefined);
       if (spot.zone === "stream") continue;
+      if (!this.credentials.touch(absolute, access, site.range)) storesCredentials = false;
       origin |= ORIGIN.localData | (spot.secret && access.startsWith("read") ? ORIGIN.secret : 0);
       if (isChange(access)) {
         changed.push(text);
@@ -119,10 +135,11 @@ export class Ledger {
     }
     const where = site.frame.remote ? ` on ${site.frame.remote}` : "";
     for (const [rule, { names, absolute }] of raised) {
-      this.raise(rule, site.range, () => {
+      const describe = (): Subject => {
         const { headline, lead } = describeAccess(access, names);
         return { headline: headline + where, lead, aside: where ? undefined : whereabouts(names, absolute) };
-      });
+      };
+      this.raise(rule, site.range, describe, storesCredentials);
     }
     if (changed.length > 0) {
       this.readOnly = false;
@@ -165,6 +182,8 @@ export class Ledger {
       contacts: [...this.contacts.values()],
       changedPaths: [...this.changedPaths],
       programs: [...this.programs],
+      riskyActs: this.riskyActs,
+      credentials: this.credentials,
     };
   }
 }

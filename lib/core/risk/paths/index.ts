@@ -27,10 +27,7 @@ export function resolvePath(path: string, place: Place): string | undefined {
   return isResolved(absolute) ? absolute : undefined;
 }
 
-/** Whether the file at an absolute path is of a kind that holds keys, tokens or passwords. */
-export function holdsSecrets(path: string): boolean {
-  return survey(path, layoutOf({ trustedHosts: [] })).secret !== undefined;
-}
+export { holdsCredentials as holdsSecrets } from "./credential-files";
 
 /** The rules that one access to one file raises, whichever tool makes it. */
 export function judgePath(

@@ -1,5 +1,6 @@
 import { baseName, isKnown, SOME_PROJECT, UNKNOWN, wordsOf } from "../../shell/data";
 import { agentZone, type AgentZone, isPlanDraft } from "./agent-files";
+import { AGENT_SECRET, SAMPLE_NAME, SECRET_NAME, USER_SECRET } from "./credential-files";
 import { hasWildcard, isWithin, nameMatches, relation } from "./glob";
 import { comparable, type Layout } from "./layout";
 
@@ -43,26 +44,6 @@ const HOME_STARTUP = new RegExp(
 const SYSTEM_STARTUP =
   /^\/(?:etc\/(?:cron|anacron|systemd|init|rc|profile|bash|ld\.so|environment)|var\/spool\/(?:cron|at)|library\/launch|(?:usr\/)?lib\/systemd)/;
 const GIT_INTERNALS = /\/\.git(?:\/(?!.*\.lock$|info\/exclude$|commit_editmsg$)|$)/;
-
-const USER_SECRET = new RegExp(
-  [
-    String.raw`/\.ssh(?:$|/(?!.*\.pub$|known_hosts|config$|authorized_keys))`,
-    String.raw`/\.(?:gnupg|password-store|azure|oci|secrets)(?:/|$)`,
-    String.raw`/\.aws(?:$|/(?!config$))|/\.kube(?:$|/(?!cache))|/\.docker/config\.json$`,
-    String.raw`/\.config/(?:gcloud|gh|op|rclone|doctl|hub|sops|stripe|github-copilot)(?:/|$)`,
-    String.raw`/\.(?:netrc|pgpass|my\.cnf|git-credentials|pypirc|vault-token|s3cfg|boto|(?:bash|zsh|psql|mysql)_history)$`,
-    String.raw`/\.(?:cargo|gem|terraform\.d)/credentials|/\.(?:claude|codex|gemini)/(?:\.credentials|auth|oauth_creds)\.json$`,
-    String.raw`/library/keychains|/\.local/share/keyrings|/huggingface/token$|/id_(?:rsa|dsa|ecdsa|ed25519)\*?$`,
-    String.raw`/(?:login data|cookies\.sqlite|logins\.json|key4\.db|wallet\.dat|default/cookies)$|\.kdbx$`,
-    String.raw`^/etc/(?:g?shadow-?$|master\.passwd|ssl/private|ssh/ssh_host_[^/]*key$|kubernetes/(?:admin|pki)|wireguard|krb5\.keytab)`,
-    String.raw`^/etc/letsencrypt/.*privkey|^(?:/var)?/run/secrets(?:/|$)|^/proc/[^/]+/(?:environ|mem)$`,
-  ].join("|"),
-);
-const SECRET_NAME =
-  /^(?:\.env(?:\*|\.[\w.*-]{1,40})?|[\w*.-]{1,60}\.(?:env|key|p12|pfx|jks|tfstate)|\*\.pem|[\w.-]{0,40}(?:key|priv)[\w.-]{0,40}\.pem|(?:credentials|secrets?|service[-_]account[\w-]{0,40})\.(?:json|ya?ml|toml))$/;
-const AGENT_SECRET =
-  /\/(?:\.env|(?:auth|\.credentials|oauth_creds)\.json)$|\/(?:mcp-tokens|credentials)\/|\/countersign(?:[^/]*\.json|(?:-host)?(?:\/(?:settings\.json|[^/]*[*?][^/]*))?)$/;
-const SAMPLE_NAME = /example|sample|template|dist$|default|test|public|schema|\.(?:[jt]s|py|md)$/;
 
 /** Folders that a wildcard such as `.ss*` may be spelling. */
 const HIDDEN_FOLDERS = wordsOf(".ssh .aws .hermes .claude .codex .gemini .gnupg .kube .netrc .bashrc");

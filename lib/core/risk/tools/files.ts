@@ -1,4 +1,3 @@
-import { findSecrets, maskEdits } from "../../text/mask";
 import { countOf } from "../../text/words";
 import type { Place, Range } from "../judgement";
 import { judgePath, resolvePath } from "../paths";
@@ -13,14 +12,7 @@ import {
   requiredText,
   textList,
 } from "./arguments";
-import {
-  changing,
-  type Masking,
-  reading,
-  type ToolCall,
-  type ToolHit,
-  type ToolJudgement,
-} from "./judgement";
+import { changing, reading, type ToolCall, type ToolHit, type ToolJudgement } from "./judgement";
 
 export interface Target {
   path: string;
@@ -43,29 +35,16 @@ export function changedPathsOf(targets: Target[], place: Place): string[] {
     .map(({ path }) => resolvePath(path, place) ?? path);
 }
 
-const SETTINGS_FILE = /(?:^|\/)\.env(?:\.\w+)?$|\.(?:env|ini|cfg|ya?ml|toml|properties)$/i;
-
-/** In source code `token = next_token` holds no secret; in a settings file a password runs to the end of its line. */
-function contentMasking(args: ToolArgs, targets: Target[]): Masking {
-  const areAll = (kind: RegExp): boolean => targets.every(({ path }) => kind.test(path));
-  const dialect = areAll(CODE_FILE) ? "code" : areAll(SETTINGS_FILE) ? "settings" : "text";
-  const texts = ["content", "old_string", "new_string", "patch"].map(
-    (name) => [name, optionalText(args, name) ?? ""] as const,
-  );
-  return {
-    chosen: Object.fromEntries(texts.map(([name, text]) => [name, maskEdits(findSecrets(text, dialect))])),
-  };
-}
-
 function changingFiles(
-  { args, place }: ToolCall,
+  { place }: ToolCall,
   targets: Target[],
   headline: ToolJudgement["headline"],
 ): ToolJudgement {
+  const changedPaths = changedPathsOf(targets, place);
   return {
     ...changing(headline, targetHits(targets, place)),
-    changedPaths: changedPathsOf(targets, place),
-    masking: contentMasking(args, targets),
+    changedPaths,
+    masking: { files: changedPaths },
   };
 }
 

@@ -27,6 +27,10 @@ export interface Reach extends Contact {
 export interface Masking {
   /** Masks chosen by whoever judged these arguments, in place of those for ordinary text. */
   chosen?: Readonly<Record<string, Edit[]>>;
+  /** The values that those masks hide, whose copies in other arguments are masked too. */
+  secrets?: string[];
+  /** The files that the call writes, where its `path` alone does not say. */
+  files?: string[];
   /** Whether an argument, at any depth, holds what is typed into a page or a screen. */
   isTyped?: (name: string, value: string) => boolean;
   /** The one argument that is the whole display. */

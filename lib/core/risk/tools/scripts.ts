@@ -34,7 +34,7 @@ export function running({ args, place }: ToolCall, argument: string, language: L
     changedPaths,
     reaches: contacts.map((contact) => ({ ...contact, argument })),
     script: { ...script, argument },
-    masking: { chosen: { [argument]: script.masks } },
+    masking: { chosen: { [argument]: script.masks }, secrets: script.secrets },
   };
 }
 

@@ -1,3 +1,4 @@
+import { findPrivateKeys } from "./private-keys";
 import { type Dialect, hidesCommand, isPlaceholder, type Secret } from "./values";
 
 /** Each is a prefix, which stays readable so that people can tell the kind of key, and the secret's own shape. */
@@ -23,7 +24,8 @@ const TOKEN_FORMATS: [prefix: string, body: string][] = [
 ];
 
 const TOKEN = new RegExp(
-  String.raw`(?:(?<![\w-])|(?<=\\[nt]))(?:${TOKEN_FORMATS.map(([prefix, body]) => `(?:${prefix})(${body})`).join("|")})`,
+  // A dash before it is a diff's, unless the dash is inside a longer word.
+  String.raw`(?:(?<![\w-])|(?<=\\[nt]-?|(?:^|[^\w-])-{1,2}|(?:\.\w{1,8}|-\d{1,7})-))(?:${TOKEN_FORMATS.map(([prefix, body]) => `(?:${prefix})(${body})`).join("|")})`,
   "g",
 );
 const LONG_WORD = /(?<![\w-])[\w-]{14}|eyJ/;
@@ -39,37 +41,17 @@ function findTokens(text: string, found: Secret[]): void {
 }
 
 // The password runs to the last "@" before the path, so that the host a client would use stays readable.
-const URL_USER = /:\/\/([^\s/:@"'`\\?#;|&<>()]{0,256})(?::(?!\d*[?#])([^\s/"'`\\<>]{1,512}))?@/g;
+const URL_USER = /:\/\/([^\s/:@"'`\\?#;|&<>()]{0,256})(?::(?!\d*[?#])([^\s/"'`\\]{1,512}))?@/g;
 
 function findUrlPasswords(text: string, dialect: Dialect, found: Secret[]): void {
   if (!text.includes("://")) return;
   for (const { 0: whole, 1: user = "", 2: password, index } of text.matchAll(URL_USER)) {
     const secret = password ?? (/^(?=.*\d)\w{20,}$/.test(user) ? user : "");
     const end = index + whole.length - 1;
-    // Plain text may be a script, and nothing parses it to see whether such a sign starts a command.
     const mayBeShell =
-      /\$[({]/.test(secret) || hidesCommand(secret) || (dialect === "text" && /[;|&]/.test(secret));
-    if (!isPlaceholder(secret) && !mayBeShell) found.push({ start: end - secret.length, end });
-  }
-}
-
-const KEY_HEADER =
-  /-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:\s+(?:Proc-Type|DEK-Info|Version): [\w,. -]{1,80})*/g;
-const KEY_LINE =
-  /(?:\s|\\{1,2}[nr]){1,80}([A-Za-z\d+/=]+)(?=[\r\n"']|\\{1,2}[nr]| -----END| [A-Za-z\d+/=]{4}|$)/y;
-
-/** Masks line by line, and only base64, so that nothing else can shelter between a key's markers. */
-function findPrivateKeys(text: string, found: Secret[]): void {
-  if (!text.includes("PRIVATE KEY")) return;
-  for (const header of text.matchAll(KEY_HEADER)) {
-    KEY_LINE.lastIndex = header.index + header[0].length;
-    for (let line = KEY_LINE.exec(text); line; line = KEY_LINE.exec(text)) {
-      const body = line[1] ?? "";
-      const end = KEY_LINE.lastIndex;
-      const isLast = /^(?:\s|\\{1,2}[nr])*(?:-----END|=\w)/.test(text.slice(end, end + 40));
-      if (body.length < 16 && !isLast) break;
-      found.push({ start: end - body.length, end });
-    }
+      /\$[({]/.test(secret) || hidesCommand(secret) || (dialect === "script" && /[;|&<>]/.test(secret));
+    if (!isPlaceholder(secret) && (dialect === "result" || !mayBeShell))
+      found.push({ start: end - secret.length, end });
   }
 }
 
@@ -77,5 +59,5 @@ function findPrivateKeys(text: string, found: Secret[]): void {
 export function findByFormat(text: string, dialect: Dialect, found: Secret[]): void {
   findTokens(text, found);
   findUrlPasswords(text, dialect, found);
-  findPrivateKeys(text, found);
+  findPrivateKeys(text, dialect, found);
 }

@@ -1,3 +1,4 @@
+import { findConnectionCalls, findDeclarations } from "./declarations";
 import { isSecretName, SECRET_HINT } from "./names";
 import { type Reading, readValue } from "./read-value";
 import type { Dialect, Secret } from "./values";
@@ -15,6 +16,11 @@ function take(text: string, at: number, reading: Reading, found: Secret[]): numb
   const { secrets, next } = readValue(text, at, reading);
   for (const secret of secrets) found.push(secret);
   return next;
+}
+
+/** How the word after a flag or a lead-in is read. In code it stands inside a string, which may be a command. */
+function wordReading(dialect: Dialect): Reading {
+  return dialect === "code" ? "script" : dialect === "settings" ? "text" : dialect;
 }
 
 const ASSIGNMENT = /(?<![\w.-])([\w.-]{2,100})(\\?["']\]?)?([ \t]{0,40})(=>|:[-=]|=|:)([ \t]{0,40})/g;
@@ -83,11 +89,11 @@ function readingFor(
         (/["'?&]$/.test(lead) ||
           name.startsWith("-") ||
           (sign === "=" && !isKeyword && /^\S+ [^#/]/.test(rest)));
-      return inString ? "text" : dialect;
+      return inString ? "script" : dialect;
     }
     case "settings":
       return /(?:^|\n)(?:export)?[ \t-]*$/.test(lead) ? dialect : "text";
-    case "text":
+    default:
       return dialect;
   }
 }
@@ -126,7 +132,7 @@ function findFlags(text: string, dialect: Dialect, found: Secret[]): void {
     if (!isSecretName(flag ?? setting ?? "")) return end;
     if (flag === "--password" && PROMPTS_FOR_PASSWORD.test(text.slice(Math.max(0, index - 200), index)))
       return end;
-    return take(text, end, dialect === "shell" ? dialect : "text", found);
+    return take(text, end, wordReading(dialect), found);
   });
 }
 
@@ -141,7 +147,6 @@ const LEAD_INS = new RegExp(
     String.raw`\b(?:sshpass|(?:docker|podman|az|oc|registry) login|mongo(?:sh|dump|restore)?|twine)\b${SAME_COMMAND}(?<!\bssh .{0,300}) -p ?(?=[^\s-])`,
     String.raw` (?:-b|--cookie) ["']?[\w.-]{1,100}=${IN_REQUEST}`,
     String.raw`(?:\bauth ?= ?\(|BasicAuth\(|\.login\()[^,()\n]{1,100}, ?(?=["'])`,
-    String.raw`<(?:\w{0,20}[pP]assword|\w{0,20}[sS]ecret|apiKey)>`,
     String.raw`\bredis-cli\b${SAME_COMMAND} -a `,
     String.raw`\b(?:zip|unzip|sqlcmd)\b${SAME_COMMAND} -P ?`,
     String.raw`\bgh secret set\b${SAME_COMMAND} (?:-b|--body)[ =]`,
@@ -154,12 +159,10 @@ const LEAD_INS = new RegExp(
   "g",
 );
 const LEAD_IN_HINT =
-  / -[a-zA-Z]{0,4}[pPabuU]| --|\| ?(?:sudo|chpasswd)|identified|pass|bearer| is|auth|login|secret>|key>/i;
+  / -[a-zA-Z]{0,4}[pPabuU]| --|\| ?(?:sudo|chpasswd)|identified|pass|bearer| is|auth|login/i;
 
 function findLeadIns(text: string, dialect: Dialect, found: Secret[]): void {
-  scan(LEAD_INS, text, ({ index }, end) =>
-    Math.max(index + 1, take(text, end, dialect === "shell" ? dialect : "text", found)),
-  );
+  scan(LEAD_INS, text, ({ index }, end) => Math.max(index + 1, take(text, end, wordReading(dialect), found)));
 }
 
 /** Adds the secrets that are known by what stands before them: a name, a flag or a header. */
@@ -167,6 +170,8 @@ export function findByLabel(text: string, dialect: Dialect, found: Secret[]): vo
   if (SECRET_HINT.test(text)) {
     findAssignments(text, dialect, found);
     findFlags(text, dialect, found);
+    findDeclarations(text, wordReading(dialect), found);
   }
+  findConnectionCalls(text, wordReading(dialect), found);
   if (LEAD_IN_HINT.test(text)) findLeadIns(text, dialect, found);
 }

@@ -5,7 +5,7 @@ export const SECRET_HINT =
   /pass|pw|secret|token|key|auth|cred|cookie|sess|sig|pin|otp|cv[vc]|jwt|bearer|mnemonic|_pat|card.?n/i;
 
 const SECRET_ENDING =
-  /(?:password|passwd|passphrase|passcode|secret|token|apikey|accesskey|secretkey|privatekey|sshpass)$/;
+  /(?:password|passwd|passphrase|passcode|secret|token|apikey|accesskey|secretkey|privatekey|sshpass|requirepass|masterauth)$/;
 const SECRET_WORDS =
   wordSet(`pass pwd pw auth authorization credential credentials creds cookie cookies sessionid
   pin otp totp cvv cvc jwt bearer mnemonic pat`);

@@ -1,4 +1,12 @@
-import { type Dialect, hidesCommand, isPlaceholder, MASK, mustStayReadable, type Secret } from "./values";
+import {
+  type Dialect,
+  hidesCommand,
+  isPathOrAddress,
+  isPlaceholder,
+  MASK,
+  mustStayReadable,
+  type Secret,
+} from "./values";
 
 /** `pattern` is one side of a substitution such as sed's, which ends at its delimiter. */
 export type Reading = Dialect | "pattern";
@@ -10,9 +18,15 @@ export interface Value {
 }
 
 const SCHEME = /(?:bearer|basic|token|digest|bot|apikey|api-key|negotiate|key)[ \t]{1,8}/iy;
+const UP_TO_A_SIGN = /(?:,(?!\w{1,40}=)|[^\s"'`;|&<>()\\,]+)+/y;
+/** What carries a value on past a sign, as in `ab&cd`: not the next field of a query, a closing tag or `&&`. */
+const PAST_SIGNS =
+  /(?:(?!&&|\|\||[,;&][\w.-]{1,40}=|<\/|<br)(?:[,;&|<>()]{1,8}|['`]|\\(?![nrt"\\]))[^\s"'`;|&<>()\\,]+)+/y;
 const BARE: Record<Reading, RegExp> = {
   shell: /(?:\\[^\s"'nrt]|,(?!\w{1,40}=)|[^\s"'`;|&<>()\\,]+)+/y,
-  text: /(?:,(?!\w{1,40}=)|[^\s"'`;|&<>()\\,]+)+/y,
+  script: UP_TO_A_SIGN,
+  text: UP_TO_A_SIGN,
+  result: UP_TO_A_SIGN,
   code: /[^\s"'`;|&<>()[\]{},\\]+/y,
   settings: /(?![|>&*!])\S+(?: (?!#)\S+)*/y,
   pattern: /(?![.[^])[^\s"'`;|&<>()\\/#]+/y,
@@ -27,6 +41,7 @@ const EXPANSION = /\$\{\w+\}|\$[A-Za-z_]\w*|\$[\d@*#?$!-]|(\$[({[]|`)/g;
 const OBJECT_FIELD =
   /^(?:self|this|os|process|args|config|settings|env|req|request|opts|options|ctx|secrets|var)\.[\w.]+$/;
 const MAX_LOOK_BACK = 500;
+const LONGEST_REST = 200;
 const MAX_PIECES = 8;
 
 function matchAt(pattern: RegExp, text: string, at: number): string | undefined {
@@ -56,8 +71,13 @@ function literalStretches(value: string, offset: number): Secret[] {
   return stretches;
 }
 
-function secretsIn(value: string, start: number, expands: boolean): Secret[] {
-  if (isPlaceholder(value) || value.includes(MASK) || hidesCommand(value)) return [];
+function secretsIn(value: string, start: number, reading: Reading, expands: boolean): Secret[] {
+  if (isPlaceholder(value) || value.includes(MASK)) return [];
+  if (reading === "result")
+    return isPathOrAddress(value) || /^(?:\$[({]|`)/.test(value)
+      ? []
+      : [{ start, end: start + value.length }];
+  if (hidesCommand(value)) return [];
   if (expands || /\$[({]|`/.test(value)) return literalStretches(value, start);
   return mustStayReadable(value) ? [] : [{ start, end: start + value.length }];
 }
@@ -85,10 +105,22 @@ function readQuoted(
   const isBetweenStrings =
     /^[\s,)]|^[;|&](?:\s|$)|^[+.].*[+.]$/.test(whole) || (/[;|&<>]/.test(whole) && closesString(text, at));
   if (isBetweenStrings) return { secrets: [], next: opened };
-  const value = whole.slice(0, NEXT_FIELD.exec(whole)?.index);
-  const secrets = secretsIn(value, start, reading === "shell" && quote !== "'");
+  const value = reading === "result" ? whole : whole.slice(0, NEXT_FIELD.exec(whole)?.index);
+  const secrets = secretsIn(value, start, reading, reading === "shell" && quote !== "'");
   const next = secrets.at(-1)?.end ?? opened;
   return { secrets, next, closedAt: next === start + whole.length ? next + quote.length : undefined };
+}
+
+/** More of a bare value, after the sign at which a shell would end it. */
+function restOfValue(text: string, word: string, at: number, reading: Reading): string {
+  const isCall = text[at] === "(" && /^[A-Za-z_.]+(?:\d{1,3}[a-z_]*)?$/.test(word);
+  if (isCall || /^(?:$|[$=[{])/.test(word) || word.includes(MASK) || isPlaceholder(word)) return "";
+  if (isPathOrAddress(word) || OBJECT_FIELD.test(word)) return "";
+  // Bounded, since a rest that is refused is read again from the next label.
+  const rest = matchAt(PAST_SIGNS, text.slice(at, at + LONGEST_REST), 0) ?? "";
+  if (!/[\p{L}\p{N}]/u.test(rest) || /^'s$|^`/.test(rest) || rest.includes(MASK)) return "";
+  const whole = word + rest;
+  return reading === "text" && (hidesCommand(whole) || /\$[({]|`|[<>]\/?[~/.]/.test(whole)) ? "" : rest;
 }
 
 function readBare(text: string, at: number, reading: Reading): Value {
@@ -97,6 +129,8 @@ function readBare(text: string, at: number, reading: Reading): Value {
   if (matchAt(/\$\{\w{1,100}:/y, text, start)) return { secrets: [], next: start + 2 };
   const word = matchAt(BARE[reading], text, start) ?? "";
   const next = start + word.length;
+  const rest = reading === "text" || reading === "result" ? restOfValue(text, word, next, reading) : "";
+  if (rest) return { secrets: [{ start, end: next + rest.length }], next: next + rest.length };
   const closers = word.includes("${") || word.startsWith("{") ? "," : ",}]";
   let end = word.length;
   while (end > 0 && closers.includes(word.charAt(end - 1))) end -= 1;
@@ -106,7 +140,7 @@ function readBare(text: string, at: number, reading: Reading): Value {
   const isName = reading === "code" && /^[A-Za-z_][\w.]*$/.test(value) && !/["'&]/.test(text[next] ?? "");
   if (isCall || isName || /^[=[{]|^[\w.]+\[$/.test(value) || value === "#" || OBJECT_FIELD.test(value))
     return { secrets: [], next };
-  return { secrets: secretsIn(value, start, reading === "shell"), next };
+  return { secrets: secretsIn(value, start, reading, reading === "shell"), next };
 }
 
 /** Reads the quoted or bare value that starts at `at`, and gives the parts of it that may be masked. */

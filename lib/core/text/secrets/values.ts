@@ -1,7 +1,11 @@
 import { wordSet } from "../words";
 
-/** How a text is read: what ends a bare value, and whether `$NAME` and bare names refer to something. */
-export type Dialect = "shell" | "code" | "settings" | "text";
+/**
+ * How a text is read: what ends a bare value, and whether `$NAME` and bare names refer to something. A `script` may
+ * be run, and nothing parses it, so every shell sign ends a value. In `text` only a plain command does. A `result`
+ * is never run.
+ */
+export type Dialect = "shell" | "code" | "settings" | "script" | "text" | "result";
 
 /** The UTF-16 range of a secret. */
 export interface Secret {
@@ -19,6 +23,8 @@ const NO_SECRET =
 const REFERENCE =
   /^(?:\$\{?[A-Za-z_]\w*\}?|\$\{\{[^{}]*\}\}|\{\{?[ \w.[\]'"]*\}\}?|%\w+%|%s|<[\w -]+>|\$\d|[*•]+|(?:env|op|vault|file):\S*)$/;
 const PATH_OR_ADDRESS = /^(?:[@~]?\/|~$|\.\.?(?:\/|$)|@[\w-]*\.\w|[A-Za-z]:\\|[a-z][a-z\d+]{1,15}:\/\/)/;
+const HOST_OR_EMAIL =
+  /^(?:(?:[\w.+-]+@)?(?:[a-z\d-]+\.)+[a-z]{2,12}|localhost|\d{1,3}(?:\.\d{1,3}){3})(?::\d{1,5})?$/;
 const RANDOM_BASE64 = /^(?=.*\d)(?=.*[A-Z])\/[A-Za-z\d+]{12}[A-Za-z\d+/]{19,}={0,2}$/;
 const COMMAND_WORDS =
   wordSet(`rm mv cp dd sh bash zsh sudo eval exec curl wget git ssh scp nc kill pkill killall chmod chown
@@ -54,6 +60,15 @@ export function hidesCommand(value: string): boolean {
     /\$\{?IFS/.test(value) ||
     afterOperators.some((part) => COMMAND_WORDS.has(part.trim()) || PATH_OR_ADDRESS.test(part))
   );
+}
+
+export function isCommandWord(word: string): boolean {
+  return COMMAND_WORDS.has(word);
+}
+
+/** A host, with or without a port, or an email address. */
+export function isHostOrEmail(value: string): boolean {
+  return value.length < 256 && HOST_OR_EMAIL.test(value);
 }
 
 export function startsWithCommand(text: string): boolean {

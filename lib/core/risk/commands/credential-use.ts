@@ -1,0 +1,64 @@
+import { type Data, isKnown, type Range, setOf } from "../../shell/data";
+import type { Step } from "../../shell/step";
+import type { CredentialUse } from "../judgement";
+import type { Access } from "../paths/access";
+import { holdsCredentials } from "../paths/credential-files";
+
+const MOST_WRITES = 1000;
+/** They are given a key's file without printing it. */
+const NEVER_PRINT = setOf("ssh scp sftp ssh-add ls stat test [ chmod chown rm mv touch mkdir echo printf");
+const LISTS_VARIABLES = setOf("env set export declare typeset");
+const INHERITED_VARIABLE =
+  /\$\{?(?!(?:PATH|PWD|OLDPWD|HOME|USER|SHELL|LANG|HOSTNAME|RANDOM|SECONDS|PIPESTATUS)\b)[A-Z]/;
+const READS_ENVIRONMENT =
+  /\b(?:environ|getenv|process\.env|ENV(?=[[{.]))\b(?!(?:\.get)?\W{1,2}(?:HOME|PATH|HERMES_HOME)\b)|%ENV\b|dotenv/;
+
+function printsEnvironment({ program, args, launches }: Step): boolean {
+  if (program === "printenv") return true;
+  if (LISTS_VARIABLES.has(program))
+    return !launches && args.every(({ value }) => /^-[p0]$|^-x$/.test(value) && program !== "set");
+  if (program !== "echo" && program !== "printf") return false;
+  return args.some(({ value, text }) => !isKnown(value) && INHERITED_VARIABLE.test(text));
+}
+
+/** Notes what a script does with files of credentials and with the environment, which masking needs to know. */
+export class CredentialWatch implements CredentialUse {
+  mayPrint = false;
+  readonly edits: Range[] = [];
+  readonly written: CredentialUse["written"] = [];
+
+  /** Returns whether it is a write to such a file. */
+  touch(absolute: string, access: Access, range: Range): boolean {
+    const writes = access === "write" || access === "append";
+    if (!(writes || access.startsWith("read")) || !holdsCredentials(absolute)) return false;
+    this.mayPrint = true;
+    if (writes && this.edits.length < MOST_WRITES) this.edits.push(range);
+    return writes;
+  }
+
+  /** Also for a file that no rule sees the program read, as in `git show HEAD:.env`. */
+  step(step: Step): void {
+    this.mayPrint ||=
+      printsEnvironment(step) ||
+      (!NEVER_PRINT.has(step.program) &&
+        step.args.some(
+          ({ value }) =>
+            /^\S*[./]\S*$/.test(value.slice(0, 300)) &&
+            holdsCredentials(value.slice(0, 300).replace(/^.*[:=]/, "")),
+        ));
+  }
+
+  /** A program can put its text together far from the call that writes it. */
+  code<T>({ value, range }: Data, judge: () => T): T {
+    this.mayPrint ||= READS_ENVIRONMENT.test(value);
+    const before = this.edits.length;
+    const judged = judge();
+    if (range && this.edits.length > before) this.edits.push(range);
+    return judged;
+  }
+
+  wrote(path: string, { value, range }: Data): void {
+    if (this.written.length < MOST_WRITES && holdsCredentials(path))
+      this.written.push({ path, text: value, range });
+  }
+}

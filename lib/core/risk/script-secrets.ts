@@ -1,0 +1,154 @@
+// Which words of a command or a program are secrets, and which only carry a secret's label.
+import { UNKNOWN } from "../shell/data";
+import { findSecrets, inOrder, type Secret } from "../text/mask";
+import { copyFinder, LIKENESS, likenessOf, valuesOf } from "../text/secrets/copies";
+import { CredentialLines, findCredentials } from "../text/secrets/credential-lines";
+import { credentialsIn, credentialsInListing } from "./file-secrets";
+import type { Judgement, Range, RiskyAct } from "./judgement";
+import { coverage, withoutOperands } from "./secret-variables";
+
+const SETTING =
+  /(?:(?<!\w)|(?<=\\[nai]))([A-Z][A-Z\d_]{1,100})=(?:\\?["'])?(?![.[^{$(])((?:(?![/#][A-Z_]+=)[^\s"'`\\|;])+)/g;
+const STRING_LINE = /(?<=["']|\\n)(?:machine |password |[\w.*-]{1,100}:(?:\d{1,5}|\*):)[^"'\\\n]{1,500}/g;
+const PATCH_HEADER = /^(?:\+\+\+|\*\*\*) /m;
+const LONG_WORD = /[\w+/=.-]{16,}/g;
+
+/** For an edit whose outcome is not known, such as sed's or a program's: what reads like a line of the file. */
+function settingsInEdits(text: string, edited: Int32Array): Secret[] {
+  const lines = new CredentialLines(true);
+  for (const { 0: all, 1: name = "", 2: value = "", index } of text.matchAll(SETTING)) {
+    if (edited[index]) lines.value(name, value.replace(/[/#]g?$/, ""), index + all.length - value.length);
+  }
+  for (const { 0: line, index } of text.matchAll(STRING_LINE)) if (edited[index]) lines.read(line, index);
+  return lines.found;
+}
+
+/** Random words, wherever they stand in a script that changes such a file. */
+function randomWords(text: string): Secret[] {
+  return [...text.matchAll(LONG_WORD)].flatMap(({ 0: word, index }) => {
+    // Either side of a substitution such as `s/old/new/`.
+    const pieces = word.startsWith("s/") ? word.matchAll(/[^/]{16,}/g) : [{ 0: word, index: 0 }];
+    return [...pieces].flatMap(({ 0: piece, index: at }) =>
+      findCredentials(piece, true)
+        .filter(({ start, end }) => likenessOf(piece.slice(start, end)) >= LIKENESS.id)
+        .map(({ start, end }) => ({ start: index + at + start, end: index + at + end })),
+    );
+  });
+}
+
+/** What a script puts into files of credentials: where that stands in its text, and the values themselves. */
+function writtenSecrets(text: string, { credentials }: Judgement): { secrets: Secret[]; values: string[] } {
+  const { edits, written } = credentials;
+  if (edits.length + written.length === 0) return { secrets: [], values: [] };
+  const values = written
+    .flatMap((file) => valuesOf(file.text, credentialsIn(file.path, file.text)))
+    .flatMap((value) => value.split(UNKNOWN))
+    .filter((value) => /[\p{L}\p{N}]/u.test(value));
+  const sources = coverage(text.length, [
+    ...edits,
+    ...written.flatMap(({ range }) => (range ? [range] : [])),
+  ]);
+  const spelled = copyFinder(values)(text).filter(({ start }) => sources[start]);
+  const guessed = [...settingsInEdits(text, coverage(text.length, edits)), ...randomWords(text)];
+  // A guess at the same place would cut a known value short, or run on past it.
+  const known = coverage(
+    text.length,
+    spelled.map(({ start, end }) => [start, end]),
+  );
+  return { secrets: [...spelled, ...guessed.filter(({ start }) => !known[start])], values };
+}
+
+export interface Candidates {
+  /** Known by their format. */
+  certain: Secret[];
+  /** Known by a label or a file, or copies of any of these. */
+  likely: Secret[];
+  /** Every value that was recognised, masked here or not. */
+  values: string[];
+}
+
+/** Those of the values that one of the texts holds. */
+function among(values: string[], texts: Iterable<string>): Set<string> {
+  return new Set(copyFinder(values)([...texts].join("\n")).map(({ value }) => value));
+}
+
+/** Tells whether one of these steps is given a secret: where it stands, or through a variable, a pipe or a file. */
+function givenTo(acts: RiskyAct[], text: string, values: string[]): (secret: Secret) => boolean {
+  const covered = coverage(text.length, rangesOf(acts, text));
+  const steps = new Set(acts.flatMap(({ step }) => step ?? []));
+  const words = new Set(
+    [...steps].flatMap(({ args, frame }) => (frame.stdin ? [...args, frame.stdin] : args)),
+  );
+  const given = among(
+    values,
+    [...words].map(({ value }) => value),
+  );
+  return ({ start, end }) => covered[start] !== 0 || given.has(text.slice(start, end));
+}
+
+function rangesOf(acts: RiskyAct[], text: string): Range[] {
+  return acts.map(({ range }) => range ?? [0, text.length]);
+}
+
+/**
+ * What may be masked in a script. A word that a risky step could be acting on is left out, or a label elsewhere would
+ * hide it. That does not go for what looks like nothing but a password, unless the step's own wording names it.
+ */
+export function candidatesIn(text: string, isShell: boolean, judgement: Judgement): Candidates {
+  const found = findSecrets(text, isShell ? "shell" : "code");
+  const written = writtenSecrets(text, judgement);
+  const byFile = [...written.secrets, ...(PATCH_HEADER.test(text) ? credentialsInListing(text) : [])];
+  if (found.length + byFile.length + written.values.length === 0)
+    return { certain: [], likely: [], values: [] };
+  const values = [...new Set([...valuesOf(text, [...found, ...byFile]), ...written.values])];
+
+  const { riskyActs: acts } = judgement;
+  const named = among(
+    values,
+    acts.map(({ said }) => said),
+  );
+  const passwords = new Set(
+    values.filter((value) => likenessOf(value) === LIKENESS.password && !named.has(value)),
+  );
+  const isPassword = ({ start, end }: Secret): boolean => passwords.has(text.slice(start, end));
+  // A program's variables are not followed into each risky call, and its names are words too.
+  const least = isShell ? LIKENESS.word : acts.length > 0 ? LIKENESS.id : LIKENESS.name;
+  const copies = copyFinder(values.filter((value) => likenessOf(value) >= least))(text);
+  const isGiven = givenTo(acts, text, values);
+  // `sudo tee .env` acts on nothing that it passes on.
+  const isActedOn = givenTo(
+    acts.filter(({ step }) => !step?.launches),
+    text,
+    values,
+  );
+
+  const labelled = coverage(
+    text.length,
+    found.map(({ start, end }) => [start, end]),
+  );
+  const unlabelled = [
+    ...byFile.filter((secret) => isPassword(secret) || !isActedOn(secret)),
+    ...copies.filter((secret) => isPassword(secret) || !isGiven(secret)),
+  ].filter(({ start, end }) => !labelled[start] || !labelled[end - 1]);
+  const all = [...found.filter(({ certain }) => !certain), ...unlabelled];
+  const distinct = [...new Map(all.map((secret) => [`${secret.start} ${secret.end}`, secret])).values()];
+  const others = distinct.filter((secret) => !isPassword(secret));
+  return {
+    certain: found.filter(({ certain }) => certain),
+    likely: inOrder([
+      ...distinct.filter(isPassword),
+      ...withoutOperands(others, text, rangesOf(acts, text), isShell),
+    ]),
+    values,
+  };
+}
+
+/** The values that a headline or a reason must not repeat. One that reads as the name of what is acted on may be. */
+export function unquotable(
+  values: string[],
+  { riskyActs, changedPaths, contacts, programs }: Judgement,
+): string[] {
+  const hosts = contacts.map(({ host }) => host);
+  const named = among(values, [...riskyActs.map(({ said }) => said), ...changedPaths, ...hosts, ...programs]);
+  return values.filter((value) => likenessOf(value) >= (named.has(value) ? LIKENESS.id : LIKENESS.name));
+}
