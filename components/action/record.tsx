@@ -15,7 +15,7 @@ export function InspectedRecord({ card: { fields = [], memory = [] } }: { card: 
                 <dt className="max-w-32 text-muted">{name}</dt>
                 <dd className="tabular-nums">
                   {before ?? <i>not set</i>}
-                  {after !== undefined && after !== before && (
+                  {after !== undefined && (
                     <>
                       <ArrowRight
                         role="img"

@@ -1,3 +1,4 @@
+import { withoutMarks } from "../json/numbers";
 import type { FieldPath } from "../policy/cel-uses";
 import { maskRecord } from "../risk/record";
 import { type Difference, type Differences, type Side, UNDO_LIMITS } from "../undo/types";
@@ -29,7 +30,7 @@ export function recordDifferences(
   const paths = hiddenConflict ? [...WHOLE_RECORD, ...fields] : fields;
   const conflicts = paths.filter(differs);
   const listed = [...conflicts, ...paths.filter((path) => !differs(path) && !sameAt(path, before, after))];
-  const [was, left, is] = [before, after, now].map(maskRecord);
+  const [was, left, is] = withoutMarks([before, after, now]).map(maskRecord);
   const items = listed.slice(0, UNDO_LIMITS.listedDifferences).map((path): Difference => ({
     name: fieldName(path).slice(0, MAX_SUMMARY),
     before: sideOf(was, path),

@@ -1,8 +1,8 @@
 import type { FieldPath } from "../policy/cel-uses";
 import type { ToolRule } from "../policy/types";
-import { deletes } from "../risk/tools/business";
 import type { Call } from "../risk/types";
-import { holds, type IntendedChange, intendedChanges, sameRecord, settings } from "./fields";
+import { holds, type IntendedChange, intendedChanges, removesRecord } from "./changes";
+import { sameRecord } from "./fields";
 import { restoredFields } from "./undo-plan";
 
 /** How a call should show in its record. */
@@ -14,16 +14,14 @@ export type ExpectedEffect = { before: unknown } & (
 );
 
 /** Gives nothing if the record need not show the call at all, as when a message is sent to a contact. */
-export function expectedEffect(
-  entry: ToolRule,
-  { tool, args }: Call,
-  before: unknown,
-): ExpectedEffect | undefined {
-  const sets = intendedChanges(entry, args, before);
+export function expectedEffect(entry: ToolRule, call: Call, before: unknown): ExpectedEffect | undefined {
+  if (removesRecord(entry, call, before)) return { before, removes: true };
+  const changes = intendedChanges(entry, call, before);
+  // An argument that names none of the record's fields may be an option, which would never show.
+  const sets = changes.filter(({ isNew }) => !isNew);
   if (sets.length > 0) return { before, sets };
-  if (before !== null && deletes(tool) && settings(entry, args).length === 0)
-    return { before, removes: true };
-  return entry.undo && { before, alters: restoredFields(entry, before) };
+  const alters = [...restoredFields(entry, call, before), ...changes.map(({ path }) => path)];
+  return entry.undo && { before, alters };
 }
 
 export function effectIn(record: unknown, expected: ExpectedEffect): "shown" | "absent" | "unclear" {

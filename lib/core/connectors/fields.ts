@@ -1,9 +1,9 @@
-import { canonicalJson, looseJson } from "../json/canonical";
+import { canonicalJson } from "../json/canonical";
+import { withoutMarks } from "../json/numbers";
 import { isRecord } from "../json/values";
 import type { Expression, Template } from "../policy/cel";
 import type { FieldPath } from "../policy/cel-uses";
 import type { ConnectorCall, ToolRule } from "../policy/types";
-import { CLAIM_ARGUMENTS, fieldsOf } from "../risk/tools/business/headlines";
 import type { ToolArgs } from "../risk/types";
 import { groupDigits, wordsOf } from "../text/words";
 
@@ -22,6 +22,8 @@ export function fieldName(path: FieldPath): string {
 }
 
 export function fieldText(value: unknown): string {
+  if (value === null) return "not set";
+  if (value === "") return '""';
   if (typeof value === "number") return Math.abs(value) < 10_000 ? String(value) : groupDigits(value);
   return typeof value === "string" ? value : canonicalJson(value);
 }
@@ -44,7 +46,8 @@ export function spelledOut(paths: FieldPath[], ...records: unknown[]): FieldPath
 }
 
 export function sameAt(path: FieldPath, one: unknown, other: unknown): boolean {
-  return canonicalJson(valueAt(one, path)) === canonicalJson(valueAt(other, path));
+  const spelt = (record: unknown): string => canonicalJson(withoutMarks(valueAt(record, path) ?? null));
+  return spelt(one) === spelt(other);
 }
 
 export function sameRecord(paths: FieldPath[], one: unknown, other: unknown): boolean {
@@ -97,36 +100,4 @@ export function fieldFinder(record: unknown, used: FieldPath[]): (argument: stri
   const fields = new Map([...siblings, ...used].map((path) => [plain(path.at(-1)), path]));
   fields.delete("");
   return (argument) => fields.get(plain(argument));
-}
-
-/** The arguments that say what to change, as against which record, or why. */
-export function settings(entry: ToolRule | undefined, args: ToolArgs): [string, unknown][] {
-  const naming = expressionsOf(entry?.inspect).flatMap(({ source }) => source.match(/\w+/g) ?? []);
-  return fieldsOf(args).filter(
-    ([name, value]) => value !== null && !CLAIM_ARGUMENTS.includes(name) && !naming.includes(name),
-  );
-}
-
-export interface IntendedChange {
-  argument: string;
-  path: FieldPath;
-  to: unknown;
-}
-
-export function holds(record: unknown, { path, to }: Pick<IntendedChange, "path" | "to">): boolean {
-  return looseJson(valueAt(record, path)) === looseJson(to);
-}
-
-/** The record's fields to which a call's arguments give another value. */
-export function intendedChanges(
-  entry: ToolRule | undefined,
-  args: ToolArgs,
-  record: unknown,
-): IntendedChange[] {
-  if (record === null) return [];
-  const fieldFor = fieldFinder(record, entry ? fieldsUsed(entry) : []);
-  return settings(entry, args).flatMap(([argument, to]) => {
-    const path = fieldFor(argument);
-    return path && !holds(record, { path, to }) ? [{ argument, path, to }] : [];
-  });
 }

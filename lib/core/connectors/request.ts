@@ -1,3 +1,4 @@
+import { exactJson, markedDigits, markNumber, withMarkedNumbers } from "../json/numbers";
 import { isRecord } from "../json/values";
 import {
   compileExpression,
@@ -39,9 +40,18 @@ export function methodOf({ source }: Template): string | undefined {
   return ROUTE.exec(source)?.[1]?.toUpperCase();
 }
 
+/** A large whole number is an `int` to CEL, so that it is still a number when it is sent. */
+function toCel(value: unknown): unknown {
+  const digits = markedDigits(value);
+  if (digits && /^-?\d+$/.test(digits)) return BigInt(digits);
+  if (Array.isArray(value)) return value.map(toCel);
+  return isRecord(value) ? mapValues(value, toCel) : value;
+}
+
 /** CEL's whole numbers are bigints, which JSON cannot hold. */
 function toJson(value: unknown): unknown {
-  if (typeof value === "bigint") return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
+  if (typeof value === "bigint")
+    return Number.isSafeInteger(Number(value)) ? Number(value) : markNumber(String(value));
   if (Array.isArray(value)) return value.map(toJson);
   if (value instanceof Date) return value.toISOString();
   if (!isRecord(value)) return value;
@@ -55,7 +65,7 @@ function encoded(part: Expression, variables: Variables, inPath: boolean): strin
   const value = part(variables);
   if (!["string", "number", "bigint", "boolean"].includes(typeof value))
     throw new Error(`${part.source} is not text or a number`);
-  const text = String(value);
+  const text = markedDigits(value) ?? String(value);
   if (text.trim() === "") throw new Error(`${part.source} is empty`);
   if (inPath && (/^\.\.?$/.test(text.trim()) || /[/\\]/.test(text)))
     throw new Error(`${part.source} would lead to another path`);
@@ -65,8 +75,10 @@ function encoded(part: Expression, variables: Variables, inPath: boolean): strin
 /** Throws an Error that quotes the policy, and never a value. */
 export function buildRequest(
   { connector, call, args: expressions }: ConnectorCall,
-  variables: Variables,
+  given: Variables,
 ): ConnectorRequest {
+  const read = (value: unknown): unknown => toCel(withMarkedNumbers(value));
+  const variables = { args: read(given.args), before: read(given.before), result: read(given.result) };
   const args = mapValues(expressions, (expression) => toJson(expression(variables)));
   const method = methodOf(call);
   if (!method) {
@@ -88,6 +100,9 @@ export function addressOf(base: string, path: string, query: Json): URL | undefi
   const url = new URL(root.origin + prefix + path);
   if (url.origin !== root.origin || !url.pathname.startsWith(`${prefix}/`)) return undefined;
   for (const [name, value] of [...root.searchParams, ...Object.entries(query)])
-    url.searchParams.append(name, typeof value === "string" ? value : JSON.stringify(value));
+    url.searchParams.append(
+      name,
+      markedDigits(value) ?? (typeof value === "string" ? value : exactJson(value)),
+    );
   return url;
 }

@@ -1,9 +1,10 @@
+import { isRecord } from "../json/values";
 import type { FieldPath } from "../policy/cel-uses";
 import type { ConnectorCall, ToolRule } from "../policy/types";
-import { deletes } from "../risk/tools/business";
 import type { Call } from "../risk/types";
 import { inWords } from "../text/words";
 import type { UndoLabel } from "../undo/types";
+import { intendedChanges, removesRecord } from "./changes";
 import {
   covers,
   distinct,
@@ -11,10 +12,7 @@ import {
   fieldFinder,
   fieldName,
   fieldsUsed,
-  intendedChanges,
   namingValues,
-  settings,
-  spelledOut,
   valueAt,
   WHOLE_RECORD,
 } from "./fields";
@@ -41,20 +39,60 @@ export function comparedFields(entry: ToolRule, record: unknown): FieldPath[] {
 }
 
 /** An undo that names no field, such as a call to `restore`, is taken to put back all of them. */
-export function restoredFields(entry: ToolRule, record: unknown): FieldPath[] {
+export function restoredFields(entry: ToolRule, call: Call, record: unknown): FieldPath[] {
   const written = record === null ? [] : fieldsWritten(entry, record);
-  return written.length > 0 ? written : comparedFields(entry, record);
+  return written.length > 0 ? written : fieldsAtStake(entry, call, record);
 }
 
-function fieldsChanged(entry: ToolRule, { tool, args }: Call, record: unknown): FieldPath[] {
-  if (record === null) return [];
-  if (!deletes(tool) || settings(entry, args).length > 0)
-    return intendedChanges(entry, args, record).map(({ path }) => path);
-  const names = namingValues(entry, args);
-  return spelledOut(WHOLE_RECORD, record).filter((path) => {
+/** The compared fields, and those that the call sets: what a person is shown of a record, and so approves. */
+export function fieldsAtStake(entry: ToolRule, call: Call, record: unknown): FieldPath[] {
+  const compared = comparedFields(entry, record);
+  const set = intendedChanges(entry, call, record).map(({ path }) => path);
+  return distinct([...compared, ...set.filter((path) => !covers(compared, path))]);
+}
+
+/** The fields that the call changes and the undo does not write. */
+function fieldsLeft(entry: ToolRule, call: Call, record: unknown): FieldPath[] {
+  const written = record === null ? [] : fieldsWritten(entry, record);
+  if (written.length === 0) return [];
+  const names = namingValues(entry, call.args);
+  const isLost = (value: unknown): boolean =>
+    value !== null && (typeof value === "object" || !names.includes(String(value)));
+  // An object of which the undo writes a part is judged field by field.
+  const unwritten = (path: FieldPath): FieldPath[] => {
+    if (covers(written, path)) return [];
     const value = valueAt(record, path);
-    return value !== null && !names.includes(String(value));
-  });
+    if (!isRecord(value) || !written.some((inner) => covers([path], inner))) return [path];
+    return Object.keys(value).flatMap((key) => (isLost(value[key]) ? unwritten([...path, key]) : []));
+  };
+  if (removesRecord(entry, call, record)) return unwritten([]);
+  // An option of the tool is no loss if the undo passes it too.
+  const passed = Object.entries(entry.undo?.args ?? {}).flatMap(([name, { source }]) => [
+    name,
+    ...(source.match(/\w+/g) ?? []),
+  ]);
+  return intendedChanges(entry, call, record)
+    .filter(({ argument, isNew }) => !(isNew && passed.includes(argument)))
+    .flatMap(({ path }) => unwritten(path));
+}
+
+/**
+ * After a call: says which fields it emptied that the undo does not write. The arguments cannot always tell, since
+ * one system merges an object that it is given and another replaces it.
+ */
+export function clearedBeyondUndo(
+  restored: FieldPath[],
+  before: unknown,
+  after: unknown,
+): string | undefined {
+  const cleared = (path: FieldPath): FieldPath[] => {
+    const was = valueAt(before, path) ?? null;
+    if (was === null || covers(restored, path)) return [];
+    if (isRecord(was)) return Object.keys(was).flatMap((key) => cleared([...path, key]));
+    return (valueAt(after, path) ?? null) === null ? [path] : [];
+  };
+  const names = after === null ? [] : cleared([]).map(fieldName);
+  return names.length > 0 ? `It cleared ${inWords(names)}, which the undo does not put back.` : undefined;
 }
 
 /** Works out all of an undo that does not wait for the call's result, and throws if that fails. */
@@ -75,10 +113,7 @@ export function labelUndo(entry: ToolRule, undo: ConnectorCall, call: Call, reco
   } catch (error) {
     return { extent: "none", why: unworkable(error) };
   }
-  const written = record === null ? [] : fieldsWritten(entry, record);
-  const left = fieldsChanged(entry, call, record).filter(
-    (path) => written.length > 0 && !covers(written, path) && !written.some((inner) => covers([path], inner)),
-  );
+  const left = fieldsLeft(entry, call, record);
   if (left.length === 0) return { extent: "full" };
   return {
     extent: "partial",

@@ -5,7 +5,7 @@
 const MARK = "\0";
 const NUMBER = String.raw`-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?`;
 const WHOLE_NUMBER = new RegExp(`^${NUMBER}$`);
-const TEXT_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"?|-?\d[\d.eE+-]*/g;
+const TEXT_OR_NUMBER = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|-?\d[\d.eE+-]*/g;
 const MARKED_IN_JSON = new RegExp(String.raw`(?<!\\)"\\u0000(${NUMBER})"`, "g");
 
 const markedCopies = new WeakMap<object, unknown>();
@@ -38,6 +38,14 @@ export function unmarkNumbers(json: string): string {
 /** JSON in which each marked number is a number. */
 export function exactJson(value: unknown): string {
   return unmarkNumbers(JSON.stringify(value));
+}
+
+/** As `parseJson` would give it: each marked number as text, and remembered for `withMarkedNumbers`. */
+export function withoutMarks<Value>(value: Value): Value {
+  const json = JSON.stringify(value);
+  const plain = JSON.parse(json, (_key, member: unknown) => markedDigits(member) ?? member) as Value;
+  rememberNumbers(plain, json);
+  return plain;
 }
 
 /** For `parseJson`: remembers which texts of `value`, and of each object in it, were numbers in `json`. */

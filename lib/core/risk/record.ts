@@ -1,17 +1,18 @@
+import { type IntendedChange, intendedChanges } from "../connectors/changes";
 import {
   distinct,
   fieldName,
   fieldsUsed,
   fieldText,
-  intendedChanges,
   spelledOut,
   valueAt,
   WHOLE_RECORD,
 } from "../connectors/fields";
+import { coerceText } from "../json/canonical";
+import { isRecord } from "../json/values";
 import type { ToolRule } from "../policy";
 import { plainLine } from "../text/inert";
 import { show } from "./display";
-import { fieldsOf } from "./tools/business/headlines";
 import type { FieldChange } from "./tools/business/record-headlines";
 import type { Assessment, Call, ToolArgs } from "./types";
 
@@ -33,20 +34,22 @@ function line(value: unknown): string {
   return plainLine(fieldText(value), MAX_VALUE);
 }
 
-export function showRecord(
-  { args }: Call,
-  maskedArgs: ToolArgs,
-  record: unknown,
-  entry?: ToolRule,
-): ShownRecord {
+/** Where masking has hidden a whole object, its mask stands for each value in it. */
+function maskedSetting(maskedArgs: ToolArgs, { from }: IntendedChange): unknown {
+  return from.reduce<unknown>((value, key) => {
+    const object = typeof value === "string" ? coerceText(value) : value;
+    return isRecord(object) && Object.hasOwn(object, key) ? object[key] : value;
+  }, maskedArgs);
+}
+
+export function showRecord(call: Call, maskedArgs: ToolArgs, record: unknown, entry?: ToolRule): ShownRecord {
   const masked = maskRecord(record);
-  const maskedSettings = new Map(fieldsOf(maskedArgs));
   // Found in the real values, since two different secrets look the same once masked.
-  const changes = intendedChanges(entry, args, record).map(({ argument, path }) => ({
-    argument,
-    path,
-    from: valueAt(masked, path),
-    to: maskedSettings.get(argument),
+  const changes = intendedChanges(entry, call, record).map((change) => ({
+    argument: change.argument,
+    path: change.path,
+    from: valueAt(masked, change.path),
+    to: maskedSetting(maskedArgs, change),
   }));
   const used = entry ? fieldsUsed(entry) : [];
   const changed = changes.map(({ path }) => path);

@@ -1,6 +1,7 @@
 import { addressOf } from "@/lib/core/connectors/request";
 import { jsonOrText } from "@/lib/core/connectors/results";
 import { CONNECTOR_LIMITS, type Json, type Reply, type WebConnector } from "@/lib/core/connectors/types";
+import { exactJson } from "@/lib/core/json/numbers";
 import { ConnectorFault, describeFault, statusFault, tooLarge, within } from "./faults";
 
 /** A fetch that follows no redirect, and whose body breaks off at the size limit. */
@@ -36,7 +37,7 @@ export async function callHttp(
       ...(hasBody && { "content-type": "application/json" }),
     });
     for (const [name, value] of Object.entries(connector.headers)) headers.set(name, value);
-    const body = hasBody ? JSON.stringify(args) : undefined;
+    const body = hasBody ? exactJson(args) : undefined;
 
     return await within(seconds, async (signal): Promise<Reply> => {
       const response = await boundedFetch(url, { method, headers, body, signal });

@@ -1,16 +1,13 @@
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-import {
-  CONNECTOR_LIMITS,
-  type Connector,
-  type StdioConnector,
-  type WebConnector,
-} from "@/lib/core/connectors/types";
+import { type Connector, type StdioConnector, type WebConnector } from "@/lib/core/connectors/types";
+import { markNumbers, unmarkNumbers } from "@/lib/core/json/numbers";
 import { singleton } from "../singleton";
 import { stopping } from "../stopping";
 import { ConnectorFault, statusFault, within } from "./faults";
 import { boundedFetch } from "./http";
+import { rewriteLines } from "./rewrite-lines";
+import { CommandTransport } from "./stdio";
 
 export const MCP_IDENTITY = { name: "countersign", version: "1" };
 const GOODBYE_SECONDS = 2;
@@ -25,8 +22,9 @@ export interface Session {
 /** The console wants no stream of the server's own messages, and resumes none. */
 async function postOnly(url: string | URL, init?: RequestInit): Promise<Response> {
   if (init?.method === "GET") return new Response(null, { status: 405 });
-  const response = await boundedFetch(url, init);
-  if (response.ok) return response;
+  const body = typeof init?.body === "string" ? unmarkNumbers(init.body) : undefined;
+  const response = await boundedFetch(url, { ...init, body });
+  if (response.ok) return rewriteLines(response, markNumbers);
   await response.body?.cancel();
   throw statusFault(response.status);
 }
@@ -53,10 +51,7 @@ async function openUrl({ url, headers }: WebConnector, signal: AbortSignal): Pro
 
 const processes = (): Map<string, Promise<Client>> => singleton("connector processes", () => new Map());
 
-async function startProcess(
-  { command: [command = "", ...args], env, cwd }: StdioConnector,
-  ended: () => void,
-): Promise<Client> {
+async function startProcess(connector: StdioConnector, ended: () => void): Promise<Client> {
   const client = new Client(MCP_IDENTITY);
   const close = (): void => void client.close();
   client.onclose = () => {
@@ -64,17 +59,8 @@ async function startProcess(
     ended();
   };
   stopping().signal.addEventListener("abort", close);
-  // It gets none of the console's own variables, and its log, which may hold its secrets, is not kept.
-  const server = {
-    command,
-    args,
-    env,
-    cwd,
-    stderr: "ignore",
-    maxBufferSize: CONNECTOR_LIMITS.replyBytes,
-  } as const;
   try {
-    await client.connect(new StdioClientTransport(server));
+    await client.connect(new CommandTransport(connector));
     return client;
   } catch (error) {
     close();

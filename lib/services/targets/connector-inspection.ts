@@ -1,9 +1,10 @@
-import { namingValues, valueAt } from "@/lib/core/connectors/fields";
+import { covers, namingValues, valueAt } from "@/lib/core/connectors/fields";
 import { buildRequest, methodOf, writeCall } from "@/lib/core/connectors/request";
 import type { ConnectorRequest } from "@/lib/core/connectors/types";
-import { comparedFields, labelUndo, restoredFields } from "@/lib/core/connectors/undo-plan";
+import { comparedFields, fieldsAtStake, labelUndo, restoredFields } from "@/lib/core/connectors/undo-plan";
 import { mismatch, UNDO_WITHOUT_INSPECT } from "@/lib/core/connectors/warnings";
 import { canonicalJson } from "@/lib/core/json/canonical";
+import { withMarkedNumbers } from "@/lib/core/json/numbers";
 import { entryFor, type Policy } from "@/lib/core/policy";
 import type { ConnectorCall, ToolRule } from "@/lib/core/policy/types";
 import type { Call, Surroundings } from "@/lib/core/risk/types";
@@ -19,7 +20,7 @@ const NAME_FIELDS = ["name", "title", "address", "email"];
 export interface Inspection {
   /** For `assess`: the record, or why it could not be read. */
   inspected: Surroundings["inspected"];
-  /** Canonical JSON of what is compared: whether the record exists, and the fields the policy uses. Absent if unread. */
+  /** Canonical JSON of what is compared: whether the record exists, and the fields at stake. Absent if unread. */
   state?: string;
   /** Values that name the record, such as `L-204`, to look for in the agent's memory. */
   names: string[];
@@ -51,8 +52,11 @@ function planUndo(entry: ToolRule, call: Call, read: ConnectorRequest, before: u
   const fault = mismatch(undo, config.connectors);
   const label: UndoLabel = fault ? { extent: "none", why: fault } : labelUndo(entry, undo, call, before);
   if (label.extent === "none") return label;
-  const [compared, restored] = [comparedFields(entry, before), restoredFields(entry, before)];
-  return { ...label, handle: { read, undo: writeCall(undo), args: call.args, compared, restored, before } };
+  const [used, restored] = [comparedFields(entry, before), restoredFields(entry, call, before)];
+  const compared = [...used, ...restored.filter((path) => !covers(used, path))];
+  // The handle is kept as JSON, where only a mark tells a large number from text.
+  const kept = { args: withMarkedNumbers(call.args), before: withMarkedNumbers(before) };
+  return { ...label, handle: { read, undo: writeCall(undo), compared, restored, ...kept } };
 }
 
 /** Reads the record that the policy's entry names. With no `inspect` or `undo` for the tool, gives nothing at once. */
@@ -87,7 +91,7 @@ export async function inspectRecord(
   return {
     inspected: { record },
     state: canonicalJson(
-      record && comparedFields(entry, record).map((path) => [path, valueAt(record, path)]),
+      record && fieldsAtStake(entry, call, record).map((path) => [path, valueAt(record, path)]),
     ),
     names: [...new Set([...names, ...knownAs])].filter((name) => name.trim() !== ""),
     undo: planUndo(entry, call, built.request, record),

@@ -6,7 +6,7 @@ import type { Name } from "./names";
 
 /** Where an agent gives its own account of a call. */
 export const CLAIM_ARGUMENTS = ["agent_reason", "reason", "rationale", "justification", "explanation"];
-const NOT_A_FIELD = new Set([...CLAIM_ARGUMENTS, "currency"]);
+export const NOT_A_FIELD = new Set([...CLAIM_ARGUMENTS, "currency"]);
 
 /** The arguments with one level of wrapping, such as `fields` or `data`, taken off. */
 export function fieldsOf(args: ToolArgs): [string, unknown][] {
