@@ -18,7 +18,7 @@ const PROTECTIONS: Record<Protection, { label: string; tone: Tone; icon: LucideI
     label: "Protected",
     tone: "good",
     icon: ShieldCheck,
-    advice: "Real calls came through the gate, and it reports no way round it.",
+    advice: "A real call has come since the gate last changed, and it reports no way round it.",
   },
   mistakes_only: {
     label: "Guarded against mistakes only",
@@ -64,7 +64,7 @@ const PROTECTIONS: Record<Protection, { label: string; tone: Tone; icon: LucideI
     tone: "warn",
     icon: ShieldQuestion,
     advice:
-      "No real call has come through the gate. Restart Hermes and ask it to list a folder; if nothing shows here, run countersign doctor.",
+      "Restart Hermes and ask it to list a folder. If nothing shows here, run countersign doctor, whose own probe does not count.",
   },
   disconnected: {
     label: "Disconnected",
@@ -76,7 +76,7 @@ const PROTECTIONS: Record<Protection, { label: string; tone: Tone; icon: LucideI
 
 function hookAdvice({ title }: HookAgent): Partial<Record<Protection, string>> {
   return {
-    no_calls: `No real call has come through the gate. Restart ${title} and ask it to list a folder.`,
+    no_calls: `Restart ${title} and ask it to list a folder.`,
     unverified: `Calls come through the gate. A project or a plugin can give ${title} other hooks, which are not seen from here.`,
   };
 }
@@ -99,7 +99,7 @@ export function StandingBadges({ agent }: { agent: AgentRow }): ReactNode {
 
 /** Why the agent has its badge, and the facts behind that. */
 export function Standing({ agent }: { agent: AgentRow }): ReactNode {
-  const { frozen, protection } = agent;
+  const { frozen, protection, awaitsCall } = agent;
   const hooked = hookAgentOf(agent.adapter);
   const advice = (hooked && hookAdvice(hooked)[protection]) ?? PROTECTIONS[protection].advice;
   const when = (at: string | null): ReactNode => (at ? <RelativeTime at={at} /> : "Never");
@@ -120,6 +120,12 @@ export function Standing({ agent }: { agent: AgentRow }): ReactNode {
         </p>
       )}
       <p className="text-muted">
+        {protection === "no_calls" && awaitsCall && (
+          <>
+            Waiting for a real call: none has come through the gate since {awaitsCall.since},{" "}
+            <RelativeTime at={awaitsCall.at} />.{" "}
+          </>
+        )}
         {advice} {protection === "not_loaded" && agent.gateFault}
         {protection === "other_hooks" && <code className="text-[13px]">{agent.otherHooks?.join(", ")}</code>}
         {protection === "not_enforced" && agent.mode === "observe" && (

@@ -2,6 +2,7 @@
 
 import os
 import threading
+import time
 from contextlib import suppress
 
 from .client import Client
@@ -11,6 +12,7 @@ from .values import Fields, as_fields, as_list, as_text
 _OWN_MODULES = f"{__package__}."
 # Shell hooks are listed from the config, since only some surfaces load them. Webhooks only observe.
 _NOT_PLUGINS = ("agent.shell_hooks", "agent.outbound_webhooks")
+_REPEAT_SECONDS = 5
 
 
 def _module_of(callback: object) -> str:
@@ -63,11 +65,14 @@ class Reporter:
         self._client = client
         self._sending = threading.Lock()
         self._sent: Fields | None = None
+        self._sent_at = 0.0
 
     def refresh(self, **_event: object) -> None:
         """Reports in the background when something changed. A failure is tried again on the next call."""
         report = describe_hermes()
-        if report != self._sent and self._sending.acquire(blocking=False):
+        # A newer process, such as doctor's, may since have reported that the hooks loaded here are gone.
+        repeats = bool(report["otherHooks"]) and time.monotonic() - self._sent_at > _REPEAT_SECONDS
+        if (report != self._sent or repeats) and self._sending.acquire(blocking=False):
             threading.Thread(
                 target=self._send, args=(report,), name="countersign-report", daemon=True
             ).start()
@@ -77,5 +82,5 @@ class Reporter:
             folder = self._client.request("GET", "/agent", timeout=10).text("dataFolder")
             body = {**report, "reachesDataFolder": can_reach(folder)}
             if self._client.request("PATCH", "/agent", body, timeout=10).status < 300:
-                self._sent = report
+                self._sent, self._sent_at = report, time.monotonic()
         self._sending.release()

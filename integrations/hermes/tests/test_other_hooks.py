@@ -1,6 +1,7 @@
 """Other plugins that change a call or override a block."""
 
 import os
+import time
 from unittest import mock
 
 from plugin_case import FORBIDDEN, HARMLESS, PluginCase
@@ -66,6 +67,12 @@ class OtherHooks(PluginCase):
         report = self.last_report(2)
         self.assertEqual(report["otherHooks"], ["plugin rival", "shell hook /opt/check"])
         self.assertIs(report["reachesDataFolder"], False)
+
+    def test_other_hooks_are_reported_again_while_they_stay_loaded(self):
+        self.add_before_ours(None)
+        self.last_report(1)
+        self.enterContext(mock.patch("time.monotonic", lambda real=time.monotonic: real() + 6))
+        self.assertEqual(self.last_report(2)["otherHooks"], ["plugin rival"])
 
     def test_yolo_is_reported_from_a_session_or_the_environment(self):
         self.assertIs(self.last_report(1)["yolo"], False)

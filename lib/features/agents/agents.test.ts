@@ -50,7 +50,8 @@ it("says “protected” only after a real call, and while nothing could get rou
   expect(await after(reportOnSelf(agent, { otherHooks: [], reachesDataFolder: true }))).toBe("mistakes_only");
   expect(await after(reportOnSelf(agent, { reachesDataFolder: false }))).toBe("protected");
   expect(await after(reportOnSelf(agent, { otherHooks: ["rewriter"] }))).toBe("other_hooks");
-  expect(await after(reportOnSelf(agent, { otherHooks: null }))).toBe("unverified");
+  expect(await after(reportOnSelf(agent, { otherHooks: null }))).toBe("no_calls");
+  expect(await after(proposeAction(agent, shell("ls")))).toBe("unverified");
   expect(await after(setPolicy("agents: { watched: { mode: observe } }"))).toBe("not_enforced");
   expect(await after(revokeOwnToken(agent))).toBe("disconnected");
 });

@@ -11,6 +11,7 @@ import { transaction, type Tx } from "@/lib/services/db/client";
 import { Prisma, type Agent } from "@/lib/services/db/generated/client";
 import { observePosture } from "../posture/observe";
 import { loosenedAlert } from "../posture/record";
+import { awaitNextCall } from "./proof";
 
 export function describeSelf(agent: Actor): AgentSelf {
   requireAgent(agent);
@@ -49,6 +50,8 @@ export async function reportOnSelf(agent: Actor, input: unknown): Promise<AgentS
     // Every start of an agent reports, and only a difference is worth a record.
     if (canonicalJson(before) !== canonicalJson(after))
       await recordEvent(tx, { type: "agent.reported", actor: agent, content: report });
+    if ((before as SelfReport).otherHooks?.length && !(after as SelfReport).otherHooks?.length)
+      await awaitNextCall(tx, agent.id, "hooks");
     const reported = await tx.profile.findFirst({ where: { agentId: agent.id }, select: { id: true } });
     if (!reported) await alertIfLoosened(tx, agent, before, after);
     return reported;

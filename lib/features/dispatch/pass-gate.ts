@@ -11,9 +11,7 @@ import { claimAction } from "../gate/claim";
 import { readAction } from "../gate/read";
 import { wireAction } from "../gate/wire";
 import { proposeObserved } from "../monitoring/observed-proposal";
-
-/** Starts the idempotency key of each action that a dispatch proposes, which no other dispatch may take. */
-export const DISPATCH_KEY = "dispatch ";
+import { DISPATCH_KEY } from "./key";
 
 /** One request of one MCP client. */
 export interface Caller {

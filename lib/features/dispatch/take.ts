@@ -19,7 +19,7 @@ import { freezeOf } from "../gate/freeze";
 import { type Locked, move, withOwnAction } from "../gate/transition";
 import { notUndoable } from "../undo/kept";
 import { openWindow } from "../undo/window";
-import { DISPATCH_KEY } from "./pass-gate";
+import { DISPATCH_KEY } from "./key";
 import type { ServedTool } from "./tools";
 
 /** After the connector's time to answer, how long its replica has to settle before it is taken for dead. */

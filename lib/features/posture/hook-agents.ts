@@ -10,13 +10,13 @@ interface Wording {
 export function hookWording(
   { id, title, settingsFile }: HookAgent,
   rule: string,
-  neverCalled: boolean,
+  unprovedSince: string | undefined,
 ): Wording {
   const command = `countersign doctor ${id}`;
   switch (rule) {
     case "gate_silent":
       return {
-        ...(neverCalled && { cause: "No real call has come through it since it was connected." }),
+        ...(unprovedSince && { cause: `No real call has come through it since ${unprovedSince}.` }),
         manual: {
           step: `Restart ${title} and ask it to list a folder. If no call shows here, run this on its machine.`,
           command,

@@ -8,6 +8,7 @@ import { loadContents } from "@/lib/services/contents";
 import { db, transaction, type Tx } from "@/lib/services/db/client";
 import type { VersionSource } from "@/lib/services/db/generated/client";
 import { keyedHash, sealJson, unsealJson } from "@/lib/services/keys";
+import { awaitNextCall } from "../agents/proof";
 import { lockProfile } from "../hosts/profile";
 import { hostFactsOf } from "./facts";
 import { CONFIG, recordLoosenings, type Step } from "./record";
@@ -80,7 +81,7 @@ async function compare(
   seen: Seen,
   current: Version,
   now: Pick<Seen, "facts" | "self">,
-): Promise<{ steps: Step[]; last: Pick<Seen, "configId" | "isBroken"> }> {
+): Promise<{ steps: Step[]; last: Pick<Seen, "configId" | "isBroken">; hadFault?: boolean }> {
   const since = await tx.fileVersion.findMany({
     where: { profileId, path: CONFIG, ledgerId: null, at: { gt: new Date(seen.changedAt) } },
     orderBy: [{ at: "asc" }, { id: "asc" }],
@@ -97,6 +98,7 @@ async function compare(
     signingVariables: now.facts.signingVariables?.concat(seen.facts.signingVariables ?? []),
   };
   const steps: Step[] = [];
+  let hadFault = false;
   for (const { contentId, source, actionId } of now.facts.configWithheld ? [] : versions) {
     const next = settingsOf(contentId);
     if (next === undefined) continue;
@@ -107,11 +109,13 @@ async function compare(
         : [UNREADABLE];
     steps.push({ whats, outside: source !== "console" && source !== "undo", actionId });
     last.isBroken = next === null;
+    hadFault ||= !next || gateFault(next, {}) !== undefined;
     if (next) [settings, last.configId] = [next, contentId];
   }
   const onHost = loosenings({ settings, facts: seen.facts }, { settings, facts: now.facts });
   return {
     last,
+    hadFault,
     steps: [...steps, { whats: [...onHost, ...reportedLoosenings(seen.self, now.self)], outside: true }],
   };
 }
@@ -141,7 +145,7 @@ export async function observePosture(reporter: Actor, profileId: string): Promis
       },
     };
     const settings = (await configReader(tx, [contentId]))(contentId);
-    const { steps, last } = seen
+    const { steps, last, hadFault } = seen
       ? await compare(tx, profileId, seen, inputs, now)
       : { steps: [], last: { configId: settings ? contentId : null, isBroken: settings === null } };
     await recordLoosenings(tx, reporter, { profileId, ...inputs }, steps);
@@ -150,12 +154,17 @@ export async function observePosture(reporter: Actor, profileId: string): Promis
     const fault = settings
       ? gateFault(settings, reported)?.cause
       : settings === null && "Hermes cannot read its config.yaml.";
+    const standing = (!reported.configWithheld && !reported.removed && fault) || null;
+    // A fault may also have come and gone between two reports.
+    if (!standing && (posture.gateFault || hadFault)) await awaitNextCall(tx, inputs.agentId, "mended");
+    else if (seen?.facts.pluginDigest && seen.facts.pluginDigest !== now.facts.pluginDigest)
+      await awaitNextCall(tx, inputs.agentId, "replaced");
     await tx.posture.update({
       where: { profileId },
       data: {
         sealedSeen: sealJson(next, profileId),
         seenDigest: inputs.digest,
-        gateFault: (!reported.configWithheld && !reported.removed && fault) || null,
+        gateFault: standing,
       },
     });
   });

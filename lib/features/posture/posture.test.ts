@@ -1,4 +1,4 @@
-import { expect, it } from "vitest";
+import { describe, expect, it } from "vitest";
 import { planConnect } from "@/lib/core/hermes/gate-settings";
 import type { HostFacts } from "@/lib/core/hermes/posture";
 import { sha256 } from "@/lib/core/sha256";
@@ -10,6 +10,7 @@ import { shell } from "@/test/calls";
 import { age, everythingStored, newActor, outcomeOf, setPolicy, withGate } from "@/test/gate";
 import { reportOnSelf } from "../agents/report";
 import { listAlerts } from "../alerts/list";
+import { freeze, liftFreeze } from "../gate/freeze";
 import { proposeAction } from "../gate/propose";
 import { receiveContents, reportProfile } from "../hosts/report";
 import { createToken } from "../tokens/create";
@@ -187,11 +188,64 @@ it("gate-not-running: an agent is not protected until the gate loads and a real 
   expect(await standing()).toEqual(["unverified", []]);
 
   await db().token.updateMany({ where: { agentId: profile.agent.id }, data: { createdAt: new Date(0) } });
+  await db().$executeRaw`UPDATE "Agent" SET "gateChangedAt" = NULL WHERE id = ${profile.agent.id}::uuid`;
   await age(id, 2 * 86_400);
   expect(await standing()).toEqual(["unverified", []]);
   await chooseBaseline(OPERATOR, { profileId: profile.profileId, baseline: "production" });
   expect(await standing()).toEqual(["unverified", ["The gate has gone silent"]]);
   expect(await profile.events("posture.baseline_chosen")).toBe(1);
+});
+
+it("says so when there are more hooks than it watches", async () => {
+  const hooks = Array.from({ length: 101 }, (_, n) => ({ command: `log ${n}` }));
+  const profile = await profileWith(JSON.stringify({ hooks: { post_tool_call: hooks } }));
+  expect((await profile.read()).findings.map(({ rule }) => rule)).toContain("hooks_unchecked");
+});
+
+describe("“protected” waits for a real call after", () => {
+  const GATED = connected(MANUAL);
+  const UNGATED = GATED.replace(/^( *- )countersign$/m, "$1other").replace("[countersign]", "[other]");
+  const FACTS = { ...INSTALLED, pluginDigest: sha256("one") };
+  const CHANGES = {
+    "a config that is mended": async ({ report }) => report(UNGATED).then(() => report(GATED)),
+    "a config that reads again": async ({ report }) => report("a: [").then(() => report(GATED)),
+    "safe mode": async ({ report }) =>
+      report(GATED, { ...FACTS, switches: ["HERMES_SAFE_MODE"] }).then(() => report(GATED)),
+    "a call during the fault": async ({ report, agent }) => {
+      await report(GATED, { plugin: "missing" });
+      await proposeAction(agent, shell("ls"));
+      await report(GATED);
+    },
+    "a replaced plugin": ({ report }) => report(GATED, { ...FACTS, pluginDigest: sha256("two") }),
+    "a second token": ({ agent }) => createToken(OPERATOR, { role: "agent", name: agent.name }),
+    "another hook's removal": async ({ agent }) =>
+      reportOnSelf(agent, { otherHooks: ["rival"] }).then(() => reportOnSelf(agent, { otherHooks: [] })),
+  };
+
+  it.each(Object.keys(CHANGES))("%s", async (name) => {
+    const profile = await profileWith(GATED, FACTS);
+    const { agent } = profile;
+    const protection = async () => (await profile.read()).agent.protection;
+    await reportOnSelf(agent, { adapter: "hermes", otherHooks: [], reachesDataFolder: false });
+    await proposeAction(agent, shell("ls"));
+    await profile.report(`${GATED}# No fault\n`);
+    expect(await protection()).toBe("protected");
+
+    await CHANGES[name](profile);
+    const probe = shell("echo countersign-doctor-probe one");
+    await proposeAction(agent, probe);
+    await freeze(OPERATOR, { agent: agent.name });
+    await proposeAction(agent, probe);
+    await liftFreeze(OPERATOR, { agent: agent.name });
+    await proposeAction(agent, { tool: "mcp__crm__get_listing", args: {} }, "dispatch 1");
+    const waiting = await profile.read();
+    expect(waiting.agent.protection).toBe("no_calls");
+    expect(waiting.findings.find(({ rule }) => rule === "gate_silent").cause).toContain(
+      waiting.agent.awaitsCall.since,
+    );
+    await proposeAction(agent, shell("ls"));
+    expect(await protection()).toBe("protected");
+  });
 });
 
 it("calls a profile that was never connected unprotected, until it is removed", async () => {

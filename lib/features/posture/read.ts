@@ -82,10 +82,11 @@ async function judge(
   const setup = profile && (await readSetup(profile));
   const isConnected = agent.protection !== "disconnected" && agent.protection !== "not_connected";
   const daysSilent =
-    agent.lastCallAt === null ? null : (now.getTime() - Date.parse(agent.lastCallAt)) / 1000 / DAY_SECONDS;
+    agent.lastCallAt === null ? 0 : (now.getTime() - Date.parse(agent.lastCallAt)) / 1000 / DAY_SECONDS;
+  const unprovedSince = agent.awaitsCall?.since;
   const { findings, explained, bypasses } = assessPosture({
     ...(setup ?? { read: undefined, facts: {}, baseline: "laptop" }),
-    running: isConnected ? { ...agent, daysSilent } : undefined,
+    running: isConnected ? { ...agent, daysSilent, unprovedSince } : undefined,
   });
   const hooked = hookAgentOf(agent.adapter);
   return {
@@ -94,7 +95,7 @@ async function judge(
     findings: findings.map(({ fix, ...finding }) => ({
       ...finding,
       manual: "step" in fix ? fix : null,
-      ...(hooked && hookWording(hooked, finding.rule, daysSilent === null)),
+      ...(hooked && hookWording(hooked, finding.rule, unprovedSince)),
     })),
     explained,
     bypasses: [

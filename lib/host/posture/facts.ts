@@ -39,10 +39,13 @@ function pluginFacts(home: HermesHome, mayRead: MayRead): HostFacts {
 /** Only the names of a few variables leave this function, and the backend's. */
 function variableFacts(home: HermesHome, settings: Settings | undefined): HostFacts {
   const variables = readVariables(home);
+  const isOwn = (name: string): boolean => /^HERMES_(?:SAFE_MODE|YOLO_MODE|ACCEPT_HOOKS)$/.test(name);
   const named = (names: string[]): string[] =>
     [...new Set(names)]
       .filter((name) => /^\w{1,128}$/.test(name))
       .sort()
+      // Hermes's own switches come first, so that a flood of other names cannot push out safe mode.
+      .sort((one, other) => Number(isOwn(other)) - Number(isOwn(one)))
       .slice(0, MOST_FACTS);
   const signing = settings && webhooks(settings).flatMap(({ variable }) => variable ?? []);
   return {

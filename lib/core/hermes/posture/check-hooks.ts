@@ -1,6 +1,7 @@
 import { settingAt } from "../config";
 import { always } from "./baselines";
 import { byEdits, type Concern, type Subject } from "./check";
+import { MOST_FACTS } from "./facts";
 import { BLOCKING_EVENT, isUnsigned, type ShellHook, shellHooks, webhooks } from "./hooks";
 import { putValue } from "./nodes";
 import { readSetting } from "./settings";
@@ -8,6 +9,15 @@ import { readSetting } from "./settings";
 const LONGEST_HOOK = 300;
 const CALLBACK_TIMEOUT = ["plugins", "hook_callback_timeout"];
 const DEFAULT_CALLBACK_SECONDS = 30;
+
+const TOO_MANY: Concern = {
+  rule: "hooks_unchecked",
+  weights: always("high"),
+  title: `Only the first ${MOST_FACTS} shell hooks are watched`,
+  cause: "Whether the others have consent, and whether their scripts change, is not seen.",
+  at: ["hooks"],
+  fix: { step: `Merge or remove hooks in config.yaml until there are ${MOST_FACTS} at most.` },
+};
 
 function checkConsent({ settings, facts }: Subject, hook: ShellHook): Concern[] {
   const accepted =
@@ -95,5 +105,5 @@ export function checkHooks(subject: Subject): Concern[] {
         command: "openssl rand -hex 32",
       },
     }));
-  return [...ofHooks, ...unsigned];
+  return [...(shellHooks(subject.settings).length > MOST_FACTS ? [TOO_MANY] : []), ...ofHooks, ...unsigned];
 }

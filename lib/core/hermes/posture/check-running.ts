@@ -6,8 +6,9 @@ import { shown } from "./shown";
 
 /** What only a console knows of an agent that it enrolled. */
 export interface Running extends SelfReport {
-  /** Null if no real call has come since it was connected. */
-  daysSilent: number | null;
+  daysSilent: number;
+  /** The change to the gate, such as "it was connected", after which no real call has come. */
+  unprovedSince?: string;
 }
 
 const DOCTOR = {
@@ -15,11 +16,10 @@ const DOCTOR = {
   command: "countersign doctor",
 };
 
-function checkSilence({ daysSilent }: Running, baseline: Baseline): Concern[] {
+function checkSilence({ daysSilent, unprovedSince }: Running, baseline: Baseline): Concern[] {
   const part = { rule: "gate_silent", fix: DOCTOR };
-  if (daysSilent === null) {
-    const cause =
-      "No real call has come through it since it was connected. A running Hermes loads no new plugin.";
+  if (unprovedSince) {
+    const cause = `No real call has come through it since ${unprovedSince}. A running Hermes keeps the plugins and hooks that it started with.`;
     return [{ ...part, weights: always("high"), title: "The gate is not proved", cause }];
   }
   if (daysSilent < BASELINE_LIMITS[baseline].silentDays) return [];

@@ -1,0 +1,1 @@
+ALTER TABLE "Agent" ADD COLUMN "gateChangedAt" TIMESTAMPTZ(3), ADD COLUMN "gateChange" TEXT;
