@@ -66,6 +66,14 @@ async function profileWith(yaml: string) {
 }
 
 describe("the review", () => {
+  it("does not call an entry removed that others have pushed past its limit", async () => {
+    const profile = await profileWith(listing("podman *"));
+    await profile.report(listing(...Array.from({ length: 1000 }, (_, n) => `echo ${n}`), "podman *"));
+    expect(await profile.statuses("removed")).toEqual([]);
+    expect((await profile.statuses())[0]).toBe("podman *: unreviewed");
+    await profile.report("");
+  });
+
   it("lists entries across profiles, the worst first, for a security lead only", async () => {
     await profileWith(listing("npm run lint", "podman *"));
     await profileWith(listing("recursive delete"));

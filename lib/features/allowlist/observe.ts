@@ -35,7 +35,11 @@ export async function observeAllowlist(host: HostActor, profileId: string): Prom
   const version = await unreadVersion(db(), profileId);
   const file = version && (await currentFile(profileId, CONFIG_FILE));
   if (!version || file === undefined || (file?.contentId ?? null) !== version.contentId) return;
-  const { entries, findings, repairable } = reviewLists(file && file.bytes, ALLOWLIST_LIMITS.items);
+  // An entry that others have pushed past the limit has not been removed, and a revoked one may come back there.
+  const rows = await db().allowlistEntry.findMany({ where: { profileId }, select: { digest: true } });
+  const known = new Set(rows.map(({ digest }) => digest));
+  const isKnown = (raw: string): boolean => known.has(entryDigest(raw));
+  const { entries, findings, repairable } = reviewLists(file && file.bytes, ALLOWLIST_LIMITS.items, isKnown);
 
   await transaction(async (tx) => {
     await lockProfile(tx, profileId);

@@ -11,11 +11,16 @@ export interface ReviewedEntry extends Rating {
   line?: number;
 }
 
-/** Each entry of `command_allowlist`, or the first `limit` of them, the worst first. */
-export function reviewEntries(config: HermesConfig, limit = Infinity): ReviewedEntry[] {
+/** Each entry of `command_allowlist`, the worst first. Past the first `limit`, as many again that `isKnown`. */
+export function reviewEntries(
+  config: HermesConfig,
+  limit = Infinity,
+  isKnown?: (raw: string) => boolean,
+): ReviewedEntry[] {
   const lineOf = lineFinder(config);
   return stringsOf(readList(config, ALLOWLIST_PATH))
-    .slice(0, limit)
+    .filter(({ text }, index) => index < limit || isKnown?.(text))
+    .slice(0, 2 * limit)
     .map(({ text, node }) => ({ entry: shownEntry(text), ...rateEntry(text), line: lineOf(node), raw: text }))
     .sort(bySeverity);
 }

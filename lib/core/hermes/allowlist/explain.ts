@@ -1,3 +1,4 @@
+import { groupDigits } from "../../text/words";
 import type { EntryKind } from "../../api/allowlist";
 import type { CallContext } from "../../risk/types";
 import { strip } from "../../text/python";
@@ -102,7 +103,7 @@ function byDenyGlob(glob: string, command: string, homes: Homes): Omit<DenyMatch
   };
 }
 
-function caveatsOf(config: HermesConfig, command: string): string[] {
+function caveatsOf(config: HermesConfig, command: string, limit: number): string[] {
   const isString = (path: string[]): boolean => typeof readList(config, path).value === "string";
   const cause = compoundCause(strip(command));
   return [
@@ -113,6 +114,11 @@ function caveatsOf(config: HermesConfig, command: string): string[] {
       ),
     ...(listAt(config.settings, ALLOWLIST_PATH).some((item) => isSettings(item) || Array.isArray(item))
       ? ["command_allowlist has an item that is not a string, so Hermes may ignore all of it."]
+      : []),
+    ...(Math.max(entriesOf(config).length, denyGlobs(config).length) > limit
+      ? [
+          `Only the first ${groupDigits(limit)} items of each list were tried. A later one may approve or deny it.`,
+        ]
       : []),
     ...(cause ? [`The command has ${cause}, so only a rule key can approve it.`] : []),
   ];
@@ -145,6 +151,6 @@ export function explainCommand(
     ruleKey: found[0]?.key,
     entries,
     deny,
-    caveats: caveatsOf(config, command),
+    caveats: caveatsOf(config, command, limit),
   };
 }

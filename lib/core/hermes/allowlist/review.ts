@@ -30,12 +30,20 @@ function holdsSecret({ entry, raw }: ReviewedEntry): boolean {
 }
 
 /** Reviews `command_allowlist` and `approvals.deny`, up to `limit` items of each. `bytes` is null if there is no file. */
-export function reviewLists(bytes: Uint8Array | null, limit = Infinity): ListsReview {
-  return reviewListsIn(readConfig(bytes ?? new Uint8Array()), limit);
+export function reviewLists(
+  bytes: Uint8Array | null,
+  limit = Infinity,
+  isKnown?: (raw: string) => boolean,
+): ListsReview {
+  return reviewListsIn(readConfig(bytes ?? new Uint8Array()), limit, isKnown);
 }
 
 /** The same, for a file that has been read already. */
-export function reviewListsIn(reading: ConfigReading, limit = Infinity): ListsReview {
+export function reviewListsIn(
+  reading: ConfigReading,
+  limit = Infinity,
+  isKnown?: (raw: string) => boolean,
+): ListsReview {
   if ("problem" in reading) {
     const reason = `${reading.problem} ${reading.hint} Until then Hermes may run on its defaults, with the deny rules, hooks and write gates inactive, and the file is not edited from here.`;
     const findings: Finding[] = [{ rule: "config_broken", severity: "critical", reason, line: reading.line }];
@@ -44,7 +52,7 @@ export function reviewListsIn(reading: ConfigReading, limit = Infinity): ListsRe
   const { config } = reading;
   const names = Object.keys(LISTS) as ListName[];
   const faults = names.map((name) => shapeFaults(config, LISTS[name]).slice(0, limit));
-  const entries = reviewEntries(config, limit);
+  const entries = reviewEntries(config, limit, isKnown);
   const findings: Finding[] = [
     ...entries.filter(holdsSecret).map(({ line }) => ({ ...SECRET_IN_ENTRY, line })),
     ...faults.flat().map(({ repair: _offered, ...finding }) => finding),
