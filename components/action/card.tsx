@@ -15,6 +15,7 @@ import { Reached } from "./reach";
 import { InspectedRecord } from "./record";
 import { Reveal } from "./reveal";
 import { ScoreBadge } from "./state";
+import { UndoAfterwards, UndoAsTold } from "./undo-account";
 
 /** More than a phone shows at once, with the headline above it. */
 function isTall(display: string): boolean {
@@ -68,7 +69,8 @@ export function Card({ card, alone = false, emptied = false }: Props): ReactNode
             )}
           </Headline>
           <Findings findings={card.findings} showRules={alone} />
-          <UndoLimit card={card} current={alone} />
+          {alone && <UndoAsTold card={card} />}
+          <UndoLimit card={card} />
         </div>
         {/* The buttons stick within this part only, so they never cover the headline of what they decide. */}
         <div>
@@ -98,6 +100,7 @@ export function Card({ card, alone = false, emptied = false }: Props): ReactNode
           <DecisionBar card={card} sticky={isTall(card.display)} />
         </div>
       </article>
+      {alone && <UndoAfterwards card={card} />}
       {alone && (
         <div className="mt-3 px-1 empty:hidden">
           <AllowForSession card={card} />

@@ -43,9 +43,9 @@ export function UndoLabel({ card }: { card: ActionCard }): ReactNode {
   );
 }
 
-/** Why not all of it can be undone. In the Inbox it stays as first shown, so that the card keeps its height. */
-export function UndoLimit({ card, current }: { card: ActionCard; current: boolean }): ReactNode {
-  const { extent, why } = (current ? card.undo : card.undoAsShown) ?? {};
+/** Why not all of it can be undone. It stays as first shown, whatever happens later. */
+export function UndoLimit({ card }: { card: ActionCard }): ReactNode {
+  const { extent, why } = card.undoAsShown ?? {};
   if (!why) return null;
   return (
     <p className="flex gap-2 text-muted">

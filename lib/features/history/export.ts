@@ -8,6 +8,7 @@ import {
 } from "@/lib/core/api/history";
 import { CSV_START, csvRow, type Cell } from "@/lib/core/text/csv";
 import { inertLine } from "@/lib/core/text/inert";
+import type { UndoExtent } from "@/lib/core/undo/types";
 import { recordEvent } from "@/lib/services/audit/record";
 import type { Actor } from "@/lib/services/auth/actor";
 import { databaseNow, db } from "@/lib/services/db/client";
@@ -25,28 +26,41 @@ const BATCH = 500;
 /** A spreadsheet's cell holds 32,767. The action's page and its receipt have all of a longer call. */
 const LONGEST_CALL = 8000;
 
-/** What was shown of each action, masked. */
-async function loadCalls(ids: string[]): Promise<Map<string, string | null>> {
-  const rows = await db().$queryRaw<{ id: string; call: string | null }[]>`
-    SELECT "eventId" AS id, CASE WHEN length(display) > ${LONGEST_CALL} THEN left(display, ${LONGEST_CALL}) || '…' ELSE display END AS call
-    FROM "AuditContent", LATERAL (SELECT body::json->>'display' AS display OFFSET 0) shown WHERE "eventId" = ANY (${ids}::uuid[])`;
-  const calls = new Map(rows.map(({ id, call }) => [id, call]));
-  for (const id of await removedByRetention(ids.filter((id) => !calls.has(id)))) calls.set(id, REMOVED_TEXT);
-  return calls;
+interface Told {
+  /** Masked. */
+  call: string | null;
+  undoAsShown: UndoExtent | null;
+  /** What holds now, and why it is not more. */
+  undo: UndoExtent | null;
+  undoWhy: string | null;
+}
+
+/** What was shown of each action, which for a staged write is its latest preview, and what became of its undo. */
+async function loadTold(ids: string[]): Promise<Map<string, Told>> {
+  const rows = await db().$queryRaw<(Told & { id: string; hasContent: boolean })[]>`
+    SELECT a.id, c.body IS NOT NULL AS "hasContent", a."undoExtent"::text AS undo, a."undoWhy",
+      CASE WHEN length(display) > ${LONGEST_CALL} THEN left(display, ${LONGEST_CALL}) || '…' ELSE display END AS call,
+      CASE WHEN a.kind = 'staged_write' THEN 'full'
+        ELSE (SELECT entry::json->'facts'->>'undo' FROM "AuditEvent" WHERE id = a.id) END AS "undoAsShown"
+    FROM "Action" a LEFT JOIN "AuditContent" c ON c."eventId" = a.id LEFT JOIN "StagedWrite" w ON w."actionId" = a.id,
+      LATERAL (SELECT coalesce(w.shown, c.body)::json->>'display' AS display OFFSET 0) shown
+    WHERE a.id = ANY (${ids}::uuid[])`;
+  const removed = await removedByRetention(rows.filter(({ hasContent }) => !hasContent).map(({ id }) => id));
+  return new Map(rows.map((row) => [row.id, removed.has(row.id) ? { ...row, call: REMOVED_TEXT } : row]));
 }
 
 interface Source {
   columns: string[];
-  read(filter: object): Promise<Page<object>>;
+  read(filter: object, reader: Actor): Promise<Page<object>>;
 }
 
 const SOURCES = {
   actions: {
-    columns: [...Object.keys(historyRowSchema.shape), "call"],
+    columns: [...Object.keys(historyRowSchema.shape), "call", "undoAsShown", "undo", "undoWhy"],
     async read(filter) {
       const { items, next } = await findActions(readFilter(actionFilterSchema, filter), BATCH);
-      const calls = await loadCalls(items.map(({ id }) => id));
-      return { items: items.map((row) => ({ ...row, call: calls.get(row.id) ?? null })), next };
+      const told = await loadTold(items.map(({ id }) => id));
+      return { items: items.map((row) => ({ ...row, ...told.get(row.id) })), next };
     },
   },
   events: {
@@ -62,7 +76,7 @@ const SOURCES = {
       "rollbackId",
       "details",
     ],
-    read: (filter) => findEvents(readFilter(eventFilterSchema, filter), BATCH),
+    read: (filter, reader) => findEvents(readFilter(eventFilterSchema, filter), BATCH, reader),
   },
   rollbacks: {
     columns: [
@@ -116,7 +130,7 @@ export async function exportHistory(actor: Actor, input: unknown): Promise<Expor
   const { columns, read }: Source = SOURCES[of];
   const { contentType, start, line } = FORMATS[format];
   // Read now, so that a bad filter is refused with a status and not halfway through a file.
-  const first = await read(filter);
+  const first = await read(filter, actor);
   const id = newId();
   const asked = Object.entries(filter).map(([name, value]) => [name, inertLine(String(value))]);
   await recordEvent(db(), {
@@ -130,7 +144,7 @@ export async function exportHistory(actor: Actor, input: unknown): Promise<Expor
   async function* chunks(): AsyncGenerator<string> {
     const digest = createHash("sha256");
     let rows = 0;
-    for (let page = first; ; page = await read({ ...filter, cursor: page.next })) {
+    for (let page = first; ; page = await read({ ...filter, cursor: page.next }, actor)) {
       const text =
         (page === first ? start(columns) : "") + page.items.map((row) => line(row as Row, columns)).join("");
       rows += page.items.length;

@@ -1,5 +1,7 @@
 import type { HistoryRow } from "@/lib/core/api/history";
+import type { UndoExtent } from "@/lib/core/undo/types";
 import type { Entry, EventFacts, EventType } from "@/lib/services/audit/events";
+import { readableDetails } from "@/lib/services/audit/readable";
 import { requireAbility, SYSTEM, type Actor } from "@/lib/services/auth/actor";
 import { databaseNow, db } from "@/lib/services/db/client";
 import { isId } from "@/lib/services/db/ids";
@@ -45,11 +47,14 @@ export async function readReceipt(actor: Actor, id: string): Promise<Receipt> {
   const [now, shown, steps, reach] = await Promise.all([
     databaseNow(),
     loadShown([action]),
-    readSteps(id),
+    readSteps(actor, id),
     loadReach([action]),
   ]);
   if ((await removedByRetention([id])).has(id)) steps.push({ ...REMOVED, id });
-  return { card: { ...toCard(actor, action, shown(id), now), reach: reach(id) }, steps };
+  // The entry keeps the extent when retention has removed the rest of what was shown.
+  const extent = steps.find(({ type }) => type === "action.proposed")?.facts.undo as UndoExtent | undefined;
+  const told = { undo: extent && { extent }, ...shown(id) };
+  return { card: { ...toCard(actor, action, told, now), reach: reach(id) }, steps };
 }
 
 /** For the action's own page. */
@@ -59,7 +64,7 @@ export async function readFullReceipt(actor: Actor, id: string): Promise<FullRec
   return { ...receipt, row: row!, rollbacks };
 }
 
-async function readSteps(actionId: string): Promise<Step[]> {
+async function readSteps(reader: Actor, actionId: string): Promise<Step[]> {
   // Refused attempts come last when there are too many, so that a flood of them cannot hide the decision.
   const events = await db().$queryRaw<{ entry: string; body: string | null; name: string | null }[]>`
     SELECT e.entry, CASE WHEN e.id <> e."actionId" THEN c.body END AS body, coalesce(p.name, a.name, h.name) AS name
@@ -71,6 +76,14 @@ async function readSteps(actionId: string): Promise<Step[]> {
   return events.map(({ entry, body, name }) => {
     const { id, type, at, actor, facts = {} } = JSON.parse(entry) as Entry;
     const { reason, note, result } = JSON.parse(body ?? "{}") as Record<string, string | undefined>;
-    return { id, type, at, actor: name ?? unnamed(actor.kind), facts, reason: reason ?? note, result };
+    return {
+      id,
+      type,
+      at,
+      actor: name ?? unnamed(actor.kind),
+      facts: readableDetails(reader, facts),
+      reason: reason ?? note,
+      result,
+    };
   });
 }
