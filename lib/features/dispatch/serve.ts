@@ -8,10 +8,16 @@ import {
   isInitializeRequest,
   ListToolsRequestSchema,
   McpError,
+  type RequestId,
 } from "@modelcontextprotocol/sdk/types.js";
+import { valueAt } from "@/lib/core/connectors/fields";
+import { unmarkNumbers } from "@/lib/core/json/numbers";
 import { isRefusal } from "@/lib/core/refusal";
+import type { ToolArgs } from "@/lib/core/risk/types";
 import { requireAgent, type Actor } from "@/lib/services/auth/actor";
 import { MCP_IDENTITY } from "@/lib/services/connectors/mcp-session";
+import { rewriteLines } from "@/lib/services/connectors/rewrite-lines";
+import { storageRefusal } from "@/lib/services/db/storage-fault";
 import { logFault } from "@/lib/services/log";
 import { dispatchCall } from "./call";
 import { notRun } from "./messages";
@@ -24,9 +30,17 @@ const INSTRUCTIONS =
 
 /** A fault is logged, and never described to the agent. */
 function causeOf(error: unknown): string {
-  if (isRefusal(error)) return error.message;
+  const refusal = isRefusal(error) ? error : storageRefusal();
+  if (refusal) return refusal.message;
   logFault("An MCP request failed", error);
   return "Countersign could not finish this; its database may be unreachable.";
+}
+
+/** From the message itself, since the SDK's copy no longer knows which texts were large numbers. */
+function argumentsOf(message: unknown, id: RequestId): ToolArgs {
+  const calls = [message].flat().filter((each) => valueAt(each, ["id"]) === id);
+  if (calls.length > 1) throw new McpError(ErrorCode.InvalidRequest, "Two requests have the same id.");
+  return (valueAt(calls[0], ["params", "arguments"]) ?? {}) as ToolArgs;
 }
 
 /**
@@ -47,7 +61,7 @@ export async function serveMcp(agent: Actor, request: Request, message: unknown)
     dispatchCall(
       { agent, session, requestId, gone: request.signal },
       params.name,
-      params.arguments ?? {},
+      argumentsOf(message, requestId),
     ).catch((error: unknown) => {
       if (isRefusal(error) && error.code === "not_found")
         throw new McpError(ErrorCode.InvalidParams, error.message);
@@ -60,5 +74,5 @@ export async function serveMcp(agent: Actor, request: Request, message: unknown)
   const response = await transport.handleRequest(request, { parsedBody: message });
   if (isInitializeRequest(message))
     response.headers.set(SESSION_HEADER, `mcp-${randomBytes(9).toString("hex")}`);
-  return response;
+  return rewriteLines(response, unmarkNumbers);
 }
