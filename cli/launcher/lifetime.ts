@@ -1,6 +1,8 @@
 import { causeOf, inertLine } from "../terminal";
 
 const STEP_SECONDS = 65;
+/** For a start to reach a point where it can stop cleanly. It may be waiting on a database that never answers. */
+const WIND_UP_SECONDS = 15;
 
 type Step = () => void | Promise<void>;
 
@@ -46,9 +48,15 @@ export async function runUntilStopped(main: (lifetime: Lifetime) => Promise<void
     failed = true;
     report(error);
   };
-  await main({ stop: stopping.signal, atExit: (step) => steps.push(step) }).catch((error: unknown) => {
-    if (!stopping.signal.aborted) fail(error);
+  const overdue = new Promise((resolve) => {
+    stopping.signal.addEventListener("abort", () => setTimeout(resolve, WIND_UP_SECONDS * 1000));
   });
+  const running = main({ stop: stopping.signal, atExit: (step) => steps.push(step) }).catch(
+    (error: unknown) => {
+      if (!stopping.signal.aborted) fail(error);
+    },
+  );
+  await Promise.race([running, overdue]);
   for (const step of steps.reverse())
     await Promise.race([(async () => step())(), giveUpOnStep()]).catch(fail);
   process.exit(failed ? 2 : 0);
