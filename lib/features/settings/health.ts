@@ -1,6 +1,8 @@
 import { db, transaction } from "@/lib/services/db/client";
 import { setStorageFault, storageFault, storageRefusal } from "@/lib/services/db/storage-fault";
 
+export { storageRefusal };
+
 /** Writes nothing: a database that cannot store is known from the writes that it has refused. */
 export async function checkHealth(): Promise<void> {
   const refusal = storageRefusal();
