@@ -1,5 +1,6 @@
 // Undo through the real console and companion. The agent's commands are only proposed: the test makes their changes.
 import fs from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, it } from "vitest";
 import { tryFlock } from "@/lib/host/companion/flock";
 import { type ApiClient, apiClient } from "@/test/api";
@@ -53,7 +54,7 @@ async function connected(files: Record<string, string>) {
     await companion.said("Connected");
     return companion;
   }
-  async function act(command: string, change: () => void) {
+  async function act(command: string, change: () => unknown, told = {}) {
     const call = { tool: "terminal", args: { command }, cwd: work.path };
     const { id, state, undo } = await agent.propose({ ...call, context: "interactive", backend: "local" });
     expect(undo).toEqual({ extent: "full" });
@@ -61,8 +62,8 @@ async function connected(files: Record<string, string>) {
       await reviewer.decide(id, "approve");
       expect((await agent.post(`/actions/${id}/claim`, call)).status).toBe(200);
     }
-    change();
-    await agent.post(`/actions/${id}/outcome`, { status: "ok" });
+    await change();
+    await agent.post(`/actions/${id}/outcome`, { status: "ok", ...told });
     return id as string;
   }
   return { home, work, start, act };
@@ -88,6 +89,31 @@ it("answers for an agent's snapshot while a job waits for a lock, and undoes bot
   expect(await endOf(reviewer, staged)).toBe("settled");
   for (const each of [id, staged]) await undo(each).then(() => undone(each));
   expect([work.read("notes.txt"), home.read("memories/MEMORY.md")]).toEqual(["Mine\r\n", "Tea"]);
+});
+
+it("takes no edit that a person made while the console was down, with or without the call's end", async () => {
+  const { work, start, act } = await connected({ bare: "old", told: "old", edited: "old", gone: "old" });
+  const companion = await start();
+  const ran = { from: new Date().toISOString(), to: "" };
+  let bare!: string;
+  const told = await act(
+    "sed -i s/old/new/ told edited",
+    async () => {
+      bare = await act("sed -i s/old/new/ bare; rm gone", async () => {
+        for (const name of ["bare", "told", "edited"]) work.write(name, "new");
+        fs.rmSync(work.at("gone"));
+        ran.to = new Date().toISOString();
+        await server.kill();
+        await sleep(25);
+        for (const name of ["bare", "edited"]) work.write(name, "theirs");
+        await server.restart();
+        await until(() => /Connected[^]*Connected/.test(companion.printed.stdout));
+      });
+    },
+    { ran },
+  );
+  for (const id of [bare, told]) await undo(id).then(() => undone(id));
+  expect(work.tree([""])).toEqual({ bare: "theirs", told: "old", edited: "theirs", gone: "old" });
 });
 
 it("ends wholly restored, and undone, after kill -9 in the middle of a restore", async () => {

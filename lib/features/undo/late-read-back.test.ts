@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, beforeEach, expect, it, vi } from "vitest";
 import { doubtfulField } from "@/lib/core/connectors/authorship";
+import { hostTarget } from "@/lib/services/targets/host";
 import { setConnectors, startBrokerage } from "@/test/brokerage";
 import { tool } from "@/test/calls";
 import { age, decide, newActor, setPolicy, stateOf, withGate } from "@/test/gate";
@@ -56,6 +57,11 @@ it("undoes a record that is as the call set it, however late the outcome", async
   await startUndo(broker, id);
   await vi.waitUntil(async () => (await stateOf(id)) === "undone", { timeout: 20_000 });
   expect(await crm.price("L-204")).toBe(450_000);
+});
+
+it("takes no snapshot for a plan from the first release, which does not say what its call can do", async () => {
+  const handle = { hostId: "", profileId: "", places: [{ path: "/home/agent/project" }] };
+  expect(await hostTarget.snapshot(handle)).toEqual({ ok: false, why: expect.stringContaining("upgrade") });
 });
 
 it("believes a value that the system adjusted only if it was read as the call ended", async () => {

@@ -30,7 +30,9 @@ export function planUndo({ call, assessment, inspection, companion, seconds }: C
   }
   if (inspection) return notUndoable(assessment.irreversible ?? "The policy names no way to undo this tool.");
 
-  const { extent, why, places } = planFileUndo(call, assessment);
+  const { extent, places, ...plan } = planFileUndo(call, assessment);
+  // It may quote a path that holds a copy of a secret.
+  const why = plan.why && (assessment.maskCopies?.(plan.why) ?? plan.why);
   if (extent === "none") return notUndoable(why);
   if (!companion) return notUndoable("No host companion runs for this agent, so no snapshot can be taken.");
   if (!companion.online) return notUndoable("The host companion is offline, so no snapshot can be taken.");

@@ -123,6 +123,7 @@ describe("beside a person's changes", () => {
     ["mkdir out && cp a out && sed -i s/a/x/ out/*", { "out/a": "x" }, []],
     ["mv src new; echo x > new/b", { "new/b": "x\n" }, ["src"]],
     ["mkdir -p dir/x/y && touch dir/x/y/z", { "dir/x/y/z": "" }, []],
+    ["mv a t; mv src/b a; mv t src/b", { a: "b", "src/b": "a" }, []],
     ["rm a; touch a", { a: "" }, []],
     ["sed -i.bak s/a/x/ a", { a: "x", "a.bak": "a" }, []],
     ["find . -type f ! -path './dir/*' -delete", {}, ["a", "src/b"]],
@@ -183,6 +184,7 @@ describe("beside a person's changes", () => {
     ["touch f", ""],
     ["cp a f", "a"],
     ["mv a f", "a"],
+    ["mv a t; mv t f", "a"],
     ["echo one two > f", "one two\n"],
     [writeFile("f", "agent"), "agent"],
   ])("%j does not take their edit for its own, however soon it came", async (what, content) => {

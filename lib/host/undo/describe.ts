@@ -1,6 +1,6 @@
 // Changes as a person is shown them.
 import { isUtf8 } from "node:buffer";
-import { holdsSecrets } from "@/lib/core/risk/paths";
+import { holdsCredentials } from "@/lib/core/risk/paths/credential-files";
 import { countOf } from "@/lib/core/text/words";
 import { type Difference, type Differences, type Side, UNDO_LIMITS } from "@/lib/core/undo/types";
 import { type Change, changesTime, type Conflict } from "./changes";
@@ -10,17 +10,13 @@ import type { State } from "./tree";
 /** Of all the texts in one answer, which must stay under the console's 2 MiB. */
 const TEXT_BYTES = 600_000;
 export const LARGEST_TEXT_BYTES = 4 * UNDO_LIMITS.textCharacters;
-const SECRET_NAME =
-  /(?:^|[/._-])(?:env|envrc|secrets?|credentials?|passwords?|tokens?|auth|npmrc|htpasswd)(?:\.[^/]*)?$|\.pem$/i;
-const PROSE_OR_CODE = /\.(?:md|[cm]?[jt]sx?|py|go|rs|rb|css|html)$/i;
 const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY/;
 
 /** A small text file, unless it may hold credentials. */
 export function textOf(raw: string, bytes: Buffer): string | undefined {
   if (bytes.length > LARGEST_TEXT_BYTES || bytes.includes(0) || !isUtf8(bytes)) return undefined;
   const [path, text] = [fromRaw(raw), bytes.toString()];
-  const isSecret =
-    holdsSecrets(path) || (SECRET_NAME.test(path) && !PROSE_OR_CODE.test(path)) || PRIVATE_KEY.test(text);
+  const isSecret = holdsCredentials(path) || PRIVATE_KEY.test(text);
   return isSecret || text.length > UNDO_LIMITS.textCharacters ? undefined : text;
 }
 

@@ -159,42 +159,33 @@ class Locator {
   /** Claims each path that arrives, as it is now or as `earlier` steps make it. True if one is a link. */
   #carry(source: string, target: string, by: Arrival["by"], earlier: Claim[]): boolean {
     if (by === "link") return this.#cover(target, { shallow: true, does: WRITES });
-    const whyNot = this.coverage.whyNot({ path: resolveRaw(target, by !== "move"), deep: false });
+    const [from, to] = [resolveRaw(source, by === "copy"), resolveRaw(target, by !== "move")];
+    const whyNot = this.coverage.whyNot({ path: to, deep: false });
     if (whyNot) return (this.gaps.push(whyNot), false);
-    const from = resolveRaw(source, by === "copy");
-    const arrives = (
-      path: string,
-      isLink: boolean,
-      { shallow, ...leaving }: Reach & Partial<Claim>,
-    ): boolean => {
-      const arrived = target + path.slice(from.length);
+    const isNewGround = !statAt(to) && !this.coverage.whyNot({ path: to, deep: true });
+    const arrives = (path: string, { deep = false, ...leaving }: Partial<Claim>, isLink = false): void => {
+      const below = path.slice(from.length);
+      if (below && isNewGround)
+        return void this.claims.push({ path: to + below, deep, ...WRITES, ...leaving });
       // A copy goes through the links that it finds. What replaces a file may bring its own mode.
       const follow = by !== "move" && !isLink;
-      const kinds: Effect["kinds"] = [
-        ...WRITES.kinds,
-        ...(statAt(resolveRaw(arrived, follow)) ? (["mode"] as const) : []),
-      ];
-      return this.#cover(arrived, { follow, shallow, does: { ...leaving, kinds } });
+      const kinds = WRITES.kinds.concat(statAt(resolveRaw(target + below, follow)) ? "mode" : []);
+      this.#cover(target + below, { follow, shallow: !deep, does: { ...leaving, kinds } });
     };
+
+    // Nothing outside the covered folders is read, not even to be hashed.
+    const mayRead = !this.coverage.whyNot({ path: from, deep: by !== "copy" });
     let bringsLink = false;
-    let isKnown = false;
     walk([{ path: from, deep: by !== "copy" }], this.#arriving, ({ path, stats }) => {
       bringsLink ||= stats.isSymbolicLink();
-      isKnown = true;
-      // Nothing outside the covered folders is read, not even to be hashed.
-      const content = this.coverage.whyNot({ path, deep: false }) ? {} : { from: path };
-      arrives(path, stats.isSymbolicLink(), {
-        shallow: true,
-        ...(stats.isDirectory() ? { leaves: [FOLDER] } : content),
-      });
+      const leaving = stats.isDirectory() ? { leaves: [FOLDER] } : mayRead ? { from: path } : {};
+      arrives(path, leaving, stats.isSymbolicLink());
     });
-    for (const { path, deep, leaves } of earlier) {
-      if (!isWithin(path, from)) continue;
-      isKnown = true;
-      arrives(path, false, { shallow: !deep, leaves });
-    }
+    const coming = earlier.filter(({ path }) => isWithin(path, from));
+    for (const claim of coming)
+      arrives(claim.path, { deep: claim.deep, leaves: claim.leaves, from: claim.from });
     // A step that is not followed may make it.
-    if (!isKnown) arrives(from, false, { shallow: by === "copy" });
+    if (coming.length === 0 && !statAt(from)) arrives(from, { deep: by !== "copy" });
     return bringsLink;
   }
 }

@@ -77,6 +77,19 @@ function isNamedOrDeleted({ path, after }: Change, { roots }: Manifest): boolean
   return !after || roots.some((root) => root.path === path);
 }
 
+function usable(manifest: Manifest | undefined, profile: string): Manifest {
+  if (manifest?.profile !== profile) {
+    throw new Refusal("not_found", "The agent's machine no longer has the copy that it kept.");
+  }
+  if (manifest.overtaken) {
+    throw new Refusal(
+      "conflict",
+      "Another change to the same files was under way at the same time, so the two cannot be told apart.",
+    );
+  }
+  return manifest;
+}
+
 export class Snapshots {
   /** Those taken since the companion last connected, and not yet read back. */
   readonly #sinceConnecting = new Set<string>();
@@ -165,8 +178,9 @@ export class Snapshots {
   /** Asked again, it gives what it found the first time. `endedAt` is the call's end, if its adapter told it. */
   readBack(id: string, profile: string, keepSeconds: number, endedAt?: number): Change[] {
     const wasConnected = this.#sinceConnecting.delete(id);
-    this.#overtakeInTurn(id, endedAt);
-    const manifest = this.#find(id, profile);
+    const stored = this.store.read(id);
+    if (stored?.overtakenBy) this.#overtakeInTurn(stored.overtakenBy, endedAt);
+    const manifest = usable(stored, profile);
     if (manifest.changes) return manifest.changes;
     const { takenAt, roots, wrote } = manifest;
     const [before, claims] = [new Map(manifest.before), claimsOf(manifest)];
@@ -184,14 +198,13 @@ export class Snapshots {
   }
 
   /** A later call's snapshot is as useless as the one that it overtook, if that call was still running. */
-  #overtakeInTurn(id: string, endedAt = Infinity): void {
-    const later = this.store.read(id)?.overtakenBy;
-    if (later && endedAt >= (this.store.read(later)?.takenAt ?? Infinity)) this.store.markOvertaken(later);
+  #overtakeInTurn(later: string, endedAt = Infinity): void {
+    if (endedAt >= (this.store.read(later)?.takenAt ?? Infinity)) this.store.markOvertaken(later);
   }
 
   /** What a restore would take back, if it is all still within the companion's reach. */
   changesOf(id: string, coverage: Coverage): Change[] {
-    const manifest = this.#find(id, coverage.profile.path);
+    const manifest = usable(this.store.read(id), coverage.profile.path);
     const { changes, wrote, takenAt } = manifest;
     if (!changes) throw new Refusal("conflict", "What the action left was never read back.");
     if (!wrote && !takenAt && !changes.every((change) => isNamedOrDeleted(change, manifest)))
@@ -223,19 +236,5 @@ export class Snapshots {
         ? state.text
         : textOf(path, this.store.contentOf(id, state)),
     );
-  }
-
-  #find(id: string, profile: string): Manifest {
-    const manifest = this.store.read(id);
-    if (manifest?.profile !== profile) {
-      throw new Refusal("not_found", "The agent's machine no longer has the copy that it kept.");
-    }
-    if (manifest.overtaken) {
-      throw new Refusal(
-        "conflict",
-        "Another change to the same files was under way at the same time, so the two cannot be told apart.",
-      );
-    }
-    return manifest;
   }
 }

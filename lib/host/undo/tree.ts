@@ -3,6 +3,7 @@ import fs from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { z } from "zod";
 import { codeOf } from "@/lib/core/errors";
+import { groupBy } from "@/lib/core/group";
 import { Refusal } from "@/lib/core/refusal";
 import { sha256 } from "@/lib/core/sha256";
 import { groupDigits } from "@/lib/core/text/words";
@@ -87,8 +88,9 @@ export function walk(roots: Root[], tally: Tally, visit: (found: Found) => void)
     unlessGone(() => visit({ path, stats, handle }));
     if (deep && stats.isDirectory()) folders.push(path);
   };
-  for (const { path, deep } of roots) {
-    if (isRealFolder(dirname(path))) inRealFolder(dirname(path), (named) => look(path, named, deep));
+  for (const [folder, inside] of groupBy(roots, ({ path }) => dirname(path))) {
+    if (isRealFolder(folder))
+      inRealFolder(folder, (named) => inside.forEach(({ path, deep }) => look(path, named, deep)));
   }
   for (const folder of folders) {
     unlessGone(() =>
