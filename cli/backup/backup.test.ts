@@ -21,6 +21,7 @@ import { verifyNow } from "@/lib/features/audit/check";
 import { listKeys } from "@/lib/features/audit/keys";
 import { sealEverything } from "@/lib/features/audit/seal";
 import { readLogStatus } from "@/lib/features/audit/status";
+import { confirmAccess, listAccess } from "@/lib/features/backup/access";
 import { claimAction } from "@/lib/features/gate/claim";
 import { proposeAction } from "@/lib/features/gate/propose";
 import { settleAction } from "@/lib/features/gate/settle";
@@ -211,6 +212,7 @@ it("moves a console through PGlite to PostgreSQL, where all works and nothing ca
   forgetLog();
   Object.assign(process.env, { DATABASE_URL: url, COUNTERSIGN_DATA: data });
   await signIn({ ...ADMIN, address: "test" });
+  expect(await confirmAccess(OPERATOR, await listAccess(OPERATOR))).toEqual({ frozen: false });
   expect(await authenticate(tokens.agent)).toEqual(agent);
   expect((await readStagedFiles(lead, actions.staged)).files).toMatchObject([{ after: "Fee: none\n" }]);
 

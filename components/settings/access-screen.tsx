@@ -3,6 +3,7 @@
 import { useState, type ReactNode } from "react";
 import { confirmListed, revokeListed } from "@/app/_actions/access";
 import type { AccessItem, AccessList } from "@/lib/core/api/access";
+import { useConsole } from "../live/console-provider";
 import { useLive } from "../live/queries";
 import { useAct } from "../live/use-act";
 import { Button } from "../ui/button";
@@ -42,6 +43,7 @@ function RevokeSheet({ item, onClose }: { item: Chosen; onClose: () => void }): 
 
 export function AccessScreen({ initial }: { initial: AccessList }): ReactNode {
   const { items, digest, restoredFrom } = useLive("access", initial);
+  const { frozen } = useConsole().status;
   const [chosen, setChosen] = useState<Chosen>();
   const confirming = useAct(confirmListed);
   return (
@@ -82,7 +84,7 @@ export function AccessScreen({ initial }: { initial: AccessList }): ReactNode {
             disabled={confirming.pending}
             onClick={() => confirming.run(digest)}
           >
-            Confirm this list and lift the freeze
+            {frozen?.by ? "Confirm this list" : "Confirm this list and lift the freeze"}
           </Button>
         )}
         {confirming.value && (

@@ -70,7 +70,7 @@ async function endOthers(): Promise<Attempt<void>> {
 function sessionsInWords(others: number): string {
   return others === 0
     ? "You are signed in only here."
-    : `You have ${plural(others, "other session")}. Ending them also stops the pushes to those browsers.`;
+    : `You have ${plural(others, "other session")}. Ending a session also stops its pushes.`;
 }
 
 export function Account(): ReactNode {

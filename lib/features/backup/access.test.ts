@@ -6,6 +6,7 @@ import { db, transaction } from "@/lib/services/db/client";
 import { shell } from "@/test/calls";
 import { newActor, outcomeOf, withGate } from "@/test/gate";
 import { addEndpoint } from "../channels/endpoints";
+import { findSender } from "../channels/whatsapp/link";
 import { issuePairingCode } from "../devices/code";
 import { pairDevice } from "../devices/pair";
 import { freeze, liftFreeze } from "../gate/freeze";
@@ -41,7 +42,8 @@ beforeAll(async () => {
   agent = await newActor("agent", "sales");
   tokens.device = (await pairDevice({ ...(await issuePairingCode(admin)), name: "Phone" }, "")).token;
   const number = { channel: "whatsapp", identity: "1", label: "number ending 7731", address: {} } as const;
-  await transaction((tx) => addEndpoint(tx, lead, { ...number, personId: lead.id }));
+  const linked = await transaction((tx) => addEndpoint(tx, lead, { ...number, personId: lead.id }));
+  await db().whatsAppSender.create({ data: { key: linked.liveKey!, endpointId: linked.id } });
   await createGrant(lead, {
     name: "Builds",
     agentId: agent.id,
@@ -62,6 +64,7 @@ it("ends every session, and lets no agent act and only admins in, until an admin
   for (const token of [tokens.security, tokens.approver, tokens.auditor, tokens.device])
     await expect(authenticate(token)).rejects.toThrow("countersign access list");
   expect(await db().auditEvent.count({ where: { type: "backup.token_refused" } })).toBe(4);
+  expect(await findSender({ waId: "1" })).toBeUndefined();
   const byLead = [liftFreeze(lead), confirm(lead), listAccess(lead), revokeAccess(lead, admin.id!)];
   expect(new Set(await Promise.all(byLead.map(outcomeOf)))).toEqual(new Set(["forbidden"]));
   expect(await personInSession(await enter("admin"))).toMatchObject({ role: "admin" });
@@ -72,6 +75,7 @@ it("ends every session, and lets no agent act and only admins in, until an admin
   expect(await verdict()).toBe("allow");
   expect(await personInSession(waiting)).toMatchObject({ role: "security" });
   expect(await outcomeOf(authenticate(tokens.device))).toBe("ok");
+  expect(await findSender({ waId: "1" })).toMatchObject({ person: { id: lead.id } });
   expect(await outcomeOf(confirm(admin))).toBe("conflict");
   expect(await db().auditEvent.count({ where: { type: "backup.access_confirmed" } })).toBe(1);
 });
@@ -96,6 +100,7 @@ it("revokes each kind from the list, and confirms only the list as it stands, al
     items.find((item) => item.name === name)!,
   );
   expect(gone.map(({ kind }) => kind)).toEqual(["person", "token", "device", "channel", "grant"]);
+  expect(gone[4]!.detail).toContain("for sales · by security");
   for (const { id } of gone.toReversed()) await revokeAccess(OPERATOR, id);
   expect(await outcomeOf(revokeAccess(OPERATOR, gone[0]!.id))).toBe("not_found");
   expect((await listAccess(admin)).items.map(({ kind, name }) => `${kind} ${name}`)).toEqual(

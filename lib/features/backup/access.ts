@@ -25,7 +25,7 @@ const REVOKE: Record<AccessItem["kind"], (actor: Actor, id: string) => Promise<v
 /** What a deactivated person has is left out, since none of it works. */
 async function readItems(): Promise<AccessItem[]> {
   const [active, orderBy] = [{ active: true }, { id: "asc" } as const];
-  const [people, tokens, endpoints, grants] = await Promise.all([
+  const [people, tokens, endpoints, grants, agents] = await Promise.all([
     db().person.findMany({ where: active, orderBy }),
     db().token.findMany({
       where: { revokedAt: null, OR: [{ personId: null }, { person: active }] },
@@ -38,7 +38,10 @@ async function readItems(): Promise<AccessItem[]> {
       orderBy,
     }),
     liveGrants(null),
+    db().agent.findMany({ select: { id: true, name: true } }),
   ]);
+  const audience = (agentId: string | null): string =>
+    `for ${agents.find(({ id }) => id === agentId)?.name ?? "every agent"}`;
   const item = (
     kind: AccessItem["kind"],
     id: string,
@@ -74,7 +77,14 @@ async function readItems(): Promise<AccessItem[]> {
       item("channel", endpoint.id, `${channelOf(endpoint).label}: ${endpoint.label}`, endpoint.person!.name),
     ),
     ...grants.map((grant) =>
-      item("grant", grant.id, grant.name, scopeInWords(grant), `by ${grant.createdBy}`),
+      item(
+        "grant",
+        grant.id,
+        grant.name,
+        scopeInWords(grant),
+        audience(grant.agentId),
+        `by ${grant.createdBy}`,
+      ),
     ),
   ];
 }

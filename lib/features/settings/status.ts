@@ -1,6 +1,6 @@
 import { DAY_SECONDS, secondsAfter } from "@/lib/core/time";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
-import { config, type Storage } from "@/lib/services/config";
+import { config } from "@/lib/services/config";
 import { databaseNow, db } from "@/lib/services/db/client";
 import type { Instance } from "@/lib/services/db/generated/client";
 import { onChange } from "@/lib/services/db/signals";
@@ -37,7 +37,6 @@ export interface Status {
   /** When the backup was taken, from a restore until an admin confirms who has access. */
   restoredFrom: string | null;
   undoSeconds: number;
-  storage: Storage;
   demo: boolean;
 }
 
@@ -64,7 +63,6 @@ export async function readStatus(actor: Actor): Promise<Status> {
     frozenAgents: frozenAgents.map((agent) => ({ id: agent.id, name: agent.name, ...toFreeze(agent) })),
     restoredFrom: instance.restoredFrom?.toISOString() ?? null,
     undoSeconds: (await policyAt(instance.policyVersion)).policy.undoSeconds,
-    storage: config.storage,
     demo: config.demo,
   };
 }
@@ -73,8 +71,4 @@ export async function readStatus(actor: Actor): Promise<Status> {
 export function watchChanges(actor: Actor, onSignal: () => void): () => void {
   requireAbility(actor, "read");
   return onChange(onSignal);
-}
-
-export async function checkHealth(): Promise<void> {
-  await db().$queryRaw`SELECT 1`;
 }

@@ -12,6 +12,7 @@ import {
   type Actor,
   type PersonActor,
 } from "@/lib/services/auth/actor";
+import { waitsForAdmin } from "@/lib/services/auth/restored";
 import { countLinking, forgetLinking } from "@/lib/services/auth/throttle";
 import { isDevice } from "@/lib/services/auth/tokens";
 import { databaseNow, db, transaction, type Tx } from "@/lib/services/db/client";
@@ -113,7 +114,7 @@ export async function findSender(from: Address): Promise<Sender | undefined> {
       continue;
     }
     const person = await activePerson(db(), endpoint.personId!);
-    if (!person) continue;
+    if (!person || (await waitsForAdmin(person))) continue;
     if (from.userId && !linked.userId) await readdress(endpoint, from);
     return { endpoint, person };
   }
