@@ -11,6 +11,7 @@ import { limits } from "./limits";
 import { liveGates } from "./live-gates";
 import { sessionsAudit } from "./sessions-audit";
 import { stagedBacklog } from "./staged-backlog";
+import { storage } from "./storage";
 import { verdictSpeed } from "./verdict-speed";
 
 const BENCHMARKS = [
@@ -26,6 +27,7 @@ const BENCHMARKS = [
   liveGates,
   hookStart,
   backupAndRestore,
+  storage,
   limits,
 ];
 
