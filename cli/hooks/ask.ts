@@ -96,8 +96,9 @@ export async function ask(
   try {
     if (action.state === "held") action = await awaitDecision(client, action, stop);
     if (action.state !== "approved") return { action, isReleased: false };
-    const { tool, args, cwd } = proposal;
-    action = await persist(post(client, `/actions/${action.id}/claim`, { tool, args, cwd }, stop), stop);
+    const { tool, args, cwd, backend } = proposal;
+    const claim = { tool, args, cwd, backend };
+    action = await persist(post(client, `/actions/${action.id}/claim`, claim, stop), stop);
     return { action, isReleased: action.state === "released" };
   } catch (error) {
     const signal = AbortSignal.timeout(WITHDRAW_MS);

@@ -136,7 +136,6 @@ class Question:
     def _claim(self) -> Reply:
         # Subagents share a shell, so the directory may have moved during the hold.
         subject = self._subject()
-        subject.pop("backend")
         key = str(uuid.uuid4())
         path = f"{action_path(self._ticket.action_id)}/claim"
         return self._persist(lambda: self._client.request("POST", path, subject, timeout=15, key=key))

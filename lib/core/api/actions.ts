@@ -93,7 +93,7 @@ export const proposalBodySchema = proposalSchema.extend({
 });
 export type CallConversation = NonNullable<z.output<typeof proposalBodySchema>["conversation"]>;
 
-export const claimSchema = proposalSchema.pick({ tool: true, args: true, cwd: true });
+export const claimSchema = proposalSchema.pick({ tool: true, args: true, cwd: true, backend: true });
 export type Claim = z.output<typeof claimSchema>;
 
 export const outcomeSchema = z.object({

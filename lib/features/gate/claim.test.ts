@@ -15,6 +15,7 @@ import {
 } from "@/test/gate";
 import { acknowledgeAlert } from "../alerts/acknowledge";
 import { listAlerts } from "../alerts/list";
+import { allowForSession } from "../grants/session";
 import { readReceipt } from "../history/receipt";
 import { cancelAction } from "./cancel";
 import { claimAction } from "./claim";
@@ -42,6 +43,27 @@ describe("claiming", () => {
     expect(await outcomeOf(claimAction(await newActor("agent"), id, call))).toBe("not_found");
     expect(await outcomeOf(claimAction(person, id, call))).toBe("forbidden");
     expect(await claimAction(agent, id, call)).toMatchObject({ state: "released", verdict: "hold" });
+  });
+
+  it.each([
+    ["docker", "local", "cancelled"],
+    ["docker", "ssh", "cancelled"],
+    [undefined, "ssh", "cancelled"],
+    ["docker", "docker", "released"],
+    ["docker", undefined, "released"],
+    [undefined, "local", "released"],
+  ])("of an approval for the backend %s, on %s, leaves it %s", async (shown, claimed, state) => {
+    const { agent, call, id } = await approvedAction(shell("rm -r build", { backend: shown }));
+    await outcomeOf(claimAction(agent, id, { ...call, backend: claimed }));
+    expect(await stateOf(id)).toBe(state);
+  });
+
+  it("is not spared by a session's grant for the same call on another backend", async () => {
+    const inDocker = shell("rm -r build", { backend: "docker", session: "s1" });
+    const { agent, person, id } = await approvedAction(inDocker);
+    await allowForSession(person, id);
+    const stateOn = async (backend: string) => (await proposeAction(agent, { ...inDocker, backend })).state;
+    expect([await stateOn("docker"), await stateOn("local")]).toEqual(["released", "held"]);
   });
 
   it("answers again only to the same key and call, and only until the outcome", async () => {

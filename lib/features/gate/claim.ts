@@ -1,4 +1,5 @@
 import { claimSchema, type Claim, type WireAction } from "@/lib/core/api/actions";
+import { refuseLargeCall } from "@/lib/core/gate/call-size";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { assess } from "@/lib/core/risk/assess";
 import { requireAgent, SYSTEM, type Actor, type AgentActor } from "@/lib/services/auth/actor";
@@ -10,12 +11,13 @@ import { policyAt } from "@/lib/services/policies";
 import { inspectRecord } from "@/lib/services/targets/connector";
 import { prospectOf, undoColumns, type Prospect } from "../undo/kept";
 import { takeSnapshot } from "../undo/prepare";
+import { sealForDispatch } from "./approved-args";
 import { currentPage, followPage } from "./browser-page";
 import { callDigest, stateDigest } from "./digests";
 import { freezeOf } from "./freeze";
 import { loadShown } from "./shown";
 import { move, withOwnAction, type Locked } from "./transition";
-import { wireAction } from "./wire";
+import { glimpse, wireAction } from "./wire";
 
 /** Spends an approval. Returning, and only returning, means that the agent may run the call. */
 export async function claimAction(
@@ -25,7 +27,10 @@ export async function claimAction(
   idempotencyKey: string | null = null,
 ): Promise<WireAction> {
   requireAgent(agent);
-  const claim = parseOrRefuse(claimSchema, input);
+  const given = parseOrRefuse(claimSchema, input);
+  refuseLargeCall(given);
+  // A claim need not repeat the backend. An adapter whose backend can change during a hold does.
+  const claim = { ...given, backend: given.backend ?? (await glimpse(id)).shown.backend };
   const digest = callDigest(agent.id, claim);
 
   const readied = await readyTarget(agent, id, claim, digest);
@@ -41,7 +46,7 @@ export async function claimAction(
     if (action.digest !== digest) {
       await move(locked, "cancelled", {
         actor: agent,
-        reason: "The call or its directory changed after it was approved, so nothing ran.",
+        reason: "The call, its directory or its backend changed after it was approved, so nothing ran.",
         alert: {
           key: `changed claim ${id}`,
           message: `${agent.name} tried to run something other than what was approved.`,
@@ -56,7 +61,11 @@ export async function claimAction(
       await move(locked, "cancelled", { actor: SYSTEM, reason: `${obstacle} Nothing ran.` });
       return notClaimable(locked.action);
     }
-    const set = { claimKey: idempotencyKey, ...(readied.undo && undoColumns(id, readied.undo)) };
+    const set = {
+      claimKey: idempotencyKey,
+      sealedArgs: sealForDispatch(id, claim),
+      ...(readied.undo && undoColumns(id, readied.undo)),
+    };
     await move(locked, "claimed", { actor: agent, set, facts: { digest } });
     await followPage(tx, action, claim.args);
   });
@@ -99,12 +108,12 @@ async function forbiddenSince(
   claim: Claim,
   policyVersion: number,
 ): Promise<string | undefined> {
-  const { home, agentHome, backend, context, page: pageShown } = (await loadShown([action], tx))(action.id);
+  const { home, agentHome, context, page: pageShown } = (await loadShown([action], tx))(action.id);
   const page = await currentPage(action, tx);
   if (page !== pageShown) return "The browser moved to another site after this was proposed.";
   if (policyVersion === action.policyVersion) return undefined;
   const { policy } = await policyAt(policyVersion, tx);
-  const call = { ...claim, home, agentHome, backend, context };
+  const call = { ...claim, home, agentHome, context };
   const { blockedBy } = assess(call, policy, { dataFolder: config.dataFolder, page });
   return blockedBy && `The policy changed and now forbids this. ${blockedBy.reason}`;
 }

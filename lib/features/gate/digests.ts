@@ -1,15 +1,17 @@
-import type { Claim } from "@/lib/core/api/actions";
-import { canonicalJson, looseJson } from "@/lib/core/json/canonical";
-import type { ToolArgs } from "@/lib/core/risk/types";
+import { canonicalJson } from "@/lib/core/json/canonical";
+import { withMarkedNumbers } from "@/lib/core/json/numbers";
+import type { Call } from "@/lib/core/risk/types";
+import { inertLine } from "@/lib/core/text/inert";
 import { keyedHash } from "@/lib/services/keys";
 
-/** What an approval is bound to. Keyed, because a plain hash would let a masked secret be guessed. */
-export function callDigest(agentId: string, { tool, args, cwd }: Claim): string {
-  return keyedHash("digest", canonicalJson({ agentId, tool, args, cwd }));
-}
+export { looseDigest } from "./approved-args";
 
-export function looseDigest(args: ToolArgs): string {
-  return keyedHash("digest", looseJson(args));
+/** What an approval is bound to. Keyed, because a plain hash would let a masked secret be guessed. */
+export function callDigest(agentId: string, { tool, args, cwd, backend }: Call): string {
+  // Naming no backend means the local one. Another is bound as it is shown, since that is what is stored.
+  const elsewhere = backend && backend !== "local" ? inertLine(backend) : undefined;
+  const call = { agentId, tool, args: withMarkedNumbers(args), cwd, backend: elsewhere };
+  return keyedHash("digest", canonicalJson(call));
 }
 
 export function requestDigest(request: unknown): string {
