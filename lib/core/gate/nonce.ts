@@ -1,4 +1,6 @@
 import { createHash, createHmac, timingSafeEqual } from "node:crypto";
+import { TIMES } from "../limits";
+import { secondsAfter } from "../time";
 
 /** What a nonce is good for: one person deciding one action as it was shown. */
 export interface NonceScope {
@@ -30,7 +32,9 @@ export function checkNonce(
   if (expiresAt <= now) return "expired";
   const given = Buffer.from(nonce);
   const expected = Buffer.from(mintNonce(key, scope, expiresAt));
-  return given.length === expected.length && timingSafeEqual(given, expected) ? "valid" : "wrong";
+  if (given.length !== expected.length || !timingSafeEqual(given, expected)) return "wrong";
+  // Only a clock that was set back leaves a nonce longer to live than it was given.
+  return expiresAt > secondsAfter(now, TIMES.nonce + TIMES.clockSlack) ? "expired" : "valid";
 }
 
 export function nonceFingerprint(nonce: string): string {

@@ -11,6 +11,8 @@ export async function sweep(): Promise<void> {
   await beat();
   const due = await db().$queryRaw<{ id: string }[]>`
     (SELECT id FROM "Action" WHERE state IN ('held', 'approved') AND "dueAt" <= now() LIMIT ${BATCH})
+    UNION ALL (SELECT id FROM "Action" WHERE state IN ('held', 'approved')
+      AND "dueAt" > now() + make_interval(secs => ${TIMES.hold + TIMES.clockSlack}::float8) LIMIT ${BATCH})
     UNION ALL (SELECT id FROM "Action" WHERE state = 'released' AND "dueAt" <= now() LIMIT ${BATCH})`;
   for (const { id } of due) await withAction(id, async () => undefined);
 
@@ -36,6 +38,6 @@ async function beat(): Promise<void> {
   await db().$executeRaw`
     INSERT INTO "Heartbeat" AS h (id, "upSince", "beatAt") VALUES (1, now(), now())
     ON CONFLICT (id) DO UPDATE
-    SET "beatAt" = now(), "upSince" = CASE WHEN h."beatAt" < now() - interval '8 seconds' THEN now() ELSE h."upSince" END
-    WHERE h."beatAt" < now() - interval '3 seconds'`;
+    SET "beatAt" = now(), "upSince" = CASE WHEN h."beatAt" < now() - interval '8 seconds' THEN now() ELSE least(h."upSince", now()) END
+    WHERE h."beatAt" NOT BETWEEN now() - interval '3 seconds' AND clock_timestamp()`;
 }

@@ -25,7 +25,10 @@ interface Move {
   actor: Actor;
   reason?: string;
   set?: Partial<
-    Pick<Action, "deciderKind" | "deciderId" | "claimKey" | "undoExtent" | "undoWhy" | "sealedUndo">
+    Pick<
+      Action,
+      "deciderKind" | "deciderId" | "claimKey" | "sealedArgs" | "undoExtent" | "undoWhy" | "sealedUndo"
+    >
   >;
   facts?: EventFacts;
   content?: object;
@@ -50,6 +53,18 @@ const WHEN_DUE: Partial<Record<State, { via: Transition; reason: string }>> = {
   released: { via: "lost", reason: "No outcome was reported within an hour." },
 };
 
+const CLOCK_SET_BACK = {
+  via: "expired",
+  reason: "The clock was set back while this waited, so its age is not known and nothing ran.",
+} as const;
+
+function whenDue({ state, dueAt }: Action, now: Date): (typeof WHEN_DUE)[State] {
+  if (!dueAt) return undefined;
+  if (dueAt <= now) return WHEN_DUE[state];
+  const longest = state === "held" ? TIMES.hold : state === "approved" ? TIMES.claim : undefined;
+  return longest && dueAt > secondsAfter(now, longest + TIMES.clockSlack) ? CLOCK_SET_BACK : undefined;
+}
+
 function dueAt({ kind, undoUntil, sealedUndo }: Action, state: State, now: Date): Date | null {
   // What an undo needs is dropped when the window closes, or when a late outcome is no longer likely.
   if (state === "settled" || state === "failed") return undoUntil;
@@ -73,6 +88,7 @@ function planMove(
     reason: reason ?? null,
     dueAt: dueAt(action, state, now),
     ...(action.state === "held" && { holdEndedAt: now, sealedArgs: null }),
+    ...(action.state === "released" && { sealedArgs: null }),
     ...((via === "settled" || via === "failed") && { endedAt: now }),
     ...(NOTHING_TO_UNDO.has(state) && { sealedUndo: null }),
   };
@@ -134,7 +150,7 @@ export async function lockAction(tx: Tx, id: string): Promise<Locked | undefined
   if (!row) return undefined;
   const { now, ...action } = row;
   const locked = { tx, action, now };
-  const due = action.dueAt && action.dueAt <= now ? WHEN_DUE[action.state] : undefined;
+  const due = whenDue(action, now);
   if (due) await move(locked, due.via, { actor: SYSTEM, reason: due.reason });
   return locked;
 }

@@ -1,6 +1,5 @@
 import { TIMES } from "@/lib/core/limits";
 import { Refusal } from "@/lib/core/refusal";
-import { secondsAfter } from "@/lib/core/time";
 import type { HostActor } from "@/lib/services/auth/actor";
 import { db, lockByName, type Tx } from "@/lib/services/db/client";
 import type { Host, Profile } from "@/lib/services/db/generated/client";
@@ -19,11 +18,12 @@ export function lockProfile(tx: Tx, profileId: string): Promise<void> {
 }
 
 export function isOnline({ lastSeenAt }: Pick<Host, "lastSeenAt">, now: Date): boolean {
-  return lastSeenAt !== null && secondsAfter(lastSeenAt, TIMES.agentSilence) > now;
+  // Either way round, since the clock may have been set back.
+  return lastSeenAt !== null && Math.abs(now.getTime() - lastSeenAt.getTime()) < TIMES.agentSilence * 1000;
 }
 
 export async function noteHostSeen(host: HostActor): Promise<void> {
   await db().$executeRaw`
     UPDATE "Host" SET "lastSeenAt" = now()
-    WHERE id = ${host.id}::uuid AND ("lastSeenAt" IS NULL OR "lastSeenAt" < now() - interval '3 seconds')`;
+    WHERE id = ${host.id}::uuid AND ("lastSeenAt" IS NULL OR "lastSeenAt" NOT BETWEEN now() - interval '3 seconds' AND clock_timestamp())`;
 }
