@@ -1,6 +1,7 @@
 import { cpus } from "node:os";
 import { auditVerify } from "./audit-verify";
 import { backupAndRestore } from "./backup";
+import { embeddedDatabase } from "./embedded";
 import { gateCrowded } from "./gate/crowded";
 import { pluginSpeed } from "./gate/plugin";
 import { gateSpeed } from "./gate/speed";
@@ -28,6 +29,7 @@ const BENCHMARKS = [
   hookStart,
   backupAndRestore,
   storage,
+  embeddedDatabase,
   limits,
 ];
 

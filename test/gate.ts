@@ -9,6 +9,7 @@ import { readPolicy } from "@/lib/features/policy/read";
 import { savePolicy } from "@/lib/features/policy/save";
 import { prepareConsole } from "@/lib/features/settings/prepare-console";
 import { createToken } from "@/lib/features/tokens/create";
+import { bodyOf } from "@/lib/services/audit/content";
 import { OPERATOR, type Actor } from "@/lib/services/auth/actor";
 import { authenticate } from "@/lib/services/auth/tokens";
 import { closeDb, db } from "@/lib/services/db/client";
@@ -80,7 +81,7 @@ export function outcomeOf(work: Promise<unknown>) {
   );
 }
 
-/** Every row of every table, as text. */
+/** Every row of every table, as text, with compressed content spelt out. */
 export async function everythingStored() {
   const tables = await db().$queryRaw<
     { name: string }[]
@@ -90,8 +91,6 @@ export async function everythingStored() {
       db().$queryRawUnsafe<{ row: string }[]>(`SELECT t::text AS row FROM "${name}" t`),
     ),
   );
-  return rows
-    .flat()
-    .map(({ row }) => row)
-    .join("\n");
+  const deflated = await db().auditContent.findMany({ where: { body: null } });
+  return [...rows.flat().map(({ row }) => row), ...deflated.map(bodyOf)].join("\n");
 }

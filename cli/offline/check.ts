@@ -3,6 +3,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Verdict } from "@/lib/core/gate/lifecycle";
 import { rule } from "@/lib/core/gate/order";
+import { refuseLargeCall } from "@/lib/core/gate/call-size";
 import { parseJson } from "@/lib/core/json/parse";
 import { isRefusal, parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import type { Call, Finding } from "@/lib/core/risk/types";
@@ -91,10 +92,12 @@ async function loadCallReader(): Promise<(text: string) => Call> {
     const isCommand = command !== undefined && command !== null;
     if (isCommand === Boolean(tool ?? args))
       throw new Refusal("invalid", 'Give either {"command": …} or {"tool": …, "args": {…}}.');
-    return parseOrRefuse(
+    const call = parseOrRefuse(
       callSchema,
       isCommand ? { ...(line as object), tool: "terminal", args: { command } } : line,
     );
+    refuseLargeCall(call);
+    return call;
   };
 }
 

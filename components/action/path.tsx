@@ -14,6 +14,7 @@ import type { ReactNode } from "react";
 import { FIRST_STATE, type State, type Verdict } from "@/lib/core/gate/lifecycle";
 import { authorityOf } from "@/lib/core/history/decision";
 import { describeEvent } from "@/lib/core/history/events";
+import { countOf } from "@/lib/core/text/words";
 import type { ActionCard } from "@/lib/features/history/card";
 import type { Step } from "@/lib/features/history/receipt";
 import { TONES, type Tone } from "../ui/badge";
@@ -166,11 +167,14 @@ const ROW =
 
 /** The action's path along the lifecycle: what the log holds, then what is still to come. */
 export function Path({ card, steps }: { card: ActionCard; steps: Step[] }): ReactNode {
-  const stages = steps.flatMap((step) =>
-    step.type === "action.proposed"
-      ? firstStages(step, card)
-      : laterStage(step, card.kind === "staged_write"),
-  );
+  const stages = steps.flatMap((step) => {
+    if (step.type === "action.proposed") return firstStages(step, card);
+    // A later record of a repeated refusal. Its first has the whole count.
+    if (step.facts.times) return [];
+    const stage = laterStage(step, card.kind === "staged_write");
+    const { times = 1 } = step;
+    return times > 1 ? { ...stage, title: `${stage.title} (${countOf(times, "time")})` } : stage;
+  });
   return (
     <ol className="panel p-4">
       {stages.map(({ title, tone, icon: Icon, at, note, result, rollbackId }, index) => (

@@ -4,7 +4,12 @@ export const LIMITS = {
   requestBytes: 2 * MIB,
   commandBytes: MIB,
   nesting: 64,
+  /** Keys and list items, at any depth. */
+  requestValues: 100_000,
+  argumentValues: 20_000,
   openHolds: 200,
+  /** Of one agent in a minute. Further ones are only counted. */
+  recordedCallsOverRate: 600,
 } as const;
 
 /** Durations in seconds. */
@@ -16,4 +21,6 @@ export const TIMES = {
   longPoll: 55,
   outcome: 3600,
   rejectionMemory: 600,
+  /** A step back of the clock that is too small to act on. */
+  clockSlack: 5,
 } as const;

@@ -34,6 +34,11 @@ export async function jsonBody(
   throw new Refusal("invalid", "This request needs a JSON body.");
 }
 
+/** A body that holds a tool call. */
+export function callBody(request: Request): Promise<unknown> {
+  return jsonBody(request, { mostValues: LIMITS.requestValues });
+}
+
 export function idempotencyKey(request: Request): string | null {
   const key = request.headers.get("idempotency-key");
   if (key !== null && !/^[ -~]{1,255}$/.test(key)) {

@@ -1,4 +1,4 @@
-export const SEARCHED_CHARACTERS = 20_000;
+const SEARCHED_CHARACTERS = 20_000;
 const LONGEST_WORD = 64;
 
 const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}`;

@@ -1,21 +1,30 @@
 import { LIMITS } from "../limits";
 import { isRefusal, Refusal } from "../refusal";
 import { oneLine } from "../text/escape";
+import { groupDigits } from "../text/words";
+import { isLargeNumber, rememberNumbers } from "./numbers";
 
 const NUMBER = /-?\d[\d.eE+-]*/y;
-const VALID_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
 const COLON = /\s*:/y;
 
 export interface ParseOptions {
   /** Tool output is not always text, and refusing it would lose the outcome. */
   allowBrokenText?: boolean;
+  /** Keys and list items. Reading stops at the first one too many. */
+  mostValues?: number;
 }
 
 /** Reads JSON from outside. What it returns is shallow enough to walk, and safe to store. */
-export function parseJson(text: string, { allowBrokenText = false }: ParseOptions = {}): unknown {
+export function parseJson(
+  text: string,
+  { allowBrokenText = false, mostValues = Infinity }: ParseOptions = {},
+): unknown {
   let value: unknown;
   try {
-    value = JSON.parse(prepare(text.charCodeAt(0) === 0xfeff ? text.slice(1) : text));
+    const json = text.charCodeAt(0) === 0xfeff ? text.slice(1) : text;
+    const prepared = prepare(json, mostValues);
+    value = JSON.parse(prepared);
+    if (prepared.length > json.length) rememberNumbers(value, json);
   } catch (error) {
     if (isRefusal(error)) throw error;
     // The engine's message quotes the input, which may hold a secret.
@@ -27,13 +36,18 @@ export function parseJson(text: string, { allowBrokenText = false }: ParseOption
 }
 
 /** Checks the nesting and the keys, and quotes numbers that a double would round, so that they show digit for digit. */
-function prepare(text: string): string {
+function prepare(text: string, mostValues: number): string {
   let prepared = "";
   let copiedTo = 0;
+  let values = 0;
   // The keys seen in each object that is open; a list has none.
   const open: (Set<string> | undefined)[] = [];
   for (let at = 0; at < text.length; at++) {
     const char = text[at]!;
+    if ((char === "," || char === "{" || char === "[") && ++values > mostValues) {
+      const limit = groupDigits(mostValues);
+      throw new Refusal("too_large", `The JSON is over the limit of ${limit} keys and list items.`);
+    }
     if (char === '"') {
       const start = at;
       for (at++; at < text.length && text[at] !== '"'; at++) if (text[at] === "\\") at++;
@@ -47,7 +61,7 @@ function prepare(text: string): string {
     } else if (char === "-" || (char >= "0" && char <= "9")) {
       NUMBER.lastIndex = at;
       const number = NUMBER.exec(text)?.[0] ?? char;
-      if (wouldBeRounded(number) && !isKeyEnd(text, at + number.length)) {
+      if (isLargeNumber(number) && !isKeyEnd(text, at + number.length)) {
         prepared += `${text.slice(copiedTo, at)}"${number}"`;
         copiedTo = at + number.length;
       }
@@ -67,10 +81,6 @@ function noteKey(seen: Set<string> | undefined, quoted: string): void {
   const key = quoted.includes("\\") ? JSON.stringify(JSON.parse(quoted)) : quoted;
   if (seen?.has(key)) throw new Refusal("invalid", `The JSON gives the key ${oneLine(key, 60)} twice.`);
   seen?.add(key);
-}
-
-function wouldBeRounded(number: string): boolean {
-  return Math.abs(Number(number)) > Number.MAX_SAFE_INTEGER && VALID_NUMBER.test(number);
 }
 
 function refuseBrokenText(value: unknown): void {

@@ -3,7 +3,7 @@ import type { Finding } from "./findings";
 
 /** SHA-256 of each function's body, as the migrations leave it. A migration that changes one changes it here too. */
 const FUNCTIONS = {
-  record_event: "eff97bda1631a72c419055421e79d0bc44df509024896c625da454d53fa73a1c",
+  record_event: "46017c0ca49f9f581854fcd8813b90776dd8f73e53538553326825191030c60a",
   queue_for_sealing: "aa2fd83b50c86421e36a1bac22243d4f5cf4d5c011efe93889cb5480ee66d6a7",
   refuse_change: "ba5edd717be42626c5602ea5db8fdeec90cad0e1ccc4c35020e22f65b3d37cf2",
 };

@@ -1,6 +1,7 @@
-import { leafHash } from "@/lib/core/merkle/hash";
+import { contentHash, leafHash } from "@/lib/core/merkle/hash";
 import type { Range } from "@/lib/core/merkle/tree";
 import { fieldsOf } from "@/lib/core/merkle/verdict";
+import { bodyOf } from "@/lib/services/audit/content";
 import type { Entry } from "@/lib/services/audit/events";
 import { isMarked } from "@/lib/services/audit/mark";
 import type { OwnCheckpoint } from "@/lib/services/audit/signer";
@@ -33,6 +34,24 @@ interface StoredRecord {
   type: string | null;
   actionId: string | null;
   contentHash: string | null;
+  salt: string | null;
+  /** Null too if it is large. */
+  deflated: Uint8Array | null;
+  isDeflated: boolean | null;
+}
+
+/** Larger content is read a record at a time. */
+const LARGEST_IN_PAGE = 16_384;
+
+async function hashOfDeflated({ eventId, salt, deflated }: StoredRecord): Promise<string | null> {
+  const stored = deflated
+    ? { deflated, body: null }
+    : await db().auditContent.findUnique({ where: { eventId } });
+  try {
+    return stored && contentHash(salt!, bodyOf(stored)!);
+  } catch {
+    return "unreadable";
+  }
 }
 
 function faultOf(record: StoredRecord, inherited: boolean, retired: RetentionTest): Fault | undefined {
@@ -58,13 +77,15 @@ async function inheritedCount(log: number): Promise<number> {
 /** Checks some records against the signed head. It relies on no earlier check, so any range can come first. */
 export async function checkRecords(head: OwnCheckpoint, [start, end]: Range): Promise<Finding[]> {
   const { log } = head;
-  // Content can be megabytes a record, so it is hashed where it lies.
+  // Content can be megabytes a record, so text is hashed where it lies.
   const records = await db().$queryRaw<StoredRecord[]>`
     SELECT l.index, l.hashes, l."eventId", e.entry, e.mark, e.at, e.type, e."actionId",
-      (SELECT encode(sha256(convert_to(salt || body, 'UTF8')), 'hex') FROM "AuditContent" c
-        WHERE c."eventId" = l."eventId") AS "contentHash"
+      encode(sha256(convert_to(salt || body, 'UTF8')), 'hex') AS "contentHash", salt, c.deflated IS NOT NULL AS "isDeflated",
+      CASE WHEN octet_length(c.deflated) <= ${LARGEST_IN_PAGE} THEN c.deflated END AS deflated
     FROM "AuditLeaf" l LEFT JOIN LATERAL (SELECT * FROM "AuditEvent" WHERE id = l."eventId" LIMIT 1) e ON true
+      LEFT JOIN LATERAL (SELECT * FROM "AuditContent" WHERE "eventId" = l."eventId" LIMIT 1) c ON true
     WHERE l.log = ${log} AND l.index >= ${start} AND l.index < ${end} ORDER BY l.index`;
+  for (const record of records) if (record.isDeflated) record.contentHash = await hashOfDeflated(record);
   const byIndex = new Map(records.map((record) => [Number(record.index), record]));
   const [tree, inherited] = [await readTree(db(), log, start), await inheritedCount(log)];
   const retired = await loadRetention();

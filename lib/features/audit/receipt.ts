@@ -4,6 +4,7 @@ import { RECEIPT_EVENT, RECEIPT_FORMAT, RECEIPT_LIMITS } from "@/lib/core/merkle
 import { formatTlogProof } from "@/lib/core/merkle/tlog-proof";
 import { Refusal } from "@/lib/core/refusal";
 import { countOf } from "@/lib/core/text/words";
+import { bodyOf } from "@/lib/services/audit/content";
 import type { OwnCheckpoint } from "@/lib/services/audit/signer";
 import { readProof } from "@/lib/services/audit/tree-store";
 import type { Actor } from "@/lib/services/auth/actor";
@@ -13,11 +14,15 @@ import { noSuchAction } from "../gate/wire";
 import { recordAndSeal, requireExporter } from "./export";
 
 async function eventsOf(actionId: string): Promise<{ id: string; entry: string }[]> {
-  const events = await db().$queryRaw<{ id: string; entry: string; bytes: number }[]>`
-    SELECT id, entry, coalesce(octet_length(body), 0) AS bytes
-    FROM "AuditEvent" LEFT JOIN "AuditContent" ON "eventId" = id
-    WHERE "actionId" = ${actionId}::uuid ORDER BY serial LIMIT ${RECEIPT_LIMITS.records + 1}`;
-  const bytes = events.reduce((sum, event) => sum + event.bytes, 0);
+  const events = await db().auditEvent.findMany({
+    where: { actionId },
+    select: { id: true, entry: true },
+    orderBy: { serial: "asc" },
+    take: RECEIPT_LIMITS.records + 1,
+  });
+  let bytes = 0;
+  for (const { id: eventId } of events)
+    bytes += Buffer.byteLength(bodyOf(await db().auditContent.findUnique({ where: { eventId } })) ?? "");
   if (events.length <= RECEIPT_LIMITS.records && bytes <= RECEIPT_LIMITS.contentBytes) return events;
   const limits = `${countOf(RECEIPT_LIMITS.records, "record")} or ${RECEIPT_LIMITS.contentBytes / 2 ** 20} MiB`;
   throw new Refusal(
@@ -36,7 +41,7 @@ async function prove(eventId: string, { log, size, note }: OwnCheckpoint): Promi
   return {
     index,
     entry: event.entry,
-    content: event.content ? { salt: event.content.salt, body: event.content.body } : undefined,
+    content: event.content ? { salt: event.content.salt, body: bodyOf(event.content)! } : undefined,
     proof: formatTlogProof({ index, hashes, checkpoint: note }),
   };
 }

@@ -63,7 +63,12 @@ it.each([
   ],
   [
     "edited content",
-    `UPDATE "AuditContent" SET body = '{}' WHERE "eventId" = ${eventAt(6)}`,
+    `UPDATE "AuditContent" SET body = '{}', deflated = NULL WHERE "eventId" = ${eventAt(6)}`,
+    /^tampered: Record 6 has content/,
+  ],
+  [
+    "content that no longer inflates",
+    `UPDATE "AuditContent" SET body = NULL, deflated = '\\xff' WHERE "eventId" = ${eventAt(6)}`,
     /^tampered: Record 6 has content/,
   ],
   [

@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import { expect, it } from "vitest";
+import { bodyOf } from "@/lib/services/audit/content";
 import { db } from "@/lib/services/db/client";
 import { shell } from "@/test/calls";
 import { decide, heldAction, stateOf, withGate } from "@/test/gate";
@@ -31,10 +32,10 @@ it("keeps ids, the verdict and the headline in the entry, and content apart unde
     action: id,
     actor: { kind: "agent", id: agent.id },
     facts: { verdict: "hold", headline: action.headline },
-    content: hash("sha256", content!.salt + content!.body),
+    content: hash("sha256", content!.salt + bodyOf(content)),
   });
   expect(entry).not.toContain("private-words");
-  expect(content!.body).toContain("private-words");
+  expect(bodyOf(content)).toContain("private-words");
 
   await db().auditContent.delete({ where: { eventId: id } });
   expect((await readReceipt(person, id)).card).toMatchObject({ headline: action.headline, display: "" });

@@ -5,8 +5,10 @@ import { makeVisible } from "@/lib/core/text/escape";
 import { inertLine } from "@/lib/core/text/inert";
 import { maskText } from "@/lib/core/text/mask";
 import type { UndoLabel } from "@/lib/core/undo/types";
+import { bodyOf, type StoredBody } from "@/lib/services/audit/content";
 import { db, type Tx } from "@/lib/services/db/client";
 import type { Action } from "@/lib/services/db/generated/client";
+import { fromStored, type StoredCall } from "./stored-call";
 
 /** All that was shown of a call, masked and inert. It is stored once, as the content of the action's first event. */
 export interface Shown {
@@ -31,6 +33,7 @@ export interface Shown {
   lapses?: Cause[];
 }
 
+const CHARACTERS_AT_ONCE = 4_000_000;
 const PRUNED: Shown = { display: "", findings: [], args: {} };
 
 /** Keeps every space, since two paths may differ by nothing else. */
@@ -71,8 +74,8 @@ export function optionsOf(tool: string, { args }: Shown): string[] {
     .map(([name, value]) => makeVisible(`${name}: ${JSON.stringify(value)}`));
 }
 
-export function parseShown(body: string | null | undefined): Shown {
-  return { ...PRUNED, ...(JSON.parse(body ?? "{}") as Partial<Shown>) };
+export function parseShown(stored: StoredBody | undefined): Shown {
+  return fromStored({ ...PRUNED, ...(JSON.parse(bodyOf(stored) ?? "{}") as Partial<StoredCall>) });
 }
 
 /** Returns a look-up by action id. A staged write shows its latest preview, which its decision also records. */
@@ -83,19 +86,33 @@ export async function loadShown(
   const ids = (staged: boolean): string[] =>
     actions.filter(({ kind }) => (kind === "staged_write") === staged).map(({ id }) => id);
   const [calls, writes] = [ids(false), ids(true)];
-  const bodies = new Map<string, string>();
+  const bodies = new Map<string, StoredBody>();
   if (calls.length > 0) {
     // With Prisma's `in`, each length of list would be compiled and prepared as a statement of its own.
-    const rows = await tx.$queryRaw<{ eventId: string; body: string }[]>`
-      SELECT id AS "eventId", c.body FROM unnest(${calls}::uuid[]) id, LATERAL (SELECT body FROM "AuditContent" WHERE "eventId" = id LIMIT 1) c`;
-    for (const { eventId, body } of rows) bodies.set(eventId, body);
+    const rows = await tx.$queryRaw<(StoredBody & { eventId: string })[]>`
+      SELECT id AS "eventId", c.* FROM unnest(${calls}::uuid[]) id, LATERAL (SELECT body, deflated FROM "AuditContent" WHERE "eventId" = id LIMIT 1) c`;
+    for (const row of rows) bodies.set(row.eventId, row);
   }
   if (writes.length > 0) {
     const rows = await tx.stagedWrite.findMany({
       where: { actionId: { in: writes } },
       select: { actionId: true, shown: true },
     });
-    for (const { actionId, shown } of rows) bodies.set(actionId, shown);
+    for (const { actionId, shown } of rows) bodies.set(actionId, { body: shown, deflated: null });
   }
   return (actionId) => parseShown(bodies.get(actionId));
+}
+
+/** Reads a few megabytes at a time, since one call may be 2 MiB. */
+export async function* eachShown<Row extends Pick<Action, "id" | "kind" | "shownLength">>(
+  actions: Row[],
+  tx: Tx = db(),
+): AsyncGenerator<[Row, Shown]> {
+  for (const left = [...actions]; left.length > 0;) {
+    let size = 0;
+    const over = left.findIndex(({ shownLength }) => (size += shownLength) > CHARACTERS_AT_ONCE);
+    const part = left.splice(0, over === -1 ? left.length : over + 1);
+    const shown = await loadShown(part, tx);
+    for (const action of part) yield [action, shown(action.id)];
+  }
 }

@@ -1,5 +1,6 @@
 import type { WireAction } from "@/lib/core/api/actions";
 import { Refusal } from "@/lib/core/refusal";
+import type { StoredBody } from "@/lib/services/audit/content";
 import { gateDb } from "@/lib/services/db/client";
 import type { Action } from "@/lib/services/db/generated/client";
 import { isId } from "@/lib/services/db/ids";
@@ -58,7 +59,7 @@ export function decidedBy(action: Wired): WireAction["decidedBy"] {
 
 export function toWire(
   action: Wired,
-  { display, findings }: Pick<Shown, "display" | "findings">,
+  { display, findings, undo }: Pick<Shown, "display" | "findings" | "undo">,
 ): WireAction {
   return {
     id: action.id,
@@ -69,6 +70,7 @@ export function toWire(
     findings,
     display,
     expiresAt: action.expiresAt?.toISOString() ?? null,
+    undoAsShown: action.kind === "staged_write" ? { extent: "full" } : undo,
     undoUntil: action.undoUntil?.toISOString() ?? null,
     undo: action.undoExtent ? { extent: action.undoExtent, why: action.undoWhy ?? undefined } : undefined,
     reason: action.reason,
@@ -93,16 +95,18 @@ export interface Glimpse {
 export async function glimpse(id: string): Promise<Glimpse> {
   const [row] = !isId(id)
     ? []
-    : await gateDb.$queryRaw<(NamedAction & { body: string | null; now: Date })[]>`
+    : await gateDb.$queryRaw<(NamedAction & StoredBody & { now: Date })[]>`
     SELECT a.*, clock_timestamp() AS now,
       (SELECT jsonb_build_object('name', name) FROM "Agent" WHERE id = a."agentId") AS agent,
       (SELECT jsonb_build_object('name', name) FROM "Person" WHERE id = a."deciderId") AS decider,
       (SELECT jsonb_build_object('name', name) FROM "Grant" WHERE id = a."grantId") AS "grant",
-      CASE WHEN kind = 'staged_write' THEN (SELECT shown FROM "StagedWrite" WHERE "actionId" = a.id)
-        ELSE (SELECT body FROM "AuditContent" WHERE "eventId" = a.id) END AS body
-    FROM "Action" a WHERE id = ${id}::uuid`;
+      CASE WHEN kind = 'staged_write' THEN (SELECT shown FROM "StagedWrite" WHERE "actionId" = a.id) ELSE c.body END AS body,
+      c.deflated
+    FROM "Action" a LEFT JOIN LATERAL (
+      SELECT body, deflated FROM "AuditContent" WHERE "eventId" = a.id AND kind <> 'staged_write' LIMIT 1) c ON true
+    WHERE id = ${id}::uuid`;
   if (!row) throw noSuchAction();
-  return { action: row, shown: parseShown(row.body), now: row.now };
+  return { action: row, shown: parseShown(row), now: row.now };
 }
 
 export async function wireAction(id: string): Promise<WireAction> {

@@ -5,6 +5,7 @@ import {
   type HermesReport,
   type ReportSource,
 } from "@/lib/core/history/hermes-report";
+import { hasTooManyValues } from "@/lib/core/gate/call-size";
 import { parseJson } from "@/lib/core/json/parse";
 import { DEFAULT_POLICY } from "@/lib/core/policy";
 import { parseOrRefuse } from "@/lib/core/refusal";
@@ -32,7 +33,11 @@ function kept(text: string, longest = LONGEST_NAME): string | undefined {
 }
 
 function describeRun({ tool_name: tool, tool_input: args, session_id, extra }: HermesReport): RanCall {
-  const { headline, display, score } = assess({ tool, args }, DEFAULT_POLICY);
+  // The gap is worth recording even if the arguments are too many to judge.
+  const { headline, display, score } = assess(
+    { tool, args: hasTooManyValues(args) ? {} : args },
+    DEFAULT_POLICY,
+  );
   return {
     tool: kept(tool) ?? "",
     session: kept(session_id),

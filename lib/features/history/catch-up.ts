@@ -1,41 +1,46 @@
-import { SEARCHED_CHARACTERS, searchWords } from "@/lib/core/history/words";
 import { Refusal } from "@/lib/core/refusal";
 import { db, lockByName, transaction, type Tx } from "@/lib/services/db/client";
-import { Prisma, type Action } from "@/lib/services/db/generated/client";
-import { loadShown } from "../gate/shown";
+import { Prisma } from "@/lib/services/db/generated/client";
+import { eachShown } from "../gate/shown";
+import { filterOf, LONGEST_INDEXED, wordsOf, type Searched } from "./long-texts";
 import { TRAITS_SQL } from "./traits";
 
 const TRAITS = Prisma.raw(TRAITS_SQL);
 const BATCH = 250;
 const BATCHES_AT_ONCE = 20;
-/** Of what was shown, which may be 2 MiB an action. */
-const CHARACTERS_AT_ONCE = 4_000_000;
 /** A decision adds its reason, and fixes the preview of a staged write. */
 const CHANGES_WORDS = ["action.proposed", "action.approved", "action.rejected"];
 
 async function indexActions(tx: Tx, ids: string[]): Promise<void> {
-  const actions = await tx.$queryRaw<
-    Pick<Action, "id" | "kind" | "headline" | "tool" | "reason" | "shownLength">[]
-  >`
+  const actions = await tx.$queryRaw<Searched[]>`
     SELECT id, kind, headline, tool, reason, "shownLength" FROM "Action" WHERE id = ANY (${ids}::uuid[])`;
-  while (actions.length > 0) {
-    let size = 0;
-    const over = actions.findIndex(({ shownLength }) => (size += shownLength) > CHARACTERS_AT_ONCE);
-    const part = actions.splice(0, over === -1 ? actions.length : over + 1);
-    const shown = await loadShown(part, tx);
-    const data = part.map(({ id, headline, tool, reason }) => {
-      const { display, findings, callId } = shown(id);
-      const rules = [...new Set(findings.map(({ rule }) => rule))];
-      const texts = [headline, tool, reason ?? "", rules.join(" "), display.slice(0, SEARCHED_CHARACTERS)];
-      return { id, words: [...new Set(texts.flatMap(searchWords))], rules, callId };
+  const made = [];
+  for await (const [action, shown] of eachShown(actions, tx)) {
+    const isLong = shown.display.length > LONGEST_INDEXED;
+    made.push({
+      id: action.id,
+      words: wordsOf(action, isLong ? { ...shown, display: "" } : shown),
+      filter: isLong ? filterOf(wordsOf(action, shown)).toString("base64") : undefined,
+      rules: [...new Set(shown.findings.map(({ rule }) => rule))],
+      callId: shown.callId,
     });
-    await tx.$executeRaw`
-      INSERT INTO "ActionIndex" ("actionId", words, rules, "callId", traits, "createdAt")
-      SELECT made.*, ${TRAITS}, a."createdAt" FROM json_to_recordset(${JSON.stringify(data)}::json) AS made(id uuid, words text[], rules text[], "callId" text),
-        LATERAL (SELECT * FROM "Action" WHERE id = made.id LIMIT 1) a
-      ON CONFLICT ("actionId") DO UPDATE SET words = excluded.words, rules = excluded.rules, "callId" = excluded."callId",
-        traits = excluded.traits`;
   }
+  await tx.$executeRaw`
+    WITH made AS (
+      SELECT made.*, ${TRAITS} AS traits, a."createdAt"
+      FROM json_to_recordset(${JSON.stringify(made)}::json) AS made(id uuid, words text[], filter text, rules text[], "callId" text),
+        LATERAL (SELECT * FROM "Action" WHERE id = made.id LIMIT 1) a
+    ), shortened AS (
+      DELETE FROM "LongText" WHERE ("createdAt", id) IN (SELECT "createdAt", id FROM made WHERE filter IS NULL)
+    ), long AS (
+      INSERT INTO "LongText" ("createdAt", id, filter)
+      SELECT "createdAt", id, decode(filter, 'base64') FROM made WHERE filter IS NOT NULL
+      ON CONFLICT ("createdAt", id) DO UPDATE SET filter = excluded.filter
+    )
+    INSERT INTO "ActionIndex" ("actionId", words, rules, "callId", traits, "createdAt")
+    SELECT id, words, rules, "callId", traits, "createdAt" FROM made
+    ON CONFLICT ("actionId") DO UPDATE SET words = excluded.words, rules = excluded.rules, "callId" = excluded."callId",
+      traits = excluded.traits`;
 }
 
 async function refreshTraits(tx: Tx, ids: string[]): Promise<void> {
@@ -65,7 +70,7 @@ function indexBatch(): Promise<number> {
           CASE WHEN type LIKE 'gap.%' OR type LIKE 'hermes.%'
             THEN (SELECT body::json->>'session' FROM "AuditContent" WHERE "eventId" = events.id) END
         FROM events WHERE id IS NOT NULL
-        ON CONFLICT ("eventId") DO UPDATE SET session = excluded.session
+        ON CONFLICT (at, "eventId") DO UPDATE SET session = excluded.session
       )
       SELECT type, "actionId" FROM events`;
     const changed = taken.flatMap(({ type, actionId }) =>

@@ -1,6 +1,7 @@
 import { eventFilterSchema, type EventFilter } from "@/lib/core/api/history";
 import { describeEvent, GAP_TYPES, type EventRow } from "@/lib/core/history/events";
 import { oneLine } from "@/lib/core/text/escape";
+import { bodyOf, type StoredBody } from "@/lib/services/audit/content";
 import type { Entry } from "@/lib/services/audit/events";
 import { readableDetails, typesHiddenFrom } from "@/lib/services/audit/readable";
 import { may, OPERATOR, requireAbility, STRANGER, SYSTEM, type Actor } from "@/lib/services/auth/actor";
@@ -72,12 +73,17 @@ function detailsOf(values: object, names: Map<unknown, string>): Record<string, 
 
 async function readEvents(reader: Actor, ids: string[]): Promise<EventRow[]> {
   // A policy's text is left out, since it is kept as it was typed. A proposal's content is on the action's page.
-  const stored = await db().$queryRaw<{ entry: string; body: string | null; headline: string | null }[]>`
-    SELECT e.entry, (SELECT headline FROM "Action" WHERE id = e."actionId") AS headline,
-      (SELECT body FROM "AuditContent" WHERE "eventId" = e.id AND e.type NOT IN ('action.proposed', 'policy.saved')
-        AND octet_length(body) <= ${LONGEST_CONTENT}) AS body
-    FROM unnest(${ids}::uuid[]) WITH ORDINALITY AS wanted(id, place) JOIN "AuditEvent" e USING (id) ORDER BY place`;
-  const events = stored.map(({ entry, ...rest }) => ({ ...(JSON.parse(entry) as Entry), ...rest }));
+  const stored = await db().$queryRaw<({ entry: string; headline: string | null } & StoredBody)[]>`
+    SELECT e.entry, (SELECT headline FROM "Action" WHERE id = e."actionId") AS headline, c.body, c.deflated
+    FROM unnest(${ids}::uuid[]) WITH ORDINALITY AS wanted(id, place) JOIN "AuditEvent" e USING (id)
+      LEFT JOIN LATERAL (SELECT * FROM "AuditContent" WHERE "eventId" = e.id AND e.type NOT IN ('action.proposed', 'policy.saved')
+        AND coalesce(octet_length(body), octet_length(deflated)) <= ${LONGEST_CONTENT} LIMIT 1) c ON true
+    ORDER BY place`;
+  const events = stored.map(({ entry, headline, ...content }) => ({
+    ...(JSON.parse(entry) as Entry),
+    headline,
+    body: bodyOf(content),
+  }));
   const names = await namesOf(
     reader,
     events.flatMap(({ actor, facts }) => [actor.id, ...Object.values(facts ?? {})]),

@@ -12,9 +12,11 @@ import type { UndoExtent } from "@/lib/core/undo/types";
 import { recordEvent } from "@/lib/services/audit/record";
 import type { Actor } from "@/lib/services/auth/actor";
 import { databaseNow, db } from "@/lib/services/db/client";
+import type { Action } from "@/lib/services/db/generated/client";
 import { newId } from "@/lib/services/db/ids";
 import type { Page } from "@/lib/services/db/pages";
 import { requireExporter } from "../audit/export";
+import { eachShown } from "../gate/shown";
 import { REMOVED_TEXT, removedByRetention } from "../retention/horizon";
 import { findEvents } from "./events";
 import { readFilter } from "./filtering";
@@ -37,16 +39,19 @@ interface Told {
 
 /** What was shown of each action, which for a staged write is its latest preview, and what became of its undo. */
 async function loadTold(ids: string[]): Promise<Map<string, Told>> {
-  const rows = await db().$queryRaw<(Told & { id: string; hasContent: boolean })[]>`
-    SELECT a.id, c.body IS NOT NULL AS "hasContent", a."undoExtent"::text AS undo, a."undoWhy",
-      CASE WHEN length(display) > ${LONGEST_CALL} THEN left(display, ${LONGEST_CALL}) || '…' ELSE display END AS call,
-      CASE WHEN a.kind = 'staged_write' THEN 'full'
+  const rows = await db().$queryRaw<(Omit<Told, "call"> & Pick<Action, "id" | "kind" | "shownLength">)[]>`
+    SELECT id, kind, "shownLength", "undoExtent"::text AS undo, "undoWhy",
+      CASE WHEN kind = 'staged_write' THEN 'full'
         ELSE (SELECT entry::json->'facts'->>'undo' FROM "AuditEvent" WHERE id = a.id) END AS "undoAsShown"
-    FROM "Action" a LEFT JOIN "AuditContent" c ON c."eventId" = a.id LEFT JOIN "StagedWrite" w ON w."actionId" = a.id,
-      LATERAL (SELECT coalesce(w.shown, c.body)::json->>'display' AS display OFFSET 0) shown
-    WHERE a.id = ANY (${ids}::uuid[])`;
-  const removed = await removedByRetention(rows.filter(({ hasContent }) => !hasContent).map(({ id }) => id));
-  return new Map(rows.map((row) => [row.id, removed.has(row.id) ? { ...row, call: REMOVED_TEXT } : row]));
+    FROM "Action" a WHERE id = ANY (${ids}::uuid[])`;
+  const removed = await removedByRetention(ids);
+  const told = new Map<string, Told>();
+  for await (const [{ id, undoAsShown, undo, undoWhy }, { display }] of eachShown(rows)) {
+    const call =
+      display.length > LONGEST_CALL ? `${display.slice(0, LONGEST_CALL).toWellFormed()}…` : display;
+    told.set(id, { call: removed.has(id) ? REMOVED_TEXT : call || null, undoAsShown, undo, undoWhy });
+  }
+  return told;
 }
 
 interface Source {

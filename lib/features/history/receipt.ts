@@ -1,5 +1,6 @@
 import type { HistoryRow } from "@/lib/core/api/history";
 import type { UndoExtent } from "@/lib/core/undo/types";
+import { bodyOf, type StoredBody } from "@/lib/services/audit/content";
 import type { Entry, EventFacts, EventType } from "@/lib/services/audit/events";
 import { readableDetails } from "@/lib/services/audit/readable";
 import { requireAbility, SYSTEM, type Actor } from "@/lib/services/auth/actor";
@@ -24,6 +25,8 @@ export interface Step {
   facts: EventFacts;
   reason?: string;
   result?: string;
+  /** On the first of a refusal's steps: how often it has been repeated in all. */
+  times?: number;
 }
 
 /** One record of retention covers many actions, so this step has no time or facts of its own. */
@@ -66,16 +69,21 @@ export async function readFullReceipt(actor: Actor, id: string): Promise<FullRec
 
 async function readSteps(reader: Actor, actionId: string): Promise<Step[]> {
   // Refused attempts come last when there are too many, so that a flood of them cannot hide the decision.
-  const events = await db().$queryRaw<{ entry: string; body: string | null; name: string | null }[]>`
-    SELECT e.entry, CASE WHEN e.id <> e."actionId" THEN c.body END AS body, coalesce(p.name, a.name, h.name) AS name
+  const events = await db().$queryRaw<
+    ({ entry: string; name: string | null; times: number | null } & StoredBody)[]
+  >`
+    SELECT e.entry, c.body, c.deflated, r.times, coalesce(p.name, a.name, h.name) AS name
     FROM (SELECT *, (entry::jsonb->'actor'->>'id')::uuid AS "actorId" FROM "AuditEvent" WHERE "actionId" = ${actionId}::uuid
       ORDER BY type IN ('action.decision_refused', 'action.undo_refused', 'action.ran_unreleased') OR type LIKE 'hermes.%', serial LIMIT ${MOST_STEPS}) e
-    LEFT JOIN "AuditContent" c ON c."eventId" = e.id
+    LEFT JOIN "AuditContent" c ON c."eventId" = e.id AND e.id <> e."actionId" LEFT JOIN "RefusalCount" r ON r."eventId" = e.id
     LEFT JOIN "Person" p ON p.id = e."actorId" LEFT JOIN "Agent" a ON a.id = e."actorId" LEFT JOIN "Host" h ON h.id = e."actorId"
     ORDER BY e.serial`;
-  return events.map(({ entry, body, name }) => {
+  return events.map(({ entry, name, times, ...content }) => {
     const { id, type, at, actor, facts = {} } = JSON.parse(entry) as Entry;
-    const { reason, note, result } = JSON.parse(body ?? "{}") as Record<string, string | undefined>;
+    const { reason, note, result } = JSON.parse(bodyOf(content) ?? "{}") as Record<
+      string,
+      string | undefined
+    >;
     return {
       id,
       type,
@@ -84,6 +92,7 @@ async function readSteps(reader: Actor, actionId: string): Promise<Step[]> {
       facts: readableDetails(reader, facts),
       reason: reason ?? note,
       result,
+      times: times ?? undefined,
     };
   });
 }

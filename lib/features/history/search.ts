@@ -1,8 +1,9 @@
 import type { Tx } from "@/lib/services/db/client";
 import { Prisma } from "@/lib/services/db/generated/client";
 import { allOf, during } from "./filtering";
+import { searchLongTexts } from "./long-texts";
 import type { Found } from "./rows";
-import { daysUpTo } from "./traits";
+import { daysUpTo, numbered } from "./traits";
 
 const { sql } = Prisma;
 
@@ -49,12 +50,12 @@ async function fromIndex(
   tx: Tx,
   { where, period, words, traits }: Wanted,
   limit: number,
-  days?: string[],
+  days?: number[],
 ): Promise<Found[]> {
   let matching = sql`SELECT "actionId" AS id, "createdAt" FROM "ActionIndex" WHERE ${allOf([
     words.length > 0 && sql`words @> ${words}::text[]`,
-    traits.length > 0 && sql`traits @> ${traits}::text[]`,
-    days && sql`traits && ${days}::text[]`,
+    traits.length > 0 && sql`traits @> ${numbered(traits)}`,
+    days && sql`traits && ${days}::int[]`,
   ])}`;
   if (words.length === 0) {
     const few = await tx.$queryRaw<Found[]>`${matching} LIMIT ${FEW_MATCHES}`;
@@ -72,7 +73,7 @@ async function fromIndex(
  * What is common fills a page from the newest actions, and what is rare is quick to find in the index. The planner
  * cannot tell which a word or a mix of values is, so this tries the first way and goes on with the second.
  */
-export async function search(tx: Tx, wanted: Wanted, limit: number): Promise<Found[]> {
+async function searchIndex(tx: Tx, wanted: Wanted, limit: number): Promise<Found[]> {
   const { found, end } = await amongNewest(tx, wanted, limit);
   if (!end) return found;
   const older = during('a."createdAt"', "a.id", { cursor: { at: end.createdAt, id: end.id } });
@@ -86,4 +87,14 @@ export async function search(tx: Tx, wanted: Wanted, limit: number): Promise<Fou
     if (more.length === lacking) return [...found, ...more];
   }
   return [...found, ...(await fromIndex(tx, rest, lacking))];
+}
+
+export async function search(tx: Tx, wanted: Wanted, limit: number): Promise<Found[]> {
+  const indexed = await searchIndex(tx, wanted, limit);
+  if (wanted.words.length === 0) return indexed;
+  const long = await searchLongTexts(tx, wanted, limit, indexed[limit - 1]?.createdAt);
+  const byId = new Map([...indexed, ...long].map((found) => [found.id, found]));
+  return [...byId.values()]
+    .sort((a, b) => b.createdAt.getTime() - a.createdAt.getTime() || (a.id < b.id ? 1 : -1))
+    .slice(0, limit);
 }

@@ -1,5 +1,6 @@
 import type { ActionFilter, Selection } from "@/lib/core/api/history";
 import { DAY_SECONDS } from "@/lib/core/time";
+import { Prisma } from "@/lib/services/db/generated/client";
 
 /** The columns of an action that filters compare. Each change to one has an event, which has it indexed again. */
 const COLUMNS = [
@@ -17,10 +18,17 @@ const COLUMNS = [
 
 type Traits = Partial<Record<(typeof COLUMNS)[number], string | number>>;
 
-const DAY_SQL = `'day=' || floor(extract(epoch FROM a."createdAt") / ${DAY_SECONDS})::int`;
+/** A trait is stored as a number. Two may share one, which is harmless, but none shares a day's, which is negative. */
+const numberOf = (text: string): string => `hashtext(${text}) & 2147483647`;
+const DAY_SQL = `-floor(extract(epoch FROM a."createdAt") / ${DAY_SECONDS})::int`;
 
 /** SQL for the traits of the action `a`. */
-export const TRAITS_SQL = `array_remove(ARRAY[${DAY_SQL}, ${COLUMNS.map((name) => `'${name}=' || a."${name}"::text`).join(", ")}], NULL)`;
+export const TRAITS_SQL = `array_remove(ARRAY[${DAY_SQL}, ${COLUMNS.map((name) => numberOf(`'${name}=' || a."${name}"::text`)).join(", ")}], NULL)`;
+
+export function numbered(traits: string[]): Prisma.Sql {
+  const numbers = traits.map((trait) => Prisma.sql`hashtext(${trait}::text) & 2147483647`);
+  return Prisma.sql`ARRAY[${Prisma.join(numbers)}]`;
+}
 
 const SELECTED: Partial<Record<Selection, Traits>> = {
   held: { verdict: "hold" },
@@ -50,7 +58,7 @@ export function traitsOf(filter: ActionFilter, people: Pick<Traits, "agentId" | 
 }
 
 /** The traits of so many UTC days, back from that of a moment. */
-export function daysUpTo(moment: Date, count: number): string[] {
+export function daysUpTo(moment: Date, count: number): number[] {
   const last = Math.floor(moment.getTime() / 1000 / DAY_SECONDS);
-  return Array.from({ length: count }, (_, back) => `day=${last - back}`);
+  return Array.from({ length: count }, (_, back) => back - last);
 }

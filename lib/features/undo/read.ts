@@ -2,6 +2,7 @@ import { Refusal } from "@/lib/core/refusal";
 import { inertLine } from "@/lib/core/text/inert";
 import { maskDifferences } from "@/lib/core/undo/show";
 import type { Differences } from "@/lib/core/undo/types";
+import { bodyOf } from "@/lib/services/audit/content";
 import { ABILITY_TO_DECIDE, requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { databaseNow, db } from "@/lib/services/db/client";
 import type { UndoStatus } from "@/lib/services/db/generated/client";
@@ -19,7 +20,7 @@ export interface UndoAttempt {
 
 async function differencesIn(eventId: string | null | undefined): Promise<Differences | undefined> {
   const content = eventId && (await db().auditContent.findUnique({ where: { eventId } }));
-  return content ? (JSON.parse(content.body) as { differences?: Differences }).differences : undefined;
+  return content ? (JSON.parse(bodyOf(content)!) as { differences?: Differences }).differences : undefined;
 }
 
 export async function readUndoAttempt(actor: Actor, id: string): Promise<UndoAttempt> {

@@ -1,6 +1,6 @@
-import { proposalBodySchema, type Proposal, type Proposed, type WireAction } from "@/lib/core/api/actions";
+import { proposalBodySchema, type Proposed, type WireAction } from "@/lib/core/api/actions";
 import { judgeConduct, type Conduct } from "@/lib/core/conduct/live";
-import { LIMITS } from "@/lib/core/limits";
+import { refuseLargeCall } from "@/lib/core/gate/call-size";
 import { modeFor } from "@/lib/core/policy";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { assess } from "@/lib/core/risk/assess";
@@ -31,7 +31,7 @@ export async function proposeAction(
 ): Promise<Proposed> {
   requireAgent(agent);
   const { conversation, ...proposal } = parseOrRefuse(proposalBodySchema, input);
-  refuseLongCommand(proposal);
+  refuseLargeCall(proposal);
   const browser = { agentId: agent.id, session: inertLine(proposal.session), tool: proposal.tool };
   const request = {
     agent,
@@ -91,6 +91,8 @@ export async function proposeAction(
         ...versioned,
         assessment,
         frozen: standing.frozen,
+        isOverRate: standing.overRate !== undefined,
+        isFlooding: standing.isFlooding === true,
         lapses: conduct?.lapses,
         stateDigest: stateDigest(inspection),
         memory:
@@ -116,14 +118,4 @@ export async function proposeAction(
 
 function answered(action: WireAction, conduct: Conduct | undefined): Proposed {
   return conduct ? { ...action, conduct: conduct.answer(action) } : action;
-}
-
-function refuseLongCommand({ tool, args: { command } }: Proposal): void {
-  if (
-    tool === "terminal" &&
-    typeof command === "string" &&
-    Buffer.byteLength(command) > LIMITS.commandBytes
-  ) {
-    throw new Refusal("too_large", "The command is over the limit of 1 MiB.");
-  }
 }

@@ -13,9 +13,10 @@ import { newId } from "@/lib/services/db/ids";
 import { sealJson } from "@/lib/services/keys";
 import type { VersionedPolicy } from "@/lib/services/policies";
 import { undoColumns, type Prospect } from "../../undo/kept";
-import { looseDigest } from "../digests";
+import { looseDigest, sealForDispatch } from "../approved-args";
 import type { Routing } from "../routing";
 import { describeCall, type Shown } from "../shown";
+import { startOnly, toStored } from "../stored-call";
 import { toWire, type Wired } from "../wire";
 
 /** A proposal and all that it was judged by. */
@@ -28,6 +29,8 @@ export interface Judged extends VersionedPolicy {
   page: string | undefined;
   assessment: Assessment;
   frozen: boolean;
+  isOverRate: boolean;
+  isFlooding: boolean;
   stateDigest: string | null;
   memory?: string[];
   lapses?: Cause[];
@@ -58,19 +61,23 @@ export async function insertAction(
   const model = !held && rule === "model_review" ? judged.model : undefined;
   const grant = rule === "grant" ? judged.grant : undefined;
   const decider = held ? null : model ? "model" : grant ? "grant" : "rule";
-  const sealedArgs = held && assessment.hidesText ? sealJson(proposal.args, id) : null;
+  const toReveal = held && assessment.hidesText ? sealJson(proposal.args, id) : null;
+  const sealedArgs = verdict === "allow" ? sealForDispatch(id, proposal) : toReveal;
   const tool = inertLine(proposal.tool);
   const session = inertLine(proposal.session) || null;
   const parentSession = inertLine(proposal.parentSession) ?? null;
   const { undo, memory, stateDigest, routing } = judged;
   const { undoExtent, undoWhy, sealedUndo } = undoColumns(id, undo);
-  const shown: Shown = {
+  const whole: Shown = {
     ...describeCall(proposal, assessment, judged.page),
     findings: ruling.findings,
     lapses: judged.lapses?.length ? judged.lapses : undefined,
     memory,
     undo: undo && { extent: undo.extent, why: undo.why, seconds: undo.kept?.seconds },
   };
+  // A call that was blocked only because nobody is present may yet get a grant, for which it must be read.
+  const isKeptWhole = verdict !== "block" || (rule === "headless_deny" && !judged.isOverRate);
+  const shown = isKeptWhole ? whole : startOnly(whole);
   const event = eventArgument({
     id,
     type: "action.proposed",
@@ -95,7 +102,7 @@ export async function insertAction(
       model,
       grant: grant?.name,
       ...routing,
-      ...shown,
+      ...toStored(shown),
     },
     quiet: !held,
   });
@@ -111,7 +118,7 @@ export async function insertAction(
         ${digest}, ${looseDigest(proposal.args)}, ${judged.idempotencyKey}, ${judged.requestDigest},
         ${held ? assessment.subjects : []}::text[], ${keepsResult(assessment)}::boolean, ${sealedArgs}::bytea,
         ${decider}::"DeciderKind", ${model ?? null}, ${ruling.reason ?? null}, ${ruling.retryAfter ?? null}::int,
-        ${ruling.rejectionId ?? null}::uuid, ${event.length}::int, now(),
+        ${ruling.rejectionId ?? null}::uuid, ${JSON.stringify(shown).length}::int, now(),
         now() + make_interval(secs => ${holdSeconds}::float8), now() + make_interval(secs => ${dueSeconds}::float8),
         ${parentSession}, ${proposal.context ?? null}, ${stateDigest}, ${grant?.id ?? null}::uuid,
         ${undoExtent}::"UndoExtent", ${undoWhy}, ${sealedUndo}::bytea, ${routing?.routedTo ?? null}, ${routing?.approverIds ?? []}::uuid[]

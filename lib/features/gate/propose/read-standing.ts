@@ -1,6 +1,6 @@
 import type { Overrun } from "@/lib/core/gate/order";
 import type { Rejection } from "@/lib/core/gate/rejections";
-import { TIMES } from "@/lib/core/limits";
+import { LIMITS, TIMES } from "@/lib/core/limits";
 import type { Assessment } from "@/lib/core/risk/types";
 import type { AgentActor } from "@/lib/services/auth/actor";
 import { gateDb } from "@/lib/services/db/client";
@@ -20,6 +20,8 @@ export interface Standing {
   rejections: Rejection[];
   unfinishedTwin: boolean;
   overRate?: Overrun;
+  /** So far over its rate that a blocked call is only counted. */
+  isFlooding?: boolean;
 }
 
 interface Counts {
@@ -54,10 +56,11 @@ export async function readStanding(
       INSERT INTO "RateWindow" AS w ("agentId", "startedAt", calls, changes)
       SELECT ${agent.id}::uuid, now(), 1, ${Number(isChange)}::int FROM gate
       WHERE "tokenLive" AND earlier IS NULL AND "policyVersion" = ${version}
-      ON CONFLICT ("agentId") DO UPDATE SET
-        "startedAt" = CASE WHEN w."startedAt" > now() - interval '1 minute' THEN w."startedAt" ELSE now() END,
-        calls = CASE WHEN w."startedAt" > now() - interval '1 minute' THEN w.calls ELSE 0 END + 1,
-        changes = CASE WHEN w."startedAt" > now() - interval '1 minute' THEN w.changes ELSE 0 END + excluded.changes
+      ON CONFLICT ("agentId") DO UPDATE SET ("startedAt", calls, changes) = (
+        SELECT CASE WHEN open THEN w."startedAt" ELSE now() END, CASE WHEN open THEN w.calls ELSE 0 END + 1,
+          CASE WHEN open THEN w.changes ELSE 0 END + excluded.changes
+        -- A window that starts in the future is from before the clock was set back.
+        FROM (SELECT w."startedAt" BETWEEN now() - interval '1 minute' AND clock_timestamp() + interval '1 second' AS open) still)
       RETURNING calls, changes, ceil(extract(epoch FROM "startedAt" + interval '1 minute' - now()))::int AS "secondsLeft"
     )
     SELECT gate.*, counted.*, set_config('synchronous_commit', 'off', true),
@@ -70,7 +73,7 @@ export async function readStanding(
           AND state IN ('released', 'unknown', 'settled', 'failed')
         ORDER BY "createdAt" DESC LIMIT 1), false) AS "unfinishedTwin",
       (SELECT jsonb_build_object('hostId', h.id, 'profileId', p.id,
-          'online', coalesce(h."lastSeenAt" > now() - make_interval(secs => ${TIMES.agentSilence}::float8), false))
+          'online', coalesce(abs(extract(epoch FROM now() - h."lastSeenAt")) < ${TIMES.agentSilence}::int, false))
         FROM "Profile" p JOIN "Host" h ON h.id = p."hostId" WHERE ${isChange}::boolean AND p."agentId" = ${agent.id}::uuid
         ORDER BY h."lastSeenAt" DESC NULLS LAST LIMIT 1) AS companion
     FROM gate LEFT JOIN counted ON true`;
@@ -81,7 +84,11 @@ export async function readStanding(
     reason: `This agent is over its limit of ${limit} a minute. Try again in ${retryAfter} s.`,
     retryAfter,
   });
-  if ((row.calls ?? 0) > callsPerMinute) return { ...row, overRate: over(`${callsPerMinute} calls`) };
+  const excess = (row.calls ?? 0) - callsPerMinute;
+  if (excess > 0) {
+    const isFlooding = excess > LIMITS.recordedCallsOverRate;
+    return { ...row, overRate: over(`${callsPerMinute} calls`), isFlooding };
+  }
   if (isChange && (row.changes ?? 0) > changesPerMinute)
     return { ...row, overRate: over(`${changesPerMinute} changes`) };
   return row;

@@ -8,6 +8,7 @@ import { announceHold } from "@/lib/services/outbox";
 import { askReviewer, configuredReviewer } from "@/lib/services/reviewer";
 import { findGrant, spendGrant } from "../../grants/spend";
 import { survey, takeSnapshot } from "../../undo/prepare";
+import { countFlood } from "./count-flood";
 import { insertAction, type Judged } from "./insert-action";
 import { routeCall } from "../routing";
 
@@ -36,6 +37,8 @@ export async function ruleAndRecord(judged: Judged, facts: Facts): Promise<WireA
     ruling = rule(assessment, facts);
   }
 
+  const counted = judged.isFlooding && ruling.verdict === "block" && (await countFlood(judged.agent, ruling));
+  if (counted) return counted;
   if (ruling.verdict === "hold") return recordHold(await surveyed(judged), facts);
   // The snapshot comes first: once the action is written, a retry could be told to run it.
   const changesFiles = ruling.verdict === "allow" && ruling.rule !== "will_stage";

@@ -1,6 +1,6 @@
-import { idempotencyKey, jsonBody, withToken } from "@/app/api/_http/request";
+import { callBody, idempotencyKey, withToken } from "@/app/api/_http/request";
 import { claimAction } from "@/lib/features/gate/claim";
 
 export const POST = withToken(async ({ actor, request, id }) =>
-  claimAction(actor, id, await jsonBody(request), idempotencyKey(request)),
+  claimAction(actor, id, await callBody(request), idempotencyKey(request)),
 );
