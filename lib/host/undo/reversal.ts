@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { entryAt } from "../files";
+import { writeAttributes } from "./attributes";
 import { changesTime, conflictsIn, type Group, keepsContent } from "./changes";
 import { bytesOf, fromRaw, inRealFolder, isRealFolder, type Named, namesIn, statAt } from "./raw-path";
 import type { State } from "./tree";
@@ -35,13 +36,17 @@ function ifPermitted(changeOwner: () => void): void {
 /** As text, since Node takes a negative number for now. It cuts off at a microsecond, so half of one is added. */
 const inSeconds = (ms: number): string => String(ms / 1000 + 5e-7);
 
-/** Sets the mode of a file or folder, and its owner and modification time if they are given. */
-function settle(path: string, { mode, uid, gid, mtimeMs }: Pick<State, "mode"> & Partial<State>): void {
+/** Sets the mode of a file or folder, and its owner, modification time and attributes if they are given. */
+function settle(
+  path: string,
+  { mode, uid, gid, mtimeMs, attributes }: Pick<State, "mode"> & Partial<State>,
+): void {
   inRealFolder(dirname(path), (named) => {
     const descriptor = fs.openSync(named(basename(path)), O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
     try {
       if (mtimeMs !== undefined) fs.futimesSync(descriptor, new Date(), inSeconds(mtimeMs));
       if (uid !== undefined) ifPermitted(() => fs.fchownSync(descriptor, uid, gid ?? -1));
+      if (attributes) writeAttributes(named(basename(path)), attributes);
       if ((fs.fstatSync(descriptor).mode & 0o7777) !== mode) fs.fchmodSync(descriptor, mode);
       fs.fsyncSync(descriptor);
     } finally {

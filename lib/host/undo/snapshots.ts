@@ -4,6 +4,7 @@ import { dirname } from "node:path";
 import { Refusal } from "@/lib/core/refusal";
 import { countOf } from "@/lib/core/text/words";
 import type { Differences } from "@/lib/core/undo/types";
+import { canKeepAttributes } from "./attributes";
 import { attribute, duringCall } from "./attribution";
 import { type Change, type Conflict, conflictsIn, groupsOf } from "./changes";
 import { can, type Claim, type Claims, fingerprintOf } from "./claims";
@@ -118,6 +119,8 @@ export class Snapshots {
         );
       } else if (stats.isFile() && stats.nlink > 1) {
         leftOut ??= `${fromRaw(path)} has other names (hard links). It would come back as a file of its own, and they would stay as the action left them.`;
+      } else if (!canKeepAttributes(handle)) {
+        leftOut ??= `${fromRaw(path)} would come back without any extended attributes or ACL, which cannot be read there.`;
       }
     });
     const closed = roots.find(({ path }) => !canReplace(path));
@@ -155,6 +158,7 @@ export class Snapshots {
           contents.push(bytes);
         },
         (path, state) => needsContent(claims, path, state),
+        { withAttributes: true },
       );
       const manifest = {
         ...surveyed,

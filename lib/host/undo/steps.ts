@@ -1,5 +1,6 @@
 // From what an action changed to what an undo must do now, given what others have done since.
 import { dirname } from "node:path";
+import { readAttributes } from "./attributes";
 import { type Change, keepsContent } from "./changes";
 import { bytesOf, isRealFolder, namesIn, statAt } from "./raw-path";
 import { stateOf } from "./tree";
@@ -29,10 +30,10 @@ function stepFor(change: Change): Change | undefined {
   if (!after) return isFolder(before) && now?.kind === "folder" ? undefined : change;
   if (!before) return isFolder(after) && !now ? undefined : change;
   if (!keepsContent(change)) {
-    const keepsMode = before.mode === after.mode && before.kind === after.kind && now?.kind === after.kind;
-    return keepsMode
-      ? { path, before: { ...before, mode: now.mode }, after: { ...after, mode: now.mode } }
-      : change;
+    if (before.kind !== after.kind || now?.kind !== after.kind) return change;
+    if (before.mode !== after.mode) return change;
+    const attributes = { ...before.attributes, ...readAttributes(bytesOf(path)) };
+    return { path, before: { ...before, mode: now.mode, attributes }, after: { ...after, mode: now.mode } };
   }
 
   if (now?.kind !== after.kind) return undefined;

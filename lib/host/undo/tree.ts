@@ -9,6 +9,7 @@ import { sha256 } from "@/lib/core/sha256";
 import { groupDigits } from "@/lib/core/text/words";
 import { UNDO_LIMITS } from "@/lib/core/undo/types";
 import { entryAt, readRegularFile } from "../files";
+import { readAttributes } from "./attributes";
 import { fromRaw, inRealFolder, isRealFolder, type Named, namesIn } from "./raw-path";
 
 /** What a job or a restore keeps beside a file while it works. */
@@ -25,6 +26,8 @@ export const stateSchema = z.object({
   content: z.string(),
   mtimeMs: z.number().optional(),
   ctimeMs: z.number().optional(),
+  /** Extended ones, of what a snapshot may have to bring back. */
+  attributes: z.record(z.string(), z.string()).optional(),
   /** Where a snapshot keeps the file's bytes. */
   offset: z.int().optional(),
   text: z.string().optional(),
@@ -138,11 +141,13 @@ export function readTree(
   tally: Tally,
   onFile?: (path: string, state: State, bytes: Buffer) => void,
   isRead: (path: string, state: State) => boolean = () => true,
+  { withAttributes = false } = {},
 ): Tree {
   const tree: Tree = new Map();
   walk(roots, tally, ({ path, stats, handle }) => {
     const state = stateOf(stats);
     if (state.kind === "link") state.content = fs.readlinkSync(handle, "latin1");
+    else if (withAttributes && isRead(path, state)) state.attributes = readAttributes(handle);
     if (state.kind === "file" && isRead(path, state)) {
       const bytes = readRegularFile(handle, stats.size);
       if (!bytes) throw new Refusal("conflict", `${fromRaw(path)} was being changed while it was read.`);

@@ -1,0 +1,54 @@
+// Extended attributes, among which Linux keeps a file's ACL. No call here follows a link.
+import { isUtf8 } from "node:buffer";
+import { createRequire } from "node:module";
+
+/** Values in base64, by name. */
+export type Attributes = Record<string, string>;
+
+/** The system gives these out itself, and may not let a user set them. */
+const PRIVILEGED = /^(?:security|trusted|com\.apple)\./;
+
+function load(): typeof import("@napi-rs/xattr") | undefined {
+  try {
+    return createRequire(import.meta.url)("@napi-rs/xattr");
+  } catch {
+    // It has no build for this platform.
+    return undefined;
+  }
+}
+
+const xattr = load();
+
+/** The library takes only names that are text. */
+export const canKeepAttributes = (path: Buffer): boolean => xattr !== undefined && isUtf8(path);
+
+function namesAt(path: Buffer): string[] {
+  try {
+    return canKeepAttributes(path) ? xattr!.listAttributesSync(path.toString()) : [];
+  } catch {
+    // The file system has none, or the file has gone.
+    return [];
+  }
+}
+
+export function readAttributes(path: Buffer): Attributes {
+  const values = namesAt(path).map((name) => [name, xattr!.getAttributeSync(path.toString(), name)] as const);
+  return Object.fromEntries(
+    values.flatMap(([name, value]) => (value ? [[name, value.toString("base64")]] : [])),
+  );
+}
+
+/** For a new file, which may have inherited an ACL from its folder. */
+export function writeAttributes(path: Buffer, attributes: Attributes): void {
+  for (const name of namesAt(path))
+    if (name.startsWith("system.posix_acl_") && !(name in attributes))
+      xattr!.removeAttributeSync(path.toString(), name);
+  // An ACL goes last, since it may take away the right to set the others.
+  for (const name of Object.keys(attributes).sort().reverse()) {
+    try {
+      xattr!.setAttributeSync(path.toString(), name, Buffer.from(attributes[name]!, "base64"));
+    } catch (error) {
+      if (!PRIVILEGED.test(name)) throw error;
+    }
+  }
+}
