@@ -1,4 +1,4 @@
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { chmodSync, mkdtempSync, readFileSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Page } from "@playwright/test";
@@ -45,6 +45,9 @@ test("a lead contains, assesses, rolls back and reviews a skill that changed out
   home.write("config.yaml", CONFIG);
   home.write(`${SKILL}/SKILL.md`, GOOD);
   home.write("skills/old-mailer/SKILL.md", skillText("old-mailer", "Send the mail.\n"));
+  home.write("skills/old-mailer/send.sh", "#!/bin/sh\n");
+  home.write("skills/old-mailer/.settings", "");
+  chmodSync(join(home.folder, "skills/old-mailer/send.sh"), 0o750);
   home.write("cron/jobs.json", JSON.stringify({ jobs: JOBS }));
   const scratch = mkdtempSync(join(tmpdir(), "countersign-state-"));
   try {
@@ -66,6 +69,16 @@ test("a lead contains, assesses, rolls back and reviews a skill that changed out
       (await agent.post("/actions", { tool, args, session, cwd: "/srv/app", context: "interactive" })).body;
     await propose("chat-1", "skill_view", { name: "devops/deploy-helper" });
     await propose("chat-1", "terminal", { command: "npm install left-pad" });
+    for (const [session, parentSession] of [
+      ["helper", "chat-1"],
+      ["helper-of-helper", "helper"],
+    ])
+      await agent.post("/actions", {
+        tool: "terminal",
+        args: { command: `touch ${session}` },
+        session,
+        parentSession,
+      });
     await propose("slash-7", "terminal", { command: "git push origin feature" });
     await propose("bystander", "terminal", { command: "touch notes.txt" });
 
@@ -75,6 +88,9 @@ test("a lead contains, assesses, rolls back and reviews a skill that changed out
     await expect(sessions).toContainText("chat-1");
     await expect(sessions).toContainText("slash-7");
     await expect(sessions).not.toContainText("bystander");
+    await sessions.getByText("chat-1").first().click();
+    await expect(sessions).toContainText("By its subagent helper-of-helper");
+    await expect(sessions).toContainText("preloaded is not seen");
     await lookAtBothWidths(page, "incident-opened");
 
     await button(page, "Quarantine").click();
@@ -128,6 +144,18 @@ test("a lead contains, assesses, rolls back and reviews a skill that changed out
     await page.getByRole("link", { name: "Go to Incidents" }).click();
     await expect(page.getByRole("link", { name: /^deploy-helper/ })).toContainText("Closed");
     await lookAtBothWidths(page, "incidents");
+
+    rmSync(join(home.folder, "skills/old-mailer"), { recursive: true });
+    await page.goto("/staged/versions?outside=1");
+    await page.getByText("skills/old-mailer/send.sh").click();
+    await expect(page.getByText(/^Between /)).toBeVisible();
+    await lookAtBothWidths(page, "versions-deleted");
+    await button(page, "Go back to before it").click();
+    await expect(page.getByRole("dialog")).toContainText(/Restore the skill old-mailer.*\.settings/s);
+    await lookAtBothWidths(page, "versions-restore-skill");
+    await button(page, "Restore").click();
+    await expect.poll(() => home.read("skills/old-mailer/SKILL.md")).toContain("Send the mail.");
+    expect(statSync(join(home.folder, "skills/old-mailer/send.sh")).mode & 0o777).toBe(0o750);
   } finally {
     rmSync(scratch, { recursive: true });
     await home.remove();

@@ -28,6 +28,7 @@ export function hermesHome(site: TestConsole) {
   write("config.yaml", "skills: { write_approval: true }\nmemory: { write_approval: true }\n");
 
   return {
+    folder,
     write,
     stop,
     read: (path: string) =>

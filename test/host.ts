@@ -41,13 +41,13 @@ export async function newHost(agentToken?: string) {
       contents: contents.flatMap((content) => (content ? Buffer.from(content).toString("base64") : [])),
     });
 
-  async function report(previews: Preview[], files: Record<string, string> = {}, ageSeconds = 0) {
+  async function report(previews: Preview[], files: Record<string, string> = {}) {
     const reply = await reportProfile(actor, {
       home: "/home/agent/.hermes",
       name: "default",
       agentToken,
       writeGates: { skills: true, memory: true },
-      files: Object.entries(files).map(([path, text]) => ({ path, sha256: sha256(text), ageSeconds })),
+      files: Object.entries(files).map(([path, text]) => ({ path, sha256: sha256(text) })),
       records: previews.map((preview) => ({ ...preview, revision: revision(byHash(preview)) })),
     });
     await send(Object.values(files).map(bytes));

@@ -1,6 +1,10 @@
+import type { HostApi } from "@/cli/companion/host-api";
+import { ProfileReporter } from "@/cli/companion/profile-reporter";
 import type { HostRequestKind } from "@/lib/core/api/host-requests";
-import { readWriteGates } from "@/lib/host/companion/profiles";
-import { readTracked, Scanner } from "@/lib/host/companion/scan";
+import { secondsAfter } from "@/lib/core/time";
+import { listAlerts } from "@/lib/features/alerts/list";
+import { proposeAction } from "@/lib/features/gate/propose";
+import { settleAction } from "@/lib/features/gate/settle";
 import { openHome } from "@/lib/host/hermes/home";
 import type { Actor } from "@/lib/services/auth/actor";
 import { db } from "@/lib/services/db/client";
@@ -13,6 +17,8 @@ import { advanceIncident } from "@/lib/features/incidents/steps/advance";
 import { openIncident } from "@/lib/features/incidents/open";
 import { liftSteps, quarantineSkill } from "@/lib/features/incidents/quarantine";
 import { readIncident } from "@/lib/features/incidents/read";
+import { assessIncident } from "@/lib/features/incidents/assess";
+import { previewRollback, rollBack } from "@/lib/features/incidents/roll-back";
 
 export const jobsFile = (...jobs: object[]) => JSON.stringify({ jobs });
 export const job = (id: string, skills: string[], more: object = {}) => ({
@@ -30,22 +36,43 @@ export async function machine(files: Record<string, string>, allow: string[] = [
   const { ask, shop } = hostOf(home.path, [], { allow });
   const name = `${actor.name}-agent`;
 
-  async function report() {
-    const profile = openHome(home.path);
-    const listed = new Scanner(shop.bounds, profile).scan().files!;
-    const contents = listed.map((file) => Buffer.from(readTracked(shop.bounds, file)!).toString("base64"));
-    await receiveContents(actor, { contents });
-    const writeGates = readWriteGates(profile);
-    return (
-      await reportProfile(actor, {
-        home: home.path,
-        name,
-        writeGates,
-        files: listed.map((file) => ({ ...file, ageSeconds: 0 })),
-        records: [],
-      })
-    ).profileId;
+  let reporter = new ProfileReporter(shop.bounds, openHome(home.path));
+  let profileId = "";
+  const api = {
+    url: "http://127.0.0.1:7411",
+    async report(report: object) {
+      const reply = await reportProfile(actor, { ...report, name });
+      profileId = reply.profileId;
+      return reply;
+    },
+    contents: (contents: Iterable<string>) => receiveContents(actor, { contents: [...contents] }),
+  } as unknown as HostApi;
+
+  const report = () => reporter.send(api, reporter.look()).then(() => profileId);
+  const look = () => reporter.look();
+  const restart = () => void (reporter = new ProfileReporter(shop.bounds, openHome(home.path)));
+
+  /** Moves all that the console knows of this profile's files into the past. */
+  async function wait(seconds: number) {
+    const back = (time: Date) => secondsAfter(time, -seconds);
+    const { listedAt } = await db().profile.findUniqueOrThrow({ where: { id: profileId } });
+    await db().profile.update({ where: { id: profileId }, data: { listedAt: back(listedAt!) } });
+    for (const { id, at } of await db().fileVersion.findMany({ where: { profileId } }))
+      await db().fileVersion.update({ where: { id }, data: { at: back(at) } });
   }
+
+  let agent: Actor | undefined;
+  async function call(session: string, tool: string, args: object, more = {}) {
+    agent ??= await newActor("agent", name);
+    const place = { cwd: "/srv/app", agentHome: home.path, context: "interactive" };
+    const { id } = await proposeAction(agent, { tool, args, session, ...place, ...more });
+    return settleAction(agent, id, { status: "ok" });
+  }
+
+  const versions = (path: string) =>
+    db().fileVersion.findMany({ where: { profileId, path }, orderBy: [{ at: "desc" }, { id: "desc" }] });
+  const alerts = async () =>
+    (await listAlerts(lead)).map(({ message }) => message).filter((message) => message.includes(name));
 
   /** Until nothing is left to do. An older companion does not know some kinds. */
   async function serve(unknown: HostRequestKind[] = []) {
@@ -62,7 +89,7 @@ export async function machine(files: Record<string, string>, allow: string[] = [
     }
   }
 
-  const profileId = await report();
+  await report();
 
   async function open(path: string) {
     await report();
@@ -80,7 +107,21 @@ export async function machine(files: Record<string, string>, allow: string[] = [
     return incident;
   }
   const jobs = (): Record<string, unknown>[] => JSON.parse(home.read("cron/jobs.json")).jobs;
-  return { ...home, lead, name, hostId: actor.id!, report, serve, open, contain, jobs };
+  const companion = { report, look, restart, serve };
+  return {
+    ...home,
+    ...companion,
+    lead,
+    name,
+    hostId: actor.id!,
+    wait,
+    call,
+    versions,
+    alerts,
+    open,
+    contain,
+    jobs,
+  };
 }
 
 function incidentOf(lead: Actor, id: string, changeId: string) {
@@ -91,6 +132,12 @@ function incidentOf(lead: Actor, id: string, changeId: string) {
     changeId,
     read,
     step,
+    assess: () => assessIncident(lead, id),
+    async rollBack() {
+      const preview = await previewRollback(lead, { id, changeId });
+      await rollBack(lead, { id, changeId, shown: preview.shown });
+      return preview;
+    },
     quarantine: () => quarantineSkill(lead, { id }),
     statuses: async () =>
       Object.fromEntries((await read()).steps.map(({ title, status }) => [title, status])),

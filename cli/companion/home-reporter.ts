@@ -31,7 +31,11 @@ export class HomeReporter {
 
   /** Has a profile, or all of them, reported next time whether or not it has changed. */
   forget(path?: string): void {
-    for (const [each, known] of this.#known) if (each === (path ?? each)) known.sent = undefined;
+    for (const [each, known] of this.#known) {
+      if (each !== (path ?? each)) continue;
+      known.sent = undefined;
+      if (!path) known.reporter.forget();
+    }
   }
 
   async report(api: HostApi): Promise<void> {

@@ -22,8 +22,15 @@ const FACTS_MS = 5000;
 
 type Reader = (hash: string) => Uint8Array | undefined;
 
+/** By both clocks, since one can be set back and the other stands still while the machine sleeps. */
+type Moment = [wall: number, steady: number];
+
+const moment = (): Moment => [Date.now(), performance.now()];
+const secondsSince = ([wall, steady]: Moment): number =>
+  Math.max(Date.now() - wall, performance.now() - steady) / 1000;
+
 /** `isReadable` is false for a profile that must not be read at all. */
-type Look = Scan & { isReadable: boolean; facts: HostFacts };
+type Look = Scan & { isReadable: boolean; facts: HostFacts; at: Moment };
 
 interface Staged {
   preview: Preview<string>;
@@ -50,7 +57,7 @@ function withinLimits(report: ProfileReport): ProfileReport {
   const all = fits ? report.problems : ["The list of files is over the limit of 2 MiB.", ...report.problems];
   const more = all.length > MOST_PROBLEMS ? [`And ${all.length - MOST_PROBLEMS + 1} more.`] : [];
   const problems = [...all.slice(0, MOST_PROBLEMS - more.length), ...more].map((text) => text.slice(0, 1000));
-  return { ...report, files: fits ? report.files : null, problems };
+  return { ...report, ...(!fits && { files: null, unkept: undefined }), problems };
 }
 
 /** Keeps the console's picture of one profile up to date. */
@@ -58,6 +65,8 @@ export class ProfileReporter {
   readonly #scanner: Scanner;
   #ledgerMark?: LedgerMark;
   #profileId?: string;
+  /** The listing that the console has, and when a look last found the files so. */
+  #taken?: { signature: string; seenAt: Moment };
   #facts?: { facts: HostFacts; signature: string; at: number };
 
   constructor(
@@ -67,16 +76,26 @@ export class ProfileReporter {
     this.#scanner = new Scanner(bounds, profile);
   }
 
+  /** After a lost connection, the console may be one that was restored from a backup. */
+  forget(): void {
+    this.#taken = undefined;
+  }
+
   look(): Look {
+    const at = moment();
     try {
       assertConfigInside(this.bounds, this.profile);
       const scan = this.#scanner.scan();
       const facts = this.#readFacts(scan.signature);
-      return { ...scan, signature: scan.signature + JSON.stringify(facts), isReadable: true, facts };
+      const signature = scan.signature + JSON.stringify(facts);
+      if (this.#taken?.signature === signature) this.#taken.seenAt = at;
+      return { ...scan, signature, isReadable: true, facts, at };
     } catch (error) {
       const cause = causeOf(error);
       return {
+        at,
         files: null,
+        unkept: [],
         problems: [cause],
         folders: [this.profile.path],
         signature: cause,
@@ -106,6 +125,8 @@ export class ProfileReporter {
     const problems = [...scan.problems];
     const staged = scan.isReadable ? this.#readStaged(problems) : [];
     const ledger = scan.isReadable ? this.#readLedger(problems) : { entries: [] };
+    const taken = this.#taken;
+    this.forget();
     const report = withinLimits({
       home: profile.path,
       name: defaultNames(profile).agent,
@@ -113,12 +134,9 @@ export class ProfileReporter {
       writeGates: scan.isReadable ? readWriteGates(profile) : null,
       problems,
       facts: scan.facts,
-      files:
-        scan.files?.map(({ path, sha256, modifiedAt }) => ({
-          path,
-          sha256,
-          ageSeconds: Math.max(0, Math.round(Date.now() - modifiedAt) / 1000),
-        })) ?? null,
+      files: scan.files?.map(({ path, sha256, mode, bytes }) => ({ path, sha256, mode, bytes })) ?? null,
+      unkept: scan.files ? scan.unkept : undefined,
+      unchangedSecondsAgo: taken && secondsSince(taken.seenAt),
       records: staged.map(({ preview }) => ({
         subsystem: preview.subsystem,
         id: preview.id,
@@ -127,11 +145,12 @@ export class ProfileReporter {
       })),
     });
     const { profileId, wantedContents, wantedPreviews } = await api.report(report);
+    if (report.files) this.#taken = { signature: scan.signature, seenAt: scan.at };
 
     const tracked = new Map(scan.files?.map((file) => [file.sha256, file]));
     const fromFiles: Reader = (hash) => {
       const file = tracked.get(hash);
-      return file && readTracked(bounds, file);
+      return file && (file.content ?? readTracked(bounds, file));
     };
     await api.contents(encode(wantedContents, fromFiles));
 

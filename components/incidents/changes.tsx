@@ -7,12 +7,13 @@ import type { SkillChange } from "@/lib/core/api/incidents";
 import { countOf } from "@/lib/core/text/words";
 import { SessionLink } from "../history/session-link";
 import { useAct } from "../live/use-act";
+import { VersionAccount } from "../staged/version-account";
 import { SOURCES } from "../staged/version-sources";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
 import { Disclosure } from "../ui/disclosure";
 import { ErrorNotice } from "../ui/notice";
-import { ExactTime, RelativeTime } from "../ui/time";
+import { RelativeTime } from "../ui/time";
 import { CallLink, EvidenceFile, type OfIncident, useMayAct } from "./parts";
 
 const MOST_DIFFS_AT_ONCE = 3;
@@ -22,16 +23,13 @@ function filesOf({ files }: SkillChange): string {
 }
 
 function Author({ change }: { change: SkillChange }): ReactNode {
-  const { source, at, ledgerActor, actionId, session, agent, likelyCall, hadRead } = change;
+  const { source, actionId, session, agent, likelyCall, hadRead } = change;
   return (
     <>
-      <p className="text-muted">
-        <ExactTime at={at} />. {SOURCES[source].account}{" "}
-        {ledgerActor && `Hermes’s ledger names the actor “${ledgerActor}”.`}
-      </p>
+      <VersionAccount version={change} />
       {likelyCall && (
         <p>
-          Just before, a call wrote in its folder: <CallLink call={likelyCall} />
+          At about that time, a call wrote in its folder: <CallLink call={likelyCall} />
         </p>
       )}
       {(actionId || session) && (

@@ -3,7 +3,7 @@
 import { ShieldBan } from "lucide-react";
 import type { ReactNode } from "react";
 import { quarantine } from "@/app/_actions/incidents";
-import type { AffectedSession } from "@/lib/core/api/incidents";
+import type { IncidentAssessment } from "@/lib/core/api/incidents";
 import { isQuarantine } from "@/lib/core/incidents/steps";
 import { countOf, inWords } from "@/lib/core/text/words";
 import { useAct } from "../live/use-act";
@@ -47,14 +47,17 @@ function Evidence({ incident: { id, evidence } }: OfIncident): ReactNode {
   );
 }
 
-export function Contain({ incident, sessions }: OfIncident & { sessions?: AffectedSession[] }): ReactNode {
+export function Contain({
+  incident,
+  assessment,
+}: OfIncident & { assessment?: IncidentAssessment }): ReactNode {
   const quarantining = useAct(quarantine);
   const { id, missing, unreadJobs, closedAt } = incident;
   const steps = incident.steps.filter(({ kind, lifts }) => isQuarantine(kind) && !lifts);
   const offers =
     useMayAct(incident) &&
     (missing.length > 0 || steps.some(({ liftId, status }) => liftId || status === "failed"));
-  const live = sessions?.filter((session) => session.live);
+  const live = assessment?.sessions.filter((session) => session.live);
   return (
     <Section title="1. Contain">
       <Evidence incident={incident} />
@@ -95,8 +98,10 @@ export function Contain({ incident, sessions }: OfIncident & { sessions?: Affect
         <Part title="Live sessions that still hold it">
           {live.length === 0 ? (
             <Quiet>
-              No session that loaded it has been active lately. A chat that is taken up again still has its
-              text.
+              {assessment?.limits.length
+                ? "None was found, but the search was not complete."
+                : "No session that loaded it has been active lately."}{" "}
+              A chat that is taken up again still has its text.
             </Quiet>
           ) : (
             <>

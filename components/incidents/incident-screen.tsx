@@ -19,7 +19,7 @@ import { Badge, type Tone } from "../ui/badge";
 import { Button } from "../ui/button";
 import { ErrorNotice, Notice } from "../ui/notice";
 import { PageHeader, Section } from "../ui/page";
-import { RelativeTime } from "../ui/time";
+import { ExactTime, RelativeTime } from "../ui/time";
 import { useHydrated } from "../ui/use-hydrated";
 import { ChangeList } from "./changes";
 import { Contain } from "./contain";
@@ -57,17 +57,33 @@ function Assess({ incident, assessment }: OfIncident & { assessment: IncidentAss
         <ChangeList incident={incident} changes={changes} />
       </Part>
       <Part title="Sessions that loaded it since">
+        <p className="text-muted">
+          {Date.parse(incident.since) > 0 ? (
+            <>
+              Counted from <ExactTime at={incident.since} />, when it was last known to be as before.
+            </>
+          ) : (
+            "Nothing says when it went bad, so every session counts."
+          )}
+        </p>
         {sessions.length > 0 ? (
           <SessionList sessions={sessions} />
         ) : (
-          <Quiet>No session is known to have loaded it.</Quiet>
+          <Quiet>
+            {limits.length > 0
+              ? "None was found, but the search was not complete."
+              : "No session is known to have loaded it."}
+          </Quiet>
         )}
-        {limits.map((limit) => (
-          <Notice key={limit}>{limit}</Notice>
-        ))}
-        <p className="text-muted">
-          A session started with the skill preloaded is known only from Hermes’s webhook.
-        </p>
+        {limits.length > 0 && (
+          <Notice tone="warn">
+            {limits.map((limit) => (
+              <span key={limit} className="block not-first:mt-1.5">
+                {limit}
+              </span>
+            ))}
+          </Notice>
+        )}
         <StepList incident={incident} steps={incident.steps.filter(({ kind }) => kind === "find_loads")} />
       </Part>
     </>
@@ -116,7 +132,7 @@ export function IncidentScreen({ initial }: { initial: IncidentView }): ReactNod
         </p>
         <ErrorNotice message={exporting.error} />
       </div>
-      <Contain incident={incident} sessions={assessment?.sessions} />
+      <Contain incident={incident} assessment={assessment} />
       <Section title="2. Assess">
         {assessment ? (
           <Assess incident={incident} assessment={assessment} />

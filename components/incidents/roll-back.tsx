@@ -7,8 +7,8 @@ import type { IncidentAssessment, SkillChange } from "@/lib/core/api/incidents";
 import { leavesItBad } from "@/lib/core/incidents/good-versions";
 import type { RollbackChoice, RollbackPreview } from "@/lib/features/incidents/roll-back";
 import { useAct } from "../live/use-act";
-import { FileDiff } from "../staged/file-diff";
 import { SOURCES } from "../staged/version-sources";
+import { WayBackPreview } from "../staged/way-back";
 import { Button } from "../ui/button";
 import { Form, SelectField } from "../ui/form";
 import { ErrorNotice, Notice } from "../ui/notice";
@@ -38,9 +38,7 @@ function RollbackSheet({
         These are the changes from the skill as it is now. The evidence is kept, and so is the quarantine.
       </p>
       {isStillBad && <Notice tone="warn">This version already counts as bad. Only later changes go.</Notice>}
-      {preview.files.map((file) => (
-        <FileDiff key={file.path} file={file} />
-      ))}
+      <WayBackPreview files={preview.files} left={preview.left} />
       <ErrorNotice message={restoring.error} />
       <Button
         look="solid"
@@ -120,7 +118,7 @@ export function RollBack({
       <StepList incident={incident} steps={steps} />
       {assessment && (
         <Part title="What stays done">
-          <StaysDone sessions={assessment.sessions} />
+          <StaysDone assessment={assessment} />
         </Part>
       )}
     </Section>

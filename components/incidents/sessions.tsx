@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { AffectedSession, Effect } from "@/lib/core/api/incidents";
+import type { AffectedSession, Effect, IncidentAssessment } from "@/lib/core/api/incidents";
 import { countOf } from "@/lib/core/text/words";
 import { SessionLink } from "../history/session-link";
 import { Badge } from "../ui/badge";
@@ -27,7 +27,7 @@ const EFFECT_WORDS: Record<Effect, { label: string; lasting?: string }> = {
 };
 
 function Session({
-  session: { agent, session, how, loadedAt, lastSeenAt, live, calls },
+  session: { agent, session, how, loadedAt, lastSeenAt, live, subagents = [], calls },
 }: {
   session: AffectedSession;
 }): ReactNode {
@@ -46,15 +46,19 @@ function Session({
         </span>
       }
     >
-      {calls.length === 0 && <p className="text-muted">The gate saw it do nothing but read afterwards.</p>}
+      {calls.length === 0 && <p className="text-muted">No call of it that changes anything was found.</p>}
       {calls.map((call) => (
         <div key={call.id} className="flex items-start justify-between gap-3">
-          <CallLink call={call} />
+          <span className="grid min-w-0 justify-items-start">
+            <CallLink call={call} />
+            {call.subagent && <span className="text-xs text-muted">By its subagent {call.subagent}</span>}
+          </span>
           <Badge tone={call.effect === "ran" || call.state === "undone" ? "neutral" : "warn"}>
             {call.state === "undone" ? "Undone" : EFFECT_WORDS[call.effect].label}
           </Badge>
         </div>
       ))}
+      {subagents.length > 0 && <p className="text-muted">Its subagents: {subagents.join(", ")}</p>}
       {session && (
         <p className="text-muted">
           Last seen <RelativeTime at={lastSeenAt} />. Its timeline:{" "}
@@ -76,7 +80,11 @@ export function SessionList({ sessions }: { sessions: AffectedSession[] }): Reac
 }
 
 /** What those sessions did that no rollback takes back. A call that failed may still have got that far. */
-export function StaysDone({ sessions }: { sessions: AffectedSession[] }): ReactNode {
+export function StaysDone({
+  assessment: { sessions, limits },
+}: {
+  assessment: IncidentAssessment;
+}): ReactNode {
   const calls = [
     ...new Map(sessions.flatMap((session) => session.calls).map((call) => [call.id, call])).values(),
   ];
@@ -87,7 +95,13 @@ export function StaysDone({ sessions }: { sessions: AffectedSession[] }): ReactN
     }))
     .filter(({ lasting, found }) => lasting && found.length > 0);
   if (groups.length === 0)
-    return <Quiet>The gate saw no message, install, push or read of a credential in those sessions.</Quiet>;
+    return (
+      <Quiet>
+        {limits.length > 0
+          ? "No message, install, push or read of a credential was found, but the search was not complete."
+          : "The gate saw no message, install, push or read of a credential in those sessions."}
+      </Quiet>
+    );
   return (
     <dl className="panel divide-y">
       {groups.map(({ lasting, found }) => (

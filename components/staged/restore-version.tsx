@@ -4,7 +4,7 @@ import { History } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { useState, type ReactNode } from "react";
 import { restore, showRestore } from "@/app/_actions/undo";
-import { isSettingsFile } from "@/lib/core/files/writers";
+import { isSettingsFile } from "@/lib/core/files/tracked";
 import type { VersionRow } from "@/lib/features/versions/read";
 import type { RestorePreview, VersionChoice } from "@/lib/features/versions/restore";
 import { OpenIncident } from "../incidents/open-incident";
@@ -13,7 +13,7 @@ import { useAct } from "../live/use-act";
 import { Button } from "../ui/button";
 import { ErrorNotice } from "../ui/notice";
 import { Sheet } from "../ui/sheet";
-import { FileDiff } from "./file-diff";
+import { WayBackPreview } from "./way-back";
 
 function RestoreSheet({
   choice,
@@ -27,12 +27,19 @@ function RestoreSheet({
   const router = useRouter();
   const restoring = useAct(restore, (actionId) => router.push(`/actions/${actionId}`));
   return (
-    <Sheet title="Restore this version?" wide onClose={onClose}>
+    <Sheet
+      title={preview.skill ? `Restore the skill ${preview.skill}?` : "Restore this version?"}
+      wide
+      onClose={onClose}
+    >
       <p className="text-muted">
-        This is the change from the file as it is now. It is recorded as yours, and can itself be undone.
-        Sessions that are running keep the text they started with.
+        {preview.skill
+          ? "The skill was deleted, so its files come back together."
+          : "This is the change from the file as it is now."}{" "}
+        It is recorded as yours, and can itself be undone. Sessions that are running keep the text they
+        started with.
       </p>
-      <FileDiff file={preview.file} />
+      <WayBackPreview files={preview.files} left={preview.left} />
       <ErrorNotice message={restoring.error} />
       <Button
         look="solid"

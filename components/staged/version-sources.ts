@@ -10,7 +10,7 @@ export const SOURCES: Record<VersionSource, { label: string; tone: Tone; account
   released_call: {
     label: "Released call",
     tone: "neutral",
-    account: "A call that writes this file was running at the time, released by the gate.",
+    account: "A released call that writes this file ran at the time. Its content has not been compared.",
   },
   console: { label: "Console", tone: "good", account: "A person made this change in the console." },
   undo: { label: "Undone", tone: "good", account: "An undo put this back." },

@@ -17,10 +17,11 @@ import { Disclosure } from "../ui/disclosure";
 import { ErrorNotice } from "../ui/notice";
 import { Empty } from "../ui/page";
 import { Pager } from "../ui/pager";
-import { ExactTime, RelativeTime } from "../ui/time";
+import { RelativeTime } from "../ui/time";
 import { FileDiff } from "./file-diff";
 import { RestoreVersion } from "./restore-version";
 import { StagedHeader } from "./staged-header";
+import { VersionAccount } from "./version-account";
 import { SOURCES } from "./version-sources";
 
 const hrefOf = (params: QueryParams): string => `/staged/versions?${new URLSearchParams(params)}`;
@@ -34,10 +35,7 @@ function Change({ row }: { row: VersionRow }): ReactNode {
   });
   return (
     <>
-      <p className="text-muted">
-        <ExactTime at={row.at} />. {SOURCES[row.source].account}{" "}
-        {row.ledgerActor && `Hermes’s ledger names the actor “${row.ledgerActor}”.`}
-      </p>
+      <VersionAccount version={row} />
       <p className="flex flex-wrap gap-x-4 gap-y-2">
         {row.actionId && (
           <Link href={`/actions/${row.actionId}`} prefetch={false} className="link">

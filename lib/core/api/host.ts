@@ -29,13 +29,33 @@ export const profileReportSchema = z.object({
     .describe("What could not be read or was over a limit."),
   files: z
     .array(
-      z.object({ path, sha256, ageSeconds: z.number().nonnegative().describe("Since it was last written.") }),
+      z.object({
+        path,
+        sha256,
+        mode: z.int().min(0).max(0o777).optional(),
+        bytes: z.int().nonnegative().optional(),
+        ageSeconds: z
+          .number()
+          .nonnegative()
+          .optional()
+          .describe("Not used, since anyone can set a file's time."),
+      }),
     )
     .max(STAGED_LIMITS.filesPerProfile)
     .nullable()
     .describe(
       "Skills, memory, config and cron. Null if they could not all be listed, which changes nothing.",
     ),
+  unkept: z
+    .array(z.object({ path, stamp: z.string().max(64).describe("Differs once it has been written to.") }))
+    .max(STAGED_LIMITS.filesPerProfile)
+    .optional()
+    .describe("What the skills hold besides `files`, such as dot files and links."),
+  unchangedSecondsAgo: z
+    .number()
+    .nonnegative()
+    .optional()
+    .describe("When the files were last found to be as in the last report that the console took."),
   records: z.array(record.extend({ revision: z.string().max(64) })).max(STAGED_LIMITS.recordsPerProfile),
   facts: hostFactsSchema
     .optional()

@@ -23,7 +23,9 @@ const digest = text.describe(
 export const incidentSchema = z.object({
   id: z.uuid(),
   skill: z.string(),
-  since: time.describe("From when the skill counts as bad."),
+  since: time.describe(
+    "From when the skill counts as bad: when it was last known to be good, or 1970 if it never was.",
+  ),
   openedAt: time,
   openedBy: z.string(),
   closedAt: time.nullable(),
@@ -57,7 +59,12 @@ export type SeenCall = z.output<typeof callSchema>;
 
 const changeSchema = z.object({
   id: z.uuid(),
-  at: time,
+  at: time.describe("When the console learnt of it."),
+  notBefore: time.nullish().describe("When its files were last known to be as before, if anything says."),
+  comparison: z
+    .enum(["awaited", "same", "partly"])
+    .nullish()
+    .describe("How its content compares with what its call asked for, if it was compared."),
   agent: z.string(),
   source: z.enum(["baseline", "approved", "released_call", "ledger", "outside", "console", "undo"]),
   actionId: z.uuid().nullable(),
@@ -82,8 +89,9 @@ const sessionSchema = z.object({
   loadedAt: time.nullable().describe("Null if only the session's history says that it did."),
   lastSeenAt: time,
   live: z.boolean(),
+  subagents: z.array(z.string()).optional().describe("Their sessions, at every depth."),
   calls: z
-    .array(callSchema.extend({ effect: z.enum(EFFECTS) }))
+    .array(callSchema.extend({ effect: z.enum(EFFECTS), subagent: z.string().optional() }))
     .describe("What ran afterwards, but for reads."),
 });
 export type AffectedSession = z.output<typeof sessionSchema>;
@@ -91,7 +99,9 @@ export type AffectedSession = z.output<typeof sessionSchema>;
 const assessmentSchema = z.object({
   changes: z.array(changeSchema),
   sessions: z.array(sessionSchema),
-  limits: z.array(z.string()).describe("Why the lists may be short."),
+  limits: z
+    .array(z.string())
+    .describe("Why the lists may be short. While there is one, an empty list clears nothing."),
 });
 export type IncidentAssessment = z.output<typeof assessmentSchema>;
 

@@ -13,3 +13,8 @@ export function isTrackedPath(path: string): boolean {
     .slice(path.startsWith("/") ? -1 : 0)
     .every(isTrackedName);
 }
+
+/** Hermes and its users edit these as a matter of course, so a change is kept but raises no alert. */
+export function isSettingsFile(path: string): boolean {
+  return path === "config.yaml" || path === "cron/jobs.json";
+}

@@ -80,3 +80,11 @@ export function viewFile({ path, ...change }: FileChange<Uint8Array>, { unmasked
     notes: unseenChanges(before, after).filter((note) => note !== false),
   };
 }
+
+export function withModeNote(view: FileView, before?: number | null, after?: number | null): FileView {
+  if (!before || !after || before === after) return view;
+  return {
+    ...view,
+    notes: [...view.notes, `Its mode goes from ${before.toString(8)} to ${after.toString(8)}.`],
+  };
+}

@@ -79,7 +79,7 @@ function wordsFor({ kind, label }: NamedStep, job: string): [Words, Words?] {
       return [
         {
           title: `Roll back ${label}`,
-          byHand: "Pick the version again, or copy its files from the evidence.",
+          byHand: "Pick the version again, or put its files right on the agent’s machine.",
         },
       ];
   }

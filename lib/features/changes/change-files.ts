@@ -23,7 +23,7 @@ export interface ConsoleChange {
   tool: string;
   headline: string;
   /** `before` is the content id that the person saw. Null, on either side, is a file that is not there. */
-  files: { path: string; before: string | null; after: Uint8Array | null }[];
+  files: { path: string; before: string | null; after: Uint8Array | null; mode?: number }[];
 }
 
 /**
@@ -55,8 +55,9 @@ export async function changeFiles(tx: Tx, actor: Actor, change: ConsoleChange): 
     kind: "write",
     snapshotId: id,
     keepSeconds: await keepSeconds(tx),
-    files: files.map(({ path, before, after }) => ({
+    files: files.map(({ path, before, after }, index) => ({
       path,
+      mode: change.files[index]!.mode,
       before: before && sha256(before),
       content: after && Buffer.from(after).toString("base64"),
     })),

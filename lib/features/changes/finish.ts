@@ -24,7 +24,7 @@ export function claimChange(host: HostActor, actionId: string): Promise<void> {
 export async function finishChange(
   tx: Tx,
   host: HostActor,
-  { id, profileId, actionId, sealedBody }: HostRequest,
+  { id, profileId, actionId, sealedBody, takenAt }: HostRequest,
   answer: HostAnswer<"write">,
 ): Promise<void> {
   const locked = (await lockAction(tx, actionId!))!;
@@ -52,6 +52,6 @@ export async function finishChange(
     actionId: action.id,
   }));
   await move(locked, "settled", { actor: host });
-  await addVersions(tx, profileId, versions, now);
+  await addVersions(tx, profileId, versions, now, takenAt);
   await openWindow(locked, await keptByHost(tx, { hostId: host.id, profileId, snapshotId }, answer.kept));
 }

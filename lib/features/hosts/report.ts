@@ -18,6 +18,7 @@ import { observeAllowlist } from "../allowlist/observe";
 import { saveHostFacts } from "../posture/facts";
 import { observePosture } from "../posture/observe";
 import { reconcileRecords } from "../staged/reconcile";
+import { compareArrived } from "../versions/compare-awaited";
 import { observeFiles } from "../versions/observe";
 import { noteHostSeen } from "./profile";
 
@@ -27,7 +28,7 @@ export async function reportProfile(host: Actor, input: unknown): Promise<Profil
   const report = parseOrRefuse(profileReportSchema, input);
   await noteHostSeen(host);
   const profile = await transaction((tx) => saveProfile(tx, host, report));
-  if (report.files) await observeFiles(host, profile, report.files);
+  await observeFiles(host, profile, report);
   await observeSettings(host, profile.id);
   return {
     profileId: profile.id,
@@ -44,6 +45,7 @@ export async function receiveContents(host: Actor, input: unknown): Promise<{ st
   if (contents.some(({ length }) => length > STAGED_LIMITS.fileBytes)) {
     throw new Refusal("too_large", "A content is over the limit of 1 MiB.");
   }
+  await compareArrived(host, contents);
   await storeContents(contents);
   for (const { id } of await db().profile.findMany({ where: { hostId: host.id }, select: { id: true } }))
     await observeSettings(host, id);

@@ -6,12 +6,10 @@ import {
   type HostRequestKind,
   type WireHostRequest,
 } from "@/lib/core/api/host-requests";
-import { JOBS_FILE } from "@/lib/core/hermes/cron";
 import { TIMES } from "@/lib/core/limits";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { requireHost, type Actor, type HostActor } from "@/lib/services/auth/actor";
-import { byContentId, contentId } from "@/lib/services/contents";
-import { databaseNow, db, transaction, type Tx } from "@/lib/services/db/client";
+import { db, transaction } from "@/lib/services/db/client";
 import type { HostRequest } from "@/lib/services/db/generated/client";
 import { isId } from "@/lib/services/db/ids";
 import type { Page } from "@/lib/services/db/pages";
@@ -19,7 +17,7 @@ import { privateTopic, signal } from "@/lib/services/db/signals";
 import { waitFor } from "@/lib/services/db/wait";
 import { sealJson, unsealJson } from "@/lib/services/keys";
 import { claimChange, finishChange } from "../changes/finish";
-import { addVersions } from "../versions/add";
+import { keepJobsVersion, keepRestoredVersions } from "../versions/from-answers";
 import { lockProfile, noteHostSeen } from "./profile";
 
 const AT_ONCE = 20;
@@ -81,37 +79,11 @@ export async function answerRequest(host: Actor, id: string, input: unknown): Pr
       data: { sealedAnswer },
     });
     if (count === 0) return;
-    if (kind === "restore") await keepRestoredVersions(tx, request, answer as HostAnswer<"restore">);
+    if (kind === "restore") await keepRestoredVersions(tx, host, request, answer as HostAnswer<"restore">);
     if (kind === "write") await finishChange(tx, host, request, answer as HostAnswer<"write">);
     if (switchesJob) await keepJobsVersion(tx, request.profileId, answer as HostAnswer<"pause_job">);
     await signal(tx, privateTopic(id));
     if (!request.expiresAt) await signal(tx, LASTING_REQUEST_ANSWERED);
   });
   return { answered: true };
-}
-
-/** At once, or the companion's next report would show them as changed outside the console. */
-async function keepRestoredVersions(
-  tx: Tx,
-  { id, profileId }: HostRequest,
-  answer: HostAnswer<"restore">,
-): Promise<void> {
-  if (answer.status !== "done") return;
-  const { actionId } = await tx.undo.findUniqueOrThrow({ where: { id } });
-  const versions = answer.tracked.map((change) => ({
-    ...byContentId(change),
-    source: "undo" as const,
-    actionId,
-  }));
-  await addVersions(tx, profileId, versions, await databaseNow(tx));
-}
-
-async function keepJobsVersion(tx: Tx, profileId: string, answer: HostAnswer<"pause_job">): Promise<void> {
-  if (answer.status !== "done" || !answer.jobsFile) return;
-  const tracked = await tx.trackedFile.findUnique({
-    where: { profileId_path: { profileId, path: JOBS_FILE } },
-  });
-  const change = { path: JOBS_FILE, before: tracked?.contentId ?? null, after: contentId(answer.jobsFile) };
-  if (change.before === change.after) return;
-  await addVersions(tx, profileId, [{ ...change, source: "console" }], await databaseNow(tx));
 }

@@ -185,7 +185,7 @@ it("names retention when it has reached the time from which the skill counts as 
   const { changes, limits } = await assessIncident(home.lead, id);
   const firstBad = changes.find((change) => change.firstBad);
   expect(changes.map((change) => leavesItBad(change, firstBad))).toEqual([true, false, false]);
-  expect(limits).toEqual([expect.stringContaining("Retention")]);
+  expect(limits).toContainEqual(expect.stringContaining("Retention"));
   await expect(previewRollback(home.lead, { id, changeId })).rejects.toThrow("retention period");
 });
 

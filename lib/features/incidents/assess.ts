@@ -1,19 +1,21 @@
 import { z } from "zod";
 import type { IncidentAssessment } from "@/lib/core/api/incidents";
-import { viewFile, type FileView } from "@/lib/core/files/view";
+import { viewFile, withModeNote, type FileView } from "@/lib/core/files/view";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
+import { groupDigits, inWords } from "@/lib/core/text/words";
 import { may, requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { namedIn, withBytes } from "@/lib/services/contents";
-import { db } from "@/lib/services/db/client";
+import { databaseNow, db } from "@/lib/services/db/client";
 import type { Incident } from "@/lib/services/db/generated/client";
 import { unsealJson } from "@/lib/services/keys";
 import { CONFIG } from "../posture/record";
 import { isPastRetention } from "../versions/missing";
+import { badPeriods } from "./bad-periods";
 import { usesOfSkill } from "./calls";
 import { changesOf, MOST_CHANGES } from "./changes";
-import { keptOf, loadEvidence, versionsOf } from "./evidence";
+import { keptOf, loadEvidence, MOST_VERSIONS, versionsOf } from "./evidence";
 import { findIncident } from "./incident";
-import { loadsAtGate, loadsByJobs, loadsOnHosts, loadsReported } from "./loads";
+import { loadsAtGate, loadsByJobs, loadsOnHost, loadsReported } from "./loads";
 import { entriesOf, findMounts } from "./mounts";
 import { planQuarantine } from "./plan";
 import { sessionsOf } from "./sessions";
@@ -24,16 +26,22 @@ export async function assessmentOf(incident: Incident): Promise<IncidentAssessme
   if (sealedLast) return unsealJson<{ v: 1; assessment: IncidentAssessment }>(sealedLast, id).assessment;
   const mounts = await findMounts(db(), incident);
   const steps = await db().incidentStep.findMany({ where: { incidentId: id } });
-  const planned = [...(await planQuarantine(db(), mounts)).steps, ...steps];
-  const { uses, whole } = await usesOfSkill(entriesOf(mounts));
-  const loads = [
-    ...loadsAtGate(uses, since),
-    ...(await loadsByJobs(mounts, planned, since)),
-    ...(await loadsReported(mounts, since)),
-    ...loadsOnHosts(mounts, steps),
+  const plan = await planQuarantine(db(), mounts);
+  const versions = await versionsOf(db(), incident, mounts);
+  const [periodsOf, now] = [await badPeriods(db(), incident, mounts, versions), await databaseNow()];
+  const { uses, whole } = await usesOfSkill(entriesOf(mounts), since);
+  const sources = [
+    await loadsByJobs(mounts, [...plan.steps, ...steps], since),
+    await loadsReported(mounts, since),
+    ...mounts.map((mount) => loadsOnHost(mount, steps, periodsOf(mount.agentId), now)),
   ];
-  const { sessions, limits } = await sessionsOf(loads, since);
-  const changes = await changesOf(await versionsOf(db(), incident, mounts), uses, incident);
+  const loads = [...loadsAtGate(uses), ...sources.flatMap((source) => source.loads)];
+  const { sessions, limits } = await sessionsOf(loads, since, periodsOf);
+  const changes = await changesOf(versions, uses, incident);
+  limits.push(...sources.flatMap((source) => source.limits));
+  if (plan.unread.length > 0) limits.push(`The cron jobs of ${inWords(plan.unread)} could not be read.`);
+  if (versions.length >= MOST_VERSIONS)
+    limits.push(`At most the latest ${groupDigits(MOST_VERSIONS)} versions of each copy were read.`);
   if (!whole) limits.push("Not every call that names the skill was read. Search History for the rest.");
   if (await isPastRetention(db(), since))
     limits.push(
@@ -60,11 +68,11 @@ export async function readEvidence(actor: Actor, input: unknown): Promise<FileVi
   const { id, file } = parseOrRefuse(fileSchema, input);
   const incident = await findIncident(id);
   const kept = /^\d+$/.test(file) ? keptOf(incident).files[Number(file)] : undefined;
-  const change = kept
-    ? { path: kept.path, before: null, after: kept.contentId }
-    : (await versionsOf(db(), incident, await findMounts(db(), incident))).find(({ row }) => row.id === file);
+  const versions = kept ? [] : await versionsOf(db(), incident, await findMounts(db(), incident));
+  const version = versions.find(({ row }) => row.id === file);
+  const change = kept ? { path: kept.path, before: null, after: kept.contentId } : version;
   if (!change) throw new Refusal("not_found", "The incident has no such file.");
   if (change.path === CONFIG && !may(actor, "secure")) return "withheld";
   const [bytes] = withBytes([change], await loadEvidence(db(), id, namedIn([change]))) ?? [];
-  return bytes ? viewFile(bytes) : null;
+  return bytes ? withModeNote(viewFile(bytes), version?.beforeMode, version?.mode) : null;
 }

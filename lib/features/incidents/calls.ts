@@ -12,6 +12,7 @@ import { indexNewEvents } from "../history/catch-up";
 export const MOST_CALLS = 1000;
 /** A larger call is known here by its headline alone. */
 const LARGEST_READ = 20_000;
+const NEVER_LOADS = /^(?:skill_manage|write_file|patch)$/;
 const RAN: State[] = ["released", "settled", "failed", "unknown", "reversing", "undone"];
 
 export interface PastCall {
@@ -56,12 +57,15 @@ function useOf({ action, call }: PastCall, entries: string[]): SkillUse["how"] |
 }
 
 /** The calls that the quarantine would have blocked. History's index finds those that name the skill. */
-export async function usesOfSkill(entries: string[]): Promise<{ uses: SkillUse[]; whole: boolean }> {
+export async function usesOfSkill(
+  entries: string[],
+  since: Date,
+): Promise<{ uses: SkillUse[]; whole: boolean }> {
   const indexed = await indexNewEvents();
   const spellings = entries.map(searchWords).filter((words) => words.length > 0);
   const named = await db().actionIndex.findMany({
     where: { OR: spellings.map((words) => ({ words: { hasEvery: words } })) },
-    select: { actionId: true },
+    select: { actionId: true, createdAt: true },
     orderBy: { createdAt: "desc" },
     take: MOST_CALLS,
   });
@@ -70,5 +74,10 @@ export async function usesOfSkill(entries: string[]): Promise<{ uses: SkillUse[]
     const how = useOf(past, entries);
     return how ? [{ ...past, how }] : [];
   });
-  return { uses, whole: indexed && named.length < MOST_CALLS };
+  const isUnread = ({ action, call }: PastCall): boolean => !call && !NEVER_LOADS.test(action.tool);
+  const unread = calls.filter(
+    (past) => isUnread(past) && past.action.createdAt >= since && !useOf(past, entries),
+  );
+  const isCut = named.length === MOST_CALLS && named.at(-1)!.createdAt >= since;
+  return { uses, whole: indexed && !isCut && unread.length === 0 };
 }

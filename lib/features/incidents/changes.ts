@@ -5,7 +5,7 @@ import { judgeTool } from "@/lib/core/risk/tools";
 import { secondsAfter } from "@/lib/core/time";
 import { db } from "@/lib/services/db/client";
 import type { Incident } from "@/lib/services/db/generated/client";
-import { inSession } from "../undo/session-changes";
+import { familiesOf } from "../history/families";
 import { callsThatRan, type SkillUse, toSeen } from "./calls";
 import type { KeptVersion } from "./evidence";
 
@@ -17,7 +17,8 @@ const MOST_READS = 20;
 const JUST_BEFORE_SECONDS = 300;
 
 async function readsBefore(agentId: string, session: string, at: Date): Promise<SeenCall[]> {
-  const calls = await callsThatRan({ ...inSession(agentId, session), createdAt: { lt: at } }, CALLS_BEFORE);
+  const family = [session, ...((await familiesOf(agentId, [session])).get(session) ?? [])];
+  const calls = await callsThatRan({ agentId, session: { in: family }, createdAt: { lt: at } }, CALLS_BEFORE);
   return calls
     .filter(({ action, call }) => (call ? judgeTool(toolCallOf(call)).readOnly : action.score <= 1))
     .slice(-MOST_READS)
@@ -37,14 +38,14 @@ export async function changesOf(
   let traced = 0;
   for (const group of [...groups.values()].slice(-MOST_CHANGES)) {
     const { row, agentId } = group[0]!;
-    const { id, at, agent, source, actionId, approver, ledgerActor } = row;
+    const { id, at, notBefore, comparison, agent, source, actionId, approver, ledgerActor } = row;
     const time = new Date(at);
     const likely = uses.findLast(
       ({ how, action: { createdAt } }) =>
         source === "outside" &&
         how === "wrote" &&
         createdAt <= time &&
-        createdAt > secondsAfter(time, -JUST_BEFORE_SECONDS),
+        createdAt > secondsAfter(new Date(notBefore ?? at), -JUST_BEFORE_SECONDS),
     )?.action;
     const session = row.session ?? likely?.session ?? null;
     let hadRead: SeenCall[] = [];
@@ -62,6 +63,8 @@ export async function changesOf(
       firstBad,
       id,
       at,
+      notBefore,
+      comparison,
       agent,
       source,
       actionId,

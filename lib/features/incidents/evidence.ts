@@ -2,13 +2,13 @@ import { JOBS_FILE } from "@/lib/core/hermes/cron";
 import { loadContents } from "@/lib/services/contents";
 import type { Tx } from "@/lib/services/db/client";
 import type { Incident } from "@/lib/services/db/generated/client";
-import { likeLiteral } from "@/lib/services/db/like";
 import { sealJson, unseal, unsealJson } from "@/lib/services/keys";
 import { CONFIG } from "../posture/record";
+import { below } from "../versions/current";
 import { toVersionRow, type VersionRow, WITH_AUTHORS } from "../versions/read";
 import type { Mount } from "./mounts";
 
-const MOST_VERSIONS = 2000;
+export const MOST_VERSIONS = 2000;
 
 export interface KeptVersion {
   row: VersionRow;
@@ -17,6 +17,9 @@ export interface KeptVersion {
   path: string;
   before: string | null;
   after: string | null;
+  /** Older evidence has neither. */
+  beforeMode?: number | null;
+  mode?: number | null;
 }
 
 export interface KeptFile {
@@ -35,10 +38,6 @@ export interface Kept {
 export function keptOf({ id, sealedKept }: Incident): Kept {
   return unsealJson<Kept>(sealedKept, id);
 }
-
-export const below = (folder: string): { startsWith: string } => ({
-  startsWith: likeLiteral(`${folder}/`),
-});
 
 /** The skill's files in each profile, with the config and the jobs that a quarantine would change. */
 export async function presentFiles(tx: Tx, mounts: Mount[]): Promise<KeptFile[]> {
@@ -66,8 +65,17 @@ export async function versionsOf(tx: Tx, incident: Incident, mounts: Mount[]): P
         take: MOST_VERSIONS,
       });
       for (const version of found) {
-        const { id, path, beforeId: before, contentId: after } = version;
-        versions.set(id, { row: toVersionRow(version), agentId, folder, path, before, after });
+        const { id, path, beforeId: before, contentId: after, beforeMode, mode } = version;
+        versions.set(id, {
+          row: toVersionRow(version),
+          agentId,
+          folder,
+          path,
+          before,
+          after,
+          beforeMode,
+          mode,
+        });
       }
     }
   }

@@ -40,8 +40,10 @@ export async function exportIncident(actor: Actor, id: string): Promise<Incident
   );
   const badFrom = versions.find(({ row }) => row.id === incident.firstBadId)?.row.at ?? "";
   const diffs: IncidentRecord["diffs"] = [];
-  for (const version of versions.filter(({ row }) => row.at >= badFrom).slice(0, MOST_DIFFS))
-    diffs.push(await diffOf(id, version));
+  const bad = versions.filter(({ row }) => row.at >= badFrom);
+  for (const version of bad.slice(0, MOST_DIFFS)) diffs.push(await diffOf(id, version));
+  if (bad.length > MOST_DIFFS)
+    assessment.limits.push(`Only the first ${MOST_DIFFS} of ${bad.length} diffs are here.`);
   const events = await db().auditEvent.findMany({
     where: { id: { in: incident.eventIds } },
     select: { id: true, type: true, at: true },

@@ -3,13 +3,13 @@ import { z } from "zod";
 import { foldersAbove, skillFolderOf } from "@/lib/core/incidents/skill";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { SKILL_FILE } from "@/lib/core/staged/draft";
-import { secondsAfter } from "@/lib/core/time";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { databaseNow, transaction } from "@/lib/services/db/client";
-import type { VersionSource } from "@/lib/services/db/generated/client";
 import { newId } from "@/lib/services/db/ids";
 import { sealJson } from "@/lib/services/keys";
 import { requestDigest } from "../gate/digests";
+import { toVersionRow, WITH_AUTHORS } from "../versions/read";
+import { startOf } from "./bad-periods";
 import { advanceIncident } from "./steps/advance";
 import { keepEvidence, presentFiles, versionsOf } from "./evidence";
 import { lockIncidents, recordFor, withOpenIncident } from "./incident";
@@ -17,23 +17,15 @@ import { findMounts } from "./mounts";
 import { searchesOf } from "./plan";
 import { askFor } from "./steps/step";
 
-/** A version's time is that of its report, which comes a little after the write. */
-const SLACK_SECONDS = 30;
-
-/** Nothing says how long a file had been so when it was first seen. */
-function startOf(source: VersionSource, at: Date): Date {
-  return source === "baseline" ? new Date(0) : secondsAfter(at, -SLACK_SECONDS);
-}
-
 /** Opens an incident for the skill that a version belongs to, and keeps its evidence. A skill has one at a time. */
 export async function openIncident(actor: Actor, input: unknown): Promise<string> {
   requireAbility(actor, "secure");
   const { versionId } = parseOrRefuse(z.object({ versionId: z.uuid() }), input);
   const id = await transaction(async (tx) => {
     await lockIncidents(tx);
-    const version = await tx.fileVersion.findUnique({ where: { id: versionId } });
+    const version = await tx.fileVersion.findUnique({ where: { id: versionId }, include: WITH_AUTHORS });
     if (!version) throw new Refusal("not_found", "There is no such version.");
-    const { profileId, path, source, at } = version;
+    const { profileId, path } = version;
     const manifests = await tx.trackedFile.findMany({
       where: { profileId, path: { in: foldersAbove(path).map((above) => `${above}/${SKILL_FILE}`) } },
     });
@@ -53,7 +45,7 @@ export async function openIncident(actor: Actor, input: unknown): Promise<string
         id,
         openKey: subject.skill,
         firstBadId: versionId,
-        since: startOf(source, at),
+        since: await startOf(tx, toVersionRow(version)),
         createdAt: await databaseNow(tx),
         openedBy: actor.name,
         sealedKept: sealJson({ v: 1, files: await presentFiles(tx, mounts), versions: [] }, id),
@@ -85,7 +77,7 @@ export async function setIncidentStart(actor: Actor, input: unknown): Promise<vo
     const versions = await versionsOf(tx, incident, await findMounts(tx, incident));
     const row = versions.find((version) => version.row.id === changeId)?.row;
     if (!row) throw new Refusal("not_found", "The skill has no such change.");
-    const since = startOf(row.source, new Date(row.at));
+    const since = await startOf(tx, row);
     await tx.incident.update({ where: { id }, data: { since, firstBadId: changeId } });
     await recordFor(tx, incident, {
       type: "incident.start_set",

@@ -4,6 +4,8 @@ import { groupBy } from "@/lib/core/group";
 import { secondsAfter } from "@/lib/core/time";
 import { groupDigits } from "@/lib/core/text/words";
 import { databaseNow, db } from "@/lib/services/db/client";
+import { familiesOf } from "../history/families";
+import type { Period } from "./bad-periods";
 import { callsThatRan, MOST_CALLS, toSeen } from "./calls";
 import type { Load } from "./loads";
 
@@ -31,11 +33,15 @@ async function activityOf(names: string[]): Promise<Map<string, Activity>> {
   return new Map(rows.map((row) => [keyOf(row.agentId, row.session), row]));
 }
 
-/** The sign that reaches furthest back. A command has no time, and may have come before a call that the gate saw. */
-function firstSign(signs: Load[], lastAt: Date, since: Date): Load | undefined {
-  const isSeenAtGate = signs.some(({ at, how }) => at && how === "tool");
+/** The sign of the bad text that reaches furthest back. One with no time may have come before a call that the gate saw. */
+function firstSign(signs: Load[], lastAt: Date, periods: Period[]): Load | undefined {
+  const overlaps = (start: Date, end: Date): boolean =>
+    periods.some(({ from, until }) => end >= from && (!until || start <= until));
+  const isSeenAtGate = signs.some(({ how, startedAt }) => how === "tool" && !startedAt);
   return signs
-    .filter(({ at, how }) => (at ? at >= since : lastAt >= since && !(how === "tool" && isSeenAtGate)))
+    .filter(({ at, how, startedAt }) =>
+      at ? overlaps(at, at) : overlaps(startedAt!, lastAt) && !(how === "tool" && isSeenAtGate),
+    )
     .sort((a, b) => Number(a.at) - Number(b.at))[0];
 }
 
@@ -44,29 +50,46 @@ function isLive(load: Load, lastAt: Date, activity: Activity | undefined, now: D
   return !(activity?.endedAt && activity.endedAt >= lastAt) && secondsAfter(lastAt, QUIET_SECONDS.run) > now;
 }
 
-/** Each session that loaded the skill since it went bad, newest first, with what it and its subagents did next. */
+/** By `keyOf`, each session's subagents. */
+async function subagentsOf(loads: Load[]): Promise<Map<string, string[]>> {
+  const subagents = new Map<string, string[]>();
+  for (const [agentId, own] of groupBy(loads, (load) => load.agentId)) {
+    const sessions = [...new Set(own.flatMap(({ session }) => session ?? []))];
+    for (const [root, family] of await familiesOf(agentId, sessions))
+      subagents.set(keyOf(agentId, root), family);
+  }
+  return subagents;
+}
+
+/** Each session that loaded the skill while it was bad, newest first, with what it and its subagents did next. */
 export async function sessionsOf(
   loads: Load[],
   since: Date,
+  periodsOf: (agentId: string) => Period[],
 ): Promise<{ sessions: AffectedSession[]; limits: string[] }> {
   const now = await databaseNow();
-  const activities = await activityOf([...new Set(loads.flatMap(({ session }) => session ?? []))]);
-  const affected = [...groupBy(loads, ({ agentId, session }) => keyOf(agentId, session))]
-    .flatMap(([key, signs]) => {
-      const times = [activities.get(key)?.lastAt, ...signs.flatMap(({ at, lastAt }) => [at, lastAt])];
+  const families = await subagentsOf(loads);
+  const familyOf = ({ agentId, session }: Load): string[] =>
+    session === null ? [] : [session, ...(families.get(keyOf(agentId, session)) ?? [])];
+  const activities = await activityOf([...new Set(loads.flatMap(familyOf))]);
+  const affected = [...groupBy(loads, ({ agentId, session }) => keyOf(agentId, session)).values()]
+    .flatMap((signs) => {
+      const { agentId } = signs[0]!;
+      const times = [
+        ...familyOf(signs[0]!).map((session) => activities.get(keyOf(agentId, session))?.lastAt),
+        ...signs.flatMap(({ at, lastAt }) => [at, lastAt]),
+      ];
       const lastAt = new Date(Math.max(...times.map((time) => Number(time ?? 0))));
-      const first = firstSign(signs, lastAt, since);
+      const first = firstSign(signs, lastAt, periodsOf(agentId));
       return first ? [{ ...first, lastAt }] : [];
     })
     .sort((a, b) => timeOf(b) - timeOf(a));
 
   const listed = affected.slice(0, MOST_SESSIONS);
-  const names = listed.flatMap(({ session }) => session ?? []);
-  const ran = await callsThatRan({
-    OR: [{ session: { in: names } }, { parentSession: { in: names } }],
-    createdAt: { gte: since },
-    score: { gt: 0 },
-  });
+  const later = { createdAt: { gte: since }, score: { gt: 0 } };
+  const ran = await callsThatRan({ session: { in: [...new Set(listed.flatMap(familyOf))] }, ...later });
+  const agentId = { in: listed.map((load) => load.agentId) };
+  const strays = await callsThatRan({ agentId, OR: [{ parentSession: "" }, { session: null }], ...later }, 1);
   const effects = ran.flatMap(({ action, call }) => {
     const effect = call ? effectOf(call) : "ran";
     return effect ? [{ action, effect }] : [];
@@ -74,23 +97,26 @@ export async function sessionsOf(
   const sessions = listed.map((load): AffectedSession => {
     const { agentId, agent, session, how, at, lastAt } = load;
     const activity = activities.get(keyOf(agentId, session));
+    const family = new Set(familyOf(load));
     const calls = effects
-      .filter(
-        ({ action }) =>
-          action.agentId === agentId &&
-          session !== null &&
-          [action.session, action.parentSession].includes(session),
-      )
-      .filter(({ action }) => !at || how === "cron" || action.createdAt >= at)
-      .map(({ action, effect }) => ({ ...toSeen(action), effect }));
+      .filter(({ action }) => action.agentId === agentId && family.has(action.session!))
+      .filter(({ action }) => !at || how === "cron" || (action.holdEndedAt ?? action.createdAt) >= at)
+      .map(({ action, effect }) => ({
+        ...toSeen(action),
+        effect,
+        subagent: action.session === session ? undefined : action.session!,
+      }));
     const times = { loadedAt: at?.toISOString() ?? null, lastSeenAt: lastAt.toISOString() };
-    return { agent, session, how, ...times, live: isLive(load, lastAt, activity, now), calls };
+    const subagents = [...family].slice(1);
+    return { agent, session, how, ...times, live: isLive(load, lastAt, activity, now), subagents, calls };
   });
   const limits = [
     affected.length > listed.length &&
       `These are the latest ${MOST_SESSIONS} of ${groupDigits(affected.length)} sessions.`,
     ran.length === MOST_CALLS &&
       `Only their latest ${groupDigits(MOST_CALLS)} calls are listed. Each session's timeline has the rest.`,
+    strays.length > 0 &&
+      "Some calls named no session, or came from a subagent whose parent is not known. They may belong to these sessions: read History.",
   ];
   return { sessions, limits: limits.filter((limit) => limit !== false) };
 }

@@ -44,7 +44,7 @@ export async function finishApply(
       source: "approved" as const,
       actionId: action.id,
     }));
-    await addVersions(tx, staged.profileId, changes, now);
+    await addVersions(tx, staged.profileId, changes, now, action.holdEndedAt);
   } else if (outcome.status === "unknown") {
     const reason = `The host could neither finish this write nor take it back. ${said}`.trim();
     const alert = {

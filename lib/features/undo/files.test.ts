@@ -166,7 +166,7 @@ describe("an older version", () => {
       side: "before",
     };
     const shown = await previewRestore(person, choice);
-    expect(shown.file).toMatchObject({ before: "3%\n", after: "2%\n" });
+    expect(shown.files[0]).toMatchObject({ before: "3%\n", after: "2%\n" });
     expect(await outcomeOf(restoreVersion(await newActor("approver"), { ...choice, ...shown }))).toBe(
       "forbidden",
     );

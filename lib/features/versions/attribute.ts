@@ -1,57 +1,107 @@
-import { callWrites, FILE_WRITING_TOOLS } from "@/lib/core/files/writers";
-import { DEFAULT_POLICY } from "@/lib/core/policy";
-import { assess } from "@/lib/core/risk/assess";
+import { JOBS_FILE } from "@/lib/core/hermes/cron";
+import { readConfig } from "@/lib/core/hermes/posture/read-config";
+import { type MemoryFile, writeSettings } from "@/lib/core/staged/settings";
+import { memoryFileOf } from "@/lib/core/staged/memory/apply";
+import type { FileChange } from "@/lib/core/staged/types";
 import { secondsAfter } from "@/lib/core/time";
+import { editsBy, type FileEdit } from "@/lib/core/versions/edits";
+import { areJobsAsked } from "@/lib/core/versions/jobs";
+import { matchMemory } from "@/lib/core/versions/memory";
+import { replay } from "@/lib/core/versions/replay";
+import { fileText, type Match } from "@/lib/core/versions/text";
+import type { ToolArgs } from "@/lib/core/risk/types";
+import { loadContents, namedIn } from "@/lib/services/contents";
 import type { Tx } from "@/lib/services/db/client";
-import type { Profile } from "@/lib/services/db/generated/client";
+import type { Comparison, Profile } from "@/lib/services/db/generated/client";
 import { loadShown } from "../gate/shown";
+import { currentFile } from "./current";
 
-/** For the report's time on its way, and for a file system's coarse clock. */
+/** The tools whose effect on an agent's own files can be told from their arguments. A shell's cannot. */
+const WRITING_TOOLS = ["memory", "skill_manage", "write_file", "patch", "cronjob", "cronjob_manage"];
+/** For a report's time on its way. */
 const SLACK_SECONDS = 5;
 const MOST_CALLS = 500;
 
-/**
- * Returns a way to find the released call that made a change: one that writes that file and was running when
- * the file was written. A call explains one change to a file, so that it cannot cover for a later edit.
- */
-export async function callFinder(
-  tx: Tx,
-  profile: Profile,
-  since: Date,
-): Promise<(path: string, writtenAt?: Date) => string | undefined> {
+interface Writer {
+  id: string;
+  tool: string;
+  args: ToolArgs;
+  editsOf(path: string): FileEdit[];
+}
+
+export interface Credit {
+  actionId: string;
+  comparison: Comparison;
+}
+
+/** The released calls that write files and may have run between two times, oldest first. */
+export async function writersBetween(tx: Tx, profile: Profile, from: Date, to: Date): Promise<Writer[]> {
   const calls = await tx.action.findMany({
     where: {
       agentId: profile.agentId,
       kind: "tool_call",
-      tool: { in: FILE_WRITING_TOOLS },
+      tool: { in: WRITING_TOOLS },
       rule: { not: "will_stage" },
+      createdAt: { lte: to },
       OR: [
         { state: "released" },
-        { state: "settled", endedAt: { gte: secondsAfter(since, -SLACK_SECONDS) } },
+        {
+          state: { in: ["settled", "unknown", "reversing"] },
+          endedAt: { gte: secondsAfter(from, -SLACK_SECONDS) },
+        },
       ],
     },
-    include: { versions: { select: { path: true } } },
-    orderBy: { createdAt: "desc" },
+    orderBy: [{ endedAt: "desc" }, { createdAt: "desc" }],
     take: MOST_CALLS,
   });
   const shown = await loadShown(calls, tx);
-  const candidates = calls.map((action) => {
-    const call = { ...shown(action.id), tool: action.tool };
-    const changedPaths = assess(call, DEFAULT_POLICY).subjects.map((subject) =>
-      subject.replace(/^path:/, ""),
-    );
-    return { action, call, changedPaths };
+  return calls.reverse().map(({ id, tool }) => {
+    const call = { ...shown(id), tool };
+    return { id, tool, args: call.args, editsOf: editsBy(call, profile.home) };
   });
-  return (path, writtenAt) =>
-    candidates.find(({ action: { createdAt, holdEndedAt, endedAt, versions }, call, changedPaths }) => {
-      const ranThen =
-        !writtenAt ||
-        (secondsAfter(holdEndedAt ?? createdAt, -SLACK_SECONDS) <= writtenAt &&
-          (!endedAt || writtenAt <= secondsAfter(endedAt, SLACK_SECONDS)));
-      return (
-        ranThen &&
-        !versions.some((version) => version.path === path) &&
-        callWrites(call, changedPaths, profile.home, path)
-      );
-    })?.action.id;
+}
+
+/** Whether it is a call of the tool that Hermes has for this file alone. */
+function isOwnTool({ tool, args }: Writer, path: string): boolean {
+  if (tool === "memory") return path === `memories/${memoryFileOf(args)}` && args.action !== "search";
+  return tool.startsWith("cronjob") && path === JOBS_FILE && args.action !== "list";
+}
+
+async function memoryLimit(tx: Tx, profileId: string, path: string): Promise<number> {
+  const read = readConfig((await currentFile(profileId, "config.yaml", tx))?.bytes ?? null);
+  const { memoryLimits } = writeSettings("config" in read ? read.config.settings : {});
+  return memoryLimits[path.slice("memories/".length) as MemoryFile];
+}
+
+/** The call that asked for what the file now holds, if one did. `arrived` are contents that are not stored yet. */
+export async function creditFor(
+  tx: Tx,
+  profileId: string,
+  writers: Writer[],
+  change: FileChange<string>,
+  arrived = new Map<string, Uint8Array>(),
+): Promise<Credit | undefined> {
+  const { path } = change;
+  const editing = writers.filter((writer) => writer.editsOf(path).length > 0);
+  const own = writers.filter((writer) => isOwnTool(writer, path));
+  const latest = own.at(-1) ?? editing.at(-1);
+  if (!latest) return undefined;
+  const stored = await loadContents(namedIn([change]), tx);
+  const [before, after] = [change.before, change.after].map((id) =>
+    id === null ? null : (arrived.get(id) ?? stored.get(id)),
+  );
+  if (after === undefined) return { actionId: latest.id, comparison: "awaited" };
+  const [was, is] = [before && fileText(before), after && fileText(after)];
+  if (is === undefined) return undefined;
+
+  const edits = editing.map((writer) => writer.editsOf(path));
+  const replayed = replay(was, is, edits);
+  if (replayed) return { actionId: editing[replayed.index]!.id, comparison: replayed.match };
+  if (own.length === 0 || before === undefined || was === undefined) return undefined;
+  const asked = own.map(({ args }) => args);
+  let match: Match | undefined;
+  if (path !== JOBS_FILE)
+    match = matchMemory(was ?? "", is ?? "", asked, await memoryLimit(tx, profileId, path));
+  else if (areJobsAsked(before, after, asked)) match = "partly";
+  return match && { actionId: latest.id, comparison: match };
 }

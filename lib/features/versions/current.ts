@@ -1,5 +1,10 @@
 import { loadContents } from "@/lib/services/contents";
 import { db, type Tx } from "@/lib/services/db/client";
+import { likeLiteral } from "@/lib/services/db/like";
+
+export const below = (folder: string): { startsWith: string } => ({
+  startsWith: likeLiteral(`${folder}/`),
+});
 
 export interface KeptFile {
   contentId: string;

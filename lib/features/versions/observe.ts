@@ -1,10 +1,5 @@
 import type { ProfileReport } from "@/lib/core/api/host";
-import { isSettingsFile } from "@/lib/core/files/writers";
-import type { FileChange } from "@/lib/core/staged/types";
-import { oneLine } from "@/lib/core/text/escape";
-import { inertLine } from "@/lib/core/text/inert";
-import { secondsAfter } from "@/lib/core/time";
-import { recordEvent } from "@/lib/services/audit/record";
+import { STAGED_LIMITS } from "@/lib/core/staged/types";
 import type { HostActor } from "@/lib/services/auth/actor";
 import { contentId } from "@/lib/services/contents";
 import { databaseNow, transaction, type Tx } from "@/lib/services/db/client";
@@ -12,66 +7,63 @@ import type { Profile } from "@/lib/services/db/generated/client";
 import { lockProfile } from "../hosts/profile";
 import { filesOf } from "../staged/finish";
 import { addVersions, type NewVersion } from "./add";
-import { callFinder } from "./attribute";
+import { creditFor, writersBetween } from "./attribute";
+import { compareAwaited } from "./compare-awaited";
+import { recordChanges } from "./record-changes";
+import { observeUnkept } from "./unkept";
 
-const MANY_FILES = 20;
-// The manifest that would prove it is one more file that the agent can write, so the alert stands.
-const SEEDED = " All are new, as when Hermes installs its bundled skills on a first run or an update.";
+const OWNER_MAY_RUN = 0o100;
 
-type Listing = NonNullable<ProfileReport["files"]>;
+type Listed = Map<string, { contentId: string; mode?: number; bytes?: number }>;
 
 /** Keeps a version of each file that differs from the last listing, with the route that it came by. */
-export function observeFiles(host: HostActor, { id }: Profile, listing: Listing): Promise<void> {
-  return transaction(async (tx) => {
+export async function observeFiles(host: HostActor, { id }: Profile, report: ProfileReport): Promise<void> {
+  const { files, unkept, unchangedSecondsAgo } = report;
+  if (!files) return;
+  const listed: Listed = new Map(
+    files.map((file) => [file.path, { ...file, contentId: contentId(file.sha256) }]),
+  );
+  await transaction(async (tx) => {
     await lockProfile(tx, id);
     const now = await databaseNow(tx);
     const profile = await tx.profile.findUniqueOrThrow({ where: { id }, include: { agent: true } });
+    const { listedAt } = profile;
+    await compareAwaited(tx, host, profile, {
+      // The host no longer has it, or has been asked twice.
+      isLost: (version) =>
+        listed.get(version.path)?.contentId !== version.contentId || listedAt! > version.at,
+    });
+    if (unkept) await observeUnkept(tx, id, unkept, now);
+
+    const changes = await differences(tx, id, listed);
+    if (changes.length > 0) {
+      const lookedAt = now.getTime() - (unchangedSecondsAgo ?? Infinity) * 1000;
+      const notBefore = listedAt && new Date(Math.max(listedAt.getTime(), lookedAt));
+      const writers = notBefore ? await writersBetween(tx, profile, notBefore, now) : [];
+      const versions: NewVersion[] = [];
+      for (const change of changes) {
+        const canCompare =
+          change.before !== change.after && (listed.get(change.path)?.bytes ?? 0) <= STAGED_LIMITS.fileBytes;
+        const credit = canCompare ? await creditFor(tx, id, writers, change) : undefined;
+        versions.push({
+          ...change,
+          ...credit,
+          source: credit ? "released_call" : listedAt ? "outside" : "baseline",
+        });
+      }
+      await addVersions(tx, id, versions, now, notBefore);
+      await recordChanges(tx, host, profile, versions);
+    }
+    await noteModes(tx, id, listed);
     await tx.profile.update({ where: { id }, data: { listedAt: now } });
-    const changes = await differences(tx, id, listing);
-    if (changes.length === 0) return;
-
-    const findCall = profile.listedAt && (await callFinder(tx, profile, profile.listedAt));
-    const versions = changes.map(({ ageSeconds, ...change }): NewVersion => {
-      if (!findCall) return { ...change, source: "baseline" };
-      const actionId = findCall(
-        change.path,
-        ageSeconds === undefined ? undefined : secondsAfter(now, -ageSeconds),
-      );
-      return { ...change, actionId, source: actionId ? "released_call" : "outside" };
-    });
-    await addVersions(tx, id, versions, now);
-
-    const outside = versions.filter(({ source, path }) => source === "outside" && !isSettingsFile(path));
-    const looksSeeded = outside.length >= MANY_FILES && outside.every(({ before }) => before === null);
-    const named =
-      outside.length === 1
-        ? oneLine(inertLine(outside[0]!.path), 120)
-        : `${outside.length} skill and memory files`;
-    await recordEvent(tx, {
-      type: "files.changed",
-      actor: host,
-      facts: { profile: id, files: versions.length, outside: outside.length },
-      content: { files: versions.map((version) => ({ ...version, path: inertLine(version.path) })) },
-      alert:
-        outside.length > 0
-          ? {
-              key: `outside ${id}`,
-              message: `${named} of ${profile.agent.name} changed outside the console.${looksSeeded ? SEEDED : ""}`,
-            }
-          : undefined,
-    });
   });
 }
 
-async function differences(
-  tx: Tx,
-  profileId: string,
-  listing: Listing,
-): Promise<(FileChange<string> & { ageSeconds?: number })[]> {
+/** Of the changes to a mode alone, only the one that lets a file run, or stops it, is a version. */
+async function differences(tx: Tx, profileId: string, listed: Listed): Promise<Omit<NewVersion, "source">[]> {
   const tracked = new Map(
-    (await tx.trackedFile.findMany({ where: { profileId } })).map((file) => [file.path, file.contentId]),
+    (await tx.trackedFile.findMany({ where: { profileId } })).map((file) => [file.path, file]),
   );
-  const listed = new Map(listing.map((file) => [file.path, file]));
   // These are mid-write, and their job's outcome will account for them.
   const applying = await tx.stagedWrite.findMany({
     where: { profileId, action: { state: { in: ["released", "unknown"] }, job: { finishedAt: null } } },
@@ -79,15 +71,25 @@ async function differences(
   });
   const skipped = new Set(applying.flatMap(filesOf).map(({ path }) => path));
 
-  return [...new Set([...tracked.keys(), ...listed.keys()])]
-    .map((path) => {
-      const file = listed.get(path);
-      return {
-        path,
-        before: tracked.get(path) ?? null,
-        after: file ? contentId(file.sha256) : null,
-        ageSeconds: file?.ageSeconds,
-      };
-    })
-    .filter(({ path, before, after }) => before !== after && !skipped.has(path));
+  return [...new Set([...tracked.keys(), ...listed.keys()])].flatMap((path) => {
+    const [was, is] = [tracked.get(path), listed.get(path)];
+    const [before, after] = [was?.contentId ?? null, is?.contentId ?? null];
+    const changedBits = typeof was?.mode === "number" && is?.mode !== undefined ? was.mode ^ is.mode : 0;
+    const isSame = before === after && (changedBits & OWNER_MAY_RUN) === 0;
+    return isSame || skipped.has(path) ? [] : { path, before, after, mode: is?.mode };
+  });
+}
+
+/** A version that the companion wrote, or that an older one reported, gets its mode from the next listing. */
+async function noteModes(tx: Tx, profileId: string, listed: Listed): Promise<void> {
+  const files = [...listed].filter(([, { mode }]) => mode !== undefined);
+  await tx.$executeRaw`
+    WITH noted AS (
+      UPDATE "TrackedFile" f SET mode = l.mode
+      FROM unnest(${files.map(([path]) => path)}::text[], ${files.map(([, file]) => file.contentId)}::text[],
+        ${files.map(([, file]) => file.mode)}::int[]) l(path, content, mode)
+      WHERE f."profileId" = ${profileId}::uuid AND f.path = l.path AND f."contentId" = l.content AND f.mode IS DISTINCT FROM l.mode
+      RETURNING f.path, f.mode, f."changedAt")
+    UPDATE "FileVersion" v SET mode = noted.mode FROM noted
+    WHERE v."profileId" = ${profileId}::uuid AND v.path = noted.path AND v.at = noted."changedAt" AND v.mode IS NULL`;
 }

@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { viewFile, type FileView } from "@/lib/core/files/view";
+import { viewFile, withModeNote, type FileView } from "@/lib/core/files/view";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { inertLine } from "@/lib/core/text/inert";
 import { may, requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { loadContents, namedIn, withBytes } from "@/lib/services/contents";
 import { db } from "@/lib/services/db/client";
-import type { Prisma, VersionSource } from "@/lib/services/db/generated/client";
+import type { Comparison, Prisma, VersionSource } from "@/lib/services/db/generated/client";
 import { isId } from "@/lib/services/db/ids";
 import { likeLiteral } from "@/lib/services/db/like";
 import { isPastRetention } from "./missing";
@@ -20,6 +20,9 @@ export interface VersionRow {
   profileId: string;
   path: string;
   at: string;
+  /** When the file was last known to be as before. */
+  notBefore: string | null;
+  comparison: Comparison | null;
   change: "added" | "changed" | "deleted";
   source: VersionSource;
   actionId: string | null;
@@ -43,6 +46,8 @@ export function toVersionRow(
     profileId,
     path: inertLine(path),
     at: at.toISOString(),
+    notBefore: version.notBefore?.toISOString() ?? null,
+    comparison: version.comparison,
     change: contentId === null ? "deleted" : beforeId === null ? "added" : "changed",
     source,
     actionId,
@@ -103,6 +108,6 @@ export async function readVersion(
   if (version.path === "config.yaml" && !may(actor, "secure")) return "withheld";
   const changes = [{ path: version.path, before: version.beforeId, after: version.contentId }];
   const [change] = withBytes(changes, await loadContents(namedIn(changes))) ?? [];
-  if (change) return viewFile(change);
+  if (change) return withModeNote(viewFile(change), version.beforeMode, version.mode);
   return (await isPastRetention(db(), version.at)) ? "expired" : null;
 }

@@ -1,12 +1,19 @@
+import { basename } from "node:path/posix";
 import { z } from "zod";
-import { viewFile, type FileView } from "@/lib/core/files/view";
-import { isSettingsFile } from "@/lib/core/files/writers";
+import { isSettingsFile } from "@/lib/core/files/tracked";
+import type { FileView } from "@/lib/core/files/view";
+import { foldersAbove, skillFolderOf } from "@/lib/core/incidents/skill";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
+import { SKILL_FILE } from "@/lib/core/staged/draft";
+import { inertLine } from "@/lib/core/text/inert";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
-import { loadContents, namedIn, withBytes } from "@/lib/services/contents";
+import { loadContents } from "@/lib/services/contents";
 import { db, transaction, type Tx } from "@/lib/services/db/client";
+import type { FileVersion } from "@/lib/services/db/generated/client";
 import { changeFiles } from "../changes/change-files";
-import { isPastRetention } from "./missing";
+import { below } from "./current";
+import { asFound, butFor, planWayBack, type Wanted, type WayBack } from "./go-back";
+import { unkeptChanges } from "./unkept";
 
 const choiceSchema = z.object({
   versionId: z.uuid(),
@@ -15,48 +22,74 @@ const choiceSchema = z.object({
 });
 export type VersionChoice = z.input<typeof choiceSchema>;
 
-export interface RestorePreview {
-  /** From the file as it is now. */
-  file: FileView;
+export interface RestorePreview extends Pick<WayBack, "left"> {
+  /** From the files as they are now. */
+  files: FileView[];
+  /** Set when the file's skill has been deleted, and comes back with it. */
+  skill: string | null;
   /** Pass it back, so that nothing is written over a change that was not shown. */
-  current: string | null;
+  current: string;
 }
 
-interface Plan {
-  profileId: string;
-  path: string;
-  at: Date;
-  current: string | null;
-  before: Uint8Array | null;
-  after: Uint8Array | null;
+/** If the version's skill has been deleted: its files that are gone, as they were then or else when it was deleted. */
+async function restOfSkill(
+  tx: Tx,
+  { profileId, path, at }: FileVersion,
+  side: VersionChoice["side"],
+): Promise<{ folder: string; wanted: Wanted[]; unkept: string[] } | undefined> {
+  const manifests = await tx.trackedFile.findMany({
+    where: { profileId, path: { in: foldersAbove(path).map((above) => `${above}/${SKILL_FILE}`) } },
+  });
+  const folder = skillFolderOf(
+    path,
+    manifests.map((manifest) => manifest.path),
+  );
+  const manifest = manifests.find((each) => each.path === `${folder}/${SKILL_FILE}`);
+  if (!folder || manifest?.contentId !== null) return undefined;
+  const since = new Date(Math.min(at.getTime() + (side === "after" ? 1 : 0), manifest.changedAt.getTime()));
+  const gone = await tx.trackedFile.findMany({ where: { profileId, path: below(folder), contentId: null } });
+  const later = await tx.fileVersion.findMany({
+    where: {
+      profileId,
+      path: { in: gone.map((file) => file.path) },
+      at: { gte: since },
+      source: { notIn: ["baseline", "ledger"] },
+    },
+    orderBy: [{ at: "asc" }, { id: "asc" }],
+  });
+  const wanted = asFound(later.map((version) => ({ ...version, before: version.beforeId })));
+  return { folder, wanted, unkept: await unkeptChanges(tx, profileId, folder, since) };
 }
 
-async function planRestore(tx: Tx, { versionId, side }: VersionChoice): Promise<Plan> {
+async function planRestore(
+  tx: Tx,
+  { versionId, side }: VersionChoice,
+): Promise<{ version: FileVersion; skill: string | null; way: WayBack }> {
   const version = await tx.fileVersion.findUnique({ where: { id: versionId } });
   if (!version) throw new Refusal("not_found", "There is no such version.");
   const { profileId, path, at } = version;
   if (isSettingsFile(path))
     throw new Refusal("invalid", "Only a skill's or a memory's file can be restored.");
-  const tracked = await tx.trackedFile.findUnique({ where: { profileId_path: { profileId, path } } });
-  const current = tracked?.contentId ?? null;
-  const wanted = side === "after" ? version.contentId : version.beforeId;
-  if (wanted === current) throw new Refusal("conflict", "The file is already like this.");
-  const change = [{ path, before: current, after: wanted }];
-  const [bytes] = withBytes(change, await loadContents(namedIn(change), tx)) ?? [];
-  if (!bytes && (await isPastRetention(tx, at)))
-    throw new Refusal(
-      "conflict",
-      "This version is older than the retention period, so its content is not kept.",
-    );
-  if (!bytes)
-    throw new Refusal("conflict", "The console does not have this content. It keeps files of up to 1 MiB.");
-  return { ...bytes, profileId, at, current };
+  const file: Wanted =
+    side === "after"
+      ? { path, contentId: version.contentId, mode: version.mode }
+      : { path, contentId: version.beforeId, mode: version.beforeMode };
+  const rest = file.contentId ? await restOfSkill(tx, version, side) : undefined;
+  const way = await planWayBack(tx, {
+    profileId,
+    wanted: [file, ...(rest?.wanted.filter((other) => other.path !== path) ?? [])],
+    unkept: rest?.unkept ?? [],
+    at,
+    load: (ids) => loadContents(ids, tx),
+  });
+  if (!way) throw new Refusal("conflict", "The file is already like this.");
+  return { version, skill: rest ? inertLine(basename(rest.folder)) : null, way };
 }
 
 export async function previewRestore(actor: Actor, input: unknown): Promise<RestorePreview> {
   requireAbility(actor, "secure");
-  const plan = await planRestore(db(), parseOrRefuse(choiceSchema, input));
-  return { file: viewFile(plan), current: plan.current };
+  const { way, skill } = await planRestore(db(), parseOrRefuse(choiceSchema, input));
+  return { files: way.files, left: way.left, skill, current: way.digest };
 }
 
 /** Writes a kept version back as a new change, which can itself be undone. Returns that action's id. */
@@ -64,13 +97,15 @@ export async function restoreVersion(actor: Actor, input: unknown): Promise<stri
   requireAbility(actor, "secure");
   const choice = parseOrRefuse(choiceSchema.extend({ current: z.string().max(100).nullable() }), input);
   return transaction(async (tx) => {
-    const { profileId, path, at, after } = await planRestore(tx, choice);
-    const when = `${at.toISOString().slice(0, 16).replace("T", " ")} UTC`;
+    const { version, skill, way } = await planRestore(tx, choice);
+    if (way.digest !== choice.current)
+      throw new Refusal("conflict", "A file changed after it was shown. Nothing was written: look again.");
+    const when = `${choice.side === "after" ? "at" : "before"} ${version.at.toISOString().slice(0, 16).replace("T", " ")} UTC`;
     return changeFiles(tx, actor, {
-      profileId,
+      profileId: version.profileId,
       tool: "restore_version",
-      headline: `Restore ${path} as it was ${choice.side === "after" ? "at" : "before"} ${when}`,
-      files: [{ path, before: choice.current, after }],
+      headline: `Restore ${skill ? `the skill ${skill}` : version.path} as it was ${when}${butFor(way)}`,
+      files: way.writes,
     });
   });
 }

@@ -1,24 +1,53 @@
-import { expect, it } from "vitest";
+import { expect, it, onTestFinished } from "vitest";
 import { sha256 } from "@/lib/core/sha256";
 import { OPERATOR } from "@/lib/services/auth/actor";
 import { authenticate } from "@/lib/services/auth/tokens";
+import { keepListening } from "@/lib/services/db/signals";
 import { tool } from "@/test/calls";
-import { decide, newActor, withGate } from "@/test/gate";
+import { decide, newActor, setPolicy, withGate } from "@/test/gate";
 import { newHost, previewOf } from "@/test/host";
 import { listAlerts } from "../alerts/list";
 import { proposeAction } from "../gate/propose";
 import { settleAction } from "../gate/settle";
 import { claimJob, finishJob, listJobs } from "../hosts/jobs";
 import { listProfiles } from "../hosts/list";
+import { answerRequest, takeRequests } from "../hosts/requests";
 import { createToken } from "../tokens/create";
+import { startUndo } from "../undo/start";
 import { importLedger } from "./import-ledger";
 import { listVersions, readVersion } from "./read";
+import { previewRestore, restoreVersion } from "./restore";
 
 withGate();
 
 const versionsOf = async (search: string) => (await listVersions(OPERATOR, { search })).items.reverse();
 const alertsOn = async (text: string) =>
   (await listAlerts(OPERATOR)).filter(({ message }) => message.includes(text));
+
+it("alerts when an undo brings back content that was never seen, and only then", async () => {
+  const listening = new AbortController();
+  void keepListening(listening.signal);
+  onTestFinished(() => listening.abort());
+  const [host, lead] = [await newHost(), await newActor("security")];
+  const [seen, unseen] = ["skills/undone/SKILL.md", "skills/undone/notes.md"];
+  async function answer(reply: object) {
+    const { items } = await takeRequests(host.actor, { home: "/home/agent/.hermes", wait: 20 });
+    await answerRequest(host.actor, items[0]!.id, reply);
+  }
+  await host.report([], { [seen]: "1", [unseen]: "1" });
+  await host.report([], { [seen]: "2", [unseen]: "1" });
+  const choice = { versionId: (await versionsOf(seen)).at(-1)!.id, side: "before" };
+  const id = await restoreVersion(lead, { ...choice, ...(await previewRestore(lead, choice)) });
+  const differences = {
+    items: [{ name: seen, before: { summary: "File" }, after: null }],
+    total: 1,
+    conflicts: 0,
+  };
+  await answer({ status: "done", kept: { differences } });
+  const tracked = [seen, unseen].map((path) => ({ path, before: sha256("1"), after: sha256("2") }));
+  await Promise.all([startUndo(lead, id), answer({ status: "done", differences, tracked })]);
+  expect(await alertsOn("An undo put back")).toMatchObject([{ message: expect.stringContaining(unseen) }]);
+});
 
 it("keeps each version with its route, and flags only what came by no approved one", async () => {
   const [host, lead, path] = [await newHost(), await newActor("security"), "skills/fees/SKILL.md"];
@@ -45,7 +74,8 @@ it("keeps each version with its route, and flags only what came by no approved o
   expect(await alertsOn(path)).toMatchObject([{ occurrences: 2 }]);
 });
 
-it("puts a change down to the released call that wrote it, once, and to no call that ran at another time", async () => {
+it("puts a change down to the released call that wrote it, and no edit by hand", async () => {
+  await setPolicy("undo_seconds: 0\n");
   const { token } = await createToken(OPERATOR, { role: "agent", name: "with-memory" });
   const [host, agent, path] = [await newHost(token), await authenticate(token), "memories/MEMORY.md"];
   const remember = async () => {
@@ -60,7 +90,7 @@ it("puts a change down to the released call that wrote it, once, and to no call 
   await host.report([], { [path]: "A note." });
   await host.report([], { [path]: "Edited by hand." });
   await remember();
-  await host.report([], { [path]: "Edited an hour before that call." }, 3600);
+  await host.report([], { [path]: "Edited by hand, as that call ran." });
   expect(await versionsOf(path)).toMatchObject([
     { source: "released_call", actionId: id, agent: "with-memory" },
     { source: "outside" },

@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { codeOf, messageOf } from "@/lib/core/errors";
 import { cronDefinitions, JOBS_FILE } from "@/lib/core/hermes/cron";
 import { isRefusal } from "@/lib/core/refusal";
@@ -19,6 +19,8 @@ const SINGLE_FILES = [...Object.values(MEMORY_FILES), CONFIG_FILE, JOBS_FILE];
 /** Not kept in history, but a report depends on them. */
 const OTHER_INPUTS = [LEDGER, "plugins/countersign/settings.json"];
 const OTHER_FOLDERS = ["", "memories", "cron", "pending", "profiles", "plugins"];
+/** Made by Python, the Finder and the companion's own writes, and no part of a skill. */
+const LEFTOVER = /^(?:__pycache__|\.DS_Store|\.countersign-[\da-f-]+\.(?:new|old))$/;
 const LARGEST_HASHED = 32 * 2 ** 20;
 /** Two writes this close together can leave the same time stamp on some file systems. */
 const SETTLE_MS = 2000;
@@ -28,12 +30,22 @@ export interface TrackedFile {
   path: string;
   real: string;
   sha256: string;
-  modifiedAt: number;
+  mode: number;
+  bytes: number;
+  /** Of a file that has just been written, and may be written again before the console asks for it. */
+  content?: Uint8Array;
+}
+
+/** Something in a skill that is never read. */
+export interface UnkeptFile {
+  path: string;
+  stamp: string;
 }
 
 export interface Scan {
   /** Null if they could not all be listed. */
   files: TrackedFile[] | null;
+  unkept: UnkeptFile[];
   problems: string[];
   /** Where a change would show. */
   folders: string[];
@@ -55,6 +67,7 @@ export class Scanner {
   #hashes = new Map<string, { stamp: string; sha256: string }>();
   #roots?: { stamp: string; folders: string[]; at: number };
   #files: TrackedFile[] = [];
+  #unkept: UnkeptFile[] = [];
   #problems: string[] = [];
   #folders: string[] = [];
   #isComplete = true;
@@ -65,7 +78,7 @@ export class Scanner {
   ) {}
 
   scan(): Scan {
-    [this.#files, this.#problems, this.#folders, this.#isComplete] = [[], [], [], true];
+    [this.#files, this.#unkept, this.#problems, this.#folders, this.#isComplete] = [[], [], [], [], true];
     const inProfile = (path: string): string => join(this.profile.path, path);
     for (const path of SINGLE_FILES) this.#attempt(() => this.#addSingle(path));
     for (const root of this.#skillRoots()) this.#attempt(() => this.#addSkills(root));
@@ -82,10 +95,16 @@ export class Scanner {
     for (const real of this.#hashes.keys()) if (!seen.has(real)) this.#hashes.delete(real);
     return {
       files: this.#isComplete ? files : null,
+      unkept: this.#unkept,
       problems: this.#problems,
       folders: this.#folders,
       signature: sha256(
-        [...files.map((file) => file.path + file.sha256), ...stamps, ...this.#problems].join("\0"),
+        [
+          ...files.map((file) => file.path + file.sha256 + file.mode),
+          ...this.#unkept.map((file) => file.path + file.stamp),
+          ...stamps,
+          ...this.#problems,
+        ].join("\0"),
       ),
     };
   }
@@ -139,28 +158,41 @@ export class Scanner {
     const isOwn = name === "skills";
     const folders = [{ path: name, real: this.bounds.locateContent(root), inSkill: isOwn }];
     for (const { path, real, inSkill } of folders) {
-      if (Math.max(this.#files.length, folders.length) > STAGED_LIMITS.filesPerProfile) break;
+      if (Math.max(this.#files.length, this.#unkept.length, folders.length) > STAGED_LIMITS.filesPerProfile)
+        break;
       this.#folders.push(real);
       this.#attempt(() => {
-        const entries = fs
-          .readdirSync(real, { withFileTypes: true })
-          .filter(({ name }) => isTrackedName(name));
+        const entries = fs.readdirSync(real, { withFileTypes: true });
         // A folder that the config names may hold anything, and only its skills are ours to read.
         const isTracked = inSkill || (path !== name && entries.some((entry) => entry.name === "SKILL.md"));
         for (const entry of entries) {
           const child = { path: `${path}/${entry.name}`, real: join(real, entry.name), inSkill: isTracked };
-          if (entry.isDirectory()) folders.push(child);
-          else if (entry.isSymbolicLink())
-            this.#problems.push(`${child.path} is a link, which is not followed.`);
-          else if (isTracked) this.#attempt(() => this.#add(child.path, child.real));
+          const count = this.#files.length;
+          if (isTrackedName(entry.name)) {
+            if (entry.isDirectory()) {
+              folders.push(child);
+              continue;
+            }
+            if (entry.isSymbolicLink())
+              this.#problems.push(`${child.path} is a link, which is not followed.`);
+            else if (isTracked) this.#attempt(() => this.#add(child.path, child.real));
+          }
+          if (isTracked && path !== name && this.#files.length === count)
+            this.#addUnkept(child.path, child.real);
         }
       });
     }
-    if (Math.max(this.#files.length, folders.length) > STAGED_LIMITS.filesPerProfile) {
+    if (Math.max(this.#files.length, this.#unkept.length, folders.length) > STAGED_LIMITS.filesPerProfile) {
       throw new Error(
         `${root} is over the limit of ${groupDigits(STAGED_LIMITS.filesPerProfile)} files a profile.`,
       );
     }
+  }
+
+  #addUnkept(path: string, real: string): void {
+    if (LEFTOVER.test(basename(path)) || path.length > LONGEST_PATH) return;
+    const stats = entryAt(real);
+    if (stats) this.#unkept.push({ path, stamp: sha256(stampOf(stats)).slice(0, 16) });
   }
 
   #add(path: string, real: string): void {
@@ -171,16 +203,25 @@ export class Scanner {
     const stats = fs.lstatSync(real);
     const stamp = stampOf(stats);
     let known = this.#hashes.get(real);
+    let fresh: Uint8Array | undefined;
     if (known?.stamp !== stamp) {
       if (path !== CONFIG_FILE) this.bounds.locateContent(real);
       const content = readTracked(this.bounds, { path, real });
       if (!content) return;
       known = { stamp, sha256: sha256(content) };
       if (Math.abs(Date.now() - stats.ctimeMs) > SETTLE_MS) this.#hashes.set(real, known);
+      else if (content.length <= STAGED_LIMITS.fileBytes) fresh = content;
     }
     if (stats.size > STAGED_LIMITS.fileBytes) {
       this.#problems.push(`${path} is over the limit of 1 MiB, so its changes are noted but not kept.`);
     }
-    this.#files.push({ path, real, sha256: known.sha256, modifiedAt: stats.mtimeMs });
+    this.#files.push({
+      path,
+      real,
+      sha256: known.sha256,
+      mode: stats.mode & 0o777,
+      bytes: stats.size,
+      content: fresh,
+    });
   }
 }

@@ -19,11 +19,11 @@ export async function findLoads(
   const loads: SkillLoad[] = [];
   let note: string | undefined;
   for await (const session of storedSessions(bounds.locate(file), (caution) => (note = caution))) {
-    const transcript = session.read();
-    const how = howLoaded(transcript, skills);
-    if (how) {
+    const transcript = session.read({ withTimes: true });
+    const load = howLoaded(transcript, skills);
+    if (load) {
       const lastAt = new Date(session.activity().lastMs).toJSON();
-      loads.push({ session: session.id.slice(0, 200), startedAt: transcript.time ?? null, lastAt, how });
+      loads.push({ session: session.id.slice(0, 200), startedAt: transcript.time ?? null, lastAt, ...load });
     }
     // An agent may be waiting for a snapshot.
     await nextTurn();

@@ -14,6 +14,8 @@ const stepSchema = z.object({
   path: z.string(),
   before: z.string().nullable(),
   after: z.string().nullable(),
+  /** Left out, a file keeps its own. */
+  mode: z.number().optional(),
 });
 /** One file at its real path, with the hashes of what it holds and is to hold. */
 export type Step = z.output<typeof stepSchema>;

@@ -40,7 +40,7 @@ export function keepAfter(snapshots: Snapshots, { profile, steps }: Entry, keepi
     const changes = snapshots.readBack(snapshotId, profile, keepSeconds);
     const written = new Map(
       steps
-        .filter((step) => step.path !== except && step.before !== step.after)
+        .filter((step) => step.path !== except && (step.before !== step.after || step.mode !== undefined))
         .map((step) => [step.path, step.after]),
     );
     const files = changes.filter(({ before, after }) => (after ?? before)?.kind !== "folder");

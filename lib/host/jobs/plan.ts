@@ -52,7 +52,12 @@ function turnOf({ path, after }: { path: string; after: unknown }): number {
 
 export function planFiles(profile: string, unordered: FileWrite[]): Plan {
   const files = unordered.toSorted((a, b) => turnOf(a) - turnOf(b));
-  const steps = files.map(({ path, before, after }) => ({ path, before, after: after && sha256(after) }));
+  const steps = files.map(({ path, before, after, mode }) => ({
+    path,
+    before,
+    after: after && sha256(after),
+    mode,
+  }));
   return {
     steps,
     contents: files.map(({ after }) => after),

@@ -38,7 +38,10 @@ export class Swap {
   /** `other` is someone else's work. */
   state(): "old" | "new" | "other" {
     const hash = this.#hashOf(this.#name);
-    return hash === this.step.after ? "new" : hash === this.step.before ? "old" : "other";
+    const { path, before, after, mode } = this.step;
+    if (hash === after && before === after && mode !== undefined)
+      return (entryAt(path)!.mode & 0o7777) === mode ? "new" : "old";
+    return hash === after ? "new" : hash === before ? "old" : "other";
   }
 
   prepare(content: Uint8Array, forNewFile: Ownership): void {
@@ -47,7 +50,9 @@ export class Swap {
       const found = entryAt(named(this.#name));
       const ownership = found?.isFile() ? found : forNewFile;
       if (before) createFile(named(this.#old), before, ownership);
-      createFile(named(this.#new), content, ownership);
+      // As the kernel does when a file is written to, new content loses setuid and setgid.
+      const { uid, gid, mode } = ownership;
+      createFile(named(this.#new), content, { uid, gid, mode: this.step.mode ?? mode & 0o777 });
       sync();
     });
   }

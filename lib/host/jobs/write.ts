@@ -6,12 +6,17 @@ import { sha256 } from "@/lib/core/sha256";
 import { STAGED_LIMITS } from "@/lib/core/staged/types";
 import type { Bounds } from "../companion/bounds";
 import { assertConfigInside } from "../companion/profiles";
-import { Reported } from "../companion/reported";
+import { CONFIG_FILE, Reported } from "../companion/reported";
+import { entryAt } from "../files";
 import type { HermesHome } from "../hermes/home";
 import type { Committer } from "./committer";
 import { planFiles } from "./plan";
 
 type Body = Extract<HostRequestBody, { kind: "write" }>;
+
+/** On the console's word nothing becomes setuid, setgid, sticky or writable by everyone. */
+const WIDEST_MODE = 0o775;
+const OWNER_MAY_READ = 0o400;
 
 export function answerOf({ status, reason = "", kept }: JobOutcome): HostAnswer<"write"> {
   if (status === "done") return { status, kept: kept ?? { whyNot: "No copy was kept." } };
@@ -28,12 +33,14 @@ export async function write(
   assertConfigInside(bounds, profile);
   const reported = new Reported(bounds, profile);
   const names = given.map(({ path }) => path);
-  const files = given.map(({ path: name, before, content }) => {
+  const files = given.map(({ path: name, before, content, mode: asked }) => {
     const after = content === null ? null : Buffer.from(content, "base64");
     if (after && after.length > STAGED_LIMITS.fileBytes) {
       throw new Refusal("too_large", `${name} would be over the limit of 1 MiB.`);
     }
-    return { name, path: reported.locate(name, names), before, after };
+    const isSet = asked !== undefined && after !== null && name !== CONFIG_FILE;
+    const mode = isSet ? (asked & WIDEST_MODE) | OWNER_MAY_READ : undefined;
+    return { name, path: reported.locate(name, names), before, after, mode };
   });
   const paths = files.map(({ path }) => path);
   if (new Set(paths).size < paths.length) throw new Refusal("invalid", "The write names one file twice.");
@@ -45,7 +52,11 @@ export async function write(
         throw new Refusal("conflict", `${name} has changed since the console last saw it.`);
       }
     }
-    const changed = files.filter(({ before, after }) => before !== (after && sha256(after)));
+    const changed = files.filter(
+      ({ path, before, after, mode }) =>
+        before !== (after && sha256(after)) ||
+        (mode !== undefined && mode !== (entryAt(path)!.mode & 0o7777)),
+    );
     return planFiles(profile.path, changed);
   };
   const locks = reported.locksFor(paths);

@@ -43,7 +43,7 @@ function checkSchema(database: Database): string | undefined {
 }
 
 /** Compaction archives a session's rows and then writes the latest again. Rewound rows are left out, as Hermes does. */
-function messagesOf(rows: Row[]): Row[] {
+function messagesOf(rows: Row[], withTimes: boolean): Row[] {
   const archived = new Set<string>();
   return rows.flatMap(({ role, bytes, tool_calls, tool_call_id, timestamp, active, compacted }) => {
     if (active === 0 && !compacted) return [];
@@ -54,7 +54,7 @@ function messagesOf(rows: Row[]): Row[] {
       if (compacted) archived.add(key);
     }
     const content = text.startsWith(JSON_MARK) ? decoded(text.slice(JSON_MARK.length)) : text;
-    return [{ role, content, tool_calls, tool_call_id }];
+    return [{ role, content, tool_calls, tool_call_id, ...(withTimes && { timestamp }) }];
   });
 }
 
@@ -65,7 +65,7 @@ export interface StoredSession {
   share: number;
   /** `stamp` differs once a message has been added, replaced, rewound or compacted. */
   activity(): { stamp: string; lastMs: number };
-  read(): Transcript;
+  read(options?: { withTimes: boolean }): Transcript;
 }
 
 function* sessionsIn(database: Database, source: string): Iterable<StoredSession> {
@@ -102,13 +102,13 @@ function* sessionsIn(database: Database, source: string): Iterable<StoredSession
           const lastMs = Math.max(startedMs || 0, Number(row.last) * 1000 || 0);
           return { stamp: Object.values(row).join(), lastMs };
         },
-        read: () => ({
+        read: ({ withTimes } = { withTimes: false }) => ({
           id,
           conversation: id,
           time: new Date(startedMs).toJSON() ?? undefined,
           source,
           format: "database",
-          messages: messagesOf(messages.all([id])),
+          messages: messagesOf(messages.all([id]), withTimes),
         }),
       };
     }

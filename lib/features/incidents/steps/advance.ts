@@ -15,6 +15,9 @@ async function collectChange(tx: Tx, incident: Incident, step: IncidentStep, id:
   if (state === "approved" || state === "released") return;
   if (state === "settled" || state === "reversing" || state === "undone") {
     const lapse = step.kind === "roll_back" ? await lapseOf(tx, step) : undefined;
+    // A rollback is sent with a note of the files that it cannot reach.
+    if (step.kind === "roll_back" && step.note && !lapse)
+      return endStep(tx, incident, step, "manual", step.note);
     return endStep(tx, incident, step, lapse ? "failed" : "done", lapse?.note);
   }
   if (state !== "unknown") await updateStep(tx, step, { sealedUndo: null });

@@ -8,7 +8,7 @@ import type { Incident, IncidentStep } from "@/lib/services/db/generated/client"
 import { currentPolicy } from "@/lib/services/policies";
 import { hostFactsOf } from "../../posture/facts";
 import { findProfile, readSetup } from "../../posture/profile";
-import { below } from "../evidence";
+import { below } from "../../versions/current";
 import { recordFor } from "../incident";
 import { jobsOf } from "../plan";
 import { aboutStep, liftOf, updateStep } from "./step";
