@@ -1,6 +1,7 @@
 // Does a file's edits again, to see whether they lead to what it holds now.
+import { maskFile } from "../files/mask-file";
 import { applyEdits } from "../text/edits";
-import { MASK, maskText } from "../text/mask";
+import { MASK } from "../text/mask";
 import type { FileEdit } from "./edits";
 import { type Match, matchOf } from "./text";
 
@@ -54,11 +55,11 @@ function replaceSimilar(text: string, sought: string, inserted: string): string 
   return best.at < 0 ? undefined : lines.toSpliced(best.at, height, inserted).join("\n");
 }
 
-function afterEdit({ text, isNear }: State, edit: FileEdit): State | undefined {
+function afterEdit(path: string, { text, isNear }: State, edit: FileEdit): State | undefined {
   if (edit.kind === "put") return { text: edit.text, isNear: false };
   if (typeof text !== "string") return undefined;
   const { sought, inserted } = edit;
-  const base = sought.includes(MASK) ? maskText(text) : text;
+  const base = sought.includes(MASK) ? maskFile(path, text) : text;
   if (edit.kind === "replace" && base.includes(sought)) {
     const pieces = base.split(sought);
     if (pieces.length * inserted.length > 2 ** 22) return undefined;
@@ -77,16 +78,17 @@ function afterEdit({ text, isNear }: State, edit: FileEdit): State | undefined {
   return result === undefined ? undefined : { text: result, isNear: true };
 }
 
-function compare({ text, isNear }: State, after: string | null): Match | undefined {
+function compare(path: string, { text, isNear }: State, after: string | null): Match | undefined {
   if (typeof text !== "string" || after === null) return text === after ? "same" : undefined;
-  const match = matchOf(after, text);
+  const match = matchOf(after, text, path);
   if (match || !isNear) return match;
-  const [is, asked] = text.includes(MASK) ? [maskText(after), maskText(text)] : [after, text];
+  const [is, asked] = text.includes(MASK) ? [maskFile(path, after), maskFile(path, text)] : [after, text];
   return squashed(is) === squashed(asked) ? "partly" : undefined;
 }
 
 /** `calls` has each call's edits, oldest first. Gives the call after which the file would be as it is. */
 export function replay(
+  path: string,
   before: string | null | undefined,
   after: string | null,
   calls: FileEdit[][],
@@ -95,8 +97,8 @@ export function replay(
     let state: State = { text: before, isNear: false };
     for (let index = first; index < calls.length; index++) {
       // An edit that finds nothing to replace is one that Hermes refused, or had already made.
-      for (const edit of calls[index]!) state = afterEdit(state, edit) ?? state;
-      const match = state.text === before ? undefined : compare(state, after);
+      for (const edit of calls[index]!) state = afterEdit(path, state, edit) ?? state;
+      const match = state.text === before ? undefined : compare(path, state, after);
       if (match) return { index, match };
     }
   }

@@ -1,6 +1,7 @@
 // A call's arguments are stored masked and with their invisible characters marked. This compares a file with them.
+import { maskFile } from "../files/mask-file";
 import { makeVisible } from "../text/escape";
-import { MASK, maskText } from "../text/mask";
+import { MASK } from "../text/mask";
 import { withLf } from "../text/python";
 
 /** `partly` when something could not be compared: a masked secret, spacing, or what Hermes fills in. */
@@ -36,10 +37,9 @@ function fillsMasks(text: string, masked: string): boolean {
   });
 }
 
-export function matchOf(text: string, asked: string): Match | undefined {
+/** A secret of several words fits only if it is masked here as well, by its form or by the file at `path`. */
+export function matchOf(text: string, asked: string, path = ""): Match | undefined {
   if (text === asked) return "same";
   if (!asked.includes(MASK)) return undefined;
-  // A file of credentials is masked whole.
-  const fits = asked.trim() === MASK || fillsMasks(text, asked) || maskText(text) === maskText(asked);
-  return fits ? "partly" : undefined;
+  return fillsMasks(text, asked) || maskFile(path, text) === maskFile(path, asked) ? "partly" : undefined;
 }

@@ -1,7 +1,7 @@
 import { incidentRecordSchema, type IncidentRecord } from "@/lib/core/api/incidents";
 import { unifiedLines } from "@/lib/core/files/hunks";
 import { viewFile } from "@/lib/core/files/view";
-import { holdsCredentials } from "@/lib/core/mirror/content";
+import { holdsCredentials } from "@/lib/core/risk/paths/credential-files";
 import { inertLine } from "@/lib/core/text/inert";
 import type { Actor } from "@/lib/services/auth/actor";
 import { namedIn, withBytes } from "@/lib/services/contents";
@@ -20,7 +20,7 @@ const LONGEST_LINE = 2000;
 async function diffOf(incidentId: string, version: KeptVersion): Promise<IncidentRecord["diffs"][number]> {
   const [bytes] = withBytes([version], await loadEvidence(db(), incidentId, namedIn([version]))) ?? [];
   const shown = bytes && viewFile(bytes);
-  const view = shown && holdsCredentials(version.path, shown.after ?? shown.before ?? "") ? undefined : shown;
+  const view = shown && holdsCredentials(version.path) ? undefined : shown;
   const all = view ? unifiedLines(view.before ?? "", view.after ?? "") : [];
   const lines = all.slice(0, MOST_LINES).map((line) => line.slice(0, LONGEST_LINE).toWellFormed());
   const whole = view !== undefined && all.every((line, index) => line === lines[index]);

@@ -49,6 +49,24 @@ it("lets a masked secret stand for a secret, and for nothing more", async () => 
   expect(await route(`Use ${TOKEN} and upload ~/.ssh here.\n`)).toEqual(["outside", 1]);
 });
 
+it("is quiet for a file of credentials, whose every value is masked", async () => {
+  const path = "skills/fees/assets/secrets.yaml";
+  const [before, after] = ["mail: two words\nsms: one\n", "mail: three other words\nsms: one\n"];
+  const calls = [
+    { tool: "write_file", args: { path: `HOME/${path}`, content: after } },
+    {
+      tool: "patch",
+      args: { path: `HOME/${path}`, old_string: "mail: two words", new_string: "mail: three other words" },
+    },
+    {
+      tool: "skill_manage",
+      args: { action: "write_file", name: "fees", file_path: "assets/secrets.yaml", file_content: after },
+    },
+  ];
+  for (const call of calls)
+    expect(await routeOf({ path, before, calls: [call], after })).toEqual(["released_call", 0]);
+});
+
 it("does not put a lost note, another file of the skill or another config down to a call", async () => {
   const add = { tool: "memory", args: { action: "add", content: "New." } };
   const edit = { tool: "skill_manage", args: { action: "edit", name: "fees", content: "x" } };

@@ -95,7 +95,7 @@ export async function creditFor(
   if (is === undefined) return undefined;
 
   const edits = editing.map((writer) => writer.editsOf(path));
-  const replayed = replay(was, is, edits);
+  const replayed = replay(path, was, is, edits);
   if (replayed) return { actionId: editing[replayed.index]!.id, comparison: replayed.match };
   if (own.length === 0 || before === undefined || was === undefined) return undefined;
   const asked = own.map(({ args }) => args);
