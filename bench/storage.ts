@@ -58,7 +58,7 @@ function loads(): Load[] {
     },
     {
       name: "A 20 KB write of prose",
-      calls: 100,
+      calls: 300,
       atMostKb: 15,
       make: (index) => write(`page-${index}.md`, prose[index % prose.length]),
     },

@@ -15,7 +15,7 @@ EPOCH = datetime(2001, 1, 1, tzinfo=UTC)
 
 
 def subject(body):
-    return [body.get(name) for name in ("tool", "args", "cwd")]
+    return [body.get(name) for name in ("tool", "args", "cwd", "backend")]
 
 
 class StandInConsole:

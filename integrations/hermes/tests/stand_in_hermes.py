@@ -25,6 +25,7 @@ class StandInHermes:
         self.interrupted = set()
         self.yolo_sessions = set()
         self.directories = {}
+        self.backend = "local"
         self.overrides = {}
         self.deadline, self.ceiling = 420.0, 360.0
         self.waiting = 0
@@ -84,7 +85,7 @@ class StandInHermes:
             "tools.terminal_tool": {
                 "get_session_cwd": self.directories.get,
                 "resolve_task_overrides": lambda _task: self.overrides,
-                "_get_env_config": lambda: {"cwd": "/srv/start", "env_type": "local"},
+                "_get_env_config": lambda: {"cwd": "/srv/start", "env_type": self.backend},
                 "_get_approval_callback": lambda: self.inline_prompt,
                 "set_approval_callback": lambda prompt: setattr(self, "inline_prompt", prompt),
             },

@@ -71,6 +71,12 @@ class Directory(PluginCase):
         self.console.decide(action, "approved")
         self.assert_refused(worker.result(), "not the call that was approved")
 
+    def test_a_call_held_for_one_backend_does_not_run_on_another(self):
+        worker, action = self.held()
+        self.hermes.backend = "ssh"
+        self.console.decide(action, "approved")
+        self.assert_refused(worker.result(), "not the call that was approved")
+
 
 class Time(PluginCase):
     def assert_holds_within(self, proposal, timer):

@@ -61,7 +61,7 @@ describe("claiming", () => {
   it("is not spared by a session's grant for the same call on another backend", async () => {
     const inDocker = shell("rm -r build", { backend: "docker", session: "s1" });
     const { agent, person, id } = await approvedAction(inDocker);
-    await allowForSession(person, id);
+    await allowForSession(person, { actionId: id });
     const stateOn = async (backend: string) => (await proposeAction(agent, { ...inDocker, backend })).state;
     expect([await stateOn("docker"), await stateOn("local")]).toEqual(["released", "held"]);
   });

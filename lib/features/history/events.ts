@@ -116,7 +116,7 @@ function isOfType(type: string, wanted: string): boolean {
 export async function findEvents(
   filter: EventFilter,
   size: number,
-  reader: Actor = OPERATOR,
+  reader: Actor,
 ): Promise<Page<EventRow>> {
   const { type: wanted, session } = filter;
   await requireReadablePerson(reader, filter.person);
