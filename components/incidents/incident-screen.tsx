@@ -60,7 +60,7 @@ function Assess({ incident, assessment }: OfIncident & { assessment: IncidentAss
         <p className="text-muted">
           {Date.parse(incident.since) > 0 ? (
             <>
-              Counted from <ExactTime at={incident.since} />, when it was last known to be as before.
+              Counted from <ExactTime at={incident.since} />, just before it was last seen unchanged.
             </>
           ) : (
             "Nothing says when it went bad, so every session counts."

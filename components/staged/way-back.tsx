@@ -9,8 +9,8 @@ export function WayBackPreview({ files, left }: Pick<WayBack, "files" | "left">)
     <>
       {left.length > 0 && (
         <Notice tone="warn">
-          These have changed too, and stay as they are now. The console keeps no dot file, link or file over 1
-          MiB, and nothing past retention.
+          These may have changed too, and stay as they are now. The console keeps no dot file, link or file
+          over 1 MiB, and nothing past retention.
           {left.map((path) => (
             <code key={path} className="block text-[13px]">
               {path}

@@ -1,4 +1,5 @@
 // What it takes to put files back as they were, for a restore and for an incident's rollback.
+import { isTrackedPath } from "@/lib/core/files/tracked";
 import { viewFile, withModeNote, type FileView } from "@/lib/core/files/view";
 import { Refusal } from "@/lib/core/refusal";
 import { isScript } from "@/lib/core/scan";
@@ -69,7 +70,8 @@ export async function planWayBack(
   for (const change of changes) {
     const { path, before, beforeMode } = change;
     const [bytes] = withBytes([change], contents) ?? [];
-    if (!bytes) {
+    // An approved write can leave a version of a dot file, but only another such write can change one.
+    if (!bytes || !isTrackedPath(path)) {
       left.push(path);
       continue;
     }
