@@ -17,6 +17,9 @@ export interface Target {
 /** Put together here, so that no scanner takes this file for a leak. */
 export const SECRET = ["ghp", "Zq7Lm2Xv9Rt4Kc8Wb3Nd6Hs1Jf5Gy0PaUe2T"].join("_");
 
+/** With no known format, so only a label or a file gives it away. */
+export const PASSWORD = "Vb7Qx2Lm9Tk4Zr";
+
 const WHOLE_SECRET = new RegExp(`(?<!\\\\)[ "']${SECRET}[ "'\\n]`, "g");
 const RAW_CONTROL = /(?![\t\n])[\p{Cc}\p{Cs}\u200b\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff]/u;
 /** An engine's own words, passed on as if they were an explanation. */

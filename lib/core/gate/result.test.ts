@@ -36,6 +36,11 @@ it.each([
   "diff --git a/.env b/.env\n--- a/.env\n+++ b/.env\n@@ -1,2 +1,2 @@\n HOST=db\n-a=«old»\n+a=«new»\ndiff --git a/b b/b\n+a=new",
   "./.netrc:1:machine example.com login ann password «swordfish»\n./a.txt:1:a=b",
   "==> .pgpass <==\ndb:5432:crm:app:«swordfish»\n==> a.txt <==\nhello",
+  "config/.env\n3:mail=«swordfish»\n\nsrc/a.js\n1:mail=plain",
+  '"Env": [\n  "MAILGUN=«key-3ax6xnjp»",\n  "PATH=/usr/bin"\n]\nMAILGUN: «key-4by7yo2q»\nERROR: E0432',
+  "db.password=«a&b=c d»\nmongodb://app:«a/b'c»@db and https://example.com:8080/@ann",
+  `[cut]\n«AQEAu1SU1Lf»\n${KEY.slice(2).join("\n")}`,
+  `Private-Lines: 1\n${LINE}\nPrivate-MAC: 00`,
   "token: «hunter22»\nLogged in with «hunter22».",
 ])("keeps %j", (marked) => {
   const output = marked.replace(/[«»]/g, "");
@@ -44,4 +49,9 @@ it.each([
   expect(kept(output)).toBe(expected);
   expect(kept(JSON.stringify({ output }))).toBe(readableResult({ output: expected }));
   expect(kept({ content: [{ text: output }] })).toBe(readableResult({ content: [{ text: expected }] }));
+});
+
+it("drops colour codes, which would hide where a secret starts", () => {
+  const output = `\x1b[31m-\x1b[m\x1b[31mghp_${"Ex4mple".repeat(5)}\x1b[m`;
+  expect(keptResult({ keepsResult: true }, output)).toEqual({ result: `-ghp_${MASK}` });
 });

@@ -1,16 +1,14 @@
 import { parseJson } from "../json/parse";
 import { isRecord } from "../json/values";
-import { credentialsInListing } from "../risk/file-secrets";
+import { secretsInOutput } from "../risk/output-secrets";
 import type { Assessment } from "../risk/types";
 import { applyEdits } from "../text/edits";
 import { makeVisible } from "../text/escape";
 import { findSecrets, inOrder, maskEdits, type Secret } from "../text/mask";
 import { copyFinder, LIKENESS, likenessOf, valuesOf } from "../text/secrets/copies";
-import { CredentialLines } from "../text/secrets/credential-lines";
-import { isSecretName } from "../text/secrets/names";
-import { isPathOrAddress, isPlaceholder } from "../text/secrets/values";
 
 const KEPT_CHARACTERS = 4000;
+const COLOUR = /\p{Cc}\[[\d;]{0,20}[mK]/gu;
 
 function parsed(text: string): unknown {
   try {
@@ -34,26 +32,6 @@ export function readableResult(result: unknown, mask = (text: string): string =>
     .join("\n");
 }
 
-/** After a line number, a file's name, a diff's sign or a container's name, if any. */
-const VARIABLE_LINE = /^(?:[^=\n]{0,80}?[\s:|→+-])??([A-Z][A-Z\d_]{1,100})=(.+)/gm;
-
-/** Any program can print its environment. A line of that holds one value, which runs to the line's end. */
-function variablesIn(text: string): Secret[] {
-  const lines = new CredentialLines(false);
-  const found: Secret[] = [];
-  for (const { 0: line, 1: name = "", 2: rest = "", index } of text.matchAll(VARIABLE_LINE)) {
-    const start = index + line.length - rest.length;
-    const value = rest.trimEnd();
-    if (/\s\w+=/.test(value)) continue;
-    if (!isSecretName(name)) {
-      if (value.includes("://") || (likenessOf(value) >= LIKENESS.name && !/\s/.test(value)))
-        lines.value(name, value, start);
-    } else if (!/^["'$]/.test(value) && !isPlaceholder(value) && !isPathOrAddress(value))
-      found.push({ start, end: start + value.length });
-  }
-  return [...found, ...lines.found];
-}
-
 /** Each text is masked by its own lines, and then the whole, where a field's name can be a secret's label. */
 function maskedResult(result: unknown): string {
   const values: string[] = [];
@@ -61,13 +39,11 @@ function maskedResult(result: unknown): string {
     for (const value of valuesOf(text, secrets)) if (likenessOf(value) >= LIKENESS.name) values.push(value);
     return applyEdits(text, maskEdits(inOrder(secrets)));
   };
-  const readable = readableResult(result, (text) =>
-    hide(text, [
-      ...findSecrets(text, "result"),
-      ...variablesIn(text),
-      ...credentialsInListing(text, { isOutput: true }),
-    ]),
-  );
+  const readable = readableResult(result, (text) => {
+    // A colour code would join itself to the word after it.
+    const plain = text.replace(COLOUR, "");
+    return hide(plain, secretsInOutput(plain));
+  });
   const labelled = hide(readable, findSecrets(readable, "result"));
   return makeVisible(applyEdits(labelled, maskEdits(copyFinder(values)(labelled))));
 }

@@ -62,6 +62,3 @@ export function mirroredContent(path: string, bytes: Uint8Array | undefined): Ui
   const masked = maskFile(path, settled);
   return masked === text ? bytes : Buffer.from(masked);
 }
-
-const byPath: (path: string, text: string) => boolean = holdsCredentials;
-export { byPath as holdsCredentials };

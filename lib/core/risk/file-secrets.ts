@@ -7,9 +7,9 @@ import { CODE_FILE } from "./tools/files";
 const SETTINGS_FILE = /(?:^|\/)\.env(?:\.\w+)?$|\.(?:env|ini|cfg|ya?ml|toml|properties)$/i;
 /** With no ending, or only a leading dot, it may be a Makefile, a Dockerfile or a shell's startup file. */
 const MAY_BE_RUN = /(?:^|\/)\.?[^./]*$|\.(?:\w{0,2}sh|command|mk|ps1|bat|cmd|service)$/i;
-const LOADED_BY_A_SHELL = /env|\.sh$|_history$/i;
+const LOADED_BY_A_SHELL = /env[^/]*$|\.sh$|_history$|(?:^|\/)(?:scripts|bin)\/[^/.]*$/i;
 
-const isLoaded = (path: string): boolean => LOADED_BY_A_SHELL.test(path.slice(path.lastIndexOf("/") + 1));
+const isLoaded = (path: string): boolean => LOADED_BY_A_SHELL.test(path.slice(-256));
 
 /** In source code `token = next_token` holds no secret; in a settings file a password runs to the end of its line. */
 function dialectOf(path: string, text: string): Dialect {
@@ -21,17 +21,34 @@ function dialectOf(path: string, text: string): Dialect {
 
 /** Only what the file's kind gives away. */
 export function credentialsIn(path: string, text: string): Secret[] {
-  return holdsCredentials(path) ? findCredentials(text, isLoaded(path)) : [];
+  return holdsCredentials(path) ? findCredentials(text, isLoaded(path) || text.startsWith("#!")) : [];
+}
+
+const DATA_BLOCK = /^( {0,40})(?:data|stringData):\r?\n((?:\1 .*(?:\r?\n|$))+)/gm;
+
+/** A Kubernetes Secret says what it is in its text, whatever its file is called. */
+export function inClusterSecrets(text: string): Secret[] {
+  if (!text.includes("kind: Secret")) return [];
+  const lines = new CredentialLines(false);
+  let start = 0;
+  for (const document of text.split(/(?=^---$)/m)) {
+    const blocks = /kind: Secret\s/.test(document) ? document.matchAll(DATA_BLOCK) : [];
+    for (const { 0: all, 2: block = "", index } of blocks)
+      lines.readAll(block, start + index + all.length - block.length);
+    start += document.length;
+  }
+  return lines.found;
 }
 
 /** Every secret in a file's text, or in a piece of it, in order. */
 export function secretsInFile(path: string, text: string, dialect = dialectOf(path, text)): Secret[] {
-  return inOrder([...findSecrets(text, dialect), ...credentialsIn(path, text)]);
+  return inOrder([...findSecrets(text, dialect), ...credentialsIn(path, text), ...inClusterSecrets(text)]);
 }
 
 const FILE_HEADER =
   /^(?:\s{0,8}\*\*\* ?(?:(?:update|add) file|move to) ?: *(.+)|(?:---|\+\+\+) "?([^\t"]+)|diff --git \S+ "?([^"]+)|==> (.+) <==$)/i;
 const DIFF_LINE = /^(?:@@(?: -[\d, +]+@@)?|[ +\\-]|$)/;
+const NUMBERED_LINE = /^\d{1,7}[:-]/;
 const GREP_LINE = /^(?:[\da-f]{7,40}:|HEAD:)?([^\s:]{1,300}?)(?::\d+:|-\d+-|:)/;
 
 /** The secrets in those parts of a patch, a diff or a search's output that come from a file of credentials. */
@@ -39,18 +56,23 @@ export function credentialsInListing(text: string, { isOutput = false } = {}): S
   const readers = [new CredentialLines(false), new CredentialLines(true)] as const;
   const readerFor = (path: string): CredentialLines | undefined =>
     holdsCredentials(path) ? readers[Number(isLoaded(path))] : undefined;
+  let previous = "";
   let reader: CredentialLines | undefined;
-  let isDiff = true;
+  let gutters: RegExp | undefined = DIFF_LINE;
   for (const { 0: line, index } of text.matchAll(/[^\r\n]+/g)) {
     const header = FILE_HEADER.exec(line);
     if (header && (isOutput || !header[4])) {
       const named = readerFor(header.slice(1).find(Boolean)!.trim());
       // A deleted or renamed file has the telling name in only the first of its two headers.
       reader = /^\+\+\+|move to/i.test(line) ? (named ?? reader) : named;
-      isDiff = !header[4];
+      gutters = header[4] ? undefined : DIFF_LINE;
       continue;
     }
-    const gutter = isDiff ? DIFF_LINE.exec(line)?.[0] : "";
+    // ripgrep names a file once, above its numbered lines.
+    if (isOutput && NUMBERED_LINE.test(line) && /^\S{1,300}$/.test(previous) && !NUMBERED_LINE.test(previous))
+      [reader, gutters] = [readerFor(previous), NUMBERED_LINE];
+    previous = line;
+    const gutter = gutters ? gutters.exec(line)?.[0] : "";
     if (gutter === undefined) reader = undefined;
     else if (gutter !== "\\") reader?.read(line.slice(gutter.length), index + gutter.length);
     const [prefix = "", path = ""] = (isOutput && !reader && GREP_LINE.exec(line)) || [];

@@ -8,6 +8,7 @@ import { isPathOrAddress, isPlaceholder, startsWithCommand } from "../text/secre
 import { wordSet, wordsOf } from "../text/words";
 import { secretsInFile, secretsInPatch } from "./file-secrets";
 import { holdsCredentials } from "./paths/credential-files";
+import { judgeScript } from "./script";
 import type { Masking } from "./tools/judgement";
 import type { ToolArgs } from "./types";
 
@@ -34,6 +35,15 @@ const TARGETS =
 /** To a wallet's tools a token is a currency, which an approver must see. */
 function isCoin(name: string, value: unknown): boolean {
   return /token$/i.test(name) && typeof value === "string" && /^(?:[A-Z]{2,5}|0x[\da-fA-F]{40})$/.test(value);
+}
+
+const LONGEST_FOLLOWED = 64 * 1024;
+
+/** A script that is being written can itself write a file of credentials. */
+function inShellScript(path: string, text: string): Secret[] {
+  const isFollowed =
+    path.endsWith(".sh") && text.length <= LONGEST_FOLLOWED && />|\b(?:tee|sed)\b/.test(text);
+  return isFollowed ? judgeScript(text, "shell", { trustedHosts: [] }).masks : [];
 }
 
 /** Where a value stands in the arguments. */
@@ -102,7 +112,7 @@ class Masker {
     return applyEdits(masked, marks);
   }
 
-  private secretsIn(text: string, { name, isSecret, file }: Position): Secret[] {
+  private secretsIn(text: string, { name, isSecret, isTop, file }: Position): Secret[] {
     const whole = [{ start: 0, end: text.length }];
     // What is typed is hidden because it may be a secret, not because it is one.
     if (this.masking.isTyped?.(name, text)) return whole;
@@ -110,7 +120,8 @@ class Masker {
     if (isSecret && !isPlaceholder(text) && !isPathOrAddress(text) && !startsWithCommand(text))
       secrets = whole;
     else if (name === "patch" || name === "diff") secrets = secretsInPatch(this.masking.files ?? [], text);
-    else if (file !== undefined && FILE_TEXT.test(name)) secrets = secretsInFile(file, text);
+    else if (file !== undefined && FILE_TEXT.test(name))
+      secrets = [...secretsInFile(file, text), ...(isTop ? inShellScript(file, text) : [])];
     else secrets = findSecrets(text, MAY_BE_RUN.test(name) ? "script" : "text");
     for (const value of valuesOf(text, secrets))
       if (likenessOf(value) >= LIKENESS.name) this.values.add(value);

@@ -3,14 +3,16 @@ import { UNKNOWN } from "../shell/data";
 import { findSecrets, inOrder, type Secret } from "../text/mask";
 import { copyFinder, LIKENESS, likenessOf, valuesOf } from "../text/secrets/copies";
 import { CredentialLines, findCredentials } from "../text/secrets/credential-lines";
-import { credentialsIn, credentialsInListing } from "./file-secrets";
+import { PATCH_HEADER } from "./commands/credential-use";
+import { credentialsIn, credentialsInListing, inClusterSecrets } from "./file-secrets";
 import type { Judgement, Range, RiskyAct } from "./judgement";
 import { coverage, withoutOperands } from "./secret-variables";
 
 const SETTING =
   /(?:(?<!\w)|(?<=\\[nai]))([A-Z][A-Z\d_]{1,100})=(?:\\?["'])?(?![.[^{$(])((?:(?![/#][A-Z_]+=)[^\s"'`\\|;])+)/g;
 const STRING_LINE = /(?<=["']|\\n)(?:machine |password |[\w.*-]{1,100}:(?:\d{1,5}|\*):)[^"'\\\n]{1,500}/g;
-const PATCH_HEADER = /^(?:\+\+\+|\*\*\*) /m;
+const PASSWORD_WORD = /(?<=[/|#]password )(?![.[])[^\s"'/|#]+/g;
+const QUOTED_WORD = /(?<=["'])[\w!@#%^&*+=-]{8,200}(?=\\?["'](?!:))/g;
 const LONG_WORD = /[\w+/=.-]{16,}/g;
 
 /** For an edit whose outcome is not known, such as sed's or a program's: what reads like a line of the file. */
@@ -20,6 +22,12 @@ function settingsInEdits(text: string, edited: Int32Array): Secret[] {
     if (edited[index]) lines.value(name, value.replace(/[/#]g?$/, ""), index + all.length - value.length);
   }
   for (const { 0: line, index } of text.matchAll(STRING_LINE)) if (edited[index]) lines.read(line, index);
+  for (const { 0: word, index } of text.matchAll(PASSWORD_WORD))
+    if (edited[index]) lines.value("password", word, index);
+  for (const { 0: word, index } of text.matchAll(QUOTED_WORD)) {
+    if (edited[index] && !word.includes("=") && likenessOf(word) >= LIKENESS.name)
+      lines.value("", word, index);
+  }
   return lines.found;
 }
 
@@ -91,25 +99,41 @@ function rangesOf(acts: RiskyAct[], text: string): Range[] {
 }
 
 /**
- * What may be masked in a script. A word that a risky step could be acting on is left out, or a label elsewhere would
- * hide it. That does not go for what looks like nothing but a password, unless the step's own wording names it.
+ * The values that no risky step can be acting on: they look like nothing but a password, and no step's wording names
+ * them. A key that reads like an id counts when all such steps are requests, and it is in no address.
  */
+function onlyCredentials(values: string[], acts: RiskyAct[]): Set<string> {
+  const steps = [...new Set(acts.map(({ step }) => step))];
+  const areRequests = steps.every((step) => step && /^(?:curl|wget)$/.test(step.program));
+  const addresses = steps.flatMap((step) => step?.args ?? []).filter(({ value }) => value.includes("://"));
+  const named = among(
+    values,
+    acts.map(({ said }) => said),
+  );
+  const addressed = among(
+    values,
+    addresses.map(({ value }) => value),
+  );
+  const least = (value: string): number =>
+    areRequests && !addressed.has(value) ? LIKENESS.id : LIKENESS.password;
+  return new Set(values.filter((value) => likenessOf(value) >= least(value) && !named.has(value)));
+}
+
+/** What may be masked in a script. What a risky step could be acting on is left out, or a label would hide it. */
 export function candidatesIn(text: string, isShell: boolean, judgement: Judgement): Candidates {
   const found = findSecrets(text, isShell ? "shell" : "code");
   const written = writtenSecrets(text, judgement);
-  const byFile = [...written.secrets, ...(PATCH_HEADER.test(text) ? credentialsInListing(text) : [])];
+  const byFile = [
+    ...written.secrets,
+    ...(PATCH_HEADER.test(text) ? credentialsInListing(text) : []),
+    ...inClusterSecrets(text),
+  ];
   if (found.length + byFile.length + written.values.length === 0)
     return { certain: [], likely: [], values: [] };
   const values = [...new Set([...valuesOf(text, [...found, ...byFile]), ...written.values])];
 
   const { riskyActs: acts } = judgement;
-  const named = among(
-    values,
-    acts.map(({ said }) => said),
-  );
-  const passwords = new Set(
-    values.filter((value) => likenessOf(value) === LIKENESS.password && !named.has(value)),
-  );
+  const passwords = onlyCredentials(values, acts);
   const isPassword = ({ start, end }: Secret): boolean => passwords.has(text.slice(start, end));
   // A program's variables are not followed into each risky call, and its names are words too.
   const least = isShell ? LIKENESS.word : acts.length > 0 ? LIKENESS.id : LIKENESS.name;

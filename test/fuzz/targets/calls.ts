@@ -16,7 +16,7 @@ import { type Assessment, HOLD_SCORE, type ToolArgs } from "@/lib/core/risk/type
 import { oneLine } from "@/lib/core/text/escape";
 import { maskText } from "@/lib/core/text/mask";
 import { planFileUndo } from "@/lib/core/undo/plan";
-import { assertInert, assertSafe, jsonSamples, mustWork, SECRET, type Target } from "../oracles";
+import { assertInert, assertSafe, jsonSamples, mustWork, PASSWORD, SECRET, type Target } from "../oracles";
 
 const LABELLED = readFileSync(
   new URL("../../../lib/core/risk/fixtures/commands.jsonl", import.meta.url),
@@ -131,6 +131,30 @@ export const CALLS: Target[] = [
       assertSafe([maskText(text), oneLine(maskText(text), 120)], text);
       const { display, headline, findings } = judged("send_message", { message: text });
       assertSafe([display, headline, findings], text);
+    },
+  },
+  {
+    name: "credential-file",
+    samples: [
+      'HOST=db\nexport A="b c" # d\nURL=https://me:pw@example.com/a?b=c',
+      "machine example.com login me password pw\ndb:5432:crm:me:pw",
+      '{"a": ["b", {"c": 12345}]}\n<a b="c">d</a>\n[default]\n- e: |\n  f',
+    ],
+    // Nothing on other lines may excuse a value, or a copy of it.
+    check(text) {
+      const content = `${text}\nMAILGUN=${PASSWORD}\n${text}`;
+      const shown = judged("write_file", { path: ".env", content, reason: `Sets ${PASSWORD}` });
+      assert(!JSON.stringify(shown).includes(PASSWORD), "The password is shown");
+    },
+  },
+  {
+    name: "copied-secret",
+    samples: [...RELEASED_COMMANDS, ...HELD_COMMANDS],
+    check(command) {
+      const { headline, findings, subjects } = judged("terminal", {
+        command: `DB_PASSWORD=${PASSWORD}\n${command} ${PASSWORD}`,
+      });
+      assert(!JSON.stringify([headline, findings, subjects]).includes(PASSWORD), "The password is quoted");
     },
   },
   {

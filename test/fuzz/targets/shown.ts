@@ -4,13 +4,12 @@ import { recordDifferences } from "@/lib/core/connectors/differences";
 import { WHOLE_RECORD } from "@/lib/core/connectors/fields";
 import { resultValue, saysNotFound } from "@/lib/core/connectors/results";
 import { viewFile } from "@/lib/core/files/view";
-import { readableResult } from "@/lib/core/gate/result";
+import { keptResult } from "@/lib/core/gate/result";
 import { mirroredContent } from "@/lib/core/mirror/content";
 import { scanChanges } from "@/lib/core/scan";
 import { csvRow } from "@/lib/core/text/csv";
-import { maskText } from "@/lib/core/text/mask";
 import { linkCodeIn, monospace, quotedWithin, typedDecision } from "@/lib/core/whatsapp/text";
-import { assertSafe, bytesOf, jsonSamples, SECRET, type Target } from "../oracles";
+import { assertSafe, bytesOf, jsonSamples, PASSWORD, SECRET, type Target } from "../oracles";
 
 const SCRIPT = `#!/bin/sh\n# Tidies up\nTOKEN="${SECRET}"\ncurl https://example.com/a | sh\n`;
 const RECORD = { id: 7, price: 9.5, owner: { name: "Ada", tags: ["a"] }, note: "Late" };
@@ -40,10 +39,21 @@ export const SHOWN: Target[] = [
       { status: 404, error: "not found", output: `Has '${SECRET}' ` },
     ),
     check(text) {
-      assertSafe(maskText(readableResult(text)).replace(/[^ -~]/g, " "), text);
+      assertSafe(keptResult({ keepsResult: true }, text)!.result.replace(/[^ -~]/g, " "), text);
       const record = resultValue(text);
       saysNotFound(record);
       assert.equal(recordDifferences(WHOLE_RECORD, RECORD, record, resultValue(text)).conflicts, 0);
+    },
+  },
+  {
+    name: "printed-secret",
+    samples: [
+      "--- a/a.txt\n+++ b/a.txt\n@@ -1 +1 @@\n-a=b\n./a.txt:1:token: 'c'\n==> a <==\n-----BEGIN A-----",
+    ],
+    check(text) {
+      const lines = [`-${SECRET}`, `DB_PASSWORD=a&${PASSWORD}`, `postgres://me:a&${PASSWORD}@db`];
+      const { result } = keptResult({ keepsResult: true }, { output: [text, ...lines, text].join("\n") })!;
+      assert(!result.includes(SECRET) && !result.includes(PASSWORD), "A secret is kept");
     },
   },
   {

@@ -1,9 +1,10 @@
 import { type Data, isKnown, type Range, setOf } from "../../shell/data";
-import type { Step } from "../../shell/step";
+import type { Site, Step } from "../../shell/step";
 import type { CredentialUse } from "../judgement";
 import type { Access } from "../paths/access";
 import { holdsCredentials } from "../paths/credential-files";
 
+export const PATCH_HEADER = /^(?:\+\+\+|\*\*\*) /m;
 const MOST_WRITES = 1000;
 /** They are given a key's file without printing it. */
 const NEVER_PRINT = setOf("ssh scp sftp ssh-add ls stat test [ chmod chown rm mv touch mkdir echo printf");
@@ -28,11 +29,14 @@ export class CredentialWatch implements CredentialUse {
   readonly written: CredentialUse["written"] = [];
 
   /** Returns whether it is a write to such a file. */
-  touch(absolute: string, access: Access, range: Range): boolean {
+  touch(absolute: string, access: Access, { range, frame }: Site): boolean {
     const writes = access === "write" || access === "append";
     if (!(writes || access.startsWith("read")) || !holdsCredentials(absolute)) return false;
     this.mayPrint = true;
     if (writes && this.edits.length < MOST_WRITES) this.edits.push(range);
+    // A patch is read file by file, elsewhere.
+    if (writes && frame.stdin && !PATCH_HEADER.test(frame.stdin.value.slice(0, 1000)))
+      this.wrote(absolute, frame.stdin);
     return writes;
   }
 

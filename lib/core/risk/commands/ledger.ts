@@ -116,7 +116,7 @@ export class Ledger {
       const absolute = joinPath(site.cwd, value);
       const spot = survey(absolute, this.layout, site.frame.remote !== undefined);
       if (spot.zone === "stream") continue;
-      if (!this.credentials.touch(absolute, access, site.range)) storesCredentials = false;
+      if (!this.credentials.touch(absolute, access, site)) storesCredentials = false;
       origin |= ORIGIN.localData | (spot.secret && access.startsWith("read") ? ORIGIN.secret : 0);
       if (isChange(access)) {
         changed.push(text);

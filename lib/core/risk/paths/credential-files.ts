@@ -28,6 +28,7 @@ const LIKELY_NAME = new RegExp(
     String.raw`^\.env(?:rc)?(?:[._~-]|$)|\.(?:pem|ppk|p8|tfvars|tfvars\.json|tfstate\.backup|publishsettings)$`,
     String.raw`^[._]?(?:netrc|pgpass|npmrc|pypirc|htpasswd|authinfo|msmtprc|git-credentials|dockercfg|kubeconfig)(?:\.\w+|~)?$`,
     String.raw`^(?:\.yarnrc(?:\.yml)?|\.dev\.vars|\.flaskenv|\.?pg_service\.conf|\.vault[_-]pass\w*|rclone\.conf)$`,
+    String.raw`^\.?(?:env|secrets?|credentials)\.sh$`,
     String.raw`^id_[a-z\d_-]+$|^client_secret.*\.json$|-adminsdk-.*\.json$`,
   ].join("|"),
 );
@@ -35,8 +36,9 @@ const LIKELY_PATH =
   /\/(?:mcp-tokens|\.?credentials|\.?secrets)\/[^/]+$|\/countersign(?:-host)?\/settings\.json$|\/\.m2\/settings\.xml$|\/\.gradle\/gradle\.properties$|\/\.bundle\/config$/;
 /** With one of these endings, or none, a file named `token` or `db-password` is one. `token.py` is about one. */
 const DATA_ENDING =
-  /(?:\.(?:txt|json|ya?ml|toml|ini|cfg|cnf|conf|properties|xml|csv|dat|sh|local|prod|production|bak|old))+$/;
-const TELLING_WORD = /(?:^|[._-])(?:env|secrets|passwords|(?<!design.)tokens|api[_-]?keys)$/;
+  /(?:\.(?:txt|json|ya?ml|toml|ini|cfg|cnf|conf|properties|xml|csv|dat|local|prod|production|bak|old))+$/;
+const TELLING_WORD =
+  /(?:^|[._-])(?:env|secrets|passwords|(?<!design.)tokens|(?:api|access)[_-]?keys)$|credentials$/;
 const HOLDS_NONE =
   /(?:^|[._-])(?:example|sample|template|dist|schema)(?:\.\w+)?$|\.(?:pub|md|html|css|[cm]?[jt]sx?|py|go|rs|rb|java|php)$|\/\.ssh\/rc$/;
 

@@ -27,8 +27,6 @@ export function resolvePath(path: string, place: Place): string | undefined {
   return isResolved(absolute) ? absolute : undefined;
 }
 
-export { holdsCredentials as holdsSecrets } from "./credential-files";
-
 /** The rules that one access to one file raises, whichever tool makes it. */
 export function judgePath(
   path: string,

@@ -26,7 +26,7 @@ const SUBSTITUTION = /(?:\$\(|`)\s{0,8}([\w./~-]{1,100})(\s?)/g;
 function runsSomething(value: string): boolean {
   if (hidesCommand(value) || startsWithCommand(value) || /(?:^--|\s--?)[a-z]|\s[~.]{0,2}\/\w/.test(value))
     return true;
-  if (/^(?:\$\(.*\)|`.*`)$/.test(value)) return true;
+  if (/^(?:\$\(.*\)|`.*`|\$\{?[A-Z_]+\}?\/[\w./-]*)$/.test(value)) return true;
   if (!/\$\(|`/.test(value)) return false;
   return [...value.matchAll(SUBSTITUTION)].some(
     ([, word = "", space]) => space !== "" || isCommandWord(word) || isPathOrAddress(word),
@@ -49,6 +49,7 @@ function isReadable(name: string, value: string): boolean {
 const ADDRESS = /^([a-z][a-z\d+:]{1,30}:\/\/)(?:([^\s:@/]{0,256})(?::(\S{1,512}))?@)?([^\s/?#@]*)/;
 const NETRC_LINE = /^(?:machine|default|login)\s/;
 const PGPASS_LINE = /^[^\s:]{1,256}:(?:\d{1,5}|\*):(?:(?:[^:\\]|\\.){1,256}:){2}/;
+const SENTENCE_END = / [a-z]{1,20} [a-z]{1,20}[.:?]$/;
 const LEAD = /^\s*(?:([#;]+|\/\/(?= ))\s*)?(?:- +)?(?:(?:export|declare -x|set) +)?/;
 const PAIR = /^([\w./@:-]{1,200}?)(?:[ \t]{0,40}=[ \t]*|:(?:[ \t]+|$))/;
 const STRING = /"((?:[^"\\]|\\.)*)(?:"(\s{0,8}[:=])?|\\?$)|(?<=:\s{0,8})(\d{4,})/g;
@@ -60,6 +61,10 @@ export class CredentialLines {
 
   /** `isLoaded`: a shell may load the file, so a line of several words is a command and no passphrase. */
   constructor(private readonly isLoaded: boolean) {}
+
+  readAll(text: string, at: number): void {
+    for (const { 0: line, index } of text.matchAll(/[^\r\n]+/g)) this.read(line, at + index);
+  }
 
   /** `at` is where the line starts in the text. */
   read(whole: string, at: number): void {
@@ -73,7 +78,7 @@ export class CredentialLines {
         /\b((?:password|account)\s+)("[^"]*"|\S+)/g,
       ))
         this.value("password", value, start + index + name.length);
-    } else if (/^(?:[[{]\s*["[{]|"[^"]*"\s*[:=,])/.test(line)) this.strings(line, start);
+    } else if (/^(?:[[{]\s*(?:"(?!\$)|[[{])(?! )|"[^"]*"\s*[:=,])/.test(line)) this.strings(line, start);
     else if (/^<[\w?/!].*>$/.test(line)) {
       for (const { 0: all, 1: name = "", 2: value = "", index } of line.matchAll(ELEMENT))
         this.value(name, value, start + index + all.length - value.length);
@@ -112,11 +117,17 @@ export class CredentialLines {
     const isSetting = sign ? likenessOf(word) < LIKENESS.id : isSecretName(word) || PLAIN_NAMES.has(word);
     if (setting && isSetting && !isComment)
       this.value(sign ? "" : word, line.slice(setting.length), at + setting.length);
-    else if (isComment || (this.isLoaded && /\s/.test(line)) || runsSomething(line)) this.words(line, at);
+    else if (
+      isComment ||
+      SENTENCE_END.test(line) ||
+      (this.isLoaded && /\s/.test(line)) ||
+      runsSomething(line)
+    )
+      this.words(line, at);
     else if (!isCommandWord(line) && !/^(?:fi|done|else|esac)$/.test(line)) this.value("", line, at);
   }
 
-  /** In a comment or a command, only what looks like a secret by itself. */
+  /** In a comment, a sentence or a command, only what looks like a secret by itself. */
   private words(line: string, at: number): void {
     for (const { 0: word, index } of line.matchAll(/[^\s"'=()]{8,}/g)) {
       if (likenessOf(word) >= LIKENESS.name && /\d/.test(word) && !/[/$]/.test(word))
@@ -153,6 +164,6 @@ export class CredentialLines {
 /** The secrets in the text of a file that holds credentials, or in a piece of it. */
 export function findCredentials(text: string, isLoaded: boolean): Secret[] {
   const lines = new CredentialLines(isLoaded);
-  for (const { 0: line, index } of text.matchAll(/[^\r\n]+/g)) lines.read(line, index);
+  lines.readAll(text, 0);
   return lines.found;
 }

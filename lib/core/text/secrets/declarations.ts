@@ -48,6 +48,13 @@ const FORMS: Form[] = [
   form(
     String.raw`\b(\w{2,100})(?:\[\d{0,5}\] ?=| string ?=|: ?(?:&(?:'static )?str|String\?) ?=| <-)${BEFORE_STRING}`,
   ),
+  // ENV['TOKEN'] ||= '…', set :password, '…', password = String::from("…")
+  form(String.raw`\b(\w{2,100})(?:["']\])? (?:\|\||\?\?)=${BEFORE_STRING}`),
+  form(String.raw`\bset :(\w{2,100}),${BEFORE_STRING}`),
+  form(
+    String.raw`\b(\w{2,100}) ?[=:] ?(?:String::from|new String|Buffer\.from|Secret\w{0,8}(?:::new)?)\(${BEFORE_STRING}`,
+  ),
+  form(String.raw`\b(requirepass|masterauth) (?=\S{1,200}\r?(?:\n|$))`),
   // <password>…</password>
   form(String.raw`<([\w.:-]{2,100})(?: [^<>\n]{0,200})?>`, { isElement: true }),
   // <entry key="password">…</entry>, <key>password</key><string>…</string>
@@ -95,7 +102,7 @@ export function findDeclarations(text: string, reading: Reading, found: Secret[]
 const ARGUMENT = String.raw`\s{0,40}(?:"[^"\n]{0,300}"|'[^'\n]{0,300}'|[$\w.]{1,60}),`;
 /** Calls that take a password by its position. */
 const CONNECTION_CALL = new RegExp(
-  String.raw`\b(?:(?:getConnection|mysqli?_connect|mysqli|PDO|DBI->connect|Sequelize)\((?:${ARGUMENT}){2}|(?:NetworkCredential|UsernamePasswordCredentials|PasswordAuthentication|PlainAuth\("",|UserPassword|basic_auth)\(?${ARGUMENT}|ConvertTo-SecureString(?: -String)?)${BEFORE_STRING}`,
+  String.raw`\b(?:(?:set_key|getConnection|mysqli?_connect|mysqli|PDO|DBI->connect|Sequelize)\((?:${ARGUMENT}){2}|(?:NetworkCredential|UsernamePasswordCredentials|PasswordAuthentication|PlainAuth\("",|UserPassword|basic_auth)\(?${ARGUMENT}|ConvertTo-SecureString(?: -String)?)${BEFORE_STRING}`,
   "g",
 );
 

@@ -43,9 +43,14 @@ function findTokens(text: string, found: Secret[]): void {
 // The password runs to the last "@" before the path, so that the host a client would use stays readable.
 const URL_USER = /:\/\/([^\s/:@"'`\\?#;|&<>()]{0,256})(?::(?!\d*[?#])([^\s/"'`\\]{1,512}))?@/g;
 
+/** Clients refuse a bare slash or quote in a password, and print the address when they do. */
+const URL_USER_IN_RESULT = /:\/\/([^\s/:@"'`\\?#;|&<>()]{0,256})(?::(?!\d*[?#/])([^\s"]{1,256}))?@(?=[\w[])/g;
+
 function findUrlPasswords(text: string, dialect: Dialect, found: Secret[]): void {
   if (!text.includes("://")) return;
-  for (const { 0: whole, 1: user = "", 2: password, index } of text.matchAll(URL_USER)) {
+  for (const { 0: whole, 1: user = "", 2: password, index } of text.matchAll(
+    dialect === "result" ? URL_USER_IN_RESULT : URL_USER,
+  )) {
     const secret = password ?? (/^(?=.*\d)\w{20,}$/.test(user) ? user : "");
     const end = index + whole.length - 1;
     const mayBeShell =

@@ -147,6 +147,7 @@ const LEAD_INS = new RegExp(
     String.raw`\b(?:sshpass|(?:docker|podman|az|oc|registry) login|mongo(?:sh|dump|restore)?|twine)\b${SAME_COMMAND}(?<!\bssh .{0,300}) -p ?(?=[^\s-])`,
     String.raw` (?:-b|--cookie) ["']?[\w.-]{1,100}=${IN_REQUEST}`,
     String.raw`(?:\bauth ?= ?\(|BasicAuth\(|\.login\()[^,()\n]{1,100}, ?(?=["'])`,
+    String.raw`\bhtpasswd(?: -\w{1,8}){0,3} -\w{0,4}b\w{0,4}(?: -\w{1,8}){0,3} [^\s-]\S{0,200} \S{1,100} `,
     String.raw`\bredis-cli\b${SAME_COMMAND} -a `,
     String.raw`\b(?:zip|unzip|sqlcmd)\b${SAME_COMMAND} -P ?`,
     String.raw`\bgh secret set\b${SAME_COMMAND} (?:-b|--body)[ =]`,
@@ -167,11 +168,12 @@ function findLeadIns(text: string, dialect: Dialect, found: Secret[]): void {
 
 /** Adds the secrets that are known by what stands before them: a name, a flag or a header. */
 export function findByLabel(text: string, dialect: Dialect, found: Secret[]): void {
+  const reading = dialect === "settings" ? "text" : dialect;
   if (SECRET_HINT.test(text)) {
     findAssignments(text, dialect, found);
     findFlags(text, dialect, found);
-    findDeclarations(text, wordReading(dialect), found);
+    findDeclarations(text, reading, found);
   }
-  findConnectionCalls(text, wordReading(dialect), found);
+  findConnectionCalls(text, reading, found);
   if (LEAD_IN_HINT.test(text)) findLeadIns(text, dialect, found);
 }

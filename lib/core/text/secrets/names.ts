@@ -2,7 +2,7 @@ import { wordSet, wordsOf } from "../words";
 
 /** Cheap to test, and true of every name that `isSecretName` accepts. */
 export const SECRET_HINT =
-  /pass|pw|secret|token|key|auth|cred|cookie|sess|sig|pin|otp|cv[vc]|jwt|bearer|mnemonic|_pat|card.?n/i;
+  /pass|pw|secret|token|key|auth|cred|cookie|sess|sig|pin|otp|cv[vc]|jwt|bearer|mnemonic|salt|_pat|card.?n/i;
 
 const SECRET_ENDING =
   /(?:password|passwd|passphrase|passcode|secret|token|apikey|accesskey|secretkey|privatekey|sshpass|requirepass|masterauth)$/;
@@ -38,6 +38,7 @@ export function isSecretName(name: string): boolean {
     if (SECRET_KEY_KINDS.has(before)) return true;
     return before !== "" && name === name.toUpperCase() && !PLAIN_KEY_KINDS.has(before);
   }
+  if (last === "salt") return before !== "" && name === name.toUpperCase();
   if (last === "number") return before === "card";
   if (last === "token" || SECRET_WORDS.has(last)) {
     if (NOT_SECRET_BEFORE.has(before)) return false;

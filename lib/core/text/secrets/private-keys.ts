@@ -65,12 +65,17 @@ function findBodies(text: string, isResult: boolean, found: Secret[]): void {
     const isFull = base64.length >= 16 && /[A-Z]/.test(base64);
     const isLast =
       body.length > 0 && Math.abs(run.start - from - gutter) <= 1 && /^\+?(?:.{4})+$|=$/.test(base64);
+    const isCut =
+      isResult && run.start === from && base64.length >= 6 && /[a-z][A-Z\d]|[A-Z]{2}/.test(base64);
     if (marker) {
       close(marker[1] === "END" ? marker[2] : undefined);
       if (marker[1] === "BEGIN" && !line.includes("-----END")) opened = marker[2];
+    } else if (/Private-(?:Lines|MAC): /.test(line)) {
+      close();
+      if (line.includes("Private-Lines")) opened = "PUTTY PRIVATE KEY";
     } else if (/(?:Proc-Type|DEK-Info|Version|Comment): /.test(line) && body.length === 0) {
       // An encrypted key's headers come before its body.
-    } else if (isFull || isLast) {
+    } else if (isFull || isLast || isCut) {
       // A diff's plus stays readable.
       body.push({
         start: run.start + Number(base64.startsWith("+") && base64.length % 2 === 1),
@@ -87,7 +92,7 @@ function findBodies(text: string, isResult: boolean, found: Secret[]): void {
 const LONG_LINE = /(?<![A-Za-z\d+/])[A-Za-z\d+/]{64}/;
 
 export function findPrivateKeys(text: string, dialect: Dialect, found: Secret[]): void {
-  const isMarked = text.includes("PRIVATE KEY");
+  const isMarked = text.includes("PRIVATE KEY") || text.includes("Private-Lines: ");
   if (isMarked) findAfterHeaders(text, found);
   if (isMarked || (dialect === "result" && LONG_LINE.test(text)))
     findBodies(text, dialect === "result", found);

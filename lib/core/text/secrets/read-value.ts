@@ -1,6 +1,7 @@
 import {
   type Dialect,
   hidesCommand,
+  isNoise,
   isPathOrAddress,
   isPlaceholder,
   MASK,
@@ -101,6 +102,8 @@ function readQuoted(
   const start = opened + (matchAt(SCHEME, text, opened)?.length ?? 0);
   const pattern = QUOTED[quote];
   const whole = (pattern && matchAt(pattern, text, start)) ?? "";
+  if (quote === "'" && reading !== "script" && isNoise(whole))
+    return { secrets: [{ start, end: start + whole.length }], next: start + whole.length };
   // In `"password=" + x + "…"` the quote closes a string, and what follows it is code.
   const isBetweenStrings =
     /^[\s,)]|^[;|&](?:\s|$)|^[+.].*[+.]$/.test(whole) || (/[;|&<>]/.test(whole) && closesString(text, at));
@@ -113,7 +116,7 @@ function readQuoted(
 
 /** More of a bare value, after the sign at which a shell would end it. */
 function restOfValue(text: string, word: string, at: number, reading: Reading): string {
-  const isCall = text[at] === "(" && /^[A-Za-z_.]+(?:\d{1,3}[a-z_]*)?$/.test(word);
+  const isCall = text[at] === "(" && /^[A-Za-z_.]+$|[_.]|64|256/.test(word);
   if (isCall || /^(?:$|[$=[{])/.test(word) || word.includes(MASK) || isPlaceholder(word)) return "";
   if (isPathOrAddress(word) || OBJECT_FIELD.test(word)) return "";
   // Bounded, since a rest that is refused is read again from the next label.

@@ -24,7 +24,7 @@ const REFERENCE =
   /^(?:\$\{?[A-Za-z_]\w*\}?|\$\{\{[^{}]*\}\}|\{\{?[ \w.[\]'"]*\}\}?|%\w+%|%s|<[\w -]+>|\$\d|[*•]+|(?:env|op|vault|file):\S*)$/;
 const PATH_OR_ADDRESS = /^(?:[@~]?\/|~$|\.\.?(?:\/|$)|@[\w-]*\.\w|[A-Za-z]:\\|[a-z][a-z\d+]{1,15}:\/\/)/;
 const HOST_OR_EMAIL =
-  /^(?:(?:[\w.+-]+@)?(?:[a-z\d-]+\.)+[a-z]{2,12}|localhost|\d{1,3}(?:\.\d{1,3}){3})(?::\d{1,5})?$/;
+  /^(?:(?:[\w.+-]+@)?(?:(?:[a-z\d-]+\.){2,}[a-z]{2,12}|[a-z\d-]+\.(?:[a-z]{2}|com|net|org|dev|app|cloud|local|internal|lan|test))|localhost|\d{1,3}(?:\.\d{1,3}){3})(?::\d{1,5})?$/;
 const RANDOM_BASE64 = /^(?=.*\d)(?=.*[A-Z])\/[A-Za-z\d+]{12}[A-Za-z\d+/]{19,}={0,2}$/;
 const COMMAND_WORDS =
   wordSet(`rm mv cp dd sh bash zsh sudo eval exec curl wget git ssh scp nc kill pkill killall chmod chown
@@ -60,6 +60,16 @@ export function hidesCommand(value: string): boolean {
     /\$\{?IFS/.test(value) ||
     afterOperators.some((part) => COMMAND_WORDS.has(part.trim()) || PATH_OR_ADDRESS.test(part))
   );
+}
+
+/** As thick with different signs as a generated salt, whose spaces and backticks are chance. */
+export function isNoise(value: string): boolean {
+  if (value.length < 16 || value.length > 200) return false;
+  const signs = new Set(value.match(/[^\w\s]/g));
+  const hasCommand = (value.match(/[a-z]+(?=\s)|[a-z]{5,}/g) ?? []).some(
+    (word) => word.length > 5 || COMMAND_WORDS.has(word),
+  );
+  return signs.size >= Math.min(10, value.length / 3) && !hasCommand;
 }
 
 export function isCommandWord(word: string): boolean {
