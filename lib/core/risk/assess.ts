@@ -37,7 +37,7 @@ const PRINTS_SECRETS = wordSet(
 );
 
 function handlesSecrets({ maskCopies, namesCredentials }: Shown, { script, hits }: ToolJudgement): boolean {
-  if (maskCopies || namesCredentials || script?.judgement.credentials.mayPrint) return true;
+  if (maskCopies || namesCredentials || script?.judgement.credentials.mayPrint()) return true;
   return hits.some(({ rule }) => PRINTS_SECRETS.has(rule));
 }
 
@@ -78,11 +78,8 @@ function assessOrThrow(call: Call, policy: Policy, surroundings: Surroundings): 
     ...shipped.hits.filter(({ rule }) => !own || rule !== UNKNOWN_TOOL_RULE),
     ...denyHits(shipped, policy),
   ]);
-  const hide = shown.maskCopies ?? ((text: string): string => text);
-  const findings = toFindings(
-    hits.map((hit) => ({ ...hit, reason: hide(hit.reason) })),
-    shown,
-  );
+  const findings = toFindings(hits, shown);
+  const hide = (text: string): string => shown.maskCopies?.(text) ?? text;
   const isBlocked = hits[0]?.floor === true;
   const highest = hits.reduce((most, { score }) => Math.max(most, score), shipped.baseScore);
 
@@ -105,7 +102,7 @@ function assessOrThrow(call: Call, policy: Policy, surroundings: Surroundings): 
     display: shown.display,
     maskedArgs,
     hidesText: shown.hidesText,
-    handlesSecrets: handlesSecrets(shown, shipped),
+    handlesSecrets: !readOnly && handlesSecrets(shown, shipped),
     maskCopies: shown.maskCopies,
     subjects: subjectsOf(call, shipped, entry, maskedArgs).map((subject) => maskText(hide(subject))),
     reviewable:

@@ -64,8 +64,13 @@ function layOut(
 
 /** Masks a call's arguments and writes them out: one text as it is, or else a line for each. */
 export function show(args: ToolArgs, masking: Masking = {}): Shown {
-  const { rounds: roundsByArgument, ...masked } = maskArguments(args, masking);
-  const { maskedArgs } = masked;
+  const {
+    maskedArgs,
+    hidesText,
+    namesCredentials,
+    maskCopies,
+    rounds: roundsByArgument,
+  } = maskArguments(args, masking);
   const { display, places } = layOut(maskedArgs, masking.only);
 
   type Mover = ReturnType<typeof rangeMover>;
@@ -87,5 +92,5 @@ export function show(args: ToolArgs, masking: Masking = {}): Shown {
     const [start, end] = movers.reduce((moved, move) => move(moved), range);
     return toCodePoints([Math.min(place[0] + start, place[1]), Math.min(place[0] + end, place[1])]);
   };
-  return { ...masked, display, spanOf };
+  return { display, maskedArgs, hidesText, namesCredentials, maskCopies, spanOf };
 }

@@ -20,7 +20,12 @@ export function worstFirst(hits: ToolHit[]): ToolHit[] {
 export function toFindings(hits: ToolHit[], shown: Shown): Finding[] {
   const findings = hits.slice(0, MAX_FINDINGS).map(({ rule, reason, score, argument, range }): Finding => {
     const span = argument === undefined ? undefined : shown.spanOf(argument, range);
-    return { rule, reason: plainLine(reason, 500), severity: severityOf(score), ...(span && { span }) };
+    return {
+      rule,
+      reason: plainLine(shown.maskCopies?.(reason) ?? reason, 500),
+      severity: severityOf(score),
+      ...(span && { span }),
+    };
   });
   const next = hits[MAX_FINDINGS];
   if (!next) return findings;

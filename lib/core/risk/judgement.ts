@@ -51,8 +51,8 @@ export interface RiskyAct {
 
 /** What a command or a script does with files of credentials and with the environment. */
 export interface CredentialUse {
-  /** Its output may hold what is in them. */
-  mayPrint: boolean;
+  /** Whether its output may hold what is in them. */
+  mayPrint(): boolean;
   /** The steps that write to such a file. */
   edits: Range[];
   /** What is known to go into one, and where in the text that comes from. */

@@ -23,7 +23,6 @@ export interface MaskedArguments {
   rounds: Map<string, Edit[][]>;
 }
 
-const PATH_NAMES = ["path", "file_path", "filePath", "filename", "file"];
 /** Arguments that hold a file's text, in Hermes's tools, other agents' and the common MCP servers'. */
 const FILE_TEXT = /^(?:file_?)?(?:contents?|text|data|body)$|^(?:old|new)_?(?:str|string|text|content)$/i;
 const MAY_BE_RUN = /^(?:command|cmd|script|code|shell)s?$/i;
@@ -71,8 +70,9 @@ class Masker {
     // As in { name: "API_KEY", value: "…" }.
     const label = record.name ?? record.key ?? record.Name ?? record.Key;
     const holdsSecret = typeof label === "string" && isSecretName(label);
-    const path = PATH_NAMES.map((name) => record[name]).find((value) => typeof value === "string");
-    const named = (isTop ? this.masking.files?.[0] : undefined) ?? path;
+    const path = record.path ?? record.file_path ?? record.filePath ?? record.filename ?? record.file;
+    const named =
+      (isTop ? this.masking.files?.[0] : undefined) ?? (typeof path === "string" ? path : undefined);
     if (named !== undefined) this.namesCredentials ||= holdsCredentials(named);
     const names = new Set<string>();
     return Object.fromEntries(
@@ -132,7 +132,7 @@ class Masker {
   private copiesIn(text: string, name: string): Secret[] {
     const copies = this.findCopies?.(text) ?? [];
     if (copies.length === 0 || !TARGETS.has(wordsOf(name.slice(-100)).at(-1) ?? "")) return copies;
-    if (PATH_NAMES.includes(name)) return [];
+    if (/(?:path|file)$/i.test(name)) return [];
     return copies.filter(({ value }) => value !== text && likenessOf(value) >= LIKENESS.id);
   }
 }

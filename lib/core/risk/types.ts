@@ -63,7 +63,7 @@ export interface Assessment {
   maskedArgs: ToolArgs;
   /** Masking hid something, which an approver can have revealed. */
   hidesText: boolean;
-  /** It holds a secret, or uses a file of credentials or the environment, so its result is not kept. */
+  /** A change that holds a secret, or uses a file of credentials or the environment. Its result is not kept. */
   handlesSecrets?: boolean;
   /** Masks the call's secrets in other words about it. Absent when it has none. */
   maskCopies?: (text: string) => string;

@@ -22,39 +22,54 @@ function printsEnvironment({ program, args, launches }: Step): boolean {
   return args.some(({ value, text }) => !isKnown(value) && INHERITED_VARIABLE.test(text));
 }
 
+/** A file that no rule sees the program read, as in `git show HEAD:.env`. */
+function namesCredentials({ program, args }: Step): boolean {
+  if (NEVER_PRINT.has(program)) return false;
+  return args.some(
+    ({ value }) =>
+      value.length < 300 &&
+      /[./]/.test(value) &&
+      !/\s/.test(value) &&
+      holdsCredentials(value.replace(/^.*[:=]/, "")),
+  );
+}
+
 /** Notes what a script does with files of credentials and with the environment, which masking needs to know. */
 export class CredentialWatch implements CredentialUse {
-  mayPrint = false;
+  private usesThem = false;
+  private readonly steps: Step[] = [];
+  private readonly read: string[] = [];
   readonly edits: Range[] = [];
   readonly written: CredentialUse["written"] = [];
 
   /** Returns whether it is a write to such a file. */
   touch(absolute: string, access: Access, { range, frame }: Site): boolean {
-    const writes = access === "write" || access === "append";
-    if (!(writes || access.startsWith("read")) || !holdsCredentials(absolute)) return false;
-    this.mayPrint = true;
-    if (writes && this.edits.length < MOST_WRITES) this.edits.push(range);
+    if (access.startsWith("read")) this.read.push(absolute);
+    if ((access !== "write" && access !== "append") || !holdsCredentials(absolute)) return false;
+    this.usesThem = true;
+    if (this.edits.length < MOST_WRITES) this.edits.push(range);
     // A patch is read file by file, elsewhere.
-    if (writes && frame.stdin && !PATCH_HEADER.test(frame.stdin.value.slice(0, 1000)))
+    if (frame.stdin && !PATCH_HEADER.test(frame.stdin.value.slice(0, 1000)))
       this.wrote(absolute, frame.stdin);
-    return writes;
+    return true;
   }
 
-  /** Also for a file that no rule sees the program read, as in `git show HEAD:.env`. */
   step(step: Step): void {
-    this.mayPrint ||=
-      printsEnvironment(step) ||
-      (!NEVER_PRINT.has(step.program) &&
-        step.args.some(
-          ({ value }) =>
-            /^\S*[./]\S*$/.test(value.slice(0, 300)) &&
-            holdsCredentials(value.slice(0, 300).replace(/^.*[:=]/, "")),
-        ));
+    this.steps.push(step);
+  }
+
+  /** Worked out when asked, since the result of a read is never kept. */
+  mayPrint(): boolean {
+    return (
+      this.usesThem ||
+      this.steps.some((step) => printsEnvironment(step) || namesCredentials(step)) ||
+      this.read.some(holdsCredentials)
+    );
   }
 
   /** A program can put its text together far from the call that writes it. */
   code<T>({ value, range }: Data, judge: () => T): T {
-    this.mayPrint ||= READS_ENVIRONMENT.test(value);
+    this.usesThem ||= READS_ENVIRONMENT.test(value);
     const before = this.edits.length;
     const judged = judge();
     if (range && this.edits.length > before) this.edits.push(range);

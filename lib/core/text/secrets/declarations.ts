@@ -107,6 +107,7 @@ const CONNECTION_CALL = new RegExp(
 );
 
 export function findConnectionCalls(text: string, reading: Reading, found: Secret[]): void {
+  if (!text.includes("(") && !text.includes("SecureString")) return;
   CONNECTION_CALL.lastIndex = 0;
   while (CONNECTION_CALL.test(text))
     found.push(...readValue(text, CONNECTION_CALL.lastIndex, reading).secrets);
