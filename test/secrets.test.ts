@@ -62,7 +62,7 @@ const CASES: ((secret: string) => [call: object, output?: string])[] = [
   ],
   (s) => [shell("./show"), `-ghp_${s.padEnd(36, "x")}\npostgres://app:a&${s}@db\nDB_PASSWORD=b&${s}`],
   (s) => [shell(`export DB_PASSWORD=${s}; ./migrate ${s}`), `Using ${s}`],
-  (s) => [shell(`export DB_PASSWORD=${s}; sudo ./migrate ${s}`), `Using ${s}`],
+  (s) => [shell(`export DB_PASSWORD=${s}; psql -v p=${s} -c 'DROP TABLE leads'`), `Using ${s}`],
   (s) => [tool("mcp__crm__delete_user", { id: 7, password: s, reason: `Ann gave me ${s}` }), s],
 ];
 

@@ -1,7 +1,7 @@
 // Which words of a command or a program are secrets, and which only carry a secret's label.
 import { UNKNOWN } from "../shell/data";
 import { findSecrets, inOrder, type Secret } from "../text/mask";
-import { copyFinder, LIKENESS, likenessOf, valuesOf } from "../text/secrets/copies";
+import { type Copy, copyFinder, LIKENESS, likenessOf, valuesOf } from "../text/secrets/copies";
 import { CredentialLines, findCredentials } from "../text/secrets/credential-lines";
 import { PATCH_HEADER } from "./commands/credential-use";
 import { credentialsIn, credentialsInListing, inClusterSecrets } from "./file-secrets";
@@ -14,6 +14,18 @@ const STRING_LINE = /(?<=["']|\\n)(?:machine |password |[\w.*-]{1,100}:(?:\d{1,5
 const PASSWORD_WORD = /(?<=[/|#]password )(?![.[])[^\s"'/|#]+/g;
 const QUOTED_WORD = /(?<=["'])[\w!@#%^&*+=-]{8,200}(?=\\?["'](?!:))/g;
 const LONG_WORD = /[\w+/=.-]{16,}/g;
+
+/** Their words say what is done or fetched, which the record must keep even of a step that is released. */
+const SAYS_WHAT =
+  /^(?:np[mx]|pnpm|yarn|pip[x3]?|uvx?|apt(?:-get)?|brew|gem|cargo|go|git|docker|kubectl|systemctl|make) /;
+const ONLY_SPELLS = /^(?:echo|printf|export) /;
+
+function inParts(text: string, { parts }: Judgement, fits: (part: string) => boolean): Int32Array {
+  return coverage(
+    text.length,
+    parts.flatMap((part) => (part.range && fits(part.text) ? [part.range] : [])),
+  );
+}
 
 /** For an edit whose outcome is not known, such as sed's or a program's: what reads like a line of the file. */
 function settingsInEdits(text: string, edited: Int32Array): Secret[] {
@@ -31,7 +43,6 @@ function settingsInEdits(text: string, edited: Int32Array): Secret[] {
   return lines.found;
 }
 
-/** Random words, wherever they stand in a script that changes such a file. */
 function randomWords(text: string): Secret[] {
   return [...text.matchAll(LONG_WORD)].flatMap(({ 0: word, index }) => {
     // Either side of a substitution such as `s/old/new/`.
@@ -45,8 +56,8 @@ function randomWords(text: string): Secret[] {
 }
 
 /** What a script puts into files of credentials: where that stands in its text, and the values themselves. */
-function writtenSecrets(text: string, { credentials }: Judgement): { secrets: Secret[]; values: string[] } {
-  const { edits, written } = credentials;
+function writtenSecrets(text: string, judgement: Judgement): { secrets: Secret[]; values: string[] } {
+  const { edits, written } = judgement.credentials;
   if (edits.length + written.length === 0) return { secrets: [], values: [] };
   const values = written
     .flatMap((file) => valuesOf(file.text, credentialsIn(file.path, file.text)))
@@ -57,7 +68,10 @@ function writtenSecrets(text: string, { credentials }: Judgement): { secrets: Se
     ...written.flatMap(({ range }) => (range ? [range] : [])),
   ]);
   const spelled = copyFinder(values)(text).filter(({ start }) => sources[start]);
-  const guessed = [...settingsInEdits(text, coverage(text.length, edits)), ...randomWords(text)];
+  const edited = coverage(text.length, edits);
+  const elsewhere = inParts(text, judgement, (part) => !ONLY_SPELLS.test(part));
+  const random = randomWords(text).filter(({ start }) => edited[start] || !elsewhere[start]);
+  const guessed = [...settingsInEdits(text, edited), ...random];
   // A guess at the same place would cut a known value short, or run on past it.
   const known = coverage(
     text.length,
@@ -99,17 +113,19 @@ function rangesOf(acts: RiskyAct[], text: string): Range[] {
 }
 
 /**
- * The values that no risky step can be acting on: they look like nothing but a password, and no step's wording names
- * them. A key that reads like an id counts when all such steps are requests, and it is in no address.
+ * The values that no risky step can be acting on: they look like nothing but a password, and are not what one
+ * of them is aimed at. A key that reads like an id counts when all such steps are requests, and it is in no address.
  */
 function onlyCredentials(values: string[], acts: RiskyAct[]): Set<string> {
   const steps = [...new Set(acts.map(({ step }) => step))];
   const areRequests = steps.every((step) => step && /^(?:curl|wget)$/.test(step.program));
   const addresses = steps.flatMap((step) => step?.args ?? []).filter(({ value }) => value.includes("://"));
-  const named = among(
-    values,
-    acts.map(({ said }) => said),
+  // A step with no wording may be aimed at any word that no option claims.
+  const unworded = new Set(acts.flatMap(({ step, said }) => (step && !step.launches && !said ? [step] : [])));
+  const operands = [...unworded].flatMap(({ args }) =>
+    args.filter(({ value }, at) => !/^-|=/.test(value) && !/^-[^=]*$/.test(args[at - 1]?.value ?? "")),
   );
+  const named = among(values, [...acts.map(({ said }) => said), ...operands.map(({ value }) => value)]);
   const addressed = among(
     values,
     addresses.map(({ value }) => value),
@@ -138,6 +154,9 @@ export function candidatesIn(text: string, isShell: boolean, judgement: Judgemen
   // A program's variables are not followed into each risky call, and its names are words too.
   const least = isShell ? LIKENESS.word : acts.length > 0 ? LIKENESS.id : LIKENESS.name;
   const copies = copyFinder(values.filter((value) => likenessOf(value) >= least))(text);
+  const saysWhat = inParts(text, judgement, (part) => SAYS_WHAT.test(part));
+  const isPlain = ({ start, value }: Copy): boolean =>
+    saysWhat[start] !== 0 && likenessOf(value) < LIKENESS.id;
   const isGiven = givenTo(acts, text, values);
   // `sudo tee .env` acts on nothing that it passes on.
   const isActedOn = givenTo(
@@ -152,7 +171,7 @@ export function candidatesIn(text: string, isShell: boolean, judgement: Judgemen
   );
   const unlabelled = [
     ...byFile.filter((secret) => isPassword(secret) || !isActedOn(secret)),
-    ...copies.filter((secret) => isPassword(secret) || !isGiven(secret)),
+    ...copies.filter((secret) => isPassword(secret) || !(isGiven(secret) || isPlain(secret))),
   ].filter(({ start, end }) => !labelled[start] || !labelled[end - 1]);
   const all = [...found.filter(({ certain }) => !certain), ...unlabelled];
   const distinct = [...new Map(all.map((secret) => [`${secret.start} ${secret.end}`, secret])).values()];
