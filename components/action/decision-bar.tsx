@@ -38,7 +38,7 @@ function Standing({ card }: { card: ActionCard }): ReactNode {
       </>
     );
   }
-  if (lostUndo) text = `${text} Afterwards it could not be undone.`;
+  if (lostUndo) text = `${text} It turned out to have no undo.`;
   return (
     <div className="flex w-full items-center gap-3">
       <span

@@ -28,9 +28,9 @@ export function UndoAfterwards({ card: { undo, undoAsShown } }: { card: ActionCa
   if (!undo?.why || (undo.extent === undoAsShown?.extent && undo.why === undoAsShown.why)) return null;
   return (
     <div className="mt-3">
-      <Notice tone="warn">
+      <Notice>
         <strong className="font-semibold">
-          Afterwards, {undo.extent === "none" ? "it could not be undone" : "only part of it could be undone"}.
+          Afterwards, {undo.extent === "none" ? "it had no undo" : "its undo was only partial"}.
         </strong>{" "}
         {undo.why}
       </Notice>

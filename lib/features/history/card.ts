@@ -27,8 +27,6 @@ export interface ActionCard
   /** Whose it is to decide, if the policy says. */
   routedTo: string | null;
   reach?: Reach[];
-  /** What the approver was told about undoing it, before it ran. */
-  undoAsShown?: Shown["undo"];
   /** While the window is open: what an undo would do. */
   restores?: string;
   /** The text was left out of a list, so the action has to be opened before it can be approved. */
@@ -51,8 +49,6 @@ export function toCard(actor: Actor, action: NamedAction, shown: Shown, now: Dat
     agentClaim,
     fields,
     memory,
-    // The host keeps a snapshot of a staged write, or does not apply it.
-    undoAsShown: action.kind === "staged_write" ? { extent: "full" } : shown.undo,
     restores: action.undoUntil ? prospectOf(action).kept?.restores : undefined,
     options: optionsOf(action.tool, shown),
     rule: action.rule,

@@ -1,0 +1,44 @@
+import { apiClient } from "@/test/api";
+import { startBrokerage, type Brokerage } from "@/test/brokerage";
+import { tool } from "@/test/calls";
+import { startConsole } from "@/test/console";
+import { button, DESKTOP, expect, expectUsable, PHONE, test } from "./support/fixtures";
+
+const brokerage = test.extend<{ crm: Brokerage }>({
+  async crm({ demo: _demo }, use) {
+    const crm = await startBrokerage();
+    await use(crm);
+    await crm.stop();
+  },
+  async site({ crm: { policy, connectors }, databaseUrl }, use) {
+    const site = await startConsole({ databaseUrl, policy, connectors });
+    await use(site);
+    await site.stop();
+  },
+});
+
+brokerage(
+  "a receipt keeps what was promised apart from what happened",
+  async ({ page, site, crm, signInAs }) => {
+    const agent = apiClient(site.url, await site.token("agent", "sales-agent"));
+    await signInAs("approver");
+    const cut = tool("mcp__crm__set_price", { listing: "L-204", price: 430_000 });
+    const { id } = await agent.propose(cut);
+    await page.goto(`/actions/${id}`);
+    await button(page, "Approve").click();
+    await expect.poll(() => agent.state(id)).toBe("approved");
+    await agent.post(`/actions/${id}/claim`, cut);
+    await crm.stop();
+    await agent.post(`/actions/${id}/outcome`, { status: "ok" });
+
+    await expect(page.getByText("Afterwards, it had no undo.")).toBeVisible();
+    await expect(page.getByRole("article")).toContainText(
+      "Approvers were told: Can be undone for 15 minutes",
+    );
+    await expect(page.getByRole("article")).not.toContainText("No undo");
+    for (const { viewport } of [PHONE, DESKTOP]) {
+      await page.setViewportSize(viewport);
+      await expectUsable(page, "receipt-undo-lost");
+    }
+  },
+);
