@@ -4,7 +4,8 @@ import { fieldName, sameRecord } from "@/lib/core/connectors/fields";
 import { buildRequest, readCall, type WrittenCall } from "@/lib/core/connectors/request";
 import { resultValue } from "@/lib/core/connectors/results";
 import { CONNECTOR_LIMITS, type ConnectorRequest } from "@/lib/core/connectors/types";
-import { unworkable } from "@/lib/core/connectors/undo-plan";
+import { clearedBeyondUndo, unworkable } from "@/lib/core/connectors/undo-plan";
+import { withoutMarks } from "@/lib/core/json/numbers";
 import type { FieldPath } from "@/lib/core/policy/cel-uses";
 import type { ToolArgs } from "@/lib/core/risk/types";
 import { type Differences, UNDO_LIMITS } from "@/lib/core/undo/types";
@@ -55,11 +56,17 @@ export const connectorTarget: Target<ConnectorHandle> = {
     const read = await readRecord(handle.read);
     if (!read.ok) return read;
     const { args, before, restored, undo } = handle;
+    const leftOut = clearedBeyondUndo(restored, before, read.record);
     if (sameRecord(restored, before, read.record))
-      return { ok: true, handle, differences: { items: [], total: 0, conflicts: 0 } };
+      return { ok: true, handle, leftOut, differences: { items: [], total: 0, conflicts: 0 } };
     const inTime = secondsLate + (performance.now() - asked) / 1000 <= UNDO_LIMITS.marginSeconds;
     const doubtful = doubtfulField(
-      { args, result: resultValue(result ?? null), restored, before, after: read.record },
+      {
+        ...withoutMarks({ args, before }),
+        result: resultValue(result ?? null),
+        restored,
+        after: read.record,
+      },
       inTime,
     );
     if (doubtful)
@@ -74,7 +81,7 @@ export const connectorTarget: Target<ConnectorHandle> = {
         result: resultValue(result ?? null),
       });
       const ended = { ...handle, after: read.record, compensation };
-      return { ok: true, handle: ended, differences: differences(ended) };
+      return { ok: true, handle: ended, leftOut, differences: differences(ended) };
     } catch (error) {
       return { ok: false, why: unworkable(error) };
     }
