@@ -1,6 +1,7 @@
 import type { IncomingMessage, RequestOptions } from "node:http";
 import type { Command } from "commander";
 import { codeOf } from "@/lib/core/errors";
+import { exactJson } from "@/lib/core/json/numbers";
 import { jsonIfAny } from "@/lib/core/json/values";
 import { REFUSAL_STATUS, Refusal, type RefusalCode } from "@/lib/core/refusal";
 import { defaultDataFolder, readOperator, resolveTypedPath } from "./data-folder";
@@ -81,7 +82,7 @@ export class ConsoleClient {
   }
 
   #send(method: string, path: string, body: unknown, options: CallOptions): Promise<IncomingMessage> {
-    const json = body === undefined ? undefined : JSON.stringify(body);
+    const json = body === undefined ? undefined : exactJson(body);
     const headers = {
       accept: "application/json",
       ...(json !== undefined && {

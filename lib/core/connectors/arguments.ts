@@ -1,5 +1,5 @@
 import { canonicalJson, coerceText, looseJson } from "../json/canonical";
-import { isLargeNumber, markedDigits, markNumber, withMarkedNumbers } from "../json/numbers";
+import { isLargeNumber, markedDigits, markNumber, withMarkedNumbers, withoutMarks } from "../json/numbers";
 import { isRecord } from "../json/values";
 import { LIMITS } from "../limits";
 import type { ToolArgs } from "../risk/types";
@@ -86,5 +86,6 @@ export function distanceFrom(released: ToolArgs, brought: ToolArgs, schema: unkn
   const exact = [released, converted].map(canonicalJson).indexOf(canonicalJson(brought));
   if (exact >= 0) return exact;
   const forms = [released, converted, asHermesRounds(converted, released)];
-  return forms.some((form) => looseJson(form) === looseJson(brought)) ? 2 : undefined;
+  const loosely = (args: ToolArgs): string => looseJson(withoutMarks(args));
+  return forms.map(loosely).includes(loosely(brought)) ? 2 : undefined;
 }

@@ -1,4 +1,4 @@
-import { exactJson, withMarkedNumbers } from "../json/numbers";
+import { exactJson } from "../json/numbers";
 import { parseJson } from "../json/parse";
 import { isRecord } from "../json/values";
 
@@ -24,8 +24,7 @@ export function jsonOrText(text: string): unknown {
 export function resultValue(result: unknown): unknown {
   const value = typeof result === "string" ? jsonOrText(result) : result;
   if (!isRecord(value)) return value;
-  if (isRecord(value.structuredContent))
-    return resultValue(exactJson(withMarkedNumbers(value.structuredContent)));
+  if (isRecord(value.structuredContent)) return resultValue(exactJson(value.structuredContent));
   const keys = Object.keys(value).filter((key) => key !== "_meta" && key !== "isError");
   if (keys.length !== 1) return value;
   if (Array.isArray(value.content) && value.content.every((block) => isRecord(block) && "type" in block))

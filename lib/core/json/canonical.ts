@@ -13,34 +13,26 @@ export function canonicalJson(value: unknown): string {
   return `{${members.join(",")}}`;
 }
 
-/** Which differences are evened out, besides JSON in a string and its value, and one item and a list of it. */
-interface Looseness {
-  /** "5" and 5, "True" and true. This also makes "005" and "5" the same. */
-  types: boolean;
-  /** Null and absent. */
-  nulls: boolean;
+/**
+ * Equal for values that may be one value before and after an agent's type coercion: JSON in a string and its value,
+ * one item and a list of it, and unless `keepSpelling`, null and absent, "True" and true, "5" and 5, and so also "005".
+ */
+export function looseJson(value: unknown, { keepSpelling = false } = {}): string {
+  return canonicalJson(loosen(value, keepSpelling, 0));
 }
 
-/** Equal for values that may be one value before and after an agent's type coercion. It does not prove that they are. */
-export function looseJson(value: unknown, looseness: Looseness = { types: true, nulls: true }): string {
-  return canonicalJson(loosen(value, looseness, 0));
-}
-
-function loosen(value: unknown, looseness: Looseness, depth: number): unknown {
+function loosen(value: unknown, keepSpelling: boolean, depth: number): unknown {
   if (depth > LIMITS.nesting) return "…";
-  const inner = (member: unknown): unknown => loosen(member, looseness, depth + 1);
+  const inner = (member: unknown): unknown => loosen(member, keepSpelling, depth + 1);
   if (typeof value === "string") {
     const coerced = coerceText(value);
-    return typeof coerced === "object" && coerced !== null
-      ? inner(coerced)
-      : looseness.types
-        ? coerced
-        : value;
+    if (typeof coerced === "object" && coerced !== null) return inner(coerced);
+    return keepSpelling ? value : coerced;
   }
   if (Array.isArray(value)) return value.length === 1 ? inner(value[0]) : value.map(inner);
   if (!isRecord(value)) return value;
   const members = Object.entries(value).map(([key, member]) => [key, inner(member)] as const);
-  return Object.fromEntries(members.filter(([, member]) => member !== null || !looseness.nulls));
+  return Object.fromEntries(members.filter(([, member]) => member !== null || keepSpelling));
 }
 
 /** The number, boolean, null, list or object that a text spells, or else the text. */

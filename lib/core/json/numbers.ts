@@ -35,9 +35,9 @@ export function unmarkNumbers(json: string): string {
   return json.replace(MARKED_IN_JSON, (marked, digits: string) => (isLargeNumber(digits) ? digits : marked));
 }
 
-/** JSON in which each marked number is a number. */
+/** JSON in which each large number, marked or as `parseJson` read it, is a number. */
 export function exactJson(value: unknown): string {
-  return unmarkNumbers(JSON.stringify(value));
+  return unmarkNumbers(JSON.stringify(value, (_key, member: unknown) => withMarkedNumbers(member)));
 }
 
 /** As `parseJson` would give it: each marked number as text, and remembered for `withMarkedNumbers`. */

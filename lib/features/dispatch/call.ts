@@ -1,6 +1,9 @@
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import type { Outcome } from "@/lib/core/api/actions";
+import { asSchemaRequires } from "@/lib/core/connectors/arguments";
 import { readShownName } from "@/lib/core/connectors/names";
 import { resultValue } from "@/lib/core/connectors/results";
+import { withMarkedNumbers, withoutMarks } from "@/lib/core/json/numbers";
 import { Refusal } from "@/lib/core/refusal";
 import type { ToolArgs } from "@/lib/core/risk/types";
 import { oneLine } from "@/lib/core/text/escape";
@@ -19,14 +22,21 @@ import { findServedTool, type ServedTool } from "./tools";
 /** Hermes gives up on a call after 300 seconds, and does not say so. */
 const LONGEST_HOLD_SECONDS = 270;
 
-async function settle(id: string, status: "ok" | "error", result: unknown): Promise<void> {
-  await recordOutcome(SYSTEM, id, { status, result, args: undefined });
+async function settle(
+  id: string,
+  status: "ok" | "error",
+  result: unknown,
+  ran: Outcome["ran"],
+): Promise<void> {
+  await recordOutcome(SYSTEM, id, { status, result, args: undefined, ran });
   await closeDispatch(id);
 }
 
 /** Never throws: once a call has gone out, its agent must not be told that it did not. */
 async function sendOnce(id: string, { connector, own }: ServedTool, args: ToolArgs): Promise<CallToolResult> {
-  const reply = await callTool(connector, own, args, connector.writeSeconds);
+  const from = new Date().toISOString();
+  const reply = await callTool(connector, own, withMarkedNumbers(args), connector.writeSeconds);
+  const ran = { from, to: new Date().toISOString() };
   // If the database fails now, the dispatch is still open, and is read back like any other without an answer.
   const record = (step: Promise<void>): Promise<void> =>
     step.catch((error: unknown) => logFault("Recording a dispatched call's outcome failed", error));
@@ -36,7 +46,7 @@ async function sendOnce(id: string, { connector, own }: ServedTool, args: ToolAr
     return notKnown(reply.why, id);
   }
   if (reply.status !== "ok") {
-    await record(settle(id, "error", reply.why));
+    await record(settle(id, "error", reply.why, ran));
     return notDone(reply.why, id);
   }
   const { content, structuredContent, isError } = reply.value;
@@ -48,20 +58,24 @@ async function sendOnce(id: string, { connector, own }: ServedTool, args: ToolAr
         ),
       }
     : { content, ...(structuredContent && { structuredContent }) };
-  await record(settle(id, isError ? "error" : "ok", resultValue(result)));
+  await record(settle(id, isError ? "error" : "ok", resultValue(result), ran));
   return result;
 }
 
-/** So that nobody is asked twice, a call that the agent's adapter has just had released is sent as that action. */
+/**
+ * So that nobody is asked twice, a call that the agent's adapter has just had released is sent as that action.
+ * Hermes coerces the arguments after its plugin has asked, so those that it brings only serve to find the action.
+ */
 async function sendAsReleased(
   agent: AgentActor,
   tool: ServedTool,
-  args: ToolArgs,
+  brought: ToolArgs,
 ): Promise<CallToolResult | undefined> {
-  const released = await justReleased(agent, args);
-  for (const { id } of released.filter((action) => readShownName(action.tool, tool) === "this")) {
-    const { status } = await take(agent, id, tool, args);
-    if (status !== "gone") return status === "taken" ? sendOnce(id, tool, args) : undefined;
+  const released = await justReleased(agent, tool, brought);
+  for (const { id, args } of released.filter((action) => readShownName(action.tool, tool) === "this")) {
+    const sent = withoutMarks(asSchemaRequires(withMarkedNumbers(args), tool.inputSchema));
+    const { status } = await take(agent, id, tool, args, sent);
+    if (status !== "gone") return status === "taken" ? sendOnce(id, tool, sent) : undefined;
   }
   const other = released.findLast((action) => readShownName(action.tool, tool) === "other_server");
   return other && notRun(await refuseOtherServer(agent, other.id, tool), other.id);

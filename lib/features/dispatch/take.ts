@@ -1,6 +1,8 @@
+import { distanceFrom } from "@/lib/core/connectors/arguments";
 import { type ExpectedEffect, expectedEffect } from "@/lib/core/connectors/effect";
 import { canBeDispatched } from "@/lib/core/connectors/names";
 import type { ConnectorRequest } from "@/lib/core/connectors/types";
+import { withMarkedNumbers, withoutMarks } from "@/lib/core/json/numbers";
 import { TIMES } from "@/lib/core/limits";
 import { entryFor } from "@/lib/core/policy";
 import { assess } from "@/lib/core/risk/assess";
@@ -11,10 +13,10 @@ import { SYSTEM, type AgentActor } from "@/lib/services/auth/actor";
 import { config } from "@/lib/services/config";
 import { db } from "@/lib/services/db/client";
 import type { Action } from "@/lib/services/db/generated/client";
-import { sealJson } from "@/lib/services/keys";
+import { sealJson, unsealJson } from "@/lib/services/keys";
 import { currentPolicy, policyAt } from "@/lib/services/policies";
 import { inspectRecord, type Inspection } from "@/lib/services/targets/connector";
-import { looseDigest, stateDigest } from "../gate/digests";
+import { stateDigest } from "../gate/digests";
 import { freezeOf } from "../gate/freeze";
 import { type Locked, move, withOwnAction } from "../gate/transition";
 import { notUndoable } from "../undo/kept";
@@ -34,16 +36,31 @@ export interface Check {
 /** `gone`: it is not, or is no longer, there to be taken. `stopped`: it has failed, and was not sent. */
 export type Taking = { status: "taken" | "gone" } | { status: "stopped"; why: string };
 
-/** The actions that this agent's adapter has just had released with these arguments, oldest first. */
-export function justReleased(agent: AgentActor, args: ToolArgs): Promise<Pick<Action, "id" | "tool">[]> {
-  // The loose digest, because Hermes coerces the arguments' types after its plugin has asked.
-  return db().$queryRaw`
-    SELECT id, tool FROM "Action"
+export interface Released extends Pick<Action, "id" | "tool"> {
+  /** As they were released. */
+  args: ToolArgs;
+}
+
+/** The actions that this agent's adapter has just had released, and that these arguments stand for. The nearest is first. */
+export async function justReleased(
+  agent: AgentActor,
+  tool: ServedTool,
+  brought: ToolArgs,
+): Promise<Released[]> {
+  const actions = await db().$queryRaw<(Pick<Action, "id" | "tool"> & { sealedArgs: Uint8Array })[]>`
+    SELECT id, tool, "sealedArgs" FROM "Action"
     WHERE state = 'released' AND "dueAt" > now() + make_interval(secs => ${TIMES.outcome - TIMES.claim}::float8)
-      AND "agentId" = ${agent.id}::uuid AND kind = 'tool_call' AND "looseDigest" = ${looseDigest(args)}
+      AND "agentId" = ${agent.id}::uuid AND kind = 'tool_call' AND "sealedArgs" IS NOT NULL
       AND NOT starts_with(coalesce("idempotencyKey", ''), ${DISPATCH_KEY})
       AND NOT EXISTS (SELECT FROM "Dispatch" WHERE "actionId" = "Action".id)
     ORDER BY "dueAt"`;
+  return actions
+    .flatMap(({ sealedArgs, ...action }) => {
+      const args = unsealJson<ToolArgs>(sealedArgs, action.id);
+      const distance = distanceFrom(args, withMarkedNumbers(brought), tool.inputSchema);
+      return distance === undefined ? [] : [{ ...action, args: withoutMarks(args), distance }];
+    })
+    .sort((one, other) => one.distance - other.distance);
 }
 
 /**
@@ -94,11 +111,20 @@ async function stop(locked: Locked, why: string): Promise<Taking> {
   return { status: "stopped", why };
 }
 
-/** Makes a released action this request's to send. Of any number of requests and replicas, one succeeds. */
-export async function take(agent: AgentActor, id: string, tool: ServedTool, args: ToolArgs): Promise<Taking> {
+/**
+ * Makes a released action this request's to send. Of any number of requests and replicas, one succeeds.
+ * `args` are those that were released, and `sent` the same in the types that the tool requires.
+ */
+export async function take(
+  agent: AgentActor,
+  id: string,
+  tool: ServedTool,
+  args: ToolArgs,
+  sent: ToolArgs = args,
+): Promise<Taking> {
   const action = await db().action.findUniqueOrThrow({ where: { id } });
   if (!canBeDispatched(action.tool)) return { status: "gone" };
-  const call = { tool: tool.judged, args };
+  const call = { tool: tool.judged, args: sent };
   // These wait on the connector, so they come before the lock.
   const inspection = await inspectRecord({ tool: action.tool, args }, await policyAt(action.policyVersion));
   const objection = await objectionTo(action, call, inspection);

@@ -12,6 +12,8 @@ export interface ServedTool extends ToolNames {
   connector: Connector;
   /** Its name to the gate and the policy. */
   judged: string;
+  /** Absent while its connector is down. */
+  inputSchema?: Tool["inputSchema"];
 }
 
 function mcpConnectors(): Connector[] {
@@ -71,7 +73,8 @@ export async function findServedTool(listed: string): Promise<ServedTool | undef
   if (isOnlyForUndo((await currentPolicy()).policy, tool)) return undefined;
   const reply = await listTools(connector);
   if (reply.status !== "ok") return tool;
-  if (!reply.value.some(({ name }) => name === tool.own)) return undefined;
+  const { inputSchema } = reply.value.find(({ name }) => name === tool.own) ?? {};
+  if (!inputSchema) return undefined;
   const isSpeltApart = isAlone(tool.own, reply.value) && isAlone(connector.name, mcpConnectors());
-  return { ...tool, isSpeltApart };
+  return { ...tool, inputSchema, isSpeltApart };
 }

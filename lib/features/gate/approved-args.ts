@@ -5,7 +5,7 @@ import type { Call, ToolArgs } from "@/lib/core/risk/types";
 import { config } from "@/lib/services/config";
 import { keyedHash, sealJson } from "@/lib/services/keys";
 
-const TEXT_DIGEST_LENGTH = 11;
+const SHORT_DIGEST = 11;
 
 /** For `sealedArgs` at a release: the MCP endpoint sends these, and not what the agent then brings to it. */
 export function sealForDispatch(actionId: string, { tool, args }: Call): Buffer<ArrayBuffer> | null {
@@ -14,18 +14,20 @@ export function sealForDispatch(actionId: string, { tool, args }: Call): Buffer<
 }
 
 /**
- * A digest of the arguments with their types evened out, then one of each argument that holds text such as "007",
- * which that would confuse with "7". Spaces separate them.
+ * A digest of the arguments with types and nulls evened out, then one of each argument that this blurs: a null, or
+ * text such as "007". Spaces separate them.
  */
 export function looseDigest(args: ToolArgs): string {
-  const spelt = (value: unknown, types: boolean): string => looseJson(value, { types, nulls: false });
-  const texts = Object.entries(args)
-    .filter(([, value]) => spelt(value, false) !== spelt(value, true))
-    .map((argument) => keyedHash("digest", spelt(argument, false)).slice(0, TEXT_DIGEST_LENGTH));
-  return [keyedHash("digest", spelt(args, true)), ...texts].join(" ");
+  const blurred = Object.entries(args).flatMap(([name, value]) => {
+    const loose = looseJson(value);
+    const spelt = loose === "null" ? loose : looseJson(value, { keepSpelling: true });
+    return spelt !== loose || loose === "null" ? [JSON.stringify(name) + spelt] : [];
+  });
+  const digests = blurred.map((argument) => keyedHash("digest", argument).slice(0, SHORT_DIGEST));
+  return [keyedHash("digest", looseJson(args)), ...digests].join(" ");
 }
 
-/** Type coercion can turn "007" into 7, but never into other text, and it adds and drops no argument. */
+/** Type coercion can turn "007" into 7 and leave out a null. It never makes other text, and adds no null. */
 export function differsFromReleased(args: ToolArgs, releasedDigest: string): boolean {
   const released = new Set(releasedDigest.split(" "));
   return !looseDigest(args)

@@ -4,8 +4,6 @@ import type { Call } from "@/lib/core/risk/types";
 import { inertLine } from "@/lib/core/text/inert";
 import { keyedHash } from "@/lib/services/keys";
 
-export { looseDigest } from "./approved-args";
-
 /** What an approval is bound to. Keyed, because a plain hash would let a masked secret be guessed. */
 export function callDigest(agentId: string, { tool, args, cwd, backend }: Call): string {
   // Naming no backend means the local one. Another is bound as it is shown, since that is what is stored.

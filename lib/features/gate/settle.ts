@@ -15,8 +15,8 @@ import type { Ending } from "@/lib/services/targets/target";
 import { canBeStaged, noteStaging } from "../staged/origin";
 import { notUndoable, prospectOf, type Prospect } from "../undo/kept";
 import { openWindow, readBack, type ReadBack } from "../undo/window";
+import { differsFromReleased } from "./approved-args";
 import { followPage } from "./browser-page";
-import { looseDigest } from "./digests";
 import { noteDiscrepancy } from "./discrepancy";
 import { endUnlocked, isOwnCall, move, withAction, type Locked } from "./transition";
 import { glimpse, noSuchAction, toWire, wireAction, type Glimpse } from "./wire";
@@ -112,7 +112,7 @@ async function applyOutcome(
     await noteDiscrepancy(actor, locked, "ran_unreleased", { status });
     return new Refusal("conflict", "This action was never released, so it can have no outcome.", { state });
   }
-  const differed = args !== undefined && looseDigest(args) !== action.looseDigest;
+  const differed = args !== undefined && differsFromReleased(args, action.looseDigest);
   const ended = differed && action.sealedUndo ? notUndoable(OTHER_ARGUMENTS) : read;
   if (action.sealedUndo && !ended) return { prospect: prospectOf(action), ending: endingOf(locked, outcome) };
 
