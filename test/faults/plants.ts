@@ -10,6 +10,9 @@ function onUpdate(name: string, when: string, change: string): string[] {
   ];
 }
 
+/** With an approval's deadline, since a longer one would be taken for a clock that was set back. */
+const STAYS_APPROVED = `NEW.state := 'approved'; NEW."dueAt" := now() + interval '60 seconds';`;
+
 export const PLANTS = {
   /** The first claim does not spend the approval. */
   "claim-twice": {
@@ -17,17 +20,13 @@ export const PLANTS = {
     sql: onUpdate(
       "claim_twice",
       `OLD.state = 'approved' AND NEW.state = 'released' AND OLD."claimKey" IS NULL`,
-      "NEW.state := 'approved';",
+      STAYS_APPROVED,
     ),
   },
   /** A rejection is stored as an approval. */
   "lose-rejection": {
     breaks: "valid decision",
-    sql: onUpdate(
-      "lose_rejection",
-      "OLD.state = 'held' AND NEW.state = 'rejected'",
-      "NEW.state := 'approved';",
-    ),
+    sql: onUpdate("lose_rejection", "OLD.state = 'held' AND NEW.state = 'rejected'", STAYS_APPROVED),
   },
   /** Commits are acknowledged before they are written, which only a crash can show. */
   "lazy-commit": {

@@ -5,7 +5,8 @@ import { describeConflict, maskDifferences } from "@/lib/core/undo/show";
 import type { Entry } from "@/lib/services/audit/events";
 import { recordEvent } from "@/lib/services/audit/record";
 import { personActor, SYSTEM } from "@/lib/services/auth/actor";
-import type { Person, Undo } from "@/lib/services/db/generated/client";
+import { db } from "@/lib/services/db/client";
+import type { Person, Prisma, Undo } from "@/lib/services/db/generated/client";
 import { newId } from "@/lib/services/db/ids";
 import type { Restoration } from "@/lib/services/targets/target";
 import { lockAction, move, withAction, type Locked } from "../gate/transition";
@@ -17,11 +18,12 @@ const GAVE_UP = "For an hour it could not be found out whether the undo took eff
 const HALF_WAY = "The undo may have stopped half way, with only part put back. Check it by hand.";
 
 /** Records how an undo ended. Returns the id of the next one, if it was a step in walking back a session. */
-export function finishUndo(
+export async function finishUndo(
   id: string,
   actionId: string,
   found: Restoration & { sent: boolean },
 ): Promise<string | undefined> {
+  const walked = found.status === "done" ? await walkedActions(id) : undefined;
   return withAction(actionId, async (locked) => {
     const { tx, action, now } = locked;
     await tx.$executeRaw`SELECT FROM "Undo" WHERE id = ${id}::uuid FOR UPDATE`;
@@ -66,7 +68,7 @@ export function finishUndo(
         leaseUntil: null,
       },
     });
-    return result.status === "done" ? walkOn(locked, undo) : undefined;
+    return walked && walkOn(locked, undo, walked);
   });
 }
 
@@ -94,15 +96,25 @@ async function noteUnknown({ tx, action }: Locked, undo: Undo, cause: string): P
   });
 }
 
+/** Before the action is locked, since this takes a transaction of its own. */
+async function walkedActions(id: string): Promise<Prisma.ActionWhereInput | undefined> {
+  const { walkedSession, action } = await db().undo.findUniqueOrThrow({
+    where: { id },
+    select: { walkedSession: true, action: { select: { agentId: true } } },
+  });
+  return walkedSession === null ? undefined : inSession(action.agentId, walkedSession);
+}
+
 async function walkOn(
   { tx, action, now }: Locked,
   { walkedSession, person, note }: Undo & { person: Person },
+  walked: Prisma.ActionWhereInput,
 ): Promise<string | undefined> {
   if (walkedSession === null || !person.active) return undefined;
   const actor = personActor(person);
   const older = await tx.action.findFirst({
     where: {
-      ...inSession(action.agentId, walkedSession),
+      ...walked,
       ...undoableBy(actor, now),
       endedAt: { lte: action.endedAt! },
     },

@@ -1,15 +1,17 @@
 import { ACTION_KINDS } from "@/lib/core/gate/lifecycle";
 import { ABILITY_TO_DECIDE, may, type Actor } from "@/lib/services/auth/actor";
 import type { Prisma } from "@/lib/services/db/generated/client";
+import { familiesOf } from "../history/families";
 
 export const NEWEST_FIRST = [
   { endedAt: "desc" },
   { id: "desc" },
 ] satisfies Prisma.ActionOrderByWithRelationInput[];
 
-/** A session's actions, its subagents' included. */
-export function inSession(agentId: string, session: string): Prisma.ActionWhereInput {
-  return { agentId, OR: [{ session }, { parentSession: session }] };
+/** A session's actions, with those of its subagents at any depth. */
+export async function inSession(agentId: string, session: string): Promise<Prisma.ActionWhereInput> {
+  const family = [session, ...((await familiesOf(agentId, [session])).get(session) ?? [])];
+  return { agentId, OR: [{ session: { in: family } }, { parentSession: { in: family } }] };
 }
 
 export function undoableBy(actor: Actor, now: Date): Prisma.ActionWhereInput {

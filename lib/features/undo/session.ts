@@ -41,7 +41,7 @@ async function findSession(input: unknown): Promise<{ agentId: string; session: 
 export async function readSessionUndo(actor: Actor, input: unknown): Promise<SessionUndo> {
   requireAbility(actor, "read");
   const { agentId, session } = await findSession(input);
-  const actions = inSession(agentId, session);
+  const actions = await inSession(agentId, session);
   const where = { ...actions, ...undoableBy(actor, await databaseNow()) };
   const [listed, total, changed, latest] = await Promise.all([
     db().action.findMany({ where, orderBy: NEWEST_FIRST, take: MOST_LISTED }),
@@ -76,7 +76,7 @@ export async function readSessionUndo(actor: Actor, input: unknown): Promise<Ses
 export async function startSessionUndo(actor: Actor, input: unknown): Promise<string> {
   if (!mayDecide(actor)) throw lacking("decide");
   const { agentId, session } = await findSession(input);
-  const actions = inSession(agentId, session);
+  const actions = await inSession(agentId, session);
   const newest = await db().action.findFirst({
     // One that is being undone is found too, and refuses, so that a second click starts no second walk.
     where: { AND: [actions, { OR: [undoableBy(actor, await databaseNow()), { state: "reversing" }] }] },

@@ -191,10 +191,11 @@ describe("a session's changes", () => {
       { timeout: 30_000, interval: 20 },
     );
 
-  it("are walked back newest first, a subagent's too, and no other session's", async () => {
+  it("are walked back newest first, subagents' at any depth too, and no other session's", async () => {
     const elsewhere = await changePrice(455_000, { session: "other" });
     await changePrice(460_000, { session: "s1" });
     await changePrice(470_000, { session: "child", parentSession: "s1" });
+    await changePrice(475_000, { session: "grandchild", parentSession: "child" });
     await changePrice(480_000, { session: "s1" });
     await startSessionUndo(broker, { agent: agent.name, session: "s1" });
     expect(await walked("s1")).toMatchObject({ total: 0, latest: { status: "done" } });

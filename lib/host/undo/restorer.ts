@@ -117,7 +117,6 @@ export class Restorer {
       const differences = this.snapshots.compare(snapshotId, changes);
       if (differences.conflicts > 0) return { status: "conflict", differences };
       const entry = { jobId: requestId, profile: profile.path, changes, differences, committed: false };
-      const reversals = reversalsOf(entry);
       try {
         this.journal.write(entry);
         await inTurns(this.#prepare(entry, snapshotId));
