@@ -9,11 +9,16 @@ export interface Rejection {
   reason: string | null;
 }
 
-/** The subject itself, then each folder above it. */
+/** The subject itself, then the same in each folder above its path. */
 function* lineage(subject: string): Generator<string> {
   yield subject;
-  if (!subject.startsWith("path:")) return;
-  for (let end = subject.lastIndexOf("/"); end > "path:".length; end = subject.lastIndexOf("/", end - 1)) {
+  const start = subject.indexOf("path:/");
+  if (start < 0) return;
+  for (
+    let end = subject.lastIndexOf("/");
+    end > start + "path:".length;
+    end = subject.lastIndexOf("/", end - 1)
+  ) {
     yield subject.slice(0, end);
   }
 }

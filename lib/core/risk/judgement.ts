@@ -76,6 +76,8 @@ export interface Judgement {
   changedPaths: string[];
   /** The programs of the steps that are not reads. */
   programs: string[];
+  /** What it does besides changing those paths, and where, as in "git push in path:/srv/site". */
+  effects: string[];
   /** The steps that would be held, but for writes to a file of credentials. */
   riskyActs: RiskyAct[];
   credentials: CredentialUse;

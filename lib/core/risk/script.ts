@@ -126,6 +126,7 @@ function retell(real: Judgement, masked: Judgement): Judgement {
     }),
     changedPaths: masked.changedPaths,
     programs: masked.programs,
+    effects: masked.effects,
   };
 }
 
@@ -139,6 +140,7 @@ function retellUnchecked(real: Judgement, warning: Hit): Judgement {
     readOnly: false,
     changedPaths: [],
     programs: [],
+    effects: [],
   };
 }
 

@@ -67,7 +67,7 @@ export interface Assessment {
   handlesSecrets?: boolean;
   /** Masks the call's secrets in other words about it. Absent when it has none. */
   maskCopies?: (text: string) => string;
-  /** What a change acts on: `path:/absolute`, else `inspect:CALL`, else `program:NAME` or `tool:NAME`. */
+  /** What a change does and where: each `path:/absolute` and `effect:…`, or else `inspect:CALL` or `tool:NAME …`. */
   subjects: string[];
   /** A shell command or script that is no self-change, which a reviewing model may judge. */
   reviewable: boolean;

@@ -94,6 +94,7 @@ export class Inspection implements Observer, Inspector {
     ledger.touch(optionPaths(call), "list", step);
     this.listSubcommand(call);
 
+    const { changes } = ledger;
     const behaviour = behaviourOf(step.program);
     if (isHelp(call)) call.reads = true;
     else {
@@ -109,6 +110,7 @@ export class Inspection implements Observer, Inspector {
     if (!reads) {
       ledger.readOnly = false;
       ledger.programs.add(isKnown(step.program) ? step.program : "unknown");
+      ledger.effects.note(call, ledger.changes > changes);
     }
     const weight = !reads
       ? WEIGHT.run

@@ -18,6 +18,7 @@ import { pathRulesFor } from "../paths/rules";
 import { survey } from "../paths/zones";
 import { HOLD_SCORE } from "../types";
 import { CredentialWatch } from "./credential-use";
+import { Effects } from "./effects";
 import { UNKNOWN_LABEL } from "./hosts";
 
 const HITS_PER_RULE = 8;
@@ -54,6 +55,9 @@ export class Ledger {
   step: Step | undefined;
   readonly parts: Judgement["parts"] = [];
   readonly programs = new Set<string>();
+  readonly effects = new Effects();
+  /** How many changes to paths have been seen so far. */
+  changes = 0;
   readonly credentials = new CredentialWatch();
   private readonly riskyActs: RiskyAct[] = [];
   private readonly raised = new Map<RuleBase, (Range | undefined)[]>();
@@ -76,6 +80,7 @@ export class Ledger {
     const isRisky = rule.score >= HOLD_SCORE && rule.id !== UNFINISHED_RULE;
     const act = { range, step: this.step, said: "" };
     if (isRisky) this.countStep(range);
+    if (isRisky) this.effects.held(this.step, rule.id);
     if (isRisky && !storesCredentials) this.riskyActs.push(act);
     const earlier = this.raised.get(rule) ?? [];
     if (earlier.length >= HITS_PER_RULE) return;
@@ -121,6 +126,7 @@ export class Ledger {
       if (isChange(access)) {
         changed.push(text);
         if (!site.frame.remote && this.changedPaths.size < PATHS_LISTED) {
+          this.changes += 1;
           this.changedPaths.add(isResolved(absolute) ? absolute : readable(absolute));
         }
       }
@@ -182,6 +188,7 @@ export class Ledger {
       contacts: [...this.contacts.values()],
       changedPaths: [...this.changedPaths],
       programs: [...this.programs],
+      effects: this.effects.list(),
       riskyActs: this.riskyActs,
       credentials: this.credentials,
     };

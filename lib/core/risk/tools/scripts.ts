@@ -79,7 +79,7 @@ function judgeInput(call: ToolCall): ToolJudgement {
   const masking = { chosen: { data: [{ start: 0, end: password.length, text: MASK }] } };
   const script = judged.script && {
     ...judged.script,
-    judgement: { ...judged.script.judgement, programs: [] },
+    judgement: { ...judged.script.judgement, effects: [] },
   };
   return { ...typing, script, masking };
 }

@@ -6,7 +6,10 @@ import type { Name } from "./names";
 
 /** Where an agent gives its own account of a call. */
 export const CLAIM_ARGUMENTS = ["agent_reason", "reason", "rationale", "justification", "explanation"];
-export const NOT_A_FIELD = new Set([...CLAIM_ARGUMENTS, "currency"]);
+export const RECIPIENTS = "to recipient recipients email phone channel channel_id chat_id target user".split(
+  " ",
+);
+const NOT_A_FIELD = new Set([...CLAIM_ARGUMENTS, "currency"]);
 
 /** The arguments with one level of wrapping, such as `fields` or `data`, taken off. */
 export function fieldsOf(args: ToolArgs): [string, unknown][] {
@@ -44,21 +47,14 @@ function recordField({ own }: Name, shown: ToolArgs): string | undefined {
   );
 }
 
+/** The record that a call is about, or else the person or place that it goes to. */
+export function targetOf(name: Name, shown: ToolArgs): string {
+  return firstOf(shown, recordField(name, shown) ?? "", ...RECIPIENTS, "payee", "account");
+}
+
 export function messageHeadline(noun: string, shown: ToolArgs): string {
   const lead = `Send ${/mail$/.test(noun) ? noun : `a ${noun}`}`;
-  const to = firstOf(
-    shown,
-    "to",
-    "recipient",
-    "recipients",
-    "email",
-    "phone",
-    "channel",
-    "channel_id",
-    "chat_id",
-    "target",
-    "user",
-  );
+  const to = firstOf(shown, ...RECIPIENTS);
   const copied = [shown.cc, shown.bcc].some((value) => brief(value) !== "") ? " and others" : "";
   return about(
     about(lead, to && to + copied, " to "),

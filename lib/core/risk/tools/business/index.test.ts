@@ -78,7 +78,7 @@ describe("business actions are gated", () => {
       verdict: "hold",
       headline,
       reviewable: false,
-      subjects: [`tool:${tool}`],
+      subjects: [expect.stringContaining(`tool:${tool}`)],
     });
     expect(result.findings[0].rule).toBe(rule);
   });
