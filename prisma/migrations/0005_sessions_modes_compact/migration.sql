@@ -1,3 +1,51 @@
+ALTER TABLE "Instance" ADD COLUMN "restoredFrom" TIMESTAMPTZ(3);
+
+CREATE TABLE "Session" (
+    "id" UUID NOT NULL,
+    "hash" TEXT NOT NULL,
+    "personId" UUID NOT NULL,
+    "epoch" INTEGER NOT NULL,
+    "expiresAt" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "Session_pkey" PRIMARY KEY ("id")
+);
+
+CREATE UNIQUE INDEX "Session_hash_key" ON "Session"("hash");
+
+ALTER TABLE "Session" ADD CONSTRAINT "Session_personId_fkey" FOREIGN KEY ("personId") REFERENCES "Person"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+ALTER TABLE "Agent" ADD COLUMN "gateChangedAt" TIMESTAMPTZ(3), ADD COLUMN "gateChange" TEXT;
+
+CREATE TYPE "Comparison" AS ENUM ('awaited', 'same', 'partly');
+
+ALTER TABLE "TrackedFile" ADD COLUMN "mode" INTEGER;
+
+ALTER TABLE "FileVersion" ADD COLUMN "beforeMode" INTEGER,
+ADD COLUMN "comparison" "Comparison",
+ADD COLUMN "mode" INTEGER,
+ADD COLUMN "notBefore" TIMESTAMPTZ(3);
+
+CREATE TABLE "UnkeptFile" (
+    "profileId" UUID NOT NULL,
+    "path" TEXT NOT NULL,
+    "stamp" TEXT,
+    "addedAt" TIMESTAMPTZ(3) NOT NULL,
+    "changedAt" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "UnkeptFile_pkey" PRIMARY KEY ("profileId","path")
+);
+
+CREATE INDEX "FileVersion_comparison_idx" ON "FileVersion"("comparison");
+
+ALTER TABLE "UnkeptFile" ADD CONSTRAINT "UnkeptFile_profileId_fkey" FOREIGN KEY ("profileId") REFERENCES "Profile"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- An open incident counted from when its change was reported. The last earlier listing that left a trace is the evidence there is.
+UPDATE "Incident" i SET "since" = LEAST(i."since", COALESCE((
+    SELECT max(earlier."at") - interval '30 seconds' FROM "FileVersion" earlier
+    WHERE earlier."profileId" = bad."profileId" AND earlier."at" < bad."at" AND earlier."source" IN ('baseline', 'outside', 'released_call')
+  ), 'epoch'))
+FROM "FileVersion" bad WHERE bad."id" = i."firstBadId" AND i."closedAt" IS NULL;
+
 ALTER TABLE "AuditContent" ALTER "body" DROP NOT NULL, ADD "deflated" BYTEA,
   ADD CONSTRAINT "AuditContent_one_body" CHECK (("body" IS NULL) <> ("deflated" IS NULL));
 

@@ -1,1 +1,0 @@
-ALTER TABLE "Agent" ADD COLUMN "gateChangedAt" TIMESTAMPTZ(3), ADD COLUMN "gateChange" TEXT;
