@@ -48,6 +48,17 @@ export async function withConsoleLimits<T>(work: (limits: Limit[], resting: Cost
           attempt: (levels) => propose(JSON.parse(nestedCall(levels)) as object),
         },
         {
+          name: "Keys of arguments",
+          size: LIMITS.argumentValues,
+          refusal: /413.*(keys and list items|2 MiB)/,
+          attempt(keys) {
+            const args = Object.fromEntries(
+              Array.from({ length: keys }, (_, n) => [n.toString(36) + "_", 1]),
+            );
+            return propose({ tool: "mcp_sheet_update", args });
+          },
+        },
+        {
           name: "Open holds (time for each)",
           size: LIMITS.openHolds,
           refusal: /rate_limit.*200/,
