@@ -6,10 +6,8 @@ import type { Name } from "./names";
 
 /** Where an agent gives its own account of a call. */
 export const CLAIM_ARGUMENTS = ["agent_reason", "reason", "rationale", "justification", "explanation"];
-export const RECIPIENTS = "to recipient recipients email phone channel channel_id chat_id target user".split(
-  " ",
-);
-const NOT_A_FIELD = new Set([...CLAIM_ARGUMENTS, "currency"]);
+const RECIPIENTS = "to recipient recipients email phone channel channel_id chat_id target user".split(" ");
+export const NOT_A_FIELD = new Set([...CLAIM_ARGUMENTS, "currency"]);
 
 /** The arguments with one level of wrapping, such as `fields` or `data`, taken off. */
 export function fieldsOf(args: ToolArgs): [string, unknown][] {
