@@ -14,7 +14,8 @@ function masksOf(path: string, text: string): Edit[] {
   const language = mayRun ? scriptLanguage(path, text) : undefined;
   if (language && language !== "perl" && language !== "ruby" && !holdsCredentials(path))
     return judgeScript(text, language, ANYWHERE).masks;
-  return maskEdits(withCopies(text, secretsInFile(path, text, mayRun ? "script" : "text")));
+  const dialect = mayRun ? "script" : holdsCredentials(path) ? undefined : "text";
+  return maskEdits(withCopies(text, secretsInFile(path, text, { dialect })));
 }
 
 /** The exact text but for its secrets. A mask keeps the line breaks that it covers, so findings keep their lines. */

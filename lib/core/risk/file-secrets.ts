@@ -1,6 +1,7 @@
 // Finds secrets by the file that a text is, or is a part of.
 import { findSecrets, inOrder, type Dialect, type Secret } from "../text/mask";
 import { CredentialLines, findCredentials } from "../text/secrets/credential-lines";
+import { type Budget, newBudget, showingCommands } from "./hidden-commands";
 import { holdsCredentials } from "./paths/credential-files";
 import { CODE_FILE } from "./tools/files";
 
@@ -9,7 +10,10 @@ const SETTINGS_FILE = /(?:^|\/)\.env(?:\.\w+)?$|\.(?:env|ini|cfg|ya?ml|toml|prop
 const MAY_BE_RUN = /(?:^|\/)\.?[^./]*$|\.(?:\w{0,2}sh|command|mk|ps1|bat|cmd|service)$/i;
 const LOADED_BY_A_SHELL = /env[^/]*$|\.sh$|_history$|(?:^|\/)(?:scripts|bin)\/[^/.]*$/i;
 
-const isLoaded = (path: string): boolean => LOADED_BY_A_SHELL.test(path.slice(-256));
+/** An agent obeys a skill's sentences as a shell does commands. */
+const OBEYED = /(?:^|\/)skills\//;
+
+const isLoaded = (path: string): boolean => LOADED_BY_A_SHELL.test(path.slice(-256)) || OBEYED.test(path);
 
 /** In source code `token = next_token` holds no secret; in a settings file a password runs to the end of its line. */
 function dialectOf(path: string, text: string): Dialect {
@@ -20,8 +24,10 @@ function dialectOf(path: string, text: string): Dialect {
 }
 
 /** Only what the file's kind gives away. */
-export function credentialsIn(path: string, text: string): Secret[] {
-  return holdsCredentials(path) ? findCredentials(text, isLoaded(path) || text.startsWith("#!")) : [];
+export function credentialsIn(path: string, text: string, budget: Budget): Secret[] {
+  if (!holdsCredentials(path)) return [];
+  const mayRun = isLoaded(path) || text.startsWith("#!");
+  return showingCommands(text, findCredentials(text, mayRun), mayRun, budget);
 }
 
 const DATA_BLOCK = /^( {0,40})(?:data|stringData):\r?\n((?:\1 .*(?:\r?\n|$))+)/gm;
@@ -41,8 +47,14 @@ export function inClusterSecrets(text: string): Secret[] {
 }
 
 /** Every secret in a file's text, or in a piece of it, in order. */
-export function secretsInFile(path: string, text: string, dialect = dialectOf(path, text)): Secret[] {
-  return inOrder([...findSecrets(text, dialect), ...credentialsIn(path, text), ...inClusterSecrets(text)]);
+export function secretsInFile(
+  path: string,
+  text: string,
+  { dialect = dialectOf(path, text), budget = newBudget() }: { dialect?: Dialect; budget?: Budget } = {},
+): Secret[] {
+  const found = findSecrets(text, dialect);
+  const labelled = holdsCredentials(path) ? showingCommands(text, found, isLoaded(path), budget) : found;
+  return inOrder([...labelled, ...credentialsIn(path, text, budget), ...inClusterSecrets(text)]);
 }
 
 const FILE_HEADER =
@@ -83,8 +95,10 @@ export function credentialsInListing(text: string, { isOutput = false } = {}): S
 }
 
 /** Every secret in a patch, in order. `paths` are the files that it names. */
-export function secretsInPatch(paths: string[], patch: string): Secret[] {
+export function secretsInPatch(paths: string[], patch: string, budget: Budget = newBudget()): Secret[] {
   const dialects = new Set(paths.map((path) => dialectOf(path, "")));
   const [only = "text"] = dialects.size === 1 ? dialects : [dialects.has("script") ? "script" : "text"];
-  return inOrder([...findSecrets(patch, only as Dialect), ...credentialsInListing(patch)]);
+  const found = [...findSecrets(patch, only as Dialect), ...credentialsInListing(patch)];
+  const files = paths.filter(holdsCredentials);
+  return inOrder(files.length > 0 ? showingCommands(patch, found, files.some(isLoaded), budget) : found);
 }

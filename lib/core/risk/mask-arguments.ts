@@ -7,6 +7,7 @@ import { isSecretName } from "../text/secrets/names";
 import { isPathOrAddress, isPlaceholder, startsWithCommand } from "../text/secrets/values";
 import { wordSet, wordsOf } from "../text/words";
 import { secretsInFile, secretsInPatch } from "./file-secrets";
+import { newBudget } from "./hidden-commands";
 import { holdsCredentials } from "./paths/credential-files";
 import { judgeScript } from "./script";
 import type { Masking } from "./tools/judgement";
@@ -60,6 +61,7 @@ class Masker {
   readonly rounds = new Map<string, Edit[][]>();
   /** The secrets met so far. */
   readonly values = new Set<string>();
+  private readonly budget = newBudget();
 
   constructor(
     private readonly masking: Masking,
@@ -119,9 +121,13 @@ class Masker {
     let secrets: Secret[];
     if (isSecret && !isPlaceholder(text) && !isPathOrAddress(text) && !startsWithCommand(text))
       secrets = whole;
-    else if (name === "patch" || name === "diff") secrets = secretsInPatch(this.masking.files ?? [], text);
+    else if (name === "patch" || name === "diff")
+      secrets = secretsInPatch(this.masking.files ?? [], text, this.budget);
     else if (file !== undefined && FILE_TEXT.test(name))
-      secrets = [...secretsInFile(file, text), ...(isTop ? inShellScript(file, text) : [])];
+      secrets = [
+        ...secretsInFile(file, text, { budget: this.budget }),
+        ...(isTop ? inShellScript(file, text) : []),
+      ];
     else secrets = findSecrets(text, MAY_BE_RUN.test(name) ? "script" : "text");
     for (const value of valuesOf(text, secrets))
       if (likenessOf(value) >= LIKENESS.name) this.values.add(value);

@@ -5,6 +5,7 @@ import { type Copy, copyFinder, LIKENESS, likenessOf, valuesOf } from "../text/s
 import { CredentialLines, findCredentials } from "../text/secrets/credential-lines";
 import { PATCH_HEADER } from "./commands/credential-use";
 import { credentialsIn, credentialsInListing, inClusterSecrets } from "./file-secrets";
+import { newBudget } from "./hidden-commands";
 import type { Judgement, Range, RiskyAct } from "./judgement";
 import { coverage, withoutOperands } from "./secret-variables";
 
@@ -18,6 +19,8 @@ const LONG_WORD = /[\w+/=.-]{16,}/g;
 /** Their words say what is done or fetched, which the record must keep even of a step that is released. */
 const SAYS_WHAT =
   /^(?:np[mx]|pnpm|yarn|pip[x3]?|uvx?|apt(?:-get)?|brew|gem|cargo|go|git|docker|kubectl|systemctl|make) /;
+/** Past this point their words go to a script or a container's program. */
+const HANDS_ON = /(?: -- [^;&|\n]*|\bdocker (?:run|exec) (?:[^;&|\n]* )?(?<!-\S* )[^\s;&|-][^\s;&|]* ["']?)$/;
 const ONLY_SPELLS = /^(?:echo|printf|export) /;
 
 function inParts(text: string, { parts }: Judgement, fits: (part: string) => boolean): Int32Array {
@@ -59,8 +62,9 @@ function randomWords(text: string): Secret[] {
 function writtenSecrets(text: string, judgement: Judgement): { secrets: Secret[]; values: string[] } {
   const { edits, written } = judgement.credentials;
   if (edits.length + written.length === 0) return { secrets: [], values: [] };
+  const budget = newBudget();
   const values = written
-    .flatMap((file) => valuesOf(file.text, credentialsIn(file.path, file.text)))
+    .flatMap((file) => valuesOf(file.text, credentialsIn(file.path, file.text, budget)))
     .flatMap((value) => value.split(UNKNOWN))
     .filter((value) => /[\p{L}\p{N}]/u.test(value));
   const sources = coverage(text.length, [
@@ -146,7 +150,9 @@ export function candidatesIn(text: string, isShell: boolean, judgement: Judgemen
   ];
   if (found.length + byFile.length + written.values.length === 0)
     return { certain: [], likely: [], values: [] };
-  const values = [...new Set([...valuesOf(text, [...found, ...byFile]), ...written.values])];
+  const spelled = valuesOf(text, [...found, ...byFile]);
+  const unescaped = isShell ? spelled.map((value) => value.replace(/\\(\W)/g, "$1")) : [];
+  const values = [...new Set([...spelled, ...unescaped, ...written.values])];
 
   const { riskyActs: acts } = judgement;
   const passwords = onlyCredentials(values, acts);
@@ -156,7 +162,9 @@ export function candidatesIn(text: string, isShell: boolean, judgement: Judgemen
   const copies = copyFinder(values.filter((value) => likenessOf(value) >= least))(text);
   const saysWhat = inParts(text, judgement, (part) => SAYS_WHAT.test(part));
   const isPlain = ({ start, value }: Copy): boolean =>
-    saysWhat[start] !== 0 && likenessOf(value) < LIKENESS.id;
+    saysWhat[start] !== 0 &&
+    likenessOf(value) < LIKENESS.id &&
+    !HANDS_ON.test(text.slice(Math.max(0, start - 200), start));
   const isGiven = givenTo(acts, text, values);
   // `sudo tee .env` acts on nothing that it passes on.
   const isActedOn = givenTo(
@@ -189,9 +197,16 @@ export function candidatesIn(text: string, isShell: boolean, judgement: Judgemen
 /** The values that a headline or a reason must not repeat. One that reads as the name of what is acted on may be. */
 export function unquotable(
   values: string[],
-  { riskyActs, changedPaths, contacts, programs }: Judgement,
+  { riskyActs, changedPaths, contacts, programs, hits }: Judgement,
 ): string[] {
   const hosts = contacts.map(({ host }) => host);
   const named = among(values, [...riskyActs.map(({ said }) => said), ...changedPaths, ...hosts, ...programs]);
-  return values.filter((value) => likenessOf(value) >= (named.has(value) ? LIKENESS.id : LIKENESS.name));
+  // Or a password could be chosen to blot a word out of a warning.
+  const worded = among(
+    values,
+    hits.map(({ plainReason, reason }) => plainReason ?? reason),
+  );
+  const least = (value: string): number =>
+    named.has(value) ? LIKENESS.id : worded.has(value) ? LIKENESS.name : LIKENESS.word;
+  return values.filter((value) => likenessOf(value) >= least(value));
 }

@@ -118,7 +118,7 @@ describe("a mask hides nothing else", () => {
   it("masks to the end of the line in a settings file", () => {
     const content = "PASSWORD=p&ss(w)0rd\nSECRET=three plain words # note\nTOKEN=\nPORT=80";
     expect(judged("write_file", { path: ".env", content }).maskedArgs.content).toBe(
-      `PASSWORD=${MASK}\nSECRET=${MASK} # note\nTOKEN=\nPORT=80`,
+      `PASSWORD=${MASK}\nSECRET=${MASK} ${MASK} ${MASK} # note\nTOKEN=\nPORT=80`,
     );
   });
 

@@ -41,12 +41,14 @@ const TELLING_WORD =
   /(?:^|[._-])(?:env|secrets|passwords|(?<!design.)tokens|(?:api|access)[_-]?keys)$|credentials$/;
 const HOLDS_NONE =
   /(?:^|[._-])(?:example|sample|template|dist|schema)(?:\.\w+)?$|\.(?:pub|md|html|css|[cm]?[jt]sx?|py|go|rs|rb|java|php)$|\/\.ssh\/rc$/;
+/** Whatever such a file is called, all of it is obeyed. */
+const OBEYED = /^\/etc\/(?:cron\.\w+|sudoers\.d|pam\.d)\/|\/\.github\/workflows\/[^/]+\.ya?ml$/;
 
 /** Whether a file, by its path alone, can hold a secret that has no label and no known format. */
 export function holdsCredentials(path: string): boolean {
   const lower = `${path.startsWith("/") ? "" : "/"}${path.slice(-1024).toLowerCase()}`;
   const name = baseName(lower);
-  if (name.length > 255 || HOLDS_NONE.test(lower)) return false;
+  if (name.length > 255 || HOLDS_NONE.test(lower) || OBEYED.test(lower)) return false;
   if (USER_SECRET.test(lower) || LIKELY_PATH.test(lower)) return true;
   if (SECRET_NAME.test(name) || LIKELY_NAME.test(name)) return true;
   const stem = baseName(path).slice(0, name.replace(DATA_ENDING, "").length);

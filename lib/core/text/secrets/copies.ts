@@ -7,9 +7,9 @@ import { isHostOrEmail, isPathOrAddress, isPlaceholder, MASK, type Secret } from
 export const LIKENESS = {
   /** Short, common or an address: `abc`, `postgres`, `db.example.com`. */
   common: 0,
-  /** `swordfish`, but also `contracts`. */
+  /** `swordfish` and `abc12`, but also `contracts` and `web01`. */
   word: 1,
-  /** `hunter22`, but also `sales_2026`. */
+  /** `hunter22` and `correct-horse`, but also `sales_2026`. */
   name: 2,
   /** Random in one case, as keys are, and also the ids of things. */
   id: 3,
@@ -18,6 +18,7 @@ export const LIKENESS = {
 } as const;
 
 const SHORTEST = 6;
+const SHORT_AND_MIXED = /^(?=.*[a-z])(?=.*[\d!@#%^&*+?])\S{4,}$/i;
 const COMMON =
   wordSet(`password passwd secret postgres postgresql mariadb mongodb rabbitmq docker ubuntu default
   example changeme testing production development staging administrator username string base64 sha256 oauth2`);
@@ -27,10 +28,11 @@ const TURN = /[a-z](?=[A-Z\d])|[A-Z](?=\d)|\d(?=[A-Za-z])|[^\p{L}\p{N}\s_./:-]/g
 
 export function likenessOf(whole: string): number {
   const value = whole.slice(0, 200);
-  if (value.length < SHORTEST || COMMON.has(value.toLowerCase()) || value.includes(MASK))
-    return LIKENESS.common;
+  if (COMMON.has(value.toLowerCase()) || value.includes(MASK)) return LIKENESS.common;
   if (isPlaceholder(value) || isPathOrAddress(value) || isHostOrEmail(value)) return LIKENESS.common;
-  if (!/\p{L}/u.test(value)) return /\d{9}/.test(value) ? LIKENESS.name : LIKENESS.common;
+  if (value.length < SHORTEST) return SHORT_AND_MIXED.test(value) ? LIKENESS.word : LIKENESS.common;
+  if (!/\p{L}/u.test(value))
+    return /\d{9}/.test(value) ? LIKENESS.name : /\d{6}/.test(value) ? LIKENESS.word : LIKENESS.common;
   if (STANDS_IN.test(value)) return LIKENESS.word;
   const turns = value.match(TURN)?.length ?? 0;
   const hasSign = /[!@#$%^&*+=?~;|]/.test(value);
@@ -38,7 +40,7 @@ export function likenessOf(whole: string): number {
   if (value.length >= 8 && turns >= (isLettersOnly ? Math.max(4, value.length / 5) : 4))
     return hasSign || (/[a-z]/.test(value) && /[A-Z]/.test(value)) ? LIKENESS.password : LIKENESS.id;
   if (!isLettersOnly) return LIKENESS.name;
-  return value.length >= 16 && !SECRET_HINT.test(value) && !/[._]/.test(value)
+  return value.length >= (value.includes("-") ? 12 : 16) && !SECRET_HINT.test(value) && !/[._]/.test(value)
     ? LIKENESS.name
     : LIKENESS.word;
 }
@@ -59,7 +61,9 @@ const REST_OF_TOKEN = /[\w.+/=-]*/y;
 function standsAlone(text: string, start: number, end: number): boolean {
   const joins = (inside: number, outside: number): boolean =>
     WORD_CHARACTER.test(text[inside]!) && WORD_CHARACTER.test(text[outside] ?? "");
-  return (!joins(start, start - 1) || text[start - 2] === "\\") && !joins(end - 1, end);
+  // After an escape such as `\n`, or an option such as `-p`.
+  const followsLetter = /(?:\\|\s-).$/.test(text.slice(Math.max(0, start - 3), start));
+  return (!joins(start, start - 1) || followsLetter) && !joins(end - 1, end);
 }
 
 /** Returns a search for these values, also as an address spells them. Only a random one is found inside a word. */

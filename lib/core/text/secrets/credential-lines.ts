@@ -18,8 +18,11 @@ const PLAIN_NAMES =
   wordSet(`host hostname hosts server machine domain port user users username login email region zone
   env environment mode level name db database dbname schema bucket namespace cluster context project profile type kind
   version format output driver provider model protocol locale lang tz timezone command process shell path dir file`);
+/** The last word of a name whose value is run, or says where traffic goes or as whom. */
+const OBEYED_NAMES = wordSet("proxy registry pager editor git script execute cafile userconfig arn");
 /** They are part of a longer value, or open one. */
 const ONLY_SIGNS = /^[^\p{L}\p{N}]{0,3}$/u;
+const NUMBER_OR_NETWORK = /^(?:[\d.]{1,5}[a-z]{0,2}|\d{1,3}(?:\.\d{1,3}){3}\/\d{1,2})$/;
 const SUBSTITUTION = /(?:\$\(|`)\s{0,8}([\w./~-]{1,100})(\s?)/g;
 
 /** A shell that loads the file would run something here, and an approver must see that. */
@@ -40,10 +43,10 @@ function isReadable(name: string, value: string): boolean {
     isPathOrAddress(value) && /^[\w~./\\: -]+$/.test(value) && !/[a-z]\d+[A-Z]|[A-Z]\d+[a-z]/.test(value);
   if (isPath) return true;
   if (isSecretName(name)) return false;
-  if (name !== "" && (/^[\d.]{1,5}[a-z]{0,2}$/.test(value) || isHostOrEmail(value))) return true;
-  return (
-    PLAIN_NAMES.has(wordsOf(name).at(-1) ?? "") && (value.length < 16 || likenessOf(value) < LIKENESS.id)
-  );
+  if (name !== "" && (NUMBER_OR_NETWORK.test(value) || isHostOrEmail(value))) return true;
+  const kind = wordsOf(name).at(-1) ?? "";
+  const isPlain = PLAIN_NAMES.has(kind) || (OBEYED_NAMES.has(kind) && !value.includes("@"));
+  return isPlain && (value.length < 16 || likenessOf(value) < LIKENESS.id);
 }
 
 const ADDRESS = /^([a-z][a-z\d+:]{1,30}:\/\/)(?:([^\s:@/]{0,256})(?::(\S{1,512}))?@)?([^\s/?#@]*)/;

@@ -57,8 +57,8 @@ function assignsSecret(
   if (isQuoted) return true;
   // `TOKEN= make` runs make.
   if (sign !== ":") return dialect !== "shell" || spacedBefore || !spacedAfter;
-  // A path, a variable's substring, a test's result, and a sentence such as "auth: handle expiry".
-  if (/(?:\/|\$\{)$/.test(lead) || name === "PASS") return false;
+  // A path, a variable's substring, a test's result, a sudoers rule, and a sentence such as "auth: handle expiry".
+  if (/(?:\/|\$\{)$/.test(lead) || name === "PASS" || name === "NOPASSWD") return false;
   if (!/pass|authorization/i.test(name) && /^(?!bearer|basic|token)[a-z]{2,12} [a-z]/.test(rest))
     return false;
   if (
