@@ -8,6 +8,7 @@ import { Prisma, type Undo, type UndoStatus } from "@/lib/services/db/generated/
 import { isId } from "@/lib/services/db/ids";
 import { toPage, type Page } from "@/lib/services/db/pages";
 import { removedByRetention } from "../retention/horizon";
+import { differencesIn } from "../undo/read";
 import {
   agentNamed,
   allOf,
@@ -110,10 +111,7 @@ export async function readRollback(actor: Actor, id: string): Promise<Rollback> 
   requireAbility(actor, "read");
   const [undo] = isId(id) ? await select(sql`u.id = ${id}::uuid`, 1) : [];
   if (!undo) throw new Refusal("not_found", "There is no such rollback.");
-  const ending = undo.endEventId
-    ? await db().auditContent.findUnique({ where: { eventId: undo.endEventId } })
-    : null;
-  const { differences = null } = JSON.parse(ending?.body ?? "{}") as { differences?: Differences };
+  const differences = (await differencesIn(undo.endEventId)) ?? null;
   const [action] = await readRows([undo.actionId]);
   const otherAttempts = (await rollbacksOf(undo.actionId)).filter((other) => other.id !== id);
   const removed = await removedByRetention(undo.endEventId ? [undo.endEventId] : []);

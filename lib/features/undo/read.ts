@@ -18,7 +18,7 @@ export interface UndoAttempt {
   differences?: Differences;
 }
 
-async function differencesIn(eventId: string | null | undefined): Promise<Differences | undefined> {
+export async function differencesIn(eventId: string | null | undefined): Promise<Differences | undefined> {
   const content = eventId && (await db().auditContent.findUnique({ where: { eventId } }));
   return content ? (JSON.parse(bodyOf(content)!) as { differences?: Differences }).differences : undefined;
 }
