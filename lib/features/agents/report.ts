@@ -2,10 +2,11 @@ import { agentReportSchema, type AgentSelf } from "@/lib/core/api/access";
 import { reportedLoosenings } from "@/lib/core/hermes/posture/drift";
 import type { SelfReport } from "@/lib/core/hermes/posture/facts";
 import { canonicalJson } from "@/lib/core/json/canonical";
-import { parseOrRefuse } from "@/lib/core/refusal";
+import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { inertLine } from "@/lib/core/text/inert";
 import { recordEvent } from "@/lib/services/audit/record";
 import { requireAgent, type Actor } from "@/lib/services/auth/actor";
+import { countChangedReport, THROTTLE_MINUTES } from "@/lib/services/auth/throttle";
 import { config } from "@/lib/services/config";
 import { transaction, type Tx } from "@/lib/services/db/client";
 import { Prisma, type Agent } from "@/lib/services/db/generated/client";
@@ -48,8 +49,14 @@ export async function reportOnSelf(agent: Actor, input: unknown): Promise<AgentS
       data: { ...report, otherHooks: otherHooks === null ? Prisma.DbNull : (report.otherHooks ?? undefined) },
     });
     // Every start of an agent reports, and only a difference is worth a record.
-    if (canonicalJson(before) !== canonicalJson(after))
+    if (canonicalJson(before) !== canonicalJson(after)) {
+      if ((await countChangedReport(tx, agent.id)) !== "allowed")
+        throw new Refusal(
+          "throttled",
+          `This report has changed too often. Wait up to ${THROTTLE_MINUTES} minutes.`,
+        );
       await recordEvent(tx, { type: "agent.reported", actor: agent, content: report });
+    }
     if ((before as SelfReport).otherHooks?.length && !(after as SelfReport).otherHooks?.length)
       await awaitNextCall(tx, agent.id, "hooks");
     const reported = await tx.profile.findFirst({ where: { agentId: agent.id }, select: { id: true } });

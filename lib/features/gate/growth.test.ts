@@ -4,6 +4,7 @@ import { OPERATOR } from "@/lib/services/auth/actor";
 import { db } from "@/lib/services/db/client";
 import { shell, tool } from "@/test/calls";
 import { age, decide, eventsOf, heldAction, newActor, outcomeOf, setPolicy, withGate } from "@/test/gate";
+import { reportOnSelf } from "../agents/report";
 import { acknowledgeAlert } from "../alerts/acknowledge";
 import { listAlerts } from "../alerts/list";
 import { listHistory } from "../history/list";
@@ -46,6 +47,31 @@ describe("a blocked call", () => {
       expect(card.display).toMatch(/its other [\d,]+ characters were not kept/);
       expect(steps[0]!.facts.digest).toHaveLength(43);
     }
+  });
+
+  it.each([
+    [
+      "arguments",
+      tool(
+        "sync",
+        Object.fromEntries(
+          noise(19_000)
+            .split("\n")
+            .map((key) => [key, null]),
+        ),
+      ),
+    ],
+    [
+      "findings",
+      shell(Array.from({ length: 200 }, () => `rm -r /srv/${randomBytes(200).toString("hex")}`).join(";")),
+    ],
+  ])("is small however many %s it has", async (_, call) => {
+    const agent = await newActor("agent");
+    await freeze(OPERATOR, { agent: agent.name });
+    const { id, findings } = await proposeAction(agent, call);
+    const row = JSON.stringify(await db().action.findUniqueOrThrow({ where: { id } }));
+    expect(findings[0]!.rule).toBe("freeze");
+    expect(row.length + (await storedBytes(id))).toBeLessThan(30_000);
   });
 
   it("points at no text that was left out", async () => {
@@ -170,4 +196,13 @@ describe("after the clock is set back an hour", () => {
     await age(id, -3600);
     expect(await outcomeOf(decide(person, id, "approve"))).toBe("expired");
   });
+});
+
+it("refuses an agent that keeps changing its report on itself, and no other", async () => {
+  const [agent, other] = [await newActor("agent"), await newActor("agent")];
+  for (let n = 1; n <= 100; n++) await reportOnSelf(agent, { adapter: `mine ${n}` });
+  await expect(reportOnSelf(agent, { adapter: "mine 101" })).rejects.toMatchObject({ code: "throttled" });
+  await reportOnSelf(agent, { adapter: "mine 100" });
+  await reportOnSelf(other, { adapter: "mine 101" });
+  expect(await db().auditEvent.count({ where: { type: "agent.reported" } })).toBe(101);
 });

@@ -7,6 +7,7 @@ const ATTEMPTS_PER_ADDRESS = 60;
 const ATTEMPTS_PER_GROUP = 3 * ATTEMPTS_PER_LOGIN;
 const PAIRINGS_PER_ADDRESS = 10;
 const RECORDED_REFUSALS = 5;
+const CHANGED_REPORTS = 100;
 
 // Hashed, because people type passwords into the wrong field.
 const loginKey = (login: string): string => keyedHash("check", `login ${login}`);
@@ -32,8 +33,8 @@ function standing(over: number): Standing {
  * A window that ends too far ahead was opened before the clock was set back, and is over too. The minute's slack is
  * for one that a parallel attempt opened just after this statement began.
  */
-async function count(key: string): Promise<number> {
-  const [{ attempts }] = await db().$queryRaw<[{ attempts: number }]>`
+async function count(key: string, tx: Tx = db()): Promise<number> {
+  const [{ attempts }] = await tx.$queryRaw<[{ attempts: number }]>`
     INSERT INTO "SignInThrottle" AS t (key, attempts, "windowEnd")
     VALUES (${key}, 1, now() + make_interval(mins => ${THROTTLE_MINUTES}::int))
     ON CONFLICT (key) DO UPDATE SET (attempts, "windowEnd") = (
@@ -89,6 +90,11 @@ export function refundPairing(tx: Tx, address: string): Promise<void> {
 /** Of one kind of request by one caller, so that repeating it cannot fill the log. */
 export async function countRefusal(attempt: string): Promise<Standing> {
   return standing((await count(keyedHash("check", `refusal ${attempt}`))) - RECORDED_REFUSALS);
+}
+
+/** Of the reports in which an agent says something new about itself, since each is kept for ever. */
+export async function countChangedReport(tx: Tx, agentId: string): Promise<Standing> {
+  return standing((await count(keyedHash("check", `report ${agentId}`), tx)) - CHANGED_REPORTS);
 }
 
 async function forget(tx: Tx, key: string): Promise<void> {

@@ -115,7 +115,7 @@ export async function insertAction(
         "parentSession", context, "stateDigest", "grantId", "undoExtent", "undoWhy", "sealedUndo", "routedTo", "approverIds")
       SELECT ${id}::uuid, 'tool_call', ${FIRST_STATE[verdict]}::"State", ${verdict}::"Verdict", ${score}::int, ${rule},
         ${headline}, ${tool}, ${agent.id}::uuid, ${session}, "policyVersion",
-        ${digest}, ${looseDigest(proposal.args)}, ${judged.idempotencyKey}, ${judged.requestDigest},
+        ${digest}, ${verdict === "block" ? digest : looseDigest(proposal.args)}, ${judged.idempotencyKey}, ${judged.requestDigest},
         ${held ? assessment.subjects : []}::text[], ${keepsResult(assessment)}::boolean, ${sealedArgs}::bytea,
         ${decider}::"DeciderKind", ${model ?? null}, ${ruling.reason ?? null}, ${ruling.retryAfter ?? null}::int,
         ${ruling.rejectionId ?? null}::uuid, ${JSON.stringify(shown).length}::int, now(),
