@@ -61,13 +61,14 @@ async function decide(run: HookRun, payload: Payload): Promise<object | undefine
 async function report(run: HookRun, payload: Payload): Promise<undefined> {
   const { agent, calls } = run.home;
   const call = callIn(agent, payload);
-  const id = takeOpenCall(calls, call);
-  if (!id) return;
+  const open = takeOpenCall(calls, call);
+  if (!open) return;
   const client = consoleOf(run);
-  const outcome = outcomeIn(agent, payload, call);
+  const ran = { from: open.releasedAt.toISOString(), to: new Date().toISOString() };
+  const outcome = { ...outcomeIn(agent, payload, call), ran };
   const signal = AbortSignal.timeout(REPORT_MS);
   await persist(
-    () => client.request("POST", `/actions/${id}/outcome`, outcome, { signal }),
+    () => client.request("POST", `/actions/${open.actionId}/outcome`, outcome, { signal }),
     signal,
     REPORT_TRIES,
   );

@@ -63,7 +63,7 @@ async function settle(
     withAction(id, async (locked) => {
       // The agent saw only what the console passed on, which may have been "not known".
       if (!dispatched && (await locked.tx.dispatch.count({ where: { actionId: id } })) > 0) return undefined;
-      return applyOutcome(actor, locked, outcome, read);
+      return applyOutcome(actor, locked, outcome, { read, dispatched });
     });
   // Reading back waits on another machine, so it happens between two locks.
   const unread = await attempt();
@@ -75,16 +75,16 @@ interface Unread {
   ending: Ending;
 }
 
-/** Only spans of time are compared, since the caller has a clock of its own. */
-function endingOf({ action: { state, dueAt }, now }: Locked, { result, ran }: Outcome): Ending {
+/** Of a call that the console did not send, only spans of time are compared: its caller has a clock of its own. */
+function endingOf(
+  { action: { state, dueAt }, now }: Locked,
+  { result, ran }: Outcome,
+  dispatched: boolean,
+): Ending {
+  if (dispatched && ran) return { result, secondsLate: Math.abs(Date.now() - Date.parse(ran.to)) / 1000 };
   const sinceRelease = TIMES.outcome - (state === "released" && dueAt ? (+dueAt - +now) / 1000 : 0);
   const running = ran ? (Date.parse(ran.to) - Date.parse(ran.from)) / 1000 : 0;
-  const mayHaveWaited = !ran && process.uptime() < sinceRelease;
-  return {
-    result,
-    endedAt: ran?.to,
-    secondsLate: mayHaveWaited ? Infinity : Math.abs(sinceRelease - running),
-  };
+  return { result, endedAt: ran?.to, secondsLate: Math.abs(sinceRelease - running) };
 }
 
 /** The MCP endpoint's refusal to send a call is an ordinary result, so an adapter reports it as a success. */
@@ -99,7 +99,7 @@ async function applyOutcome(
   actor: Actor,
   locked: Locked,
   outcome: Outcome,
-  read: ReadBack | undefined,
+  { read, dispatched }: { read?: ReadBack; dispatched: boolean },
 ): Promise<Unread | Refusal | undefined> {
   const { tx, action } = locked;
   const { state } = action;
@@ -114,7 +114,8 @@ async function applyOutcome(
   }
   const differed = args !== undefined && differsFromReleased(args, action.looseDigest);
   const ended = differed && action.sealedUndo ? notUndoable(OTHER_ARGUMENTS) : read;
-  if (action.sealedUndo && !ended) return { prospect: prospectOf(action), ending: endingOf(locked, outcome) };
+  if (action.sealedUndo && !ended)
+    return { prospect: prospectOf(action), ending: endingOf(locked, outcome, dispatched) };
 
   await move(locked, via, { actor, content: keptResult(action, result) });
   if (ended) await openWindow(locked, ended);

@@ -1,12 +1,14 @@
 import { afterAll, beforeAll, beforeEach, expect, it, vi } from "vitest";
 import { doubtfulField } from "@/lib/core/connectors/authorship";
+import { SYSTEM } from "@/lib/services/auth/actor";
 import { hostTarget } from "@/lib/services/targets/host";
 import { setConnectors, startBrokerage } from "@/test/brokerage";
 import { tool } from "@/test/calls";
 import { age, decide, newActor, setPolicy, stateOf, withGate } from "@/test/gate";
 import { claimAction } from "../gate/claim";
 import { proposeAction } from "../gate/propose";
-import { settleAction } from "../gate/settle";
+import { recordOutcome, settleAction } from "../gate/settle";
+import { wireAction } from "../gate/wire";
 import { startUndo } from "./start";
 
 withGate();
@@ -23,7 +25,7 @@ const setPrice = (price) => crm.request("PATCH", "/listings/L-204", { price });
 beforeEach(() => setPrice(450_000));
 
 /** The record shows `found` when the outcome comes, that many seconds after the release. */
-async function cutPrice(found, seconds, ranSeconds?) {
+async function released(found, seconds) {
   const [agent, call] = [
     await newActor("agent"),
     tool("mcp__crm__set_price", { listing: "L-204", price: 430_000 }),
@@ -33,6 +35,11 @@ async function cutPrice(found, seconds, ranSeconds?) {
   await claimAction(agent, id, call);
   await setPrice(found);
   await age(id, seconds);
+  return { agent, id };
+}
+
+async function cutPrice(found, seconds, ranSeconds?) {
+  const { agent, id } = await released(found, seconds);
   // The caller's clock is years out, which must not matter.
   const ran = ranSeconds && {
     from: new Date(0).toISOString(),
@@ -68,6 +75,13 @@ it("believes a value that the system adjusted only if it was read as the call en
   expect((await cutPrice(430_000.5, 600, 1)).undo.extent).toBe("none");
   await setPrice(450_000);
   expect((await cutPrice(430_000.5, 600, 601)).undo.extent).toBe("full");
+});
+
+it("knows when a call that it sent itself ended, however long after the release it was sent", async () => {
+  const { id } = await released(430_000.5, 10);
+  const now = new Date().toISOString();
+  await recordOutcome(SYSTEM, id, { status: "ok", ran: { from: now, to: now } });
+  expect((await wireAction(id)).undo.extent).toBe("full");
 });
 
 it.each([

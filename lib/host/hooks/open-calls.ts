@@ -17,6 +17,7 @@ interface Marks {
 
 interface OpenCall extends Marks {
   file: string;
+  releasedAt: Date;
   isApproved: boolean;
   actionId: string;
 }
@@ -42,7 +43,18 @@ function openCalls(folder: string, ofKind: string): OpenCall[] {
     const [, at, kind, callId = "", args = "", how, actionId = ""] = NAME.exec(name) ?? [];
     const file = join(folder, name);
     if (Number(at) < Date.now() - KEPT_MS) fs.rmSync(file, { force: true });
-    else if (kind === ofKind) return [{ file, kind, callId, args, isApproved: how === "approved", actionId }];
+    else if (kind === ofKind)
+      return [
+        {
+          file,
+          releasedAt: new Date(Number(at)),
+          kind,
+          callId,
+          args,
+          isApproved: how === "approved",
+          actionId,
+        },
+      ];
     return [];
   });
 }
@@ -57,12 +69,15 @@ function wins(change: () => void): boolean {
   }
 }
 
-/** The action of a call that has ended. With no call id it goes by the arguments, or by being the only one. */
-export function takeOpenCall(folder: string, call: HookCall): string | undefined {
+/** The release of a call that has ended. With no call id it goes by the arguments, or by being the only one. */
+export function takeOpenCall(
+  folder: string,
+  call: HookCall,
+): Pick<OpenCall, "actionId" | "releasedAt"> | undefined {
   const { kind, callId, args } = marksOf(call);
   const open = openCalls(folder, kind).filter((each) => each.callId === callId);
   const candidates = open.length === 1 ? open : open.filter((each) => each.args === args);
-  return candidates.find(({ file }) => wins(() => fs.unlinkSync(file)))?.actionId;
+  return candidates.find(({ file }) => wins(() => fs.unlinkSync(file)));
 }
 
 /** True once for a call that a person approved. */
