@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { fileEditSchema } from "../versions/file-edit";
 
 /** As the call wrote it: `..` and links are for the host to resolve, as the kernel will. */
 const absolute = z.string().startsWith("/").max(4096);
@@ -16,6 +17,8 @@ export const effectSchema = z.object({
     .max(8)
     .optional()
     .describe("What it can leave there, if that is known: a file's SHA-256, or `folder`."),
+  edits: z.array(fileEditSchema).optional().describe("It leaves what these make of the file that it finds."),
+  memorySteps: z.array(z.record(z.string(), z.unknown())).optional().describe("The same, for a memory file."),
   sets: z.int().optional().describe("The mode bits that it can set, if they are known."),
   clears: z.int().optional(),
   find: z
@@ -56,7 +59,7 @@ export const placeSchema = z.union([
   }),
   arrival,
   z.object({ entered: absolute }).describe("Not changed, but the other places hold only if it is a folder."),
-  z.object({ memory: z.enum(["memory", "user"]) }),
+  z.object({ memory: z.enum(["memory", "user"]), does }),
   z.object({ skill: name, category: name.optional(), file: name.optional(), does }),
 ]);
 export type ChangedPlace = z.output<typeof placeSchema>;

@@ -156,7 +156,12 @@ describe("Hermes's own tools", () => {
     [
       "patch",
       { mode: "patch", patch },
-      [written("/w/a"), { path: "/w/b" }, { path: "/w/b", follow: true }, written("/w/c")],
+      [
+        written("/w/a"),
+        { path: "/w/b" },
+        { path: "/w/b", follow: true },
+        { destination: "/w/c", sources: [{ path: "/w/b" }], by: "move" },
+      ],
     ],
     ["memory", { action: "add", content: "Tea" }, [{ memory: "memory" }]],
     ["memory", { target: "user", operations: [{ action: "add", content: "Tea" }] }, [{ memory: "user" }]],

@@ -1,7 +1,10 @@
 // What Hermes's own tools change.
+import { groupBy } from "../group";
 import { actionOf, operationsOf, optionalText } from "../risk/tools/arguments";
-import { patchTargets } from "../risk/tools/files";
+import { patchTargets, type Target } from "../risk/tools/files";
 import type { Call, ToolArgs } from "../risk/types";
+import { makeVisible } from "../text/escape";
+import { patchEdits, skillStepEdits } from "../versions/edits";
 import { absolutePath, type Draft, NotUndoable, quoted } from "./draft";
 import { DELETES, EDITS, WRITES, writesOneOf } from "./effects";
 import type { Effect } from "./places";
@@ -18,6 +21,13 @@ const SKILL_ACTIONS = new Map([
 /** These take no `file_path`. */
 const WHOLE_SKILL = /^(?:create|edit|delete)$/;
 
+/** Edits are compared with a file as Versions compares them, with invisible characters marked. */
+function marked(args: ToolArgs): ToolArgs {
+  return JSON.parse(JSON.stringify(args), (_, value: unknown) =>
+    typeof value === "string" ? makeVisible(value) : value,
+  ) as ToolArgs;
+}
+
 /** Hermes keeps the line ends and the byte order mark of the file that it replaces. */
 function writing({ content }: ToolArgs): Effect {
   if (typeof content !== "string") return WRITES;
@@ -27,31 +37,47 @@ function writing({ content }: ToolArgs): Effect {
 
 /** Hermes expands `~`, and no variable. It writes through a link, and makes the folders above a new file. */
 export function draftFileTool({ tool, args, cwd, home }: Call): Draft {
-  const does = tool === "write_file" ? writing(args) : WRITES;
+  const patched = groupBy(tool === "patch" ? patchEdits(marked(args)) : [], ({ path }) => path);
+  const effectOn = (written: string): Effect =>
+    tool === "patch"
+      ? { ...WRITES, edits: patched.get(makeVisible(written))?.flatMap(({ edits }) => edits) ?? [] }
+      : writing(args);
+  const planned = new Set<string>();
+  const absolute = (written: string): string | undefined => {
+    if (!written.startsWith("~")) return absolutePath(written, cwd);
+    return /^~(?:\/|$)/.test(written) ? absolutePath(written.slice(2), home) : undefined;
+  };
   const draft: Draft = { places: [], gaps: [] };
   const path = optionalText(args, "path");
-  const targets = [
-    ...(path ? [{ path, access: "write" }] : []),
+  const targets: Omit<Target, "argument">[] = [
+    ...(path ? [{ path, access: "write" as const }] : []),
     ...patchTargets(optionalText(args, "patch") ?? ""),
   ];
-  for (const { path: written, access } of targets) {
-    const fromHome = /^~(?:\/|$)/.test(written) ? absolutePath(written.slice(2), home) : undefined;
-    const path = written.startsWith("~") ? fromHome : absolutePath(written, cwd);
+  for (const [index, { path: written, access, range }] of targets.entries()) {
+    const path = absolute(written);
+    // The two ends of a move share a line.
+    const source = range && targets[index - 1]?.range?.[0] === range[0] && absolute(targets[index - 1]!.path);
     if (!path) draft.gaps.push(`The call does not say which folder ${quoted(written, "its file")} is in.`);
     else if (access === "delete")
       draft.places.push({ path, does: DELETES }, { path, follow: true, does: DELETES });
-    else draft.places.push({ path, follow: true, shallow: true, does });
+    else if (source) draft.places.push({ destination: path, sources: [{ path: source }], by: "move" });
+    else if (!planned.has(written)) {
+      planned.add(written);
+      draft.places.push({ path, follow: true, shallow: true, does: effectOn(written) });
+    }
   }
   return draft;
 }
 
 export function draftMemory({ args }: Call): Draft {
-  const places = [args, ...operationsOf(args)].map((step) => {
+  const steps = operationsOf(args);
+  const does = { ...WRITES, memorySteps: steps.map((step) => marked({ ...step, operations: undefined })) };
+  const memories = [args, ...steps].map((step) => {
     const memory = optionalText(step, "target") || optionalText(args, "target") || "memory";
-    if (memory === "memory" || memory === "user") return { memory } as const;
+    if (memory === "memory" || memory === "user") return memory;
     throw new NotUndoable("It changes a kind of memory that is not kept in Hermes's two memory files.");
   });
-  return { places, gaps: [] };
+  return { places: [...new Set(memories)].map((memory) => ({ memory, does })), gaps: [] };
 }
 
 export function draftSkills({ args }: Call): Draft {
@@ -61,8 +87,8 @@ export function draftSkills({ args }: Call): Draft {
     );
     const action = actionOf(step);
     const file = (!WHOLE_SKILL.test(action) && optionalText(step, "file_path")) || undefined;
-    const does = SKILL_ACTIONS.get(action);
-    if (!skill || !does) {
+    const effect = SKILL_ACTIONS.get(action);
+    if (!skill || !effect) {
       throw new NotUndoable("Which skill it changes, and how, is not known.");
     }
     if (
@@ -72,6 +98,8 @@ export function draftSkills({ args }: Call): Draft {
     ) {
       throw new NotUndoable("Its path leads out of the skill's folder.");
     }
+    const does =
+      effect === DELETES ? effect : { ...effect, edits: skillStepEdits(marked({ ...step, action })) };
     return { skill, ...(category && { category }), ...(file && { file }), does };
   });
   return { places, gaps: [] };

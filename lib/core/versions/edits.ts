@@ -6,13 +6,8 @@ import { patchTargets } from "../risk/tools/files";
 import type { Call, ToolArgs } from "../risk/types";
 import { SKILL_FILE } from "../staged/draft";
 import { isTruthy } from "../text/python";
+import type { FileEdit } from "./file-edit";
 import { argumentText } from "./text";
-
-export type FileEdit =
-  | { kind: "put"; text: string | null }
-  | { kind: "replace"; sought: string; inserted: string; everywhere: boolean }
-  /** Part of a V4A patch. With nothing sought, it goes after the line that has `hint`, or else at the end. */
-  | { kind: "hunk"; sought: string; inserted: string; hint: string };
 
 /** The steps of a batch, or the one step that the arguments are. */
 export function stepsOf(args: ToolArgs): ToolArgs[] {
@@ -32,17 +27,21 @@ function replacement({ old_string, new_string, replace_all }: ToolArgs): FileEdi
   return [{ kind: "replace", sought, inserted, everywhere: isTruthy(replace_all) }];
 }
 
+/** What one step of `skill_manage` does to the file that it names. */
+export function skillStepEdits(step: ToolArgs): FileEdit[] {
+  if (step.action === "write_file") return put(step.file_content);
+  if (step.action === "remove_file") return [{ kind: "put", text: null }];
+  if (step.action === "patch" && step.old_string) return replacement(step);
+  return put(step.content);
+}
+
 function skillEdits(step: ToolArgs, name: unknown, path: string): FileEdit[] {
-  const { action, file_path, content } = step;
+  const { action, file_path } = step;
   if (typeof name !== "string" || !path.includes(`/${name}/`)) return [];
   if (action === "delete") return [{ kind: "put", text: null }];
   const isWhole = action === "create" || action === "edit";
   const file = !isWhole && file_path && typeof file_path === "string" ? file_path : SKILL_FILE;
-  if (!path.endsWith(`/${name}/${file.replace(/^\.\//, "")}`)) return [];
-  if (action === "write_file") return put(step.file_content);
-  if (action === "remove_file") return [{ kind: "put", text: null }];
-  if (action === "patch" && step.old_string) return replacement(step);
-  return put(content);
+  return path.endsWith(`/${name}/${file.replace(/^\.\//, "")}`) ? skillStepEdits(step) : [];
 }
 
 function hunksOf(lines: string[]): FileEdit[] {
@@ -59,15 +58,21 @@ function hunksOf(lines: string[]): FileEdit[] {
   });
 }
 
-/** Nothing is known of what a moved file holds, so its new place has no edit. */
-function patchEdits(patch: string, isTheFile: (path: string) => boolean): FileEdit[] {
-  return patch.split(/^(?=\*\*\*)/m).flatMap((section): FileEdit[] => {
+/** The `patch` tool's edits in turn, by paths as the call wrote them. The new place of a moved file has none. */
+export function patchEdits(args: ToolArgs): { path: string; edits: FileEdit[] }[] {
+  if (args.mode !== "patch")
+    return typeof args.path === "string" ? [{ path: args.path, edits: replacement(args) }] : [];
+  return (argumentText(args.patch) ?? "").split(/^(?=\*\*\*)/m).flatMap((section) => {
     const [header = "", ...lines] = section.replace(/\n$/, "").split("\n");
     const [target] = patchTargets(header);
-    if (!target || !isTheFile(target.path)) return [];
-    if (target.access === "delete") return [{ kind: "put", text: null }];
-    if (!/^\*\*\*\s*Add/i.test(header)) return hunksOf(lines);
-    return put(lines.flatMap((line) => (line.startsWith("+") ? line.slice(1) : [])).join("\n"));
+    if (!target) return [];
+    const { path, access } = target;
+    if (access === "delete") return { path, edits: [{ kind: "put" as const, text: null }] };
+    if (!/^\*\*\*\s*Add/i.test(header)) return { path, edits: hunksOf(lines) };
+    return {
+      path,
+      edits: put(lines.flatMap((line) => (line.startsWith("+") ? line.slice(1) : [])).join("\n")),
+    };
   });
 }
 
@@ -83,9 +88,10 @@ export function editsBy(call: Call, home: string): (path: string) => FileEdit[] 
     const file = path.startsWith("/") ? path : `${home}/${path}`;
     if (!changed.includes(file)) return [];
     if (tool === "write_file") return put(args.content);
-    if (args.mode !== "patch") return replacement(args);
-    return patchEdits(argumentText(args.patch) ?? "", (named) =>
-      changedBy({ ...call, tool: "write_file", args: { path: named, content: "" } }).includes(file),
+    return patchEdits(args).flatMap(({ path: named, edits }) =>
+      changedBy({ ...call, tool: "write_file", args: { path: named, content: "" } }).includes(file)
+        ? edits
+        : [],
     );
   };
 }

@@ -2,7 +2,7 @@
 import { maskFile } from "../files/mask-file";
 import { applyEdits } from "../text/edits";
 import { MASK } from "../text/mask";
-import type { FileEdit } from "./edits";
+import type { FileEdit } from "./file-edit";
 import { type Match, matchOf } from "./text";
 
 /** Null is absent, and undefined is not known. After a near match, Hermes's spacing cannot be foretold. */
@@ -40,16 +40,19 @@ function squashedMatches(text: string, sought: string, from: number): [number, n
   return found.length > 1 ? found.filter(([start]) => start >= from) : found;
 }
 
-/** Hermes's last resort: as many lines as were sought, that are most like them. */
+/** Hermes's last resort: as many lines as were sought and most like them, preferably with the same first and last. */
 function replaceSimilar(text: string, sought: string, inserted: string): string | undefined {
   const wordsOf = (each: string): string[] => each.match(/[\p{L}\p{N}]+/gu) ?? [];
   const [words, lines, height] = [new Set(wordsOf(sought)), text.split("\n"), sought.split("\n").length];
   const sums = [0];
   for (const line of lines)
     sums.push(wordsOf(line).reduce((sum, word) => sum + (words.has(word) ? 1 : -1), sums.at(-1)!));
+  const [first, last] = [sought.split("\n")[0]!.trim(), sought.split("\n").at(-1)!.trim()];
   let best = { at: -1, score: 0 };
   for (let at = 0; at + height <= lines.length; at++) {
-    const score = sums[at + height]! - sums[at]!;
+    const likeness = sums[at + height]! - sums[at]!;
+    const isAnchored = lines[at]!.trim() === first && lines[at + height - 1]!.trim() === last;
+    const score = likeness > 0 && isAnchored ? likeness + sought.length * 2 : likeness;
     if (score > best.score) best = { at, score };
   }
   return best.at < 0 ? undefined : lines.toSpliced(best.at, height, inserted).join("\n");
@@ -65,6 +68,9 @@ function afterEdit(path: string, { text, isNear }: State, edit: FileEdit): State
     if (pieces.length * inserted.length > 2 ** 22) return undefined;
     return { text: pieces.join(inserted), isNear: isNear || inserted.includes("\\t") };
   }
+  const exactAt = sought.trim() ? base.indexOf(sought) : -1;
+  if (exactAt >= 0 && exactAt === base.lastIndexOf(sought))
+    return { text: base.slice(0, exactAt) + inserted + base.slice(exactAt + sought.length), isNear: true };
   const hintAt = edit.kind === "hunk" && edit.hint ? base.indexOf(edit.hint) : -1;
   if (!sought.trim()) {
     const end = hintAt < 0 ? base.length : `${base}\n`.indexOf("\n", hintAt);

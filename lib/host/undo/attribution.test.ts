@@ -209,10 +209,11 @@ describe("beside a person's changes", () => {
     const home = scratchHome({ "skills/fees/SKILL.md": skillText("fees"), "skills/fees/notes.md": "old" });
     const call = {
       tool: "skill_manage",
-      args: { action: "patch", name: "fees", old_string: "a", new_string: "b" },
+      args: { action: "patch", name: "fees", old_string: "2 days", new_string: "a week" },
     };
     const { undo } = await hostOf(home.path, []).act(placesOf(call, "/"), () => {
-      for (const name of ["SKILL.md", "notes.md", "added.md"]) home.write(`skills/fees/${name}`, "new");
+      home.write("skills/fees/SKILL.md", skillText("fees").replace("2 days", "a week"));
+      for (const name of ["notes.md", "added.md"]) home.write(`skills/fees/${name}`, "new");
     });
     await undo();
     expect(Object.values(home.tree(["skills/fees"])).sort()).toEqual([skillText("fees"), "new", "new"]);
@@ -299,9 +300,21 @@ describe("a read-back that comes late", () => {
     remove("gone");
     work.write("new", "x\n");
     work.write("a", "x, and theirs");
-    runner.reconnected?.();
+    runner.reconnected();
     await call.readBack(endedAt);
     expect([await call.undo(), files()]).toEqual(["done", { a: "x, and theirs", gone: "gone" }]);
+  });
+
+  it("leaves an edit that is dated before the call, as after the clock was set back", async () => {
+    const { work, release } = project({ a: "a" });
+    later(60);
+    const call = await release("sed -i s/a/x/ a");
+    const endedAt = new Date(Date.now()).toISOString();
+    work.write("a", "x, and theirs");
+    later(600);
+    await call.readBack(endedAt);
+    await call.undo();
+    expect(work.read("a")).toBe("x, and theirs");
   });
 
   it.each([

@@ -23,7 +23,7 @@ export interface Timing {
 export function duringCall({ takenAt, endedAt, wasConnected }: Timing): (state: State) => boolean {
   const end = endedAt !== undefined && takenAt <= endedAt && endedAt <= Date.now() ? endedAt : undefined;
   return ({ ctimeMs = Infinity }) => {
-    const [changedAt, isAtStart] = [Math.floor(ctimeMs), ctimeMs <= takenAt + MARGIN_MS];
+    const [changedAt, isAtStart] = [Math.floor(ctimeMs), Math.abs(ctimeMs - takenAt) <= MARGIN_MS];
     if (end === undefined) return wasConnected && isAtStart;
     return changedAt <= end && (isAtStart || changedAt >= end - MARGIN_MS);
   };
@@ -35,10 +35,10 @@ function modeShare(
   claims: Claim[],
   before: State,
   after: State,
-  isInTime: boolean,
+  isBelieved: boolean,
 ): Exclude<Share, object> | "own" {
   const setters = claims.filter((claim) => can([claim], "mode"));
-  if (setters.some(({ sets }) => sets === undefined)) return isInTime ? "own" : "doubtful";
+  if (setters.some(({ sets }) => sets === undefined)) return isBelieved ? "own" : "doubtful";
   const changed = before.mode ^ after.mode;
   const explained = setters.reduce(
     (bits, { sets = 0, clears = 0 }) => bits | (changed & ((after.mode & sets) | (before.mode & clears))),
@@ -52,18 +52,18 @@ function shareOf(
   claims: Claim[],
   before: State | undefined,
   after: State | undefined,
-  isInTime: boolean,
+  isBelieved: boolean,
 ): Share {
   if (!after) return before && can(claims, "delete") ? { before } : "theirs";
   const isWritten = claims.some(
     (claim) =>
-      can([claim], "create", "content") && (claim.leaves?.includes(fingerprintOf(after)) ?? isInTime),
+      can([claim], "create", "content") && (claim.leaves?.includes(fingerprintOf(after)) ?? isBelieved),
   );
   if (!before) return !can(claims, "create") ? "theirs" : isWritten ? { before: null } : "doubtful";
 
   const isRemade = can(claims, "delete") && can(claims, "create") && isWritten;
   const isOtherContent = fingerprintOf(before) !== fingerprintOf(after);
-  const mode = isRemade ? "own" : modeShare(claims, before, after, isInTime);
+  const mode = isRemade ? "own" : modeShare(claims, before, after, isBelieved);
   if (isOtherContent && isWritten && (isRemade || can(claims, "content"))) {
     const keepsMode = mode !== "own" && before.kind === after.kind;
     return { before: keepsMode ? { ...before, mode: after.mode } : before };
@@ -71,7 +71,7 @@ function shareOf(
   if (isOtherContent && can(claims, "delete", "content")) return "doubtful";
   if (before.kind !== after.kind) return "theirs";
 
-  const isTouched = can(claims, "times") && !isOtherContent && isInTime && before.mtimeMs !== after.mtimeMs;
+  const isTouched = can(claims, "times") && !isOtherContent && isBelieved && before.mtimeMs !== after.mtimeMs;
   const hasMode = before.mode !== after.mode;
   if (hasMode && mode === "doubtful") return mode;
   if (!isTouched && !(hasMode && mode === "own")) return "theirs";
@@ -91,12 +91,15 @@ export interface Attributed {
   doubtful: string[];
 }
 
-/** What cannot be made again, such as a socket, is left out. */
+/**
+ * `isBelieved` judges a state that no claim names outright, by its content or by its time.
+ * What cannot be made again, such as a socket, is left out.
+ */
 export function attribute(
   before: Tree,
   after: Tree,
   claims: Claims,
-  isInTime: (state: State) => boolean,
+  isBelieved: (path: string, state: State) => boolean,
 ): Attributed {
   const own = new Map<string, Change>();
   const doubtful: string[] = [];
@@ -106,7 +109,7 @@ export function attribute(
     const folder = dirname(path);
     const wentWithFolder = before.has(folder) && after.get(folder)?.kind !== "folder" && !own.has(folder);
     if (wentWithFolder && !is) continue;
-    const share = shareOf(claims.at(path, was), was, is, is !== undefined && isInTime(is));
+    const share = shareOf(claims.at(path, was), was, is, is !== undefined && isBelieved(path, is));
     if (share === "doubtful") doubtful.push(path);
     else if (share !== "theirs") own.set(path, { path, ...share, after: is ?? null });
   }

@@ -69,7 +69,7 @@ class Locator {
       this.#cover(toRaw(join(this.coverage.profile.path, MEMORY_FILES[place.memory])), {
         follow: true,
         shallow: true,
-        does: WRITES,
+        does: place.does ?? WRITES,
       });
     else if ("path" in place) for (const path of this.#expand(place)) this.#change(path, place);
     else if (!statAt(resolveRaw(toRaw(place.entered), true))?.isDirectory()) {

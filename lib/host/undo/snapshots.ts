@@ -11,6 +11,7 @@ import { can, type Claim, type Claims, fingerprintOf } from "./claims";
 import type { Coverage } from "./coverage";
 import { describe, LARGEST_TEXT_BYTES, textOf } from "./describe";
 import type { Located } from "./locate";
+import { isPredicted, matchPrediction } from "./predictions";
 import { bytesOf, fromRaw, statAt } from "./raw-path";
 import { claimsOf, type Manifest, type SnapshotStore } from "./store";
 import { isSame, LATER_SCALE, readTree, type State, stateOf, Tally, type Tree, walk } from "./tree";
@@ -190,12 +191,23 @@ export class Snapshots {
     const [before, claims] = [new Map(manifest.before), claimsOf(manifest)];
     const noteText = textNoter((path, state) => !isSame(state, before.get(path)));
     const isRead = (path: string): boolean => needsContent(claims, path, before.get(path));
-    const after = readTree(roots, new Tally(LATER_SCALE), noteText, isRead);
+    const matches = new Map<string, ReturnType<typeof matchPrediction>>();
+    const onFile = (path: string, state: State, bytes: Buffer): void => {
+      noteText(path, state, bytes);
+      const was = before.get(path);
+      const own = claims.at(path, was).filter(isPredicted);
+      if (own.length === 0 || was?.content === state.content) return;
+      const found = was?.kind === "file" ? this.store.contentOf(id, was) : null;
+      matches.set(path, matchPrediction(own, profile, path, found, bytes));
+    };
+    const after = readTree(roots, new Tally(LATER_SCALE), onFile, isRead);
     // The companion checks its own writes by their content.
     const isInTime = wrote
       ? () => true
       : duringCall({ takenAt: takenAt ?? 0, endedAt: takenAt && endedAt, wasConnected });
-    const { changes, doubtful } = attribute(before, after, claims, isInTime);
+    const isBelieved = (path: string, state: State): boolean =>
+      matches.get(path) === "same" || (matches.get(path) !== "other" && isInTime(state));
+    const { changes, doubtful } = attribute(before, after, claims, isBelieved);
     const found = { before: undefined, claims: undefined, changes, leftAlone: whyLeft(doubtful) };
     this.store.save(id, { ...manifest, ...found, keepUntil: until(keepSeconds) });
     return changes;

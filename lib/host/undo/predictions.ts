@@ -1,0 +1,42 @@
+// Whether a file holds what `patch`, `skill_manage` or `memory` would make of it, by the prediction that Versions uses.
+import { basename } from "node:path";
+import { writeSettings } from "@/lib/core/staged/settings";
+import { matchMemory } from "@/lib/core/versions/memory";
+import { replay } from "@/lib/core/versions/replay";
+import { fileText, type Match } from "@/lib/core/versions/text";
+import { readWriteSettings } from "../staged/read-skills";
+import type { Claim } from "./claims";
+import { fromRaw } from "./raw-path";
+
+/** A near match takes many times a file's size in memory. */
+const LARGEST_BYTES = 4 * 2 ** 20;
+
+export const isPredicted = ({ edits, memorySteps }: Claim): boolean => Boolean(edits ?? memorySteps);
+
+function memoryLimit(profile: string, path: string): number {
+  const file = basename(path) === "USER.md" ? "USER.md" : "MEMORY.md";
+  try {
+    return readWriteSettings(profile).memoryLimits[file];
+  } catch {
+    // Hermes, too, goes by its defaults when the config does not read.
+    return writeSettings({}).memoryLimits[file];
+  }
+}
+
+/** `partly` if the content alone does not settle it, and `other` if the call cannot have left it. */
+export function matchPrediction(
+  claims: Claim[],
+  profile: string,
+  path: string,
+  before: Buffer | null,
+  after: Buffer,
+): Match | "other" {
+  if (Math.max(before?.length ?? 0, after.length) > LARGEST_BYTES) return "partly";
+  const [was, is] = [before && fileText(before), fileText(after)];
+  if (was === undefined) return "partly";
+  if (is === undefined) return "other";
+  const steps = claims.find(({ memorySteps }) => memorySteps)?.memorySteps;
+  // The entries are compared, and not their order or spacing.
+  if (steps) return matchMemory(was ?? "", is, steps, memoryLimit(profile, path)) ? "partly" : "other";
+  return replay(fromRaw(path), was, is, [claims.flatMap(({ edits }) => edits ?? [])])?.match ?? "other";
+}
