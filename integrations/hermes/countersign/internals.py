@@ -35,6 +35,7 @@ class Internal(Enum):
     SET_INLINE_PROMPT = ("tools.terminal_tool.set_approval_callback", "staging memory at a terminal")
     FORGET_SKILLS = ("agent.prompt_builder.clear_skills_system_prompt_cache", "listing an approved skill")
     HOOKS = ("hermes_cli.plugins.iter_hook_callbacks", "listing other hooks")
+    BUNDLED_PLUGINS = ("hermes_cli.plugins.get_bundled_plugins_dir", "telling Hermes's own hooks")
     MIDDLEWARE = ("hermes_cli.middleware._get_middleware_callbacks", "listing other middleware")
     CONFIG = ("hermes_cli.config.load_config_readonly", "Hermes's time limits and shell hooks")
 

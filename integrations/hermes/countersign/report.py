@@ -1,9 +1,11 @@
 """What the console should know of this Hermes: its version, and what else can interfere with a call."""
 
 import os
+import sys
 import threading
 import time
 from contextlib import suppress
+from pathlib import Path
 
 from .client import Client
 from .internals import Internal, hermes_version, setting
@@ -17,6 +19,15 @@ _REPEAT_SECONDS = 5
 
 def _module_of(callback: object) -> str:
     return as_text(getattr(getattr(callback, "func", callback), "__module__", None)) or "unknown"
+
+
+def _is_part_of_hermes(module: str) -> bool:
+    if module in _NOT_PLUGINS:
+        return True
+    # A gateway loads every chat platform that ships with Hermes, used or not.
+    bundled = Internal.BUNDLED_PLUGINS()
+    file = as_text(getattr(sys.modules.get(module), "__file__", None))
+    return bundled is not None and Path(file).is_relative_to(Path(str(bundled), "platforms"))
 
 
 def hook_comes_first() -> bool:
@@ -33,7 +44,7 @@ def other_hooks() -> list[str] | None:
     names = [
         f"plugin {module.removeprefix('hermes_plugins.').partition('.')[0]}"
         for module in modules
-        if not module.startswith(_OWN_MODULES) and module not in _NOT_PLUGINS
+        if not module.startswith(_OWN_MODULES) and not _is_part_of_hermes(module)
     ]
     for hook in as_list(setting("hooks", "pre_tool_call")):
         # Only the program: its arguments may hold a secret.

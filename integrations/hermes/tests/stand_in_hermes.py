@@ -52,6 +52,7 @@ class StandInHermes:
             "hermes_cli.config": {"load_config_readonly": lambda: self.config},
             "hermes_cli.plugins": {
                 "iter_hook_callbacks": lambda name: tuple(self.hooks.get(name, [])),
+                "get_bundled_plugins_dir": lambda: "/opt/hermes/plugins",
                 "discover_plugins": self._discover,
                 "get_plugin_manager": lambda: SimpleNamespace(
                     list_plugins=lambda: self.plugins, get_approval_transport=self.transports.get

@@ -1,7 +1,9 @@
 """Other plugins that change a call or override a block."""
 
 import os
+import sys
 import time
+from types import SimpleNamespace
 from unittest import mock
 
 from plugin_case import FORBIDDEN, HARMLESS, PluginCase
@@ -67,6 +69,18 @@ class OtherHooks(PluginCase):
         report = self.last_report(2)
         self.assertEqual(report["otherHooks"], ["plugin rival", "shell hook /opt/check"])
         self.assertIs(report["reachesDataFolder"], False)
+
+    def test_hermess_own_chat_platforms_are_not_other_hooks(self):
+        for name, folder in (
+            ("chat", "/opt/hermes/plugins/platforms"),
+            ("optional", "/opt/hermes/plugins"),
+            ("installed", f"{self.home}/plugins/platforms"),
+        ):
+            module = f"hermes_plugins.{name}.adapter"
+            loaded = SimpleNamespace(__file__=f"{folder}/{name}/adapter.py")
+            self.enterContext(mock.patch.dict(sys.modules, {module: loaded}))
+            self.hermes.hooks["pre_tool_call"].append(rival(None, module))
+        self.assertEqual(self.last_report(1)["otherHooks"], ["plugin installed", "plugin optional"])
 
     def test_other_hooks_are_reported_again_while_they_stay_loaded(self):
         self.add_before_ours(None)
