@@ -36,12 +36,20 @@ function runsSomething(value: string): boolean {
   );
 }
 
+/** A password can start with a sign, as `$ummer26` does, but is not spelt like a variable's name. */
+function standsForSecret(value: string): boolean {
+  return isPlaceholder(value) && !/^(?=.*[a-z])(?:\$\w*[A-Z\d]|[%<{]\w*\d)/.test(value);
+}
+
+function isPath(name: string, value: string): boolean {
+  if (/passw(?:or)?d$/i.test(name) || !isPathOrAddress(value)) return false;
+  return /^[\w~./\\: -]+$/.test(value) && !/[a-z]\d+[A-Z]|[A-Z]\d+[a-z]|^\/(?=.*\d)\w{8,}$/.test(value);
+}
+
 function isReadable(name: string, value: string): boolean {
-  if (isPlaceholder(value) || ONLY_SIGNS.test(value) || value.includes(MASK) || runsSomething(value))
+  if (standsForSecret(value) || ONLY_SIGNS.test(value) || value.includes(MASK) || runsSomething(value))
     return true;
-  const isPath =
-    isPathOrAddress(value) && /^[\w~./\\: -]+$/.test(value) && !/[a-z]\d+[A-Z]|[A-Z]\d+[a-z]/.test(value);
-  if (isPath) return true;
+  if (isPath(name, value)) return true;
   if (isSecretName(name)) return false;
   if (name !== "" && (NUMBER_OR_NETWORK.test(value) || isHostOrEmail(value))) return true;
   const kind = wordsOf(name).at(-1) ?? "";
@@ -53,8 +61,8 @@ const ADDRESS = /^([a-z][a-z\d+:]{1,30}:\/\/)(?:([^\s:@/]{0,256})(?::(\S{1,512})
 const NETRC_LINE = /^(?:machine|default|login)\s/;
 const PGPASS_LINE = /^[^\s:]{1,256}:(?:\d{1,5}|\*):(?:(?:[^:\\]|\\.){1,256}:){2}/;
 const SENTENCE_END = / [a-z]{1,20} [a-z]{1,20}[.:?]$/;
-const LEAD = /^\s*(?:([#;]+|\/\/(?= ))\s*)?(?:- +)?(?:(?:export|declare -x|set) +)?/;
-const PAIR = /^([\w./@:-]{1,200}?)(?:[ \t]{0,40}=[ \t]*|:(?:[ \t]+|$))/;
+const LEAD = /^\s*(?:([#;]+|\/\/(?= ))\s*)?(?:- +)?(?:(?:export|declare -x|set)\s+)?/;
+const PAIR = /^([\w./@:-]{1,200}?)(?:\s{0,40}=\s*|:(?:\s+|$))/;
 const STRING = /"((?:[^"\\]|\\.)*)(?:"(\s{0,8}[:=])?|\\?$)|(?<=:\s{0,8})(\d{4,})/g;
 const ELEMENT = /<([\w.:-]{1,100})(?: [^<>]{0,200})?>([^<>]+)(?=<\/)/g;
 
@@ -152,7 +160,7 @@ export class CredentialLines {
   private address(value: string, at: number): void {
     const [head = "", scheme = "", user = "", password] = ADDRESS.exec(value) ?? [];
     const hide = (start: number, text: string): void => {
-      if (!isPlaceholder(text) && !runsSomething(text))
+      if (!standsForSecret(text) && !runsSomething(text))
         this.found.push({ start: at + start, end: at + start + text.length });
     };
     if (likenessOf(user) >= (password ? LIKENESS.id : LIKENESS.name)) hide(scheme.length, user);
