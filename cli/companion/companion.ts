@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Job, jobSchema } from "@/lib/core/api/host";
 import { Refusal } from "@/lib/core/refusal";
+import { UNDO_LIMITS } from "@/lib/core/undo/types";
 import type { Bounds } from "@/lib/host/companion/bounds";
 import { belongsToHome } from "@/lib/host/companion/profiles";
 import type { HermesHome } from "@/lib/host/hermes/home";
@@ -17,7 +18,8 @@ import { RequestLane } from "./request-lane";
 import type { SideTask } from "./side-task";
 
 const LONG_POLL_SECONDS = 25;
-const RETRY_MS = { first: 250, longest: 10_000 };
+/** A late outcome can come as soon as the console is back, and its read-back does not wait long. */
+const RETRY_MS = { first: 250, longest: (UNDO_LIMITS.waitSeconds * 1000) / 4 };
 /** Files are looked at about once a second, or less often when that would take over a hundredth of the time. */
 const LOOK_MS = { shortest: 1000, longest: 15_000, perMsSpent: 100 };
 /** Lets a burst of writes end before it is read. A large home waits longer. */
