@@ -1,7 +1,7 @@
 "use server";
 
 import { asPerson, type Attempt } from "@/app/_server/attempt";
-import type { LinkCode } from "@/lib/core/api/operations/whatsapp";
+import type { LinkCode } from "@/lib/core/api/devices";
 import { createLinkCode, isCodeWaiting } from "@/lib/features/channels/whatsapp/link";
 
 export async function getWhatsAppCode(): Promise<Attempt<LinkCode>> {

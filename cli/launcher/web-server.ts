@@ -11,6 +11,7 @@ import { Refusal } from "@/lib/core/refusal";
 import { storageFault } from "@/lib/services/db/storage-fault";
 import { log, loggableCause } from "@/lib/services/log";
 import { stopping } from "@/lib/services/stopping";
+import { webApp } from "@/lib/services/web-app";
 import { isCheckout, packageRoot } from "../package-root";
 import type { Address } from "./address";
 import { frontDoor, type Door } from "./front-door/front-door";
@@ -57,7 +58,7 @@ async function stopServing(server: Server | undefined, drainSeconds: number): Pr
   }, IN_FLIGHT_SECONDS);
   if (!finished) log().warn(`Requests still open after ${IN_FLIGHT_SECONDS} seconds were cut off`);
   server?.closeAllConnections();
-  await (globalThis as { countersignShutdown?: () => Promise<void> }).countersignShutdown?.();
+  await webApp().app?.shutDown();
 }
 
 /** Next and next-auth print their faults over many lines, unmasked. Returns the way to stop. */
@@ -73,8 +74,11 @@ function logWhatLibrariesPrint(): () => void {
 
 function putDoorBefore(server: Server, door: Door): void {
   const [next] = server.listeners("request") as [RequestListener];
+  const opened = webApp().started.then(({ api }) => frontDoor(door, next, api));
+  const listener: RequestListener = (request, response) =>
+    void opened.then((pass) => pass(request, response));
   // Nothing here takes a WebSocket. With no listener of its own, an upgrade is an ordinary request.
-  server.removeAllListeners("upgrade").removeAllListeners("request").on("request", frontDoor(door, next));
+  server.removeAllListeners("upgrade").removeAllListeners("request").on("request", listener);
 }
 
 /**

@@ -3,7 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { getWhatsAppCode, isWhatsAppCodeUnused } from "@/app/_actions/whatsapp";
-import type { LinkCode } from "@/lib/core/api/operations/whatsapp";
+import type { LinkCode } from "@/lib/core/api/devices";
 import { useAct } from "../live/use-act";
 import { Row } from "../settings/row";
 import { Badge } from "../ui/badge";

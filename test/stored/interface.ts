@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import type { Command } from "commander";
 import { z } from "zod";
+import { PUBLIC_ROUTES } from "@/app/api/v1/routes";
 import { createProgram } from "@/cli/program";
-import { OPERATIONS } from "@/lib/core/api/operations";
 
 /** What a program can count on from one command or route. Each list is of names, with spaces between them. */
 interface Offer {
@@ -34,7 +34,7 @@ function fieldsOf(schema: Schema, prefix = ""): string[] {
 function routes(): [string, Offer][] {
   const describe = (schema?: z.ZodType): Schema =>
     schema ? z.toJSONSchema(schema, { io: "input", unrepresentable: "any" }) : {};
-  return OPERATIONS.map(({ method, path, parameters = [], body, reply }) => [
+  return PUBLIC_ROUTES.map(({ method, path, parameters = [], body, reply }) => [
     `${method.toUpperCase()} ${path}`,
     {
       takes: joined([...parameters.map(({ name }) => name), ...fieldsOf(describe(body))]),

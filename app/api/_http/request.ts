@@ -2,26 +2,12 @@ import { decodeBody, readRequest } from "@/lib/core/http/read-body";
 import { parseJson, type ParseOptions } from "@/lib/core/json/parse";
 import { LIMITS } from "@/lib/core/limits";
 import { Refusal } from "@/lib/core/refusal";
-import type { Actor } from "@/lib/services/auth/actor";
-import { authenticate } from "@/lib/services/auth/tokens";
-import { respond } from "./respond";
-
-export type Handler = (request: Request, context: { params: Promise<{ id?: string }> }) => Promise<Response>;
 
 /** The API takes bearer tokens and never cookies, so another site cannot call it in a person's name. */
 export function bearerToken(request: Request): string {
   const token = /^Bearer +(\S+)$/i.exec(request.headers.get("authorization") ?? "")?.[1];
   if (!token) throw new Refusal("unauthenticated", "Send a token in the header “Authorization: Bearer …”.");
   return token;
-}
-
-export function withToken(
-  handle: (call: { actor: Actor; request: Request; id: string }) => Promise<unknown>,
-): Handler {
-  return (request, { params }) =>
-    respond(async () =>
-      handle({ actor: await authenticate(bearerToken(request)), request, id: (await params)?.id ?? "" }),
-    );
 }
 
 export async function jsonBody(
@@ -32,11 +18,6 @@ export async function jsonBody(
   if (text.trim() !== "") return parseJson(text, options);
   if (options.optional) return {};
   throw new Refusal("invalid", "This request needs a JSON body.");
-}
-
-/** A body that holds a tool call. */
-export function callBody(request: Request): Promise<unknown> {
-  return jsonBody(request, { mostValues: LIMITS.requestValues });
 }
 
 export function idempotencyKey(request: Request): string | null {

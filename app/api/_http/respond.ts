@@ -36,8 +36,8 @@ export function problem({ code, message, details }: Refusal): Response {
   );
 }
 
-export function accepted(body: object): Response {
-  return Response.json(body, { status: 202, headers: NO_STORE });
+export function plainText(text: string): Response {
+  return new Response(text, { headers: { "content-type": "text/plain; charset=utf-8", ...NO_STORE } });
 }
 
 export async function respond(work: () => Promise<unknown>): Promise<Response> {

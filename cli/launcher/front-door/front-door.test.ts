@@ -1,8 +1,9 @@
 import { once } from "node:events";
-import { createServer, request, type IncomingMessage, type Server } from "node:http";
+import { createServer, request, type IncomingMessage, type RequestListener, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import { afterAll, describe, expect, it } from "vitest";
+import { api } from "@/app/api/v1/serve";
 import { frontDoor } from "./front-door";
 import { readDoorSettings } from "./settings";
 
@@ -14,7 +15,8 @@ afterAll(() => servers.forEach((server) => server.close()));
 async function openDoor(env: Record<string, string> = {}, publicUrl = PUBLIC) {
   const stopping = new AbortController();
   const door = { ...readDoorSettings(env, publicUrl), publicUrl, stop: stopping.signal };
-  const server = createServer(frontDoor(door, ({ headers }, answer) => answer.end(JSON.stringify(headers))));
+  const echo: RequestListener = ({ headers }, answer) => answer.end(JSON.stringify(headers));
+  const server = createServer(frontDoor(door, echo, { ...api, serve: echo }));
   servers.push(server);
   await once(server.listen(0, "127.0.0.1"), "listening");
   const { port } = server.address() as AddressInfo;

@@ -3,8 +3,9 @@ import { STATUS_CODES, type IncomingMessage, type RequestListener, type ServerRe
 import { commonHeaders, INERT_POLICY, PAGE_HEADERS, pagePolicy } from "@/lib/core/http/headers";
 import { hostName, isKnownHost } from "@/lib/core/http/hosts";
 import { isFromAnotherSite } from "@/lib/core/http/origin";
-import { findApiRoute, type Route } from "@/lib/core/http/routes";
+import { API_PREFIX, findNextPath, type KnownPath } from "@/lib/core/http/routes";
 import { log } from "@/lib/services/log";
+import type { Api } from "@/lib/services/web-app";
 import { clientAddress } from "./client-address";
 import type { DoorSettings } from "./settings";
 
@@ -47,7 +48,7 @@ function setPolicy({ headers }: IncomingMessage, response: ServerResponse, path:
 }
 
 /** Never the address itself, which may be a one-time link. */
-function logWhenAnswered({ method }: IncomingMessage, response: ServerResponse, route?: Route): void {
+function logWhenAnswered({ method }: IncomingMessage, response: ServerResponse, route?: KnownPath): void {
   const began = performance.now();
   response.once("close", () => {
     const ms = Math.round(performance.now() - began);
@@ -56,10 +57,10 @@ function logWhenAnswered({ method }: IncomingMessage, response: ServerResponse, 
 }
 
 /**
- * What every request passes before Next sees it. Next's own proxy.ts would add a millisecond to each, and is not
+ * What every request passes before Next or the API sees it. Next's own proxy.ts would add a millisecond to each, and is not
  * told who is at the other end of the socket.
  */
-export function frontDoor(door: Door, next: RequestListener): RequestListener {
+export function frontDoor(door: Door, next: RequestListener, api: Api): RequestListener {
   const { publicUrl, isProxy, stop } = door;
   const publicHost = new URL(publicUrl).host;
   const names = [hostName(publicHost) ?? publicHost, ...door.allowedHosts];
@@ -67,7 +68,11 @@ export function frontDoor(door: Door, next: RequestListener): RequestListener {
   const logsRequests = log().isLevelEnabled("debug");
   let warnedOfProxy = false;
 
-  function check({ headers, method = "" }: IncomingMessage, path: string, route?: Route): TurnedAway | void {
+  function check(
+    { headers, method = "" }: IncomingMessage,
+    path: string,
+    route?: KnownPath,
+  ): TurnedAway | void {
     // A load balancer asks for health under any name, or none, and learns nothing else.
     if (path === HEALTH) {
       if (stop.aborted) return [503, "unavailable", "This replica is stopping."];
@@ -106,7 +111,8 @@ export function frontDoor(door: Door, next: RequestListener): RequestListener {
 
   return (request, response) => {
     const path = request.url!.split(/[?#]/, 1)[0]!;
-    const route = findApiRoute(path);
+    const isApi = path.startsWith(`${API_PREFIX}/`);
+    const route = isApi ? api.findPath(path) : findNextPath(path);
     if (logsRequests) logWhenAnswered(request, response, route);
     for (const [name, value] of always) response.setHeader(name, value);
     setPolicy(request, response, path);
@@ -118,6 +124,7 @@ export function frontDoor(door: Door, next: RequestListener): RequestListener {
       return answer(response, turnedAway);
     }
     settleForwarding(request);
-    next(request, response);
+    if (isApi) api.serve(request, response);
+    else next(request, response);
   };
 }

@@ -24,3 +24,6 @@ export const deviceSchema = z.object({
   lastUsedAt: z.iso.datetime().nullable(),
 });
 export type Device = z.output<typeof deviceSchema>;
+
+export const linkCodeSchema = z.object({ code: z.string(), expiresAt: z.iso.datetime() });
+export type LinkCode = z.output<typeof linkCodeSchema>;

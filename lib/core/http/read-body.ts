@@ -32,7 +32,10 @@ export async function readText(body: Body, limitBytes: number): Promise<string> 
 }
 
 /** The bytes as they were sent, which a signature is over. One that says it is over the limit is refused unread. */
-export async function readRequest({ body, headers }: Request, limitBytes: number): Promise<Buffer> {
-  if (Number(headers.get("content-length")) > limitBytes) throw tooLarge(limitBytes);
-  return readBytes(body, limitBytes);
+export async function readRequest(request: Request, limitBytes: number): Promise<Buffer> {
+  const length = request.headers.get("content-length");
+  if (length === null) return readBytes(request.body, limitBytes);
+  if (Number(length) > limitBytes) throw tooLarge(limitBytes);
+  // The server reads no further than that length, and this spares it a stream.
+  return Buffer.from(await request.arrayBuffer());
 }

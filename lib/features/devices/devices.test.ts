@@ -1,5 +1,8 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
 import { expect, it, onTestFinished, vi } from "vitest";
-import { GET as stream } from "@/app/api/v1/approvals/stream/route";
+import { api } from "@/app/api/v1/serve";
 import type { Role } from "@/lib/core/people/roles";
 import { OPERATOR, type Actor } from "@/lib/services/auth/actor";
 import { findLiveCode } from "@/lib/services/auth/codes";
@@ -144,10 +147,11 @@ it("streams changes and keep-alives, and folds a burst into few reads", async ()
 });
 
 it("refuses an agent the stream, and ends it when the replica stops", async () => {
-  const open = (token: string) =>
-    stream(new Request("http://127.0.0.1/", { headers: { authorization: `Bearer ${token}` } }), {
-      params: Promise.resolve({}),
-    });
+  const server = createServer(api.serve).listen(0, "127.0.0.1");
+  onTestFinished(() => void server.close());
+  await once(server, "listening");
+  const address = `http://127.0.0.1:${(server.address() as AddressInfo).port}/api/v1/approvals/stream`;
+  const open = (token: string) => fetch(address, { headers: { authorization: `Bearer ${token}` } });
   expect((await open((await createToken(OPERATOR, { role: "agent", name: "nosy" })).token)).status).toBe(403);
   const reader = (await open((await paired()).token)).body!.getReader();
   expect(new TextDecoder().decode((await reader.read()).value)).toMatch(

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
+import { api } from "@/app/api/v1/serve";
 import { isIP } from "node:net";
 import { clientAddress, parseTrustedProxies } from "@/cli/launcher/front-door/client-address";
 import { isKnownHost, parseAllowedHosts } from "@/lib/core/http/hosts";
 import { isFromAnotherSite } from "@/lib/core/http/origin";
-import { findApiRoute } from "@/lib/core/http/routes";
 import { canonicalJson } from "@/lib/core/json/canonical";
 import { parseJson } from "@/lib/core/json/parse";
 import { parseRemote } from "@/lib/core/mirror/remote";
@@ -78,7 +78,7 @@ export const WIRE: Target[] = [
   },
   { name: "trusted-proxies", samples: ["10.0.0.0/8, ::1 fe80::/10"], check: parseTrustedProxies },
   { name: "allowed-hosts", samples: ["console.internal, *.example.com [::1]"], check: parseAllowedHosts },
-  { name: "api-path", samples: ["/api/v1/actions/a1/claim"], check: findApiRoute },
+  { name: "api-path", samples: ["/api/v1/actions/a1/claim"], check: api.findPath },
   {
     name: "mirror-remote",
     samples: ["https://me:p%40ss@git.example/team/log.git", "git@git.example:team/log.git", "/srv/log.git"],

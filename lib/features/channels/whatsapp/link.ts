@@ -1,5 +1,5 @@
 import { randomInt } from "node:crypto";
-import type { LinkCode } from "@/lib/core/api/operations/whatsapp";
+import type { LinkCode } from "@/lib/core/api/devices";
 import { Refusal } from "@/lib/core/refusal";
 import { secondsAfter } from "@/lib/core/time";
 import type { Address } from "@/lib/core/whatsapp/payloads";

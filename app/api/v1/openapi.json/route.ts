@@ -1,5 +1,0 @@
-import { openApiDocument } from "@/lib/core/api/openapi";
-
-export function GET(): Response {
-  return Response.json(openApiDocument());
-}

@@ -1,0 +1,55 @@
+import { z } from "zod";
+import { actionSchema, undoSchema } from "@/lib/core/api/actions";
+import { differencesSchema } from "@/lib/core/undo/types";
+import { readAction } from "@/lib/features/gate/read";
+import { readUndoAttempt } from "@/lib/features/undo/read";
+import { startSessionUndo } from "@/lib/features/undo/session";
+import { startUndo } from "@/lib/features/undo/start";
+import type { Route } from "../declare";
+
+const undoId = z.uuid().describe("Names this attempt.");
+
+export const UNDO_ROUTES: Route[] = [
+  {
+    id: "undoAction",
+    method: "post",
+    path: "/actions/{id}/undo",
+    caller: "approver",
+    summary: "Start an undo. The action ends as `undone`, or returns to its state with a `reason`.",
+    body: undoSchema,
+    optionalBody: true,
+    status: 202,
+    reply: actionSchema.extend({ undoId }),
+    errors: { 409: "It is being undone, has been, or cannot be.", 410: "The window has closed." },
+    handle: async ({ actor, id, body }) => {
+      const undoId = await startUndo(actor, id, body);
+      return { ...(await readAction(actor, id)), undoId };
+    },
+  },
+  {
+    id: "undoSession",
+    method: "post",
+    path: "/undos",
+    caller: "approver",
+    summary: "Undo a session's changes, newest first, stopping at the first conflict.",
+    body: undoSchema.extend({ agent: z.string().describe("Its name."), session: z.string() }),
+    status: 202,
+    reply: z.object({ undoId }),
+    errors: { 409: "Nothing can be undone, or an undo is under way." },
+    handle: async ({ actor, body }) => ({ undoId: await startSessionUndo(actor, body) }),
+  },
+  {
+    id: "readUndo",
+    method: "get",
+    path: "/undos/{id}",
+    caller: "auditor",
+    summary: "Read how an undo ended, with the before, after and now.",
+    reply: z.object({
+      id: undoId,
+      status: z.enum(["running", "unknown", "done", "conflict", "failed"]),
+      reason: z.string().nullable(),
+      differences: differencesSchema.optional(),
+    }),
+    handle: ({ actor, id }) => readUndoAttempt(actor, id),
+  },
+];
