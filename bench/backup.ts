@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { mkdtempSync, readFileSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { prepareConsole } from "@/lib/features/settings/prepare-console";
+import { prepareConsole } from "@/lib/features/startup/prepare-console";
 import { runCli } from "@/test/cli";
 import { createEmptyDatabase, createTestDatabase, query, startTestPostgres } from "@/test/postgres";
 import { historyRows } from "./history-rows";

@@ -8,7 +8,7 @@ import { claimFolder } from "@/cli/launcher/claim-folder";
 import { storedSecret } from "@/cli/launcher/secret";
 import { packageRoot } from "@/cli/package-root";
 import { listKeys } from "@/lib/features/audit/keys";
-import { prepareConsole } from "@/lib/features/settings/prepare-console";
+import { prepareConsole } from "@/lib/features/startup/prepare-console";
 import { OPERATOR } from "@/lib/services/auth/actor";
 import { dumpDatabase } from "@/lib/services/backup/dump";
 import { closeDb } from "@/lib/services/db/client";

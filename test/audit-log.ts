@@ -7,7 +7,7 @@ import { parseVerifierKey } from "@/lib/core/merkle/note-keys";
 import { ExportVerifier } from "@/lib/core/merkle/verify-export";
 import { exportLog } from "@/lib/features/audit/export";
 import { listKeys } from "@/lib/features/audit/keys";
-import { prepareConsole } from "@/lib/features/settings/prepare-console";
+import { prepareConsole } from "@/lib/features/startup/prepare-console";
 import { recordEvent } from "@/lib/services/audit/record";
 import { OPERATOR, SYSTEM } from "@/lib/services/auth/actor";
 import { closeDb, transaction } from "@/lib/services/db/client";

@@ -7,7 +7,7 @@ import { proposeAction } from "@/lib/features/gate/propose";
 import { readReceipt } from "@/lib/features/history/receipt";
 import { readPolicy } from "@/lib/features/policy/read";
 import { savePolicy } from "@/lib/features/policy/save";
-import { prepareConsole } from "@/lib/features/settings/prepare-console";
+import { prepareConsole } from "@/lib/features/startup/prepare-console";
 import { createToken } from "@/lib/features/tokens/create";
 import { bodyOf } from "@/lib/services/audit/content";
 import { OPERATOR, type Actor } from "@/lib/services/auth/actor";

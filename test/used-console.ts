@@ -1,10 +1,10 @@
-import { createGrant } from "@/lib/features/grants/create";
+import { withAction } from "@/lib/actions/transition";
 import { rotateKey } from "@/lib/features/audit/keys";
 import { sealEverything } from "@/lib/features/audit/seal";
 import { claimAction } from "@/lib/features/gate/claim";
 import { proposeAction } from "@/lib/features/gate/propose";
 import { settleAction } from "@/lib/features/gate/settle";
-import { withAction } from "@/lib/features/gate/transition";
+import { createGrant } from "@/lib/features/grants/create";
 import { receivePluginEvent } from "@/lib/features/hermes-events/receive";
 import { indexNewEvents } from "@/lib/features/history/catch-up";
 import { claimJob, finishJob, listJobs } from "@/lib/features/hosts/jobs";

@@ -9,7 +9,7 @@ import { Waiting } from "@/components/inbox/waiting";
 import { PageHeader } from "@/components/ui/page";
 import { listAgents } from "@/lib/features/agents/list";
 import { listAlerts } from "@/lib/features/alerts/list";
-import { readInbox } from "@/lib/features/history/inbox";
+import { readInbox } from "@/lib/features/inbox/read";
 
 export const metadata: Metadata = { title: "Inbox" };
 

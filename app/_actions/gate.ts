@@ -1,11 +1,11 @@
 "use server";
 
 import { asPerson, type Attempt } from "@/app/_server/attempt";
+import { liftRejection } from "@/lib/actions/lift-rejection";
 import type { Decision } from "@/lib/core/api/actions";
 import { acknowledgeAlert } from "@/lib/features/alerts/acknowledge";
 import { recordDecision } from "@/lib/features/gate/decide";
 import { freeze, liftFreeze } from "@/lib/features/gate/freeze";
-import { liftRejection } from "@/lib/features/gate/lift-rejection";
 import { revealArguments } from "@/lib/features/gate/reveal";
 import { rejectWrites, type WritesToReject } from "@/lib/features/staged/reject-many";
 import { revealStagedFiles, type StagedFiles } from "@/lib/features/staged/review";

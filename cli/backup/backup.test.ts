@@ -15,7 +15,9 @@ import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, it } from "vitest";
+import { RESTORING_FILE } from "@/cli/data-folder";
 import { claimFolder } from "@/cli/launcher/claim-folder";
+import { withAction } from "@/lib/actions/transition";
 import { listAlerts } from "@/lib/features/alerts/list";
 import { verifyNow } from "@/lib/features/audit/check";
 import { listKeys } from "@/lib/features/audit/keys";
@@ -25,7 +27,6 @@ import { confirmAccess, listAccess } from "@/lib/features/backup/access";
 import { claimAction } from "@/lib/features/gate/claim";
 import { proposeAction } from "@/lib/features/gate/propose";
 import { settleAction } from "@/lib/features/gate/settle";
-import { withAction } from "@/lib/features/gate/transition";
 import { listJobs } from "@/lib/features/hosts/jobs";
 import { describeLink } from "@/lib/features/people/join";
 import { signIn } from "@/lib/features/people/sign-in";
@@ -50,7 +51,6 @@ import { refusalOfStart, scratchFolder } from "@/test/launcher";
 import { createEmptyDatabase, MIGRATIONS, query } from "@/test/postgres";
 import { STORED_CONSOLES } from "@/test/stored/consoles";
 import { ADMIN, workInConsole, writeManyEvents } from "@/test/used-console";
-import { RESTORING_FILE } from "@/cli/data-folder";
 
 withGate();
 

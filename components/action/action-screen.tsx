@@ -3,8 +3,8 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { allowAskingAgain } from "@/app/_actions/gate";
+import type { ActionCard } from "@/lib/actions/card";
 import { describeDecision } from "@/lib/core/history/decision";
-import type { ActionCard } from "@/lib/features/history/card";
 import type { FullReceipt } from "@/lib/features/history/receipt";
 import { ReceiptDownload } from "../audit/receipt-download";
 import { FactList, type Fact } from "../history/fact-list";

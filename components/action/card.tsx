@@ -2,7 +2,7 @@
 
 import Link from "next/link";
 import { useId, type ReactNode } from "react";
-import type { ActionCard } from "@/lib/features/history/card";
+import type { ActionCard } from "@/lib/actions/card";
 import { AllowForSession } from "../grants/allow-for-session";
 import { Notice } from "../ui/notice";
 import { Changes } from "../undo/changes";

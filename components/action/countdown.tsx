@@ -2,7 +2,7 @@
 
 import { Hourglass } from "lucide-react";
 import type { ReactNode } from "react";
-import type { ActionCard } from "@/lib/features/history/card";
+import type { ActionCard } from "@/lib/actions/card";
 import { useNow } from "../live/console-provider";
 import { Badge } from "../ui/badge";
 import { countdown } from "../ui/format";

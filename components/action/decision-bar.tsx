@@ -5,7 +5,8 @@ import { Check, Fingerprint, X } from "lucide-react";
 import Link from "next/link";
 import { useState, type ReactNode } from "react";
 import { decide } from "@/app/_actions/gate";
-import type { ActionCard } from "@/lib/features/history/card";
+import type { ActionCard } from "@/lib/actions/card";
+import { summary } from "@/lib/core/gate/summary";
 import { useAct } from "../live/use-act";
 import { TONES } from "../ui/badge";
 import { Button, buttonClass } from "../ui/button";
@@ -16,7 +17,6 @@ import { UndoButton, useUndoTimeLeft } from "../undo/undo-button";
 import { UndoLabel, useUndoPromise } from "../undo/undo-label";
 import { useTimeLeft } from "./countdown";
 import { DecisionSheet, type Intent } from "./decision-sheet";
-import { summary } from "@/lib/core/gate/summary";
 import { DISCREPANCY_LOOK, STATE_LOOKS } from "./state";
 
 function Standing({ card }: { card: ActionCard }): ReactNode {

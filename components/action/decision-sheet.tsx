@@ -2,8 +2,9 @@
 
 import type { ReactNode } from "react";
 import { decide } from "@/app/_actions/gate";
+import type { ActionCard } from "@/lib/actions/card";
 import type { Decision } from "@/lib/core/api/actions";
-import type { ActionCard } from "@/lib/features/history/card";
+import { summary } from "@/lib/core/gate/summary";
 import { useAct } from "../live/use-act";
 import { Button } from "../ui/button";
 import { Field, Form } from "../ui/form";
@@ -12,7 +13,6 @@ import { Sheet } from "../ui/sheet";
 import { useUndoPromise } from "../undo/undo-label";
 import { CallText } from "./call-text";
 import { CountdownOrState } from "./countdown";
-import { summary } from "@/lib/core/gate/summary";
 
 const QUICK_REASONS = ["Not now", "Wrong target", "Too risky", "Explain the plan first"];
 const QUICK_WRITE_REASONS = ["Not correct", "Not needed", "Too risky", "Out of date"];

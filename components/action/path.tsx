@@ -11,11 +11,11 @@ import {
 } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
+import type { ActionCard } from "@/lib/actions/card";
 import { FIRST_STATE, type State, type Verdict } from "@/lib/core/gate/lifecycle";
 import { authorityOf } from "@/lib/core/history/decision";
 import { describeEvent } from "@/lib/core/history/events";
 import { countOf } from "@/lib/core/text/words";
-import type { ActionCard } from "@/lib/features/history/card";
 import type { Step } from "@/lib/features/history/receipt";
 import { TONES, type Tone } from "../ui/badge";
 import { ExactTime } from "../ui/time";

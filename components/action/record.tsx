@@ -1,6 +1,6 @@
 import { ArrowRight } from "lucide-react";
 import type { ReactNode } from "react";
-import type { ActionCard } from "@/lib/features/history/card";
+import type { ActionCard } from "@/lib/actions/card";
 
 /** The record as the console itself read it, and what the agent remembers of it. */
 export function InspectedRecord({ card: { fields = [], memory = [] } }: { card: ActionCard }): ReactNode {

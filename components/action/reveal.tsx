@@ -3,7 +3,7 @@
 import { Eye } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { reveal } from "@/app/_actions/gate";
-import type { ActionCard } from "@/lib/features/history/card";
+import type { ActionCard } from "@/lib/actions/card";
 import { useAct } from "../live/use-act";
 import { Button } from "../ui/button";
 import { ErrorNotice } from "../ui/notice";

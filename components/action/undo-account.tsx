@@ -2,8 +2,8 @@
 
 import { Lock, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
+import type { ActionCard } from "@/lib/actions/card";
 import { UNDO_LABELS } from "@/lib/core/undo/labels";
-import type { ActionCard } from "@/lib/features/history/card";
 import { Notice } from "../ui/notice";
 import { useUndoPromise } from "../undo/undo-label";
 

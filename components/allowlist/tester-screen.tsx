@@ -5,7 +5,7 @@ import { FlaskConical } from "lucide-react";
 import { useId, type ChangeEvent, type ReactNode } from "react";
 import { tryCommand } from "@/app/_actions/allowlist";
 import type { CallContext } from "@/lib/core/risk/types";
-import type { ProfileRow } from "@/lib/features/hosts/list";
+import type { ProfileRow } from "@/lib/profiles/list-hosts";
 import { useAct } from "../live/use-act";
 import { Button } from "../ui/button";
 import { CONTROL, Field, Form, SelectField } from "../ui/form";

@@ -5,7 +5,7 @@ import Link from "next/link";
 import { useRouter } from "next/navigation";
 import { useState, type ReactNode } from "react";
 import type { AgentRow, Protection } from "@/lib/features/agents/list";
-import type { Inbox } from "@/lib/features/history/inbox";
+import type { Inbox } from "@/lib/features/inbox/read";
 import { Card } from "../action/card";
 import { CountdownOrState } from "../action/countdown";
 import { useConsole } from "../live/console-provider";

@@ -1,7 +1,7 @@
 "use client";
 
 import type { ReactNode } from "react";
-import type { ProfileRow } from "@/lib/features/hosts/list";
+import type { ProfileRow } from "@/lib/profiles/list-hosts";
 import { useConsole } from "../live/console-provider";
 import { Badge } from "../ui/badge";
 import { Notice } from "../ui/notice";

@@ -3,8 +3,8 @@
 import { FileDiff, PlugZap, X } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { rejectMany } from "@/app/_actions/gate";
-import type { ProfileRow } from "@/lib/features/hosts/list";
 import type { StagedList, StagedRow, StagedSelection } from "@/lib/features/staged/list";
+import type { ProfileRow } from "@/lib/profiles/list-hosts";
 import { useConsole } from "../live/console-provider";
 import { useLive } from "../live/queries";
 import { useAct } from "../live/use-act";

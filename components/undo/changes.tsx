@@ -3,7 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { compare } from "@/app/_actions/undo";
-import type { ActionCard } from "@/lib/features/history/card";
+import type { ActionCard } from "@/lib/actions/card";
 import { fetchQuery } from "../live/queries";
 import { useAct } from "../live/use-act";
 import { Button } from "../ui/button";

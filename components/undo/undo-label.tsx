@@ -2,9 +2,9 @@
 
 import { Lock, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
+import type { ActionCard } from "@/lib/actions/card";
 import { UNDO_LABELS } from "@/lib/core/undo/labels";
 import type { UndoExtent } from "@/lib/core/undo/types";
-import type { ActionCard } from "@/lib/features/history/card";
 import { useConsole } from "../live/console-provider";
 import { plural } from "../ui/format";
 

@@ -3,8 +3,8 @@ import type { ReactNode } from "react";
 import { queryOf, type PageProps } from "@/app/_server/search-params";
 import { personOrSignIn } from "@/app/_server/session";
 import { StagedScreen } from "@/components/staged/staged-screen";
-import { listProfiles } from "@/lib/features/hosts/list";
 import { listStaged } from "@/lib/features/staged/list";
+import { listProfiles } from "@/lib/profiles/list-hosts";
 
 export const metadata: Metadata = { title: "Staged writes" };
 

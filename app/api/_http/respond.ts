@@ -1,6 +1,6 @@
 import { STATUS_CODES } from "node:http";
 import { isRefusal, Refusal, REFUSAL_STATUS } from "@/lib/core/refusal";
-import { storageRefusal } from "@/lib/features/settings/health";
+import { storageRefusal } from "@/lib/features/monitoring/health";
 import { logFault } from "@/lib/services/log";
 
 const NO_STORE = { "cache-control": "no-store" };

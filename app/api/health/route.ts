@@ -1,5 +1,5 @@
 import { respond } from "@/app/api/_http/respond";
-import { checkHealth } from "@/lib/features/settings/health";
+import { checkHealth } from "@/lib/features/monitoring/health";
 
 export function GET(): Promise<Response> {
   return respond(async () => {

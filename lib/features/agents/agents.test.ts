@@ -4,11 +4,11 @@ import { authenticate } from "@/lib/services/auth/tokens";
 import { shell } from "@/test/calls";
 import { newActor, outcomeOf, setPolicy, withGate } from "@/test/gate";
 import { proposeAction } from "../gate/propose";
+import { reportOnSelf } from "../posture/adapter-report";
 import { readAgentPosture } from "../posture/read";
 import { revokeOwnToken } from "../tokens/revoke";
 import { enrol, issueEnrolmentCode } from "./enrol";
 import { listAgents } from "./list";
-import { reportOnSelf } from "./report";
 
 withGate();
 

@@ -1,7 +1,7 @@
 import type { HermesConfig } from "@/lib/core/hermes/config";
 import { readConfig } from "@/lib/core/hermes/config-read";
+import { currentFile } from "@/lib/profiles/current-file";
 import type { Tx } from "@/lib/services/db/client";
-import { currentFile } from "../versions/current";
 import { CONFIG_FILE } from "./entry";
 
 export interface ReportedConfig {

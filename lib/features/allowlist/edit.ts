@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { wireAction } from "@/lib/actions/wire";
 import type { WireAction } from "@/lib/core/api/actions";
 import { narrowSchema } from "@/lib/core/api/allowlist";
 import { lineHunks } from "@/lib/core/files/hunks";
@@ -11,7 +12,6 @@ import { recordEvent } from "@/lib/services/audit/record";
 import { type Actor, requireAbility } from "@/lib/services/auth/actor";
 import { db, transaction } from "@/lib/services/db/client";
 import { changeFiles } from "../changes/change-files";
-import { wireAction } from "../gate/wire";
 import { reportedConfig } from "./config";
 import { CONFIG_FILE, entryDigest, findEntry } from "./entry";
 

@@ -1,10 +1,10 @@
 import { keepSchema, type WireAllowlistEntry } from "@/lib/core/api/allowlist";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { inertLine } from "@/lib/core/text/inert";
+import { lockProfile } from "@/lib/profiles/profile";
 import { recordEvent } from "@/lib/services/audit/record";
 import { type Actor, requireAbility } from "@/lib/services/auth/actor";
 import { databaseNow, transaction } from "@/lib/services/db/client";
-import { lockProfile } from "../hosts/profile";
 import { dayOf, findEntry, isInFile, loadEntries } from "./entry";
 
 /** Records that someone answers for an entry. It changes no file, and grants nothing at this gate. */

@@ -1,10 +1,10 @@
 import type { WireAllowlistEntry } from "@/lib/core/api/allowlist";
 import { bySeverity } from "@/lib/core/hermes/allowlist";
 import { Refusal } from "@/lib/core/refusal";
+import { listProfiles, type ProfileRow } from "@/lib/profiles/list-hosts";
 import { type Actor, requireAbility } from "@/lib/services/auth/actor";
 import { db } from "@/lib/services/db/client";
 import type { Page } from "@/lib/services/db/pages";
-import { listProfiles, type ProfileRow } from "../hosts/list";
 import { type EntryStatus, isInFile, loadEntries } from "./entry";
 
 const PAGE_SIZE = 200;

@@ -2,13 +2,13 @@ import { isDeepStrictEqual } from "node:util";
 import { ALLOWLIST_LIMITS } from "@/lib/core/api/allowlist";
 import { type ReviewedEntry, reviewLists } from "@/lib/core/hermes/allowlist";
 import { oneLine } from "@/lib/core/text/escape";
+import { currentFile } from "@/lib/profiles/current-file";
+import { lockProfile } from "@/lib/profiles/profile";
 import { recordEvent } from "@/lib/services/audit/record";
 import type { HostActor } from "@/lib/services/auth/actor";
 import { databaseNow, db, transaction, type Tx } from "@/lib/services/db/client";
 import type { AllowlistEntry, Prisma, VersionSource } from "@/lib/services/db/generated/client";
 import { newId } from "@/lib/services/db/ids";
-import { lockProfile } from "../hosts/profile";
-import { currentFile } from "../versions/current";
 import { CONFIG_FILE, entryDigest, isTakenOut, loadChanges } from "./entry";
 
 interface Version {

@@ -1,3 +1,4 @@
+import { callDigest } from "@/lib/actions/digests";
 import { proposalSchema } from "@/lib/core/api/actions";
 import { ALLOWLIST_LIMITS, commandTestSchema } from "@/lib/core/api/allowlist";
 import type { Verdict } from "@/lib/core/gate/lifecycle";
@@ -11,7 +12,6 @@ import { type Actor, requireAbility } from "@/lib/services/auth/actor";
 import { config } from "@/lib/services/config";
 import { db } from "@/lib/services/db/client";
 import { currentPolicy } from "@/lib/services/policies";
-import { callDigest } from "../gate/digests";
 import { findGrant } from "../grants/spend";
 import { reportedConfig } from "./config";
 

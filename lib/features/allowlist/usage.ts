@@ -1,8 +1,8 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { loadShown } from "@/lib/actions/shown";
 import { ALLOWLIST_LIMITS, type WireAllowlistEntry } from "@/lib/core/api/allowlist";
 import { coverageOf } from "@/lib/core/hermes/allowlist";
 import { db } from "@/lib/services/db/client";
-import { loadShown } from "../gate/shown";
 
 const DISTINCT_COMMANDS = 500;
 const LONGEST_SHOWN = 8000;

@@ -4,10 +4,10 @@ import { fieldsOf } from "@/lib/core/merkle/verdict";
 import { bodyOf } from "@/lib/services/audit/content";
 import type { Entry } from "@/lib/services/audit/events";
 import { isMarked } from "@/lib/services/audit/mark";
+import { loadRetention, type RetentionTest } from "@/lib/services/audit/retention-record";
 import type { OwnCheckpoint } from "@/lib/services/audit/signer";
 import { beginsWith, hashAtLevel, packHashes, readTree } from "@/lib/services/audit/tree-store";
 import { db } from "@/lib/services/db/client";
-import { loadRetention, type RetentionTest } from "../retention/horizon";
 import type { Finding } from "./findings";
 import { inheritanceMark } from "./seal";
 

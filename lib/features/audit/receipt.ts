@@ -1,3 +1,4 @@
+import { noSuchAction } from "@/lib/actions/wire";
 import { inclusionPath } from "@/lib/core/merkle/proofs";
 import { receiptDigest, type ProvenReceipt, type ProvenRecord } from "@/lib/core/merkle/receipt";
 import { RECEIPT_EVENT, RECEIPT_FORMAT, RECEIPT_LIMITS } from "@/lib/core/merkle/receipt-format";
@@ -10,7 +11,6 @@ import { readProof } from "@/lib/services/audit/tree-store";
 import type { Actor } from "@/lib/services/auth/actor";
 import { db } from "@/lib/services/db/client";
 import { isId, newId } from "@/lib/services/db/ids";
-import { noSuchAction } from "../gate/wire";
 import { recordAndSeal, requireExporter } from "./export";
 
 async function eventsOf(actionId: string): Promise<{ id: string; entry: string }[]> {

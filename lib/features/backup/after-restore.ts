@@ -1,3 +1,4 @@
+import { move } from "@/lib/actions/transition";
 import type { Entry } from "@/lib/services/audit/events";
 import { recordEvent } from "@/lib/services/audit/record";
 import { seenCheckpoints } from "@/lib/services/audit/seen";
@@ -6,7 +7,6 @@ import type { Backup } from "@/lib/services/backup/read";
 import { db, type Tx } from "@/lib/services/db/client";
 import { newId } from "@/lib/services/db/ids";
 import { judgeHead } from "../audit/head";
-import { move } from "../gate/transition";
 import { endStep } from "../incidents/steps/step";
 import { stopOpenTrials } from "../trials/end";
 

@@ -1,3 +1,5 @@
+import { requestDigest } from "@/lib/actions/digests";
+import { type Shown } from "@/lib/actions/shown";
 import type { HostRequestBody } from "@/lib/core/api/host-requests";
 import { unifiedLines } from "@/lib/core/files/hunks";
 import { viewFile } from "@/lib/core/files/view";
@@ -5,6 +7,7 @@ import { Refusal } from "@/lib/core/refusal";
 import { sha256 } from "@/lib/core/sha256";
 import { STAGED_LIMITS, type FileChange } from "@/lib/core/staged/types";
 import { inertLine } from "@/lib/core/text/inert";
+import { lockProfile } from "@/lib/profiles/profile";
 import { recordEvent } from "@/lib/services/audit/record";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { loadContents, storeContents } from "@/lib/services/contents";
@@ -12,9 +15,6 @@ import { databaseNow, type Tx } from "@/lib/services/db/client";
 import { newId } from "@/lib/services/db/ids";
 import { queueRequest } from "@/lib/services/host-requests";
 import { currentPolicy } from "@/lib/services/policies";
-import { requestDigest } from "../gate/digests";
-import { type Shown } from "../gate/shown";
-import { lockProfile } from "../hosts/profile";
 import { keepSeconds } from "../undo/window";
 
 export interface ConsoleChange {

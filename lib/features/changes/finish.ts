@@ -1,14 +1,14 @@
+import { lockAction, move, withAction, type Locked } from "@/lib/actions/transition";
 import type { HostAnswer, HostRequestBody } from "@/lib/core/api/host-requests";
 import { sha256 } from "@/lib/core/sha256";
 import { inertLine } from "@/lib/core/text/inert";
+import { addVersions } from "@/lib/profiles/add-version";
 import type { HostActor } from "@/lib/services/auth/actor";
 import { byContentId } from "@/lib/services/contents";
 import type { Tx } from "@/lib/services/db/client";
 import type { HostRequest } from "@/lib/services/db/generated/client";
 import { unsealJson } from "@/lib/services/keys";
-import { lockAction, move, withAction, type Locked } from "../gate/transition";
 import { keptByHost, openWindow } from "../undo/window";
-import { addVersions } from "../versions/add";
 
 type Write = Extract<HostRequestBody, { kind: "write" }>;
 

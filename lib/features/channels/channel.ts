@@ -1,4 +1,4 @@
-import type { ActionCard } from "../history/card";
+import type { ActionCard } from "@/lib/actions/card";
 import type { Transition } from "@/lib/core/gate/lifecycle";
 
 export const CHANNEL_NAMES = ["whatsapp", "push", "webhook"] as const;

@@ -1,3 +1,7 @@
+import { toCard, type ActionCard } from "@/lib/actions/card";
+import { whyNotTheirs } from "@/lib/actions/routing";
+import { loadShown } from "@/lib/actions/shown";
+import { WITH_NAMES, type NamedAction } from "@/lib/actions/wire";
 import { BURST_WINDOW_SECONDS, pace } from "@/lib/core/channels/pacing";
 import type { Transition } from "@/lib/core/gate/lifecycle";
 import { summary } from "@/lib/core/gate/summary";
@@ -6,10 +10,6 @@ import { personActor, SYSTEM, type Actor } from "@/lib/services/auth/actor";
 import { config } from "@/lib/services/config";
 import { db } from "@/lib/services/db/client";
 import type { Delivery, Endpoint, Person } from "@/lib/services/db/generated/client";
-import { whyNotTheirs } from "../gate/routing";
-import { loadShown } from "../gate/shown";
-import { WITH_NAMES, type NamedAction } from "../gate/wire";
-import { toCard, type ActionCard } from "../history/card";
 import { whyNotUndoable } from "../undo/begin";
 import type { Message } from "./channel";
 

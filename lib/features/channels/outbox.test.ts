@@ -25,7 +25,7 @@ import { decideAction } from "../gate/decide";
 import { proposeAction } from "../gate/propose";
 import { listApprovals } from "../gate/read";
 import { settleAction } from "../gate/settle";
-import { readInbox } from "../history/inbox";
+import { readInbox } from "../inbox/read";
 import { joinByLink } from "../people/join";
 import { issuePasswordLink } from "../people/links";
 import type { Message } from "./channel";

@@ -1,10 +1,11 @@
 import { conductFilterSchema, type HistoryProblem } from "@/lib/core/api/conduct";
+import { isOnline } from "@/lib/profiles/profile";
 import { type Actor, requireAbility } from "@/lib/services/auth/actor";
 import { databaseNow, type Tx } from "@/lib/services/db/client";
 import { Prisma } from "@/lib/services/db/generated/client";
-import { agentNamed, allOf, during, PAGE_SIZE, planAfresh, readFilter } from "../history/filtering";
+import { planAfresh } from "@/lib/services/db/plan-afresh";
+import { agentNamed, allOf, during, PAGE_SIZE, readFilter } from "../history/filtering";
 import { periodAsFilter, readPeriod } from "../history/period";
-import { isOnline } from "../hosts/profile";
 import type { Counts } from "./stored";
 import { type AgentTrend, readTrends, SESSIONS } from "./trends";
 

@@ -3,6 +3,7 @@ import { createServer } from "node:http";
 import { resolve } from "node:path";
 import { text as readAll } from "node:stream/consumers";
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from "vitest";
+import { prospectOf } from "@/lib/actions/undo-plan";
 import { parseJson } from "@/lib/core/json/parse";
 import { db } from "@/lib/services/db/client";
 import { stopping } from "@/lib/services/stopping";
@@ -14,7 +15,6 @@ import { claimAction } from "../gate/claim";
 import { proposeAction } from "../gate/propose";
 import { revealArguments } from "../gate/reveal";
 import { settleAction } from "../gate/settle";
-import { prospectOf } from "../undo/kept";
 import { serveMcp } from "./serve";
 
 withGate();

@@ -1,8 +1,8 @@
+import { withOwnAction } from "@/lib/actions/transition";
 import { serverNames } from "@/lib/core/connectors/names";
 import { inWords } from "@/lib/core/text/words";
 import { recordEvent } from "@/lib/services/audit/record";
 import type { AgentActor } from "@/lib/services/auth/actor";
-import { withOwnAction } from "../gate/transition";
 import type { ServedTool } from "./tools";
 
 /**

@@ -1,4 +1,5 @@
 import { hash, randomUUID } from "node:crypto";
+import { wireAction } from "@/lib/actions/wire";
 import type { WireAction } from "@/lib/core/api/actions";
 import { TIMES } from "@/lib/core/limits";
 import { isRefusal } from "@/lib/core/refusal";
@@ -8,9 +9,8 @@ import { db } from "@/lib/services/db/client";
 import { stopping } from "@/lib/services/stopping";
 import { cancelAction } from "../gate/cancel";
 import { claimAction } from "../gate/claim";
+import { proposeObserved } from "../gate/propose/with-telemetry";
 import { readAction } from "../gate/read";
-import { wireAction } from "../gate/wire";
-import { proposeObserved } from "../monitoring/observed-proposal";
 import { DISPATCH_KEY } from "./key";
 
 /** One request of one MCP client. */

@@ -1,3 +1,4 @@
+import { move, withAction } from "@/lib/actions/transition";
 import { effectIn } from "@/lib/core/connectors/effect";
 import { CONNECTOR_LIMITS } from "@/lib/core/connectors/types";
 import { TIMES } from "@/lib/core/limits";
@@ -7,7 +8,6 @@ import { readRecord } from "@/lib/services/connectors/send";
 import { db, type Tx } from "@/lib/services/db/client";
 import { unsealJson } from "@/lib/services/keys";
 import { recordOutcome } from "../gate/settle";
-import { move, withAction } from "../gate/transition";
 import type { Check } from "./take";
 
 const BATCH = 20;

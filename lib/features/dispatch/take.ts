@@ -1,3 +1,6 @@
+import { stateDigest } from "@/lib/actions/digests";
+import { type Locked, move, withOwnAction } from "@/lib/actions/transition";
+import { notUndoable } from "@/lib/actions/undo-plan";
 import { distanceFrom } from "@/lib/core/connectors/arguments";
 import { type ExpectedEffect, expectedEffect } from "@/lib/core/connectors/effect";
 import { canBeDispatched } from "@/lib/core/connectors/names";
@@ -16,10 +19,7 @@ import type { Action } from "@/lib/services/db/generated/client";
 import { sealJson, unsealJson } from "@/lib/services/keys";
 import { currentPolicy, policyAt } from "@/lib/services/policies";
 import { inspectRecord, type Inspection } from "@/lib/services/targets/connector";
-import { stateDigest } from "../gate/digests";
 import { freezeOf } from "../gate/freeze";
-import { type Locked, move, withOwnAction } from "../gate/transition";
-import { notUndoable } from "../undo/kept";
 import { openWindow } from "../undo/window";
 import { DISPATCH_KEY } from "./key";
 import type { ServedTool } from "./tools";

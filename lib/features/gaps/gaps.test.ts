@@ -16,7 +16,7 @@ import { listEvents } from "../history/events";
 import { listHistory } from "../history/list";
 import { readUnattended } from "../history/unattended";
 import { revokeToken } from "../tokens/revoke";
-import { findGaps } from "./chores";
+import { findGaps } from "./jobs";
 import { GRACE_SECONDS } from "./undecided";
 
 withGate();

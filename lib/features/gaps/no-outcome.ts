@@ -1,7 +1,7 @@
+import { withAction } from "@/lib/actions/transition";
 import { recordEvent } from "@/lib/services/audit/record";
 import { SYSTEM } from "@/lib/services/auth/actor";
 import { db } from "@/lib/services/db/client";
-import { withAction } from "../gate/transition";
 
 const BATCH = 200;
 const TYPE = "gap.no_outcome";

@@ -1,11 +1,11 @@
-import type { ReportSource } from "@/lib/core/history/hermes-report";
 import { RAN_STATES } from "@/lib/core/history/decision";
+import type { ReportSource } from "@/lib/core/history/hermes-report";
 import { secondsAfter } from "@/lib/core/time";
 import { recordEvent } from "@/lib/services/audit/record";
+import { isNews } from "@/lib/services/audit/sightings";
 import { SYSTEM } from "@/lib/services/auth/actor";
 import { db, transaction, type Tx } from "@/lib/services/db/client";
 import { Prisma } from "@/lib/services/db/generated/client";
-import { isNews } from "../hermes-events/sightings";
 import { indexNewEvents } from "../history/catch-up";
 import { noteSilence, type NamedAgent } from "./silence";
 

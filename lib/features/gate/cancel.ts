@@ -1,10 +1,10 @@
+import { lockAction, move, withOwnAction } from "@/lib/actions/transition";
+import { wireAction } from "@/lib/actions/wire";
 import type { WireAction } from "@/lib/core/api/actions";
 import { nextState } from "@/lib/core/gate/lifecycle";
 import { Refusal } from "@/lib/core/refusal";
 import { requireAgent, type Actor } from "@/lib/services/auth/actor";
 import type { Tx } from "@/lib/services/db/client";
-import { lockAction, move, withOwnAction } from "./transition";
-import { wireAction } from "./wire";
 
 export async function cancelAction(agent: Actor, id: string): Promise<WireAction> {
   requireAgent(agent);

@@ -1,3 +1,9 @@
+import { sealForDispatch } from "@/lib/actions/approved-args";
+import { callDigest, stateDigest } from "@/lib/actions/digests";
+import { loadShown } from "@/lib/actions/shown";
+import { move, withOwnAction, type Locked } from "@/lib/actions/transition";
+import { prospectOf, undoColumns, type Prospect } from "@/lib/actions/undo-plan";
+import { glimpse, wireAction } from "@/lib/actions/wire";
 import { claimSchema, type Claim, type WireAction } from "@/lib/core/api/actions";
 import { refuseLargeCall } from "@/lib/core/gate/call-size";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
@@ -9,15 +15,9 @@ import type { Action } from "@/lib/services/db/generated/client";
 import { isId } from "@/lib/services/db/ids";
 import { policyAt } from "@/lib/services/policies";
 import { inspectRecord } from "@/lib/services/targets/connector";
-import { prospectOf, undoColumns, type Prospect } from "../undo/kept";
 import { takeSnapshot } from "../undo/prepare";
-import { sealForDispatch } from "./approved-args";
 import { currentPage, followPage } from "./browser-page";
-import { callDigest, stateDigest } from "./digests";
 import { freezeOf } from "./freeze";
-import { loadShown } from "./shown";
-import { move, withOwnAction, type Locked } from "./transition";
-import { glimpse, wireAction } from "./wire";
 
 /** Spends an approval. Returning, and only returning, means that the agent may run the call. */
 export async function claimAction(

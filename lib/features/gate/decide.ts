@@ -1,15 +1,15 @@
+import { judgeNonce } from "@/lib/actions/nonces";
+import { whyNotTheirs } from "@/lib/actions/routing";
+import { lockAction, move, withAction, type Locked } from "@/lib/actions/transition";
+import { wireAction } from "@/lib/actions/wire";
 import { decisionSchema, type WireAction } from "@/lib/core/api/actions";
 import { nonceFingerprint } from "@/lib/core/gate/nonce";
 import { isRefusal, parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { inertLine } from "@/lib/core/text/inert";
+import { queueDecidedWrite } from "@/lib/profiles/decided-write";
 import { recordEvent } from "@/lib/services/audit/record";
 import { lacking, mayDecide, type Actor, type PersonActor } from "@/lib/services/auth/actor";
 import { transaction } from "@/lib/services/db/client";
-import { queueDecidedWrite } from "../staged/decided";
-import { judgeNonce } from "./nonces";
-import { whyNotTheirs } from "./routing";
-import { lockAction, move, withAction, type Locked } from "./transition";
-import { wireAction } from "./wire";
 
 const WRONG_NONCE = "This nonce is not yours, or not for this action.";
 const VOID_NONCE =

@@ -1,20 +1,20 @@
 import { randomBytes } from "node:crypto";
 import { describe, expect, it } from "vitest";
+import { loadShown } from "@/lib/actions/shown";
 import { OPERATOR } from "@/lib/services/auth/actor";
 import { db } from "@/lib/services/db/client";
 import { shell, tool } from "@/test/calls";
 import { age, decide, eventsOf, heldAction, newActor, outcomeOf, setPolicy, withGate } from "@/test/gate";
-import { reportOnSelf } from "../agents/report";
 import { acknowledgeAlert } from "../alerts/acknowledge";
 import { listAlerts } from "../alerts/list";
 import { listHistory } from "../history/list";
 import { readReceipt } from "../history/receipt";
+import { reportOnSelf } from "../posture/adapter-report";
 import { startUndo } from "../undo/start";
 import { decideAction } from "./decide";
 import { freeze, liftFreeze } from "./freeze";
 import { proposeAction } from "./propose";
 import { settleAction } from "./settle";
-import { loadShown } from "./shown";
 
 withGate();
 

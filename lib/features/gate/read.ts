@@ -15,11 +15,11 @@ import { isId } from "@/lib/services/db/ids";
 
 import { readCursor, toPage, type Page } from "@/lib/services/db/pages";
 import { waitFor, type Wait } from "@/lib/services/db/wait";
-import { nonceFor } from "./nonces";
-import { routedTo } from "./routing";
-import { loadShown, optionsOf } from "./shown";
-import { isOwnCall, withAction } from "./transition";
-import { noSuchAction, toWire, wireAction, WITH_NAMES } from "./wire";
+import { nonceFor } from "@/lib/actions/nonces";
+import { routedTo } from "@/lib/actions/routing";
+import { loadShown, optionsOf } from "@/lib/actions/shown";
+import { isOwnCall, withAction } from "@/lib/actions/transition";
+import { noSuchAction, toWire, wireAction, WITH_NAMES } from "@/lib/actions/wire";
 
 const APPROVALS_PAGE = 200;
 const PAGE_CHARACTERS = 4_000_000;

@@ -1,11 +1,11 @@
+import { whyNotTheirs } from "@/lib/actions/routing";
+import { withAction } from "@/lib/actions/transition";
 import { Refusal } from "@/lib/core/refusal";
 import type { ToolArgs } from "@/lib/core/risk/types";
 import { makeVisible, oneLine } from "@/lib/core/text/escape";
 import { recordEvent } from "@/lib/services/audit/record";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { unsealJson } from "@/lib/services/keys";
-import { whyNotTheirs } from "./routing";
-import { withAction } from "./transition";
 
 /** Shows the arguments of a held call unmasked, to someone who may decide it, and records that. */
 export async function revealArguments(actor: Actor, id: string): Promise<{ name: string; value: string }[]> {

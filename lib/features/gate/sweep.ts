@@ -1,8 +1,8 @@
+import { move, withAction } from "@/lib/actions/transition";
 import { TIMES } from "@/lib/core/limits";
 import { secondsAfter } from "@/lib/core/time";
 import { SYSTEM } from "@/lib/services/auth/actor";
 import { db } from "@/lib/services/db/client";
-import { move, withAction } from "./transition";
 
 const BATCH = 200;
 

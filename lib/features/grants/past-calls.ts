@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { loadShown, type Shown } from "@/lib/actions/shown";
 import type { CallGroup } from "@/lib/core/api/grants";
 import { findingsOf } from "@/lib/core/conduct/lapses";
 import type { Verdict } from "@/lib/core/gate/lifecycle";
@@ -15,7 +16,6 @@ import { config } from "@/lib/services/config";
 import { databaseNow, db } from "@/lib/services/db/client";
 import type { Prisma } from "@/lib/services/db/generated/client";
 import { currentPolicy } from "@/lib/services/policies";
-import { loadShown, type Shown } from "../gate/shown";
 import { liveGrants } from "./live";
 
 const HISTORY_DAYS = 90;

@@ -1,3 +1,5 @@
+import { whyNotTheirs } from "@/lib/actions/routing";
+import { loadShown } from "@/lib/actions/shown";
 import { GRANT_LIMITS, sessionGrantRequestSchema, type WireGrant } from "@/lib/core/api/grants";
 import { NO_SECRETS } from "@/lib/core/grants/secrets";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
@@ -8,8 +10,6 @@ import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { databaseNow, db, lockByName, transaction, type Tx } from "@/lib/services/db/client";
 import type { Action, State } from "@/lib/services/db/generated/client";
 import { isId } from "@/lib/services/db/ids";
-import { whyNotTheirs } from "../gate/routing";
-import { loadShown } from "../gate/shown";
 import { insertGrant } from "./create";
 import { mayRevoke } from "./revoke";
 import { toWireGrant, WITH_AGENT } from "./wire";

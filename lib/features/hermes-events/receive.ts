@@ -1,3 +1,4 @@
+import { hasTooManyValues } from "@/lib/core/gate/call-size";
 import {
   answerType,
   didRun,
@@ -5,7 +6,6 @@ import {
   type HermesReport,
   type ReportSource,
 } from "@/lib/core/history/hermes-report";
-import { hasTooManyValues } from "@/lib/core/gate/call-size";
 import { parseJson } from "@/lib/core/json/parse";
 import { DEFAULT_POLICY } from "@/lib/core/policy";
 import { parseOrRefuse } from "@/lib/core/refusal";
@@ -13,11 +13,11 @@ import { assess } from "@/lib/core/risk/assess";
 import { oneLine } from "@/lib/core/text/escape";
 import { plainLine } from "@/lib/core/text/inert";
 import { recordEvent } from "@/lib/services/audit/record";
+import { countSighting, isNews } from "@/lib/services/audit/sightings";
 import { requireAgent, type Actor, type AgentActor } from "@/lib/services/auth/actor";
 import { transaction, type Tx } from "@/lib/services/db/client";
 import { newId } from "@/lib/services/db/ids";
 import { recordUndecided, type RanCall } from "../gaps/undecided";
-import { countSighting, isNews } from "./sightings";
 import { webhookSender } from "./webhook-secret";
 
 const LONGEST_NAME = 256;

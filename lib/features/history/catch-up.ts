@@ -1,7 +1,7 @@
+import { eachShown } from "@/lib/actions/shown";
 import { Refusal } from "@/lib/core/refusal";
 import { db, lockByName, transaction, type Tx } from "@/lib/services/db/client";
 import { Prisma } from "@/lib/services/db/generated/client";
-import { eachShown } from "../gate/shown";
 import { filterOf, LONGEST_INDEXED, wordsOf, type Searched } from "./long-texts";
 import { TRAITS_SQL } from "./traits";
 

@@ -4,12 +4,13 @@ import { oneLine } from "@/lib/core/text/escape";
 import { bodyOf, type StoredBody } from "@/lib/services/audit/content";
 import type { Entry } from "@/lib/services/audit/events";
 import { readableDetails, typesHiddenFrom } from "@/lib/services/audit/readable";
+import { REMOVED_TEXT, removedByRetention } from "@/lib/services/audit/retention-record";
 import { may, OPERATOR, requireAbility, STRANGER, SYSTEM, type Actor } from "@/lib/services/auth/actor";
 import { db } from "@/lib/services/db/client";
 import { Prisma } from "@/lib/services/db/generated/client";
 import { isId } from "@/lib/services/db/ids";
 import { toPage, type Page } from "@/lib/services/db/pages";
-import { REMOVED_TEXT, removedByRetention } from "../retention/horizon";
+import { planAfresh } from "@/lib/services/db/plan-afresh";
 import { catchUp } from "./catch-up";
 import {
   agentNamed,
@@ -17,7 +18,6 @@ import {
   during,
   PAGE_SIZE,
   personNamed,
-  planAfresh,
   readFilter,
   requireReadablePerson,
 } from "./filtering";
@@ -113,11 +113,7 @@ function isOfType(type: string, wanted: string): boolean {
   return wanted === "gaps" ? GAP_TYPES.includes(type) : type === wanted || type.startsWith(`${wanted}.`);
 }
 
-export async function findEvents(
-  filter: EventFilter,
-  size: number,
-  reader: Actor,
-): Promise<Page<EventRow>> {
+export async function findEvents(filter: EventFilter, size: number, reader: Actor): Promise<Page<EventRow>> {
   const { type: wanted, session } = filter;
   await requireReadablePerson(reader, filter.person);
   const hidden = typesHiddenFrom(reader);

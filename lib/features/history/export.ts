@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { eachShown } from "@/lib/actions/shown";
 import {
   actionFilterSchema,
   eventFilterSchema,
@@ -10,14 +11,13 @@ import { CSV_START, csvRow, type Cell } from "@/lib/core/text/csv";
 import { inertLine } from "@/lib/core/text/inert";
 import type { UndoExtent } from "@/lib/core/undo/types";
 import { recordEvent } from "@/lib/services/audit/record";
+import { REMOVED_TEXT, removedByRetention } from "@/lib/services/audit/retention-record";
 import type { Actor } from "@/lib/services/auth/actor";
 import { databaseNow, db } from "@/lib/services/db/client";
 import type { Action } from "@/lib/services/db/generated/client";
 import { newId } from "@/lib/services/db/ids";
 import type { Page } from "@/lib/services/db/pages";
 import { requireExporter } from "../audit/export";
-import { eachShown } from "../gate/shown";
-import { REMOVED_TEXT, removedByRetention } from "../retention/horizon";
 import { findEvents } from "./events";
 import { readFilter } from "./filtering";
 import { findActions } from "./list";

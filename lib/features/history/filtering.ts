@@ -3,7 +3,7 @@ import type { Cursor, Period } from "@/lib/core/api/history";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { oneLine } from "@/lib/core/text/escape";
 import { may, type Actor } from "@/lib/services/auth/actor";
-import { db, transaction, type Tx } from "@/lib/services/db/client";
+import { db } from "@/lib/services/db/client";
 import { Prisma } from "@/lib/services/db/generated/client";
 import { isId } from "@/lib/services/db/ids";
 
@@ -36,14 +36,6 @@ export function during(
     cursor &&
       Prisma.sql`${at} <= ${cursor.at} AND (${at} < ${cursor.at} OR ${Prisma.raw(id)} < ${cursor.id}::uuid)`,
   ]);
-}
-
-/** The best index depends on how rare each value is, so a plan kept from another value must not be used. */
-export function planAfresh<T>(read: (tx: Tx) => Promise<T>): Promise<T> {
-  return transaction(async (tx) => {
-    await tx.$executeRaw`SELECT set_config('plan_cache_mode', 'force_custom_plan', true), set_config('jit', 'off', true)`;
-    return read(tx);
-  });
 }
 
 export async function agentNamed(name: string | undefined): Promise<string | undefined> {

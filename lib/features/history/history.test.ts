@@ -10,7 +10,7 @@ import { Prisma } from "@/lib/services/db/generated/client";
 import { shell, tool } from "@/test/calls";
 import { age, decide, heldAction, newActor, outcomeOf, setPolicy, withGate } from "@/test/gate";
 import { newHost, previewOf } from "@/test/host";
-import { findGaps } from "../gaps/chores";
+import { findGaps } from "../gaps/jobs";
 import { cancelAction } from "../gate/cancel";
 import { decideAction } from "../gate/decide";
 import { freeze, liftFreeze } from "../gate/freeze";

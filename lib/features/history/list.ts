@@ -9,6 +9,7 @@ import { searchWords } from "@/lib/core/history/words";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { Prisma } from "@/lib/services/db/generated/client";
 import type { Page } from "@/lib/services/db/pages";
+import { planAfresh } from "@/lib/services/db/plan-afresh";
 import { catchUp, indexNewEvents } from "./catch-up";
 import {
   agentNamed,
@@ -16,7 +17,6 @@ import {
   during,
   PAGE_SIZE,
   personNamed,
-  planAfresh,
   readFilter,
   requireReadablePerson,
 } from "./filtering";

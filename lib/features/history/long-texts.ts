@@ -1,10 +1,10 @@
 // Indexing each word of a long call would take more room than the call. It gets a Bloom filter instead, which rules
 // out nearly every call that lacks a word, and the few that pass are read.
 import { hash } from "node:crypto";
+import { eachShown, type Shown } from "@/lib/actions/shown";
 import { searchWords } from "@/lib/core/history/words";
 import type { Tx } from "@/lib/services/db/client";
 import { Prisma, type Action } from "@/lib/services/db/generated/client";
-import { eachShown, type Shown } from "../gate/shown";
 import { allOf, during } from "./filtering";
 import type { Found } from "./rows";
 

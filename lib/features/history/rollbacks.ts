@@ -2,12 +2,12 @@ import type { z } from "zod";
 import { rollbackFilterSchema, type HistoryRow } from "@/lib/core/api/history";
 import { Refusal } from "@/lib/core/refusal";
 import type { Differences, UndoExtent } from "@/lib/core/undo/types";
+import { removedByRetention } from "@/lib/services/audit/retention-record";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { db } from "@/lib/services/db/client";
 import { Prisma, type Undo, type UndoStatus } from "@/lib/services/db/generated/client";
 import { isId } from "@/lib/services/db/ids";
 import { toPage, type Page } from "@/lib/services/db/pages";
-import { removedByRetention } from "../retention/horizon";
 import { differencesIn } from "../undo/read";
 import {
   agentNamed,

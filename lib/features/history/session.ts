@@ -3,7 +3,8 @@ import { nest, type Branch } from "@/lib/core/history/timeline";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { db } from "@/lib/services/db/client";
 import { Prisma } from "@/lib/services/db/generated/client";
-import { agentNamed, allOf, planAfresh, readFilter } from "./filtering";
+import { planAfresh } from "@/lib/services/db/plan-afresh";
+import { agentNamed, allOf, readFilter } from "./filtering";
 import { pageOfRows, type Found } from "./rows";
 
 const PAGE_SIZE = 200;

@@ -1,8 +1,9 @@
 import type { Authority } from "@/lib/core/history/decision";
 import { HOLD_SCORE } from "@/lib/core/risk/types";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
+import { planAfresh } from "@/lib/services/db/plan-afresh";
 import { catchUp } from "./catch-up";
-import { during, planAfresh } from "./filtering";
+import { during } from "./filtering";
 import { RAN_WITH_NO_PERSON } from "./list";
 import { periodAsFilter, readPeriod } from "./period";
 

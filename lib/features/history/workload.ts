@@ -3,8 +3,9 @@ import { QUICK_SECONDS } from "@/lib/core/history/decision";
 import { Refusal } from "@/lib/core/refusal";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { Prisma } from "@/lib/services/db/generated/client";
+import { planAfresh } from "@/lib/services/db/plan-afresh";
 import { catchUp } from "./catch-up";
-import { during, planAfresh } from "./filtering";
+import { during } from "./filtering";
 import { periodAsFilter, readPeriod } from "./period";
 import { readRows } from "./rows";
 

@@ -1,6 +1,8 @@
+import { lockAction, move, type Locked } from "@/lib/actions/transition";
 import { jobOutcomeSchema, type Job } from "@/lib/core/api/host";
 import { TIMES } from "@/lib/core/limits";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
+import { lockProfile, noteHostSeen } from "@/lib/profiles/profile";
 import { requireHost, type Actor, type HostActor } from "@/lib/services/auth/actor";
 import { db, transaction } from "@/lib/services/db/client";
 import type { HostJob, StagedWrite } from "@/lib/services/db/generated/client";
@@ -8,11 +10,9 @@ import { isId } from "@/lib/services/db/ids";
 import type { Page } from "@/lib/services/db/pages";
 import { waitFor, type Wait } from "@/lib/services/db/wait";
 import { currentPolicy } from "@/lib/services/policies";
-import { lockAction, move, type Locked } from "../gate/transition";
 import { finishApply, finishDiscard } from "../staged/finish";
 import { openJobDetails } from "../staged/record-key";
 import { keepSeconds, keptByHost, openWindow } from "../undo/window";
-import { lockProfile, noteHostSeen } from "./profile";
 
 const JOBS_AT_ONCE = 100;
 

@@ -7,6 +7,7 @@ import {
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { STAGED_LIMITS } from "@/lib/core/staged/types";
 import { inertLine } from "@/lib/core/text/inert";
+import { noteHostSeen } from "@/lib/profiles/profile";
 import { recordEvent } from "@/lib/services/audit/record";
 import { requireHost, type Actor, type HostActor } from "@/lib/services/auth/actor";
 import { secretHash } from "@/lib/services/auth/tokens";
@@ -20,7 +21,6 @@ import { observePosture } from "../posture/observe";
 import { reconcileRecords } from "../staged/reconcile";
 import { compareArrived } from "../versions/compare-awaited";
 import { observeFiles } from "../versions/observe";
-import { noteHostSeen } from "./profile";
 
 /** Takes a profile as it is now, and answers with what the host should send next. */
 export async function reportProfile(host: Actor, input: unknown): Promise<ProfileReply> {

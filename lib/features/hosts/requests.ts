@@ -8,6 +8,7 @@ import {
 } from "@/lib/core/api/host-requests";
 import { TIMES } from "@/lib/core/limits";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
+import { lockProfile, noteHostSeen } from "@/lib/profiles/profile";
 import { requireHost, type Actor, type HostActor } from "@/lib/services/auth/actor";
 import { db, transaction } from "@/lib/services/db/client";
 import type { HostRequest } from "@/lib/services/db/generated/client";
@@ -18,7 +19,6 @@ import { waitFor } from "@/lib/services/db/wait";
 import { sealJson, unsealJson } from "@/lib/services/keys";
 import { claimChange, finishChange } from "../changes/finish";
 import { keepJobsVersion, keepRestoredVersions } from "../versions/from-answers";
-import { lockProfile, noteHostSeen } from "./profile";
 
 const AT_ONCE = 20;
 

@@ -1,3 +1,4 @@
+import { loadShown } from "@/lib/actions/shown";
 import type { SeenCall } from "@/lib/core/api/incidents";
 import { searchWords } from "@/lib/core/history/words";
 import { toolCallOf } from "@/lib/core/incidents/effects";
@@ -6,7 +7,6 @@ import { judgeTool } from "@/lib/core/risk/tools";
 import type { Call } from "@/lib/core/risk/types";
 import { db } from "@/lib/services/db/client";
 import type { Action, Prisma, State } from "@/lib/services/db/generated/client";
-import { loadShown } from "../gate/shown";
 import { indexNewEvents } from "../history/catch-up";
 
 export const MOST_CALLS = 1000;

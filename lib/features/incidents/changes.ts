@@ -1,11 +1,11 @@
+import { familiesOf } from "@/lib/actions/session-families";
 import type { SeenCall, SkillChange } from "@/lib/core/api/incidents";
-import { toolCallOf } from "@/lib/core/incidents/effects";
 import { groupBy } from "@/lib/core/group";
+import { toolCallOf } from "@/lib/core/incidents/effects";
 import { judgeTool } from "@/lib/core/risk/tools";
 import { secondsAfter } from "@/lib/core/time";
 import { db } from "@/lib/services/db/client";
 import type { Incident } from "@/lib/services/db/generated/client";
-import { familiesOf } from "../history/families";
 import { callsThatRan, type SkillUse, toSeen } from "./calls";
 import type { KeptVersion } from "./evidence";
 

@@ -1,10 +1,10 @@
 import { JOBS_FILE } from "@/lib/core/hermes/cron";
+import { below } from "@/lib/profiles/current-file";
 import { loadContents } from "@/lib/services/contents";
 import type { Tx } from "@/lib/services/db/client";
 import type { Incident } from "@/lib/services/db/generated/client";
 import { sealJson, unseal, unsealJson } from "@/lib/services/keys";
 import { CONFIG } from "../posture/record";
-import { below } from "../versions/current";
 import { toVersionRow, type VersionRow, WITH_AUTHORS } from "../versions/read";
 import type { Mount } from "./mounts";
 

@@ -5,12 +5,12 @@ import { mayHold } from "@/lib/core/incidents/shared-folder";
 import { declaredName } from "@/lib/core/incidents/skill";
 import { SKILL_FILE } from "@/lib/core/staged/draft";
 import { writeSettings } from "@/lib/core/staged/settings";
+import { currentFile } from "@/lib/profiles/current-file";
 import type { Tx } from "@/lib/services/db/client";
 import type { Incident } from "@/lib/services/db/generated/client";
 import { likeLiteral } from "@/lib/services/db/like";
 import { hostFactsOf } from "../posture/facts";
 import { CONFIG } from "../posture/record";
-import { currentFile } from "../versions/current";
 
 /** A profile that has the skill, or had it. */
 export interface Mount {

@@ -1,5 +1,6 @@
 import { basename } from "node:path/posix";
 import { z } from "zod";
+import { requestDigest } from "@/lib/actions/digests";
 import { foldersAbove, skillFolderOf } from "@/lib/core/incidents/skill";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { SKILL_FILE } from "@/lib/core/staged/draft";
@@ -7,14 +8,13 @@ import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { databaseNow, transaction } from "@/lib/services/db/client";
 import { newId } from "@/lib/services/db/ids";
 import { sealJson } from "@/lib/services/keys";
-import { requestDigest } from "../gate/digests";
 import { toVersionRow, WITH_AUTHORS } from "../versions/read";
 import { startOf } from "./bad-periods";
-import { advanceIncident } from "./steps/advance";
 import { keepEvidence, presentFiles, versionsOf } from "./evidence";
 import { lockIncidents, recordFor, withOpenIncident } from "./incident";
 import { findMounts } from "./mounts";
 import { searchesOf } from "./plan";
+import { advanceIncident } from "./steps/advance";
 import { askFor } from "./steps/step";
 
 /** Opens an incident for the skill that a version belongs to, and keeps its evidence. A skill has one at a time. */

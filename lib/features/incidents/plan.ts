@@ -1,12 +1,12 @@
-import { JOBS_FILE } from "@/lib/core/hermes/cron";
 import type { Settings } from "@/lib/core/hermes/config";
+import { JOBS_FILE } from "@/lib/core/hermes/cron";
 import { parseJobs, usesSkill } from "@/lib/core/incidents/jobs";
 import { SUBSYSTEMS } from "@/lib/core/staged/types";
 import { oneLine } from "@/lib/core/text/escape";
 import { inertLine } from "@/lib/core/text/inert";
 import { maskText } from "@/lib/core/text/mask";
+import { currentFile } from "@/lib/profiles/current-file";
 import type { Tx } from "@/lib/services/db/client";
-import { currentFile } from "../versions/current";
 import { entriesOf, isShared, type Mount } from "./mounts";
 import type { PlannedStep } from "./steps/step";
 

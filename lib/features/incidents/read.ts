@@ -9,17 +9,17 @@ import {
 import { wordsOfStep } from "@/lib/core/incidents/steps";
 import { parseOrRefuse } from "@/lib/core/refusal";
 import { inertLine } from "@/lib/core/text/inert";
+import { isOnline } from "@/lib/profiles/profile";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { databaseNow, db } from "@/lib/services/db/client";
 import type { Incident, IncidentStep, Prisma } from "@/lib/services/db/generated/client";
 import { readCursor, toPage, type Page } from "@/lib/services/db/pages";
-import { isOnline } from "../hosts/profile";
 import type { TrialSummary } from "../trials/latest";
 import { keptOf } from "./evidence";
 import { findIncident } from "./incident";
-import { type Lapse, lapsesAmong } from "./steps/lapses";
 import { findMounts } from "./mounts";
 import { planQuarantine } from "./plan";
+import { type Lapse, lapsesAmong } from "./steps/lapses";
 import { isPending, isSameSubject, liftOf } from "./steps/step";
 import { trialFor } from "./trial";
 

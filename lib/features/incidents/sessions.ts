@@ -1,10 +1,10 @@
+import { familiesOf } from "@/lib/actions/session-families";
 import type { AffectedSession } from "@/lib/core/api/incidents";
-import { effectOf } from "@/lib/core/incidents/effects";
 import { groupBy } from "@/lib/core/group";
-import { secondsAfter } from "@/lib/core/time";
+import { effectOf } from "@/lib/core/incidents/effects";
 import { groupDigits } from "@/lib/core/text/words";
+import { secondsAfter } from "@/lib/core/time";
 import { databaseNow, db } from "@/lib/services/db/client";
-import { familiesOf } from "../history/families";
 import type { Period } from "./bad-periods";
 import { callsThatRan, MOST_CALLS, toSeen } from "./calls";
 import type { Load } from "./loads";

@@ -3,11 +3,11 @@ import { mirroredContent } from "@/lib/core/mirror/content";
 import { type Attribution, commitMessage } from "@/lib/core/mirror/message";
 import { mirroredPath } from "@/lib/core/mirror/paths";
 import type { FileChange } from "@/lib/core/staged/types";
+import { awaitContents } from "@/lib/profiles/mirror-queue";
 import { loadContents } from "@/lib/services/contents";
 import { db } from "@/lib/services/db/client";
 import type { MirrorChange } from "@/lib/services/db/generated/client";
 import type { NewCommit } from "@/lib/services/git";
-import { awaitContents } from "./queue";
 
 const COMMITS_A_PUSH = 200;
 const FILES_IN_MEMORY = 20;

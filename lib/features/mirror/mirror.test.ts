@@ -5,6 +5,8 @@ import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { beforeEach, expect, it, onTestFinished, vi } from "vitest";
 import { sha256 } from "@/lib/core/sha256";
+import { addVersions } from "@/lib/profiles/add-version";
+import { lockProfile } from "@/lib/profiles/profile";
 import { OPERATOR } from "@/lib/services/auth/actor";
 import { authenticate } from "@/lib/services/auth/tokens";
 import { contentId, storeContents } from "@/lib/services/contents";
@@ -16,9 +18,7 @@ import { scratchHome } from "@/test/scratch-home";
 import { listAlerts } from "../alerts/list";
 import { proposeAction } from "../gate/propose";
 import { claimJob, finishJob, listJobs } from "../hosts/jobs";
-import { lockProfile } from "../hosts/profile";
 import { createToken } from "../tokens/create";
-import { addVersions } from "../versions/add";
 import { MirrorRunner } from "./run";
 import { readMirror } from "./status";
 

@@ -1,6 +1,7 @@
 import { ID_TRAILER } from "@/lib/core/mirror/message";
 import type { Remote } from "@/lib/core/mirror/remote";
 import { inertLine } from "@/lib/core/text/inert";
+import { queueBacklog } from "@/lib/profiles/mirror-queue";
 import { recordEvent } from "@/lib/services/audit/record";
 import { SYSTEM } from "@/lib/services/auth/actor";
 import { databaseNow, db, transaction } from "@/lib/services/db/client";
@@ -8,7 +9,6 @@ import type { Mirror } from "@/lib/services/db/generated/client";
 import { isId } from "@/lib/services/db/ids";
 import type { GitCopy } from "@/lib/services/git";
 import { commitsFor, readyChanges } from "./commits";
-import { queueBacklog } from "./queue";
 import { placeOf } from "./settings";
 
 const RACES = 3;

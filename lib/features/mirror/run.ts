@@ -1,6 +1,7 @@
 import { messageOf } from "@/lib/core/errors";
 import { plainLine } from "@/lib/core/text/inert";
 import { secondsAfter } from "@/lib/core/time";
+import { queueBacklog } from "@/lib/profiles/mirror-queue";
 import { recordEvent } from "@/lib/services/audit/record";
 import { SYSTEM } from "@/lib/services/auth/actor";
 import { databaseNow, db, transaction } from "@/lib/services/db/client";
@@ -8,7 +9,6 @@ import { GitCopy } from "@/lib/services/git";
 import { stopping } from "@/lib/services/stopping";
 import { readyChanges } from "./commits";
 import { pushChanges, Rewritten } from "./push";
-import { queueBacklog } from "./queue";
 import { configuredRemote, isMirrorOn } from "./settings";
 
 const FAILURES_BEFORE_ALERT = 3;

@@ -1,8 +1,8 @@
 import { expect, it } from "vitest";
+import { move, withAction } from "@/lib/actions/transition";
 import { SYSTEM } from "@/lib/services/auth/actor";
 import { observers } from "@/lib/services/telemetry/observers";
 import { heldAction, stateOf, withGate } from "@/test/gate";
-import { move, withAction } from "../gate/transition";
 
 withGate();
 

@@ -10,7 +10,7 @@ import { enrol, issueEnrolmentCode, readEnrolmentTerms } from "../agents/enrol";
 import { listAlerts } from "../alerts/list";
 import { proposeAction } from "../gate/propose";
 import { createGrant } from "../grants/create";
-import { watchObservedAgents } from "./chores";
+import { watchObservedAgents } from "./jobs";
 import { stopObserving } from "./mode";
 import { readObserveReport } from "./report";
 

@@ -4,7 +4,7 @@ import { authenticate } from "@/lib/services/auth/tokens";
 import { db } from "@/lib/services/db/client";
 import { signOnSettings } from "@/lib/services/sign-on-settings";
 import { newActor, outcomeOf, withGate } from "@/test/gate";
-import { prepareConsole } from "../settings/prepare-console";
+import { prepareConsole } from "../startup/prepare-console";
 import { createToken } from "../tokens/create";
 import { changePerson } from "./change";
 import { personInSession, type SessionClaims } from "./sessions";

@@ -1,17 +1,17 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { z } from "zod";
+import { loadShown, type Shown } from "@/lib/actions/shown";
 import { findingsOf } from "@/lib/core/conduct/lapses";
 import type { Verdict } from "@/lib/core/gate/lifecycle";
 import { rule, type Ruling } from "@/lib/core/gate/order";
 import { entryFor, modeFor, type Policy } from "@/lib/core/policy";
 import { parseOrRefuse } from "@/lib/core/refusal";
 import { assess } from "@/lib/core/risk/assess";
+import { canBeStaged } from "@/lib/profiles/staged-origin";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { config } from "@/lib/services/config";
 import { db } from "@/lib/services/db/client";
 import { currentPolicy } from "@/lib/services/policies";
-import { loadShown, type Shown } from "../gate/shown";
-import { canBeStaged } from "../staged/origin";
 import { compileOrRefuse } from "./save";
 
 const RECENT_CALLS = 2000;

@@ -3,10 +3,10 @@ import { scriptJobs } from "@/lib/core/hermes/posture/script-jobs";
 import { shown } from "@/lib/core/hermes/posture/shown";
 import type { Policy } from "@/lib/core/policy";
 import { countOf, inWords } from "@/lib/core/text/words";
+import { currentFile } from "@/lib/profiles/current-file";
 import { configuredReviewer } from "@/lib/services/reviewer";
 import type { AgentRow } from "../agents/list";
 import { listLiveGrants } from "../grants/live";
-import { currentFile } from "../versions/current";
 import type { Setup } from "./profile";
 
 /** A way for something to happen without a person. */

@@ -3,13 +3,13 @@ import { gateFault } from "@/lib/core/hermes/posture/check-gate";
 import { loosenings, reportedLoosenings } from "@/lib/core/hermes/posture/drift";
 import type { HostFacts, SelfReport } from "@/lib/core/hermes/posture/facts";
 import { readConfig } from "@/lib/core/hermes/posture/read-config";
+import { lockProfile } from "@/lib/profiles/profile";
 import type { Actor } from "@/lib/services/auth/actor";
 import { loadContents } from "@/lib/services/contents";
 import { db, transaction, type Tx } from "@/lib/services/db/client";
 import type { VersionSource } from "@/lib/services/db/generated/client";
 import { keyedHash, sealJson, unsealJson } from "@/lib/services/keys";
 import { awaitNextCall } from "../agents/proof";
-import { lockProfile } from "../hosts/profile";
 import { hostFactsOf } from "./facts";
 import { CONFIG, recordLoosenings, type Step } from "./record";
 

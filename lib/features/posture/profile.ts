@@ -2,10 +2,10 @@ import type { Baseline } from "@/lib/core/hermes/posture/baselines";
 import type { HostFacts } from "@/lib/core/hermes/posture/facts";
 import { readConfig, type ReadConfig } from "@/lib/core/hermes/posture/read-config";
 import { Refusal } from "@/lib/core/refusal";
+import { currentFile } from "@/lib/profiles/current-file";
+import { lockProfile } from "@/lib/profiles/profile";
 import { db, type Tx } from "@/lib/services/db/client";
 import type { Posture, Profile } from "@/lib/services/db/generated/client";
-import { lockProfile } from "../hosts/profile";
-import { currentFile } from "../versions/current";
 import { hostFactsOf } from "./facts";
 import { CONFIG } from "./record";
 

@@ -1,10 +1,10 @@
+import { BULKY_TYPES, recordRemoval, REMOVED_TEXT } from "@/lib/services/audit/retention-record";
 import { lockByName, transaction, type Tx } from "@/lib/services/db/client";
 import { Prisma } from "@/lib/services/db/generated/client";
 import { stopping } from "@/lib/services/stopping";
 import { BEFORE_ALL_IDS } from "../audit/check-queue";
 import { pruneConduct } from "../conduct/prune";
 import { indexNewEvents } from "../history/catch-up";
-import { BULKY_TYPES, recordRemoval, REMOVED_TEXT } from "./horizon";
 
 const { sql } = Prisma;
 

@@ -16,10 +16,10 @@ import { listHistory } from "../history/list";
 import { readReceipt } from "../history/receipt";
 import { readRollback } from "../history/rollbacks";
 import { readReview, readStagedFiles } from "../staged/review";
-import { closeWindows } from "../undo/chores";
+import { closeWindows } from "../undo/jobs";
 import { listVersions, readVersion } from "../versions/read";
 import { previewRestore } from "../versions/restore";
-import { applyRetention } from "./chores";
+import { applyRetention } from "./jobs";
 import { removeContentBefore } from "./remove";
 import { retentionDays } from "./setting";
 

@@ -1,3 +1,4 @@
+import { onlyOwnInbox, routedTo } from "@/lib/actions/routing";
 import { DAY_SECONDS, secondsAfter } from "@/lib/core/time";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { config } from "@/lib/services/config";
@@ -6,7 +7,6 @@ import type { Instance } from "@/lib/services/db/generated/client";
 import { onChange } from "@/lib/services/db/signals";
 import { policyAt } from "@/lib/services/policies";
 import { openAlertsFor } from "../alerts/list";
-import { onlyOwnInbox, routedTo } from "../gate/routing";
 import { MISSED } from "../history/list";
 
 export interface Freeze {

@@ -1,12 +1,12 @@
+import { move, type Locked } from "@/lib/actions/transition";
 import type { JobOutcome } from "@/lib/core/api/host";
 import { nextState } from "@/lib/core/gate/lifecycle";
 import type { FileChange } from "@/lib/core/staged/types";
 import { inertLine } from "@/lib/core/text/inert";
+import { addVersions } from "@/lib/profiles/add-version";
 import { recordEvent } from "@/lib/services/audit/record";
 import type { HostActor } from "@/lib/services/auth/actor";
 import type { StagedWrite } from "@/lib/services/db/generated/client";
-import { move, type Locked } from "../gate/transition";
-import { addVersions } from "../versions/add";
 import { releaseRecord } from "./record-key";
 
 const ALREADY_GONE =

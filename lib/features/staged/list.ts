@@ -1,11 +1,11 @@
 import { z } from "zod";
+import { nonceFor } from "@/lib/actions/nonces";
 import type { State } from "@/lib/core/gate/lifecycle";
 import { parseOrRefuse } from "@/lib/core/refusal";
 import type { StagedStatus, Subsystem } from "@/lib/core/staged/types";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { databaseNow, db } from "@/lib/services/db/client";
 import type { Prisma } from "@/lib/services/db/generated/client";
-import { nonceFor } from "../gate/nonces";
 
 const PAGE_SIZE = 200;
 

@@ -1,10 +1,12 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { lockAction } from "@/lib/actions/transition";
 import { previewsSchema, type Wanted } from "@/lib/core/api/host";
 import { parseOrRefuse } from "@/lib/core/refusal";
 import { changeDigest, revision } from "@/lib/core/staged/digest";
 import type { Preview } from "@/lib/core/staged/types";
 import { oneLine } from "@/lib/core/text/escape";
 import { inertLine } from "@/lib/core/text/inert";
+import { lockProfile, ownProfile } from "@/lib/profiles/profile";
 import { recordEvent } from "@/lib/services/audit/record";
 import { requireHost, type Actor, type HostActor } from "@/lib/services/auth/actor";
 import {
@@ -20,8 +22,6 @@ import type { Prisma, Profile } from "@/lib/services/db/generated/client";
 import { newId } from "@/lib/services/db/ids";
 import { keyedHash } from "@/lib/services/keys";
 import { currentPolicy } from "@/lib/services/policies";
-import { lockAction } from "../gate/transition";
-import { lockProfile, ownProfile } from "../hosts/profile";
 import { withdrawWrite } from "./finish";
 import { inspectWrite, type Inspected } from "./inspect";
 import { storedRevision } from "./reconcile";

@@ -1,11 +1,11 @@
+import { lockAction } from "@/lib/actions/transition";
 import type { ProfileReply, ProfileReport } from "@/lib/core/api/host";
+import { lockProfile } from "@/lib/profiles/profile";
 import { recordEvent } from "@/lib/services/audit/record";
 import type { HostActor } from "@/lib/services/auth/actor";
 import { db, transaction } from "@/lib/services/db/client";
 import type { Profile } from "@/lib/services/db/generated/client";
 import { keyedHash } from "@/lib/services/keys";
-import { lockAction } from "../gate/transition";
-import { lockProfile } from "../hosts/profile";
 import { withdrawWrite } from "./finish";
 import { recordKey } from "./record-key";
 

@@ -1,17 +1,17 @@
+import { shortDigest } from "@/lib/actions/card";
+import { noSuchAction } from "@/lib/actions/wire";
 import { viewFile, type FileView } from "@/lib/core/files/view";
 import type { State } from "@/lib/core/gate/lifecycle";
 import { Refusal } from "@/lib/core/refusal";
 import type { StagedStatus } from "@/lib/core/staged/types";
+import { isOnline } from "@/lib/profiles/profile";
 import { recordEvent } from "@/lib/services/audit/record";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { loadContents, withBytes } from "@/lib/services/contents";
 import { databaseNow, db } from "@/lib/services/db/client";
 import type { Prisma } from "@/lib/services/db/generated/client";
 import { isId } from "@/lib/services/db/ids";
-import { noSuchAction } from "../gate/wire";
-import { shortDigest } from "../history/card";
 import { readReceipt, type Receipt } from "../history/receipt";
-import { isOnline } from "../hosts/profile";
 import { filesOf } from "./finish";
 import { BY_TARGET } from "./list";
 

@@ -1,8 +1,8 @@
 import { conclude, type Conclusion, type Report } from "@/lib/core/canary/report";
+import { isOnline } from "@/lib/profiles/profile";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { databaseNow, db } from "@/lib/services/db/client";
 import type { Trial } from "@/lib/services/db/generated/client";
-import { isOnline } from "../hosts/profile";
 import { laneOf, obstacleTo, writeOf } from "./triable";
 
 export interface TrialView extends Pick<Trial, "id" | "state" | "requestedBy" | "runsDone" | "reason"> {

@@ -1,9 +1,9 @@
+import { withAction } from "@/lib/actions/transition";
 import { Refusal } from "@/lib/core/refusal";
 import { recordEvent } from "@/lib/services/audit/record";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { newId } from "@/lib/services/db/ids";
 import { privateTopic, signal } from "@/lib/services/db/signals";
-import { withAction } from "../gate/transition";
 import { laneOf, obstacleTo, writeOf } from "./triable";
 
 /** Queues a trial of a staged write as it now is. Asking again while that one is unfinished adds none. */

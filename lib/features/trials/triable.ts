@@ -1,8 +1,8 @@
+import { noSuchAction } from "@/lib/actions/wire";
 import { Refusal } from "@/lib/core/refusal";
 import type { Tx } from "@/lib/services/db/client";
 import type { Prisma, TrialLane } from "@/lib/services/db/generated/client";
 import { isId } from "@/lib/services/db/ids";
-import { noSuchAction } from "../gate/wire";
 
 const INCLUDE = { action: true, profile: { include: { host: true, agent: true } } } as const;
 export type Write = Prisma.StagedWriteGetPayload<{ include: typeof INCLUDE }>;

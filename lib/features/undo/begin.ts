@@ -1,9 +1,9 @@
+import { move, type Locked } from "@/lib/actions/transition";
 import { nextState } from "@/lib/core/gate/lifecycle";
 import { Refusal } from "@/lib/core/refusal";
 import type { PersonActor } from "@/lib/services/auth/actor";
 import type { Action } from "@/lib/services/db/generated/client";
 import { newId } from "@/lib/services/db/ids";
-import { move, type Locked } from "../gate/transition";
 
 export function whyNotUndoable(action: Action, now: Date): Refusal | undefined {
   const { state, undoUntil, undoWhy } = action;

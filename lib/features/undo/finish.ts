@@ -1,3 +1,5 @@
+import { lockAction, move, withAction, type Locked } from "@/lib/actions/transition";
+import { prospectOf } from "@/lib/actions/undo-plan";
 import { TIMES } from "@/lib/core/limits";
 import { inertLine } from "@/lib/core/text/inert";
 import { secondsAfter } from "@/lib/core/time";
@@ -9,9 +11,7 @@ import { db } from "@/lib/services/db/client";
 import type { Person, Prisma, Undo } from "@/lib/services/db/generated/client";
 import { newId } from "@/lib/services/db/ids";
 import type { Restoration } from "@/lib/services/targets/target";
-import { lockAction, move, withAction, type Locked } from "../gate/transition";
 import { beginUndo, whyNotUndoable } from "./begin";
-import { prospectOf } from "./kept";
 import { inSession, NEWEST_FIRST, undoableBy } from "./session-changes";
 
 const GAVE_UP = "For an hour it could not be found out whether the undo took effect. Check it by hand.";

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, beforeEach, expect, it, vi } from "vitest";
+import { wireAction } from "@/lib/actions/wire";
 import { doubtfulField } from "@/lib/core/connectors/authorship";
 import { SYSTEM } from "@/lib/services/auth/actor";
 import { hostTarget } from "@/lib/services/targets/host";
@@ -8,7 +9,6 @@ import { age, decide, newActor, setPolicy, stateOf, withGate } from "@/test/gate
 import { claimAction } from "../gate/claim";
 import { proposeAction } from "../gate/propose";
 import { recordOutcome, settleAction } from "../gate/settle";
-import { wireAction } from "../gate/wire";
 import { startUndo } from "./start";
 
 withGate();

@@ -1,10 +1,10 @@
+import { narrowed, notUndoable, targetOf, type Prospect } from "@/lib/actions/undo-plan";
 import type { Assessment, Call } from "@/lib/core/risk/types";
 import { inertLine } from "@/lib/core/text/inert";
 import { planFileUndo } from "@/lib/core/undo/plan";
 import type { HostAddress } from "@/lib/services/host-requests";
 import type { Inspection } from "@/lib/services/targets/connector";
 import type { HostHandle } from "@/lib/services/targets/host";
-import { narrowed, notUndoable, targetOf, type Prospect } from "./kept";
 
 /** The companion that reports an agent's profile. */
 export interface Companion extends HostAddress {

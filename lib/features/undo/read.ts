@@ -1,3 +1,5 @@
+import { prospectOf, targetOf } from "@/lib/actions/undo-plan";
+import { noSuchAction } from "@/lib/actions/wire";
 import { Refusal } from "@/lib/core/refusal";
 import { inertLine } from "@/lib/core/text/inert";
 import { maskDifferences } from "@/lib/core/undo/show";
@@ -7,9 +9,7 @@ import { ABILITY_TO_DECIDE, requireAbility, type Actor } from "@/lib/services/au
 import { databaseNow, db } from "@/lib/services/db/client";
 import type { UndoStatus } from "@/lib/services/db/generated/client";
 import { isId } from "@/lib/services/db/ids";
-import { noSuchAction } from "../gate/wire";
 import { whyNotUndoable } from "./begin";
-import { prospectOf, targetOf } from "./kept";
 
 export interface UndoAttempt {
   id: string;

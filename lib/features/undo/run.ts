@@ -1,8 +1,8 @@
+import { prospectOf, targetOf } from "@/lib/actions/undo-plan";
 import { db } from "@/lib/services/db/client";
 import { logFault } from "@/lib/services/log";
 import { stopping } from "@/lib/services/stopping";
 import { finishUndo } from "./finish";
-import { prospectOf, targetOf } from "./kept";
 
 /** A replica that dies holds up its undos for this long. */
 const LEASE_SECONDS = 6;

@@ -1,7 +1,7 @@
+import { familiesOf } from "@/lib/actions/session-families";
 import { ACTION_KINDS } from "@/lib/core/gate/lifecycle";
 import { ABILITY_TO_DECIDE, may, type Actor } from "@/lib/services/auth/actor";
 import type { Prisma } from "@/lib/services/db/generated/client";
-import { familiesOf } from "../history/families";
 
 export const NEWEST_FIRST = [
   { endedAt: "desc" },

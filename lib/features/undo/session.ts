@@ -1,9 +1,9 @@
 import { z } from "zod";
+import { prospectOf } from "@/lib/actions/undo-plan";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { lacking, mayDecide, requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { databaseNow, db } from "@/lib/services/db/client";
 import type { UndoStatus } from "@/lib/services/db/generated/client";
-import { prospectOf } from "./kept";
 import { inSession, NEWEST_FIRST, undoableBy } from "./session-changes";
 import { startUndo } from "./start";
 

@@ -1,9 +1,9 @@
+import { withAction } from "@/lib/actions/transition";
 import { undoSchema } from "@/lib/core/api/actions";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { inertLine } from "@/lib/core/text/inert";
 import { recordEvent } from "@/lib/services/audit/record";
 import { ABILITY_TO_DECIDE, lacking, may, mayDecide, type Actor } from "@/lib/services/auth/actor";
-import { withAction } from "../gate/transition";
 import { beginUndo, whyNotUndoable } from "./begin";
 import { runUndoSoon } from "./run";
 

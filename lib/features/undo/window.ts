@@ -1,3 +1,5 @@
+import type { Locked } from "@/lib/actions/transition";
+import { narrowed, notUndoable, targetOf, undoColumns, type Prospect } from "@/lib/actions/undo-plan";
 import type { Kept as HostKept } from "@/lib/core/api/host-requests";
 import { secondsAfter } from "@/lib/core/time";
 import { describeUndo, maskDifferences } from "@/lib/core/undo/show";
@@ -8,8 +10,6 @@ import type { Tx } from "@/lib/services/db/client";
 import { currentPolicy } from "@/lib/services/policies";
 import type { HostHandle } from "@/lib/services/targets/host";
 import type { Ending } from "@/lib/services/targets/target";
-import type { Locked } from "../gate/transition";
-import { narrowed, notUndoable, targetOf, undoColumns, type Prospect } from "./kept";
 
 /** A snapshot outlives its window by this much, so that a click in the last second still finds it. */
 const SLACK_SECONDS = 120;

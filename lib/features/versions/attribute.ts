@@ -1,7 +1,9 @@
+import { loadShown } from "@/lib/actions/shown";
 import { JOBS_FILE } from "@/lib/core/hermes/cron";
 import { readConfig } from "@/lib/core/hermes/posture/read-config";
-import { type MemoryFile, writeSettings } from "@/lib/core/staged/settings";
+import type { ToolArgs } from "@/lib/core/risk/types";
 import { memoryFileOf } from "@/lib/core/staged/memory/apply";
+import { type MemoryFile, writeSettings } from "@/lib/core/staged/settings";
 import type { FileChange } from "@/lib/core/staged/types";
 import { secondsAfter } from "@/lib/core/time";
 import { editsBy } from "@/lib/core/versions/edits";
@@ -10,12 +12,10 @@ import { areJobsAsked } from "@/lib/core/versions/jobs";
 import { matchMemory } from "@/lib/core/versions/memory";
 import { replay } from "@/lib/core/versions/replay";
 import { fileText, type Match } from "@/lib/core/versions/text";
-import type { ToolArgs } from "@/lib/core/risk/types";
+import { currentFile } from "@/lib/profiles/current-file";
 import { loadContents, namedIn } from "@/lib/services/contents";
 import type { Tx } from "@/lib/services/db/client";
 import type { Comparison, Profile } from "@/lib/services/db/generated/client";
-import { loadShown } from "../gate/shown";
-import { currentFile } from "./current";
 
 /** The tools whose effect on an agent's own files can be told from their arguments. A shell's cannot. */
 const WRITING_TOOLS = ["memory", "skill_manage", "write_file", "patch", "cronjob", "cronjob_manage"];

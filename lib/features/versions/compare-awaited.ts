@@ -1,12 +1,12 @@
 // A report has hashes, and contents follow it. Until they do, a version's route rests on time and target alone.
 import { sha256 } from "@/lib/core/sha256";
 import { arePauses } from "@/lib/core/versions/jobs";
+import type { NewVersion } from "@/lib/profiles/add-version";
+import { lockProfile } from "@/lib/profiles/profile";
 import type { HostActor } from "@/lib/services/auth/actor";
 import { contentId, loadContents, namedIn, withBytes } from "@/lib/services/contents";
 import { db, transaction, type Tx } from "@/lib/services/db/client";
 import type { Comparison, FileVersion, Profile } from "@/lib/services/db/generated/client";
-import { lockProfile } from "../hosts/profile";
-import type { NewVersion } from "./add";
 import { creditFor, writersBetween } from "./attribute";
 import { recordChanges } from "./record-changes";
 

@@ -3,12 +3,12 @@ import type { HostAnswer } from "@/lib/core/api/host-requests";
 import { isSettingsFile } from "@/lib/core/files/tracked";
 import { JOBS_FILE } from "@/lib/core/hermes/cron";
 import { inertLine } from "@/lib/core/text/inert";
+import { addVersions } from "@/lib/profiles/add-version";
 import { recordEvent } from "@/lib/services/audit/record";
 import type { HostActor } from "@/lib/services/auth/actor";
 import { byContentId, contentId, namedIn } from "@/lib/services/contents";
 import { databaseNow, type Tx } from "@/lib/services/db/client";
 import type { HostRequest } from "@/lib/services/db/generated/client";
-import { addVersions } from "./add";
 import { namedFiles } from "./record-changes";
 
 /** An undo puts back what its call found, which may be an edit that the call overwrote before any report had it. */

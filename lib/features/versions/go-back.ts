@@ -1,4 +1,5 @@
 // What it takes to put files back as they were, for a restore and for an incident's rollback.
+import { requestDigest } from "@/lib/actions/digests";
 import { isTrackedPath } from "@/lib/core/files/tracked";
 import { viewFile, withModeNote, type FileView } from "@/lib/core/files/view";
 import { Refusal } from "@/lib/core/refusal";
@@ -8,7 +9,6 @@ import { countOf, inWords } from "@/lib/core/text/words";
 import { namedIn, withBytes } from "@/lib/services/contents";
 import type { Tx } from "@/lib/services/db/client";
 import type { ConsoleChange } from "../changes/change-files";
-import { requestDigest } from "../gate/digests";
 import { isPastRetention } from "./missing";
 
 const SCRIPT_MODE = 0o755;

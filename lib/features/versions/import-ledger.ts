@@ -2,12 +2,12 @@ import { ledgerSchema, type LedgerEntry, type Wanted } from "@/lib/core/api/host
 import { parseOrRefuse } from "@/lib/core/refusal";
 import { inertLine } from "@/lib/core/text/inert";
 import { secondsAfter } from "@/lib/core/time";
+import { lockProfile, ownProfile } from "@/lib/profiles/profile";
 import { recordEvent } from "@/lib/services/audit/record";
 import { requireHost, type Actor } from "@/lib/services/auth/actor";
 import { byContentId, missingContents, namedIn } from "@/lib/services/contents";
 import { databaseNow, transaction, type Tx } from "@/lib/services/db/client";
 import { newId } from "@/lib/services/db/ids";
-import { lockProfile, ownProfile } from "../hosts/profile";
 
 const CLOCK_SKEW_SECONDS = 300;
 

@@ -1,12 +1,12 @@
 import type { ProfileReport } from "@/lib/core/api/host";
 import { STAGED_LIMITS } from "@/lib/core/staged/types";
+import { addVersions, type NewVersion } from "@/lib/profiles/add-version";
+import { lockProfile } from "@/lib/profiles/profile";
 import type { HostActor } from "@/lib/services/auth/actor";
 import { contentId } from "@/lib/services/contents";
 import { databaseNow, transaction, type Tx } from "@/lib/services/db/client";
 import type { Profile } from "@/lib/services/db/generated/client";
-import { lockProfile } from "../hosts/profile";
 import { filesOf } from "../staged/finish";
-import { addVersions, type NewVersion } from "./add";
 import { creditFor, writersBetween } from "./attribute";
 import { compareAwaited } from "./compare-awaited";
 import { recordChanges } from "./record-changes";

@@ -1,10 +1,10 @@
 import { isSettingsFile } from "@/lib/core/files/tracked";
 import { oneLine } from "@/lib/core/text/escape";
 import { inertLine } from "@/lib/core/text/inert";
+import type { NewVersion } from "@/lib/profiles/add-version";
 import { recordEvent } from "@/lib/services/audit/record";
 import type { HostActor } from "@/lib/services/auth/actor";
 import type { Tx } from "@/lib/services/db/client";
-import type { NewVersion } from "./add";
 
 const MANY_FILES = 20;
 // The manifest that would prove it is one more file that the agent can write, so the alert stands.

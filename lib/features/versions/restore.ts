@@ -6,12 +6,12 @@ import { foldersAbove, skillFolderOf } from "@/lib/core/incidents/skill";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { SKILL_FILE } from "@/lib/core/staged/draft";
 import { inertLine } from "@/lib/core/text/inert";
+import { below } from "@/lib/profiles/current-file";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { loadContents } from "@/lib/services/contents";
 import { db, transaction, type Tx } from "@/lib/services/db/client";
 import type { FileVersion } from "@/lib/services/db/generated/client";
 import { changeFiles } from "../changes/change-files";
-import { below } from "./current";
 import { asFound, butFor, planWayBack, type Wanted, type WayBack } from "./go-back";
 import { unkeptChanges } from "./unkept";
 

@@ -1,7 +1,7 @@
 // A skill's dot files, links and the like are never read, so no restore reaches them. Only that they changed is known.
 import type { ProfileReport } from "@/lib/core/api/host";
+import { below } from "@/lib/profiles/current-file";
 import type { Tx } from "@/lib/services/db/client";
-import { below } from "./current";
 
 /** Call with the profile locked. */
 export async function observeUnkept(

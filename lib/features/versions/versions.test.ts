@@ -1,5 +1,6 @@
 import { expect, it, onTestFinished } from "vitest";
 import { sha256 } from "@/lib/core/sha256";
+import { listProfiles } from "@/lib/profiles/list-hosts";
 import { OPERATOR } from "@/lib/services/auth/actor";
 import { authenticate } from "@/lib/services/auth/tokens";
 import { keepListening } from "@/lib/services/db/signals";
@@ -10,7 +11,6 @@ import { listAlerts } from "../alerts/list";
 import { proposeAction } from "../gate/propose";
 import { settleAction } from "../gate/settle";
 import { claimJob, finishJob, listJobs } from "../hosts/jobs";
-import { listProfiles } from "../hosts/list";
 import { answerRequest, takeRequests } from "../hosts/requests";
 import { createToken } from "../tokens/create";
 import { startUndo } from "../undo/start";

@@ -113,7 +113,7 @@ export class Transaction {
 
   /** What cannot be tidied is harmless, and must not change the outcome. */
   #tidy(folders: string[]): void {
-    const chores = [
+    const jobs = [
       ...this.#swaps.map((swap) => () => {
         const isOnlyCopy = this.entry.outcome?.status === "unknown" && swap.wasMade && swap.state() === "new";
         if (!isOnlyCopy) swap.removeCopies();
@@ -122,9 +122,9 @@ export class Transaction {
         this.bounds.inFolder(dirname(folder), (named) => removeIfEmpty(named(basename(folder))));
       }),
     ];
-    for (const chore of chores) {
+    for (const job of jobs) {
       try {
-        chore();
+        job();
       } catch {
         continue;
       }

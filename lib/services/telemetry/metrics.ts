@@ -22,7 +22,7 @@ function counter(name: string, help: string, label: string, values: readonly str
 }
 
 /** No label holds a name or an id, so the number of series is fixed. */
-export function metricsObserver(chores: string[]): Observer {
+export function metricsObserver(jobs: string[]): Observer {
   const registry = replicaMetrics();
   collectDefaultMetrics({ register: registry });
   for (const name of MISNAMED) registry.removeSingleMetric(name);
@@ -44,7 +44,7 @@ export function metricsObserver(chores: string[]): Observer {
     "countersign_chore_failures_total",
     "Failed rounds of background work.",
     "chore",
-    chores,
+    jobs,
   );
   const gate = new Histogram({
     name: "countersign_gate_duration_seconds",
@@ -71,6 +71,6 @@ export function metricsObserver(chores: string[]): Observer {
       transitions.inc({ transition: via });
       if (from === "held") holds.observe({ kind, outcome: via }, (at.getTime() - createdAt.getTime()) / 1000);
     },
-    choreFailed: (chore) => failures.inc({ chore }),
+    jobFailed: (job) => failures.inc({ chore: job }),
   };
 }

@@ -27,7 +27,7 @@ export interface Observer {
   proposed?(event: Proposed): void;
   proposalRefused?(code: string): void;
   moved?(event: Moved): void;
-  choreFailed?(doing: string): void;
+  jobFailed?(doing: string): void;
   /** Sends what is still queued. */
   close?(): Promise<void>;
 }

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { queryOf, type PageProps } from "@/app/_server/search-params";
 import { personOrSignIn } from "@/app/_server/session";
 import { TesterScreen } from "@/components/allowlist/tester-screen";
-import { listProfiles } from "@/lib/features/hosts/list";
+import { listProfiles } from "@/lib/profiles/list-hosts";
 
 export const metadata: Metadata = { title: "Command tester" };
 

@@ -6,9 +6,9 @@ import { cancelAction } from "@/lib/features/gate/cancel";
 import { claimAction } from "@/lib/features/gate/claim";
 import { decideAction } from "@/lib/features/gate/decide";
 import { freeze, liftFreeze } from "@/lib/features/gate/freeze";
+import { proposeObserved } from "@/lib/features/gate/propose/with-telemetry";
 import { listApprovals, readAction } from "@/lib/features/gate/read";
 import { settleAction } from "@/lib/features/gate/settle";
-import { proposeObserved } from "@/lib/features/monitoring/observed-proposal";
 import { WAIT_PARAMETER, type Route } from "../declare";
 
 const text = { type: "string" };

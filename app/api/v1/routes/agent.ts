@@ -1,9 +1,9 @@
 import { z } from "zod";
 import * as access from "@/lib/core/api/access";
 import * as actions from "@/lib/core/api/actions";
-import { describeSelf, reportOnSelf } from "@/lib/features/agents/report";
 import { endRun } from "@/lib/features/gate/active-work";
 import { followConversation, readConversationWanted } from "@/lib/features/gate/propose/follow-conversation";
+import { describeSelf, reportOnSelf } from "@/lib/features/posture/adapter-report";
 import { revokeOwnToken } from "@/lib/features/tokens/revoke";
 import { REVOKED, revokedSchema, type Route } from "../declare";
 

@@ -1,6 +1,6 @@
+import type { ActionCard } from "@/lib/actions/card";
 import { oneLine } from "@/lib/core/text/escape";
 import { UNDO_LABELS } from "@/lib/core/undo/labels";
-import type { ActionCard } from "../../history/card";
 import type { Message } from "../channel";
 
 /** What public/service-worker.js shows. It holds no nonce, so it can decide nothing. */

@@ -1,3 +1,6 @@
+import { toCard, type ActionCard } from "@/lib/actions/card";
+import { loadShown } from "@/lib/actions/shown";
+import { WITH_NAMES } from "@/lib/actions/wire";
 import { Refusal } from "@/lib/core/refusal";
 import { secondsAfter } from "@/lib/core/time";
 import { readButton, wasOffered } from "@/lib/core/whatsapp/buttons";
@@ -10,9 +13,6 @@ import type { Actor } from "@/lib/services/auth/actor";
 import { databaseNow, db, transaction } from "@/lib/services/db/client";
 import { key } from "@/lib/services/keys";
 import { recordDecision } from "../../gate/decide";
-import { loadShown } from "../../gate/shown";
-import { WITH_NAMES } from "../../gate/wire";
-import { toCard, type ActionCard } from "../../history/card";
 import { startUndo } from "../../undo/start";
 import { choices, type Outgoing } from "./cloud-api";
 import type { Sender } from "./link";

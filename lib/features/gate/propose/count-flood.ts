@@ -1,9 +1,9 @@
+import { wireAction } from "@/lib/actions/wire";
 import type { WireAction } from "@/lib/core/api/actions";
 import type { Ruling } from "@/lib/core/gate/order";
 import { recordEvent } from "@/lib/services/audit/record";
 import type { AgentActor } from "@/lib/services/auth/actor";
 import { transaction } from "@/lib/services/db/client";
-import { wireAction } from "../wire";
 
 /**
  * An agent in a loop could fill the disk with blocked calls. Far over its rate they are counted on the last one

@@ -6,10 +6,10 @@ import { caughtUp, isConversationWanted } from "@/lib/core/conduct/live";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { inertLine } from "@/lib/core/text/inert";
 import { recordEvent } from "@/lib/services/audit/record";
+import { countSighting } from "@/lib/services/audit/sightings";
 import { requireAgent, type Actor, type AgentActor } from "@/lib/services/auth/actor";
 import { transaction } from "@/lib/services/db/client";
 import { currentPolicy } from "@/lib/services/policies";
-import { countSighting } from "../../hermes-events/sightings";
 
 export async function readConversationWanted(agent: Actor): Promise<{ wanted: boolean }> {
   requireAgent(agent);

@@ -1,3 +1,5 @@
+import { callDigest, requestDigest, stateDigest } from "@/lib/actions/digests";
+import { wireAction } from "@/lib/actions/wire";
 import { proposalBodySchema, type Proposed, type WireAction } from "@/lib/core/api/actions";
 import { judgeConduct, type Conduct } from "@/lib/core/conduct/live";
 import { refuseLargeCall } from "@/lib/core/gate/call-size";
@@ -5,6 +7,7 @@ import { modeFor } from "@/lib/core/policy";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { assess } from "@/lib/core/risk/assess";
 import { inertLine } from "@/lib/core/text/inert";
+import { canBeStaged } from "@/lib/profiles/staged-origin";
 import { requireAgent, type Actor } from "@/lib/services/auth/actor";
 import { badToken } from "@/lib/services/auth/tokens";
 import { config } from "@/lib/services/config";
@@ -13,14 +16,11 @@ import { logFault } from "@/lib/services/log";
 import { likelyPolicy, policyAt } from "@/lib/services/policies";
 import { inspectRecord } from "@/lib/services/targets/connector";
 import { noteUnknownTool } from "../../policy/unknown-tools";
-import { canBeStaged } from "../../staged/origin";
 import { planUndo } from "../../undo/prepare";
 import { currentPage, followPage } from "../browser-page";
-import { callDigest, requestDigest, stateDigest } from "../digests";
 import { memoryMentioning } from "./memory";
 import { readStanding } from "./read-standing";
 import { ruleAndRecord } from "./rule-and-record";
-import { wireAction } from "../wire";
 
 const ATTEMPTS = 6;
 

@@ -1,3 +1,9 @@
+import { looseDigest, sealForDispatch } from "@/lib/actions/approved-args";
+import type { Routing } from "@/lib/actions/routing";
+import { describeCall, type Shown } from "@/lib/actions/shown";
+import { startOnly, toStored } from "@/lib/actions/stored-call";
+import { undoColumns, type Prospect } from "@/lib/actions/undo-plan";
+import { toWire, type Wired } from "@/lib/actions/wire";
 import type { Proposal, WireAction } from "@/lib/core/api/actions";
 import type { Cause } from "@/lib/core/conduct/lapses";
 import { FIRST_STATE } from "@/lib/core/gate/lifecycle";
@@ -12,12 +18,6 @@ import type { RawSql } from "@/lib/services/db/client";
 import { newId } from "@/lib/services/db/ids";
 import { sealJson } from "@/lib/services/keys";
 import type { VersionedPolicy } from "@/lib/services/policies";
-import { undoColumns, type Prospect } from "../../undo/kept";
-import { looseDigest, sealForDispatch } from "../approved-args";
-import type { Routing } from "../routing";
-import { describeCall, type Shown } from "../shown";
-import { startOnly, toStored } from "../stored-call";
-import { toWire, type Wired } from "../wire";
 
 /** A proposal and all that it was judged by. */
 export interface Judged extends VersionedPolicy {

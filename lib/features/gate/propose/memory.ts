@@ -1,5 +1,5 @@
 import { plainLine } from "@/lib/core/text/inert";
-import { currentFile } from "../../versions/current";
+import { currentFile } from "@/lib/profiles/current-file";
 
 const MEMORY_FILES = ["memories/MEMORY.md", "memories/USER.md"];
 const MOST_ENTRIES = 5;

@@ -1,17 +1,17 @@
 import { afterEach, describe, expect, it } from "vitest";
+import { liftRejection } from "@/lib/actions/lift-rejection";
 import { OPERATOR } from "@/lib/services/auth/actor";
 import { db } from "@/lib/services/db/client";
 import { shell, tool } from "@/test/calls";
 import { age, decide, heldAction, newActor, outcomeOf, setPolicy, withGate } from "@/test/gate";
-import { readInbox } from "../../history/inbox";
 import { listHistory } from "../../history/list";
 import { readReceipt } from "../../history/receipt";
+import { readInbox } from "../../inbox/read";
 import { revokeOwnToken } from "../../tokens/revoke";
 import { claimAction } from "../claim";
-import { liftRejection } from "../lift-rejection";
-import { proposeAction } from ".";
 import { listApprovals } from "../read";
 import { settleAction } from "../settle";
+import { proposeAction } from ".";
 
 withGate();
 afterEach(() => setPolicy("mode: smart"));

@@ -1,3 +1,4 @@
+import { routeCall } from "@/lib/actions/routing";
 import type { WireAction } from "@/lib/core/api/actions";
 import { rule, type Facts, type Ruling } from "@/lib/core/gate/order";
 import { LIMITS } from "@/lib/core/limits";
@@ -10,7 +11,6 @@ import { findGrant, spendGrant } from "../../grants/spend";
 import { survey, takeSnapshot } from "../../undo/prepare";
 import { countFlood } from "./count-flood";
 import { insertAction, type Judged } from "./insert-action";
-import { routeCall } from "../routing";
 
 class NotRecorded extends Error {}
 

@@ -3,11 +3,11 @@ import { isSet, type SettingUndo, withoutSetting, withSetting } from "@/lib/core
 import { refuseOddName } from "@/lib/core/incidents/skill";
 import { headlineOf } from "@/lib/core/incidents/steps";
 import { Refusal } from "@/lib/core/refusal";
+import { lockProfile } from "@/lib/profiles/profile";
 import type { Tx } from "@/lib/services/db/client";
 import type { Incident, IncidentStep } from "@/lib/services/db/generated/client";
 import { sealJson } from "@/lib/services/keys";
 import { changeFiles, changeOnItsWay } from "../../changes/change-files";
-import { lockProfile } from "../../hosts/profile";
 import { findProfile, readSetup } from "../../posture/profile";
 import { CONFIG } from "../../posture/record";
 import { undoFor } from "./lift";

@@ -1,9 +1,9 @@
-import type { Chore } from "../settings/chore";
+import type { Job } from "@/lib/jobs/scheduler";
 import { checkSome } from "./check";
 import { sealQueued } from "./seal";
 import { tellWitness } from "./witness";
 
-export const AUDIT_CHORES: Chore[] = [
+export const AUDIT_JOBS: Job[] = [
   { doing: "Sealing the audit log", everyMs: 500, work: sealQueued },
   { doing: "Checking the audit log", everyMs: 1000, work: checkSome },
   // Apart, so that one witness never waits for the other.

@@ -1,11 +1,11 @@
 import type { WireAction } from "@/lib/core/api/actions";
-import type { Actor } from "@/lib/services/auth/actor";
 import type { Reach } from "@/lib/core/channels/reach";
-import { mayLift, stopsRepeats } from "../gate/lift-rejection";
-import { nonceFor, type Nonce } from "../gate/nonces";
-import { optionsOf, type Shown } from "../gate/shown";
-import { toWire, type NamedAction } from "../gate/wire";
-import { prospectOf } from "../undo/kept";
+import type { Actor } from "@/lib/services/auth/actor";
+import { mayLift, stopsRepeats } from "./lift-rejection";
+import { nonceFor, type Nonce } from "./nonces";
+import { optionsOf, type Shown } from "./shown";
+import { prospectOf } from "./undo-plan";
+import { toWire, type NamedAction } from "./wire";
 
 /** An action as one person sees it, with what they may do about it. */
 export interface ActionCard

@@ -3,7 +3,7 @@ import type { FileChange } from "@/lib/core/staged/types";
 import type { Tx } from "@/lib/services/db/client";
 import type { Comparison, VersionSource } from "@/lib/services/db/generated/client";
 import { newId } from "@/lib/services/db/ids";
-import { queueForMirror } from "../mirror/queue";
+import { queueForMirror } from "./mirror-queue";
 
 export interface NewVersion extends FileChange<string> {
   source: VersionSource;

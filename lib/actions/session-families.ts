@@ -1,5 +1,5 @@
 import { groupBy } from "@/lib/core/group";
-import { planAfresh } from "./filtering";
+import { planAfresh } from "@/lib/services/db/plan-afresh";
 
 /** For each of an agent's sessions that has any, its subagents at every depth. An agent's claims may form a circle. */
 export async function familiesOf(agentId: string, sessions: string[]): Promise<Map<string, string[]>> {

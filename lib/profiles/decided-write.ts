@@ -1,6 +1,6 @@
+import type { Locked } from "@/lib/actions/transition";
 import { Refusal } from "@/lib/core/refusal";
 import { newId } from "@/lib/services/db/ids";
-import type { Locked } from "../gate/transition";
 
 /**
  * A staged write's part in a decision: it queues the host's job in the same transaction, and returns what was

@@ -1,6 +1,6 @@
 import type { ReportSource } from "@/lib/core/history/hermes-report";
-import type { Tx } from "@/lib/services/db/client";
-import { keyedHash } from "@/lib/services/keys";
+import type { Tx } from "../db/client";
+import { keyedHash } from "../keys";
 
 /** Counts one report of a thing by one route, and returns how often each route has now reported it. */
 export async function countSighting(

@@ -1,5 +1,5 @@
+import type { Job } from "@/lib/jobs/scheduler";
 import { config } from "@/lib/services/config";
-import type { Chore } from "../settings/chore";
 import { readBackUnanswered } from "./read-back";
 
 /** A server can take longer to start than an inspection may wait. */
@@ -16,7 +16,7 @@ async function startCommands(): Promise<void> {
   );
 }
 
-export const DISPATCH_CHORES: Chore[] = [
+export const DISPATCH_JOBS: Job[] = [
   { doing: "Reading back unanswered calls", everyMs: 1000, work: readBackUnanswered },
   { doing: "Starting connectors", everyMs: 30_000, work: startCommands },
 ];

@@ -1,8 +1,8 @@
 import { countOf } from "@/lib/core/text/words";
+import type { Job } from "@/lib/jobs/scheduler";
 import { recordEvent } from "@/lib/services/audit/record";
 import { SYSTEM } from "@/lib/services/auth/actor";
 import { db, transaction } from "@/lib/services/db/client";
-import type { Chore } from "../settings/chore";
 import { observedAgents } from "./report";
 
 async function alertOnFirstDay({ id, name }: { id: string; name: string }): Promise<void> {
@@ -33,6 +33,6 @@ export async function watchObservedAgents(): Promise<void> {
   for (const agent of agents) await alertOnFirstDay(agent);
 }
 
-export const OBSERVE_CHORES: Chore[] = [
+export const OBSERVE_JOBS: Job[] = [
   { doing: "Checking on observed agents", everyMs: 60_000, work: watchObservedAgents },
 ];

@@ -1,6 +1,6 @@
+import type { Locked } from "@/lib/actions/transition";
 import { recordEvent } from "@/lib/services/audit/record";
 import type { AgentActor } from "@/lib/services/auth/actor";
-import type { Locked } from "../gate/transition";
 
 const STAGING_TOOLS = new Set(["skill_manage", "memory"]);
 

@@ -10,9 +10,9 @@ import { countChangedReport, THROTTLE_MINUTES } from "@/lib/services/auth/thrott
 import { config } from "@/lib/services/config";
 import { transaction, type Tx } from "@/lib/services/db/client";
 import { Prisma, type Agent } from "@/lib/services/db/generated/client";
-import { observePosture } from "../posture/observe";
-import { loosenedAlert } from "../posture/record";
-import { awaitNextCall } from "./proof";
+import { awaitNextCall } from "../agents/proof";
+import { observePosture } from "./observe";
+import { loosenedAlert } from "./record";
 
 export function describeSelf(agent: Actor): AgentSelf {
   requireAgent(agent);

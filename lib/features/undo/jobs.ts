@@ -1,6 +1,6 @@
+import type { Job } from "@/lib/jobs/scheduler";
 import { db } from "@/lib/services/db/client";
 import { pruneRequests } from "@/lib/services/host-requests";
-import type { Chore } from "../settings/chore";
 import { resumeUndos } from "./run";
 
 /** Raw values are kept only while an undo could need them. */
@@ -11,7 +11,7 @@ export async function closeWindows(): Promise<void> {
   await pruneRequests();
 }
 
-export const UNDO_CHORES: Chore[] = [
+export const UNDO_JOBS: Job[] = [
   { doing: "Taking up undos", everyMs: 1000, work: resumeUndos },
   { doing: "Closing undo windows", everyMs: 30_000, work: closeWindows },
 ];

@@ -1,12 +1,12 @@
+import type { Job } from "@/lib/jobs/scheduler";
 import { LASTING_REQUEST_ANSWERED } from "../hosts/requests";
-import type { Chore } from "../settings/chore";
-import { advanceIncident } from "./steps/advance";
 import { keepEvidence } from "./evidence";
 import { inEachOpen } from "./incident";
-import { recordLapses } from "./steps/lapses";
 import { findMounts } from "./mounts";
+import { advanceIncident } from "./steps/advance";
+import { recordLapses } from "./steps/lapses";
 
-export const INCIDENTS_CHORES: Chore[] = [
+export const INCIDENTS_JOBS: Job[] = [
   {
     doing: "Carrying out incidents' steps",
     everyMs: 5000,

@@ -1,6 +1,6 @@
+import type { Job } from "@/lib/jobs/scheduler";
 import { db } from "@/lib/services/db/client";
 import { OUTBOX_TOPIC } from "@/lib/services/outbox";
-import type { Chore } from "../settings/chore";
 import { deliverDue } from "./deliver";
 
 const KEPT_DAYS = 30;
@@ -10,7 +10,7 @@ async function pruneDeliveries(): Promise<void> {
     DELETE FROM "Delivery" WHERE status IN ('sent', 'failed', 'skipped') AND "dueAt" < now() - make_interval(days => ${KEPT_DAYS}::int)`;
 }
 
-export const CHANNELS_CHORES: Chore[] = [
+export const CHANNELS_JOBS: Job[] = [
   {
     doing: "Sending messages",
     everyMs: 1000,

@@ -1,5 +1,5 @@
+import type { Job } from "@/lib/jobs/scheduler";
 import { indexNewEvents } from "../history/catch-up";
-import type { Chore } from "../settings/chore";
 import { findMissingOutcomes } from "./no-outcome";
 import { findResumedGates, findSilentWriters } from "./silence";
 import { findUndecidedCalls } from "./undecided";
@@ -11,7 +11,7 @@ export async function findGaps(): Promise<void> {
   await findMissingOutcomes();
 }
 
-export const GAPS_CHORES: Chore[] = [
+export const GAPS_JOBS: Job[] = [
   { doing: "Indexing History", everyMs: 2000, work: async () => void (await indexNewEvents()) },
   { doing: "Looking for gaps in the record", everyMs: 10_000, work: findGaps },
 ];

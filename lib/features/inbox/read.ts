@@ -1,14 +1,14 @@
 import { z } from "zod";
+import { toCard, type ActionCard } from "@/lib/actions/card";
+import { onlyOwnInbox, routedTo } from "@/lib/actions/routing";
+import { loadShown } from "@/lib/actions/shown";
+import { WITH_NAMES, type NamedAction } from "@/lib/actions/wire";
+import { TIMES } from "@/lib/core/limits";
 import { parseOrRefuse } from "@/lib/core/refusal";
 import { secondsAfter } from "@/lib/core/time";
-import { TIMES } from "@/lib/core/limits";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { databaseNow, db } from "@/lib/services/db/client";
 import { loadReach } from "../channels/delivery-state";
-import { onlyOwnInbox, routedTo } from "../gate/routing";
-import { loadShown } from "../gate/shown";
-import { WITH_NAMES, type NamedAction } from "../gate/wire";
-import { toCard, type ActionCard } from "./card";
 
 const MOST_CARDS = 200;
 const CARDS_PER_AGENT = 40;

@@ -1,9 +1,9 @@
-import type { Entry, EventFacts } from "@/lib/services/audit/events";
-import { isMarked } from "@/lib/services/audit/mark";
-import { recordEvent } from "@/lib/services/audit/record";
-import { SYSTEM } from "@/lib/services/auth/actor";
-import { db, type Tx } from "@/lib/services/db/client";
-import { newId } from "@/lib/services/db/ids";
+import { SYSTEM } from "../auth/actor";
+import { db, type Tx } from "../db/client";
+import { newId } from "../db/ids";
+import type { Entry, EventFacts } from "./events";
+import { isMarked } from "./mark";
+import { recordEvent } from "./record";
 
 const RECORD = "retention.applied";
 

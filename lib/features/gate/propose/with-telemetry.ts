@@ -1,9 +1,9 @@
+import { callDigest } from "@/lib/actions/digests";
 import { proposalSchema, type WireAction } from "@/lib/core/api/actions";
 import { isRefusal } from "@/lib/core/refusal";
 import type { Actor } from "@/lib/services/auth/actor";
 import { tellObservers, type Proposed } from "@/lib/services/telemetry/observers";
-import { callDigest } from "../gate/digests";
-import { proposeAction } from "../gate/propose";
+import { proposeAction } from ".";
 
 /** `proposeAction`, told to the log, the metrics and the spans. */
 export async function proposeObserved(

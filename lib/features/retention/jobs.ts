@@ -1,6 +1,6 @@
 import { secondsAfter } from "@/lib/core/time";
+import type { Job } from "@/lib/jobs/scheduler";
 import { databaseNow, db } from "@/lib/services/db/client";
-import type { Chore } from "../settings/chore";
 import { removeContentBefore } from "./remove";
 import { retentionDays } from "./setting";
 
@@ -16,6 +16,6 @@ export async function applyRetention(): Promise<void> {
   await removeContentBefore(needed.since && needed.since < due ? needed.since : due);
 }
 
-export const RETENTION_CHORES: Chore[] = [
+export const RETENTION_JOBS: Job[] = [
   { doing: "Removing old content", everyMs: 3_600_000, work: applyRetention },
 ];

@@ -4,7 +4,7 @@ import type { FileChange } from "@/lib/core/staged/types";
 import { databaseNow, db, lockByName, transaction, type Tx } from "@/lib/services/db/client";
 import type { VersionSource } from "@/lib/services/db/generated/client";
 import { newId } from "@/lib/services/db/ids";
-import { lockProfile } from "../hosts/profile";
+import { lockProfile } from "./profile";
 
 type Version = FileChange<string> & { source: VersionSource; actionId?: string };
 

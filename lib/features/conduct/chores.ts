@@ -1,3 +1,0 @@
-import type { Chore } from "../settings/chore";
-
-export const CONDUCT_CHORES: Chore[] = [];
