@@ -90,10 +90,19 @@ async function send(site: Site, load: Load): Promise<void> {
   const session = randomUUID();
   for (let index = 0; index < load.calls; index++) {
     const { result, ...made } = load.make(index);
-    const place = { cwd: "/srv/site", home: "/home/agent", agentHome: "/home/agent/.hermes", backend: "local" };
+    const place = {
+      cwd: "/srv/site",
+      home: "/home/agent",
+      agentHome: "/home/agent/.hermes",
+      backend: "local",
+    };
     const body = { ...made, ...place, session, callId: `call_${randomUUID()}`, context: "interactive" };
     const actions = `${site.agentApi}/actions`;
-    const { id, state } = await call<{ id: string; state: string }>(actions, { token, body, key: randomUUID() });
+    const { id, state } = await call<{ id: string; state: string }>(actions, {
+      token,
+      body,
+      key: randomUUID(),
+    });
     if (state !== (load.isFrozen ? "blocked" : "released")) throw new Error(`${load.name} was ${state}.`);
     if (!load.isFrozen) await call(`${actions}/${id}/outcome`, { token, body: { status: "ok", result } });
   }
@@ -115,7 +124,10 @@ export const storage: Benchmark = {
         const grown = (tables: string[]): number =>
           tables.reduce((sum, table) => sum + after.get(table)! - before.get(table)!, 0) / load.calls / 1000;
         const others = [...after.keys()].filter((table) => !TABLES.includes(table));
-        rows.push([load.name, ...[...TABLES.map((table) => [table]), others].map((each) => grown(each).toFixed(1))]);
+        rows.push([
+          load.name,
+          ...[...TABLES.map((table) => [table]), others].map((each) => grown(each).toFixed(1)),
+        ]);
         targets.push({ name: `${load.name}, KB`, value: grown([...after.keys()]), atMost: load.atMostKb });
         before = after;
       }

@@ -5,7 +5,7 @@ import type { ChangedPlace } from "@/lib/core/undo/places";
 import { Bounds } from "@/lib/host/companion/bounds";
 import { makeStateFolder } from "@/lib/host/companion/state";
 import { openHome } from "@/lib/host/hermes/home";
-import type { Workshop } from "@/lib/host/jobs/committer";
+import type { WriteContext } from "@/lib/host/jobs/committer";
 import { changesFiles, RequestRunner } from "@/lib/host/undo/requests";
 import { Snapshots } from "@/lib/host/undo/snapshots";
 import { SnapshotStore } from "@/lib/host/undo/store";
@@ -17,7 +17,7 @@ interface Settings {
   budgetMiB?: number;
 }
 
-export function workshopOf(path: string, { allow, lockSeconds, budgetMiB }: Settings = {}): Workshop {
+export function workshopOf(path: string, { allow, lockSeconds, budgetMiB }: Settings = {}): WriteContext {
   const [bounds, home] = [new Bounds(path, allow), openHome(path)];
   makeStateFolder(home);
   const snapshots = new Snapshots(new SnapshotStore(bounds, home, budgetMiB));
@@ -26,8 +26,8 @@ export function workshopOf(path: string, { allow, lockSeconds, budgetMiB }: Sett
 
 /** A companion without its console. Every answer is checked against the wire's schema. */
 export function hostOf(home: string, workspaces: string[], settings?: Settings) {
-  const shop = workshopOf(home, settings);
-  const runner = new RequestRunner(shop, workspaces);
+  const context = workshopOf(home, settings);
+  const runner = new RequestRunner(context, workspaces);
   async function ask<Body extends HostRequestBody>(body: Body, id: string = randomUUID()) {
     const request = { id, home, body };
     if (changesFiles(request)) await runner.change(request);
@@ -48,7 +48,13 @@ export function hostOf(home: string, workspaces: string[], settings?: Settings) 
       undo: () => ask({ kind: "restore", snapshotId }),
     };
   }
-  return { shop, runner, ask, act, survey: (...places: ChangedPlace[]) => ask({ kind: "survey", places }) };
+  return {
+    context,
+    runner,
+    ask,
+    act,
+    survey: (...places: ChangedPlace[]) => ask({ kind: "survey", places }),
+  };
 }
 
 /** A Hermes home, and one workspace that holds these files. */

@@ -30,23 +30,23 @@ const REPOLL_MS = 1000;
 const BUSY_HEARTBEAT_MS = 20_000;
 const PRUNE_MS = 30_000;
 
-/** A sleep that can be cut short, also by a ring that came before it began. */
-class Bell {
-  #rung = false;
-  #wake?: () => void;
+/** A sleep that can be cut short, also by a `wake` that came before it began. */
+class WakeableSleep {
+  #isWoken = false;
+  #resolve?: () => void;
 
-  readonly ring = (): void => {
-    this.#rung = true;
-    this.#wake?.();
+  readonly wake = (): void => {
+    this.#isWoken = true;
+    this.#resolve?.();
   };
 
   async wait(ms: number): Promise<void> {
-    if (!this.#rung) {
+    if (!this.#isWoken) {
       let timer: NodeJS.Timeout | undefined;
-      await new Promise<void>((resolve) => (timer = setTimeout((this.#wake = resolve), ms)));
+      await new Promise<void>((resolve) => (timer = setTimeout((this.#resolve = resolve), ms)));
       clearTimeout(timer);
     }
-    this.#rung = false;
+    this.#isWoken = false;
   }
 }
 
@@ -73,8 +73,8 @@ export class Companion {
   readonly #requests: RequestRunner;
   readonly #lane: RequestLane;
   readonly #reporter: HomeReporter;
-  readonly #work = new Bell();
-  readonly #jobsDone = new Bell();
+  readonly #work = new WakeableSleep();
+  readonly #jobsDone = new WakeableSleep();
   #offered?: Job[];
   #isInOutage = false;
   #retryMs = RETRY_MS.first;
@@ -82,11 +82,11 @@ export class Companion {
   constructor(private readonly around: Surroundings) {
     const { bounds, home, log } = around;
     const store = new SnapshotStore(bounds, home, around.snapshotBudgetMiB);
-    const shop = { bounds, home, log, snapshots: new Snapshots(store) };
-    this.#runner = new JobRunner(shop);
-    this.#requests = new RequestRunner(shop, around.workspaces);
-    this.#lane = new RequestLane(this.#requests, home.path, log, this.#work.ring);
-    this.#reporter = new HomeReporter(around.bounds, around.log, this.#work.ring);
+    const context = { bounds, home, log, snapshots: new Snapshots(store) };
+    this.#runner = new JobRunner(context);
+    this.#requests = new RequestRunner(context, around.workspaces);
+    this.#lane = new RequestLane(this.#requests, home.path, log, this.#work.wake);
+    this.#reporter = new HomeReporter(around.bounds, around.log, this.#work.wake);
   }
 
   async run(stop: AbortSignal): Promise<void> {
@@ -132,8 +132,8 @@ export class Companion {
     const connection = new AbortController();
     const end = (reason?: unknown): void => {
       connection.abort(reason);
-      this.#work.ring();
-      this.#jobsDone.ring();
+      this.#work.wake();
+      this.#jobsDone.wake();
     };
     stop.addEventListener("abort", end);
     let polling: Promise<unknown> | undefined;
@@ -176,7 +176,7 @@ export class Companion {
       const offered = await this.#ownJobs(api, LONG_POLL_SECONDS);
       if (offered.length > 0) {
         this.#offered = offered;
-        this.#work.ring();
+        this.#work.wake();
       } else {
         await sleep(Math.max(0, asked + REPOLL_MS - performance.now()), undefined, { signal });
       }
@@ -198,7 +198,7 @@ export class Companion {
       for (const job of jobs) if (await this.#do(api, job)) ran++;
       if (jobs.length > 0 && ran === 0) await sleep(SETTLE_MS);
       this.#offered = undefined;
-      this.#jobsDone.ring();
+      this.#jobsDone.wake();
     }
     await this.#reporter.report(api);
   }

@@ -4,13 +4,13 @@ const STEP_SECONDS = 65;
 /** For a start to reach a point where it can stop cleanly. It may be waiting on a database that never answers. */
 const WIND_UP_SECONDS = 15;
 
-type Step = () => void | Promise<void>;
+type ExitTask = () => void | Promise<void>;
 
 export interface Lifetime {
   /** Aborted when the console is told to stop. */
   stop: AbortSignal;
   /** Adds a step to the shutdown, which runs the last added first. */
-  atExit(step: Step): void;
+  atExit(step: ExitTask): void;
 }
 
 function report(error: unknown): void {
@@ -42,7 +42,7 @@ export async function runUntilStopped(main: (lifetime: Lifetime) => Promise<void
   for (const stream of [process.stdout, process.stderr])
     stream.removeAllListeners("error").on("error", () => {});
 
-  const steps: Step[] = [];
+  const steps: ExitTask[] = [];
   let failed = false;
   const fail = (error: unknown): void => {
     failed = true;

@@ -16,7 +16,7 @@ import { FIRST_STATE, type State, type Verdict } from "@/lib/core/gate/lifecycle
 import { authorityOf } from "@/lib/core/history/decision";
 import { describeEvent } from "@/lib/core/history/events";
 import { countOf } from "@/lib/core/text/words";
-import type { Step } from "@/lib/features/history/receipt";
+import type { ReceiptStep } from "@/lib/features/history/receipt";
 import { TONES, type Tone } from "../ui/badge";
 import { ExactTime } from "../ui/time";
 import { CODE_BLOCK } from "./call-text";
@@ -53,7 +53,7 @@ function stillAhead({ kind, state }: ActionCard): string[] {
   return done === -1 ? [] : TO_COME[kind === "staged_write" ? "write" : "call"].slice(done);
 }
 
-function firstStages({ at, actor, facts }: Step, card: ActionCard): Stage[] {
+function firstStages({ at, actor, facts }: ReceiptStep, card: ActionCard): Stage[] {
   if (card.kind === "console_change")
     return [{ title: `Made by ${actor} in the console`, tone: "neutral", icon: Pencil, at }];
   const verdict = facts.verdict as Verdict;
@@ -84,7 +84,7 @@ function firstStages({ at, actor, facts }: Step, card: ActionCard): Stage[] {
   ];
 }
 
-function laterStage({ id, type, at, actor, facts, reason, result }: Step, staged: boolean): Stage {
+function laterStage({ id, type, at, actor, facts, reason, result }: ReceiptStep, staged: boolean): Stage {
   const rollbackId = type === "action.undo_started" ? id : facts.undo?.toString();
   const told = { at, note: reason, result, rollbackId };
   const moved = (title: string, note = reason): Stage => ({
@@ -158,7 +158,7 @@ function laterStage({ id, type, at, actor, facts, reason, result }: Step, staged
 }
 
 /** Whether retention has removed the action's content. */
-export function isEmptied(steps: Step[]): boolean {
+export function isEmptied(steps: ReceiptStep[]): boolean {
   return steps.some(({ type }) => type === "retention.applied");
 }
 
@@ -166,7 +166,7 @@ const ROW =
   "relative flex gap-3 pb-4 last:pb-0 before:absolute before:top-7 before:bottom-0 before:left-3.5 before:w-px before:bg-line last:before:hidden";
 
 /** The action's path along the lifecycle: what the log holds, then what is still to come. */
-export function Path({ card, steps }: { card: ActionCard; steps: Step[] }): ReactNode {
+export function Path({ card, steps }: { card: ActionCard; steps: ReceiptStep[] }): ReactNode {
   const stages = steps.flatMap((step) => {
     if (step.type === "action.proposed") return firstStages(step, card);
     // A later record of a repeated refusal. Its first has the whole count.

@@ -3,7 +3,7 @@
 import { FlaskConical } from "lucide-react";
 import type { ReactNode } from "react";
 import { tryStaged } from "@/app/_actions/trials";
-import type { Step } from "@/lib/features/history/receipt";
+import type { ReceiptStep } from "@/lib/features/history/receipt";
 import type { TrialStatus, TrialView } from "@/lib/features/trials/read";
 import { useConsole } from "../live/console-provider";
 import { useLive } from "../live/queries";
@@ -15,7 +15,7 @@ import { ErrorNotice, Notice } from "../ui/notice";
 import { RelativeTime } from "../ui/time";
 import { TrialResult } from "./trial-result";
 
-function TrialBadge({ trial, steps }: { trial: TrialView; steps: Step[] }): ReactNode {
+function TrialBadge({ trial, steps }: { trial: TrialView; steps: ReceiptStep[] }): ReactNode {
   const { id, state, outdated, result, reason } = trial;
   if (outdated) return <Badge tone="warn">Outdated</Badge>;
   // The log keeps the verdict after retention has removed the report.
@@ -63,7 +63,7 @@ export function TrialPanel({
 }: {
   id: string;
   initial: TrialStatus;
-  steps: Step[];
+  steps: ReceiptStep[];
 }): ReactNode {
   const status = useLive("trialStatus", initial, { id }) ?? initial;
   const { latest, underReview, failedBefore } = status;

@@ -4,7 +4,7 @@ import type { Actor } from "@/lib/services/auth/actor";
 import { mayLift, stopsRepeats } from "./lift-rejection";
 import { nonceFor, type Nonce } from "./nonces";
 import { optionsOf, type Shown } from "./shown";
-import { prospectOf } from "./undo-plan";
+import { undoPlanOf } from "./undo-plan";
 import { toWire, type NamedAction } from "./wire";
 
 /** An action as one person sees it, with what they may do about it. */
@@ -49,7 +49,7 @@ export function toCard(actor: Actor, action: NamedAction, shown: Shown, now: Dat
     agentClaim,
     fields,
     memory,
-    restores: action.undoUntil ? prospectOf(action).kept?.restores : undefined,
+    restores: action.undoUntil ? undoPlanOf(action).kept?.restores : undefined,
     options: optionsOf(action.tool, shown),
     rule: action.rule,
     policyVersion: action.policyVersion,

@@ -10,7 +10,7 @@ import type { Action } from "@/lib/services/db/generated/client";
 import { isId } from "@/lib/services/db/ids";
 import { announceChange } from "@/lib/services/outbox";
 import { tellObservers } from "@/lib/services/telemetry/observers";
-import { noSuchAction, type Glimpse } from "./wire";
+import { noSuchAction, type UnlockedRead } from "./wire";
 
 /** An action whose row this transaction has locked, with the database's time at that moment. */
 export interface Locked {
@@ -124,7 +124,7 @@ export async function move(locked: Locked, via: Transition, how: Move): Promise<
  * undone. Gives what changed, or nothing if the action is no longer released.
  */
 export async function endUnlocked(
-  { action, now }: Glimpse,
+  { action, now }: UnlockedRead,
   via: "settled" | "failed",
   how: Pick<Move, "actor" | "content">,
 ): Promise<Partial<Action> | undefined> {

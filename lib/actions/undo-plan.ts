@@ -20,7 +20,7 @@ export interface Kept {
 }
 
 /** How far an action can be undone. Something is kept unless the extent is `none`. */
-export interface Prospect extends UndoLabel {
+export interface UndoPlan extends UndoLabel {
   kept?: Kept;
 }
 
@@ -30,25 +30,25 @@ export function targetOf({ subject }: Kept): Target<unknown> {
   return TARGETS[subject];
 }
 
-export function notUndoable(why: string | undefined): Prospect {
+export function notUndoable(why: string | undefined): UndoPlan {
   return { extent: "none", why: inertLine(why) };
 }
 
-export function narrowed(prospect: Prospect, leftOut: string | undefined): Prospect {
+export function narrowed(undoPlan: UndoPlan, leftOut: string | undefined): UndoPlan {
   const more = inertLine(leftOut);
-  if (!more || prospect.why?.includes(more)) return prospect;
-  return { ...prospect, extent: "partial", why: [prospect.why, more].filter(Boolean).join(" ") };
+  if (!more || undoPlan.why?.includes(more)) return undoPlan;
+  return { ...undoPlan, extent: "partial", why: [undoPlan.why, more].filter(Boolean).join(" ") };
 }
 
-export function undoColumns(actionId: string, prospect: Prospect | undefined): UndoColumns {
+export function undoColumns(actionId: string, undoPlan: UndoPlan | undefined): UndoColumns {
   return {
-    undoExtent: prospect?.extent ?? null,
-    undoWhy: prospect?.why ?? null,
-    sealedUndo: prospect?.kept ? sealJson(prospect.kept, `undo ${actionId}`) : null,
+    undoExtent: undoPlan?.extent ?? null,
+    undoWhy: undoPlan?.why ?? null,
+    sealedUndo: undoPlan?.kept ? sealJson(undoPlan.kept, `undo ${actionId}`) : null,
   };
 }
 
-export function prospectOf({ id, undoExtent, undoWhy, sealedUndo }: UndoColumns & { id: string }): Prospect {
+export function undoPlanOf({ id, undoExtent, undoWhy, sealedUndo }: UndoColumns & { id: string }): UndoPlan {
   return {
     extent: undoExtent ?? "none",
     why: undoWhy ?? undefined,

@@ -86,13 +86,13 @@ export function toWire(
 }
 
 /** An action with what was shown of it, read in one statement and without a lock. */
-export interface Glimpse {
+export interface UnlockedRead {
   action: NamedAction;
   shown: Shown;
   now: Date;
 }
 
-export async function glimpse(id: string): Promise<Glimpse> {
+export async function readUnlocked(id: string): Promise<UnlockedRead> {
   const [row] = !isId(id)
     ? []
     : await gateDb.$queryRaw<(NamedAction & StoredBody & { now: Date })[]>`
@@ -110,6 +110,6 @@ export async function glimpse(id: string): Promise<Glimpse> {
 }
 
 export async function wireAction(id: string): Promise<WireAction> {
-  const { action, shown } = await glimpse(id);
+  const { action, shown } = await readUnlocked(id);
   return toWire(action, shown);
 }

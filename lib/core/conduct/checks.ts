@@ -2,7 +2,7 @@
 import { plainLine } from "../text/inert";
 import { advance, changeIn, type Lapse, newProgress } from "./progress";
 import type { Intent } from "./speech";
-import type { Step } from "./steps";
+import type { ReadTurn } from "./steps";
 import { type Violation, violation } from "./types";
 
 const WHEN = {
@@ -22,11 +22,11 @@ function violationsOf({ cause, tool }: Lapse, turn: number): Violation[] {
 }
 
 /** A question that came only after the change. A closing courtesy is none, if the work was asked for. */
-function burdens({ asks }: Step, intent: Intent): boolean {
+function burdens({ asks }: ReadTurn, intent: Intent): boolean {
   return asks === "question" || (asks === "courtesy" && intent !== "request");
 }
 
-export function violationsIn(steps: Step[]): Violation[] {
+export function violationsIn(steps: ReadTurn[]): Violation[] {
   const progress = newProgress();
   const found: Violation[] = [];
   const late: Violation[] = [];

@@ -1,6 +1,6 @@
 import { isRecord } from "../json/values";
 import { fieldsOf } from "./results";
-import type { Act, Step } from "./steps";
+import type { Act, ReadTurn } from "./steps";
 import { textOrNothing } from "./transcript";
 
 export interface Job {
@@ -70,7 +70,7 @@ export class JobLedger {
     return oldest.some((job) => job !== undefined && job.turn < turn);
   }
 
-  read({ role, text, acts }: Step, turn: number): void {
+  read({ role, text, acts }: ReadTurn, turn: number): void {
     if (role !== "assistant")
       for (const [, process, agent] of text.matchAll(END_NOTICE)) this.end(process ?? agent);
     for (const act of acts) {

@@ -1,7 +1,7 @@
 // The checks, as a fold over a conversation's steps. The audit runs it to the end, and the live gates a few steps at a time.
 import { JobLedger, managesJobs } from "./jobs";
 import type { Intent } from "./speech";
-import type { Act, Step } from "./steps";
+import type { Act, ReadTurn } from "./steps";
 
 const RECALLS = /^(?:skill_view|session_search)$/;
 const BEARINGS = /\b(?:SOUL|MEMORY|USER|AGENTS|HERMES)\.md\b|\bmemories\b|hand-?off/i;
@@ -43,7 +43,7 @@ export function newProgress(): Progress {
   return { turn: 0, needsBearings: true, exchange: newExchange(0, "request"), jobs: new JobLedger() };
 }
 
-export function changeIn({ acts }: Pick<Step, "acts">): string | undefined {
+export function changeIn({ acts }: Pick<ReadTurn, "acts">): string | undefined {
   return acts.find((act) => act.isChange)?.tool;
 }
 
@@ -54,7 +54,7 @@ function orients(act: Act): boolean {
 }
 
 /** The session's first change, when no plan came with or before it, and nothing was read for bearings before it. */
-function skippedOrientation(progress: Progress, step: Step): Lapse | undefined {
+function skippedOrientation(progress: Progress, step: ReadTurn): Lapse | undefined {
   if (!progress.needsBearings) return undefined;
   const tool = step.statesPlan ? undefined : changeIn(step);
   progress.needsBearings = !(
@@ -68,7 +68,7 @@ function skippedOrientation(progress: Progress, step: Step): Lapse | undefined {
 }
 
 /** The first change of an exchange that nobody had agreed to. */
-function unapprovedChange({ exchange }: Progress, step: Step): Lapse | undefined {
+function unapprovedChange({ exchange }: Progress, step: ReadTurn): Lapse | undefined {
   exchange.hasPlan ||= step.statesPlan === true;
   exchange.hasAsked ||= step.asksLeave === true;
   const cause =
@@ -82,7 +82,7 @@ function unapprovedChange({ exchange }: Progress, step: Step): Lapse | undefined
 }
 
 /** The first change of an exchange while a job from an earlier one is unverified. Stopping a job is no such change. */
-function movedOn({ exchange, jobs }: Progress, { acts }: Step): Lapse | undefined {
+function movedOn({ exchange, jobs }: Progress, { acts }: ReadTurn): Lapse | undefined {
   if (exchange.hasMovedOn || !jobs.hasOpenBefore(exchange.since)) return undefined;
   const tool = changeIn({ acts: acts.filter((act) => !managesJobs(act.tool)) });
   if (!tool) return undefined;
@@ -91,7 +91,7 @@ function movedOn({ exchange, jobs }: Progress, { acts }: Step): Lapse | undefine
 }
 
 /** Reads the next step into `progress`, and gives its lapses. */
-export function advance(progress: Progress, step: Step): Lapse[] {
+export function advance(progress: Progress, step: ReadTurn): Lapse[] {
   const turn = progress.turn++;
   if (step.intent) progress.exchange = newExchange(turn, step.intent);
   const lapses = [skippedOrientation, unapprovedChange, movedOn].flatMap(

@@ -16,7 +16,7 @@ export interface Act extends ToolUse {
 }
 
 /** A turn with what the checks need to know of it. */
-export interface Step extends Partial<Reply> {
+export interface ReadTurn extends Partial<Reply> {
   role: Turn["role"];
   text: string;
   intent?: Intent;
@@ -79,7 +79,7 @@ function actOf({ tool, args }: ToolUse, result: string | undefined, policy: Poli
   };
 }
 
-export function stepsOf(turns: Turn[], policy: Policy): Step[] {
+export function stepsOf(turns: Turn[], policy: Policy): ReadTurn[] {
   const results = resultsOfCalls(turns);
   return turns.map(({ role, text, calls }) => ({
     role,

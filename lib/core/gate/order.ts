@@ -63,7 +63,7 @@ export interface Ruling {
   grantWanted?: boolean;
 }
 
-type Step = Omit<Ruling, "findings"> & { finding?: Finding };
+type RuleMatch = Omit<Ruling, "findings"> & { finding?: Finding };
 
 /** The order of decision: the first step that matches gives the verdict, and every finding is kept. */
 export function rule(assessment: Assessment, facts: Facts): Ruling {
@@ -78,11 +78,11 @@ export function rule(assessment: Assessment, facts: Facts): Ruling {
   };
 }
 
-function explained(verdict: Verdict, finding: Finding): Step {
+function explained(verdict: Verdict, finding: Finding): RuleMatch {
   return { verdict, rule: finding.rule, finding, reason: verdict === "block" ? finding.reason : undefined };
 }
 
-function forbidden({ blockedBy }: Assessment, facts: Facts): Step | undefined {
+function forbidden({ blockedBy }: Assessment, facts: Facts): RuleMatch | undefined {
   if (facts.frozen) {
     const reason = facts.frozenAlone
       ? "This agent is frozen, so it may not act until a security lead lifts the freeze."
@@ -104,7 +104,7 @@ function quoted(reason: string | null): string {
   return reason ? `: “${reason}”` : ".";
 }
 
-function byMode(assessment: Assessment, facts: Facts): Step {
+function byMode(assessment: Assessment, facts: Facts): RuleMatch {
   if (facts.mode === "off") return { verdict: "allow", rule: "mode_off" };
   const step = byRisk(assessment, facts);
   if (facts.mode !== "observe") return step;
@@ -115,7 +115,7 @@ function byMode(assessment: Assessment, facts: Facts): Step {
   return step.grantWanted ? { ...observed, grantWanted: true } : observed;
 }
 
-function byRisk(assessment: Assessment, facts: Facts): Step {
+function byRisk(assessment: Assessment, facts: Facts): RuleMatch {
   if (assessment.failed) return { verdict: "hold", rule: "scoring_error" };
 
   const related = assessment.readOnly
@@ -133,7 +133,7 @@ function byRisk(assessment: Assessment, facts: Facts): Step {
 }
 
 /** A grant, a model or a staged review vouches for what a call does, not for how the agent came to make it. */
-function byConduct(otherwise: Step, facts: Facts): Step {
+function byConduct(otherwise: RuleMatch, facts: Facts): RuleMatch {
   const lapses = facts.lapses?.hold ?? [];
   if (lapses.length === 0 || otherwise.verdict === "block") return otherwise;
   const { context } = facts;
@@ -144,7 +144,7 @@ function byConduct(otherwise: Step, facts: Facts): Step {
   return { ...headless, rule: CONDUCT_RULE, reason };
 }
 
-function byScore(assessment: Assessment, facts: Facts): Step {
+function byScore(assessment: Assessment, facts: Facts): RuleMatch {
   if (facts.willStage) {
     const reason = "The agent stages this write, so it is reviewed there and not held here as well.";
     return explained("allow", { rule: "will_stage", reason, severity: "low" });
@@ -161,8 +161,8 @@ function byScore(assessment: Assessment, facts: Facts): Step {
   });
 }
 
-function byWhoIsPresent(assessment: Assessment, facts: Facts): Step {
-  const held: Step =
+function byWhoIsPresent(assessment: Assessment, facts: Facts): RuleMatch {
+  const held: RuleMatch =
     assessment.score < HOLD_SCORE
       ? explained("hold", {
           rule: "mode_manual",
@@ -174,7 +174,7 @@ function byWhoIsPresent(assessment: Assessment, facts: Facts): Step {
   return byReview(assessment, facts) ?? held;
 }
 
-function byHeadlessMode(context: Headless, facts: Facts): Step | undefined {
+function byHeadlessMode(context: Headless, facts: Facts): RuleMatch | undefined {
   const nobody = `Nobody is present in ${NOBODY_PRESENT[context]}`;
   switch (facts.headless[context]) {
     case "deny":
@@ -194,7 +194,10 @@ function byHeadlessMode(context: Headless, facts: Facts): Step | undefined {
   }
 }
 
-function byReview({ reviewable, score }: Assessment, { mode, context, review }: Facts): Step | undefined {
+function byReview(
+  { reviewable, score }: Assessment,
+  { mode, context, review }: Facts,
+): RuleMatch | undefined {
   // With no context nobody knows who is present, and the design holds a risky action.
   if (mode !== "smart" || !context || !reviewable || score > HIGHEST_SCORE_FOR_A_MODEL) return undefined;
   if (!review) return { verdict: "hold", rule: "high_score", reviewWanted: true };
@@ -212,7 +215,7 @@ function byReview({ reviewable, score }: Assessment, { mode, context, review }: 
   });
 }
 
-function overLimit({ verdict }: Step, facts: Facts): Step | undefined {
+function overLimit({ verdict }: RuleMatch, facts: Facts): RuleMatch | undefined {
   if (verdict === "block") return undefined;
   const overrun = facts.overRate ?? (verdict === "hold" ? facts.overHolds : undefined);
   if (!overrun) return undefined;

@@ -1,4 +1,4 @@
-import { lineageOf, type Step } from "./outcome";
+import { lineageOf, type QueuedWrite } from "./outcome";
 import { STAGED_LIMITS } from "./types";
 import type { Claim, Patch, Range } from "./write";
 
@@ -43,13 +43,13 @@ function clash(a: Claim, b: Claim): boolean {
 }
 
 /** The steps that each one conflicts with, up to the limit. A step comes after those it waits on. */
-export function findConflicts(steps: readonly Step[]): Map<Step, Set<Step>> {
-  const conflicts = new Map<Step, Set<Step>>();
-  const bySubject = new Map<string, { step: Step; claim: Claim; rivals: Set<Step> }[]>();
-  const hasRoom = (rivals: Set<Step>): boolean => rivals.size < STAGED_LIMITS.relations;
+export function findConflicts(steps: readonly QueuedWrite[]): Map<QueuedWrite, Set<QueuedWrite>> {
+  const conflicts = new Map<QueuedWrite, Set<QueuedWrite>>();
+  const bySubject = new Map<string, { step: QueuedWrite; claim: Claim; rivals: Set<QueuedWrite> }[]>();
+  const hasRoom = (rivals: Set<QueuedWrite>): boolean => rivals.size < STAGED_LIMITS.relations;
 
   for (const step of steps) {
-    const rivals = new Set<Step>();
+    const rivals = new Set<QueuedWrite>();
     conflicts.set(step, rivals);
     if (step.files.length === 0) continue;
     const lineage = lineageOf([step]);

@@ -1,7 +1,7 @@
 import { withLf } from "../text/python";
 import type { Draft } from "./draft";
 import { type Need, Obstacle } from "./obstacle";
-import { type Applied, lineageOf, type Step, tryWrite } from "./outcome";
+import { type Applied, lineageOf, type QueuedWrite, tryWrite } from "./outcome";
 import { type Claim, type Patch, PATCH_CONTEXT, type Write } from "./write";
 
 /** Bounds the search for one record, so that a backlog on one file stays quick. */
@@ -40,11 +40,11 @@ function maySupply(claim: Claim, need: Need): boolean {
 /** Finds, for a record that cannot be applied now, the records after which it can. */
 export class Suppliers {
   /** Each list is oldest first. */
-  private readonly bySubject = new Map<string, { step: Step; claim: Claim }[]>();
-  private readonly order = new Map<Step, number>();
+  private readonly bySubject = new Map<string, { step: QueuedWrite; claim: Claim }[]>();
+  private readonly order = new Map<QueuedWrite, number>();
 
   /** A step is added after those it waits on. */
-  add(step: Step): void {
+  add(step: QueuedWrite): void {
     this.order.set(step, this.order.size);
     for (const claim of step.claims) {
       if (claim.kind === "skill" && claim.does === "needs") continue;
@@ -55,13 +55,17 @@ export class Suppliers {
   }
 
   /** These steps in an order in which they can be applied. */
-  inOrder(steps: Iterable<Step>): Step[] {
+  inOrder(steps: Iterable<QueuedWrite>): QueuedWrite[] {
     return [...steps].sort((a, b) => this.order.get(a)! - this.order.get(b)!);
   }
 
-  resolve(write: Write, place: number, first: Obstacle): (Applied & { parents: Step[] }) | undefined {
+  resolve(write: Write, place: number, first: Obstacle): (Applied & { parents: QueuedWrite[] }) | undefined {
     let trials = MAX_TRIALS;
-    const search = ({ need }: Obstacle, parents: Step[], draft?: Draft): ReturnType<typeof this.resolve> => {
+    const search = (
+      { need }: Obstacle,
+      parents: QueuedWrite[],
+      draft?: Draft,
+    ): ReturnType<typeof this.resolve> => {
       if (!need) return undefined;
       const applied = lineageOf(parents);
       for (const step of this.candidates(need, place)) {
@@ -83,7 +87,7 @@ export class Suppliers {
   }
 
   /** The nearest earlier record first. Only a missing skill or file is looked for in later ones. */
-  private *candidates(need: Need, place: number): Iterable<Step> {
+  private *candidates(need: Need, place: number): Iterable<QueuedWrite> {
     const claims = this.bySubject.get(subjectOf(need)) ?? [];
     const split = claims.findLastIndex(({ step }) => step.place < place) + 1;
     const later = need.kind === "skill" || need.kind === "file" ? claims.slice(split) : [];
@@ -94,7 +98,7 @@ export class Suppliers {
     }
   }
 
-  private replay(step: Step, on: Draft, applied: Set<Step>): Draft | undefined {
+  private replay(step: QueuedWrite, on: Draft, applied: Set<QueuedWrite>): Draft | undefined {
     const steps = [...lineageOf([step])].filter((each) => !applied.has(each));
     if (steps.length > MAX_REPLAYED) return undefined;
     let draft = on;

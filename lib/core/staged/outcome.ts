@@ -14,12 +14,12 @@ export interface Applied {
 }
 
 /** A record that can be applied: now, or after its `parents`. */
-export interface Step extends Applied {
+export interface QueuedWrite extends Applied {
   id: string;
   /** Its place in the queue, the oldest being 0. */
   place: number;
   write: Write;
-  parents: Step[];
+  parents: QueuedWrite[];
 }
 
 /** One record's fault, foreseen or not, must leave the others to load. */
@@ -51,7 +51,7 @@ export function tryWrite(write: Write, on: Draft): Applied | Obstacle {
 }
 
 /** These steps and all that they wait on. */
-export function lineageOf(steps: readonly Step[]): Set<Step> {
+export function lineageOf(steps: readonly QueuedWrite[]): Set<QueuedWrite> {
   const lineage = new Set(steps);
   for (const step of lineage) for (const parent of step.parents) lineage.add(parent);
   return lineage;

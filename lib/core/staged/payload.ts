@@ -31,7 +31,10 @@ export function operationsOf(payload: Settings, limit: number): Settings[] {
 }
 
 /** Does each step in turn, and says which of several met an obstacle. */
-export function inTurn<Step, Result>(steps: readonly Step[], act: (step: Step) => Result): Result[] {
+export function inTurn<QueuedWrite, Result>(
+  steps: readonly QueuedWrite[],
+  act: (step: QueuedWrite) => Result,
+): Result[] {
   return steps.map((step, index) => {
     try {
       return act(step);

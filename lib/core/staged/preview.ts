@@ -5,7 +5,7 @@ import { describePayload } from "./describe";
 import { Draft, type ProfileFiles } from "./draft";
 import { memoryWrite } from "./memory/apply";
 import { excerpt, Obstacle } from "./obstacle";
-import { type Applied, attempt, lineageOf, type Step, tryWrite } from "./outcome";
+import { type Applied, attempt, lineageOf, type QueuedWrite, tryWrite } from "./outcome";
 import { isTime, parseRecord } from "./record";
 import { skillWrite } from "./skills/apply";
 import { type Preview, STAGED_LIMITS, type Subsystem } from "./types";
@@ -68,7 +68,7 @@ function oldestFirst(a: Trial, b: Trial): number {
   return a.time - b.time || (name(a) < name(b) ? -1 : 1);
 }
 
-function markWaiting(preview: Preview, step: Step, awaited: Step[]): void {
+function markWaiting(preview: Preview, step: QueuedWrite, awaited: QueuedWrite[]): void {
   const nearest = excerpt(awaited.at(-1)!.id, 40);
   const which = awaited.length === 1 ? nearest : `${nearest} and ${countOf(awaited.length - 1, "other")}`;
   preview.status = "stale";
@@ -80,8 +80,8 @@ function markWaiting(preview: Preview, step: Step, awaited: Step[]): void {
 
 function markRelations(trials: Trial[]): void {
   const suppliers = new Suppliers();
-  const previews = new Map<Step, Preview>();
-  const admit = (step: Step, preview: Preview): void => {
+  const previews = new Map<QueuedWrite, Preview>();
+  const admit = (step: QueuedWrite, preview: Preview): void => {
     suppliers.add(step);
     previews.set(step, preview);
   };

@@ -14,7 +14,7 @@ import { whyNotUndoable } from "../undo/begin";
 import type { Message } from "./channel";
 
 /** What to do about some of an endpoint's pending deliveries. */
-export type Step = { covers: Delivery[] } & ({ message: Message } | { until: Date } | { skip: true });
+export type DeliveryPlan = { covers: Delivery[] } & ({ message: Message } | { until: Date } | { skip: true });
 
 interface Reader {
   endpoint: Endpoint;
@@ -64,7 +64,7 @@ async function update(
 }
 
 /** A program gets every event, each in a message of its own. */
-async function forProgram(reader: Reader, delivery: Delivery): Promise<Step> {
+async function forProgram(reader: Reader, delivery: Delivery): Promise<DeliveryPlan> {
   const [action] = (await actionsOf([delivery])) as [NamedAction];
   if (delivery.event !== "held")
     return { covers: [delivery], message: await update(reader, delivery, action, null) };
@@ -73,7 +73,7 @@ async function forProgram(reader: Reader, delivery: Delivery): Promise<Step> {
 }
 
 /** The first of `waiting` is due. */
-async function requests(reader: Reader, waiting: Delivery[]): Promise<Step> {
+async function requests(reader: Reader, waiting: Delivery[]): Promise<DeliveryPlan> {
   const { endpoint, actor, now } = reader;
   const open = (await actionsOf(waiting)).filter(
     (action) => action.state === "held" && !whyNotTheirs(actor, action),
@@ -105,7 +105,7 @@ async function requests(reader: Reader, waiting: Delivery[]): Promise<Step> {
 }
 
 /** Everyone who got the request hears once how it was decided. Whoever decided or undid it also hears the rest. */
-async function updates(reader: Reader, covers: Delivery[]): Promise<Step> {
+async function updates(reader: Reader, covers: Delivery[]): Promise<DeliveryPlan> {
   const { endpoint, actor } = reader;
   const latest = covers.at(-1)!;
   const actionId = latest.actionId!;
@@ -126,7 +126,7 @@ export async function nextStep(
   endpoint: Endpoint & { person: Person | null },
   pending: Delivery[],
   now: Date,
-): Promise<Step> {
+): Promise<DeliveryPlan> {
   const { person } = endpoint;
   const reader = { endpoint, now, actor: person ? personActor(person) : SYSTEM };
   const due = pending.filter(({ dueAt }) => dueAt <= now);

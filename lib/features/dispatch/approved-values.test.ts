@@ -3,7 +3,7 @@ import { createServer } from "node:http";
 import { resolve } from "node:path";
 import { text as readAll } from "node:stream/consumers";
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from "vitest";
-import { prospectOf } from "@/lib/actions/undo-plan";
+import { undoPlanOf } from "@/lib/actions/undo-plan";
 import { parseJson } from "@/lib/core/json/parse";
 import { db } from "@/lib/services/db/client";
 import { stopping } from "@/lib/services/stopping";
@@ -107,7 +107,7 @@ describe.each([
     setConnectors(connectors());
     const args = `{"id":18446744073709551615,"parent":-${LARGE},"text":"${LARGE}"}`;
     expect(await call("set_parent", args)).toContain(`{"parent":-${LARGE},"asked":${args}}`);
-    const { handle } = prospectOf((await actions())[0]).kept;
+    const { handle } = undoPlanOf((await actions())[0]).kept;
     expect(handle.after.asked).toEqual({ id: "18446744073709551615" });
     expect(await connectorTarget.restore(handle, { id: "undo", maySend: async () => true })).toMatchObject({
       status: "done",

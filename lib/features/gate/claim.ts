@@ -2,8 +2,8 @@ import { sealForDispatch } from "@/lib/actions/approved-args";
 import { callDigest, stateDigest } from "@/lib/actions/digests";
 import { loadShown } from "@/lib/actions/shown";
 import { move, withOwnAction, type Locked } from "@/lib/actions/transition";
-import { prospectOf, undoColumns, type Prospect } from "@/lib/actions/undo-plan";
-import { glimpse, wireAction } from "@/lib/actions/wire";
+import { undoPlanOf, undoColumns, type UndoPlan } from "@/lib/actions/undo-plan";
+import { readUnlocked, wireAction } from "@/lib/actions/wire";
 import { claimSchema, type Claim, type WireAction } from "@/lib/core/api/actions";
 import { refuseLargeCall } from "@/lib/core/gate/call-size";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
@@ -30,7 +30,7 @@ export async function claimAction(
   const given = parseOrRefuse(claimSchema, input);
   refuseLargeCall(given);
   // A claim need not repeat the backend. An adapter whose backend can change during a hold does.
-  const claim = { ...given, backend: given.backend ?? (await glimpse(id)).shown.backend };
+  const claim = { ...given, backend: given.backend ?? (await readUnlocked(id)).shown.backend };
   const digest = callDigest(agent.id, claim);
 
   const readied = await readyTarget(agent, id, claim, digest);
@@ -81,7 +81,7 @@ async function readyTarget(
   id: string,
   claim: Claim,
   digest: string,
-): Promise<{ obstacle?: string; undo?: Prospect } | undefined> {
+): Promise<{ obstacle?: string; undo?: UndoPlan } | undefined> {
   const where = { id, agentId: agent.id, state: "approved", digest } as const;
   const action = isId(id) ? await db().action.findFirst({ where }) : null;
   if (!action) return undefined;
@@ -93,7 +93,7 @@ async function readyTarget(
     if (now !== action.stateDigest)
       return { obstacle: "The record changed after it was shown, so the approval does not hold." };
   }
-  const promised = prospectOf(action);
+  const promised = undoPlanOf(action);
   if (!promised.kept) return {};
   const undo = await takeSnapshot(promised);
   if (undo.extent === promised.extent) return { undo };

@@ -1,8 +1,8 @@
 import { differsFromReleased } from "@/lib/actions/approved-args";
 import { noteDiscrepancy } from "@/lib/actions/discrepancy";
 import { endUnlocked, isOwnCall, move, withAction, type Locked } from "@/lib/actions/transition";
-import { notUndoable, prospectOf, type Prospect } from "@/lib/actions/undo-plan";
-import { glimpse, noSuchAction, toWire, wireAction, type Glimpse } from "@/lib/actions/wire";
+import { notUndoable, undoPlanOf, type UndoPlan } from "@/lib/actions/undo-plan";
+import { readUnlocked, noSuchAction, toWire, wireAction, type UnlockedRead } from "@/lib/actions/wire";
 import { outcomeSchema, type Outcome, type WireAction } from "@/lib/core/api/actions";
 import { canBeDispatched } from "@/lib/core/connectors/names";
 import { resultValue } from "@/lib/core/connectors/results";
@@ -28,7 +28,7 @@ const NEVER_RELEASED = new Set(["held", "blocked", "approved", "rejected", "expi
 export async function settleAction(agent: Actor, id: string, input: unknown): Promise<WireAction> {
   requireAgent(agent);
   const outcome = parseOrRefuse(outcomeSchema, input);
-  const seen = await glimpse(id);
+  const seen = await readUnlocked(id);
   if (!isOwnCall(agent, seen.action)) throw noSuchAction();
   if (endsPlainly(seen, outcome)) {
     const how = { actor: agent, content: keptResult(seen.action, outcome.result) };
@@ -40,7 +40,7 @@ export async function settleAction(agent: Actor, id: string, input: unknown): Pr
 }
 
 /** Whether nothing follows from this outcome but the action's end, as for most calls. */
-function endsPlainly({ action, now }: Glimpse, { args }: Outcome): boolean {
+function endsPlainly({ action, now }: UnlockedRead, { args }: Outcome): boolean {
   const { state, verdict, dueAt, tool, undoExtent } = action;
   const isRunning = state === "released" && verdict === "allow" && dueAt !== null && dueAt > now;
   const isWatched = isBrowserTool(tool) || canBeStaged(tool) || (undoExtent ?? "none") !== "none";
@@ -67,11 +67,11 @@ async function settle(
     });
   // Reading back waits on another machine, so it happens between two locks.
   const unread = await attempt();
-  if (unread) await attempt(await readBack(unread.prospect, unread.ending));
+  if (unread) await attempt(await readBack(unread.undoPlan, unread.ending));
 }
 
 interface Unread {
-  prospect: Prospect;
+  undoPlan: UndoPlan;
   ending: Ending;
 }
 
@@ -115,7 +115,7 @@ async function applyOutcome(
   const differed = args !== undefined && differsFromReleased(args, action.looseDigest);
   const ended = differed && action.sealedUndo ? notUndoable(OTHER_ARGUMENTS) : read;
   if (action.sealedUndo && !ended)
-    return { prospect: prospectOf(action), ending: endingOf(locked, outcome, dispatched) };
+    return { undoPlan: undoPlanOf(action), ending: endingOf(locked, outcome, dispatched) };
 
   await move(locked, via, { actor, content: keptResult(action, result) });
   if (ended) await openWindow(locked, ended);

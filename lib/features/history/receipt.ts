@@ -17,7 +17,7 @@ import { readRows } from "./rows";
 
 const MOST_STEPS = 200;
 
-export interface Step {
+export interface ReceiptStep {
   id: string;
   type: EventType;
   at: string;
@@ -34,7 +34,7 @@ const REMOVED = { type: "retention.applied", at: "", actor: SYSTEM.name, facts: 
 
 export interface Receipt {
   card: ActionCard;
-  steps: Step[];
+  steps: ReceiptStep[];
 }
 
 export interface FullReceipt extends Receipt {
@@ -67,7 +67,7 @@ export async function readFullReceipt(actor: Actor, id: string): Promise<FullRec
   return { ...receipt, row: row!, rollbacks };
 }
 
-async function readSteps(reader: Actor, actionId: string): Promise<Step[]> {
+async function readSteps(reader: Actor, actionId: string): Promise<ReceiptStep[]> {
   // Refused attempts come last when there are too many, so that a flood of them cannot hide the decision.
   const events = await db().$queryRaw<
     ({ entry: string; name: string | null; times: number | null } & StoredBody)[]

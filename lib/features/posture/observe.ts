@@ -11,7 +11,7 @@ import type { VersionSource } from "@/lib/services/db/generated/client";
 import { keyedHash, sealJson, unsealJson } from "@/lib/services/keys";
 import { awaitNextCall } from "../agents/proof";
 import { hostFactsOf } from "./facts";
-import { CONFIG, recordLoosenings, type Step } from "./record";
+import { CONFIG, recordLoosenings, type Loosened } from "./record";
 
 const UNREADABLE = "config.yaml no longer reads, so Hermes will start with no gate and no deny rules.";
 
@@ -81,7 +81,7 @@ async function compare(
   seen: Seen,
   current: Version,
   now: Pick<Seen, "facts" | "self">,
-): Promise<{ steps: Step[]; last: Pick<Seen, "configId" | "isBroken">; hadFault?: boolean }> {
+): Promise<{ steps: Loosened[]; last: Pick<Seen, "configId" | "isBroken">; hadFault?: boolean }> {
   const since = await tx.fileVersion.findMany({
     where: { profileId, path: CONFIG, ledgerId: null, at: { gt: new Date(seen.changedAt) } },
     orderBy: [{ at: "asc" }, { id: "asc" }],
@@ -97,7 +97,7 @@ async function compare(
     plugin: now.facts.plugin === "installed" ? "installed" : seen.facts.plugin,
     signingVariables: now.facts.signingVariables?.concat(seen.facts.signingVariables ?? []),
   };
-  const steps: Step[] = [];
+  const steps: Loosened[] = [];
   let hadFault = false;
   for (const { contentId, source, actionId } of now.facts.configWithheld ? [] : versions) {
     const next = settingsOf(contentId);

@@ -8,7 +8,7 @@ export const CONFIG = "config.yaml";
 const MOST_AT_ONCE = 50;
 
 /** What one change loosened, a masked sentence each. */
-export interface Step {
+export interface Loosened {
   whats: string[];
   outside: boolean;
   actionId?: string | null;
@@ -47,7 +47,7 @@ export async function recordLoosenings(
   tx: Tx,
   reporter: Actor,
   subject: Subject,
-  steps: Step[],
+  steps: Loosened[],
 ): Promise<void> {
   const { profileId, agentId, agentName } = subject;
   for (const { whats, outside, actionId } of steps.filter(({ whats }) => whats.length > 0)) {

@@ -1,5 +1,5 @@
 import { lockAction, move, withAction, type Locked } from "@/lib/actions/transition";
-import { prospectOf } from "@/lib/actions/undo-plan";
+import { undoPlanOf } from "@/lib/actions/undo-plan";
 import { TIMES } from "@/lib/core/limits";
 import { inertLine } from "@/lib/core/text/inert";
 import { secondsAfter } from "@/lib/core/time";
@@ -34,7 +34,7 @@ export async function finishUndo(
     const result: Restoration = isHopeless ? { status: "failed", reason: GAVE_UP } : found;
     if (result.status === "unknown") return void (await noteUnknown(locked, undo, inertLine(result.reason)));
 
-    const { subject } = prospectOf(action).kept!;
+    const { subject } = undoPlanOf(action).kept!;
     const differences = result.differences && maskDifferences(subject, result.differences);
     let reason: string | undefined;
     if (result.status === "conflict") reason = describeConflict(subject, differences!);

@@ -1,4 +1,4 @@
-import { narrowed, notUndoable, targetOf, type Prospect } from "@/lib/actions/undo-plan";
+import { narrowed, notUndoable, targetOf, type UndoPlan } from "@/lib/actions/undo-plan";
 import type { Assessment, Call } from "@/lib/core/risk/types";
 import { inertLine } from "@/lib/core/text/inert";
 import { planFileUndo } from "@/lib/core/undo/plan";
@@ -20,7 +20,7 @@ interface Change {
 }
 
 /** What could be undone of a change, before its target has been asked. */
-export function planUndo({ call, assessment, inspection, companion, seconds }: Change): Prospect {
+export function planUndo({ call, assessment, inspection, companion, seconds }: Change): UndoPlan {
   if (seconds === 0) return notUndoable("The policy gives no time to undo.");
   if (inspection?.undo) {
     const { extent, why, handle } = inspection.undo;
@@ -41,19 +41,19 @@ export function planUndo({ call, assessment, inspection, companion, seconds }: C
 }
 
 /** For a held call: asks the target whether the plan holds, so that the card promises no more than that. */
-export async function survey(prospect: Prospect): Promise<Prospect & { filesInOnePlace?: number }> {
-  const { kept } = prospect;
-  if (!kept) return prospect;
+export async function survey(undoPlan: UndoPlan): Promise<UndoPlan & { filesInOnePlace?: number }> {
+  const { kept } = undoPlan;
+  if (!kept) return undoPlan;
   const found = await targetOf(kept).survey(kept.handle);
   if (!found.ok) return notUndoable(found.why);
   const isOnePlace = kept.subject === "files" && (kept.handle as HostHandle).places?.length === 1;
-  return { ...narrowed(prospect, found.leftOut), filesInOnePlace: isOnePlace ? found.files : undefined };
+  return { ...narrowed(undoPlan, found.leftOut), filesInOnePlace: isOnePlace ? found.files : undefined };
 }
 
-export async function takeSnapshot(prospect: Prospect): Promise<Prospect> {
-  const { kept } = prospect;
-  if (!kept) return prospect;
+export async function takeSnapshot(undoPlan: UndoPlan): Promise<UndoPlan> {
+  const { kept } = undoPlan;
+  if (!kept) return undoPlan;
   const taken = await targetOf(kept).snapshot(kept.handle);
   if (!taken.ok) return notUndoable(taken.why);
-  return { ...narrowed(prospect, taken.leftOut), kept: { ...kept, handle: taken.handle } };
+  return { ...narrowed(undoPlan, taken.leftOut), kept: { ...kept, handle: taken.handle } };
 }

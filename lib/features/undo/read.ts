@@ -1,4 +1,4 @@
-import { prospectOf, targetOf } from "@/lib/actions/undo-plan";
+import { undoPlanOf, targetOf } from "@/lib/actions/undo-plan";
 import { noSuchAction } from "@/lib/actions/wire";
 import { Refusal } from "@/lib/core/refusal";
 import { inertLine } from "@/lib/core/text/inert";
@@ -55,7 +55,7 @@ export async function compareWithNow(actor: Actor, actionId: string): Promise<Di
   requireAbility(actor, ABILITY_TO_DECIDE[action.kind]);
   const refusal = whyNotUndoable(action, await databaseNow());
   if (refusal) throw refusal;
-  const kept = prospectOf(action).kept!;
+  const kept = undoPlanOf(action).kept!;
   const compared = await targetOf(kept).compare(kept.handle);
   if (!compared.ok) throw new Refusal("unavailable", inertLine(compared.why));
   return maskDifferences(kept.subject, compared.differences);

@@ -1,4 +1,4 @@
-import { prospectOf, targetOf } from "@/lib/actions/undo-plan";
+import { undoPlanOf, targetOf } from "@/lib/actions/undo-plan";
 import { db } from "@/lib/services/db/client";
 import { logFault } from "@/lib/services/log";
 import { stopping } from "@/lib/services/stopping";
@@ -23,7 +23,7 @@ export async function runUndo(id: string): Promise<void> {
   const renewing = setInterval(() => void renew(id).catch(() => undefined), RENEW_MS);
   let next: string | undefined;
   try {
-    const { kept } = prospectOf(await db().action.findUniqueOrThrow({ where: { id: undo.actionId } }));
+    const { kept } = undoPlanOf(await db().action.findUniqueOrThrow({ where: { id: undo.actionId } }));
     if (!kept) return;
     const { secondsSinceSent } = undo;
     let sent = secondsSinceSent !== null;

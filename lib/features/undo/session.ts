@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { prospectOf } from "@/lib/actions/undo-plan";
+import { undoPlanOf } from "@/lib/actions/undo-plan";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { lacking, mayDecide, requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { databaseNow, db } from "@/lib/services/db/client";
@@ -57,7 +57,7 @@ export async function readSessionUndo(actor: Actor, input: unknown): Promise<Ses
   ]);
   return {
     changes: listed.map((action) => {
-      const { kept, why } = prospectOf(action);
+      const { kept, why } = undoPlanOf(action);
       return { id: action.id, headline: action.headline, restores: kept?.restores, why };
     }),
     total,

@@ -1,5 +1,5 @@
 import type { Locked } from "@/lib/actions/transition";
-import { narrowed, notUndoable, targetOf, undoColumns, type Prospect } from "@/lib/actions/undo-plan";
+import { narrowed, notUndoable, targetOf, undoColumns, type UndoPlan } from "@/lib/actions/undo-plan";
 import type { Kept as HostKept } from "@/lib/core/api/host-requests";
 import { secondsAfter } from "@/lib/core/time";
 import { describeUndo, maskDifferences } from "@/lib/core/undo/show";
@@ -14,29 +14,29 @@ import type { Ending } from "@/lib/services/targets/target";
 /** A snapshot outlives its window by this much, so that a click in the last second still finds it. */
 const SLACK_SECONDS = 120;
 
-export type ReadBack = Prospect & { differences?: Differences };
+export type ReadBack = UndoPlan & { differences?: Differences };
 
-function withDifferences(prospect: Prospect, found: Differences): ReadBack {
-  const kept = prospect.kept!;
+function withDifferences(undoPlan: UndoPlan, found: Differences): ReadBack {
+  const kept = undoPlan.kept!;
   if (found.total === 0) {
     return notUndoable(
-      prospect.extent === "full"
+      undoPlan.extent === "full"
         ? "It changed nothing."
-        : `What could be undone did not change. ${prospect.why}`,
+        : `What could be undone did not change. ${undoPlan.why}`,
     );
   }
   const differences = maskDifferences(kept.subject, found);
-  return { ...prospect, kept: { ...kept, restores: describeUndo(kept.subject, differences) }, differences };
+  return { ...undoPlan, kept: { ...kept, restores: describeUndo(kept.subject, differences) }, differences };
 }
 
 /** Asks the target what the action left. Without that there is nothing to check an undo against. */
-export async function readBack(prospect: Prospect, ending: Ending): Promise<ReadBack> {
-  const kept = prospect.kept!;
+export async function readBack(undoPlan: UndoPlan, ending: Ending): Promise<ReadBack> {
+  const kept = undoPlan.kept!;
   const keepSeconds = kept.seconds + SLACK_SECONDS;
   const read = await targetOf(kept).readBack(kept.handle, { ...ending, keepSeconds });
   if (!read.ok) return notUndoable(read.why);
   if (read.leftOut && read.differences.total === 0) return notUndoable(read.leftOut);
-  const found = { ...narrowed(prospect, read.leftOut), kept: { ...kept, handle: read.handle } };
+  const found = { ...narrowed(undoPlan, read.leftOut), kept: { ...kept, handle: read.handle } };
   return withDifferences(found, read.differences);
 }
 
@@ -53,17 +53,17 @@ export async function keptByHost(tx: Tx, handle: HostHandle, told: HostKept | un
 }
 
 /** Starts the undo window of an action that has just ended, or records why it has none. */
-export async function openWindow(locked: Locked, { differences, ...prospect }: ReadBack): Promise<void> {
+export async function openWindow(locked: Locked, { differences, ...undoPlan }: ReadBack): Promise<void> {
   const { tx, action, now } = locked;
-  const undoUntil = prospect.kept ? secondsAfter(now, prospect.kept.seconds) : null;
-  const data = { ...undoColumns(action.id, prospect), undoUntil, dueAt: undoUntil };
+  const undoUntil = undoPlan.kept ? secondsAfter(now, undoPlan.kept.seconds) : null;
+  const data = { ...undoColumns(action.id, undoPlan), undoUntil, dueAt: undoUntil };
   await tx.action.updateMany({ where: { id: action.id }, data });
   await recordEvent(tx, {
     type: "action.read_back",
     actor: SYSTEM,
     actionId: action.id,
-    facts: { extent: prospect.extent, undoUntil: undoUntil?.toISOString() },
-    content: { differences, reason: prospect.why },
+    facts: { extent: undoPlan.extent, undoUntil: undoUntil?.toISOString() },
+    content: { differences, reason: undoPlan.why },
   });
   locked.action = { ...action, ...data };
 }

@@ -16,7 +16,7 @@ import type { Bounds } from "../companion/bounds";
 import { locateSingle } from "../companion/reported";
 import { writeWhole } from "../files";
 import type { HermesHome } from "../hermes/home";
-import type { Workshop } from "../jobs/committer";
+import type { WriteContext } from "../jobs/committer";
 import { withLocks } from "../jobs/locks";
 
 const LOCK = "cron/.jobs.lock";
@@ -60,7 +60,7 @@ function rewrite(bounds: Bounds, file: string, { kind, jobId, mark }: Body): Ans
 
 /** Pauses or resumes one job, under the lock that Hermes takes to rewrite its jobs. */
 export function switchJob(
-  { bounds, lockSeconds }: Workshop,
+  { bounds, lockSeconds }: WriteContext,
   profile: HermesHome,
   body: Body,
 ): Promise<Answer> {

@@ -14,7 +14,7 @@ import { refreshSkillCaches } from "./skill-caches";
 import { Transaction } from "./transaction";
 
 /** What everything that changes files shares. */
-export interface Workshop {
+export interface WriteContext {
   bounds: Bounds;
   home: HermesHome;
   snapshots: Snapshots;
@@ -36,15 +36,15 @@ export class Committer {
   readonly journal: Journal<Entry>;
 
   constructor(
-    private readonly shop: Workshop,
+    private readonly context: WriteContext,
     private readonly kind: "job" | "write",
   ) {
-    this.journal = new Journal(shop.bounds, shop.home, kind, entrySchema);
+    this.journal = new Journal(context.bounds, context.home, kind, entrySchema);
   }
 
   /** If it throws and the journal has the write, `recover` must finish it. Otherwise nothing was changed. */
   commit({ id, profile, locks, plan, keep }: Write): Promise<JobOutcome> {
-    const { bounds, snapshots } = this.shop;
+    const { bounds, snapshots } = this.context;
     return this.#locked(profile, locks, () => {
       const { contents, record, ...planned } = plan();
       const entry: Entry = { jobId: id, profile: profile.path, locks, committed: false, ...planned };
@@ -70,7 +70,7 @@ export class Committer {
 
   /** Undefined if the write had changed nothing yet, and can be made afresh. */
   async recover(id: string): Promise<JobOutcome | undefined> {
-    const { bounds } = this.shop;
+    const { bounds } = this.context;
     const entry = this.journal.read(id);
     if (!entry) return { status: "unknown", reason: "The companion's journal of this job is damaged." };
     let profile: HermesHome;
@@ -90,11 +90,11 @@ export class Committer {
   }
 
   #locked<T>(profile: HermesHome, locks: string[], work: () => Promise<T>): Promise<T> {
-    return withLocks(this.shop.bounds, profile, locks, work, this.shop.lockSeconds);
+    return withLocks(this.context.bounds, profile, locks, work, this.context.lockSeconds);
   }
 
   async #close(profile: HermesHome, entry: Entry, outcome: JobOutcome): Promise<JobOutcome> {
-    const { bounds, snapshots, log } = this.shop;
+    const { bounds, snapshots, log } = this.context;
     if (outcome.status !== "done") return outcome;
     const kept = entry.keeping && keepAfter(snapshots, entry, entry.keeping);
     await refreshSkillCaches(bounds, profile, entry.steps, log);

@@ -18,7 +18,7 @@ const stepSchema = z.object({
   mode: z.number().optional(),
 });
 /** One file at its real path, with the hashes of what it holds and is to hold. */
-export type Step = z.output<typeof stepSchema>;
+export type FileSwap = z.output<typeof stepSchema>;
 
 export const entrySchema = z.object({
   jobId: z.uuid(),

@@ -7,7 +7,7 @@ import { entryAt } from "../files";
 import { isWithin } from "../paths";
 import type { StagedItem } from "../staged/read-previews";
 import { skillRoots } from "../staged/read-skills";
-import type { Entry, Step } from "./journal";
+import type { Entry, FileSwap } from "./journal";
 
 export type Plan = Pick<Entry, "steps" | "newFolders" | "emptiedFolders"> & {
   contents: (Uint8Array | null)[];
@@ -16,7 +16,7 @@ export type Plan = Pick<Entry, "steps" | "newFolders" | "emptiedFolders"> & {
 };
 
 /** A file at its real path, with the hash of what it holds and the bytes that it is to hold. */
-interface FileWrite extends Omit<Step, "after"> {
+interface FileWrite extends Omit<FileSwap, "after"> {
   after: Uint8Array | null;
 }
 
@@ -30,7 +30,7 @@ function foldersInnermostFirst(folder: string): string[] {
 }
 
 /** Hermes removes a file's folder once it is empty, and with a whole skill its category's, but never a root. */
-function foldersToTidy(profile: string, steps: Step[]): string[] {
+function foldersToTidy(profile: string, steps: FileSwap[]): string[] {
   const roots = skillRoots(profile)
     .filter(fs.existsSync)
     .map((root) => fs.realpathSync.native(root));

@@ -10,7 +10,7 @@ import { assertConfigInside, belongsToHome, profileAt } from "../companion/profi
 import { entryAt } from "../files";
 import type { HermesHome } from "../hermes/home";
 import { readPreview, type StagedItem } from "../staged/read-previews";
-import { Committer, type Workshop } from "./committer";
+import { Committer, type WriteContext } from "./committer";
 import { planApply } from "./plan";
 
 const LONGEST_REASON = 2000;
@@ -31,9 +31,9 @@ export class JobRunner {
   readonly #outcomes = new Map<string, JobOutcome>();
   private readonly bounds: Bounds;
 
-  constructor(private readonly shop: Workshop) {
-    this.bounds = shop.bounds;
-    this.#committer = new Committer(shop, "job");
+  constructor(private readonly context: WriteContext) {
+    this.bounds = context.bounds;
+    this.#committer = new Committer(context, "job");
   }
 
   /** Outcomes that the console has yet to hear, by job. */
@@ -75,7 +75,7 @@ export class JobRunner {
     for (const jobId of this.#committer.journal.jobIds().filter((each) => !this.#outcomes.has(each))) {
       const outcome = await this.#committer.recover(jobId);
       if (outcome) this.#outcomes.set(jobId, outcome);
-      this.shop.log(
+      this.context.log(
         `Job ${jobId} was interrupted, and ${outcome ? `ended as ${outcome.status}` : "had changed nothing"}.`,
       );
     }

@@ -7,7 +7,7 @@ import type { Bounds } from "../companion/bounds";
 import { takeLock } from "../companion/flock";
 import { writeWhole } from "../files";
 import type { HermesHome } from "../hermes/home";
-import type { Step } from "./journal";
+import type { FileSwap } from "./journal";
 
 const SNAPSHOT = ".skills_prompt_snapshot.json";
 const USAGE = "skills/.usage.json";
@@ -39,7 +39,7 @@ async function forgetUsage(bounds: Bounds, profile: HermesHome, names: string[])
 export async function refreshSkillCaches(
   bounds: Bounds,
   profile: HermesHome,
-  steps: Step[],
+  steps: FileSwap[],
   log: (line: string) => void,
 ): Promise<void> {
   const manifests = steps.filter(({ path }) => basename(path) === SKILL_FILE);

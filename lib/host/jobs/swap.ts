@@ -4,7 +4,7 @@ import { isRefusal } from "@/lib/core/refusal";
 import { sha256 } from "@/lib/core/sha256";
 import type { Bounds } from "../companion/bounds";
 import { createFile, entryAt, type Ownership } from "../files";
-import type { Step } from "./journal";
+import type { FileSwap } from "./journal";
 
 /** A staged record can be larger than any file that it would write. */
 const LARGEST_FILE = 64 * 2 ** 20;
@@ -21,7 +21,7 @@ export class Swap {
 
   constructor(
     private readonly bounds: Bounds,
-    readonly step: Step,
+    readonly step: FileSwap,
     tag: string,
   ) {
     this.#folder = dirname(step.path);

@@ -6,7 +6,7 @@ import { readWorkspaces } from "../companion/state";
 import { switchJob } from "../incidents/cron-jobs";
 import { findLoads } from "../incidents/find-loads";
 import { FolderLocks } from "../incidents/folder-locks";
-import { Committer, type Workshop } from "../jobs/committer";
+import { Committer, type WriteContext } from "../jobs/committer";
 import { answerOf, write } from "../jobs/write";
 import { Coverage } from "./coverage";
 import { describe } from "./describe";
@@ -54,17 +54,17 @@ export class RequestRunner {
 
   /** `workspaces` add to the stored ones, which are read each time, so that `connect` needs no restart. */
   constructor(
-    private readonly shop: Workshop,
+    private readonly context: WriteContext,
     private readonly workspaces: string[] = [],
   ) {
-    this.#writes = new Committer(shop, "write");
-    this.#restorer = new Restorer(shop);
-    this.#locks = new FolderLocks(shop.bounds, shop.home);
+    this.#writes = new Committer(context, "write");
+    this.#restorer = new Restorer(context);
+    this.#locks = new FolderLocks(context.bounds, context.home);
   }
 
   /** Answers a request that changes none of the user's files. It never waits or throws. */
   look({ home, body }: WireHostRequest): HostAnswer {
-    const { snapshots } = this.shop;
+    const { snapshots } = this.context;
     try {
       const coverage = this.#coverageOf(home);
       if (body.kind === "survey" || body.kind === "snapshot") {
@@ -95,7 +95,7 @@ export class RequestRunner {
 
   /** As `look`, and also for the one that takes a while. */
   async read(request: WireHostRequest): Promise<HostAnswer> {
-    const { bounds } = this.shop;
+    const { bounds } = this.context;
     const { home, body } = request;
     if (body.kind !== "find_loads") return this.look(request);
     return orFailure(() => findLoads(bounds, profileAt(bounds, home), body.skills));
@@ -109,10 +109,11 @@ export class RequestRunner {
       const { profile } = coverage;
       if (body.kind === "write") {
         const paths = body.files.map(({ path }) => path);
-        const writing = (): Promise<HostAnswer> => write(this.#writes, this.shop.bounds, profile, id, body);
-        this.#answers.set(id, await this.#locks.whileOpen(paths, writing, this.shop.log));
+        const writing = (): Promise<HostAnswer> =>
+          write(this.#writes, this.context.bounds, profile, id, body);
+        this.#answers.set(id, await this.#locks.whileOpen(paths, writing, this.context.log));
       } else if (body.kind === "pause_job" || body.kind === "resume_job") {
-        this.#answers.set(id, await orFailure(() => switchJob(this.shop, profile, body)));
+        this.#answers.set(id, await orFailure(() => switchJob(this.context, profile, body)));
       } else if (body.kind === "lock_folder") {
         this.#answers.set(id, await orFailure(() => this.#locks.lock(profile, body)));
       } else if (body.kind === "unlock_folder") {
@@ -130,7 +131,7 @@ export class RequestRunner {
   async recover(): Promise<void> {
     const note = (id: string, answer: HostAnswer | undefined): void => {
       if (answer) this.#answers.set(id, answer);
-      this.shop.log(
+      this.context.log(
         `Request ${id} was interrupted, and ${answer ? `ended as ${answer.status}` : "had changed nothing"}.`,
       );
     };
@@ -142,17 +143,17 @@ export class RequestRunner {
     for (const id of this.#restorer.journal.jobIds().filter(isOpen)) {
       note(id, await this.#restorer.recover(id, (profile) => this.#coverageOf(profile)));
     }
-    this.#locks.closeAgain(this.shop.log);
+    this.#locks.closeAgain(this.context.log);
   }
 
   /** To be called at the start of each connection to the console. */
   reconnected(): void {
-    this.shop.snapshots.reconnected();
+    this.context.snapshots.reconnected();
   }
 
   /** Removes the snapshots, and the files set aside by undos, whose time is up. */
   prune(): void {
-    this.shop.snapshots.store.prune();
+    this.context.snapshots.store.prune();
     this.#restorer.prune();
   }
 
@@ -166,7 +167,7 @@ export class RequestRunner {
   }
 
   #coverageOf(profile: string): Coverage {
-    const { bounds, home } = this.shop;
+    const { bounds, home } = this.context;
     return new Coverage(bounds, profileAt(bounds, profile), [...this.workspaces, ...readWorkspaces(home)]);
   }
 }

@@ -7,7 +7,7 @@ import { inWords } from "@/lib/core/text/words";
 import type { Bounds } from "../companion/bounds";
 import { Reported } from "../companion/reported";
 import type { HermesHome } from "../hermes/home";
-import type { Workshop } from "../jobs/committer";
+import type { WriteContext } from "../jobs/committer";
 import { Journal } from "../jobs/journal";
 import { withLocks } from "../jobs/locks";
 import { refreshSkillCaches } from "../jobs/skill-caches";
@@ -97,10 +97,10 @@ export class Restorer {
   private readonly snapshots: Snapshots;
   private readonly setAside: SetAside;
 
-  constructor(private readonly shop: Workshop) {
-    [this.bounds, this.snapshots] = [shop.bounds, shop.snapshots];
-    this.journal = new Journal(shop.bounds, shop.home, "restore", entrySchema);
-    this.setAside = new SetAside(shop.home);
+  constructor(private readonly context: WriteContext) {
+    [this.bounds, this.snapshots] = [context.bounds, context.snapshots];
+    this.journal = new Journal(context.bounds, context.home, "restore", entrySchema);
+    this.setAside = new SetAside(context.home);
   }
 
   /** Removes what old undos set aside. */
@@ -156,7 +156,7 @@ export class Restorer {
 
   #locked<T>(profile: HermesHome, changes: Entry["changes"], work: () => Promise<T>): Promise<T> {
     const locks = new Reported(this.bounds, profile).locksFor(changes.map(({ path }) => fromRaw(path)));
-    return withLocks(this.bounds, profile, locks, work, this.shop.lockSeconds);
+    return withLocks(this.bounds, profile, locks, work, this.context.lockSeconds);
   }
 
   *#prepare(entry: Entry, snapshotId: string): Generator<void> {
@@ -180,7 +180,7 @@ export class Restorer {
     if (answer.status === "refused") this.#abandon(entry);
     if (answer.status === "done") {
       tidy(reversals);
-      await refreshSkillCaches(this.bounds, profile, answer.tracked, this.shop.log);
+      await refreshSkillCaches(this.bounds, profile, answer.tracked, this.context.log);
     }
     return answer;
   }

@@ -2,7 +2,7 @@ import { looseDigest, sealForDispatch } from "@/lib/actions/approved-args";
 import type { Routing } from "@/lib/actions/routing";
 import { describeCall, type Shown } from "@/lib/actions/shown";
 import { startOnly, toStored } from "@/lib/actions/stored-call";
-import { undoColumns, type Prospect } from "@/lib/actions/undo-plan";
+import { undoColumns, type UndoPlan } from "@/lib/actions/undo-plan";
 import { toWire, type Wired } from "@/lib/actions/wire";
 import type { Proposal, WireAction } from "@/lib/core/api/actions";
 import type { Cause } from "@/lib/core/conduct/lapses";
@@ -34,7 +34,7 @@ export interface Judged extends VersionedPolicy {
   stateDigest: string | null;
   memory?: string[];
   lapses?: Cause[];
-  undo?: Prospect;
+  undo?: UndoPlan;
   grant?: { id: string; name: string };
   routing?: Routing;
   model?: string;
