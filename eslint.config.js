@@ -19,7 +19,11 @@ const config = [
   {
     files: ["{app,bench,cli,components,lib}/**/*.{ts,tsx}"],
     ignores: ["**/*.test.ts"],
-    rules: { "@typescript-eslint/explicit-module-boundary-types": "error" },
+    languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
+    rules: {
+      "@typescript-eslint/explicit-module-boundary-types": "error",
+      "@typescript-eslint/no-floating-promises": "error",
+    },
   },
   { files: ["public/service-worker.js"], languageOptions: { globals: { self: "readonly" } } },
   // Playwright's fixtures call `use`, which is no React hook.

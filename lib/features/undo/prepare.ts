@@ -41,13 +41,15 @@ export function planUndo({ call, assessment, inspection, companion, seconds }: C
 }
 
 /** For a held call: asks the target whether the plan holds, so that the card promises no more than that. */
-export async function survey(undoPlan: UndoPlan): Promise<UndoPlan & { filesInOnePlace?: number }> {
+export async function survey(undoPlan: UndoPlan): Promise<UndoPlan & { filesDeleted?: number }> {
   const { kept } = undoPlan;
   if (!kept) return undoPlan;
   const found = await targetOf(kept).survey(kept.handle);
   if (!found.ok) return notUndoable(found.why);
-  const isOnePlace = kept.subject === "files" && (kept.handle as HostHandle).places?.length === 1;
-  return { ...narrowed(undoPlan, found.leftOut), filesInOnePlace: isOnePlace ? found.files : undefined };
+  const [place, ...others] = (kept.subject === "files" && (kept.handle as HostHandle).places) || [];
+  const onlyDeletes =
+    place && "does" in place && place.does?.kinds.join() === "delete" && others.length === 0;
+  return { ...narrowed(undoPlan, found.leftOut), filesDeleted: onlyDeletes ? found.files : undefined };
 }
 
 export async function takeSnapshot(undoPlan: UndoPlan): Promise<UndoPlan> {

@@ -50,9 +50,9 @@ export async function ruleAndRecord(judged: Judged, facts: Facts): Promise<WireA
 
 async function surveyed(judged: Judged): Promise<Judged> {
   if (!judged.undo) return judged;
-  const { filesInOnePlace: files = 0, ...undo } = await survey(judged.undo);
+  const { filesDeleted: files = 0, ...undo } = await survey(judged.undo);
   const { assessment } = judged;
-  const isCounted = files > 1 && undo.extent === "full" && assessment.headline.startsWith("Delete ");
+  const isCounted = files > 1 && undo.extent === "full";
   const headline = isCounted ? `${assessment.headline} (${countOf(files, "file")})` : assessment.headline;
   return { ...judged, undo, assessment: { ...assessment, headline } };
 }
