@@ -1,7 +1,7 @@
 "use client";
 
 import clsx from "clsx";
-import { Check, Fingerprint, X } from "lucide-react";
+import { Check, Fingerprint, Undo2, X } from "lucide-react";
 import Link from "next/link";
 import { useState, type ReactNode } from "react";
 import { decide } from "@/app/_actions/gate";
@@ -20,7 +20,10 @@ import { DecisionSheet, type Intent } from "./decision-sheet";
 import { DISCREPANCY_LOOK, STATE_LOOKS } from "./state";
 
 function Standing({ card }: { card: ActionCard }): ReactNode {
-  const { icon: Icon, tone } = card.discrepancy ? DISCREPANCY_LOOK : STATE_LOOKS[card.state];
+  // A tick beside "Not undone" would read as the undo's.
+  const undoStopped = card.state === "settled" && Boolean(card.undoUntil && card.reason);
+  const look = undoStopped ? ({ icon: Undo2, tone: "warn" } as const) : STATE_LOOKS[card.state];
+  const { icon: Icon, tone } = card.discrepancy ? DISCREPANCY_LOOK : look;
   const waiting = card.nonce
     ? "Time is up. Checking with the console…"
     : card.routedTo

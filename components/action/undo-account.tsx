@@ -30,7 +30,7 @@ export function UndoAfterwards({ card: { undo, undoAsShown } }: { card: ActionCa
     <div className="mt-3">
       <Notice>
         <strong className="font-semibold">
-          Afterwards, {undo.extent === "none" ? "it had no undo" : "its undo was only partial"}.
+          Afterwards, {undo.extent === "none" ? "it had no undo" : "only part of it could be undone"}.
         </strong>{" "}
         {undo.why}
       </Notice>

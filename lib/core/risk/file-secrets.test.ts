@@ -20,6 +20,8 @@ function expectMasked(tool: string, args: object) {
 describe("a file of credentials keeps its shape and loses its values", () => {
   it.each([
     ["~/.netrc", "machine api.example.com login ann password «swordfish»\n"],
+    ["~/.netrc", "machine a login «4f9a1c7e2b4f9a1c7e2b9d8c» password «x-oauth-basic»\n"],
+    ["~/.netrc", "machine a login password password «swordfish»\nmachine b login ann@example.com\n"],
     ["~/.netrc", "machine api.example.com\n  login ann\n  password «sw0rd&fish»\n"],
     ["~/.pgpass", "# host:port:db:user:password\ndb.example.com:5432:crm:app:«s\\:wordfish»\n*:*:*:ro:«abc»"],
     [".env", "NODE_ENV=production\nPORT=3000\nDB_HOST=db\nMAILGUN=«key-3ax6xnjp»\nDEBUG=true\nA=${B}\nC="],

@@ -86,9 +86,10 @@ export class CredentialLines {
     if (fields) return this.value("password", line.slice(fields.length), start + fields.length);
     if (NETRC_LINE.test(line) && !PAIR.test(line)) {
       for (const { 1: name = "", 2: value = "", index } of line.matchAll(
-        /\b((?:password|account)\s+)("[^"]*"|\S+)/g,
+        /\b((?:login|password|account)\s+)("[^"]*"|\S+)/g,
       ))
-        this.value("password", value, start + index + name.length);
+        // Some services take a token as the login.
+        this.value(name.startsWith("login") ? "login" : "password", value, start + index + name.length);
     } else if (/^(?:[[{]\s*(?:"(?!\$)|[[{])(?! )|"[^"]*"\s*[:=,])/.test(line)) this.strings(line, start);
     else if (/^<[\w?/!].*>$/.test(line)) {
       for (const { 0: all, 1: name = "", 2: value = "", index } of line.matchAll(ELEMENT))
