@@ -57,6 +57,7 @@ export const WORDING = {
   "action.revealed": "{by} looked at masked text",
   "action.rejection_lifted": "{by} let the agent ask again",
   "agent.enrolled": "The agent {agent} was enrolled",
+  "agent.reports_refused": "{by} sent too many reports, and further ones were refused for a while",
   "agent.reported": "{by} reported on its own setup",
   "alert.acknowledged": "{by} acknowledged an alert",
   "allowlist.changed": "The allowlist of {profile} changed: {added} added, {removed} removed",

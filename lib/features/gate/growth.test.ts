@@ -3,10 +3,12 @@ import { describe, expect, it } from "vitest";
 import { loadShown } from "@/lib/actions/shown";
 import { OPERATOR } from "@/lib/services/auth/actor";
 import { db } from "@/lib/services/db/client";
+import { keyedHash } from "@/lib/services/keys";
 import { shell, tool } from "@/test/calls";
 import { age, decide, eventsOf, heldAction, newActor, outcomeOf, setPolicy, withGate } from "@/test/gate";
 import { acknowledgeAlert } from "../alerts/acknowledge";
 import { listAlerts } from "../alerts/list";
+import { receivePluginEvent } from "../hermes-events/receive";
 import { listHistory } from "../history/list";
 import { readReceipt } from "../history/receipt";
 import { reportOnSelf } from "../posture/adapter-report";
@@ -196,6 +198,31 @@ describe("after the clock is set back an hour", () => {
     await age(id, -3600);
     expect(await outcomeOf(decide(person, id, "approve"))).toBe("expired");
   });
+});
+
+it("refuses a flood of reports of calls that skipped the gate, and says so once", async () => {
+  const agent = await newActor("agent");
+  const report = (id: string) =>
+    outcomeOf(
+      receivePluginEvent(agent, {
+        hook_event_name: "post_tool_call",
+        delivery_id: id,
+        tool_name: "terminal",
+        tool_input: { command: "ls" },
+        extra: { tool_call_id: id, status: "ok" },
+      }),
+    );
+  const first = await report("1");
+  await db().signInThrottle.update({
+    where: { key: keyedHash("check", `events ${agent.id}`) },
+    data: { attempts: 20_000 },
+  });
+  const before = await db().auditEvent.count();
+  expect([first, await report("2"), await report("3")]).toEqual(["ok", "throttled", "throttled"]);
+  expect(await db().auditEvent.count()).toBe(before + 1);
+  expect(await listAlerts(OPERATOR)).toContainEqual(
+    expect.objectContaining({ type: "agent.reports_refused" }),
+  );
 });
 
 it("refuses an agent that keeps changing its report on itself, and no other", async () => {

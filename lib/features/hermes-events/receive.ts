@@ -13,6 +13,7 @@ import { assess } from "@/lib/core/risk/assess";
 import { oneLine } from "@/lib/core/text/escape";
 import { plainLine } from "@/lib/core/text/inert";
 import { recordEvent } from "@/lib/services/audit/record";
+import { admitReport } from "@/lib/services/audit/report-limit";
 import { countSighting, isNews } from "@/lib/services/audit/sightings";
 import { requireAgent, type Actor, type AgentActor } from "@/lib/services/auth/actor";
 import { transaction, type Tx } from "@/lib/services/db/client";
@@ -105,6 +106,7 @@ function recordDelivery(
 
 async function receive(agent: AgentActor, source: ReportSource, input: unknown): Promise<Received> {
   const report = parseOrRefuse(hermesReportSchema, input);
+  await admitReport(agent);
   const hook = report.hook_event_name;
   const ran = hook === "post_tool_call" && didRun(report) ? describeRun(report) : undefined;
   return transaction(async (tx) => {

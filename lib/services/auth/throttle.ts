@@ -8,6 +8,8 @@ const ATTEMPTS_PER_GROUP = 3 * ATTEMPTS_PER_LOGIN;
 const PAIRINGS_PER_ADDRESS = 10;
 const RECORDED_REFUSALS = 5;
 const CHANGED_REPORTS = 100;
+/** Two webhooks for each call at the default rate, and some to spare. */
+const EVENT_REPORTS = 20_000;
 
 // Hashed, because people type passwords into the wrong field.
 const loginKey = (login: string): string => keyedHash("check", `login ${login}`);
@@ -90,6 +92,10 @@ export function refundPairing(tx: Tx, address: string): Promise<void> {
 /** Of one kind of request by one caller, so that repeating it cannot fill the log. */
 export async function countRefusal(attempt: string): Promise<Standing> {
   return standing((await count(keyedHash("check", `refusal ${attempt}`))) - RECORDED_REFUSALS);
+}
+
+export async function countEventReport(agentId: string): Promise<Standing> {
+  return standing((await count(keyedHash("check", `events ${agentId}`))) - EVENT_REPORTS);
 }
 
 /** Of the reports in which an agent says something new about itself, since each is kept for ever. */

@@ -6,6 +6,7 @@ import { caughtUp, isConversationWanted } from "@/lib/core/conduct/live";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { inertLine } from "@/lib/core/text/inert";
 import { recordEvent } from "@/lib/services/audit/record";
+import { admitReport } from "@/lib/services/audit/report-limit";
 import { countSighting } from "@/lib/services/audit/sightings";
 import { requireAgent, type Actor, type AgentActor } from "@/lib/services/auth/actor";
 import { transaction } from "@/lib/services/db/client";
@@ -33,6 +34,7 @@ export async function followConversation(agent: Actor, input: unknown): Promise<
   const jobs = policy.conduct.background === "off" ? [] : plainJobs(carried);
   if (jobs.length === 0) return answer;
   if (moment === "turn") return { ...answer, warning: reminderOf(jobs) };
+  await admitReport(agent);
   await recordUnverified(agent, session, moment, jobs);
   return answer;
 }
