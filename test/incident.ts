@@ -33,10 +33,10 @@ export const job = (id: string, skills: string[], more: object = {}) => ({
 export async function machine(files: Record<string, string>, allow: string[] = []) {
   const home = scratchHome({ "config.yaml": "", ...files });
   const [actor, lead] = [await newActor("host"), await newActor("security")];
-  const { ask, shop } = hostOf(home.path, [], { allow });
+  const { ask, context } = hostOf(home.path, [], { allow });
   const name = `${actor.name}-agent`;
 
-  let reporter = new ProfileReporter(shop.bounds, openHome(home.path));
+  let reporter = new ProfileReporter(context.bounds, openHome(home.path));
   let profileId = "";
   const api = {
     url: "http://127.0.0.1:7411",
@@ -50,7 +50,7 @@ export async function machine(files: Record<string, string>, allow: string[] = [
 
   const report = () => reporter.send(api, reporter.look()).then(() => profileId);
   const look = () => reporter.look();
-  const restart = () => void (reporter = new ProfileReporter(shop.bounds, openHome(home.path)));
+  const restart = () => void (reporter = new ProfileReporter(context.bounds, openHome(home.path)));
 
   /** Moves all that the console knows of this profile's files into the past. */
   async function wait(seconds: number) {

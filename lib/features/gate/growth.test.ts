@@ -206,7 +206,7 @@ it("refuses a flood of reports of calls that skipped the gate, and says so once"
     outcomeOf(
       receivePluginEvent(agent, {
         hook_event_name: "post_tool_call",
-        delivery_id: id,
+        delivery_id: `delivery-${id}`,
         tool_name: "terminal",
         tool_input: { command: "ls" },
         extra: { tool_call_id: id, status: "ok" },

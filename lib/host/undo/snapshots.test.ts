@@ -20,7 +20,7 @@ const snapshot = (path: string) => ({
 
 describe("what is covered", () => {
   it("names a path outside the workspaces, and takes up a new workspace without a restart", async () => {
-    const { work, shop, survey } = workplace({ a: "a" });
+    const { work, context, survey } = workplace({ a: "a" });
     const other = scratchHome({ b: "b" });
     fs.symlinkSync(other.at("b"), work.at("link"));
     const outside = `${other.at("b")} is outside the workspace folders. To cover a folder, run`;
@@ -29,7 +29,7 @@ describe("what is covered", () => {
       partly(outside),
     );
     expect(await survey({ path: work.at("link") })).toEqual({ status: "done", files: 1 });
-    saveWorkspaces(shop.home, [other.path]);
+    saveWorkspaces(context.home, [other.path]);
     expect(await survey({ path: other.at("b") })).toEqual({ status: "done", files: 1 });
   });
 

@@ -9,7 +9,7 @@ import { freeze, liftFreeze } from "@/lib/features/gate/freeze";
 import { proposeObserved } from "@/lib/features/gate/propose/with-telemetry";
 import { listApprovals, readAction } from "@/lib/features/gate/read";
 import { settleAction } from "@/lib/features/gate/settle";
-import { WAIT_PARAMETER, type Route } from "../declare";
+import { WAIT_PARAMETER, type Asked, type Route } from "../declare";
 
 const text = { type: "string" };
 const frozen = z.object({ frozen: z.boolean() });
@@ -136,7 +136,7 @@ export const ACTIONS_ROUTES: Route[] = [
     parameters: [{ name: "agent", in: "query", description: "An agent's name or id.", schema: text }],
     reply: frozen,
     errors: { 409: "The console was restored, and `POST /access/confirm` comes first." },
-    handle: async ({ actor, query, request }) => {
+    handle: async ({ actor, query, request }: Asked): Promise<object> => {
       // Some clients cannot send a body with DELETE.
       const { agent } = query();
       await liftFreeze(actor, agent === undefined ? await jsonBody(request, { optional: true }) : { agent });

@@ -9,7 +9,7 @@ import { pairDevice } from "@/lib/features/devices/pair";
 import { unpairDevice, unpairSelf } from "@/lib/features/devices/unpair";
 import { watchApprovals } from "@/lib/features/devices/watch-approvals";
 import { requireAbility } from "@/lib/services/auth/actor";
-import { REVOKED, revokedSchema, type Route } from "../declare";
+import { REVOKED, revokedSchema, type Asked, type Route } from "../declare";
 
 export const DEVICES_ROUTES: Route[] = [
   {
@@ -72,7 +72,7 @@ export const DEVICES_ROUTES: Route[] = [
       next: z.string().nullable().describe("The cursor for `GET /approvals`."),
       now: z.iso.datetime().describe("The clock that deadlines go by."),
     }),
-    handle: ({ actor, request }) => {
+    handle: ({ actor, request }: Asked): Response => {
       // Every read checks this too, but by then the status has been sent.
       requireAbility(actor, "decide");
       return eventStream(request, async (send, ended) => {

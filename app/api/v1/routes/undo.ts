@@ -5,7 +5,7 @@ import { readAction } from "@/lib/features/gate/read";
 import { readUndoAttempt } from "@/lib/features/undo/read";
 import { startSessionUndo } from "@/lib/features/undo/session";
 import { startUndo } from "@/lib/features/undo/start";
-import type { Route } from "../declare";
+import type { Asked, Route } from "../declare";
 
 const undoId = z.uuid().describe("Names this attempt.");
 
@@ -21,7 +21,7 @@ export const UNDO_ROUTES: Route[] = [
     status: 202,
     reply: actionSchema.extend({ undoId }),
     errors: { 409: "It is being undone, has been, or cannot be.", 410: "The window has closed." },
-    handle: async ({ actor, id, body }) => {
+    handle: async ({ actor, id, body }: Asked): Promise<object> => {
       const undoId = await startUndo(actor, id, body);
       return { ...(await readAction(actor, id)), undoId };
     },
