@@ -66,7 +66,7 @@ export const gateSpeed: Benchmark = {
         {
           name: "A released call less one flush / health",
           value: (median(released) - median(flush)) / median(health),
-          atMost: 3,
+          atMost: 2.5,
         },
         { name: "Throughput from one agent / health", value: oneAgent / healthRate, atLeast: 0.5 },
         { name: "Throughput from fifty / health", value: fiftyAgents / healthRate, atLeast: 0.5 },
