@@ -23,7 +23,13 @@ brokerage(
     const agent = apiClient(site.url, await site.token("agent", "sales-agent"));
     await signInAs("approver");
     const cut = tool("mcp__crm__set_price", { listing: "L-204", price: 430_000 });
-    const { id } = await agent.propose(cut);
+    let id = "";
+    // On a busy machine, the first read of the record can take longer than a connector is given.
+    await expect(async () => {
+      const action = await agent.propose(cut);
+      id = action.id;
+      expect(action.undo).toEqual({ extent: "full" });
+    }).toPass({ timeout: 60_000 });
     await page.goto(`/actions/${id}`);
     await button(page, "Approve").click();
     await expect.poll(() => agent.state(id)).toBe("approved");

@@ -7,6 +7,7 @@ import { withLf } from "../text/python";
 /** `partly` when something could not be compared: a masked secret, spacing, or what Hermes fills in. */
 export type Match = "same" | "partly";
 
+const MASKED_WORDS = new RegExp(`${MASK}(?: ${MASK})+`, "g");
 const UTF8 = new TextDecoder("utf-8", { fatal: true });
 
 /** Hermes keeps or drops a BOM and CRLF by its own rules, so neither counts. Undefined for what is not text. */
@@ -41,5 +42,7 @@ function fillsMasks(text: string, masked: string): boolean {
 export function matchOf(text: string, asked: string, path = ""): Match | undefined {
   if (text === asked) return "same";
   if (!asked.includes(MASK)) return undefined;
-  return fillsMasks(text, asked) || maskFile(path, text) === maskFile(path, asked) ? "partly" : undefined;
+  // Such a value is one mask, or a mask for each word, depending on the tool that wrote it.
+  const masked = (each: string): string => maskFile(path, each).replace(MASKED_WORDS, MASK);
+  return fillsMasks(text, asked) || masked(text) === masked(asked) ? "partly" : undefined;
 }
