@@ -15,6 +15,26 @@ function expectMasked(tool: string, args: object) {
     expect(JSON.stringify([headline, findings, subjects])).not.toContain(secret);
 }
 
+describe("a password that reaches its name through a variable", () => {
+  it.each([
+    "X=«hunter22»; export DB_PASSWORD=$X; ./migrate «hunter22»",
+    `a='«correct-horse»'; b="$a"; PGPASSWORD="\${b}" ./migrate`,
+    'P=«hunter22»\n./migrate --password "$P"',
+    "X=«hunter22»; export DB_PASSWORD=$X; rm -r build",
+  ])("is masked in %s", (command) => expectMasked("terminal", { command }));
+
+  it("is masked in a program", () =>
+    expectMasked("execute_code", { code: "x = '«hunter22»'\ny = x\nconnect(user=u, password=y)" }));
+
+  it.each([
+    "X=sales; PASSWORD=$X; dropdb $X",
+    "A=sales; B=$A; PASSWORD=$B; dropdb $B",
+    "X=sales; PASSWORD=$X; dropdb $PASSWORD",
+    "D=/srv/data; PASSWORD=$D; rm -r $D",
+    "N=report2; echo $N; TOKEN=$OTHER ./run",
+  ])("hides nothing in %s", (command) => expect(judged("terminal", { command }).display).toBe(command));
+});
+
 describe("a copy of a password", () => {
   it.each([
     "export DB_PASSWORD='«ab&cd»'; ./migrate '«ab&cd»'",

@@ -7,7 +7,7 @@ import { PATCH_HEADER } from "./commands/credential-use";
 import { credentialsIn, credentialsInListing, inClusterSecrets } from "./file-secrets";
 import { newBudget } from "./hidden-commands";
 import type { Judgement, Range, RiskyAct } from "./judgement";
-import { coverage, withoutOperands } from "./secret-variables";
+import { coverage, heldInVariables, withoutOperands } from "./secret-variables";
 
 const SETTING =
   /(?:(?<!\w)|(?<=\\[nai]))([A-Z][A-Z\d_]{1,100})=(?:\\?["'])?(?![.[^{$(])((?:(?![/#][A-Z_]+=)[^\s"'`\\|;])+)/g;
@@ -87,7 +87,7 @@ function writtenSecrets(text: string, judgement: Judgement): { secrets: Secret[]
 export interface Candidates {
   /** Known by their format. */
   certain: Secret[];
-  /** Known by a label or a file, or copies of any of these. */
+  /** Known by a label, a file or a variable, or copies of any of these. */
   likely: Secret[];
   /** Every value that was recognised, masked here or not. */
   values: string[];
@@ -143,14 +143,16 @@ function onlyCredentials(values: string[], acts: RiskyAct[]): Set<string> {
 export function candidatesIn(text: string, isShell: boolean, judgement: Judgement): Candidates {
   const found = findSecrets(text, isShell ? "shell" : "code");
   const written = writtenSecrets(text, judgement);
-  const byFile = [
+  const byUse = [
     ...written.secrets,
     ...(PATCH_HEADER.test(text) ? credentialsInListing(text) : []),
     ...inClusterSecrets(text),
+    // A program's variables are not followed into its risky calls, so there a second name could hide a target.
+    ...(isShell || judgement.riskyActs.length === 0 ? heldInVariables(text, isShell) : []),
   ];
-  if (found.length + byFile.length + written.values.length === 0)
+  if (found.length + byUse.length + written.values.length === 0)
     return { certain: [], likely: [], values: [] };
-  const spelled = valuesOf(text, [...found, ...byFile]);
+  const spelled = valuesOf(text, [...found, ...byUse]);
   const unescaped = isShell ? spelled.map((value) => value.replace(/\\(\W)/g, "$1")) : [];
   const values = [...new Set([...spelled, ...unescaped, ...written.values])];
 
@@ -178,7 +180,7 @@ export function candidatesIn(text: string, isShell: boolean, judgement: Judgemen
     found.map(({ start, end }) => [start, end]),
   );
   const unlabelled = [
-    ...byFile.filter((secret) => isPassword(secret) || !isActedOn(secret)),
+    ...byUse.filter((secret) => isPassword(secret) || !isActedOn(secret)),
     ...copies.filter((secret) => isPassword(secret) || !(isGiven(secret) || isPlain(secret))),
   ].filter(({ start, end }) => !labelled[start] || !labelled[end - 1]);
   const all = [...found.filter(({ certain }) => !certain), ...unlabelled];

@@ -1,8 +1,14 @@
 import { findSecrets, type Secret } from "../text/mask";
-import { SECRET_HINT } from "../text/secrets/names";
+import { isSecretName, SECRET_HINT } from "../text/secrets/names";
+import { readValue } from "../text/secrets/read-value";
 import type { Range } from "./judgement";
 
 const REFERENCE = /\$\{(\w+)\}|\$([A-Za-z_]\w*)/g;
+const LONE_REFERENCE = /^\$\{?(\w+)\}?$/;
+/** The name that is set, and the variable that it is copied from, if that is all of its value. */
+const SHELL_ASSIGNMENT = /(?<![^\s;&|(])([A-Za-z_]\w{0,100})=(?:"?\$\{?(\w{1,100})\}?"?(?![^\s;&|)]))?/g;
+const CODE_ASSIGNMENT = /(?<![\w.])([A-Za-z_]\w{0,100}) ?= ?(?:(?=["'])|([A-Za-z_]\w{0,100})(?![^\s;]))/g;
+const NAMED_VARIABLE = /(?<!\w)(\w{2,100})(?:["']\]?)? ?[=:] ?([A-Za-z_]\w{0,100})(?![\w.([])/g;
 const PIPELINE = /(?:[^;&|\n]|\|(?!\|))+/g;
 
 /** For each position of the text, whether one of the ranges covers it. */
@@ -29,13 +35,38 @@ function codeOperands(code: string, risky: Int32Array): Set<string> {
   return names;
 }
 
+/** A literal in each reference's place shows which of them stand where a secret would. */
+function credentialPlaces(command: string): Secret[] {
+  return findSecrets(
+    command.replace(REFERENCE, (reference) => "x1".padEnd(reference.length, "x")),
+    "shell",
+  );
+}
+
+/** The values of variables that are used as a secret under another name, as in `X=abc1; export PASSWORD=$X`. */
+export function heldInVariables(text: string, isShell: boolean): Secret[] {
+  if (isShell ? !text.includes("$") : !SECRET_HINT.test(text)) return [];
+  const assignments = [...text.matchAll(isShell ? SHELL_ASSIGNMENT : CODE_ASSIGNMENT)];
+  if (assignments.length === 0) return [];
+  const used = isShell
+    ? credentialPlaces(text).map(({ start, end }) => LONE_REFERENCE.exec(text.slice(start, end))?.[1])
+    : [...text.matchAll(NAMED_VARIABLE)].map(([, label = "", name]) =>
+        isSecretName(label) ? name : undefined,
+      );
+  const wanted = new Set(used);
+  // From the last, so that one pass follows a chain of copies.
+  return assignments.reverse().flatMap(({ 0: lead, 1: name, 2: source, index }) => {
+    if (!wanted.has(name)) return [];
+    if (source) wanted.add(source);
+    return source ? [] : readValue(text, index + lead.length, isShell ? "shell" : "code").secrets;
+  });
+}
+
 /** The variables that a risky step uses, or that are copied to another name, other than as a credential. */
 function shellOperands(command: string, risky: Int32Array): Set<string> {
-  // A literal in each reference's place shows which of them stand where a secret would.
-  const filled = command.replace(REFERENCE, (reference) => "x1".padEnd(reference.length, "x"));
   const credential = coverage(
     command.length,
-    findSecrets(filled, "shell").map(({ start, end }) => [start, end]),
+    credentialPlaces(command).map(({ start, end }) => [start, end]),
   );
 
   const names = new Set<string>();
