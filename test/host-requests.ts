@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
-import { HOST_ANSWERS, type HostAnswer, type HostRequestBody } from "@/lib/core/api/host-requests";
+import { JOB_ANSWERS, type JobAnswer, type JobBody } from "@/lib/core/api/companion-jobs";
 import type { ChangedPlace } from "@/lib/core/undo/places";
 import { Bounds } from "@/lib/host/companion/bounds";
 import { makeStateFolder } from "@/lib/host/companion/state";
@@ -28,12 +28,12 @@ export function workshopOf(path: string, { allow, lockSeconds, budgetMiB }: Sett
 export function hostOf(home: string, workspaces: string[], settings?: Settings) {
   const context = workshopOf(home, settings);
   const runner = new RequestRunner(context, workspaces);
-  async function ask<Body extends HostRequestBody>(body: Body, id: string = randomUUID()) {
+  async function ask<Body extends JobBody>(body: Body, id: string = randomUUID()) {
     const request = { id, home, body };
     if (changesFiles(request)) await runner.change(request);
     const answer = changesFiles(request) ? new Map(runner.undelivered()).get(id) : await runner.read(request);
     runner.delivered(id);
-    return HOST_ANSWERS[body.kind].parse(answer) as HostAnswer<Body["kind"]>;
+    return JOB_ANSWERS[body.kind].parse(answer) as JobAnswer<Body["kind"]>;
   }
   /** Snapshots, makes the change and reads it back, as for an agent's call. */
   async function act(places: ChangedPlace[], change: () => void) {

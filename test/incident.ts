@@ -1,6 +1,6 @@
 import type { HostApi } from "@/cli/companion/host-api";
 import { ProfileReporter } from "@/cli/companion/profile-reporter";
-import type { HostRequestKind } from "@/lib/core/api/host-requests";
+import type { JobKind } from "@/lib/core/api/companion-jobs";
 import { secondsAfter } from "@/lib/core/time";
 import { listAlerts } from "@/lib/features/alerts/list";
 import { proposeAction } from "@/lib/features/gate/propose";
@@ -75,7 +75,7 @@ export async function machine(files: Record<string, string>, allow: string[] = [
     (await listAlerts(lead)).map(({ message }) => message).filter((message) => message.includes(name));
 
   /** Until nothing is left to do. An older companion does not know some kinds. */
-  async function serve(unknown: HostRequestKind[] = []) {
+  async function serve(unknown: JobKind[] = []) {
     for (;;) {
       await advanceIncident();
       const { items } = await takeRequests(actor, { home: home.path });

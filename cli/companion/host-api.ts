@@ -7,7 +7,7 @@ import {
   type ProfileReport,
   wantedSchema,
 } from "@/lib/core/api/host";
-import type { HostAnswer } from "@/lib/core/api/host-requests";
+import type { JobAnswer } from "@/lib/core/api/companion-jobs";
 import { isRefusal, parseOrRefuse, type Refusal } from "@/lib/core/refusal";
 import type { Preview } from "@/lib/core/staged/types";
 import type { ConsoleClient } from "../console-client";
@@ -83,7 +83,7 @@ export class HostApi {
     }
   }
 
-  async answer(requestId: string, answer: HostAnswer): Promise<void> {
+  async answer(requestId: string, answer: JobAnswer): Promise<void> {
     await this.#call("POST", `/host/requests/${requestId}/answer`, answer);
   }
 

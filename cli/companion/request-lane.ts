@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
-import { type HostAnswer, hostRequestSchema, type WireHostRequest } from "@/lib/core/api/host-requests";
+import { type JobAnswer, wireJobSchema, type WireJob } from "@/lib/core/api/companion-jobs";
 import { changesFiles, type RequestRunner } from "@/lib/host/undo/requests";
 import { type HostApi, isDeclined } from "./host-api";
 
@@ -11,7 +11,7 @@ const REPOLL_MS = 250;
 const DECLINED_MS = 10_000;
 const MOST_BUSY = 1000;
 
-const NOT_UNDERSTOOD: HostAnswer = {
+const NOT_UNDERSTOOD: JobAnswer = {
   status: "refused",
   reason: "The companion on the agent's machine does not understand this request. Update it.",
 };
@@ -24,7 +24,7 @@ export class RequestLane {
   readonly #busy = new Set<string>();
   /** The console would not take their answers, so they come again, and must not run again. */
   readonly #declined = new Set<string>();
-  #waiting: WireHostRequest[] = [];
+  #waiting: WireJob[] = [];
 
   constructor(
     private readonly runner: RequestRunner,
@@ -53,7 +53,7 @@ export class RequestLane {
         if (!id || busy.has(id) || this.#busy.has(id) || this.#declined.has(id)) continue;
         this.#busy.add(id);
         taken++;
-        this.#take(api, id, hostRequestSchema.safeParse(item).data).catch(fail);
+        this.#take(api, id, wireJobSchema.safeParse(item).data).catch(fail);
       }
       const pause = items ? asked + REPOLL_MS - performance.now() : DECLINED_MS;
       if (taken === 0) await sleep(Math.max(0, pause), undefined, { signal });
@@ -70,7 +70,7 @@ export class RequestLane {
     }
   }
 
-  async #take(api: HostApi, id: string, request: WireHostRequest | undefined): Promise<void> {
+  async #take(api: HostApi, id: string, request: WireJob | undefined): Promise<void> {
     if (!request || !changesFiles(request)) {
       return this.#answer(api, id, request ? await this.runner.read(request) : NOT_UNDERSTOOD);
     }
@@ -86,7 +86,7 @@ export class RequestLane {
     }
   }
 
-  async #answer(api: HostApi, id: string, answer: HostAnswer): Promise<void> {
+  async #answer(api: HostApi, id: string, answer: JobAnswer): Promise<void> {
     try {
       await api.answer(id, answer);
     } catch (error) {

@@ -4,10 +4,10 @@ import type { UndoLabel } from "@/lib/core/undo/types";
 import type { Action } from "@/lib/services/db/generated/client";
 import { sealJson, unsealJson } from "@/lib/services/keys";
 import { connectorTarget } from "@/lib/services/targets/connector";
-import { hostTarget } from "@/lib/services/targets/host";
+import { companionTarget } from "@/lib/jobs/companion-target";
 import type { Target } from "@/lib/services/targets/target";
 
-const TARGETS: Record<Subject, Target<unknown>> = { files: hostTarget, record: connectorTarget };
+const TARGETS: Record<Subject, Target<unknown>> = { files: companionTarget, record: connectorTarget };
 
 /** What an action keeps, encrypted, for as long as it could be undone. */
 export interface Kept {

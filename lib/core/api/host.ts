@@ -2,7 +2,7 @@ import { z } from "zod";
 import { hostFactsSchema } from "../hermes/posture/facts";
 import { STAGED_LIMITS, STAGED_STATUSES, SUBSYSTEMS, type Preview } from "../staged/types";
 import { nameSchema } from "./access";
-import { keptSchema, sha256 } from "./host-requests";
+import { keptSchema, sha256 } from "./companion-jobs";
 
 const path = z.string().min(1).max(1024);
 const recordId = z.string().max(255);

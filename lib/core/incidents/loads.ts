@@ -1,4 +1,4 @@
-import type { SkillLoad } from "../api/host-requests";
+import type { SkillLoad } from "../api/companion-jobs";
 import { decoded } from "../conduct/transcript";
 import type { Transcript } from "../conduct/types";
 import { isSettings, settingAt } from "../hermes/config";

@@ -1,6 +1,6 @@
 import { requestDigest } from "@/lib/actions/digests";
 import { type Shown } from "@/lib/actions/shown";
-import type { HostRequestBody } from "@/lib/core/api/host-requests";
+import type { JobBody } from "@/lib/core/api/companion-jobs";
 import { unifiedLines } from "@/lib/core/files/hunks";
 import { viewFile } from "@/lib/core/files/view";
 import { Refusal } from "@/lib/core/refusal";
@@ -13,7 +13,7 @@ import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { loadContents, storeContents } from "@/lib/services/contents";
 import { databaseNow, type Tx } from "@/lib/services/db/client";
 import { newId } from "@/lib/services/db/ids";
-import { queueRequest } from "@/lib/services/host-requests";
+import { queueJob } from "@/lib/jobs/companion-queue";
 import { currentPolicy } from "@/lib/services/policies";
 import { keepSeconds } from "../undo/window";
 
@@ -51,7 +51,7 @@ export async function changeFiles(tx: Tx, actor: Actor, change: ConsoleChange): 
   );
 
   const id = newId();
-  const body: HostRequestBody = {
+  const body: JobBody = {
     kind: "write",
     snapshotId: id,
     keepSeconds: await keepSeconds(tx),
@@ -100,7 +100,7 @@ export async function changeFiles(tx: Tx, actor: Actor, change: ConsoleChange): 
     facts: { ...facts, decider: "person" },
     content: { tool, ...shown },
   });
-  await queueRequest(tx, { hostId, profileId }, { id, body, actionId: id });
+  await queueJob(tx, { hostId, profileId }, { id, body, actionId: id });
   return id;
 }
 

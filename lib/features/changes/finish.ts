@@ -1,5 +1,5 @@
 import { lockAction, move, withAction, type Locked } from "@/lib/actions/transition";
-import type { HostAnswer, HostRequestBody } from "@/lib/core/api/host-requests";
+import type { JobAnswer, JobBody } from "@/lib/core/api/companion-jobs";
 import { sha256 } from "@/lib/core/sha256";
 import { inertLine } from "@/lib/core/text/inert";
 import { addVersions } from "@/lib/profiles/add-version";
@@ -10,7 +10,7 @@ import type { HostRequest } from "@/lib/services/db/generated/client";
 import { unsealJson } from "@/lib/services/keys";
 import { keptByHost, openWindow } from "../undo/window";
 
-type Write = Extract<HostRequestBody, { kind: "write" }>;
+type Write = Extract<JobBody, { kind: "write" }>;
 
 async function claim(host: HostActor, locked: Locked): Promise<void> {
   if (locked.action.state === "approved") await move(locked, "claimed", { actor: host });
@@ -25,7 +25,7 @@ export async function finishChange(
   tx: Tx,
   host: HostActor,
   { id, profileId, actionId, sealedBody, takenAt }: HostRequest,
-  answer: HostAnswer<"write">,
+  answer: JobAnswer<"write">,
 ): Promise<void> {
   const locked = (await lockAction(tx, actionId!))!;
   await claim(host, locked);

@@ -1,11 +1,11 @@
 import {
-  HOST_ANSWERS,
+  JOB_ANSWERS,
   takeRequestsSchema,
-  type HostAnswer,
-  type HostRequestBody,
-  type HostRequestKind,
-  type WireHostRequest,
-} from "@/lib/core/api/host-requests";
+  type JobAnswer,
+  type JobBody,
+  type JobKind,
+  type WireJob,
+} from "@/lib/core/api/companion-jobs";
 import { TIMES } from "@/lib/core/limits";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { lockProfile, noteHostSeen } from "@/lib/profiles/profile";
@@ -28,11 +28,7 @@ export const LASTING_REQUEST_ANSWERED = privateTopic("lasting request answered")
 type Taken = Pick<HostRequest, "id" | "actionId" | "sealedBody"> & { home: string };
 
 /** Hands a companion what is asked of its home. One that it took and never answered comes again. */
-export async function takeRequests(
-  host: Actor,
-  input: unknown,
-  gone?: AbortSignal,
-): Promise<Page<WireHostRequest>> {
+export async function takeRequests(host: Actor, input: unknown, gone?: AbortSignal): Promise<Page<WireJob>> {
   requireHost(host);
   const { home, busy, wait } = parseOrRefuse(takeRequestsSchema, input);
   await noteHostSeen(host);
@@ -45,7 +41,7 @@ export async function takeRequests(
   const items = taken.map(({ id, home, sealedBody }) => ({
     id,
     home,
-    body: unsealJson<HostRequestBody>(sealedBody, id),
+    body: unsealJson<JobBody>(sealedBody, id),
   }));
   return { items: items.sort((a, b) => a.id.localeCompare(b.id)), next: null };
 }
@@ -67,8 +63,8 @@ export async function answerRequest(host: Actor, id: string, input: unknown): Pr
   const where = { id, takenAt: { not: null }, profile: { hostId: host.id } };
   const request = isId(id) ? await db().hostRequest.findFirst({ where }) : null;
   if (!request) throw new Refusal("not_found", "This host has no such request, or it no longer matters.");
-  const kind = request.kind as HostRequestKind;
-  const answer = parseOrRefuse(HOST_ANSWERS[kind], input);
+  const kind = request.kind as JobKind;
+  const answer = parseOrRefuse(JOB_ANSWERS[kind], input);
 
   await transaction(async (tx) => {
     const switchesJob = kind === "pause_job" || kind === "resume_job";
@@ -79,9 +75,9 @@ export async function answerRequest(host: Actor, id: string, input: unknown): Pr
       data: { sealedAnswer },
     });
     if (count === 0) return;
-    if (kind === "restore") await keepRestoredVersions(tx, host, request, answer as HostAnswer<"restore">);
-    if (kind === "write") await finishChange(tx, host, request, answer as HostAnswer<"write">);
-    if (switchesJob) await keepJobsVersion(tx, request.profileId, answer as HostAnswer<"pause_job">);
+    if (kind === "restore") await keepRestoredVersions(tx, host, request, answer as JobAnswer<"restore">);
+    if (kind === "write") await finishChange(tx, host, request, answer as JobAnswer<"write">);
+    if (switchesJob) await keepJobsVersion(tx, request.profileId, answer as JobAnswer<"pause_job">);
     await signal(tx, privateTopic(id));
     if (!request.expiresAt) await signal(tx, LASTING_REQUEST_ANSWERED);
   });

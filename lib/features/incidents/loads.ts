@@ -1,4 +1,4 @@
-import type { SkillLoad } from "@/lib/core/api/host-requests";
+import type { SkillLoad } from "@/lib/core/api/companion-jobs";
 import type { AffectedSession } from "@/lib/core/api/incidents";
 import { refersToSkill } from "@/lib/core/risk/quarantine";
 import { groupDigits, inWords } from "@/lib/core/text/words";

@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, it, vi } from "vitest";
-import type { HostRequestKind } from "@/lib/core/api/host-requests";
+import type { JobKind } from "@/lib/core/api/companion-jobs";
 import { OPERATOR, type Actor } from "@/lib/services/auth/actor";
 import { authenticate } from "@/lib/services/auth/tokens";
 import { db } from "@/lib/services/db/client";
@@ -41,13 +41,13 @@ async function agentWithHost(files: Record<string, string> = {}) {
   const { token } = await createToken(OPERATOR, { role: "agent", name: `hosted-${++made}` });
   const host = await newHost(token);
   await host.report([], files);
-  async function answer(kind: HostRequestKind, reply: object) {
+  async function answer(kind: JobKind, reply: object) {
     const [request] = (await takeRequests(host.actor, { home: HOME, wait: 20 })).items;
     expect(request?.body.kind).toBe(kind);
     await answerRequest(host.actor, request!.id, reply);
     return request!;
   }
-  const meanwhile = async <T>(work: Promise<T>, kind: HostRequestKind, reply: object) =>
+  const meanwhile = async <T>(work: Promise<T>, kind: JobKind, reply: object) =>
     (await Promise.all([work, answer(kind, reply)]))[0];
   return { agent: await authenticate(token), host, answer, meanwhile };
 }

@@ -1,6 +1,6 @@
 import type { Job } from "@/lib/jobs/scheduler";
 import { db } from "@/lib/services/db/client";
-import { pruneRequests } from "@/lib/services/host-requests";
+import { pruneCompanionJobs } from "@/lib/jobs/companion-queue";
 import { resumeUndos } from "./run";
 
 /** Raw values are kept only while an undo could need them. */
@@ -8,7 +8,7 @@ export async function closeWindows(): Promise<void> {
   await db().$executeRaw`
     UPDATE "Action" SET "sealedUndo" = NULL, "dueAt" = NULL
     WHERE state IN ('settled', 'failed', 'unknown') AND "dueAt" <= now()`;
-  await pruneRequests();
+  await pruneCompanionJobs();
 }
 
 export const UNDO_JOBS: Job[] = [

@@ -2,7 +2,7 @@ import { afterAll, beforeAll, beforeEach, expect, it, vi } from "vitest";
 import { wireAction } from "@/lib/actions/wire";
 import { doubtfulField } from "@/lib/core/connectors/authorship";
 import { SYSTEM } from "@/lib/services/auth/actor";
-import { hostTarget } from "@/lib/services/targets/host";
+import { companionTarget } from "@/lib/jobs/companion-target";
 import { setConnectors, startBrokerage } from "@/test/brokerage";
 import { tool } from "@/test/calls";
 import { age, decide, newActor, setPolicy, stateOf, withGate } from "@/test/gate";
@@ -68,7 +68,10 @@ it("undoes a record that is as the call set it, however late the outcome", async
 
 it("takes no snapshot for a plan from the first release, which does not say what its call can do", async () => {
   const handle = { hostId: "", profileId: "", places: [{ path: "/home/agent/project" }] };
-  expect(await hostTarget.snapshot(handle)).toEqual({ ok: false, why: expect.stringContaining("upgrade") });
+  expect(await companionTarget.snapshot(handle)).toEqual({
+    ok: false,
+    why: expect.stringContaining("upgrade"),
+  });
 });
 
 it("believes a value that the system adjusted only if it was read as the call ended", async () => {

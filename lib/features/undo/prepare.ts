@@ -2,9 +2,9 @@ import { narrowed, notUndoable, targetOf, type UndoPlan } from "@/lib/actions/un
 import type { Assessment, Call } from "@/lib/core/risk/types";
 import { inertLine } from "@/lib/core/text/inert";
 import { planFileUndo } from "@/lib/core/undo/plan";
-import type { HostAddress } from "@/lib/services/host-requests";
+import type { HostAddress } from "@/lib/jobs/companion-queue";
 import type { Inspection } from "@/lib/services/targets/connector";
-import type { HostHandle } from "@/lib/services/targets/host";
+import type { HostHandle } from "@/lib/jobs/companion-target";
 
 /** The companion that reports an agent's profile. */
 export interface Companion extends HostAddress {

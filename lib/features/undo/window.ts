@@ -1,6 +1,6 @@
 import type { Locked } from "@/lib/actions/transition";
 import { narrowed, notUndoable, targetOf, undoColumns, type UndoPlan } from "@/lib/actions/undo-plan";
-import type { Kept as HostKept } from "@/lib/core/api/host-requests";
+import type { Kept as HostKept } from "@/lib/core/api/companion-jobs";
 import { secondsAfter } from "@/lib/core/time";
 import { describeUndo, maskDifferences } from "@/lib/core/undo/show";
 import type { Differences } from "@/lib/core/undo/types";
@@ -8,7 +8,7 @@ import { recordEvent } from "@/lib/services/audit/record";
 import { SYSTEM } from "@/lib/services/auth/actor";
 import type { Tx } from "@/lib/services/db/client";
 import { currentPolicy } from "@/lib/services/policies";
-import type { HostHandle } from "@/lib/services/targets/host";
+import type { HostHandle } from "@/lib/jobs/companion-target";
 import type { Ending } from "@/lib/services/targets/target";
 
 /** A snapshot outlives its window by this much, so that a click in the last second still finds it. */

@@ -1,5 +1,5 @@
 // What the companion wrote on request is kept at once, or its next report would show it as changed outside the console.
-import type { HostAnswer } from "@/lib/core/api/host-requests";
+import type { JobAnswer } from "@/lib/core/api/companion-jobs";
 import { isSettingsFile } from "@/lib/core/files/tracked";
 import { JOBS_FILE } from "@/lib/core/hermes/cron";
 import { inertLine } from "@/lib/core/text/inert";
@@ -16,7 +16,7 @@ export async function keepRestoredVersions(
   tx: Tx,
   host: HostActor,
   { id, profileId, takenAt }: HostRequest,
-  answer: HostAnswer<"restore">,
+  answer: JobAnswer<"restore">,
 ): Promise<void> {
   if (answer.status !== "done") return;
   const { actionId } = await tx.undo.findUniqueOrThrow({ where: { id } });
@@ -52,7 +52,7 @@ export async function keepRestoredVersions(
 export async function keepJobsVersion(
   tx: Tx,
   profileId: string,
-  answer: HostAnswer<"pause_job">,
+  answer: JobAnswer<"pause_job">,
 ): Promise<void> {
   if (answer.status !== "done" || !answer.jobsFile) return;
   const tracked = await tx.trackedFile.findUnique({

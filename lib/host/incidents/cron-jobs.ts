@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { basename, dirname, join } from "node:path";
-import type { HostAnswer, HostRequestBody } from "@/lib/core/api/host-requests";
+import type { JobAnswer, JobBody } from "@/lib/core/api/companion-jobs";
 import { cronDefinitions, JOBS_FILE } from "@/lib/core/hermes/cron";
 import {
   canRun,
@@ -22,8 +22,8 @@ import { withLocks } from "../jobs/locks";
 const LOCK = "cron/.jobs.lock";
 const LARGEST = 32 * 2 ** 20;
 
-type Body = Extract<HostRequestBody, { kind: "pause_job" | "resume_job" }>;
-type Answer = HostAnswer<Body["kind"]>;
+type Body = Extract<JobBody, { kind: "pause_job" | "resume_job" }>;
+type Answer = JobAnswer<Body["kind"]>;
 
 const left = (note: string): Answer => ({ status: "done", changed: false, note });
 

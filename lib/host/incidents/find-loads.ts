@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { type HostAnswer, MOST_SKILL_LOADS, type SkillLoad } from "@/lib/core/api/host-requests";
+import { type JobAnswer, MOST_SKILL_LOADS, type SkillLoad } from "@/lib/core/api/companion-jobs";
 import { howLoaded } from "@/lib/core/incidents/loads";
 import { groupDigits } from "@/lib/core/text/words";
 import type { Bounds } from "../companion/bounds";
@@ -13,7 +13,7 @@ export async function findLoads(
   bounds: Bounds,
   profile: HermesHome,
   skills: string[],
-): Promise<HostAnswer<"find_loads">> {
+): Promise<JobAnswer<"find_loads">> {
   const file = join(profile.path, "state.db");
   if (!entryAt(file)) return { status: "done", loads: [], note: "The profile has no state.db." };
   const loads: SkillLoad[] = [];

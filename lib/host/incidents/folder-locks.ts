@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import type { HostAnswer } from "@/lib/core/api/host-requests";
+import type { JobAnswer } from "@/lib/core/api/companion-jobs";
 import { messageOf } from "@/lib/core/errors";
 import { Refusal } from "@/lib/core/refusal";
 import { sha256 } from "@/lib/core/sha256";
@@ -31,7 +31,7 @@ interface Asked {
   skillFolder: string;
   holder: string;
 }
-type Answer = HostAnswer<"lock_folder">;
+type Answer = JobAnswer<"lock_folder">;
 type Log = (line: string) => void;
 
 const nameOf = (folder: string): string => `modes-${sha256(folder).slice(0, 16)}.json`;

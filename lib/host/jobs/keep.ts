@@ -1,5 +1,5 @@
 // The snapshot of a write that the companion makes itself.
-import type { Kept } from "@/lib/core/api/host-requests";
+import type { Kept } from "@/lib/core/api/companion-jobs";
 import { messageOf } from "@/lib/core/errors";
 import { describe } from "../undo/describe";
 import { outermost, rootAt } from "../undo/locate";

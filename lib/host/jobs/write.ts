@@ -1,6 +1,6 @@
 // A person's change to a profile's skills, memory or config.
 import type { JobOutcome } from "@/lib/core/api/host";
-import type { HostAnswer, HostRequestBody } from "@/lib/core/api/host-requests";
+import type { JobAnswer, JobBody } from "@/lib/core/api/companion-jobs";
 import { Refusal } from "@/lib/core/refusal";
 import { sha256 } from "@/lib/core/sha256";
 import { STAGED_LIMITS } from "@/lib/core/staged/types";
@@ -12,13 +12,13 @@ import type { HermesHome } from "../hermes/home";
 import type { Committer } from "./committer";
 import { planFiles } from "./plan";
 
-type Body = Extract<HostRequestBody, { kind: "write" }>;
+type Body = Extract<JobBody, { kind: "write" }>;
 
 /** On the console's word nothing becomes setuid, setgid, sticky or writable by everyone. */
 const WIDEST_MODE = 0o775;
 const OWNER_MAY_READ = 0o400;
 
-export function answerOf({ status, reason = "", kept }: JobOutcome): HostAnswer<"write"> {
+export function answerOf({ status, reason = "", kept }: JobOutcome): JobAnswer<"write"> {
   if (status === "done") return { status, kept: kept ?? { whyNot: "No copy was kept." } };
   return { status: status === "unknown" ? status : "refused", reason };
 }
@@ -29,7 +29,7 @@ export async function write(
   profile: HermesHome,
   id: string,
   { files: given, snapshotId, keepSeconds }: Body,
-): Promise<HostAnswer<"write">> {
+): Promise<JobAnswer<"write">> {
   assertConfigInside(bounds, profile);
   const reported = new Reported(bounds, profile);
   const names = given.map(({ path }) => path);

@@ -1,4 +1,4 @@
-import type { HostAnswer, WireHostRequest } from "@/lib/core/api/host-requests";
+import type { JobAnswer, WireJob } from "@/lib/core/api/companion-jobs";
 import { codeOf, messageOf } from "@/lib/core/errors";
 import { isRefusal } from "@/lib/core/refusal";
 import { profileAt } from "../companion/profiles";
@@ -16,7 +16,7 @@ import { stepsToUndo } from "./steps";
 
 const LONGEST_SENTENCE = 2000;
 
-export function refusalOf(error: unknown): HostAnswer {
+export function refusalOf(error: unknown): JobAnswer {
   const isFull = ["ENOSPC", "EDQUOT"].includes(codeOf(error) ?? "");
   return clipped({
     status: "refused",
@@ -25,7 +25,7 @@ export function refusalOf(error: unknown): HostAnswer {
 }
 
 /** What is out of bounds or not understood stays so. Anything else is worth another try. */
-async function orFailure(work: () => HostAnswer | Promise<HostAnswer>): Promise<HostAnswer> {
+async function orFailure(work: () => JobAnswer | Promise<JobAnswer>): Promise<JobAnswer> {
   try {
     return await work();
   } catch (error) {
@@ -36,12 +36,12 @@ async function orFailure(work: () => HostAnswer | Promise<HostAnswer>): Promise<
   }
 }
 
-function clipped(answer: HostAnswer): HostAnswer {
+function clipped(answer: JobAnswer): JobAnswer {
   return "reason" in answer ? { ...answer, reason: answer.reason.slice(0, LONGEST_SENTENCE) } : answer;
 }
 
 /** Whether a request changes files, and so must take its turn with jobs and reports. */
-export function changesFiles({ body }: WireHostRequest): boolean {
+export function changesFiles({ body }: WireJob): boolean {
   return ["restore", "write", "pause_job", "resume_job", "lock_folder", "unlock_folder"].includes(body.kind);
 }
 
@@ -50,7 +50,7 @@ export class RequestRunner {
   readonly #writes: Committer;
   readonly #restorer: Restorer;
   readonly #locks: FolderLocks;
-  readonly #answers = new Map<string, HostAnswer>();
+  readonly #answers = new Map<string, JobAnswer>();
 
   /** `workspaces` add to the stored ones, which are read each time, so that `connect` needs no restart. */
   constructor(
@@ -63,7 +63,7 @@ export class RequestRunner {
   }
 
   /** Answers a request that changes none of the user's files. It never waits or throws. */
-  look({ home, body }: WireHostRequest): HostAnswer {
+  look({ home, body }: WireJob): JobAnswer {
     const { snapshots } = this.context;
     try {
       const coverage = this.#coverageOf(home);
@@ -94,7 +94,7 @@ export class RequestRunner {
   }
 
   /** As `look`, and also for the one that takes a while. */
-  async read(request: WireHostRequest): Promise<HostAnswer> {
+  async read(request: WireJob): Promise<JobAnswer> {
     const { bounds } = this.context;
     const { home, body } = request;
     if (body.kind !== "find_loads") return this.look(request);
@@ -102,15 +102,14 @@ export class RequestRunner {
   }
 
   /** Leaves the answer in `undelivered`. Throws only if the journal cannot be kept, and `recover` then has it. */
-  async change({ id, home, body }: WireHostRequest): Promise<void> {
+  async change({ id, home, body }: WireJob): Promise<void> {
     if (this.#answers.has(id)) return;
     try {
       const coverage = this.#coverageOf(home);
       const { profile } = coverage;
       if (body.kind === "write") {
         const paths = body.files.map(({ path }) => path);
-        const writing = (): Promise<HostAnswer> =>
-          write(this.#writes, this.context.bounds, profile, id, body);
+        const writing = (): Promise<JobAnswer> => write(this.#writes, this.context.bounds, profile, id, body);
         this.#answers.set(id, await this.#locks.whileOpen(paths, writing, this.context.log));
       } else if (body.kind === "pause_job" || body.kind === "resume_job") {
         this.#answers.set(id, await orFailure(() => switchJob(this.context, profile, body)));
@@ -129,7 +128,7 @@ export class RequestRunner {
 
   /** Finishes or rolls back whatever was interrupted. It needs no console. */
   async recover(): Promise<void> {
-    const note = (id: string, answer: HostAnswer | undefined): void => {
+    const note = (id: string, answer: JobAnswer | undefined): void => {
       if (answer) this.#answers.set(id, answer);
       this.context.log(
         `Request ${id} was interrupted, and ${answer ? `ended as ${answer.status}` : "had changed nothing"}.`,
@@ -157,7 +156,7 @@ export class RequestRunner {
     this.#restorer.prune();
   }
 
-  undelivered(): [string, HostAnswer][] {
+  undelivered(): [string, JobAnswer][] {
     return [...this.#answers].map(([id, answer]) => [id, clipped(answer)]);
   }
 

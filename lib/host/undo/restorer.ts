@@ -1,6 +1,6 @@
 import { setImmediate as breathe } from "node:timers/promises";
 import { z } from "zod";
-import { HOST_ANSWERS, type HostAnswer } from "@/lib/core/api/host-requests";
+import { JOB_ANSWERS, type JobAnswer } from "@/lib/core/api/companion-jobs";
 import { messageOf } from "@/lib/core/errors";
 import { differencesSchema, UNDO_LIMITS } from "@/lib/core/undo/types";
 import { inWords } from "@/lib/core/text/words";
@@ -21,7 +21,7 @@ import type { Snapshots } from "./snapshots";
 import { stepsToUndo } from "./steps";
 import { LATER_SCALE, readTree, type State, Tally } from "./tree";
 
-type Answer = HostAnswer<"restore">;
+type Answer = JobAnswer<"restore">;
 
 /** An agent may be waiting for a snapshot, so a large restore pauses this often while it only builds copies. */
 const TURN_MS = 20;
@@ -33,7 +33,7 @@ const entrySchema = z.object({
   differences: differencesSchema,
   /** Until this is set, none of the user's files has been touched. */
   committed: z.boolean(),
-  answer: HOST_ANSWERS.restore.optional(),
+  answer: JOB_ANSWERS.restore.optional(),
 });
 type Entry = z.output<typeof entrySchema>;
 

@@ -1,11 +1,11 @@
-import { hostRequestBodySchema, type HostAnswer, type HostRequestBody } from "@/lib/core/api/host-requests";
+import { jobBodySchema, type JobAnswer, type JobBody } from "@/lib/core/api/companion-jobs";
 import { parseOrRefuse } from "@/lib/core/refusal";
 import { inertLine } from "@/lib/core/text/inert";
 import { requireAbility } from "@/lib/services/auth/actor";
 import type { Tx } from "@/lib/services/db/client";
 import type { Incident, IncidentStep } from "@/lib/services/db/generated/client";
 import { newId } from "@/lib/services/db/ids";
-import { queueRequest } from "@/lib/services/host-requests";
+import { queueJob } from "@/lib/jobs/companion-queue";
 import { sealJson, unsealJson } from "@/lib/services/keys";
 import { undoFor } from "./lift";
 import { entriesOf, findMounts } from "../mounts";
@@ -16,12 +16,7 @@ interface HostUndo {
   holder: string;
 }
 
-async function bodyOf(
-  tx: Tx,
-  incident: Incident,
-  step: IncidentStep,
-  holder: string,
-): Promise<HostRequestBody> {
+async function bodyOf(tx: Tx, incident: Incident, step: IncidentStep, holder: string): Promise<JobBody> {
   const { kind, lifts, target } = step;
   if (kind === "pause_job")
     return { kind: lifts ? "resume_job" : kind, jobId: target, mark: `Countersign incident ${holder}` };
@@ -40,10 +35,10 @@ export async function sendRequest(tx: Tx, incident: Incident, step: IncidentStep
   if (!undo) return;
   await orEndSteps(tx, incident, [step], async () => {
     requireAbility(await askerOf(tx, step), "secure");
-    const body = parseOrRefuse(hostRequestBodySchema, await bodyOf(tx, incident, step, undo.holder));
+    const body = parseOrRefuse(jobBodySchema, await bodyOf(tx, incident, step, undo.holder));
     const { id: profileId, hostId } = await tx.profile.findUniqueOrThrow({ where: { id: step.profileId! } });
     const id = newId();
-    await queueRequest(tx, { hostId, profileId }, { id, body });
+    await queueJob(tx, { hostId, profileId }, { id, body });
     await updateStep(tx, step, { status: "sent", requestId: id });
   });
 }
@@ -58,7 +53,7 @@ export async function collectAnswer(
   if (!request) return endStep(tx, incident, step, "failed", "The request to the companion was lost.");
   if (!request.sealedAnswer) return;
   await tx.hostRequest.delete({ where: { id } });
-  const answer = unsealJson<HostAnswer<"pause_job" | "find_loads">>(request.sealedAnswer, id);
+  const answer = unsealJson<JobAnswer<"pause_job" | "find_loads">>(request.sealedAnswer, id);
   if (answer.status !== "done")
     return endStep(tx, incident, step, answer.status === "refused" ? "manual" : "failed", answer.reason);
 

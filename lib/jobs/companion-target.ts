@@ -1,12 +1,12 @@
-import type { HostAnswer } from "@/lib/core/api/host-requests";
+import type { JobAnswer } from "@/lib/core/api/companion-jobs";
 import { TIMES } from "@/lib/core/limits";
 import { countOf } from "@/lib/core/text/words";
 import type { ChangedPlace } from "@/lib/core/undo/places";
 import { UNDO_LIMITS } from "@/lib/core/undo/types";
-import { db, transaction } from "../db/client";
-import { newId } from "../db/ids";
-import { askHost, awaitAnswer, queueRequest, type HostAddress } from "../host-requests";
-import type { Restoration, Target } from "./target";
+import { db, transaction } from "@/lib/services/db/client";
+import { newId } from "@/lib/services/db/ids";
+import { askCompanion, awaitAnswer, queueJob, type HostAddress } from "./companion-queue";
+import type { Restoration, Target } from "@/lib/services/targets/target";
 
 export interface HostHandle extends HostAddress {
   /** Until the snapshot is taken. */
@@ -22,7 +22,7 @@ function refusal(answer: { reason: string } | undefined): { ok: false; why: stri
   return { ok: false, why: answer?.reason ?? SILENT };
 }
 
-function restoration(answer: HostAnswer<"restore">): Restoration {
+function restoration(answer: JobAnswer<"restore">): Restoration {
   switch (answer.status) {
     case "done": {
       const { differences, setAside } = answer;
@@ -57,9 +57,9 @@ async function follow(id: string, secondsSinceSent: number, { queued = false } =
 }
 
 /** Files on an agent's machine. The snapshots stay there. */
-export const hostTarget: Target<HostHandle> = {
+export const companionTarget: Target<HostHandle> = {
   async survey({ places = [], ...address }) {
-    const answer = await askHost(address, { kind: "survey", places });
+    const answer = await askCompanion(address, { kind: "survey", places });
     return answer?.status === "done" ? { ok: true, ...answer } : refusal(answer);
   },
 
@@ -71,7 +71,7 @@ export const hostTarget: Target<HostHandle> = {
       };
     // New for each attempt, so that a slower attempt cannot replace the snapshot that was kept.
     const snapshotId = newId();
-    const answer = await askHost(address, {
+    const answer = await askCompanion(address, {
       kind: "snapshot",
       snapshotId,
       places,
@@ -82,7 +82,7 @@ export const hostTarget: Target<HostHandle> = {
   },
 
   async readBack(handle, { keepSeconds, endedAt }) {
-    const answer = await askHost(handle, {
+    const answer = await askCompanion(handle, {
       kind: "read_back",
       snapshotId: handle.snapshotId!,
       keepSeconds,
@@ -94,14 +94,14 @@ export const hostTarget: Target<HostHandle> = {
   },
 
   async compare(handle) {
-    const answer = await askHost(handle, { kind: "compare", snapshotId: handle.snapshotId! });
+    const answer = await askCompanion(handle, { kind: "compare", snapshotId: handle.snapshotId! });
     return answer?.status === "done" ? { ok: true, differences: answer.differences } : refusal(answer);
   },
 
   async restore(handle, { id, maySend }) {
     if (!(await maySend())) return { status: "unknown", reason: "Another replica has sent it." };
     const body = { kind: "restore", snapshotId: handle.snapshotId! } as const;
-    await transaction((tx) => queueRequest(tx, handle, { id, body, withinSeconds: TAKE_SECONDS }));
+    await transaction((tx) => queueJob(tx, handle, { id, body, withinSeconds: TAKE_SECONDS }));
     return follow(id, 0, { queued: true });
   },
 

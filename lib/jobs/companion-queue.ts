@@ -1,10 +1,10 @@
-import type { HostAnswer, HostRequestBody, HostRequestKind } from "@/lib/core/api/host-requests";
+import type { JobAnswer, JobBody, JobKind } from "@/lib/core/api/companion-jobs";
 import { UNDO_LIMITS } from "@/lib/core/undo/types";
-import { db, transaction, type Tx } from "./db/client";
-import { newId } from "./db/ids";
-import { privateTopic, signal } from "./db/signals";
-import { waitFor } from "./db/wait";
-import { sealJson, unsealJson } from "./keys";
+import { db, transaction, type Tx } from "@/lib/services/db/client";
+import { newId } from "@/lib/services/db/ids";
+import { privateTopic, signal } from "@/lib/services/db/signals";
+import { waitFor } from "@/lib/services/db/wait";
+import { sealJson, unsealJson } from "@/lib/services/keys";
 
 export interface HostAddress {
   hostId: string;
@@ -13,13 +13,13 @@ export interface HostAddress {
 
 interface NewRequest {
   id: string;
-  body: HostRequestBody;
+  body: JobBody;
   actionId?: string;
   /** How long the companion has to take it. Without this, it waits as long as it takes. */
   withinSeconds?: number;
 }
 
-export async function queueRequest(
+export async function queueJob(
   tx: Tx,
   { hostId, profileId }: HostAddress,
   { id, body, actionId, withinSeconds }: NewRequest,
@@ -32,31 +32,31 @@ export async function queueRequest(
 }
 
 /** Undefined if no answer has come in that time. */
-export function awaitAnswer<Kind extends HostRequestKind>(
+export function awaitAnswer<Kind extends JobKind>(
   id: string,
   seconds: number,
-): Promise<HostAnswer<Kind> | undefined> {
+): Promise<JobAnswer<Kind> | undefined> {
   return waitFor({ seconds, topic: privateTopic(id) }, async () => {
     const row = await db().hostRequest.findUnique({ where: { id }, select: { sealedAnswer: true } });
-    const value = row?.sealedAnswer ? unsealJson<HostAnswer<Kind>>(row.sealedAnswer, id) : undefined;
+    const value = row?.sealedAnswer ? unsealJson<JobAnswer<Kind>>(row.sealedAnswer, id) : undefined;
     return { value, done: !row || value !== undefined };
   });
 }
 
 /** For a request that changes none of the agent's files, so that an answer which comes too late can be dropped. */
-export async function askHost<Body extends HostRequestBody>(
+export async function askCompanion<Body extends JobBody>(
   address: HostAddress,
   body: Body,
-): Promise<HostAnswer<Body["kind"]> | undefined> {
+): Promise<JobAnswer<Body["kind"]> | undefined> {
   const id = newId();
-  await transaction((tx) => queueRequest(tx, address, { id, body, withinSeconds: UNDO_LIMITS.waitSeconds }));
+  await transaction((tx) => queueJob(tx, address, { id, body, withinSeconds: UNDO_LIMITS.waitSeconds }));
   const answer = await awaitAnswer<Body["kind"]>(id, UNDO_LIMITS.waitSeconds);
   await db().hostRequest.deleteMany({ where: { id } });
   return answer;
 }
 
 /** Drops what a replica left behind when it stopped, and the requests of undos that have ended. */
-export async function pruneRequests(): Promise<void> {
+export async function pruneCompanionJobs(): Promise<void> {
   await db().$executeRaw`
     DELETE FROM "HostRequest" r WHERE "expiresAt" < now() - interval '1 minute'
       AND NOT EXISTS (SELECT FROM "Undo" WHERE id = r.id AND "endedAt" IS NULL)`;

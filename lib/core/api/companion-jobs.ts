@@ -23,7 +23,7 @@ const holder = z.uuid().describe("The folder stays read-only until each holder h
 
 export const MOST_SKILL_LOADS = 1000;
 
-export const hostRequestBodySchema = z.discriminatedUnion("kind", [
+export const jobBodySchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("survey"), places }).describe("Could a snapshot be taken now? Keeps nothing."),
   z.object({ kind: z.literal("snapshot"), snapshotId, places, keepSeconds }),
   z
@@ -66,15 +66,15 @@ export const hostRequestBodySchema = z.discriminatedUnion("kind", [
     .object({ kind: z.literal("find_loads"), skills: z.array(z.string().min(1).max(1024)).min(1).max(100) })
     .describe("The sessions in state.db that loaded a skill. Changes nothing, and sends no conversation."),
 ]);
-export type HostRequestBody = z.output<typeof hostRequestBodySchema>;
-export type HostRequestKind = HostRequestBody["kind"];
+export type JobBody = z.output<typeof jobBodySchema>;
+export type JobKind = JobBody["kind"];
 
-export const hostRequestSchema = z.object({
+export const wireJobSchema = z.object({
   id: z.uuid(),
   home: z.string().describe("The profile's folder."),
-  body: hostRequestBodySchema.describe("Answer a kind you do not know with `refused`."),
+  body: jobBodySchema.describe("Answer a kind you do not know with `refused`."),
 });
-export type WireHostRequest = z.output<typeof hostRequestSchema>;
+export type WireJob = z.output<typeof wireJobSchema>;
 
 export const takeRequestsSchema = z.object({
   home: z.string().max(1024).describe("The Hermes home. Its profiles' requests come too."),
@@ -131,7 +131,7 @@ const skillLoadSchema = z.object({
 });
 export type SkillLoad = z.output<typeof skillLoadSchema>;
 
-export const HOST_ANSWERS = {
+export const JOB_ANSWERS = {
   survey: z.union([covered, refused]),
   snapshot: z.union([covered, refused]),
   read_back: z.union([
@@ -170,8 +170,6 @@ export const HOST_ANSWERS = {
     refused,
     failed,
   ]),
-} as const satisfies Record<HostRequestKind, z.ZodType>;
+} as const satisfies Record<JobKind, z.ZodType>;
 
-export type HostAnswer<Kind extends HostRequestKind = HostRequestKind> = z.output<
-  (typeof HOST_ANSWERS)[Kind]
->;
+export type JobAnswer<Kind extends JobKind = JobKind> = z.output<(typeof JOB_ANSWERS)[Kind]>;
