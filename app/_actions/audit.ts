@@ -1,24 +1,15 @@
 "use server";
 
-import { asPerson, type Attempt } from "@/app/_server/attempt";
-import type { ProvenReceipt } from "@/lib/core/merkle/receipt";
+import { personAction } from "@/app/_server/attempt";
 import { verifyNow } from "@/lib/features/audit/check";
 import { rotateKey } from "@/lib/features/audit/keys";
 import { exportReceipt } from "@/lib/features/audit/receipt";
 import { restartLog } from "@/lib/features/audit/restart";
 
-export async function verifyLog(): Promise<Attempt<void>> {
-  return asPerson(verifyNow);
-}
+export const verifyLog = personAction(verifyNow);
 
-export async function downloadReceipt(actionId: string): Promise<Attempt<ProvenReceipt>> {
-  return asPerson((person) => exportReceipt(person, actionId));
-}
+export const downloadReceipt = personAction(exportReceipt);
 
-export async function rotateLogKey(): Promise<Attempt<string>> {
-  return asPerson(rotateKey);
-}
+export const rotateLogKey = personAction(rotateKey);
 
-export async function startNewLog(reason: string): Promise<Attempt<string>> {
-  return asPerson((person) => restartLog(person, { reason }));
-}
+export const startNewLog = personAction((person, reason: string) => restartLog(person, { reason }));

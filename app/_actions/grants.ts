@@ -1,29 +1,19 @@
 "use server";
 
-import { asPerson, type Attempt } from "@/app/_server/attempt";
-import type { GrantPreview, GrantRequest, WireGrant } from "@/lib/core/api/grants";
+import { personAction } from "@/app/_server/attempt";
+import type { GrantRequest } from "@/lib/core/api/grants";
 import { createGrant } from "@/lib/features/grants/create";
 import { previewGrant } from "@/lib/features/grants/preview";
 import { revokeGrant } from "@/lib/features/grants/revoke";
 import { allowForSession } from "@/lib/features/grants/session";
 import { stopObserving } from "@/lib/features/observe/mode";
 
-export async function preview(request: GrantRequest): Promise<Attempt<GrantPreview>> {
-  return asPerson((person) => previewGrant(person, request));
-}
+export const preview = personAction((person, request: GrantRequest) => previewGrant(person, request));
 
-export async function makeGrant(request: GrantRequest): Promise<Attempt<WireGrant>> {
-  return asPerson((person) => createGrant(person, request));
-}
+export const makeGrant = personAction((person, request: GrantRequest) => createGrant(person, request));
 
-export async function allowAgain(actionId: string): Promise<Attempt<WireGrant>> {
-  return asPerson((person) => allowForSession(person, { actionId }));
-}
+export const allowAgain = personAction((person, actionId: string) => allowForSession(person, { actionId }));
 
-export async function endGrant(id: string): Promise<Attempt<void>> {
-  return asPerson((person) => revokeGrant(person, id));
-}
+export const endGrant = personAction(revokeGrant);
 
-export async function enforce(agentId: string): Promise<Attempt<void>> {
-  return asPerson((person) => stopObserving(person, agentId));
-}
+export const enforce = personAction(stopObserving);

@@ -1,54 +1,34 @@
 "use server";
 
-import { asPerson, type Attempt } from "@/app/_server/attempt";
-import type { IncidentRecord } from "@/lib/core/api/incidents";
+import { personAction } from "@/app/_server/attempt";
 import { exportIncident } from "@/lib/features/incidents/export";
 import { openIncident, setIncidentStart } from "@/lib/features/incidents/open";
 import { liftSteps, quarantineSkill, retryStep } from "@/lib/features/incidents/quarantine";
 import { closeIncident, recordReview, type Review } from "@/lib/features/incidents/review";
-import {
-  previewRollback,
-  rollBack,
-  type RollbackChoice,
-  type RollbackPreview,
-} from "@/lib/features/incidents/roll-back";
+import { previewRollback, rollBack, type RollbackChoice } from "@/lib/features/incidents/roll-back";
 
-export async function open(versionId: string): Promise<Attempt<string>> {
-  return asPerson((person) => openIncident(person, { versionId }));
-}
+export const open = personAction((person, versionId: string) => openIncident(person, { versionId }));
 
-export async function quarantine(id: string): Promise<Attempt<void>> {
-  return asPerson((person) => quarantineSkill(person, { id }));
-}
+export const quarantine = personAction((person, id: string) => quarantineSkill(person, { id }));
 
-export async function retry(id: string, stepId: string): Promise<Attempt<void>> {
-  return asPerson((person) => retryStep(person, { id, stepId }));
-}
+export const retry = personAction((person, id: string, stepId: string) => retryStep(person, { id, stepId }));
 
-export async function setStart(id: string, changeId: string): Promise<Attempt<void>> {
-  return asPerson((person) => setIncidentStart(person, { id, changeId }));
-}
+export const setStart = personAction((person, id: string, changeId: string) =>
+  setIncidentStart(person, { id, changeId }),
+);
 
-export async function showRollback(choice: RollbackChoice): Promise<Attempt<RollbackPreview>> {
-  return asPerson((person) => previewRollback(person, choice));
-}
+export const showRollback = personAction((person, choice: RollbackChoice) => previewRollback(person, choice));
 
-export async function restoreSkill(choice: RollbackChoice, shown: string): Promise<Attempt<void>> {
-  return asPerson((person) => rollBack(person, { ...choice, shown }));
-}
+export const restoreSkill = personAction((person, choice: RollbackChoice, shown: string) =>
+  rollBack(person, { ...choice, shown }),
+);
 
-export async function review(input: Review): Promise<Attempt<void>> {
-  return asPerson((person) => recordReview(person, input));
-}
+export const review = personAction((person, input: Review) => recordReview(person, input));
 
-export async function lift(id: string, stepIds: string[]): Promise<Attempt<void>> {
-  return asPerson((person) => liftSteps(person, { id, stepIds }));
-}
+export const lift = personAction((person, id: string, stepIds: string[]) =>
+  liftSteps(person, { id, stepIds }),
+);
 
-export async function close(id: string): Promise<Attempt<void>> {
-  return asPerson((person) => closeIncident(person, { id }));
-}
+export const close = personAction((person, id: string) => closeIncident(person, { id }));
 
-export async function exportRecord(id: string): Promise<Attempt<IncidentRecord>> {
-  return asPerson((person) => exportIncident(person, id));
-}
+export const exportRecord = personAction(exportIncident);

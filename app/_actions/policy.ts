@@ -1,31 +1,21 @@
 "use server";
 
-import { asPerson, type Attempt } from "@/app/_server/attempt";
-import type { PolicyError } from "@/lib/core/policy";
+import { personAction } from "@/app/_server/attempt";
 import { addBoundariesToDraft, checkDraft } from "@/lib/features/policy/draft";
-import { replayDraft, type Replay } from "@/lib/features/policy/replay";
+import { replayDraft } from "@/lib/features/policy/replay";
 import { savePolicy, type PolicyDraft } from "@/lib/features/policy/save";
 import { classifyUnknownTool } from "@/lib/features/policy/unknown-tools";
 
-export async function check(text: string): Promise<Attempt<PolicyError[]>> {
-  return asPerson((person) => checkDraft(person, text));
-}
+export const check = personAction(checkDraft);
 
-export async function replay(text: string): Promise<Attempt<Replay>> {
-  return asPerson((person) => replayDraft(person, text));
-}
+export const replay = personAction(replayDraft);
 
-export async function save(draft: PolicyDraft): Promise<Attempt<number>> {
-  return asPerson((person) => savePolicy(person, draft));
-}
+export const save = personAction((person, draft: PolicyDraft) => savePolicy(person, draft));
 
-export async function classify(name: string, score: number): Promise<Attempt<number>> {
-  return asPerson((person) => classifyUnknownTool(person, { name, score }));
-}
+export const classify = personAction((person, name: string, score: number) =>
+  classifyUnknownTool(person, { name, score }),
+);
 
-export async function addBoundaries(
-  text: string,
-  agentsMd: string,
-): Promise<Attempt<{ text: string; names: string[] }>> {
-  return asPerson((person) => addBoundariesToDraft(person, { text, agentsMd }));
-}
+export const addBoundaries = personAction((person, text: string, agentsMd: string) =>
+  addBoundariesToDraft(person, { text, agentsMd }),
+);

@@ -1,21 +1,21 @@
 "use server";
 
-import { asPerson, type Attempt } from "@/app/_server/attempt";
-import { applyFix, type FixPreview, previewFix } from "@/lib/features/posture/fix";
+import { personAction } from "@/app/_server/attempt";
+import { applyFix, previewFix } from "@/lib/features/posture/fix";
 import { chooseBaseline, markReviewed } from "@/lib/features/posture/review";
 
-export async function preview(profileId: string, finding: string): Promise<Attempt<FixPreview>> {
-  return asPerson((person) => previewFix(person, { profileId, finding }));
-}
+export const preview = personAction((person, profileId: string, finding: string) =>
+  previewFix(person, { profileId, finding }),
+);
 
-export async function fix(profileId: string, finding: string, version: string): Promise<Attempt<string>> {
-  return asPerson((person) => applyFix(person, { profileId, finding, version }));
-}
+export const fix = personAction((person, profileId: string, finding: string, version: string) =>
+  applyFix(person, { profileId, finding, version }),
+);
 
-export async function review(profileId: string, seen: string[]): Promise<Attempt<void>> {
-  return asPerson((person) => markReviewed(person, { profileId, seen }));
-}
+export const review = personAction((person, profileId: string, seen: string[]) =>
+  markReviewed(person, { profileId, seen }),
+);
 
-export async function setBaseline(profileId: string, baseline: string): Promise<Attempt<void>> {
-  return asPerson((person) => chooseBaseline(person, { profileId, baseline }));
-}
+export const setBaseline = personAction((person, profileId: string, baseline: string) =>
+  chooseBaseline(person, { profileId, baseline }),
+);

@@ -1,33 +1,23 @@
 "use server";
 
-import { asPerson, type Attempt } from "@/app/_server/attempt";
-import type { Differences } from "@/lib/core/undo/types";
+import { personAction } from "@/app/_server/attempt";
 import { compareWithNow } from "@/lib/features/undo/read";
 import { startSessionUndo } from "@/lib/features/undo/session";
 import { startUndo } from "@/lib/features/undo/start";
-import {
-  previewRestore,
-  restoreVersion,
-  type RestorePreview,
-  type VersionChoice,
-} from "@/lib/features/versions/restore";
+import { previewRestore, restoreVersion, type VersionChoice } from "@/lib/features/versions/restore";
 
-export async function undo(actionId: string, reason?: string): Promise<Attempt<string>> {
-  return asPerson((person) => startUndo(person, actionId, { reason }));
-}
+export const undo = personAction((person, actionId: string, reason?: string) =>
+  startUndo(person, actionId, { reason }),
+);
 
-export async function undoSession(agent: string, session: string, reason?: string): Promise<Attempt<string>> {
-  return asPerson((person) => startSessionUndo(person, { agent, session, reason }));
-}
+export const undoSession = personAction((person, agent: string, session: string, reason?: string) =>
+  startSessionUndo(person, { agent, session, reason }),
+);
 
-export async function compare(actionId: string): Promise<Attempt<Differences>> {
-  return asPerson((person) => compareWithNow(person, actionId));
-}
+export const compare = personAction(compareWithNow);
 
-export async function showRestore(choice: VersionChoice): Promise<Attempt<RestorePreview>> {
-  return asPerson((person) => previewRestore(person, choice));
-}
+export const showRestore = personAction((person, choice: VersionChoice) => previewRestore(person, choice));
 
-export async function restore(choice: VersionChoice, current: string | null): Promise<Attempt<string>> {
-  return asPerson((person) => restoreVersion(person, { ...choice, current }));
-}
+export const restore = personAction((person, choice: VersionChoice, current: string | null) =>
+  restoreVersion(person, { ...choice, current }),
+);

@@ -16,3 +16,10 @@ export async function attempt<T>(work: () => Promise<T>): Promise<Attempt<T>> {
 export function asPerson<T>(work: (person: PersonActor) => Promise<T> | T): Promise<Attempt<T>> {
   return attempt(async () => work(await personOrRefuse()));
 }
+
+/** A use case as a server action. The browser chooses every argument after the person, so the use case must check them all. */
+export function personAction<Args extends unknown[], T>(
+  useCase: (person: PersonActor, ...args: Args) => Promise<T> | T,
+): (...args: Args) => Promise<Attempt<T>> {
+  return (...args) => asPerson((person) => useCase(person, ...args));
+}
