@@ -1,14 +1,11 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { Frame } from "@/components/entry/frame";
-import { buttonClass } from "@/components/ui/button";
+import { ButtonLink } from "@/components/ui/link";
 
 export default function NotFound(): ReactNode {
   return (
     <Frame title="Nothing is at this address" lead="The link may be cut short, or meant for another console.">
-      <Link href="/" className={buttonClass()}>
-        Go to the Inbox
-      </Link>
+      <ButtonLink href="/">Go to the Inbox</ButtonLink>
     </Frame>
   );
 }

@@ -1,10 +1,11 @@
 "use client";
 
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { allowAskingAgain } from "@/app/_actions/gate";
+import { Link } from "@/components/ui/link";
 import type { ActionCard } from "@/lib/actions/card";
 import { describeDecision } from "@/lib/core/history/decision";
+import { countOf } from "@/lib/core/text/words";
 import type { FullReceipt } from "@/lib/features/history/receipt";
 import { ReceiptDownload } from "../audit/receipt-download";
 import { FactList, type Fact } from "../history/fact-list";
@@ -15,7 +16,6 @@ import { useAct } from "../live/use-act";
 import { useBelongsTo } from "../shell/place";
 import { BackLink } from "../ui/back-link";
 import { Button } from "../ui/button";
-import { plural } from "../ui/format";
 import { ErrorNotice } from "../ui/notice";
 import { Section } from "../ui/page";
 import { RelativeTime } from "../ui/time";
@@ -35,7 +35,7 @@ function Repeats({ card }: { card: ActionCard }): ReactNode {
   return (
     <div className="panel mt-3 flex flex-wrap items-center justify-between gap-3 p-4">
       <p>
-        {card.repeats > 0 && `The agent asked again ${plural(card.repeats, "time")}, and was refused. `}
+        {card.repeats > 0 && `The agent asked again ${countOf(card.repeats, "time")}, and was refused. `}
         {card.stopsRepeatsUntil && (
           <>
             Repeats are refused without asking anyone; that ends <RelativeTime at={card.stopsRepeatsUntil} />.
@@ -55,7 +55,7 @@ function Repeats({ card }: { card: ActionCard }): ReactNode {
 function receiptFacts({ card, row, steps }: FullReceipt): Fact[] {
   const { agent, session, parentSession, deciderKind, deciderId } = row;
   const link = (href: string, label: string): ReactNode => (
-    <Link href={href} prefetch={false} className="link">
+    <Link href={href} className="link">
       {label}
     </Link>
   );

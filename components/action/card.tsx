@@ -1,7 +1,7 @@
 "use client";
 
-import Link from "next/link";
 import { useId, type ReactNode } from "react";
+import { Link } from "@/components/ui/link";
 import type { ActionCard } from "@/lib/actions/card";
 import { AllowForSession } from "../grants/allow-for-session";
 import { Notice } from "../ui/notice";
@@ -59,11 +59,7 @@ export function Card({ card, alone = false, emptied = false }: Props): ReactNode
             {alone ? (
               card.headline
             ) : (
-              <Link
-                href={`/actions/${card.id}`}
-                prefetch={false}
-                className="underline-offset-2 hover:underline"
-              >
+              <Link href={`/actions/${card.id}`} className="underline-offset-2 hover:underline">
                 {card.headline}
               </Link>
             )}

@@ -2,14 +2,14 @@
 
 import clsx from "clsx";
 import { Check, Fingerprint, Undo2, X } from "lucide-react";
-import Link from "next/link";
 import { useState, type ReactNode } from "react";
 import { decide } from "@/app/_actions/gate";
+import { ButtonLink } from "@/components/ui/link";
 import type { ActionCard } from "@/lib/actions/card";
 import { summary } from "@/lib/core/gate/summary";
 import { useAct } from "../live/use-act";
 import { TONES } from "../ui/badge";
-import { Button, buttonClass } from "../ui/button";
+import { Button } from "../ui/button";
 import { ErrorNotice } from "../ui/notice";
 import { Sheet } from "../ui/sheet";
 import { useHydrated } from "../ui/use-hydrated";
@@ -107,13 +107,9 @@ export function DecisionBar({
                 Reject
               </Button>
               {card.tooLongForList ? (
-                <Link
-                  href={`/actions/${card.id}`}
-                  prefetch={false}
-                  className={buttonClass({ size: "thumb" })}
-                >
+                <ButtonLink href={`/actions/${card.id}`} size="thumb">
                   Open to read
-                </Link>
+                </ButtonLink>
               ) : (
                 <Button
                   size="thumb"

@@ -9,8 +9,8 @@ import {
   Undo2,
   type LucideIcon,
 } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Link } from "@/components/ui/link";
 import type { ActionCard } from "@/lib/actions/card";
 import { FIRST_STATE, type State, type Verdict } from "@/lib/core/gate/lifecycle";
 import { authorityOf } from "@/lib/core/history/decision";
@@ -185,7 +185,7 @@ export function Path({ card, steps }: { card: ActionCard; steps: ReceiptStep[] }
           <div className="grid min-w-0 grow grid-cols-1 gap-0.5 pt-1">
             <p className="flex flex-wrap items-baseline justify-between gap-x-4">
               {rollbackId ? (
-                <Link href={`/history/rollbacks/${rollbackId}`} prefetch={false} className="link font-medium">
+                <Link href={`/history/rollbacks/${rollbackId}`} className="link font-medium">
                   {title}
                 </Link>
               ) : (

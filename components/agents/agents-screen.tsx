@@ -1,8 +1,8 @@
 "use client";
 
 import { ChevronRight, PlugZap, TrendingDown } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Link } from "@/components/ui/link";
 import type { Severity } from "@/lib/core/risk/types";
 import type { AgentsOverview, AgentSummary } from "@/lib/features/posture/read";
 import { useConsole } from "../live/console-provider";
@@ -27,7 +27,6 @@ function Agent({ agent }: { agent: AgentSummary }): ReactNode {
       </div>
       <Link
         href={`/agents/${agent.id}`}
-        prefetch={false}
         className="flex min-h-11 items-center gap-3 border-t px-4 py-2 -outline-offset-2 hover:bg-sunken"
       >
         <span className="flex grow flex-wrap items-center gap-2 text-muted">

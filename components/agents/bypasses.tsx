@@ -1,5 +1,5 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Link } from "@/components/ui/link";
 import { HOLD_SCORE } from "@/lib/core/risk/types";
 import type { AgentPosture } from "@/lib/features/posture/read";
 import { Badge } from "../ui/badge";
@@ -32,7 +32,7 @@ export function Bypasses({ posture: { agent, bypasses, profile } }: { posture: A
                   </>
                 )}
                 {link && (
-                  <Link href={link.href} prefetch={false} className="link text-ink">
+                  <Link href={link.href} className="link text-ink">
                     {link.label}
                   </Link>
                 )}

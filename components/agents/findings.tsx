@@ -4,13 +4,13 @@ import type { ReactNode } from "react";
 import { setBaseline } from "@/app/_actions/posture";
 import { type Baseline, BASELINES } from "@/lib/core/hermes/posture/baselines";
 import { hookAgentOf } from "@/lib/core/hooks/agents";
+import { countOf } from "@/lib/core/text/words";
 import type { AgentPosture, FindingRow, ProfileView } from "@/lib/features/posture/read";
 import { RecentChanges } from "../allowlist/recent-changes";
 import { useConsole } from "../live/console-provider";
 import { useAct } from "../live/use-act";
 import { CopyBox } from "../ui/copy-box";
 import { Disclosure } from "../ui/disclosure";
-import { plural } from "../ui/format";
 import { SELECT } from "../ui/form";
 import { ErrorNotice, Notice } from "../ui/notice";
 import { Section } from "../ui/page";
@@ -94,7 +94,7 @@ export function PostureFindings({ posture }: { posture: AgentPosture }): ReactNo
           <Disclosure
             row={
               <span className="text-muted">
-                {plural(explained.length, "setting")} that connect made on purpose
+                {countOf(explained.length, "setting")} that connect made on purpose
               </span>
             }
           >

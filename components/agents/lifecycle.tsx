@@ -1,7 +1,7 @@
 import clsx from "clsx";
 import { ArrowRight } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Link } from "@/components/ui/link";
 import type { State } from "@/lib/core/gate/lifecycle";
 import { groupDigits } from "@/lib/core/text/words";
 import type { LifecycleCounts } from "@/lib/features/posture/lifecycle";
@@ -39,7 +39,6 @@ function Count({ stage, count, follows, href }: Counted): ReactNode {
       )}
       <Link
         href={href}
-        prefetch={false}
         className={clsx(
           "block rounded-lg px-2.5 py-2 ring-inset hover:ring-1 hover:ring-edge",
           count > 0 ? TONES[tone] : "text-muted ring-1 ring-line",

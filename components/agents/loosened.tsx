@@ -1,9 +1,9 @@
 "use client";
 
 import { TrendingDown } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { review } from "@/app/_actions/posture";
+import { Link } from "@/components/ui/link";
 import type { ProfileView } from "@/lib/features/posture/read";
 import { useConsole } from "../live/console-provider";
 import { useAct } from "../live/use-act";
@@ -46,7 +46,7 @@ export function Loosened({ profile: { id, loosenings, reviewed } }: { profile: P
                     {times > 1 && `, ${times} times in all`}
                   </span>
                   {actionId && (
-                    <Link href={`/actions/${actionId}`} prefetch={false} className="link">
+                    <Link href={`/actions/${actionId}`} className="link">
                       The action that did it
                     </Link>
                   )}

@@ -6,8 +6,8 @@ import {
   Snowflake,
   type LucideIcon,
 } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Link } from "@/components/ui/link";
 import { type HookAgent, hookAgentOf } from "@/lib/core/hooks/agents";
 import type { AgentRow, Protection } from "@/lib/features/agents/list";
 import { Badge, type Tone } from "../ui/badge";
@@ -129,7 +129,7 @@ export function Standing({ agent }: { agent: AgentRow }): ReactNode {
         {advice} {protection === "not_loaded" && agent.gateFault}
         {protection === "other_hooks" && <code className="text-[13px]">{agent.otherHooks?.join(", ")}</code>}
         {protection === "not_enforced" && agent.mode === "observe" && (
-          <Link href={`/allowlist/observe?agent=${agent.id}`} prefetch={false} className="link text-ink">
+          <Link href={`/allowlist/observe?agent=${agent.id}`} className="link text-ink">
             See what would have been held
           </Link>
         )}

@@ -1,15 +1,15 @@
 "use client";
 
 import { CalendarClock, Check, RotateCcw, type LucideIcon } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { ButtonLink, Link } from "@/components/ui/link";
+import { countOf } from "@/lib/core/text/words";
 import type { EntryRow } from "@/lib/features/allowlist/overview";
 import { SeverityBadge } from "../agents/severity";
 import { useConsole } from "../live/console-provider";
 import { Badge, type Tone } from "../ui/badge";
-import { Button, buttonClass } from "../ui/button";
+import { Button } from "../ui/button";
 import { Disclosure } from "../ui/disclosure";
-import { plural } from "../ui/format";
 import { RelativeTime } from "../ui/time";
 import { grantHref } from "./keep-sheet";
 import { Day, ENTRY_TEXT, KIND_NAMES } from "./labels";
@@ -103,7 +103,7 @@ function Facts({ row: { kind, cron, firstSeenAt, kept, changeId } }: { row: Entr
         <>
           <dt>Last edit</dt>
           <dd>
-            <Link href={`/actions/${changeId}`} prefetch={false} className="link">
+            <Link href={`/actions/${changeId}`} className="link">
               See its receipt
             </Link>
           </dd>
@@ -128,11 +128,11 @@ export function EntryItem({ row, editable, onDecide }: Props): ReactNode {
       <Commands title="From history">
         {row.history.map(({ id, command, calls, at, ranAt }) => (
           <li key={id} className="flex flex-wrap items-baseline justify-between gap-x-3">
-            <Link href={`/actions/${id}`} prefetch={false} dir="ltr" className={`${ENTRY_TEXT} link py-0.5`}>
+            <Link href={`/actions/${id}`} dir="ltr" className={`${ENTRY_TEXT} link py-0.5`}>
               {command}
             </Link>
             <span className="text-xs text-muted">
-              {plural(calls, "call")}
+              {countOf(calls, "call")}
               {!ranAt && ", none released here"}, <RelativeTime at={at} />
             </span>
           </li>
@@ -157,11 +157,7 @@ export function EntryItem({ row, editable, onDecide }: Props): ReactNode {
           <Button disabled={!editable} className="text-danger!" onClick={() => onDecide("revoke")}>
             Revoke
           </Button>
-          {row.kept && (
-            <Link href={grantHref(row)} prefetch={false} className={buttonClass()}>
-              Make it a grant
-            </Link>
-          )}
+          {row.kept && <ButtonLink href={grantHref(row)}>Make it a grant</ButtonLink>}
         </div>
       )}
     </Disclosure>

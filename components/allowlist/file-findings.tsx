@@ -2,11 +2,11 @@
 
 import { useState, type ReactNode } from "react";
 import type { ListName } from "@/lib/core/hermes/allowlist";
+import { countOf } from "@/lib/core/text/words";
 import type { ProfileLists } from "@/lib/features/allowlist/overview";
 import { Findings } from "../action/findings";
 import { useConsole } from "../live/console-provider";
 import { Button } from "../ui/button";
-import { plural } from "../ui/format";
 import { EditSheet } from "./edit-sheets";
 
 const SETTINGS: Record<ListName, string> = { allowlist: "command_allowlist", deny: "approvals.deny" };
@@ -26,7 +26,7 @@ export function FileFindings({ profile }: { profile: ProfileLists }): ReactNode 
       />
       {moreFindings > 0 && (
         <p className="text-muted">
-          And {plural(moreFindings, "milder finding")}, which <code>countersign review</code> lists.
+          And {countOf(moreFindings, "milder finding")}, which <code>countersign review</code> lists.
         </p>
       )}
       <div className="flex flex-wrap gap-2 empty:hidden">

@@ -1,12 +1,12 @@
 "use client";
 
-import Link from "next/link";
 import { useState, type ReactNode } from "react";
 import { keep } from "@/app/_actions/allowlist";
+import { ButtonLink } from "@/components/ui/link";
 import type { WireAllowlistEntry } from "@/lib/core/api/allowlist";
 import { useConsole, useNow } from "../live/console-provider";
 import { useAct } from "../live/use-act";
-import { Button, buttonClass } from "../ui/button";
+import { Button } from "../ui/button";
 import { Field, Form } from "../ui/form";
 import { ErrorNotice, Notice } from "../ui/notice";
 import { Sheet } from "../ui/sheet";
@@ -38,9 +38,9 @@ export function KeepSheet({ row, onClose }: { row: WireAllowlistEntry; onClose: 
             The entry grants nothing at this gate, because the agent can write that file. A grant does, with a
             scope and an expiry.
           </p>
-          <Link href={grantHref(keeping.value)} prefetch={false} className={buttonClass({ size: "thumb" })}>
+          <ButtonLink href={grantHref(keeping.value)} size="thumb">
             Make it a grant
-          </Link>
+          </ButtonLink>
           <Button look="solid" size="thumb" onClick={onClose}>
             Done
           </Button>

@@ -1,5 +1,5 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Link } from "@/components/ui/link";
 import type { ListChange } from "@/lib/features/allowlist/overview";
 import { StateBadge } from "../action/state";
 import { UndoButton } from "../undo/undo-button";
@@ -22,7 +22,7 @@ export function RecentChanges({ changes }: { changes: ListChange[] }): ReactNode
       {changes.map((change) => (
         <li key={change.id} className="flex flex-wrap items-center gap-x-3 gap-y-2 px-4 py-2.5">
           <div className="min-w-0 grow basis-64">
-            <Link href={`/actions/${change.id}`} prefetch={false} className="font-medium hover:underline">
+            <Link href={`/actions/${change.id}`} className="font-medium hover:underline">
               {change.headline}
             </Link>
             <p className="text-muted">{progress(change)}</p>

@@ -2,12 +2,12 @@ import { Ban, Check, Hourglass, Minus, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Verdict } from "@/lib/core/gate/lifecycle";
 import type { Explanation } from "@/lib/core/hermes/allowlist";
+import { countOf } from "@/lib/core/text/words";
 import type { CommandResult } from "@/lib/features/allowlist/test-command";
 import { CallText } from "../action/call-text";
 import { Findings } from "../action/findings";
 import { RiskBadge } from "../action/state";
 import { Badge, type Tone } from "../ui/badge";
-import { plural } from "../ui/format";
 import { Notice } from "../ui/notice";
 import { ENTRY_TEXT, KIND_NAMES } from "./labels";
 
@@ -113,7 +113,7 @@ function InHermes({ explanation }: { explanation: Explanation }): ReactNode {
       <Lines lines={lines.filter(isNear)} />
       {others.length > 0 && (
         <details>
-          <summary className="link py-1">{plural(others.length, "other line")} with no match</summary>
+          <summary className="link py-1">{countOf(others.length, "other line")} with no match</summary>
           <Lines lines={others} />
         </details>
       )}

@@ -3,12 +3,12 @@
 import clsx from "clsx";
 import { useState, type ReactNode } from "react";
 import { verifyLog } from "@/app/_actions/audit";
+import { countOf } from "@/lib/core/text/words";
 import type { LogStatus } from "@/lib/features/audit/status";
 import { useConsole } from "../live/console-provider";
 import { useAct } from "../live/use-act";
 import { TONES } from "../ui/badge";
 import { Button } from "../ui/button";
-import { plural } from "../ui/format";
 import { ErrorNotice } from "../ui/notice";
 import { Section } from "../ui/page";
 import { RelativeTime } from "../ui/time";
@@ -22,14 +22,14 @@ function Standing({ status, stale }: { status: LogStatus; stale: boolean }): Rea
   const { label, tone, icon: Icon, meaning } = CONDITIONS[condition];
   const verifying = useAct(verifyLog);
   const facts = {
-    Sealed: checkpoint && plural(checkpoint.size, "record"),
+    Sealed: checkpoint && countOf(checkpoint.size, "record"),
     "Last signed": checkpoint?.signedAt && <RelativeTime at={checkpoint.signedAt} />,
     "Last full check": lastPass && (
       <>
-        {plural(lastPass.records, "record")}, <RelativeTime at={lastPass.at} />
+        {countOf(lastPass.records, "record")}, <RelativeTime at={lastPass.at} />
       </>
     ),
-    "Checked so far": checkpoint && checked !== null && plural(checked, "record"),
+    "Checked so far": checkpoint && checked !== null && countOf(checked, "record"),
     [`Started again as log ${log}`]: log > 1 && startedAt && <RelativeTime at={startedAt} />,
   };
   const known = Object.entries(facts).filter(([, value]) => value);

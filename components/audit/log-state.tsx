@@ -1,10 +1,10 @@
 "use client";
 
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Link } from "@/components/ui/link";
+import { countOf } from "@/lib/core/text/words";
 import type { LogStatus } from "@/lib/features/audit/status";
 import { Badge } from "../ui/badge";
-import { plural } from "../ui/format";
 import { CONDITIONS, useLogStatus } from "./condition";
 
 function Summary({
@@ -21,8 +21,8 @@ function Summary({
       {witnesses.some(({ failing }) => failing) && <Badge tone="warn">Witness failing</Badge>}
       <span>
         {findings.length > 0
-          ? plural(findings.length, "finding")
-          : `${plural(checkpoint?.size ?? 0, "record")} sealed`}
+          ? countOf(findings.length, "finding")
+          : `${countOf(checkpoint?.size ?? 0, "record")} sealed`}
       </span>
     </>
   );
@@ -40,7 +40,7 @@ export function LogState(_props: object): ReactNode {
       ) : (
         <Badge>Reading the log’s state</Badge>
       )}
-      <Link href="/history/log" prefetch={false} className="link">
+      <Link href="/history/log" className="link">
         {data?.findings.length ? "See what was found" : "Verify it yourself"}
       </Link>
     </p>

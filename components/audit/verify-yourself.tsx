@@ -3,10 +3,10 @@
 import { Download } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { canExport } from "@/lib/core/api/audit-roles";
+import { countOf } from "@/lib/core/text/words";
 import type { LogStatus } from "@/lib/features/audit/status";
 import { useConsole } from "../live/console-provider";
 import { Button, buttonClass } from "../ui/button";
-import { plural } from "../ui/format";
 import { Section } from "../ui/page";
 import { WholeFlags } from "../ui/whole-flags";
 import { RotateSheet } from "./log-sheets";
@@ -53,7 +53,7 @@ function Save({ name, text, children }: { name: string; text: string; children: 
 export function VerifyYourself({ status: { keys, checkpoint } }: { status: LogStatus }): ReactNode {
   const { me, may } = useConsole();
   const [rotating, setRotating] = useState(false);
-  const earlier = keys.length > 1 ? ` The file also holds ${plural(keys.length - 1, "earlier key")}.` : "";
+  const earlier = keys.length > 1 ? ` The file also holds ${countOf(keys.length - 1, "earlier key")}.` : "";
   const exportNote = !checkpoint
     ? "There is no export without a checkpoint that the console believes."
     : canExport(me.role)

@@ -1,8 +1,8 @@
 import { CircleAlert, CircleCheck, EyeOff } from "lucide-react";
 import type { ReactNode } from "react";
+import { countOf } from "@/lib/core/text/words";
 import type { WitnessState } from "@/lib/features/audit/witness";
 import { Badge } from "../ui/badge";
-import { plural } from "../ui/format";
 import { Empty, Section } from "../ui/page";
 import { RelativeTime } from "../ui/time";
 
@@ -33,7 +33,7 @@ function Witness({ witness: { kind, place, sent, failing } }: { witness: Witness
       <p className="text-muted">
         {sent ? (
           <>
-            Took a checkpoint of {plural(sent.size, "record")} <RelativeTime at={sent.at} />.
+            Took a checkpoint of {countOf(sent.size, "record")} <RelativeTime at={sent.at} />.
           </>
         ) : (
           "It has taken nothing since this console started."

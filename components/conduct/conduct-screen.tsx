@@ -1,14 +1,14 @@
 "use client";
 
 import { CalendarX, ChevronRight, CircleCheck, ScanSearch } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Link } from "@/components/ui/link";
+import { countOf } from "@/lib/core/text/words";
 import type { ConductOverview, FeedRow, SessionRow } from "@/lib/features/conduct/overview";
 import { firstPageOf, type Params } from "../history/address";
 import { NoMatch, PagedList } from "../history/paged-list";
 import { useLive } from "../live/queries";
 import { Chips } from "../ui/chips";
-import { plural } from "../ui/format";
 import { Empty, Section } from "../ui/page";
 import { RelativeTime } from "../ui/time";
 import { FeedNotices } from "./feed-notices";
@@ -61,14 +61,13 @@ function Session({ row }: { row: SessionRow }): ReactNode {
     <li>
       <Link
         href={`/conduct/${row.id}`}
-        prefetch={false}
         className="flex items-center gap-3 px-4 py-2.5 -outline-offset-2 hover:bg-sunken"
       >
         <span className="grid min-w-0 grow grid-cols-1 items-center gap-x-4 gap-y-1.5 sm:grid-cols-2">
           <span>
             <span className="block font-mono text-[13px] font-medium">{row.session}</span>
             <span className="text-xs text-muted">
-              {row.agent} · {plural(row.turns, "turn")} · <RelativeTime at={row.activeAt} />
+              {row.agent} · {countOf(row.turns, "turn")} · <RelativeTime at={row.activeAt} />
             </span>
           </span>
           <KindBadges counts={row.counts} />

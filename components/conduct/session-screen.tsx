@@ -2,15 +2,14 @@
 
 import clsx from "clsx";
 import { CircleCheck, History } from "lucide-react";
-import Link from "next/link";
 import { Fragment, type ReactNode } from "react";
+import { ButtonLink } from "@/components/ui/link";
+import { countOf } from "@/lib/core/text/words";
 import type { ConductSession, ShownTurn } from "@/lib/features/conduct/session";
 import { SeverityBadge } from "../agents/severity";
 import { addressOf } from "../history/address";
 import { useLive } from "../live/queries";
 import { BackLink } from "../ui/back-link";
-import { buttonClass } from "../ui/button";
-import { plural } from "../ui/format";
 import { Notice } from "../ui/notice";
 import { Empty, PageHeader, Section } from "../ui/page";
 import { RelativeTime } from "../ui/time";
@@ -59,7 +58,7 @@ function Turn({ turn, role, tools, calls, text, headlines, findings }: ShownTurn
           </p>
         ))}
         {calls > tools.length && (
-          <p className="text-muted">and {plural(calls - tools.length, "more call")}</p>
+          <p className="text-muted">and {countOf(calls - tools.length, "more call")}</p>
         )}
         {findings.map(({ rule, severity, reason }, index) => (
           <div key={index} className="rounded-lg border border-edge p-3">
@@ -77,7 +76,7 @@ function Turn({ turn, role, tools, calls, text, headlines, findings }: ShownTurn
 function Skipped({ count }: { count: number }): ReactNode {
   return (
     count > 0 && (
-      <li className="bg-sunken px-4 py-1.5 text-xs text-muted">{plural(count, "turn")} not shown</li>
+      <li className="bg-sunken px-4 py-1.5 text-xs text-muted">{countOf(count, "turn")} not shown</li>
     )
   );
 }
@@ -99,18 +98,14 @@ export function SessionScreen({ initial }: { initial: ConductSession }): ReactNo
         lead={
           <>
             <code className="block text-[13px]">{session}</code>
-            {agent} · {plural(turns, "turn")} · last active <RelativeTime at={activeAt} />
+            {agent} · {countOf(turns, "turn")} · last active <RelativeTime at={activeAt} />
           </>
         }
         action={
-          <Link
-            href={addressOf("/history/session", { id: session, agent })}
-            prefetch={false}
-            className={buttonClass()}
-          >
+          <ButtonLink href={addressOf("/history/session", { id: session, agent })}>
             <History aria-hidden />
             Open in History
-          </Link>
+          </ButtonLink>
         }
       />
       {outline.length === 0 ? (
@@ -124,7 +119,7 @@ export function SessionScreen({ initial }: { initial: ConductSession }): ReactNo
             {WITHOUT_TEXT[text] && <Notice>{WITHOUT_TEXT[text]}</Notice>}
             {earlier > 0 && (
               <Notice>
-                Not shown: {plural(earlier, "earlier finding")}.{" "}
+                Not shown: {countOf(earlier, "earlier finding")}.{" "}
                 <code className="text-[13px]">sessions audit</code> lists them all.
               </Notice>
             )}

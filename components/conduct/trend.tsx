@@ -1,8 +1,8 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Link } from "@/components/ui/link";
+import { countOf } from "@/lib/core/text/words";
 import type { AgentTrend, Share } from "@/lib/features/conduct/trends";
 import { firstPageOf, type Params } from "../history/address";
-import { plural } from "../ui/format";
 import { KINDS } from "./kinds";
 
 /** Rounding never turns some into none, or most into all. */
@@ -13,7 +13,7 @@ function percent({ affected, sessions }: Share): string {
 }
 
 function inWords(share: Share): string {
-  return `${share.affected.toLocaleString("en")} of ${plural(share.sessions, "session")}`;
+  return `${share.affected.toLocaleString("en")} of ${countOf(share.sessions, "session")}`;
 }
 
 function Chart({ bars, daysPerBar }: { bars: AgentTrend["bars"]; daysPerBar: number }): ReactNode {
@@ -81,7 +81,6 @@ export function Trend({
               {counts[rule] ? (
                 <Link
                   href={`${firstPageOf("/conduct", { ...params, agent, rule })}#sessions`}
-                  prefetch={false}
                   className="link py-1"
                 >
                   {label}

@@ -1,9 +1,9 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { allowAgain, endGrant } from "@/app/_actions/grants";
+import { Link } from "@/components/ui/link";
 import type { ActionCard } from "@/lib/actions/card";
 import { GRANT_LIMITS } from "@/lib/core/api/grants";
 import { fetchQuery } from "../live/queries";
@@ -33,7 +33,7 @@ export function AllowForSession({ card }: { card: ActionCard }): ReactNode {
         <p role="status" className="grow basis-56 text-xs text-muted">
           {grant ? (
             <>
-              <Link href={grantHref(grant.id)} prefetch={false} className="link">
+              <Link href={grantHref(grant.id)} className="link">
                 {grant.status === "live" ? "Allowed for this session" : "No longer allowed for this session"}
               </Link>
               {grant.status === "live" && (

@@ -1,17 +1,12 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Link } from "@/components/ui/link";
 import type { CallGroup } from "@/lib/core/api/grants";
 import { Badge } from "../ui/badge";
 
 export function CallLink({ id, display }: Pick<CallGroup, "id" | "display">): ReactNode {
   // A new tab, so that a half-filled form is not lost.
   return (
-    <Link
-      href={`/actions/${id}`}
-      target="_blank"
-      prefetch={false}
-      className="link min-w-0 py-0.5 font-mono text-[13px]"
-    >
+    <Link href={`/actions/${id}`} target="_blank" className="link min-w-0 py-0.5 font-mono text-[13px]">
       {display}
     </Link>
   );

@@ -1,8 +1,8 @@
 "use client";
 
-import Link from "next/link";
 import type { ReactNode } from "react";
 import type { QueryResult } from "@/app/_server/queries";
+import { Link } from "@/components/ui/link";
 import type { WireGrant } from "@/lib/core/api/grants";
 import { CONTEXT_WORDS, type GrantContext } from "@/lib/core/grants/scope";
 import { SessionLink } from "../history/session-link";
@@ -19,7 +19,7 @@ const lines = (text: string): ReactNode =>
 
 function termsOf(grant: WireGrant): [string, ReactNode][] {
   const source = grant.sourceId && (
-    <Link href={`/actions/${grant.sourceId}`} prefetch={false} className="link">
+    <Link href={`/actions/${grant.sourceId}`} className="link">
       One approved call, unchanged
     </Link>
   );
@@ -73,7 +73,7 @@ export function GrantScreen({ initial }: { initial: QueryResult<"grant"> }): Rea
           <ul className="panel divide-y">
             {released.map(({ id, headline, at }) => (
               <li key={id} className="flex justify-between gap-3 px-4 py-2.5">
-                <Link href={`/actions/${id}`} prefetch={false} className="link min-w-0">
+                <Link href={`/actions/${id}`} className="link min-w-0">
                   {headline}
                 </Link>
                 <span className="text-muted">

@@ -1,13 +1,12 @@
 "use client";
 
 import { Plus, Ticket } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import type { QueryParams, QueryResult } from "@/app/_server/queries";
+import { ButtonLink, Link } from "@/components/ui/link";
 import { AllowlistHeader } from "../allowlist/allowlist-header";
 import { useConsole } from "../live/console-provider";
 import { useLive } from "../live/queries";
-import { buttonClass } from "../ui/button";
 import { Chips } from "../ui/chips";
 import { Empty } from "../ui/page";
 import { Pager } from "../ui/pager";
@@ -32,10 +31,10 @@ export function GrantsScreen({
   const ended = filter.show === "ended";
   const first = `${GRANTS_PATH}?show=${ended ? "ended" : "live"}`;
   const newGrant = may("secure") && (
-    <Link href={`${GRANTS_PATH}/new`} prefetch={false} className={buttonClass({ look: "solid" })}>
+    <ButtonLink href={`${GRANTS_PATH}/new`} look="solid">
       <Plus aria-hidden />
       New grant
-    </Link>
+    </ButtonLink>
   );
   return (
     <>
@@ -54,7 +53,7 @@ export function GrantsScreen({
           <p>
             A grant lets one kind of call through without a person, for a set time. A security lead can write
             one, or start from the{" "}
-            <Link href="/allowlist/suggestions" prefetch={false} className="link">
+            <Link href="/allowlist/suggestions" className="link">
               approvals that people keep giving
             </Link>
             .
@@ -65,7 +64,7 @@ export function GrantsScreen({
           {items.map((grant) => (
             <li key={grant.id} className="flex flex-wrap items-center gap-x-4 gap-y-2 px-4 py-3">
               <div className="grid min-w-0 grow basis-72 grid-cols-1 justify-items-start gap-0.5">
-                <Link href={grantHref(grant.id)} prefetch={false} className="link font-medium">
+                <Link href={grantHref(grant.id)} className="link font-medium">
                   {grant.name}
                 </Link>
                 <p className="text-muted">{scopeBelowName(grant)}</p>

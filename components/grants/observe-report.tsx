@@ -1,7 +1,7 @@
 import { Eye } from "lucide-react";
 import type { ReactNode } from "react";
+import { countOf } from "@/lib/core/text/words";
 import type { ObserveReport as Report } from "@/lib/features/observe/report";
-import { plural } from "../ui/format";
 import { Notice } from "../ui/notice";
 import { Empty, Section } from "../ui/page";
 import { ExactTime } from "../ui/time";
@@ -40,7 +40,7 @@ function Causes({ prompts, refused, rules, grants }: Report): ReactNode {
                 <span className="font-medium first-letter:uppercase">{rule.replaceAll("_", " ")}</span>
                 <CallLink {...example} />
               </span>
-              <span className="shrink-0 text-muted tabular-nums">{plural(calls, "call")}</span>
+              <span className="shrink-0 text-muted tabular-nums">{countOf(calls, "call")}</span>
             </li>
           ))}
         </ul>
@@ -78,7 +78,7 @@ export function ObserveReport({ report }: { report: Report }): ReactNode {
           <Figures {...report} />
           <p className="mt-2 text-xs text-muted">
             From <ExactTime at={period.from} /> to <ExactTime at={period.to} />, judged by today’s policy.
-            {limitedTo && ` Only the latest ${plural(limitedTo, "risky call")} are counted.`}
+            {limitedTo && ` Only the latest ${countOf(limitedTo, "risky call")} are counted.`}
           </p>
           {rules.length > 0 && <Causes {...report} />}
         </>

@@ -5,8 +5,8 @@ import { TriangleAlert } from "lucide-react";
 import { useEffect, useState, type ReactNode } from "react";
 import { preview } from "@/app/_actions/grants";
 import type { GrantPreview, GrantRequest } from "@/lib/core/api/grants";
+import { countOf } from "@/lib/core/text/words";
 import { Button } from "../ui/button";
-import { plural } from "../ui/format";
 import { Notice } from "../ui/notice";
 import { CallGroups } from "./call-groups";
 
@@ -62,7 +62,7 @@ export function Warnings({ warnings }: { warnings: string[] }): ReactNode {
 
 function summaryOf({ examined, newlyAllowed }: GrantPreview): string {
   if (examined === 0) return "There are no past calls to try it on.";
-  return `Of ${plural(examined, "past call")}, it would newly allow ${newlyAllowed || "none"}.`;
+  return `Of ${countOf(examined, "past call")}, it would newly allow ${newlyAllowed || "none"}.`;
 }
 
 export function Preview({

@@ -3,11 +3,11 @@
 import { useState, type ReactNode } from "react";
 import { endGrant } from "@/app/_actions/grants";
 import type { WireGrant } from "@/lib/core/api/grants";
+import { countOf } from "@/lib/core/text/words";
 import { useConsole } from "../live/console-provider";
 import { useAct } from "../live/use-act";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
-import { plural } from "../ui/format";
 import { ErrorNotice } from "../ui/notice";
 import { Sheet } from "../ui/sheet";
 import { RelativeTime } from "../ui/time";
@@ -15,8 +15,8 @@ import { RelativeTime } from "../ui/time";
 const ENDINGS = { expired: "Expired", used_up: "Used up", revoked: "Revoked" };
 
 export function usesInWords({ uses, maxUses }: WireGrant): string {
-  if (maxUses !== null) return `${uses} of ${plural(maxUses, "use")}`;
-  return uses === 0 ? "never used" : plural(uses, "use");
+  if (maxUses !== null) return `${uses} of ${countOf(maxUses, "use")}`;
+  return uses === 0 ? "never used" : countOf(uses, "use");
 }
 
 function RevokeSheet({ grant, onClose }: { grant: WireGrant; onClose: () => void }): ReactNode {

@@ -1,11 +1,10 @@
 "use client";
 
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { ButtonLink } from "@/components/ui/link";
 import type { Suggestion } from "@/lib/core/api/grants";
 import { useConsole } from "../live/console-provider";
 import { Badge } from "../ui/badge";
-import { buttonClass } from "../ui/button";
 import { RelativeTime } from "../ui/time";
 import { CallLink } from "./call-groups";
 import { formHref } from "./links";
@@ -43,9 +42,9 @@ export function SuggestionList({
             </div>
             {destructive && <Badge tone="danger">Destructive</Badge>}
             {may("secure") && (
-              <Link href={href} prefetch={false} className={buttonClass({ size: "small" })}>
+              <ButtonLink href={href} size="small">
                 Review<span className="sr-only"> {pattern ?? tool}</span>
-              </Link>
+              </ButtonLink>
             )}
           </li>
         );

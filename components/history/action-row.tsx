@@ -1,5 +1,5 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Link } from "@/components/ui/link";
 import type { HistoryRow } from "@/lib/core/api/history";
 import { describeDecision } from "@/lib/core/history/decision";
 import { ScoreBadge, StateBadge } from "../action/state";
@@ -11,11 +11,7 @@ export function ActionRow({ row, about }: { row: HistoryRow; about?: ReactNode }
   return (
     <div className="relative flex flex-wrap items-center gap-x-3 gap-y-1.5 px-4 py-2.5 hover:bg-sunken/60 sm:flex-nowrap">
       <div className="min-w-0 grow basis-full sm:basis-0">
-        <Link
-          href={`/actions/${row.id}`}
-          prefetch={false}
-          className="line-clamp-2 font-medium after:absolute after:inset-0"
-        >
+        <Link href={`/actions/${row.id}`} className="line-clamp-2 font-medium after:absolute after:inset-0">
           {row.headline}
         </Link>
         {row.discrepancy && <p className="text-xs font-medium text-danger">{row.discrepancy}</p>}

@@ -1,10 +1,10 @@
 import { Bot, KeyRound, Scale, UserCheck, type LucideIcon } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Link } from "@/components/ui/link";
 import { authorityOf } from "@/lib/core/history/decision";
+import { countOf } from "@/lib/core/text/words";
 import type { AuthorityRow, Unattended } from "@/lib/features/history/unattended";
 import { Badge } from "../ui/badge";
-import { plural } from "../ui/format";
 import { Notice } from "../ui/notice";
 import { Empty } from "../ui/page";
 import { RelativeTime } from "../ui/time";
@@ -20,7 +20,6 @@ function AuthorityItem({ row, period }: { row: AuthorityRow; period: Unattended[
     <li>
       <Link
         href={addressOf("/history", { show: "unattended", ...which, ...period })}
-        prefetch={false}
         className="flex items-center gap-3 px-4 py-2.5 -outline-offset-2 hover:bg-sunken/60"
       >
         <Icon aria-hidden className="size-4 shrink-0 text-muted" />
@@ -32,7 +31,7 @@ function AuthorityItem({ row, period }: { row: AuthorityRow; period: Unattended[
           </span>
         </span>
         <span className="flex shrink-0 flex-col items-end gap-x-3 gap-y-1 tabular-nums sm:flex-row-reverse sm:items-center">
-          {plural(actions, "action")}
+          {countOf(actions, "action")}
           {risky > 0 && <Badge tone="warn">{risky.toLocaleString("en")} risky</Badge>}
         </span>
       </Link>
@@ -61,12 +60,8 @@ export function Authorities({
         ([count, noun, what, type]) =>
           count > 0 && (
             <Notice key={type} tone="warn">
-              <Link
-                href={addressOf("/history/events", { type, ...period })}
-                prefetch={false}
-                className="underline"
-              >
-                {plural(count, noun)}
+              <Link href={addressOf("/history/events", { type, ...period })} className="underline">
+                {countOf(count, noun)}
               </Link>{" "}
               {what}, by the agent’s own report.
             </Notice>
@@ -86,11 +81,7 @@ export function Authorities({
           <p className="text-muted">
             {authorities.some(({ risky }) => risky > 0) &&
               "Risky means a score that would usually wait for a person. "}
-            <Link
-              href={addressOf("/history", { show: "unattended", ...period })}
-              prefetch={false}
-              className="link"
-            >
+            <Link href={addressOf("/history", { show: "unattended", ...period })} className="link">
               List all of these actions
             </Link>
           </p>

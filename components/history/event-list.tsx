@@ -1,9 +1,9 @@
 "use client";
 
 import { ScrollText, ShieldCheck } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import type { QueryResult } from "@/app/_server/queries";
+import { Link } from "@/components/ui/link";
 import type { EventRow } from "@/lib/core/history/events";
 import { useLive } from "../live/queries";
 import { Disclosure } from "../ui/disclosure";
@@ -22,7 +22,7 @@ function labelOf(name: string): string {
 function linkTo(folder: string, id: string | null, label: string): ReactNode {
   return (
     id && (
-      <Link href={`${folder}/${id}`} prefetch={false} className="link">
+      <Link href={`${folder}/${id}`} className="link">
         {label}
       </Link>
     )

@@ -2,11 +2,11 @@
 
 import clsx from "clsx";
 import { SlidersHorizontal, X } from "lucide-react";
-import Link from "next/link";
 import { useRouter } from "next/navigation";
 import { useId, useState, useTransition, type ReactNode } from "react";
+import { ButtonLink } from "@/components/ui/link";
 import { oneLine } from "@/lib/core/text/escape";
-import { Button, buttonClass } from "../ui/button";
+import { Button } from "../ui/button";
 import { CONTROL, SELECT } from "../ui/form";
 import { addressOf, firstPageOf, isFiltered, type Params } from "./address";
 import type { FilterField } from "./filter-fields";
@@ -137,22 +137,22 @@ function Filters({
           <span key={name} className="contents">
             <input type="hidden" name={name} value={value} />
             {!shownElsewhere.includes(name) && (
-              <Link
+              <ButtonLink
                 href={firstPageOf(path, { ...params, [name]: "" })}
-                prefetch={false}
-                className={clsx(buttonClass({ size: "small" }), "max-w-full")}
+                size="small"
+                className="max-w-full"
               >
                 <span className="sr-only">Remove the filter </span>
                 <span className="truncate">{oneLine(`${name}: ${value}`, 40)}</span>
                 <X aria-hidden />
-              </Link>
+              </ButtonLink>
             )}
           </span>
         ))}
         {isFiltered(params) && (
-          <Link href={path} prefetch={false} className={buttonClass({ look: "quiet", size: "small" })}>
+          <ButtonLink href={path} look="quiet" size="small">
             Clear
-          </Link>
+          </ButtonLink>
         )}
         {children}
       </div>

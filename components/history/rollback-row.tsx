@@ -1,6 +1,6 @@
 import { OctagonX, type LucideIcon } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Link } from "@/components/ui/link";
 import type { RollbackRow } from "@/lib/features/history/rollbacks";
 import { STATE_LOOKS } from "../action/state";
 import { Badge, type Tone } from "../ui/badge";
@@ -30,7 +30,6 @@ export function RollbackItem({ rollback }: { rollback: RollbackRow }): ReactNode
     <li>
       <Link
         href={`/history/rollbacks/${id}`}
-        prefetch={false}
         className="flex flex-col items-start gap-x-3 gap-y-1.5 px-4 py-2.5 -outline-offset-2 hover:bg-sunken/60 sm:flex-row sm:items-center"
       >
         <span className="min-w-0">

@@ -1,14 +1,13 @@
 "use client";
 
 import { GitBranch, History } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { ButtonLink } from "@/components/ui/link";
 import type { HistoryRow } from "@/lib/core/api/history";
 import type { Branch } from "@/lib/core/history/timeline";
+import { countOf } from "@/lib/core/text/words";
 import type { Timeline } from "@/lib/features/history/session";
 import { useLive } from "../live/queries";
-import { buttonClass } from "../ui/button";
-import { plural } from "../ui/format";
 import { Empty } from "../ui/page";
 import { Pager } from "../ui/pager";
 import { ExactTime } from "../ui/time";
@@ -64,13 +63,9 @@ function NotOneSession({ session, agents }: { session: string; agents: string[] 
   ) : (
     <Empty icon={History} title="Several agents have a session of this name">
       {agents.map((agent) => (
-        <Link
-          key={agent}
-          href={addressOf("/history/session", { id: session, agent })}
-          className={buttonClass()}
-        >
+        <ButtonLink key={agent} href={addressOf("/history/session", { id: session, agent })}>
           {agent}
-        </Link>
+        </ButtonLink>
       ))}
     </Empty>
   );
@@ -84,7 +79,7 @@ export function SessionTimeline({ initial, params, href }: ListProps<Timeline>):
     <>
       <div className="mb-3 flex flex-wrap items-center justify-between gap-3">
         <p>
-          {plural(actions, "action")} by {agent}, oldest first.{" "}
+          {countOf(actions, "action")} by {agent}, oldest first.{" "}
           {parent === "" && "This is a subagent, whose parent is not known."}
           {parent && (
             <>

@@ -1,9 +1,9 @@
 import { Inbox } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Link } from "@/components/ui/link";
 import { QUICK_SECONDS } from "@/lib/core/history/decision";
+import { countOf } from "@/lib/core/text/words";
 import type { Workload } from "@/lib/features/history/workload";
-import { plural } from "../ui/format";
 import { Empty, Section } from "../ui/page";
 import { ActionRow } from "./action-row";
 import { addressOf } from "./address";
@@ -25,7 +25,7 @@ function Figures(workload: Workload): ReactNode {
   const { prompts, days, calls, approved, rejected, expired, undone, undoable, quick } = workload;
   const perDay = (prompts / Math.max(1, days.length)).toLocaleString("en", { maximumFractionDigits: 1 });
   const figures = [
-    ["Prompts a day", perDay, `${plural(prompts, "prompt")} from ${plural(calls, "call")}`],
+    ["Prompts a day", perDay, `${countOf(prompts, "prompt")} from ${countOf(calls, "call")}`],
     [
       "Time to decide",
       duration(workload.medianSeconds),
@@ -33,14 +33,14 @@ function Figures(workload: Workload): ReactNode {
         ? "No decision yet"
         : `Median; 9 in 10 within ${duration(workload.slowSeconds)}`,
     ],
-    ["Expired", percent(expired, prompts), `${plural(expired, "prompt")} that nobody answered`],
+    ["Expired", percent(expired, prompts), `${countOf(expired, "prompt")} that nobody answered`],
     [
       "Rejected",
       percent(rejected, approved + rejected),
-      `${rejected} of ${plural(approved + rejected, "decision")}`,
+      `${rejected} of ${countOf(approved + rejected, "decision")}`,
     ],
-    ["Undone", percent(undone, undoable), `${undone} of ${plural(undoable, "undoable call")}`],
-    ["Too quick", percent(quick, approved), `${quick} of ${plural(approved, "approval")}`],
+    ["Undone", percent(undone, undoable), `${undone} of ${countOf(undoable, "undoable call")}`],
+    ["Too quick", percent(quick, approved), `${quick} of ${countOf(approved, "approval")}`],
   ];
   return (
     <dl className="grid grid-cols-2 gap-3 sm:grid-cols-3">
@@ -64,10 +64,10 @@ function Days({ days }: Pick<Workload, "days">): ReactNode {
           {days.map(({ day, prompts }) => (
             <li
               key={day}
-              title={`${day}: ${plural(prompts, "prompt")}`}
+              title={`${day}: ${countOf(prompts, "prompt")}`}
               className="flex h-full flex-1 items-end justify-center"
             >
-              <span className="sr-only">{`${day}: ${plural(prompts, "prompt")}`}</span>
+              <span className="sr-only">{`${day}: ${countOf(prompts, "prompt")}`}</span>
               <span
                 className="w-3/4 max-w-10 rounded-t-sm bg-info"
                 style={{ height: `${(100 * prompts) / most}%` }}
@@ -107,12 +107,11 @@ export function WorkloadFigures(workload: Workload): ReactNode {
               <li key={rule}>
                 <Link
                   href={addressOf("/history", { show: "held", q: rule, ...period })}
-                  prefetch={false}
                   className="flex flex-wrap items-baseline justify-between gap-x-3 px-4 py-2.5 -outline-offset-2 hover:bg-sunken/60"
                 >
                   <code className="text-[13px]">{rule}</code>
                   <span className="text-muted tabular-nums">
-                    {plural(asked, "prompt")}, {percent(approved, asked)} approved
+                    {countOf(asked, "prompt")}, {percent(approved, asked)} approved
                   </span>
                 </Link>
               </li>

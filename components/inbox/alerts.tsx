@@ -1,9 +1,9 @@
 "use client";
 
 import { BellOff, ShieldAlert } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { acknowledge } from "@/app/_actions/gate";
+import { Link } from "@/components/ui/link";
 import type { AlertRow } from "@/lib/features/alerts/list";
 import { useConsole } from "../live/console-provider";
 import { useLive } from "../live/queries";
@@ -38,7 +38,7 @@ function AlertLink(subject: Subject): ReactNode {
   const [href, label] = placeOf(subject);
   return (
     href && (
-      <Link href={href} prefetch={false} className="link">
+      <Link href={href} className="link">
         {label}
       </Link>
     )

@@ -1,17 +1,17 @@
 "use client";
 
 import { ChevronDown, Inbox as InboxIcon, PlugZap } from "lucide-react";
-import Link from "next/link";
 import { useRouter } from "next/navigation";
 import { useState, type ReactNode } from "react";
+import { ButtonLink } from "@/components/ui/link";
+import { countOf } from "@/lib/core/text/words";
 import type { AgentRow, Protection } from "@/lib/features/agents/list";
 import type { Inbox } from "@/lib/features/inbox/read";
 import { Card } from "../action/card";
 import { CountdownOrState } from "../action/countdown";
 import { useConsole } from "../live/console-provider";
 import { useLive } from "../live/queries";
-import { Button, buttonClass } from "../ui/button";
-import { plural } from "../ui/format";
+import { Button } from "../ui/button";
 import { Empty, PageHeader } from "../ui/page";
 import { arrange, type Slot } from "./arrange";
 import { InboxTabs } from "./inbox-tabs";
@@ -49,11 +49,7 @@ function NothingWaiting({ initial }: { initial: AgentRow[] }): ReactNode {
   const agents = useLive("agents", initial);
   const { may } = useConsole();
   const doubt = DOUBTS.find(([state]) => agents.some(({ protection }) => protection === state))?.[1];
-  const toAgents = (label: string): ReactNode => (
-    <Link href="/agents" className={buttonClass()}>
-      {label}
-    </Link>
-  );
+  const toAgents = (label: string): ReactNode => <ButtonLink href="/agents">{label}</ButtonLink>;
   if (agents.every(({ protection }) => protection === "disconnected" || protection === "not_connected")) {
     return (
       <Empty icon={PlugZap} title="No agent is connected yet">
@@ -98,7 +94,7 @@ export function Waiting({ initial, agents }: { initial: Inbox; agents: AgentRow[
       <PageHeader title="Inbox" action={clear} />
       <InboxTabs view="waiting" />
       <p role="status" className="sr-only">
-        {plural(waiting, "action")} waiting
+        {countOf(waiting, "action")} waiting
       </p>
       {slots.length === 0 && <NothingWaiting initial={agents} />}
       <ul className="grid grid-cols-1 gap-3">

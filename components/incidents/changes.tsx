@@ -1,8 +1,8 @@
 "use client";
 
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { setStart } from "@/app/_actions/incidents";
+import { Link } from "@/components/ui/link";
 import type { SkillChange } from "@/lib/core/api/incidents";
 import { countOf } from "@/lib/core/text/words";
 import { SessionLink } from "../history/session-link";
@@ -35,7 +35,7 @@ function Author({ change }: { change: SkillChange }): ReactNode {
       {(actionId || session) && (
         <p className="flex flex-wrap gap-x-4 gap-y-2">
           {actionId && (
-            <Link href={`/actions/${actionId}`} prefetch={false} className="link">
+            <Link href={`/actions/${actionId}`} className="link">
               {source === "approved" ? "The approval" : "The action"}
             </Link>
           )}

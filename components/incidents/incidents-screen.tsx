@@ -1,13 +1,12 @@
 "use client";
 
 import { Siren } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import type { QueryParams, QueryResult } from "@/app/_server/queries";
+import { ButtonLink, Link } from "@/components/ui/link";
 import { addressOf } from "../history/address";
 import { useLive } from "../live/queries";
 import { Badge } from "../ui/badge";
-import { buttonClass } from "../ui/button";
 import { Chips } from "../ui/chips";
 import { Empty, PageHeader } from "../ui/page";
 import { Pager } from "../ui/pager";
@@ -43,9 +42,7 @@ export function IncidentsScreen({
       {items.length === 0 ? (
         <Empty icon={Siren} title={state ? `No ${state} incident` : "No incident yet"}>
           <p>To open one, find the change that made a skill bad among its versions.</p>
-          <Link href="/staged/versions" prefetch={false} className={buttonClass()}>
-            Go to the versions
-          </Link>
+          <ButtonLink href="/staged/versions">Go to the versions</ButtonLink>
         </Empty>
       ) : (
         <ul className="panel divide-y overflow-hidden">
@@ -53,7 +50,6 @@ export function IncidentsScreen({
             <li key={id}>
               <Link
                 href={`/incidents/${id}`}
-                prefetch={false}
                 className="flex items-center gap-3 px-4 py-2.5 -outline-offset-2 hover:bg-sunken"
               >
                 <span className="min-w-0 grow">

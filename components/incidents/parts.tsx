@@ -1,8 +1,8 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Link } from "@/components/ui/link";
 import type { SeenCall } from "@/lib/core/api/incidents";
 import type { IncidentView } from "@/lib/features/incidents/read";
 import { useConsole } from "../live/console-provider";
@@ -36,7 +36,7 @@ export function Quiet({ children }: { children: ReactNode }): ReactNode {
 
 export function CallLink({ call }: { call: SeenCall }): ReactNode {
   return (
-    <Link href={`/actions/${call.id}`} prefetch={false} className="link min-w-0 py-0.5">
+    <Link href={`/actions/${call.id}`} className="link min-w-0 py-0.5">
       {call.headline}
     </Link>
   );

@@ -1,9 +1,9 @@
 "use client";
 
 import { Check, Hand, Hourglass, Minus, TriangleAlert, type LucideIcon } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { retry } from "@/app/_actions/incidents";
+import { Link } from "@/components/ui/link";
 import type { StepView } from "@/lib/features/incidents/read";
 import { useAct } from "../live/use-act";
 import { Badge, type Tone } from "../ui/badge";
@@ -43,7 +43,7 @@ function Step({ incident, step }: OfIncident & { step: StepView }): ReactNode {
             {actionId && (
               <>
                 {" · "}
-                <Link href={`/actions/${actionId}`} prefetch={false} className="link">
+                <Link href={`/actions/${actionId}`} className="link">
                   the change
                 </Link>
               </>

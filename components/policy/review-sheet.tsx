@@ -5,6 +5,7 @@ import { ArrowRight } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { replay, save } from "@/app/_actions/policy";
 import type { Verdict } from "@/lib/core/gate/lifecycle";
+import { countOf } from "@/lib/core/text/words";
 import type { PolicyOverview } from "@/lib/features/policy/read";
 import type { Replay } from "@/lib/features/policy/replay";
 import { useAct } from "../live/use-act";
@@ -12,7 +13,6 @@ import { Badge, type Tone } from "../ui/badge";
 import { Button } from "../ui/button";
 import { PolicyDiff } from "./policy-diff";
 import { Field, Form } from "../ui/form";
-import { plural } from "../ui/format";
 import { ErrorNotice, Notice } from "../ui/notice";
 import { Sheet } from "../ui/sheet";
 
@@ -37,7 +37,7 @@ function ReplayResult({
   return (
     <>
       <Notice tone={loosened > 0 ? "warn" : "neutral"}>
-        {changed === 0 ? "None" : changed} of the last {plural(replayed, "call")} would get another verdict
+        {changed === 0 ? "None" : changed} of the last {countOf(replayed, "call")} would get another verdict
         {loosened > 0 && `, and ${loosened} of those a looser one`}.
       </Notice>
       <dl className="grid grid-cols-3 gap-2">
@@ -58,7 +58,7 @@ function ReplayResult({
                 {headline}
               </a>
               <p className="text-xs text-muted">
-                {[agent, calls > 1 && plural(calls, "call"), why].filter(Boolean).join(" · ")}
+                {[agent, calls > 1 && countOf(calls, "call"), why].filter(Boolean).join(" · ")}
               </p>
             </div>
             <span className="flex items-center gap-1.5">
@@ -70,7 +70,7 @@ function ReplayResult({
       <p className="text-xs text-muted">
         The replay leaves out rate limits, freezes, earlier rejections, grants and the reviewing model.
         {needRecord > 0 &&
-          ` It counts ${plural(needRecord, "call")} as held for want of the record that a score needs.`}
+          ` It counts ${countOf(needRecord, "call")} as held for want of the record that a score needs.`}
       </p>
     </>
   );

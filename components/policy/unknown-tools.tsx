@@ -2,11 +2,11 @@
 
 import type { ReactNode } from "react";
 import { classify } from "@/app/_actions/policy";
+import { countOf } from "@/lib/core/text/words";
 import type { UnknownToolRow } from "@/lib/features/policy/unknown-tools";
 import { useConsole } from "../live/console-provider";
 import { useAct } from "../live/use-act";
 import { Button } from "../ui/button";
-import { plural } from "../ui/format";
 import { ErrorNotice } from "../ui/notice";
 import { Section } from "../ui/page";
 import { RelativeTime } from "../ui/time";
@@ -37,7 +37,7 @@ export function UnknownTools({ tools }: { tools: UnknownToolRow[] }): ReactNode 
               <div className="min-w-0">
                 <code className="text-[13px] font-medium">{name}</code>
                 <p className="text-xs text-muted">
-                  {plural(calls, "call")}, the last <RelativeTime at={lastSeenAt} />
+                  {countOf(calls, "call")}, the last <RelativeTime at={lastSeenAt} />
                 </p>
               </div>
               {may("secure") && (

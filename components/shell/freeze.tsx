@@ -1,12 +1,12 @@
 "use client";
 
 import { OctagonPause, Play } from "lucide-react";
-import Link from "next/link";
 import { useState, type ReactNode } from "react";
 import { setFreeze, unfreeze } from "@/app/_actions/gate";
+import { ButtonLink } from "@/components/ui/link";
 import { useConsole } from "../live/console-provider";
 import { useAct } from "../live/use-act";
-import { Button, buttonClass } from "../ui/button";
+import { Button } from "../ui/button";
 import { Field, Form } from "../ui/form";
 import { ErrorNotice } from "../ui/notice";
 import { Sheet } from "../ui/sheet";
@@ -62,10 +62,10 @@ export function FreezeButton({ agent }: Pick<Props, "agent">): ReactNode {
   if (!may("secure")) return null;
   if (!agent && status.restoredFrom) {
     return (
-      <Link href="/settings/access" prefetch={false} className={buttonClass({ size: "small" })}>
+      <ButtonLink href="/settings/access" size="small">
         <Play aria-hidden />
         Lift freeze
-      </Link>
+      </ButtonLink>
     );
   }
   const frozen = agent ? status.frozenAgents.some(({ id }) => id === agent.id) : status.frozen !== null;

@@ -2,14 +2,14 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { OctagonPause } from "lucide-react";
-import Link from "next/link";
 import { useState, type ReactNode } from "react";
+import { Link } from "@/components/ui/link";
+import { countOf } from "@/lib/core/text/words";
 import type { ActiveWork } from "@/lib/features/gate/active-work";
 import type { Freeze } from "@/lib/features/settings/status";
 import { useConsole } from "../live/console-provider";
 import { fetchQuery } from "../live/queries";
 import { Badge } from "../ui/badge";
-import { plural } from "../ui/format";
 import { Sheet } from "../ui/sheet";
 import { RelativeTime } from "../ui/time";
 
@@ -33,7 +33,7 @@ function WorkSheet({ work, onClose }: { work: ActiveWork[]; onClose(): void }): 
         {work.map(({ actionId, headline, agent, session, context, running, at }) => (
           <li key={actionId} className="flex items-start justify-between gap-3 px-3 py-2">
             <span className="min-w-0">
-              <Link href={`/actions/${actionId}`} prefetch={false} className="link" onClick={onClose}>
+              <Link href={`/actions/${actionId}`} className="link" onClick={onClose}>
                 {headline}
               </Link>
               <span className="block text-xs text-muted">
@@ -61,7 +61,7 @@ function StillActive(): ReactNode {
           className="min-h-6 justify-self-start font-medium underline underline-offset-2"
           onClick={() => setOpen(true)}
         >
-          {plural(work.length, "run")} still active
+          {countOf(work.length, "run")} still active
         </button>
       ) : (
         <p className="min-h-6">
@@ -85,11 +85,7 @@ export function FrozenBanner(): ReactNode {
             <p>
               <strong className="font-semibold">Restored from a backup.</strong> No agent can act, and only
               admins can get in, until you{" "}
-              <Link
-                href="/settings/access"
-                prefetch={false}
-                className="font-medium underline underline-offset-2"
-              >
+              <Link href="/settings/access" className="font-medium underline underline-offset-2">
                 confirm who has access
               </Link>
               .

@@ -13,8 +13,8 @@ import {
   Settings,
   Siren,
 } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Link } from "@/components/ui/link";
 import { useConsole } from "../live/console-provider";
 import { MoreSheet } from "../ui/more-sheet";
 import { PendingDot } from "../ui/pending-dot";
@@ -55,7 +55,6 @@ export function Navigation(): ReactNode {
         <Link
           key={href}
           href={href}
-          prefetch={false}
           aria-current={isCurrent(href) ? "page" : undefined}
           className={clsx(tabClass(isCurrent(href)), underMore && "max-md:hidden")}
         >

@@ -1,8 +1,8 @@
 "use client";
 
 import { FlaskConical, HardDrive, WifiOff } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Link } from "@/components/ui/link";
 import { leave } from "../entry/leave";
 import { useConsole } from "../live/console-provider";
 import { useStorageFault } from "../live/use-storage-fault";
@@ -64,12 +64,12 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
         Skip to content
       </a>
       <header className="sticky top-0 z-20 flex h-14 items-center justify-between gap-3 border-b bg-surface px-4 md:fixed md:left-0 md:h-dvh md:w-56 md:flex-col md:items-stretch md:border-r md:border-b-0 md:p-3">
-        <Link href="/" prefetch={false} className="flex rounded-md md:px-2 md:py-2">
+        <Link href="/" className="flex rounded-md md:px-2 md:py-2">
           <Logo />
         </Link>
         <Navigation />
         <FreezeButton />
-        <Link href="/settings" prefetch={false} className="group hidden border-t px-2 pt-3 md:block">
+        <Link href="/settings" className="group hidden border-t px-2 pt-3 md:block">
           <span className="block truncate font-medium group-hover:underline">{me.name}</span>
           <span className="text-xs text-muted">{ROLE_NAMES[me.role]}</span>
         </Link>

@@ -2,9 +2,10 @@
 
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { ArrowRight, Eye } from "lucide-react";
-import Link from "next/link";
 import { useMemo, useState, type ReactNode } from "react";
 import { revealFiles } from "@/app/_actions/gate";
+import { ButtonLink } from "@/components/ui/link";
+import { countOf } from "@/lib/core/text/words";
 import type { StagedFiles, StagedReview } from "@/lib/features/staged/review";
 import type { TrialStatus } from "@/lib/features/trials/read";
 import { CODE_BLOCK } from "../action/call-text";
@@ -16,10 +17,9 @@ import { fetchQuery, useLive } from "../live/queries";
 import { useAct } from "../live/use-act";
 import { TrialPanel } from "../trials/trial-panel";
 import { BackLink } from "../ui/back-link";
-import { Button, buttonClass } from "../ui/button";
+import { Button } from "../ui/button";
 import { Chips } from "../ui/chips";
 import { isLongDiff } from "../ui/diff";
-import { plural } from "../ui/format";
 import { ErrorNotice, Notice } from "../ui/notice";
 import { Section } from "../ui/page";
 import { Changes } from "../undo/changes";
@@ -88,14 +88,10 @@ export function ReviewScreen({ initial, initialFiles, initialTrial, sideBySide }
       <div className="flex justify-between">
         <BackLink href="/staged">Staged writes</BackLink>
         {nextId && (
-          <Link
-            href={`/staged/${nextId}${view}`}
-            prefetch={false}
-            className={`${buttonClass({ look: "quiet", size: "small" })} -mr-2 mb-2`}
-          >
+          <ButtonLink href={`/staged/${nextId}${view}`} look="quiet" size="small" className="-mr-2 mb-2">
             Next to review
             <ArrowRight aria-hidden />
-          </Link>
+          </ButtonLink>
         )}
       </div>
       <ReviewSummary review={review} />
@@ -103,7 +99,7 @@ export function ReviewScreen({ initial, initialFiles, initialTrial, sideBySide }
       <section aria-label="Changes" className="mt-5 grid grid-cols-1 gap-3">
         <div className="flex flex-wrap items-center gap-2">
           <h2 className="mr-auto text-base font-semibold">
-            {files.length > 0 ? plural(files.length, "file") : emptied ? "Changes" : "The record"}
+            {files.length > 0 ? countOf(files.length, "file") : emptied ? "Changes" : "The record"}
           </h2>
           {mayReveal && (
             <Button look="quiet" size="small" disabled={revealing.pending} onClick={() => revealing.run(id)}>

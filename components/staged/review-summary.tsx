@@ -1,10 +1,10 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Link } from "@/components/ui/link";
+import { countOf } from "@/lib/core/text/words";
 import type { RelatedWrite, StagedReview } from "@/lib/features/staged/review";
 import { Findings } from "../action/findings";
 import { RiskBadge, StateBadge } from "../action/state";
 import { SessionLink } from "../history/session-link";
-import { plural } from "../ui/format";
 import { Notice } from "../ui/notice";
 import { RelativeTime } from "../ui/time";
 import { StatusBadge } from "./status";
@@ -22,7 +22,7 @@ function Related({ title, writes }: { title: string; writes: RelatedWrite[] }): 
       <ul className="list-disc pl-5">
         {writes.map(({ id, headline }) => (
           <li key={id} className="py-0.5">
-            <Link href={`/staged/${id}`} prefetch={false} className="link">
+            <Link href={`/staged/${id}`} className="link">
               {headline}
             </Link>
           </li>
@@ -70,7 +70,7 @@ export function ReviewSummary({ review }: { review: StagedReview }): ReactNode {
       {successorId && (
         <Notice tone="info">
           This record is up for review again.{" "}
-          <Link href={`/staged/${successorId}`} prefetch={false} className="link font-medium">
+          <Link href={`/staged/${successorId}`} className="link font-medium">
             See the new diff
           </Link>
         </Notice>
@@ -80,7 +80,7 @@ export function ReviewSummary({ review }: { review: StagedReview }): ReactNode {
       <Findings findings={foremost} showRules={false} />
       {lesser > 0 && (
         <p className="text-muted">
-          The diff marks {plural(lesser, foremost.length > 0 ? "lesser finding" : "finding")}.
+          The diff marks {countOf(lesser, foremost.length > 0 ? "lesser finding" : "finding")}.
         </p>
       )}
     </div>

@@ -3,6 +3,7 @@
 import { FileDiff, PlugZap, X } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { rejectMany } from "@/app/_actions/gate";
+import { countOf } from "@/lib/core/text/words";
 import type { StagedList, StagedRow, StagedSelection } from "@/lib/features/staged/list";
 import type { ProfileRow } from "@/lib/profiles/list-hosts";
 import { useConsole } from "../live/console-provider";
@@ -11,7 +12,6 @@ import { useAct } from "../live/use-act";
 import { Button } from "../ui/button";
 import { Chips } from "../ui/chips";
 import { Field, Form } from "../ui/form";
-import { plural } from "../ui/format";
 import { ErrorNotice, Notice } from "../ui/notice";
 import { Empty } from "../ui/page";
 import { Pager } from "../ui/pager";
@@ -26,7 +26,7 @@ function RejectSheet({ rows, onClose }: { rows: StagedRow[]; onClose: () => void
   const [writes] = useState(() => rows.map(({ id, nonce }) => ({ id, nonce: nonce! })));
   const rejecting = useAct(rejectMany, ({ skipped }) => skipped === 0 && onClose());
   return (
-    <Sheet title={`Reject ${plural(writes.length, "write")}?`} onClose={onClose}>
+    <Sheet title={`Reject ${countOf(writes.length, "write")}?`} onClose={onClose}>
       {rejecting.value ? (
         <Notice tone="warn">
           {rejecting.value.rejected} rejected. {rejecting.value.skipped} changed or were decided meanwhile,

@@ -2,10 +2,10 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { FileClock } from "lucide-react";
-import Link from "next/link";
 import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import type { QueryParams, QueryResult } from "@/app/_server/queries";
+import { Link } from "@/components/ui/link";
 import type { VersionRow } from "@/lib/features/versions/read";
 import { SessionLink } from "../history/session-link";
 import { fetchQuery, useLive } from "../live/queries";
@@ -38,7 +38,7 @@ function Change({ row }: { row: VersionRow }): ReactNode {
       <VersionAccount version={row} />
       <p className="flex flex-wrap gap-x-4 gap-y-2">
         {row.actionId && (
-          <Link href={`/actions/${row.actionId}`} prefetch={false} className="link">
+          <Link href={`/actions/${row.actionId}`} className="link">
             {row.source === "approved"
               ? "The approval"
               : row.source === "released_call"
@@ -47,7 +47,7 @@ function Change({ row }: { row: VersionRow }): ReactNode {
           </Link>
         )}
         {row.session && <SessionLink session={row.session} />}
-        <Link href={hrefOf({ like: row.id })} prefetch={false} className="link">
+        <Link href={hrefOf({ like: row.id })} className="link">
           Every version of this file
         </Link>
       </p>

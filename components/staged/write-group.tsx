@@ -1,10 +1,10 @@
 import { BookOpen, Brain } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Link } from "@/components/ui/link";
+import { countOf } from "@/lib/core/text/words";
 import type { StagedGroup, StagedRow } from "@/lib/features/staged/list";
 import { RiskBadge, StateBadge } from "../action/state";
 import { Badge } from "../ui/badge";
-import { plural } from "../ui/format";
 import { RelativeTime } from "../ui/time";
 import { StatusBadge } from "./status";
 
@@ -46,7 +46,6 @@ function WriteRow({ row, picking }: { row: StagedRow; picking?: Picking }): Reac
       )}
       <Link
         href={`/staged/${row.id}`}
-        prefetch={false}
         className="flex min-w-0 grow flex-wrap items-center gap-x-3 gap-y-1 py-2 pr-4 -outline-offset-2"
       >
         <span className="min-w-0 grow basis-64">
@@ -102,7 +101,7 @@ export function WriteGroup({
             <span className="truncate">{title}</span>
           </h2>
           <span className="truncate text-xs text-muted">
-            {plural(rows.length, "write")} · {agent}
+            {countOf(rows.length, "write")} · {agent}
           </span>
         </div>
       </div>

@@ -3,6 +3,7 @@
 import { FlaskConical } from "lucide-react";
 import type { ReactNode } from "react";
 import { tryStaged } from "@/app/_actions/trials";
+import { countOf } from "@/lib/core/text/words";
 import type { ReceiptStep } from "@/lib/features/history/receipt";
 import type { TrialStatus, TrialView } from "@/lib/features/trials/read";
 import { useConsole } from "../live/console-provider";
@@ -10,7 +11,6 @@ import { useLive } from "../live/queries";
 import { useAct } from "../live/use-act";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
-import { plural } from "../ui/format";
 import { ErrorNotice, Notice } from "../ui/notice";
 import { RelativeTime } from "../ui/time";
 import { TrialResult } from "./trial-result";
@@ -46,7 +46,7 @@ function Progress({ trial, status }: { trial: TrialView; status: TrialStatus }):
 function Offer({ status: { obstacle, taskCount, host } }: { status: TrialStatus }): ReactNode {
   if (obstacle) return obstacle;
   if (taskCount !== null)
-    return `A trial replays ${plural(taskCount, "task")} in a copy of this profile, before and after this change.`;
+    return `A trial replays ${countOf(taskCount, "task")} in a copy of this profile, before and after this change.`;
   if (!host.online) return `No trial can run while the companion on ${host.name} is offline.`;
   return (
     <>
@@ -104,7 +104,7 @@ export function TrialPanel({
         {latest && <Progress trial={latest} status={status} />}
       </div>
       {failedBefore > 0 && (
-        <Notice tone="warn">This same diff failed {plural(failedBefore, "earlier trial")}.</Notice>
+        <Notice tone="warn">This same diff failed {countOf(failedBefore, "earlier trial")}.</Notice>
       )}
       {latest?.result && <TrialResult report={latest.result} />}
       <div className="grid gap-1 text-muted">

@@ -14,12 +14,12 @@ const SIZES = {
   thumb: "min-h-12 px-4 text-base md:min-h-10 md:text-sm",
 };
 
-interface Style {
+export interface ButtonStyle {
   look?: keyof typeof LOOKS;
   size?: keyof typeof SIZES;
 }
 
-export function buttonClass({ look = "plain", size = "medium" }: Style = {}): string {
+export function buttonClass({ look = "plain", size = "medium" }: ButtonStyle = {}): string {
   return clsx(
     "inline-flex shrink-0 touch-manipulation items-center justify-center gap-1.5 rounded-lg font-medium transition-colors select-none disabled:opacity-50 [&>svg]:size-4 [&>svg]:shrink-0",
     LOOKS[look],
@@ -27,6 +27,11 @@ export function buttonClass({ look = "plain", size = "medium" }: Style = {}): st
   );
 }
 
-export function Button({ look, size, className, ...props }: Style & ComponentProps<"button">): ReactNode {
+export function Button({
+  look,
+  size,
+  className,
+  ...props
+}: ButtonStyle & ComponentProps<"button">): ReactNode {
   return <button type="button" {...props} className={clsx(buttonClass({ look, size }), className)} />;
 }

@@ -1,6 +1,6 @@
 import clsx from "clsx";
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Link } from "./link";
 import type { Tab } from "./tabs";
 
 /** A filter or a choice of view, kept in the address. */
@@ -11,7 +11,6 @@ export function Chips({ label, chips }: { label: string; chips: Tab[] }): ReactN
         <Link
           key={label}
           href={href}
-          prefetch={false}
           scroll={false}
           aria-current={current ? "true" : undefined}
           className={clsx(

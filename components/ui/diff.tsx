@@ -3,8 +3,8 @@
 import clsx from "clsx";
 import { Fragment, useMemo, useState, type ReactNode } from "react";
 import { lineHunks } from "@/lib/core/files/hunks";
+import { countOf } from "@/lib/core/text/words";
 import { diffBlocks, diffRows, type DiffLine } from "./diff-rows";
-import { plural } from "./format";
 
 const FIRST_ROWS = 1500;
 
@@ -82,7 +82,7 @@ export function Diff({ before, after, sideBySide = false, whole: forced = false,
           onClick={() => setAsked(true)}
           className="min-h-11 w-full bg-warn-soft font-sans font-medium text-warn -outline-offset-2"
         >
-          Show the other {plural(rows.length - FIRST_ROWS, "line")}
+          Show the other {countOf(rows.length - FIRST_ROWS, "line")}
         </button>
       )}
     </div>

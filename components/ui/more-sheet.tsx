@@ -1,8 +1,8 @@
 "use client";
 
 import type { LucideIcon } from "lucide-react";
-import Link from "next/link";
 import { useState, type ReactNode } from "react";
+import { Link } from "./link";
 import { Sheet } from "./sheet";
 
 interface Props {
@@ -28,7 +28,6 @@ export function MoreSheet({ title, places, className, children }: Props): ReactN
               <Link
                 key={href}
                 href={href}
-                prefetch={false}
                 className="flex min-h-12 items-center gap-3 px-4 text-base"
                 onClick={() => setOpen(false)}
               >

@@ -1,6 +1,5 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
-import { buttonClass } from "./button";
+import { ButtonLink } from "./link";
 
 /** Links to other pages of a list, by label. One with no address is left out. */
 export function Pager({ links }: { links: Record<string, string | false | null | undefined> }): ReactNode {
@@ -9,9 +8,9 @@ export function Pager({ links }: { links: Record<string, string | false | null |
       {Object.entries(links).map(
         ([label, href]) =>
           href && (
-            <Link key={label} href={href} prefetch={false} className={buttonClass()}>
+            <ButtonLink key={label} href={href}>
               {label}
-            </Link>
+            </ButtonLink>
           ),
       )}
     </div>

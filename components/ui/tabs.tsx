@@ -1,7 +1,7 @@
 import clsx from "clsx";
 import { ChevronDown } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Link } from "./link";
 import { MoreSheet } from "./more-sheet";
 import { PendingDot } from "./pending-dot";
 
@@ -31,7 +31,6 @@ export function Tabs({ label, tabs }: { label: string; tabs: Tab[] }): ReactNode
         <Link
           key={href}
           href={href}
-          prefetch={false}
           aria-current={current ? "page" : undefined}
           className={clsx(tabClass(current), underMore && "max-sm:hidden")}
         >

@@ -2,10 +2,10 @@
 
 import clsx from "clsx";
 import type { ReactNode } from "react";
+import { countOf } from "@/lib/core/text/words";
 import type { Difference, Differences, Side } from "@/lib/core/undo/types";
 import { Badge } from "../ui/badge";
 import { Diff } from "../ui/diff";
-import { plural } from "../ui/format";
 
 function State({ label, side, marked }: { label: string; side: Side; marked?: boolean }): ReactNode {
   return (
@@ -59,7 +59,7 @@ export function DifferenceList({ differences: { items, total } }: { differences:
         <Item key={index} difference={difference} />
       ))}
       {total > items.length && (
-        <li className="px-4 py-3 text-muted">And {plural(total - items.length, "more change")}.</li>
+        <li className="px-4 py-3 text-muted">And {countOf(total - items.length, "more change")}.</li>
       )}
     </ul>
   );

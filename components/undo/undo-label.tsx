@@ -3,14 +3,14 @@
 import { Lock, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { ActionCard } from "@/lib/actions/card";
+import { countOf } from "@/lib/core/text/words";
 import { UNDO_LABELS } from "@/lib/core/undo/labels";
 import type { UndoExtent } from "@/lib/core/undo/types";
 import { useConsole } from "../live/console-provider";
-import { plural } from "../ui/format";
 
 function duration(seconds: number): string {
-  if (seconds % 3600 === 0) return plural(seconds / 3600, "hour");
-  return seconds % 60 === 0 ? plural(seconds / 60, "minute") : plural(seconds, "second");
+  if (seconds % 3600 === 0) return countOf(seconds / 3600, "hour");
+  return seconds % 60 === 0 ? countOf(seconds / 60, "minute") : countOf(seconds, "second");
 }
 
 /** What a person is told before deciding. */

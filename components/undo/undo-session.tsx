@@ -2,15 +2,15 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { Undo2 } from "lucide-react";
-import Link from "next/link";
 import { useState, type ReactNode } from "react";
 import { undoSession } from "@/app/_actions/undo";
+import { Link } from "@/components/ui/link";
+import { countOf } from "@/lib/core/text/words";
 import type { SessionUndo } from "@/lib/features/undo/session";
 import { fetchQuery } from "../live/queries";
 import { useAct } from "../live/use-act";
 import { Button } from "../ui/button";
 import { Field, Form } from "../ui/form";
-import { plural } from "../ui/format";
 import { ErrorNotice, Notice } from "../ui/notice";
 import { Sheet } from "../ui/sheet";
 
@@ -24,12 +24,12 @@ function Progress({ walk: { latest, total } }: { walk: SessionUndo }): ReactNode
     return <Notice tone="info">Undoing “{latest?.headline}”…</Notice>;
   if (latest.status === "done")
     return (
-      <Notice tone="good">Undone. {total > 0 && `${plural(total, "newer change")} came meanwhile.`}</Notice>
+      <Notice tone="good">Undone. {total > 0 && `${countOf(total, "newer change")} came meanwhile.`}</Notice>
     );
   return (
     <Notice tone="warn">
       It stopped at{" "}
-      <Link href={`/actions/${latest.actionId}`} prefetch={false} className="link">
+      <Link href={`/actions/${latest.actionId}`} className="link">
         {latest.headline}
       </Link>
       , and left the older changes as they are. {latest.reason}
@@ -59,7 +59,7 @@ function WalkSheet({
           <p className="text-muted">
             They are undone in this order, newest first, up to the first that something else has changed
             since.
-            {staying > 0 && ` ${plural(staying, "other change")} cannot be undone, and will stay.`}
+            {staying > 0 && ` ${countOf(staying, "other change")} cannot be undone, and will stay.`}
           </p>
           <ol tabIndex={0} aria-label="Changes" className="panel max-h-64 divide-y overflow-y-auto">
             {changes.map(({ id, headline, restores, why }) => (
@@ -78,7 +78,7 @@ function WalkSheet({
             <Field label="Reason (optional)" name="reason" maxLength={1000} autoComplete="off" />
             <ErrorNotice message={undoing.error} />
             <Button type="submit" look="solid" size="thumb" disabled={undoing.pending || total === 0}>
-              Undo {plural(total, "change")}
+              Undo {countOf(total, "change")}
             </Button>
           </Form>
         </>

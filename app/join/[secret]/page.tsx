@@ -1,9 +1,8 @@
 import type { Metadata } from "next";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { Frame } from "@/components/entry/frame";
 import { JoinForm } from "@/components/entry/join-form";
-import { buttonClass } from "@/components/ui/button";
+import { ButtonLink } from "@/components/ui/link";
 import { SHORTEST_PASSWORD } from "@/lib/core/people/credentials";
 import { ROLE_DUTIES } from "@/lib/core/people/roles";
 import { describeLink } from "@/lib/features/people/join";
@@ -23,9 +22,7 @@ export default async function JoinPage({
         title="This link no longer works"
         lead="It has been used, withdrawn or has expired. Sign in, or ask an admin for a new one."
       >
-        <Link href="/sign-in" className={buttonClass()}>
-          Sign in
-        </Link>
+        <ButtonLink href="/sign-in">Sign in</ButtonLink>
       </Frame>
     );
   }
