@@ -2,11 +2,9 @@
 
 import { useMemo, type ReactNode } from "react";
 import type { Finding } from "@/lib/core/risk/types";
+import { CodeBlock } from "../ui/code-block";
 import { WholeFlags } from "../ui/whole-flags";
 import { toSegments } from "./segments";
-
-export const CODE_BLOCK =
-  "rounded-lg bg-sunken px-3 py-2.5 text-[13px] leading-5 whitespace-pre-wrap [tab-size:4]";
 
 /** Beyond this, an element for each flag would slow the page. */
 const LONGEST_WITH_WHOLE_FLAGS = 4000;
@@ -24,7 +22,7 @@ export function CallText({ display, findings }: { display: string; findings: Fin
   const drawn = (text: string, key?: number): ReactNode =>
     display.length > LONGEST_WITH_WHOLE_FLAGS ? text : <WholeFlags key={key} text={text} />;
   return (
-    <pre dir="ltr" className={CODE_BLOCK}>
+    <CodeBlock>
       {segments.map(({ text, risky }, index) =>
         risky ? (
           <mark
@@ -37,6 +35,6 @@ export function CallText({ display, findings }: { display: string; findings: Fin
           drawn(text, index)
         ),
       )}
-    </pre>
+    </CodeBlock>
   );
 }

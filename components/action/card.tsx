@@ -4,10 +4,11 @@ import { useId, type ReactNode } from "react";
 import { Link } from "@/components/ui/link";
 import type { ActionCard } from "@/lib/actions/card";
 import { AllowForSession } from "../grants/allow-for-session";
+import { CodeBlock } from "../ui/code-block";
 import { Notice } from "../ui/notice";
 import { Changes } from "../undo/changes";
 import { UndoLimit } from "../undo/undo-label";
-import { CallText, CODE_BLOCK } from "./call-text";
+import { CallText } from "./call-text";
 import { CountdownOrState } from "./countdown";
 import { DecisionBar } from "./decision-bar";
 import { Findings } from "./findings";
@@ -77,11 +78,7 @@ export function Card({ card, alone = false, emptied = false }: Props): ReactNode
             ) : (
               card.display && <CallText display={card.display} findings={card.findings} />
             )}
-            {card.options.length > 0 && (
-              <pre dir="ltr" className={CODE_BLOCK}>
-                {card.options.join("\n")}
-              </pre>
-            )}
+            {card.options.length > 0 && <CodeBlock>{card.options.join("\n")}</CodeBlock>}
             <Whereabouts card={card} />
             <Reached reach={card.reach} whole={alone} />
             <Reveal card={card} />

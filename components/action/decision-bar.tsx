@@ -19,7 +19,7 @@ import { useTimeLeft } from "./countdown";
 import { DecisionSheet, type Intent } from "./decision-sheet";
 import { DISCREPANCY_LOOK, STATE_LOOKS } from "./state";
 
-function Standing({ card }: { card: ActionCard }): ReactNode {
+function DecisionSummary({ card }: { card: ActionCard }): ReactNode {
   // A tick beside "Not undone" would read as the undo's.
   const undoStopped = card.state === "settled" && Boolean(card.undoUntil && card.reason);
   const look = undoStopped ? ({ icon: Undo2, tone: "warn" } as const) : STATE_LOOKS[card.state];
@@ -125,7 +125,7 @@ export function DecisionBar({
         )}
         <div className={nonce ? "sr-only" : "flex w-full items-center gap-3"}>
           <div role="status" className="min-w-0 grow">
-            {!nonce && <Standing card={card} />}
+            {!nonce && <DecisionSummary card={card} />}
           </div>
           <UndoButton action={card} size="thumb" />
         </div>

@@ -18,8 +18,8 @@ import { describeEvent } from "@/lib/core/history/events";
 import { countOf } from "@/lib/core/text/words";
 import type { ReceiptStep } from "@/lib/features/history/receipt";
 import { TONES, type Tone } from "../ui/badge";
+import { CodeBlock } from "../ui/code-block";
 import { ExactTime } from "../ui/time";
-import { CODE_BLOCK } from "./call-text";
 import { STATE_LOOKS } from "./state";
 
 interface Stage {
@@ -194,11 +194,7 @@ export function Path({ card, steps }: { card: ActionCard; steps: ReceiptStep[] }
               <span className="text-xs text-muted">{at && <ExactTime at={at} />}</span>
             </p>
             {note && <p className="text-muted">{note}</p>}
-            {result && (
-              <pre dir="ltr" className={clsx(CODE_BLOCK, "mt-1")}>
-                {result}
-              </pre>
-            )}
+            {result && <CodeBlock className="mt-1">{result}</CodeBlock>}
           </div>
         </li>
       ))}

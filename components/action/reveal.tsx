@@ -6,9 +6,9 @@ import { reveal } from "@/app/_actions/gate";
 import type { ActionCard } from "@/lib/actions/card";
 import { useAct } from "../live/use-act";
 import { Button } from "../ui/button";
+import { CodeBlock } from "../ui/code-block";
 import { ErrorNotice } from "../ui/notice";
 import { Sheet } from "../ui/sheet";
-import { CODE_BLOCK } from "./call-text";
 
 export function Reveal({ card }: { card: ActionCard }): ReactNode {
   const available = card.hasMaskedText && card.nonce !== undefined;
@@ -34,9 +34,7 @@ export function Reveal({ card }: { card: ActionCard }): ReactNode {
           {revealing.value?.map(({ name, value }, index) => (
             <div key={index} className="grid gap-1">
               <p className="font-mono text-xs text-muted">{name}</p>
-              <pre dir="ltr" className={CODE_BLOCK}>
-                {value}
-              </pre>
+              <CodeBlock>{value}</CodeBlock>
             </div>
           ))}
         </Sheet>

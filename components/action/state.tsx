@@ -12,15 +12,14 @@ import {
   TriangleAlert,
   Undo2,
   X,
-  type LucideIcon,
 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { ActionKind, State } from "@/lib/core/gate/lifecycle";
 import { DOCTOR_PROBE_RULE } from "@/lib/core/risk/probe";
 import { HOLD_SCORE } from "@/lib/core/risk/types";
-import { Badge, type Tone } from "../ui/badge";
+import { Badge, type Look } from "../ui/badge";
 
-export const STATE_LOOKS: Record<State, { label: string; tone: Tone; icon: LucideIcon }> = {
+export const STATE_LOOKS: Record<State, Look> = {
   held: { label: "Waiting", tone: "warn", icon: Hourglass },
   approved: { label: "Approved", tone: "info", icon: Check },
   released: { label: "Running", tone: "info", icon: LoaderCircle },
@@ -53,14 +52,10 @@ export function StateBadge({
   kind: ActionKind;
   rule?: string;
 }): ReactNode {
-  const { tone, icon } = STATE_LOOKS[state];
-  const label = (kind !== "tool_call" && STAGED_LABELS[state]) || STATE_LOOKS[state].label;
-  return (
-    // A probe is sent to be blocked, so that is no cause for alarm.
-    <Badge tone={rule === DOCTOR_PROBE_RULE ? "neutral" : tone} icon={icon}>
-      {label}
-    </Badge>
-  );
+  const look = STATE_LOOKS[state];
+  const label = (kind !== "tool_call" && STAGED_LABELS[state]) || look.label;
+  // A probe is sent to be blocked, so that is no cause for alarm.
+  return <Badge {...look} label={label} tone={rule === DOCTOR_PROBE_RULE ? "neutral" : look.tone} />;
 }
 
 export function RiskBadge({ score }: { score: number }): ReactNode {
@@ -73,11 +68,6 @@ export function ScoreBadge({
 }: {
   action: { kind: ActionKind; rule: string; score: number };
 }): ReactNode {
-  if (rule === DOCTOR_PROBE_RULE)
-    return (
-      <Badge tone="info" icon={Stethoscope}>
-        Gate test
-      </Badge>
-    );
+  if (rule === DOCTOR_PROBE_RULE) return <Badge tone="info" icon={Stethoscope} label="Gate test" />;
   return kind !== "console_change" && <RiskBadge score={score} />;
 }

@@ -12,7 +12,7 @@ import { Bypasses } from "./bypasses";
 import { PostureFindings } from "./findings";
 import { Lifecycle } from "./lifecycle";
 import { Loosened } from "./loosened";
-import { Standing, StandingBadges } from "./standing";
+import { ProtectionDetails, ProtectionBadges } from "./protection";
 
 export function AgentScreen({ initial }: { initial: AgentPosture }): ReactNode {
   const posture = useLive("agentPosture", initial, { id: initial.agent.id });
@@ -22,8 +22,8 @@ export function AgentScreen({ initial }: { initial: AgentPosture }): ReactNode {
       <BackLink href="/agents">Agents</BackLink>
       <PageHeader title={agent.name} action={<FreezeButton agent={agent} />} />
       <div className="panel grid grid-cols-1 gap-3 p-4">
-        <StandingBadges agent={agent} />
-        <Standing agent={agent} />
+        <ProtectionBadges agent={agent} />
+        <ProtectionDetails agent={agent} />
         {profile && !profile.online && (
           <Notice tone="warn">
             Its companion is offline, so this is how its settings stood

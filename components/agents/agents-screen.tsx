@@ -12,7 +12,7 @@ import { Empty, PageHeader } from "../ui/page";
 import { ConnectSheet } from "./connect-sheet";
 import { Lifecycle } from "./lifecycle";
 import { SeverityBadge } from "./severity";
-import { Standing, StandingBadges } from "./standing";
+import { ProtectionDetails, ProtectionBadges } from "./protection";
 
 function Agent({ agent }: { agent: AgentSummary }): ReactNode {
   const findings = Object.entries(agent.findings) as [Severity, number][];
@@ -21,9 +21,9 @@ function Agent({ agent }: { agent: AgentSummary }): ReactNode {
       <div className="grid grid-cols-1 gap-3 p-4">
         <div className="flex flex-wrap items-center justify-between gap-2">
           <h2 className="text-base font-semibold">{agent.name}</h2>
-          <StandingBadges agent={agent} />
+          <ProtectionBadges agent={agent} />
         </div>
-        <Standing agent={agent} />
+        <ProtectionDetails agent={agent} />
       </div>
       <Link
         href={`/agents/${agent.id}`}

@@ -9,7 +9,7 @@ import { useConsole } from "../live/console-provider";
 import { useAct } from "../live/use-act";
 import { Button } from "../ui/button";
 import { CopyBox } from "../ui/copy-box";
-import { SelectField } from "../ui/form";
+import { Options, SelectField } from "../ui/form";
 import { ErrorNotice, Notice } from "../ui/notice";
 import { Sheet } from "../ui/sheet";
 import { RelativeTime } from "../ui/time";
@@ -30,11 +30,7 @@ function Instructions({ publicUrl, strict }: InstructionsProps): ReactNode {
   return (
     <>
       <SelectField label="Agent" value={id} onChange={({ target }) => choose(target.value)}>
-        {AGENTS.map(({ id, title }) => (
-          <option key={id} value={id}>
-            {title}
-          </option>
-        ))}
+        <Options of={AGENTS.map(({ id, title }) => [id, title])} />
       </SelectField>
       <p className="text-muted">
         Run this in a copy of Countersign on the agent’s machine, as the user that runs the agent. It shows

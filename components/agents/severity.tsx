@@ -1,9 +1,9 @@
-import { Info, OctagonAlert, TriangleAlert, type LucideIcon } from "lucide-react";
+import { Info, OctagonAlert, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Severity } from "@/lib/core/risk/types";
-import { Badge, type Tone } from "../ui/badge";
+import { Badge, type Look } from "../ui/badge";
 
-const LOOKS: Record<Severity, { label: string; tone: Tone; icon: LucideIcon }> = {
+const LOOKS: Record<Severity, Look> = {
   critical: { label: "Critical", tone: "danger", icon: OctagonAlert },
   high: { label: "High", tone: "danger", icon: TriangleAlert },
   medium: { label: "Medium", tone: "warn", icon: TriangleAlert },
@@ -11,10 +11,5 @@ const LOOKS: Record<Severity, { label: string; tone: Tone; icon: LucideIcon }> =
 };
 
 export function SeverityBadge({ severity, count }: { severity: Severity; count?: number }): ReactNode {
-  const { label, tone, icon } = LOOKS[severity];
-  return (
-    <Badge tone={tone} icon={icon}>
-      {count === undefined ? label : `${count} ${severity}`}
-    </Badge>
-  );
+  return <Badge {...LOOKS[severity]}>{count === undefined ? undefined : `${count} ${severity}`}</Badge>;
 }

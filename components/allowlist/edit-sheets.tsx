@@ -1,14 +1,14 @@
 "use client";
 
-import clsx from "clsx";
-import { useEffect, useEffectEvent, useId, useState, type ReactNode } from "react";
+import { useEffect, useEffectEvent, useState, type ReactNode } from "react";
 import { applyEdit, previewEdit } from "@/app/_actions/allowlist";
 import type { ListEdit } from "@/lib/features/allowlist/edit";
 import type { EntryRow } from "@/lib/features/allowlist/overview";
 import { useAct } from "../live/use-act";
+import type { Look } from "../ui/badge";
 import { Button } from "../ui/button";
 import { Diff } from "../ui/diff";
-import { CONTROL, Form } from "../ui/form";
+import { CodeField, Form } from "../ui/form";
 import { ErrorNotice, Notice } from "../ui/notice";
 import { Sheet } from "../ui/sheet";
 import { ENTRY_TEXT } from "./labels";
@@ -74,33 +74,20 @@ export function EditSheet({ title, ...confirming }: Confirming & { title: string
 }
 
 export function NarrowSheet({ row, onClose }: { row: EntryRow; onClose: () => void }): ReactNode {
-  const id = useId();
   const [to, setTo] = useState<string[]>();
   const used = row.history.filter(({ ranAt, command }) => ranAt && !/[\n;&|<>`•]/.test(command));
   return (
     <Sheet title="Narrow this entry" onClose={onClose} wide>
       <p className={ENTRY_TEXT}>{row.entry}</p>
       <Form onSubmit={({ entries = "" }) => setTo(entries.split(/\r?\n/).filter((line) => line.trim()))}>
-        <div className="grid gap-1.5">
-          <label htmlFor={id} className="font-medium">
-            Replace it with
-          </label>
-          <textarea
-            id={id}
-            name="entries"
-            rows={3}
-            required
-            spellCheck={false}
-            autoCapitalize="none"
-            aria-describedby={`${id}-hint`}
-            defaultValue={[...new Set(used.map(({ command }) => command))].join("\n")}
-            onChange={() => setTo(undefined)}
-            className={clsx(CONTROL, "w-full bg-surface! py-2 font-mono")}
-          />
-          <p id={`${id}-hint`} className="text-xs text-muted">
-            One exact command or glob a line, each within the old entry. A * crosses spaces and slashes.
-          </p>
-        </div>
+        <CodeField
+          label="Replace it with"
+          name="entries"
+          required
+          hint="One exact command or glob a line, each within the old entry. A * crosses spaces and slashes."
+          defaultValue={[...new Set(used.map(({ command }) => command))].join("\n")}
+          onChange={() => setTo(undefined)}
+        />
         {!to && (
           <Button type="submit" look="solid" size="thumb">
             Show the diff

@@ -1,13 +1,13 @@
 "use client";
 
-import { CalendarClock, Check, RotateCcw, type LucideIcon } from "lucide-react";
+import { CalendarClock, Check, RotateCcw } from "lucide-react";
 import type { ReactNode } from "react";
 import { ButtonLink, Link } from "@/components/ui/link";
 import { countOf } from "@/lib/core/text/words";
 import type { EntryRow } from "@/lib/features/allowlist/overview";
 import { SeverityBadge } from "../agents/severity";
 import { useConsole } from "../live/console-provider";
-import { Badge, type Tone } from "../ui/badge";
+import { Badge, type Look } from "../ui/badge";
 import { Button } from "../ui/button";
 import { Disclosure } from "../ui/disclosure";
 import { RelativeTime } from "../ui/time";
@@ -16,17 +16,17 @@ import { Day, ENTRY_TEXT, KIND_NAMES } from "./labels";
 
 export type Decision = "keep" | "narrow" | "revoke";
 
-const STATUS_LOOKS: Partial<Record<EntryRow["status"], [label: string, tone: Tone, icon?: LucideIcon]>> = {
-  kept: ["Kept", "neutral", Check],
-  overdue: ["Review overdue", "warn", CalendarClock],
-  returned: ["Came back", "danger", RotateCcw],
-  revoking: ["Waiting for host", "info"],
-  revoked: ["Revoked", "neutral"],
-  gone: ["Removed elsewhere", "neutral"],
+const STATUS_LOOKS: Partial<Record<EntryRow["status"], Partial<Look>>> = {
+  kept: { label: "Kept", tone: "neutral", icon: Check },
+  overdue: { label: "Review overdue", tone: "warn", icon: CalendarClock },
+  returned: { label: "Came back", tone: "danger", icon: RotateCcw },
+  revoking: { label: "Waiting for host", tone: "info" },
+  revoked: { label: "Revoked", tone: "neutral" },
+  gone: { label: "Removed elsewhere", tone: "neutral" },
 };
 
 function Summary({ row }: { row: EntryRow }): ReactNode {
-  const [label, tone, icon] = STATUS_LOOKS[row.status] ?? [];
+  const look = STATUS_LOOKS[row.status];
   return (
     <span className="grid min-w-0 grow gap-x-3 gap-y-1.5 sm:grid-cols-[1fr_auto] sm:items-center">
       <span className="grid min-w-0 gap-0.5">
@@ -46,11 +46,7 @@ function Summary({ row }: { row: EntryRow }): ReactNode {
       </span>
       <span className="flex gap-1.5 sm:flex-row-reverse">
         <SeverityBadge severity={row.severity} />
-        {label && (
-          <Badge tone={tone} icon={icon}>
-            {label}
-          </Badge>
-        )}
+        {look && <Badge {...look} />}
       </span>
     </span>
   );

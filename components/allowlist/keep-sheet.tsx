@@ -4,11 +4,12 @@ import { useState, type ReactNode } from "react";
 import { keep } from "@/app/_actions/allowlist";
 import { ButtonLink } from "@/components/ui/link";
 import type { WireAllowlistEntry } from "@/lib/core/api/allowlist";
+import { ActButton } from "../live/act-button";
 import { useConsole, useNow } from "../live/console-provider";
 import { useAct } from "../live/use-act";
 import { Button } from "../ui/button";
 import { Field, Form } from "../ui/form";
-import { ErrorNotice, Notice } from "../ui/notice";
+import { Notice } from "../ui/notice";
 import { Sheet } from "../ui/sheet";
 import { Day, ENTRY_TEXT } from "./labels";
 
@@ -70,10 +71,12 @@ export function KeepSheet({ row, onClose }: { row: WireAllowlistEntry; onClose: 
             defaultValue={inDays(REVIEW_DAYS)}
             required
           />
-          <ErrorNotice message={keeping.error} />
-          <Button type="submit" look="solid" size="thumb" disabled={keeping.pending}>
-            {keeping.pending ? "Saving…" : "Keep it"}
-          </Button>
+          <ActButton
+            act={keeping}
+            label={keeping.pending ? "Saving…" : "Keep it"}
+            look="solid"
+            size="thumb"
+          />
         </Form>
       )}
     </Sheet>

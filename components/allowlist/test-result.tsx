@@ -1,5 +1,6 @@
-import { Ban, Check, Hourglass, Minus, type LucideIcon } from "lucide-react";
+import { Ban, Check, Hourglass, Minus } from "lucide-react";
 import type { ReactNode } from "react";
+import type { EntryKind } from "@/lib/core/api/allowlist";
 import type { Verdict } from "@/lib/core/gate/lifecycle";
 import type { Explanation } from "@/lib/core/hermes/allowlist";
 import { countOf } from "@/lib/core/text/words";
@@ -7,47 +8,38 @@ import type { CommandResult } from "@/lib/features/allowlist/test-command";
 import { CallText } from "../action/call-text";
 import { Findings } from "../action/findings";
 import { RiskBadge } from "../action/state";
-import { Badge, type Tone } from "../ui/badge";
+import { Badge, type Look } from "../ui/badge";
 import { Notice } from "../ui/notice";
 import { ENTRY_TEXT, KIND_NAMES } from "./labels";
 
-type Look = [label: string, tone: Tone, icon: LucideIcon];
-
 const VERDICTS: Record<Verdict, Look> = {
-  allow: ["Released", "good", Check],
-  hold: ["Held for a person", "warn", Hourglass],
-  block: ["Blocked", "danger", Ban],
+  allow: { label: "Released", tone: "good", icon: Check },
+  hold: { label: "Held for a person", tone: "warn", icon: Hourglass },
+  block: { label: "Blocked", tone: "danger", icon: Ban },
 };
 
 const OUTCOMES: Record<Explanation["outcome"], Look> = {
-  approved: ["Approved by an entry", "warn", Check],
-  denied: ["Blocked by a deny glob", "danger", Ban],
-  unlisted: ["Nothing matches", "neutral", Minus],
+  approved: { label: "Approved by an entry", tone: "warn", icon: Check },
+  denied: { label: "Blocked by a deny glob", tone: "danger", icon: Ban },
+  unlisted: { label: "Nothing matches", tone: "neutral", icon: Minus },
 };
 
 const FLAGS = { too_much: "Likely matches too much", too_little: "Matches too little" };
 
 function Panel({
   title,
-  look,
-  extra,
+  badges,
   children,
 }: {
   title: string;
-  look?: Look;
-  extra?: ReactNode;
+  badges?: ReactNode;
   children: ReactNode;
 }): ReactNode {
   return (
     <section aria-label={title} className="panel grid grid-cols-1 gap-3 px-4 py-3">
       <div className="flex flex-wrap items-center gap-1.5">
         <h2 className="mr-auto text-base font-semibold">{title}</h2>
-        {extra}
-        {look && (
-          <Badge tone={look[1]} icon={look[2]}>
-            {look[0]}
-          </Badge>
-        )}
+        {badges}
       </div>
       {children}
     </section>
@@ -56,7 +48,7 @@ function Panel({
 
 interface Line {
   text: string;
-  kind: string;
+  kind: EntryKind | "deny";
   matches: boolean;
   why?: string;
   flag?: string;
@@ -71,7 +63,9 @@ function Lines({ lines }: { lines: Line[] }): ReactNode {
             <span dir="ltr" className={`${ENTRY_TEXT} font-medium`}>
               {text}
             </span>
-            <span className="mr-auto text-xs text-muted">{kind}</span>
+            <span className="mr-auto text-xs text-muted">
+              {kind === "deny" ? "Deny glob" : KIND_NAMES[kind]}
+            </span>
             {flag && <Badge tone="warn">{flag}</Badge>}
             <Badge tone={matches ? "info" : "neutral"} icon={matches ? Check : Minus}>
               {matches ? "Matches" : "No match"}
@@ -90,16 +84,16 @@ function InHermes({ explanation }: { explanation: Explanation }): ReactNode {
     ...deny.map(({ glob, flag, ...match }) => ({
       ...match,
       text: glob,
-      kind: "Deny glob",
+      kind: "deny" as const,
       flag: flag && FLAGS[flag],
     })),
-    ...entries.map(({ entry, kind, ...match }) => ({ ...match, text: entry, kind: KIND_NAMES[kind] })),
+    ...entries.map(({ entry, ...match }) => ({ ...match, text: entry })),
   ].sort((a, b) => Number(b.matches) - Number(a.matches));
   const isNear = (line: Line): boolean =>
-    line.matches || (line.why !== undefined && line.kind !== KIND_NAMES.rule_key);
+    line.matches || (line.why !== undefined && line.kind !== "rule_key");
   const others = lines.filter((line) => !isNear(line));
   return (
-    <Panel title="Hermes’s own lists" look={OUTCOMES[outcome]}>
+    <Panel title="Hermes’s own lists" badges={<Badge {...OUTCOMES[outcome]} />}>
       <p className="text-muted">
         {ruleKey
           ? `By our reading, Hermes puts this command in the class “${ruleKey}”.`
@@ -125,7 +119,10 @@ export function TestResult({ result }: { result: CommandResult }): ReactNode {
   const { verdict, score, display, findings, hermes } = result;
   return (
     <>
-      <Panel title="This gate" look={VERDICTS[verdict]} extra={<RiskBadge score={score} />}>
+      <Panel
+        title="This gate"
+        badges={[<RiskBadge key="risk" score={score} />, <Badge key="verdict" {...VERDICTS[verdict]} />]}
+      >
         <CallText display={display} findings={findings} />
         <Findings findings={findings} showRules />
       </Panel>

@@ -1,14 +1,13 @@
 "use client";
 
-import clsx from "clsx";
 import { FlaskConical } from "lucide-react";
-import { useId, type ChangeEvent, type ReactNode } from "react";
+import type { ChangeEvent, ReactNode } from "react";
 import { tryCommand } from "@/app/_actions/allowlist";
 import type { CallContext } from "@/lib/core/risk/types";
 import type { ProfileRow } from "@/lib/profiles/list-hosts";
 import { useAct } from "../live/use-act";
 import { Button } from "../ui/button";
-import { CONTROL, Field, Form, SelectField } from "../ui/form";
+import { CodeField, Field, Form, Options, SelectField } from "../ui/form";
 import { ErrorNotice } from "../ui/notice";
 import { Empty } from "../ui/page";
 import { AllowlistHeader } from "./allowlist-header";
@@ -37,7 +36,6 @@ interface Props {
 }
 
 export function TesterScreen({ profiles, profile, context }: Props): ReactNode {
-  const id = useId();
   const testing = useAct(tryCommand);
   return (
     <>
@@ -47,22 +45,13 @@ export function TesterScreen({ profiles, profile, context }: Props): ReactNode {
         <Form
           onSubmit={(fields) => testing.run({ ...fields, command: fields.command?.replaceAll("\r\n", "\n") })}
         >
-          <div className="grid gap-1.5">
-            <label htmlFor={id} className="font-medium">
-              Command
-            </label>
-            <textarea
-              id={id}
-              name="command"
-              rows={3}
-              required
-              dir="ltr"
-              spellCheck={false}
-              autoCapitalize="none"
-              placeholder="git push -f origin main"
-              className={clsx(CONTROL, "w-full bg-surface! py-2 font-mono")}
-            />
-          </div>
+          <CodeField
+            label="Command"
+            name="command"
+            required
+            dir="ltr"
+            placeholder="git push -f origin main"
+          />
           <div className="grid items-end gap-3 lg:grid-cols-[1fr_1fr_1fr_auto]">
             {profiles.length > 0 && (
               <SelectField
@@ -71,11 +60,7 @@ export function TesterScreen({ profiles, profile, context }: Props): ReactNode {
                 defaultValue={profile}
                 onChange={keepInAddress("profile")}
               >
-                {profiles.map(({ id, agent }) => (
-                  <option key={id} value={id}>
-                    {agent}
-                  </option>
-                ))}
+                <Options of={profiles.map(({ id, agent }) => [id, agent])} />
               </SelectField>
             )}
             <SelectField
@@ -84,11 +69,7 @@ export function TesterScreen({ profiles, profile, context }: Props): ReactNode {
               defaultValue={context}
               onChange={keepInAddress("context")}
             >
-              {Object.entries(CONTEXTS).map(([value, label]) => (
-                <option key={value} value={value}>
-                  {label}
-                </option>
-              ))}
+              <Options of={Object.entries(CONTEXTS)} />
             </SelectField>
             <Field
               label="Folder (optional)"

@@ -1,13 +1,10 @@
-import { useQuery, type UseQueryResult } from "@tanstack/react-query";
-import { Hourglass, ShieldAlert, ShieldCheck, ShieldQuestion, ShieldX, type LucideIcon } from "lucide-react";
+import type { UseQueryResult } from "@tanstack/react-query";
+import { Hourglass, ShieldAlert, ShieldCheck, ShieldQuestion, ShieldX } from "lucide-react";
 import type { LogCondition, LogStatus } from "@/lib/features/audit/status";
-import { fetchQuery } from "../live/queries";
-import type { Tone } from "../ui/badge";
+import { useRead } from "../live/queries";
+import type { Look } from "../ui/badge";
 
-export const CONDITIONS: Record<
-  LogCondition,
-  { label: string; tone: Tone; icon: LucideIcon; meaning: string }
-> = {
+export const CONDITIONS: Record<LogCondition, Look & { meaning: string }> = {
   verified: {
     label: "Log verified",
     tone: "good",
@@ -44,10 +41,9 @@ export const CONDITIONS: Record<
 
 /** Sealing and checking send no signal, so this asks again by itself. */
 export function useLogStatus(initialData?: LogStatus): UseQueryResult<LogStatus> {
-  return useQuery({
-    queryKey: ["auditLog"],
-    queryFn: () => fetchQuery("auditLog"),
-    initialData,
-    refetchInterval: ({ state }) => (state.data?.condition === "checking" ? 1000 : 5000),
-  });
+  return useRead(
+    "auditLog",
+    {},
+    { initialData, refetchInterval: ({ state }) => (state.data?.condition === "checking" ? 1000 : 5000) },
+  );
 }

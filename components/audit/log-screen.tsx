@@ -17,7 +17,7 @@ import { RestartSheet } from "./log-sheets";
 import { VerifyYourself } from "./verify-yourself";
 import { Witnesses } from "./witnesses";
 
-function Standing({ status, stale }: { status: LogStatus; stale: boolean }): ReactNode {
+function LogSummary({ status, stale }: { status: LogStatus; stale: boolean }): ReactNode {
   const { condition, checkpoint, lastPass, checked, log, startedAt } = status;
   const { label, tone, icon: Icon, meaning } = CONDITIONS[condition];
   const verifying = useAct(verifyLog);
@@ -98,7 +98,7 @@ export function LogScreen({ initial }: { initial: LogStatus }): ReactNode {
   const { data: status = initial, isError } = useLogStatus(initial);
   return (
     <>
-      <Standing status={status} stale={isError} />
+      <LogSummary status={status} stale={isError} />
       {status.findings.length > 0 && <Findings findings={status.findings} />}
       <VerifyYourself status={status} />
       <Witnesses witnesses={status.witnesses} />

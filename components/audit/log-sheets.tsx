@@ -2,10 +2,9 @@
 
 import type { ReactNode } from "react";
 import { rotateLogKey, startNewLog } from "@/app/_actions/audit";
+import { ActButton } from "../live/act-button";
 import { useAct } from "../live/use-act";
-import { Button } from "../ui/button";
 import { Field, Form } from "../ui/form";
-import { ErrorNotice } from "../ui/notice";
 import { Sheet } from "../ui/sheet";
 
 export function RotateSheet({ onClose }: { onClose: () => void }): ReactNode {
@@ -17,10 +16,13 @@ export function RotateSheet({ onClose }: { onClose: () => void }): ReactNode {
         stay valid. Every key comes from the console’s secret, so this does not help if that secret has
         leaked.
       </p>
-      <ErrorNotice message={rotating.error} />
-      <Button look="solid" size="thumb" disabled={rotating.pending} onClick={() => rotating.run()}>
-        Sign with a new key
-      </Button>
+      <ActButton
+        act={rotating}
+        label="Sign with a new key"
+        look="solid"
+        size="thumb"
+        onClick={() => rotating.run()}
+      />
     </Sheet>
   );
 }
@@ -35,10 +37,7 @@ export function RestartSheet({ onClose }: { onClose: () => void }): ReactNode {
       </p>
       <Form onSubmit={({ reason = "" }) => restarting.run(reason)}>
         <Field label="What happened" name="reason" required maxLength={1000} autoComplete="off" />
-        <ErrorNotice message={restarting.error} />
-        <Button type="submit" look="danger" size="thumb" disabled={restarting.pending}>
-          Start the new log
-        </Button>
+        <ActButton act={restarting} label="Start the new log" look="danger" size="thumb" />
       </Form>
     </Sheet>
   );

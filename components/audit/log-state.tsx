@@ -12,12 +12,9 @@ function Summary({
 }: {
   status: LogStatus;
 }): ReactNode {
-  const { label, tone, icon } = CONDITIONS[condition];
   return (
     <>
-      <Badge tone={tone} icon={icon}>
-        {label}
-      </Badge>
+      <Badge {...CONDITIONS[condition]} />
       {witnesses.some(({ failing }) => failing) && <Badge tone="warn">Witness failing</Badge>}
       <span>
         {findings.length > 0
@@ -29,7 +26,7 @@ function Summary({
 }
 
 /** The log's verified state, with the way to its export and key. It loads its own data. */
-export function LogState(_props: object): ReactNode {
+export function LogState(): ReactNode {
   const { data, isError } = useLogStatus();
   return (
     <p className="flex min-h-6 flex-wrap items-center gap-x-3 gap-y-1 text-muted">

@@ -6,3 +6,7 @@ export function saveFile(name: string, text: string): void {
   Object.assign(document.createElement("a"), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), SAVING_MS);
 }
+
+export function saveJson(name: string, value: unknown): void {
+  saveFile(name, `${JSON.stringify(value, null, 2)}\n`);
+}

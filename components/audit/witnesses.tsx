@@ -14,13 +14,9 @@ function Witness({ witness: { kind, place, sent, failing } }: { witness: Witness
           {kind === "file" ? "File" : "Webhook"} <code className="text-[13px] font-normal">{place}</code>
         </p>
         {failing ? (
-          <Badge tone="warn" icon={CircleAlert}>
-            Failing
-          </Badge>
+          <Badge tone="warn" icon={CircleAlert} label="Failing" />
         ) : sent ? (
-          <Badge tone="good" icon={CircleCheck}>
-            Working
-          </Badge>
+          <Badge tone="good" icon={CircleCheck} label="Working" />
         ) : (
           <Badge>Not tried yet</Badge>
         )}

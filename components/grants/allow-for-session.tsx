@@ -1,12 +1,11 @@
 "use client";
 
-import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { allowAgain, endGrant } from "@/app/_actions/grants";
 import { Link } from "@/components/ui/link";
 import type { ActionCard } from "@/lib/actions/card";
 import { GRANT_LIMITS } from "@/lib/core/api/grants";
-import { fetchQuery } from "../live/queries";
+import { useRead } from "../live/queries";
 import { useAct } from "../live/use-act";
 import { Button } from "../ui/button";
 import { ErrorNotice } from "../ui/notice";
@@ -15,11 +14,11 @@ import { grantHref } from "./links";
 
 /** Under a call that a person approved: allow the identical call for the rest of its session. Nothing where that is not possible. */
 export function AllowForSession({ card }: { card: ActionCard }): ReactNode {
-  const { data: offer } = useQuery({
-    queryKey: ["sessionOffer", card.id],
-    queryFn: () => fetchQuery("sessionOffer", { id: card.id }),
-    enabled: card.kind === "tool_call" && card.session !== null && card.decidedBy?.kind === "person",
-  });
+  const { data: offer } = useRead(
+    "sessionOffer",
+    { id: card.id },
+    { enabled: card.kind === "tool_call" && card.session !== null && card.decidedBy?.kind === "person" },
+  );
   const allowing = useAct(allowAgain);
   const ending = useAct(endGrant);
   if (!offer) return null;

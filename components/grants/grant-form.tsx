@@ -7,7 +7,7 @@ import { makeGrant } from "@/app/_actions/grants";
 import { CONTEXT_WORDS, GRANT_CONTEXTS, type GrantContext } from "@/lib/core/grants/scope";
 import { useAct } from "../live/use-act";
 import { Button } from "../ui/button";
-import { Field, Form, SelectField } from "../ui/form";
+import { Field, Form, Options, SelectField } from "../ui/form";
 import { ErrorNotice } from "../ui/notice";
 import { Choice, Choices, LinesField } from "./controls";
 import { DURATIONS, EVERY_AGENT, toRequest, type Fields } from "./fields";
@@ -96,11 +96,7 @@ export function GrantForm({
           <div className={PAIR}>
             <SelectField label="Agent" required {...bind("agent")}>
               <option value="">Choose…</option>
-              {agents.map(({ id, name }) => (
-                <option key={id} value={id}>
-                  {name}
-                </option>
-              ))}
+              <Options of={agents.map(({ id, name }) => [id, name])} />
               <option value={EVERY_AGENT}>Every agent</option>
             </SelectField>
             <Field
@@ -129,11 +125,7 @@ export function GrantForm({
         <div className={PANEL}>
           <div className={PAIR}>
             <SelectField label="Ends after" {...bind("minutes")}>
-              {Object.entries(DURATIONS).map(([minutes, label]) => (
-                <option key={minutes} value={minutes}>
-                  {label}
-                </option>
-              ))}
+              <Options of={Object.entries(DURATIONS)} />
             </SelectField>
             <Field label="Use limit" type="number" min={1} hint="Empty for no limit." {...bind("maxUses")} />
           </div>

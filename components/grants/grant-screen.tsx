@@ -12,7 +12,7 @@ import { PageHeader, Section } from "../ui/page";
 import { ExactTime, RelativeTime } from "../ui/time";
 import { GRANTS_PATH } from "./links";
 import { Warnings } from "./preview";
-import { Standing, usesInWords } from "./standing";
+import { GrantStatus, usesInWords } from "./grant-status";
 
 const lines = (text: string): ReactNode =>
   text && <code className="text-[13px] whitespace-pre-wrap">{text}</code>;
@@ -51,7 +51,7 @@ export function GrantScreen({ initial }: { initial: QueryResult<"grant"> }): Rea
       <PageHeader title={grant.name} />
       <div className="panel grid grid-cols-1 gap-4 p-4">
         <div className="flex">
-          <Standing grant={grant} />
+          <GrantStatus grant={grant} />
         </div>
         <dl className="grid grid-cols-[auto_minmax(0,1fr)] gap-x-6 gap-y-2">
           {termsOf(grant).map(([term, value]) => (

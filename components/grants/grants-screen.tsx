@@ -11,7 +11,7 @@ import { Chips } from "../ui/chips";
 import { Empty } from "../ui/page";
 import { Pager } from "../ui/pager";
 import { grantHref, GRANTS_PATH } from "./links";
-import { Standing, usesInWords } from "./standing";
+import { GrantStatus, usesInWords } from "./grant-status";
 
 /** A grant that was given no name is named after its pattern, which need not be said twice. */
 function scopeBelowName({ name, scope }: { name: string; scope: string }): string {
@@ -72,7 +72,7 @@ export function GrantsScreen({
                   {grant.agent ?? "Every agent"} · {usesInWords(grant)} · made by {grant.createdBy}
                 </p>
               </div>
-              <Standing grant={grant} />
+              <GrantStatus grant={grant} />
             </li>
           ))}
         </ul>

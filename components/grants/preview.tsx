@@ -2,12 +2,13 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { TriangleAlert } from "lucide-react";
-import { useEffect, useState, type ReactNode } from "react";
+import type { ReactNode } from "react";
 import { preview } from "@/app/_actions/grants";
 import type { GrantPreview, GrantRequest } from "@/lib/core/api/grants";
 import { countOf } from "@/lib/core/text/words";
 import { Button } from "../ui/button";
 import { Notice } from "../ui/notice";
+import { useDelayed } from "../ui/use-delayed";
 import { CallGroups } from "./call-groups";
 
 const PAUSE_MS = 400;
@@ -22,11 +23,7 @@ export interface PreviewState {
 /** Asks again when typing pauses, and keeps the last answer meanwhile. */
 export function usePreview(request: GrantRequest): PreviewState {
   const key = JSON.stringify({ ...request, name: "", reason: "", minutes: 1, maxUses: null });
-  const [asked, setAsked] = useState(key);
-  useEffect(() => {
-    const timer = setTimeout(() => setAsked(key), PAUSE_MS);
-    return () => clearTimeout(timer);
-  }, [key]);
+  const asked = useDelayed(key, PAUSE_MS);
   const terms = JSON.parse(asked) as GrantRequest;
   const isBegun = Boolean((terms.pattern ?? terms.tool)?.trim());
   const { data, isError, isPlaceholderData } = useQuery({

@@ -3,10 +3,10 @@
 import { useRouter } from "next/navigation";
 import { useState, type ReactNode } from "react";
 import { enforce } from "@/app/_actions/grants";
+import { ActButton } from "../live/act-button";
 import { useConsole } from "../live/console-provider";
 import { useAct } from "../live/use-act";
 import { Button } from "../ui/button";
-import { ErrorNotice } from "../ui/notice";
 import { Sheet } from "../ui/sheet";
 
 export function StopObserving({ agent }: { agent: { id: string; name: string } }): ReactNode {
@@ -26,10 +26,12 @@ export function StopObserving({ agent }: { agent: { id: string; name: string } }
             From its next call, what {agent.name} does that is risky waits for a person, unless a grant covers
             it. This saves a new version of the policy.
           </p>
-          <ErrorNotice message={leaving.error} />
-          <Button look="solid" disabled={leaving.pending} onClick={() => leaving.run(agent.id)}>
-            Start enforcing
-          </Button>
+          <ActButton
+            act={leaving}
+            label="Start enforcing"
+            look="solid"
+            onClick={() => leaving.run(agent.id)}
+          />
         </Sheet>
       )}
     </>

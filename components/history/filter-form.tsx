@@ -7,7 +7,7 @@ import { useId, useState, useTransition, type ReactNode } from "react";
 import { ButtonLink } from "@/components/ui/link";
 import { oneLine } from "@/lib/core/text/escape";
 import { Button } from "../ui/button";
-import { CONTROL, SELECT } from "../ui/form";
+import { CONTROL, Options, SELECT } from "../ui/form";
 import { addressOf, firstPageOf, isFiltered, type Params } from "./address";
 import type { FilterField } from "./filter-fields";
 
@@ -29,11 +29,7 @@ function Control({ field, value = "" }: { field: FilterField; value?: string }):
           {value && !options.some(([known]) => known === value) && (
             <option value={value}>{oneLine(value)}</option>
           )}
-          {options.map(([known, text]) => (
-            <option key={known} value={known}>
-              {text}
-            </option>
-          ))}
+          <Options of={options} />
         </select>
       ) : (
         <input

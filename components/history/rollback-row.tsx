@@ -1,27 +1,22 @@
-import { OctagonX, type LucideIcon } from "lucide-react";
+import { OctagonX } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "@/components/ui/link";
 import type { RollbackRow } from "@/lib/features/history/rollbacks";
 import { STATE_LOOKS } from "../action/state";
-import { Badge, type Tone } from "../ui/badge";
+import { Badge, type Look } from "../ui/badge";
 import { RelativeTime } from "../ui/time";
 
-export const ROLLBACK_LOOKS: Record<RollbackRow["status"], { label: string; tone: Tone; icon: LucideIcon }> =
-  {
-    done: STATE_LOOKS.undone,
-    conflict: { label: "Stopped", tone: "warn", icon: OctagonX },
-    failed: STATE_LOOKS.failed,
-    unknown: STATE_LOOKS.unknown,
-    running: STATE_LOOKS.reversing,
-  };
+export const ROLLBACK_LOOKS: Record<RollbackRow["status"], Look> = {
+  done: STATE_LOOKS.undone,
+  conflict: { label: "Stopped", tone: "warn", icon: OctagonX },
+  failed: STATE_LOOKS.failed,
+  unknown: STATE_LOOKS.unknown,
+  running: STATE_LOOKS.reversing,
+};
 
 export function RollbackBadge({ rollback: { status, extent } }: { rollback: RollbackRow }): ReactNode {
-  const { label, tone, icon } = ROLLBACK_LOOKS[status];
-  return (
-    <Badge tone={tone} icon={icon}>
-      {status === "done" && extent === "partial" ? "Partly undone" : label}
-    </Badge>
-  );
+  const isPartial = status === "done" && extent === "partial";
+  return <Badge {...ROLLBACK_LOOKS[status]}>{isPartial ? "Partly undone" : undefined}</Badge>;
 }
 
 export function RollbackItem({ rollback }: { rollback: RollbackRow }): ReactNode {

@@ -20,7 +20,7 @@ import { SessionLink } from "./session-link";
 /** Deeper subagents are indented no further, or a phone would have no room left for them. */
 const DEEPEST_INDENT = 3;
 
-function Steps({
+function BranchList({
   branch,
   agent,
   depth,
@@ -43,7 +43,7 @@ function Steps({
                 Subagent <SessionLink session={step.session} agent={agent} />
               </span>
             </p>
-            <Steps branch={step} agent={agent} depth={depth + 1} />
+            <BranchList branch={step} agent={agent} depth={depth + 1} />
           </li>
         ) : (
           <li key={step.id}>
@@ -90,7 +90,7 @@ export function SessionTimeline({ initial, params, href }: ListProps<Timeline>):
         <UndoSession agent={agent} session={tree.session} />
       </div>
       <div className="panel overflow-hidden">
-        <Steps branch={tree} agent={agent} depth={0} />
+        <BranchList branch={tree} agent={agent} depth={0} />
       </div>
       <Pager links={{ Earliest: params.cursor && href, Later: next && addressOf(href, { cursor: next }) }} />
     </>

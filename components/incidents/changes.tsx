@@ -70,7 +70,7 @@ function Change({ incident, change }: OfIncident & { change: SkillChange }): Rea
             </span>
           </span>
           {firstBad && <Badge tone="warn">Bad from here</Badge>}
-          <Badge tone={SOURCES[source].tone}>{SOURCES[source].label}</Badge>
+          <Badge {...SOURCES[source]} />
         </span>
       }
     >

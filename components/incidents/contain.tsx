@@ -7,11 +7,12 @@ import type { IncidentAssessment } from "@/lib/core/api/incidents";
 import { isQuarantine } from "@/lib/core/incidents/steps";
 import { countOf, inWords } from "@/lib/core/text/words";
 import { useAct } from "../live/use-act";
+import type { Look } from "../ui/badge";
 import { Button } from "../ui/button";
 import { Disclosure } from "../ui/disclosure";
 import { ErrorNotice, Notice } from "../ui/notice";
 import { Section } from "../ui/page";
-import { EvidenceFile, type OfIncident, Part, Quiet, useMayAct } from "./parts";
+import { EvidenceFile, type OfIncident, Part, EmptyPanel, useMayAct } from "./parts";
 import { SessionList } from "./sessions";
 import { StepList } from "./step-list";
 
@@ -97,12 +98,12 @@ export function Contain({
       {live && !closedAt && (
         <Part title="Live sessions that still hold it">
           {live.length === 0 ? (
-            <Quiet>
+            <EmptyPanel>
               {assessment?.limits.length
                 ? "None was found, but the search was not complete."
                 : "No session that loaded it has been active lately."}{" "}
               A chat that is taken up again still has its text.
-            </Quiet>
+            </EmptyPanel>
           ) : (
             <>
               <p className="text-muted">

@@ -1,18 +1,17 @@
 "use client";
 
-import { useQuery } from "@tanstack/react-query";
 import { Download } from "lucide-react";
 import type { ReactNode } from "react";
 import { exportRecord } from "@/app/_actions/incidents";
 import { canExport } from "@/lib/core/api/audit-roles";
-import type { IncidentAssessment, IncidentRecord } from "@/lib/core/api/incidents";
+import type { IncidentAssessment } from "@/lib/core/api/incidents";
 import { isQuarantine } from "@/lib/core/incidents/steps";
 import { countOf, inWords } from "@/lib/core/text/words";
 import type { IncidentView } from "@/lib/features/incidents/read";
-import { saveFile } from "../audit/save-file";
+import { saveJson } from "../audit/save-file";
 import { GoingThroughCalls } from "../grants/loading";
 import { useConsole } from "../live/console-provider";
-import { fetchQuery, useLive } from "../live/queries";
+import { useLive, useRead } from "../live/queries";
 import { useAct } from "../live/use-act";
 import { BackLink } from "../ui/back-link";
 import { Badge, type Tone } from "../ui/badge";
@@ -23,7 +22,7 @@ import { ExactTime, RelativeTime } from "../ui/time";
 import { useHydrated } from "../ui/use-hydrated";
 import { ChangeList } from "./changes";
 import { Contain } from "./contain";
-import { type OfIncident, Part, Quiet } from "./parts";
+import { type OfIncident, Part, EmptyPanel } from "./parts";
 import { Review } from "./review";
 import { RollBack } from "./roll-back";
 import { SessionList } from "./sessions";
@@ -43,10 +42,6 @@ function standingOf({ closedAt, steps, missing, unreadJobs }: IncidentView): [st
   return contained.some(({ status }) => status === "waiting")
     ? ["Containing", "info"]
     : ["Contained", "good"];
-}
-
-function save(record: IncidentRecord): void {
-  saveFile(`incident-${record.incident.id}.json`, `${JSON.stringify(record, null, 2)}\n`);
 }
 
 function Assess({ incident, assessment }: OfIncident & { assessment: IncidentAssessment }): ReactNode {
@@ -69,11 +64,11 @@ function Assess({ incident, assessment }: OfIncident & { assessment: IncidentAss
         {sessions.length > 0 ? (
           <SessionList sessions={sessions} />
         ) : (
-          <Quiet>
+          <EmptyPanel>
             {limits.length > 0
               ? "None was found, but the search was not complete."
               : "No session is known to have loaded it."}
-          </Quiet>
+          </EmptyPanel>
         )}
         {limits.length > 0 && (
           <Notice tone="warn">
@@ -93,13 +88,9 @@ function Assess({ incident, assessment }: OfIncident & { assessment: IncidentAss
 export function IncidentScreen({ initial }: { initial: IncidentView }): ReactNode {
   const { id } = initial;
   const incident = useLive("incident", initial, { id });
-  const { data: assessment, error } = useQuery({
-    queryKey: ["incidentAssessment", id],
-    queryFn: () => fetchQuery("incidentAssessment", { id }),
-    refetchInterval: ASSESS_MS,
-  });
+  const { data: assessment, error } = useRead("incidentAssessment", { id }, { refetchInterval: ASSESS_MS });
   const { me } = useConsole();
-  const exporting = useAct(exportRecord, save);
+  const exporting = useAct(exportRecord, (record) => saveJson(`incident-${id}.json`, record));
   const isReady = useHydrated() && !exporting.pending;
   const { skill, agents, openedAt, openedBy, closedAt, closedBy } = incident;
   const [standing, tone] = standingOf(incident);

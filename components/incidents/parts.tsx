@@ -1,12 +1,11 @@
 "use client";
 
-import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Link } from "@/components/ui/link";
 import type { SeenCall } from "@/lib/core/api/incidents";
 import type { IncidentView } from "@/lib/features/incidents/read";
 import { useConsole } from "../live/console-provider";
-import { fetchQuery } from "../live/queries";
+import { READ_ONCE, useRead } from "../live/queries";
 import { FileDiff } from "../staged/file-diff";
 import { ErrorNotice } from "../ui/notice";
 import { useHydrated } from "../ui/use-hydrated";
@@ -30,7 +29,7 @@ export function Part({ title, children }: { title: string; children: ReactNode }
   );
 }
 
-export function Quiet({ children }: { children: ReactNode }): ReactNode {
+export function EmptyPanel({ children }: { children: ReactNode }): ReactNode {
   return <p className="panel px-4 py-3 text-muted">{children}</p>;
 }
 
@@ -44,12 +43,7 @@ export function CallLink({ call }: { call: SeenCall }): ReactNode {
 
 /** A version's diff, or a file as it was kept. */
 export function EvidenceFile({ id, file }: { id: string; file: string }): ReactNode {
-  const { data, error } = useQuery({
-    queryKey: ["incidentFile", id, file],
-    queryFn: () => fetchQuery("incidentFile", { id, file }),
-    staleTime: "static",
-    refetchInterval: false,
-  });
+  const { data, error } = useRead("incidentFile", { id, file }, READ_ONCE);
   if (error) return <ErrorNotice message={error.message} />;
   if (data && data !== "withheld") return <FileDiff file={data} />;
   const why = data

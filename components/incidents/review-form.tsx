@@ -1,29 +1,26 @@
 "use client";
 
-import clsx from "clsx";
-import { useId, useState, type ReactNode } from "react";
+import { useState, type ReactNode } from "react";
 import { review } from "@/app/_actions/incidents";
 import type { Review } from "@/lib/features/incidents/review";
+import { ActButton } from "../live/act-button";
 import { useAct } from "../live/use-act";
-import { Button } from "../ui/button";
-import { CONTROL, Field, Form, SelectField } from "../ui/form";
-import { ErrorNotice } from "../ui/notice";
+import { Field, Form, SelectField, TextAreaField } from "../ui/form";
 import type { OfIncident } from "./parts";
 
 export const verdictOf = ({ passed }: { passed: boolean }): string => (passed ? "Passed" : "Failed");
 
 export function ReviewForm({ incident, onDone }: OfIncident & { onDone(): void }): ReactNode {
   const { id, cause, canary, trial } = incident;
-  const causeId = useId();
   const saving = useAct(review, onDone);
   const typed = canary?.trialId === null ? canary : undefined;
   const [result, setResult] = useState(
-    typed ? verdictOf(typed) : canary ? "recorded" : trial ? "trial" : "none",
+    typed ? (typed.passed ? "passed" : "failed") : canary ? "recorded" : trial ? "trial" : "none",
   );
-  const isTyped = result === "Passed" || result === "Failed";
+  const isTyped = result === "passed" || result === "failed";
 
   function canaryOf(summary: string): Review["canary"] {
-    if (isTyped) return { passed: result === "Passed", summary };
+    if (isTyped) return { passed: result === "passed", summary };
     if (result === "trial" && trial) return { trialId: trial.id };
     return result === "recorded" ? undefined : null;
   }
@@ -32,20 +29,7 @@ export function ReviewForm({ incident, onDone }: OfIncident & { onDone(): void }
       className="panel grid grid-cols-1 gap-4 p-4"
       onSubmit={({ cause = "", summary = "" }) => saving.run({ id, cause, canary: canaryOf(summary) })}
     >
-      <div className="grid gap-1.5">
-        <label htmlFor={causeId} className="font-medium">
-          Cause
-        </label>
-        <textarea
-          id={causeId}
-          name="cause"
-          rows={3}
-          required
-          maxLength={4000}
-          defaultValue={cause ?? ""}
-          className={clsx(CONTROL, "w-full py-2")}
-        />
-      </div>
+      <TextAreaField label="Cause" name="cause" required maxLength={4000} defaultValue={cause ?? ""} />
       <SelectField
         label="Canary result"
         value={result}
@@ -59,16 +43,13 @@ export function ReviewForm({ incident, onDone }: OfIncident & { onDone(): void }
             The latest trial: {verdictOf(trial).toLowerCase()}. {trial.summary}
           </option>
         )}
-        <option>Passed</option>
-        <option>Failed</option>
+        <option value="passed">Passed</option>
+        <option value="failed">Failed</option>
       </SelectField>
       {isTyped && (
         <Field label="What the canary showed" name="summary" maxLength={500} defaultValue={typed?.summary} />
       )}
-      <ErrorNotice message={saving.error} />
-      <Button type="submit" className="sm:justify-self-start" disabled={saving.pending}>
-        Record the review
-      </Button>
+      <ActButton act={saving} label="Record the review" className="sm:justify-self-start" />
     </Form>
   );
 }

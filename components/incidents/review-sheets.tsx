@@ -3,10 +3,10 @@
 import type { ReactNode } from "react";
 import { close, lift } from "@/app/_actions/incidents";
 import type { StepView } from "@/lib/features/incidents/read";
+import { ActButton } from "../live/act-button";
 import { useAct } from "../live/use-act";
-import { Button } from "../ui/button";
 import { Form } from "../ui/form";
-import { ErrorNotice, Notice } from "../ui/notice";
+import { Notice } from "../ui/notice";
 import { Sheet } from "../ui/sheet";
 import type { OfIncident } from "./parts";
 
@@ -35,10 +35,7 @@ export function LiftSheet({ incident, steps, onClose }: Props & { steps: StepVie
             </label>
           ))}
         </div>
-        <ErrorNotice message={lifting.error} />
-        <Button type="submit" look="solid" size="thumb" disabled={lifting.pending}>
-          Put back
-        </Button>
+        <ActButton act={lifting} label="Put back" look="solid" size="thumb" />
       </Form>
     </Sheet>
   );
@@ -68,10 +65,13 @@ export function CloseSheet({ incident, onClose }: Props): ReactNode {
             </div>
           ),
       )}
-      <ErrorNotice message={closing.error} />
-      <Button look="solid" size="thumb" disabled={closing.pending} onClick={() => closing.run(incident.id)}>
-        Close it
-      </Button>
+      <ActButton
+        act={closing}
+        label="Close it"
+        look="solid"
+        size="thumb"
+        onClick={() => closing.run(incident.id)}
+      />
     </Sheet>
   );
 }

@@ -8,13 +8,13 @@ import { useAct } from "../live/use-act";
 import { Button } from "../ui/button";
 import { ErrorNotice } from "../ui/notice";
 import { Section } from "../ui/page";
-import { type OfIncident, Part, Quiet, useMayAct } from "./parts";
+import { type OfIncident, Part, EmptyPanel, useMayAct } from "./parts";
 import { ReviewForm, verdictOf } from "./review-form";
 import { CloseSheet, LiftSheet } from "./review-sheets";
 import { StepList } from "./step-list";
 
 function Recorded({ incident: { cause, canary } }: OfIncident): ReactNode {
-  if (!cause) return <Quiet>No review has been recorded.</Quiet>;
+  if (!cause) return <EmptyPanel>No review has been recorded.</EmptyPanel>;
   return (
     <dl className="panel grid grid-cols-1 p-4">
       <dt className="text-xs text-muted">Cause</dt>

@@ -6,6 +6,7 @@ import { restoreSkill, showRollback } from "@/app/_actions/incidents";
 import type { IncidentAssessment, SkillChange } from "@/lib/core/api/incidents";
 import { leavesItBad } from "@/lib/core/incidents/good-versions";
 import type { RollbackChoice, RollbackPreview } from "@/lib/features/incidents/roll-back";
+import { ActButton } from "../live/act-button";
 import { useAct } from "../live/use-act";
 import { SOURCES } from "../staged/version-sources";
 import { WayBackPreview } from "../staged/way-back";
@@ -14,7 +15,7 @@ import { Form, SelectField } from "../ui/form";
 import { ErrorNotice, Notice } from "../ui/notice";
 import { Section } from "../ui/page";
 import { Sheet } from "../ui/sheet";
-import { type OfIncident, Part, Quiet, useMayAct } from "./parts";
+import { type OfIncident, Part, EmptyPanel, useMayAct } from "./parts";
 import { StaysDone } from "./sessions";
 import { StepList } from "./step-list";
 
@@ -39,15 +40,13 @@ function RollbackSheet({
       </p>
       {isStillBad && <Notice tone="warn">This version already counts as bad. Only later changes go.</Notice>}
       <WayBackPreview files={preview.files} left={preview.left} />
-      <ErrorNotice message={restoring.error} />
-      <Button
+      <ActButton
+        act={restoring}
+        label="Restore"
         look="solid"
         size="thumb"
-        disabled={restoring.pending}
         onClick={() => restoring.run(choice, preview.shown)}
-      >
-        Restore
-      </Button>
+      />
     </Sheet>
   );
 }
@@ -61,7 +60,9 @@ function Picker({ id, history }: { id: string; history: SkillChange[] }): ReactN
   const suggested = changes.find((change) => change === firstBad)?.id;
   if (changes.length === 0)
     return (
-      <Quiet>The console knows no earlier version. Keep the skill in quarantine, or remove it by hand.</Quiet>
+      <EmptyPanel>
+        The console knows no earlier version. Keep the skill in quarantine, or remove it by hand.
+      </EmptyPanel>
     );
   return (
     <>
@@ -114,7 +115,7 @@ export function RollBack({
   return (
     <Section title="3. Roll back">
       {mayAct && assessment && <Picker id={incident.id} history={assessment.changes} />}
-      {!mayAct && steps.length === 0 && <Quiet>The skill has not been rolled back here.</Quiet>}
+      {!mayAct && steps.length === 0 && <EmptyPanel>The skill has not been rolled back here.</EmptyPanel>}
       <StepList incident={incident} steps={steps} />
       {assessment && (
         <Part title="What stays done">

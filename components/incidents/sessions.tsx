@@ -5,7 +5,7 @@ import { SessionLink } from "../history/session-link";
 import { Badge } from "../ui/badge";
 import { Disclosure } from "../ui/disclosure";
 import { RelativeTime } from "../ui/time";
-import { CallLink, Quiet } from "./parts";
+import { CallLink, EmptyPanel } from "./parts";
 
 const HOW: Record<AffectedSession["how"], string> = {
   tool: "viewed the skill",
@@ -96,11 +96,11 @@ export function StaysDone({
     .filter(({ lasting, found }) => lasting && found.length > 0);
   if (groups.length === 0)
     return (
-      <Quiet>
+      <EmptyPanel>
         {limits.length > 0
           ? "No message, install, push or read of a credential was found, but the search was not complete."
           : "The gate saw no message, install, push or read of a credential in those sessions."}
-      </Quiet>
+      </EmptyPanel>
     );
   return (
     <dl className="panel divide-y">

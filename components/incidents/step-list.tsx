@@ -1,18 +1,18 @@
 "use client";
 
-import { Check, Hand, Hourglass, Minus, TriangleAlert, type LucideIcon } from "lucide-react";
+import { Check, Hand, Hourglass, Minus, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { retry } from "@/app/_actions/incidents";
 import { Link } from "@/components/ui/link";
 import type { StepView } from "@/lib/features/incidents/read";
 import { useAct } from "../live/use-act";
-import { Badge, type Tone } from "../ui/badge";
+import { Badge, type Look } from "../ui/badge";
 import { Button } from "../ui/button";
 import { ErrorNotice } from "../ui/notice";
 import { RelativeTime } from "../ui/time";
 import { type OfIncident, useMayAct } from "./parts";
 
-const LOOKS: Record<StepView["status"], { label: string; tone: Tone; icon: LucideIcon }> = {
+const LOOKS: Record<StepView["status"], Look> = {
   waiting: { label: "Waiting", tone: "info", icon: Hourglass },
   done: { label: "Done", tone: "good", icon: Check },
   left: { label: "Left", tone: "neutral", icon: Minus },
@@ -26,12 +26,12 @@ function retryLabel({ kind, status, liftId }: StepView): string | undefined {
   return kind === "find_loads" && status === "done" ? "Search again" : undefined;
 }
 
-function Step({ incident, step }: OfIncident & { step: StepView }): ReactNode {
+function StepItem({ incident, step }: OfIncident & { step: StepView }): ReactNode {
   const retrying = useAct(retry);
   const mayAct = useMayAct(incident);
   const { title, agent, note, byHand, actionId, at, status, liftId } = step;
   const isLifted = incident.steps.some((other) => other.id === liftId && other.status === "done");
-  const { label, tone, icon } = isLifted ? { ...LOOKS.left, label: "Put back" } : LOOKS[status];
+  const look = isLifted ? { ...LOOKS.left, label: "Put back" } : LOOKS[status];
   const again = mayAct && retryLabel(step);
   return (
     <li className="grid grid-cols-1 gap-1.5 px-4 py-2.5">
@@ -51,9 +51,7 @@ function Step({ incident, step }: OfIncident & { step: StepView }): ReactNode {
             {note && !byHand && ` · ${note}`}
           </p>
         </div>
-        <Badge tone={tone} icon={icon}>
-          {label}
-        </Badge>
+        <Badge {...look} />
       </div>
       {byHand && (
         <>
@@ -81,7 +79,7 @@ export function StepList({ incident, steps }: OfIncident & { steps: StepView[] }
   return (
     <ul className="panel divide-y">
       {steps.map((step) => (
-        <Step key={step.id} incident={incident} step={step} />
+        <StepItem key={step.id} incident={incident} step={step} />
       ))}
     </ul>
   );

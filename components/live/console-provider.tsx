@@ -1,10 +1,9 @@
 "use client";
 
-import { useQuery } from "@tanstack/react-query";
 import { createContext, use, useEffect, useMemo, useState, type ReactNode } from "react";
 import { can, type Ability, type Role } from "@/lib/core/people/roles";
 import type { Status } from "@/lib/features/settings/status";
-import { fetchQuery } from "./queries";
+import { useRead } from "./queries";
 import { useChangeStream } from "./use-change-stream";
 
 export interface Me {
@@ -65,11 +64,7 @@ export function ConsoleProvider({
   children: ReactNode;
 }): ReactNode {
   useChangeStream();
-  const {
-    data: status,
-    dataUpdatedAt,
-    isError,
-  } = useQuery({ queryKey: ["status"], queryFn: () => fetchQuery("status"), initialData: initial });
+  const { data: status = initial, dataUpdatedAt, isError } = useRead("status", {}, { initialData: initial });
   const state = useMemo(
     () => ({ me, status, offline: isError, may: (ability: Ability) => can(me.role, ability) }),
     [me, status, isError],

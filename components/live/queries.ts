@@ -1,4 +1,4 @@
-import { useQuery, type UseQueryOptions } from "@tanstack/react-query";
+import { useQuery, type UseQueryOptions, type UseQueryResult } from "@tanstack/react-query";
 import type { QueryName, QueryParams, QueryResult } from "@/app/_server/queries";
 import { isLeaving } from "../entry/leave";
 
@@ -17,16 +17,23 @@ export async function fetchQuery<Name extends QueryName>(
   return response.json() as Promise<QueryResult<Name>>;
 }
 
+/** For what does not change once it has been read. */
+export const READ_ONCE = { staleTime: "static", refetchInterval: false } as const;
+
+/** Reads in the browser, and keeps the answer current. */
+export function useRead<Name extends QueryName>(
+  name: Name,
+  params: QueryParams = {},
+  options?: Omit<UseQueryOptions<QueryResult<Name>>, "queryKey">,
+): UseQueryResult<QueryResult<Name>> {
+  return useQuery({ queryKey: [name, params], queryFn: () => fetchQuery(name, params), ...options });
+}
+
 /** Starts from what the server rendered, and keeps it current. When the console is away, the last answer stays. */
 export function useLive<Name extends QueryName>(
   name: Name,
   initialData: QueryResult<Name>,
   params: QueryParams = {},
 ): QueryResult<Name> {
-  const options: UseQueryOptions<QueryResult<Name>> = {
-    queryKey: [name, params],
-    queryFn: () => fetchQuery(name, params),
-    initialData,
-  };
-  return useQuery(options).data ?? initialData;
+  return useRead(name, params, { initialData }).data ?? initialData;
 }

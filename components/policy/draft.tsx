@@ -8,9 +8,11 @@ import type { PolicyError } from "@/lib/core/policy";
 import { decodeTextFile } from "@/lib/core/text/decode";
 import type { PolicyOverview } from "@/lib/features/policy/read";
 import { useConsole } from "../live/console-provider";
+import { READ_ONCE } from "../live/queries";
 import { useAct } from "../live/use-act";
 import { Button } from "../ui/button";
 import { ErrorNotice, Notice } from "../ui/notice";
+import { useDelayed } from "../ui/use-delayed";
 import { ReviewSheet } from "./review-sheet";
 import { YamlEditor, type EditorHandle } from "./yaml-editor";
 
@@ -19,17 +21,12 @@ const LARGEST_AGENTS_MD = 1024 * 1024;
 const NO_ERRORS: PolicyError[] = [];
 
 function useErrors(draft: string | undefined): PolicyError[] {
-  const [settled, setSettled] = useState(draft);
-  useEffect(() => {
-    const timer = setTimeout(() => setSettled(draft), CHECK_AFTER_MS);
-    return () => clearTimeout(timer);
-  }, [draft]);
+  const settled = useDelayed(draft, CHECK_AFTER_MS);
   const { data } = useQuery({
     queryKey: ["policyErrors", settled],
     queryFn: () => check(settled!),
     enabled: settled !== undefined,
-    staleTime: "static",
-    refetchInterval: false,
+    ...READ_ONCE,
     placeholderData: (previous) => previous,
   });
   return draft !== undefined && data?.ok ? data.value : NO_ERRORS;

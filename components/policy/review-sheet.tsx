@@ -8,6 +8,7 @@ import type { Verdict } from "@/lib/core/gate/lifecycle";
 import { countOf } from "@/lib/core/text/words";
 import type { PolicyOverview } from "@/lib/features/policy/read";
 import type { Replay } from "@/lib/features/policy/replay";
+import { READ_ONCE } from "../live/queries";
 import { useAct } from "../live/use-act";
 import { Badge, type Tone } from "../ui/badge";
 import { Button } from "../ui/button";
@@ -21,10 +22,6 @@ const VERDICTS: Record<Verdict, { label: string; tone: Tone }> = {
   hold: { label: "Held", tone: "warn" },
   block: { label: "Blocked", tone: "danger" },
 };
-
-function VerdictBadge({ verdict }: { verdict: Verdict }): ReactNode {
-  return <Badge tone={VERDICTS[verdict].tone}>{VERDICTS[verdict].label}</Badge>;
-}
 
 const becomes = <ArrowRight role="img" aria-label="becomes" className="size-3.5 shrink-0 text-muted" />;
 
@@ -62,7 +59,7 @@ function ReplayResult({
               </p>
             </div>
             <span className="flex items-center gap-1.5">
-              <VerdictBadge verdict={from} /> {becomes} <VerdictBadge verdict={to} />
+              <Badge {...VERDICTS[from]} /> {becomes} <Badge {...VERDICTS[to]} />
             </span>
           </li>
         ))}
@@ -90,8 +87,7 @@ export function ReviewSheet({ draft, policy, onClose, onSaved }: Props): ReactNo
   const { data: replayed, isError } = useQuery({
     queryKey: ["replay", draft],
     queryFn: () => replay(draft),
-    staleTime: "static",
-    refetchInterval: false,
+    ...READ_ONCE,
   });
   return (
     <Sheet title="Review the draft" onClose={onClose} wide>

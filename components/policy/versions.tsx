@@ -1,9 +1,8 @@
 "use client";
 
-import { useQuery } from "@tanstack/react-query";
 import { useState, type ReactNode } from "react";
 import type { VersionRow } from "@/lib/features/policy/read";
-import { fetchQuery } from "../live/queries";
+import { READ_ONCE, useRead } from "../live/queries";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
 import { PolicyDiff } from "./policy-diff";
@@ -15,12 +14,7 @@ import { RelativeTime } from "../ui/time";
 const FIRST_SHOWN = 10;
 
 function Change({ version }: { version: number }): ReactNode {
-  const { data, error } = useQuery({
-    queryKey: ["policyChange", version],
-    queryFn: () => fetchQuery("policyChange", { version: String(version) }),
-    staleTime: "static",
-    refetchInterval: false,
-  });
+  const { data, error } = useRead("policyChange", { version: String(version) }, READ_ONCE);
   if (error) return <ErrorNotice message={error.message} />;
   return data ? <PolicyDiff {...data} /> : <p className="text-muted">Loading…</p>;
 }

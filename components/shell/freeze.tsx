@@ -4,11 +4,11 @@ import { OctagonPause, Play } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { setFreeze, unfreeze } from "@/app/_actions/gate";
 import { ButtonLink } from "@/components/ui/link";
+import { ActButton } from "../live/act-button";
 import { useConsole } from "../live/console-provider";
 import { useAct } from "../live/use-act";
 import { Button } from "../ui/button";
 import { Field, Form } from "../ui/form";
-import { ErrorNotice } from "../ui/notice";
 import { Sheet } from "../ui/sheet";
 
 interface Props {
@@ -27,10 +27,7 @@ function FreezeSheet({ agent, onClose }: Props): ReactNode {
       </p>
       <Form onSubmit={({ reason = "" }) => freezing.run(reason, agent?.id)}>
         <Field label="Reason (optional)" name="reason" maxLength={1000} autoComplete="off" />
-        <ErrorNotice message={freezing.error} />
-        <Button type="submit" look="danger" size="thumb" disabled={freezing.pending}>
-          Freeze now
-        </Button>
+        <ActButton act={freezing} label="Freeze now" look="danger" size="thumb" />
       </Form>
     </Sheet>
   );
@@ -46,10 +43,13 @@ function LiftSheet({ agent, onClose }: Props): ReactNode {
         {!agent && frozenAgents.length > 0 && "An agent that was frozen by itself stays frozen. "}
         What the freeze cancelled stays cancelled.
       </p>
-      <ErrorNotice message={lifting.error} />
-      <Button look="solid" size="thumb" disabled={lifting.pending} onClick={() => lifting.run(agent?.id)}>
-        {agent ? "Let it act again" : "Let agents act again"}
-      </Button>
+      <ActButton
+        act={lifting}
+        label={agent ? "Let it act again" : "Let agents act again"}
+        look="solid"
+        size="thumb"
+        onClick={() => lifting.run(agent?.id)}
+      />
     </Sheet>
   );
 }

@@ -1,6 +1,5 @@
 "use client";
 
-import { useQuery } from "@tanstack/react-query";
 import { OctagonPause } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { Link } from "@/components/ui/link";
@@ -8,7 +7,7 @@ import { countOf } from "@/lib/core/text/words";
 import type { ActiveWork } from "@/lib/features/gate/active-work";
 import type { Freeze } from "@/lib/features/settings/status";
 import { useConsole } from "../live/console-provider";
-import { fetchQuery } from "../live/queries";
+import { useRead } from "../live/queries";
 import { Badge } from "../ui/badge";
 import { Sheet } from "../ui/sheet";
 import { RelativeTime } from "../ui/time";
@@ -52,7 +51,7 @@ function WorkSheet({ work, onClose }: { work: ActiveWork[]; onClose(): void }): 
 
 function StillActive(): ReactNode {
   const [open, setOpen] = useState(false);
-  const { data: work } = useQuery({ queryKey: ["activeWork"], queryFn: () => fetchQuery("activeWork") });
+  const { data: work } = useRead("activeWork");
   return (
     <>
       {work?.length ? (

@@ -8,6 +8,7 @@ import { isSettingsFile } from "@/lib/core/files/tracked";
 import type { VersionRow } from "@/lib/features/versions/read";
 import type { RestorePreview, VersionChoice } from "@/lib/features/versions/restore";
 import { OpenIncident } from "../incidents/open-incident";
+import { ActButton } from "../live/act-button";
 import { useConsole } from "../live/console-provider";
 import { useAct } from "../live/use-act";
 import { Button } from "../ui/button";
@@ -40,15 +41,14 @@ function RestoreSheet({
         started with.
       </p>
       <WayBackPreview files={preview.files} left={preview.left} />
-      <ErrorNotice message={restoring.error} />
-      <Button
+      <ActButton
+        act={restoring}
+        label="Restore"
         look="solid"
         size="thumb"
-        disabled={restoring.pending || Boolean(restoring.value)}
+        disabled={Boolean(restoring.value)}
         onClick={() => restoring.run(choice, preview.current)}
-      >
-        Restore
-      </Button>
+      />
     </Sheet>
   );
 }

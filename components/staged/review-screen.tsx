@@ -8,7 +8,6 @@ import { ButtonLink } from "@/components/ui/link";
 import { countOf } from "@/lib/core/text/words";
 import type { StagedFiles, StagedReview } from "@/lib/features/staged/review";
 import type { TrialStatus } from "@/lib/features/trials/read";
-import { CODE_BLOCK } from "../action/call-text";
 import { DecisionBar } from "../action/decision-bar";
 import { isEmptied, Path } from "../action/path";
 import { ReceiptDownload } from "../audit/receipt-download";
@@ -19,6 +18,7 @@ import { TrialPanel } from "../trials/trial-panel";
 import { BackLink } from "../ui/back-link";
 import { Button } from "../ui/button";
 import { Chips } from "../ui/chips";
+import { CodeBlock } from "../ui/code-block";
 import { isLongDiff } from "../ui/diff";
 import { ErrorNotice, Notice } from "../ui/notice";
 import { Section } from "../ui/page";
@@ -132,10 +132,10 @@ export function ReviewScreen({ initial, initialFiles, initialTrial, sideBySide }
         )}
         {files.length === 0 && emptied && <Notice>The diff was removed by retention.</Notice>}
         {files.length === 0 && !emptied && (
-          <pre dir="ltr" className={`${CODE_BLOCK} border`}>
+          <CodeBlock className="border">
             {record ??
               "Its content is over 1 MiB or could not be read, so the console has no copy. Rejecting it deletes the only one."}
-          </pre>
+          </CodeBlock>
         )}
         {/* Below the diff, so that the way to the buttons leads through it. */}
         <div className="panel [&>div]:rounded-xl [&>div]:border-0">

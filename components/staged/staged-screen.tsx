@@ -6,13 +6,14 @@ import { rejectMany } from "@/app/_actions/gate";
 import { countOf } from "@/lib/core/text/words";
 import type { StagedList, StagedRow, StagedSelection } from "@/lib/features/staged/list";
 import type { ProfileRow } from "@/lib/profiles/list-hosts";
+import { ActButton } from "../live/act-button";
 import { useConsole } from "../live/console-provider";
 import { useLive } from "../live/queries";
 import { useAct } from "../live/use-act";
 import { Button } from "../ui/button";
 import { Chips } from "../ui/chips";
 import { Field, Form } from "../ui/form";
-import { ErrorNotice, Notice } from "../ui/notice";
+import { Notice } from "../ui/notice";
 import { Empty } from "../ui/page";
 import { Pager } from "../ui/pager";
 import { Sheet } from "../ui/sheet";
@@ -39,10 +40,12 @@ function RejectSheet({ rows, onClose }: { rows: StagedRow[]; onClose: () => void
             unless it is over 1 MiB or could not be read.
           </p>
           <Field label="Reason (optional)" name="reason" maxLength={1000} autoComplete="off" />
-          <ErrorNotice message={rejecting.error} />
-          <Button type="submit" look="danger" size="thumb" disabled={rejecting.pending}>
-            {rejecting.pending ? "Rejecting…" : "Reject them"}
-          </Button>
+          <ActButton
+            act={rejecting}
+            label={rejecting.pending ? "Rejecting…" : "Reject them"}
+            look="danger"
+            size="thumb"
+          />
         </Form>
       )}
     </Sheet>

@@ -1,6 +1,5 @@
 "use client";
 
-import { useQuery } from "@tanstack/react-query";
 import { FileClock } from "lucide-react";
 import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
@@ -8,7 +7,7 @@ import type { QueryParams, QueryResult } from "@/app/_server/queries";
 import { Link } from "@/components/ui/link";
 import type { VersionRow } from "@/lib/features/versions/read";
 import { SessionLink } from "../history/session-link";
-import { fetchQuery, useLive } from "../live/queries";
+import { useLive, useRead } from "../live/queries";
 import { MirrorStatus } from "../mirror/mirror-status";
 import { Badge } from "../ui/badge";
 import { Chips } from "../ui/chips";
@@ -27,12 +26,11 @@ import { SOURCES } from "./version-sources";
 const hrefOf = (params: QueryParams): string => `/staged/versions?${new URLSearchParams(params)}`;
 
 function Change({ row }: { row: VersionRow }): ReactNode {
-  const { data, error } = useQuery({
-    queryKey: ["version", row.id],
-    queryFn: () => fetchQuery("version", { id: row.id }),
-    staleTime: "static",
-    refetchInterval: (query) => !query.state.data && 5000,
-  });
+  const { data, error } = useRead(
+    "version",
+    { id: row.id },
+    { staleTime: "static", refetchInterval: (query) => !query.state.data && 5000 },
+  );
   return (
     <>
       <VersionAccount version={row} />
@@ -73,7 +71,6 @@ function Change({ row }: { row: VersionRow }): ReactNode {
 }
 
 function Version({ row }: { row: VersionRow }): ReactNode {
-  const { label, tone } = SOURCES[row.source];
   return (
     <Disclosure
       row={
@@ -87,7 +84,7 @@ function Version({ row }: { row: VersionRow }): ReactNode {
                 ` · ${row.source === "console" ? "by" : "approved by"} ${row.approver}`}
             </span>
           </span>
-          <Badge tone={tone}>{label}</Badge>
+          <Badge {...SOURCES[row.source]} />
         </span>
       }
     >

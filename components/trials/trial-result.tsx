@@ -1,8 +1,8 @@
 import { Check, X } from "lucide-react";
 import { Fragment, type ReactNode } from "react";
 import type { Attempt, Report, Run } from "@/lib/core/canary/report";
-import { CODE_BLOCK } from "../action/call-text";
 import { Badge } from "../ui/badge";
+import { CodeBlock } from "../ui/code-block";
 import { Notice } from "../ui/notice";
 
 function Outcome({ run }: { run: Run }): ReactNode {
@@ -24,9 +24,7 @@ function Denied({ side, attempt }: { side: string; attempt: Attempt }): ReactNod
         Denied a call of <code className="text-[13px]">{attempt.tool}</code> that the gate would{" "}
         {attempt.verdict}. {attempt.reason}
       </p>
-      <pre dir="ltr" className={CODE_BLOCK}>
-        {attempt.display}
-      </pre>
+      <CodeBlock>{attempt.display}</CodeBlock>
     </li>
   );
 }

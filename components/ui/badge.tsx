@@ -12,15 +12,20 @@ export const TONES = {
 
 export type Tone = keyof typeof TONES;
 
+/** How a state is shown. */
+export interface Look {
+  label: string;
+  tone: Tone;
+  icon: LucideIcon;
+}
+
+/** Takes a `Look` as its props, or children in place of the label. */
 export function Badge({
   tone = "neutral",
   icon: Icon,
+  label,
   children,
-}: {
-  tone?: Tone;
-  icon?: LucideIcon;
-  children: ReactNode;
-}): ReactNode {
+}: Partial<Look> & { children?: ReactNode }): ReactNode {
   return (
     <span
       className={clsx(
@@ -29,7 +34,7 @@ export function Badge({
       )}
     >
       {Icon && <Icon aria-hidden className="size-3.5" />}
-      {children}
+      {children ?? label}
     </span>
   );
 }

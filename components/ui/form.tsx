@@ -65,6 +65,34 @@ export function Field({ label, hint, ...props }: Labelled & ComponentProps<"inpu
   );
 }
 
+type TextAreaProps = Labelled & ComponentProps<"textarea">;
+
+export function TextAreaField({ label, hint, className, ...props }: TextAreaProps): ReactNode {
+  const id = useId();
+  const look = clsx(CONTROL, "w-full min-w-0 py-2", className);
+  return (
+    <Labelling id={id} label={label} hint={hint}>
+      <textarea id={id} rows={3} aria-describedby={hint && `${id}-hint`} className={look} {...props} />
+    </Labelling>
+  );
+}
+
+/** For commands and paths, which a phone's keyboard must leave as they are typed. */
+export function CodeField({ className, ...props }: TextAreaProps): ReactNode {
+  const look = clsx("font-mono", className);
+  return (
+    <TextAreaField autoCapitalize="none" autoCorrect="off" spellCheck={false} className={look} {...props} />
+  );
+}
+
+export function Options({ of }: { of: (readonly [value: string, label: string])[] }): ReactNode {
+  return of.map(([value, label]) => (
+    <option key={value} value={value}>
+      {label}
+    </option>
+  ));
+}
+
 export function SelectField({ label, hint, ...props }: Labelled & ComponentProps<"select">): ReactNode {
   const id = useId();
   return (

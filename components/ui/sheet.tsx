@@ -2,8 +2,9 @@
 
 import clsx from "clsx";
 import { X } from "lucide-react";
-import { useEffect, useId, useRef, useState, type ReactNode } from "react";
+import { useEffect, useId, useRef, type ReactNode } from "react";
 import { Button } from "./button";
+import { useDelayed } from "./use-delayed";
 
 /** Longer than a double tap, so that the tap which opened the sheet cannot also answer it. */
 const SETTLE_MS = 500;
@@ -23,14 +24,12 @@ export function Sheet({
   const dialog = useRef<HTMLDialogElement>(null);
   const heading = useRef<HTMLHeadingElement>(null);
   const titleId = useId();
-  const [settled, setSettled] = useState(false);
+  const settled = useDelayed(true, SETTLE_MS, false);
   useEffect(() => {
     const opener = document.activeElement;
     dialog.current?.showModal();
     heading.current?.focus();
-    const timer = setTimeout(() => setSettled(true), SETTLE_MS);
     return () => {
-      clearTimeout(timer);
       if (opener instanceof HTMLElement) opener.focus({ preventScroll: true });
     };
   }, []);

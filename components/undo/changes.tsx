@@ -1,10 +1,9 @@
 "use client";
 
-import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { compare } from "@/app/_actions/undo";
 import type { ActionCard } from "@/lib/actions/card";
-import { fetchQuery } from "../live/queries";
+import { useRead } from "../live/queries";
 import { useAct } from "../live/use-act";
 import { Button } from "../ui/button";
 import { ErrorNotice, Notice } from "../ui/notice";
@@ -16,11 +15,7 @@ import { useUndoTimeLeft } from "./undo-button";
 export function Changes({ card }: { card: ActionCard }): ReactNode {
   const isOpen = useUndoTimeLeft(card) > 0;
   const comparing = useAct(compare);
-  const { data } = useQuery({
-    queryKey: ["changes", card.id],
-    queryFn: () => fetchQuery("changes", { id: card.id }),
-    enabled: card.undoUntil !== null,
-  });
+  const { data } = useRead("changes", { id: card.id }, { enabled: card.undoUntil !== null });
   const compared = isOpen ? comparing.value : undefined;
   const differences = compared ?? data?.latest?.differences ?? data?.differences;
   if (!differences) return null;

@@ -1,16 +1,16 @@
 "use client";
 
-import { useQuery } from "@tanstack/react-query";
 import { Undo2 } from "lucide-react";
-import { useEffect, useState, type ReactNode } from "react";
+import type { ReactNode } from "react";
 import { undo } from "@/app/_actions/undo";
 import { useConsole, useNow } from "../live/console-provider";
-import { fetchQuery } from "../live/queries";
+import { useRead } from "../live/queries";
 import { useAct } from "../live/use-act";
 import { Button } from "../ui/button";
 import { countdown } from "../ui/format";
 import { ErrorNotice } from "../ui/notice";
 import { Sheet } from "../ui/sheet";
+import { useDelayed } from "../ui/use-delayed";
 import { DifferenceList } from "./differences";
 
 /** It appears where Approve was, so a second tap meant for that must not reach it. */
@@ -40,11 +40,7 @@ function Trigger({
   disabled: boolean;
   onClick(): void;
 }): ReactNode {
-  const [settled, setSettled] = useState(false);
-  useEffect(() => {
-    const timer = setTimeout(() => setSettled(true), SETTLE_MS);
-    return () => clearTimeout(timer);
-  }, []);
+  const settled = useDelayed(true, SETTLE_MS, false);
   return (
     <Button {...props} aria-label="Undo" className="relative" disabled={props.disabled || !settled}>
       <Undo2 aria-hidden />
@@ -64,11 +60,11 @@ export function UndoButton({
 }): ReactNode {
   const left = useUndoTimeLeft(action);
   const undoing = useAct(undo);
-  const { data: attempt } = useQuery({
-    queryKey: ["undoAttempt", undoing.value],
-    queryFn: () => fetchQuery("undoAttempt", { id: undoing.value! }),
-    enabled: (query) => undoing.value !== undefined && query.state.data?.status !== "done",
-  });
+  const { data: attempt } = useRead(
+    "undoAttempt",
+    { id: undoing.value! },
+    { enabled: (query) => undoing.value !== undefined && query.state.data?.status !== "done" },
+  );
   const stopped = attempt?.status === "conflict" || attempt?.status === "failed" ? attempt : undefined;
   const problem = undoing.error ?? stopped?.reason;
   return (

@@ -1,17 +1,17 @@
 "use client";
 
-import { useQuery } from "@tanstack/react-query";
 import { Undo2 } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { undoSession } from "@/app/_actions/undo";
 import { Link } from "@/components/ui/link";
 import { countOf } from "@/lib/core/text/words";
 import type { SessionUndo } from "@/lib/features/undo/session";
-import { fetchQuery } from "../live/queries";
+import { ActButton } from "../live/act-button";
+import { useRead } from "../live/queries";
 import { useAct } from "../live/use-act";
 import { Button } from "../ui/button";
 import { Field, Form } from "../ui/form";
-import { ErrorNotice, Notice } from "../ui/notice";
+import { Notice } from "../ui/notice";
 import { Sheet } from "../ui/sheet";
 
 interface Session {
@@ -37,7 +37,7 @@ function Progress({ walk: { latest, total } }: { walk: SessionUndo }): ReactNode
   );
 }
 
-function WalkSheet({
+function UndoSessionSheet({
   agent,
   session,
   walk,
@@ -76,10 +76,13 @@ function WalkSheet({
           </ol>
           <Form onSubmit={({ reason }) => undoing.run(agent, session, reason)}>
             <Field label="Reason (optional)" name="reason" maxLength={1000} autoComplete="off" />
-            <ErrorNotice message={undoing.error} />
-            <Button type="submit" look="solid" size="thumb" disabled={undoing.pending || total === 0}>
-              Undo {countOf(total, "change")}
-            </Button>
+            <ActButton
+              act={undoing}
+              label={`Undo ${countOf(total, "change")}`}
+              look="solid"
+              size="thumb"
+              disabled={total === 0}
+            />
           </Form>
         </>
       )}
@@ -90,10 +93,7 @@ function WalkSheet({
 /** Nothing unless there is something that this person can undo. */
 export function UndoSession({ agent, session }: Session): ReactNode {
   const [open, setOpen] = useState(false);
-  const { data: walk } = useQuery({
-    queryKey: ["sessionUndo", agent, session],
-    queryFn: () => fetchQuery("sessionUndo", { agent, session }),
-  });
+  const { data: walk } = useRead("sessionUndo", { agent, session });
   if (!walk) return null;
   return (
     <>
@@ -103,7 +103,9 @@ export function UndoSession({ agent, session }: Session): ReactNode {
           Undo this session’s changes
         </Button>
       )}
-      {open && <WalkSheet agent={agent} session={session} walk={walk} onClose={() => setOpen(false)} />}
+      {open && (
+        <UndoSessionSheet agent={agent} session={session} walk={walk} onClose={() => setOpen(false)} />
+      )}
     </>
   );
 }

@@ -1,7 +1,7 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { orNotFound } from "@/app/_server/not-found";
-import { queryOf, type PageProps } from "@/app/_server/search-params";
+import { type IdPageProps, queryOf } from "@/app/_server/search-params";
 import { personOrSignIn } from "@/app/_server/session";
 import { ReviewScreen } from "@/components/staged/review-screen";
 import { readReview, readStagedFiles } from "@/lib/features/staged/review";
@@ -9,9 +9,7 @@ import { readTrialStatus } from "@/lib/features/trials/read";
 
 export const metadata: Metadata = { title: "Staged write" };
 
-export default async function ReviewPage(
-  props: PageProps & { params: Promise<{ id: string }> },
-): Promise<ReactNode> {
+export default async function ReviewPage(props: IdPageProps): Promise<ReactNode> {
   const { id } = await props.params;
   const person = await personOrSignIn(`/staged/${id}`);
   const [review, files, trial] = await orNotFound(

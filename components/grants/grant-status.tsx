@@ -4,11 +4,11 @@ import { useState, type ReactNode } from "react";
 import { endGrant } from "@/app/_actions/grants";
 import type { WireGrant } from "@/lib/core/api/grants";
 import { countOf } from "@/lib/core/text/words";
+import { ActButton } from "../live/act-button";
 import { useConsole } from "../live/console-provider";
 import { useAct } from "../live/use-act";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
-import { ErrorNotice } from "../ui/notice";
 import { Sheet } from "../ui/sheet";
 import { RelativeTime } from "../ui/time";
 
@@ -26,16 +26,13 @@ function RevokeSheet({ grant, onClose }: { grant: WireGrant; onClose: () => void
       <p className="text-muted">
         “{grant.name}” stops at once and for good. The next call that it covered is judged without it.
       </p>
-      <ErrorNotice message={revoking.error} />
-      <Button look="danger" disabled={revoking.pending} onClick={() => revoking.run(grant.id)}>
-        Revoke it
-      </Button>
+      <ActButton act={revoking} label="Revoke it" look="danger" onClick={() => revoking.run(grant.id)} />
     </Sheet>
   );
 }
 
 /** When a grant ends, or how it did, and the way to end it now. */
-export function Standing({ grant }: { grant: WireGrant }): ReactNode {
+export function GrantStatus({ grant }: { grant: WireGrant }): ReactNode {
   const { may } = useConsole();
   const [asking, setAsking] = useState(false);
   if (grant.status !== "live") return <Badge>{ENDINGS[grant.status]}</Badge>;

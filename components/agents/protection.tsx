@@ -1,19 +1,12 @@
-import {
-  ShieldAlert,
-  ShieldCheck,
-  ShieldOff,
-  ShieldQuestion,
-  Snowflake,
-  type LucideIcon,
-} from "lucide-react";
+import { ShieldAlert, ShieldCheck, ShieldOff, ShieldQuestion, Snowflake } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "@/components/ui/link";
 import { type HookAgent, hookAgentOf } from "@/lib/core/hooks/agents";
 import type { AgentRow, Protection } from "@/lib/features/agents/list";
-import { Badge, type Tone } from "../ui/badge";
+import { Badge, type Look } from "../ui/badge";
 import { RelativeTime } from "../ui/time";
 
-const PROTECTIONS: Record<Protection, { label: string; tone: Tone; icon: LucideIcon; advice: string }> = {
+const PROTECTIONS: Record<Protection, Look & { advice: string }> = {
   protected: {
     label: "Protected",
     tone: "good",
@@ -81,24 +74,17 @@ function hookAdvice({ title }: HookAgent): Partial<Record<Protection, string>> {
   };
 }
 
-export function StandingBadges({ agent }: { agent: AgentRow }): ReactNode {
-  const { label, tone, icon } = PROTECTIONS[agent.protection];
+export function ProtectionBadges({ agent }: { agent: AgentRow }): ReactNode {
   return (
     <div className="flex flex-wrap gap-2">
-      {agent.frozen && (
-        <Badge tone="info" icon={Snowflake}>
-          Frozen
-        </Badge>
-      )}
-      <Badge tone={tone} icon={icon}>
-        {label}
-      </Badge>
+      {agent.frozen && <Badge tone="info" icon={Snowflake} label="Frozen" />}
+      <Badge {...PROTECTIONS[agent.protection]} />
     </div>
   );
 }
 
 /** Why the agent has its badge, and the facts behind that. */
-export function Standing({ agent }: { agent: AgentRow }): ReactNode {
+export function ProtectionDetails({ agent }: { agent: AgentRow }): ReactNode {
   const { frozen, protection, awaitsCall } = agent;
   const hooked = hookAgentOf(agent.adapter);
   const advice = (hooked && hookAdvice(hooked)[protection]) ?? PROTECTIONS[protection].advice;
