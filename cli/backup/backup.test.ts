@@ -226,7 +226,7 @@ it("moves a console through PGlite to PostgreSQL, where all works and nothing ca
   ]);
   expect(await outcomeOf(claimAction(agent, actions.approved, shell("rm -r cache")))).toBe("conflict");
   expect(await outcomeOf(startUndo(lead, actions.undoable))).toBe("expired");
-  expect(await db().undo.count({ where: { leaseUntil: { not: null } } })).toBe(0);
+  expect(await db().undo.count({ where: { endedAt: null } })).toBe(0);
   expect((await listJobs(host.actor, { seconds: 0 })).items).toEqual([]);
   expect(await describeLink(used.invitation)).toBeUndefined();
   expect(await db().grant.findMany({ where: { revokedAt: null } })).toMatchObject([{ maxUses: null }]);

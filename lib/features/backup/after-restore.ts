@@ -1,5 +1,4 @@
 import { move } from "@/lib/actions/transition";
-import type { Entry } from "@/lib/services/audit/events";
 import { recordEvent } from "@/lib/services/audit/record";
 import { seenCheckpoints } from "@/lib/services/audit/seen";
 import { OPERATOR, SYSTEM } from "@/lib/services/auth/actor";
@@ -9,6 +8,7 @@ import { newId } from "@/lib/services/db/ids";
 import { judgeHead } from "../audit/head";
 import { endStep } from "../incidents/steps/step";
 import { stopOpenTrials } from "../trials/end";
+import { wayBack } from "../undo/finish";
 
 const LONGEST_MS = 600_000;
 const REASON =
@@ -44,19 +44,14 @@ async function endActions(tx: Tx, now: Date): Promise<number> {
 async function endUndos(tx: Tx, now: Date): Promise<number> {
   const running = await tx.undo.findMany({ where: { endedAt: null }, include: { action: true } });
   for (const { id, action } of running) {
-    const { entry } = await tx.auditEvent.findUniqueOrThrow({ where: { id } });
-    const back = (JSON.parse(entry) as Entry).facts?.from === "failed" ? "undo_abandoned" : "undo_stopped";
     const [endEventId, status] = [newId(), "failed"] as const;
-    await move({ tx, action, now }, back, {
+    await move({ tx, action, now }, await wayBack(tx, id), {
       id: endEventId,
       actor: SYSTEM,
       reason: REASON,
       facts: { undo: id, status },
     });
-    await tx.undo.update({
-      where: { id },
-      data: { status, reason: REASON, endedAt: now, endEventId, leaseUntil: null },
-    });
+    await tx.undo.update({ where: { id }, data: { status, reason: REASON, endedAt: now, endEventId } });
   }
   return running.length;
 }

@@ -1,5 +1,6 @@
+import { Lease } from "@/lib/jobs/lease";
 import { databaseNow, db } from "@/lib/services/db/client";
-import type { Endpoint } from "@/lib/services/db/generated/client";
+import { Prisma, type Endpoint } from "@/lib/services/db/generated/client";
 import { logFault } from "@/lib/services/log";
 import { stopping } from "@/lib/services/stopping";
 import type { Message, Sending } from "./channel";
@@ -10,29 +11,24 @@ import { channelOf } from "./registry";
 
 const SEND_MS = 10_000;
 /** Longer than a sending. If a replica dies with a message in flight, it is sent again after this. */
-const LEASE_SECONDS = 15;
+export const endpointLease = new Lease("endpoint", 15);
 const MOST_READ = 500;
 
 /** Each endpoint is served by itself, so that one which hangs holds up no other. Resolves once they are started. */
 export async function deliverDue(): Promise<{ served: Promise<unknown> }> {
-  const leased = await db().$queryRaw<{ id: string }[]>`
-    UPDATE "Endpoint" SET "leaseUntil" = now() + make_interval(secs => ${LEASE_SECONDS}::float8)
-    WHERE id IN (SELECT id FROM "Endpoint" WHERE ("leaseUntil" IS NULL OR "leaseUntil" <= now())
-      AND id IN (SELECT "endpointId" FROM "Delivery" WHERE status = 'pending' AND least("dueAt", deadline) <= now())
-      FOR NO KEY UPDATE SKIP LOCKED)
-    RETURNING id`;
-  const serving = leased.map(({ id }) =>
+  const due = Prisma.sql`
+    SELECT DISTINCT "endpointId" AS id FROM "Delivery" WHERE status = 'pending' AND least("dueAt", deadline) <= now()`;
+  const serving = (await endpointLease.free(due, MOST_READ)).map((id) =>
     serve(id).catch((error: unknown) => logFault("Sending messages failed", error)),
   );
   return { served: Promise.all(serving) };
 }
 
-async function serve(id: string): Promise<void> {
-  while (!stopping().signal.aborted && (await sendNext(id))) {
-    await db().$executeRaw`
-      UPDATE "Endpoint" SET "leaseUntil" = now() + make_interval(secs => ${LEASE_SECONDS}::float8) WHERE id = ${id}::uuid`;
-  }
-  await db().endpoint.updateMany({ where: { id }, data: { leaseUntil: null } });
+function serve(id: string): Promise<void> {
+  return endpointLease.run(id, async (renew) => {
+    while (!stopping().signal.aborted && (await sendNext(id)) && (await renew()));
+    return "done";
+  });
 }
 
 /** False when nothing more is due. */

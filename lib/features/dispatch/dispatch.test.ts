@@ -4,6 +4,7 @@ import { db, gateDb } from "@/lib/services/db/client";
 import { keepListening } from "@/lib/services/db/signals";
 import { type Brokerage, faultyLink, setConnectors, startBrokerage } from "@/test/brokerage";
 import { age, decide, eventsOf, everythingStored, newActor, setPolicy, stateOf, withGate } from "@/test/gate";
+import { expireLeases } from "@/test/leases";
 import { claimAction } from "../gate/claim";
 import { freeze } from "../gate/freeze";
 import { proposeAction } from "../gate/propose";
@@ -67,6 +68,7 @@ async function readBackAfter(seconds: number) {
   await db().$executeRaw`
     UPDATE "Dispatch" SET "sentAt" = now() - make_interval(secs => ${seconds}::float8), "checkAt" = now()
     WHERE "checkAt" IS NOT NULL`;
+  await expireLeases();
   await Promise.all([readBackUnanswered(), readBackUnanswered()]);
 }
 

@@ -2,26 +2,22 @@ import { move, withAction } from "@/lib/actions/transition";
 import { effectIn } from "@/lib/core/connectors/effect";
 import { CONNECTOR_LIMITS } from "@/lib/core/connectors/types";
 import { TIMES } from "@/lib/core/limits";
+import { Lease, type LeaseEnd } from "@/lib/jobs/lease";
 import { recordEvent } from "@/lib/services/audit/record";
 import { SYSTEM } from "@/lib/services/auth/actor";
 import { readRecord } from "@/lib/services/connectors/send";
 import { db, type Tx } from "@/lib/services/db/client";
+import { Prisma } from "@/lib/services/db/generated/client";
 import { unsealJson } from "@/lib/services/keys";
 import { recordOutcome } from "../gate/settle";
 import type { Check } from "./take";
 
 const BATCH = 20;
-const AGAIN_SECONDS = 5;
+const lease = new Lease("dispatch", 5);
 const FOUND = {
   ok: "No answer came, but reading the record back shows the change.",
   error: "No answer came, and reading the record back shows that it did not change.",
 };
-
-interface Unanswered {
-  actionId: string;
-  sealedCheck: Uint8Array | null;
-  secondsSinceSent: number;
-}
 
 /** There is nothing more to find out, so the raw record goes. */
 export async function closeDispatch(actionId: string, tx: Tx = db()): Promise<boolean> {
@@ -44,8 +40,8 @@ export async function noteUnanswered(id: string, why: string): Promise<void> {
     .$executeRaw`UPDATE "Dispatch" SET "checkAt" = now() WHERE "actionId" = ${id}::uuid AND "checkAt" IS NOT NULL`;
 }
 
-function leaveToAPerson(id: string, why: string): Promise<void> {
-  return withAction(id, async ({ tx, action }) => {
+async function leaveToAPerson(id: string, why: string): Promise<"done"> {
+  await withAction(id, async ({ tx, action }) => {
     if (!(await closeDispatch(id, tx)) || action.state !== "unknown") return;
     const message = `“${action.headline}” was sent, and whether it took effect is not known. ${why}`;
     await recordEvent(tx, {
@@ -56,34 +52,35 @@ function leaveToAPerson(id: string, why: string): Promise<void> {
       alert: { key: `unresolved dispatch ${id}`, message },
     });
   });
+  return "done";
 }
 
-async function readBack({ actionId: id, sealedCheck, secondsSinceSent }: Unanswered): Promise<void> {
+async function readBack(id: string): Promise<LeaseEnd> {
+  const [open] = await db().$queryRaw<{ sealedCheck: Uint8Array | null; secondsSinceSent: number }[]>`
+    SELECT "sealedCheck", extract(epoch FROM now() - "sentAt")::float8 AS "secondsSinceSent"
+    FROM "Dispatch" WHERE "actionId" = ${id}::uuid AND "checkAt" IS NOT NULL`;
   const stopped = "The console stopped before the connector's answer came. It is not sent again.";
-  if (!(await markUnknown(id, stopped))) return void (await closeDispatch(id));
+  if (!open || !(await markUnknown(id, stopped))) return closeDispatch(id).then(() => "done");
+  const { sealedCheck, secondsSinceSent } = open;
   if (!sealedCheck) return leaveToAPerson(id, "The policy names no record that would show it.");
   if (secondsSinceSent > TIMES.outcome)
     return leaveToAPerson(id, "Its record could not be read back within an hour.");
 
   const { read, expected } = unsealJson<Check>(sealedCheck, id);
   const reading = await readRecord(read);
-  if (!reading.ok) return;
+  if (!reading.ok) return "later";
   const effect = effectIn(reading.record, expected);
-  if (effect !== "shown" && secondsSinceSent < CONNECTOR_LIMITS.graceSeconds) return;
+  if (effect !== "shown" && secondsSinceSent < CONNECTOR_LIMITS.graceSeconds) return "later";
   if (effect === "unclear")
     return leaveToAPerson(id, "Its record is neither as it was nor as the call would leave it.");
   const status = effect === "shown" ? "ok" : "error";
   await recordOutcome(SYSTEM, id, { status, result: FOUND[status], args: undefined });
   await closeDispatch(id);
+  return "done";
 }
 
-/** Reads back the calls whose answer never came, or whose replica died. Moving `checkAt` keeps other replicas off. */
+/** Reads back the calls whose answer never came, or whose replica died. */
 export async function readBackUnanswered(): Promise<void> {
-  const due = await db().$queryRaw<Unanswered[]>`
-    UPDATE "Dispatch" SET "checkAt" = now() + make_interval(secs => ${AGAIN_SECONDS}::float8)
-    WHERE "actionId" IN (
-      SELECT "actionId" FROM "Dispatch" WHERE "checkAt" <= now() ORDER BY "checkAt" LIMIT ${BATCH} FOR UPDATE SKIP LOCKED
-    )
-    RETURNING "actionId", "sealedCheck", extract(epoch FROM now() - "sentAt")::float8 AS "secondsSinceSent"`;
-  await Promise.all(due.map(readBack));
+  const due = Prisma.sql`SELECT "actionId" AS id FROM "Dispatch" WHERE "checkAt" <= now()`;
+  await Promise.all((await lease.free(due, BATCH)).map((id) => lease.run(id, () => readBack(id))));
 }

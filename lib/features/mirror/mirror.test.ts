@@ -14,6 +14,7 @@ import { db, transaction } from "@/lib/services/db/client";
 import { tool } from "@/test/calls";
 import { decide, everythingStored, newActor, outcomeOf, withGate } from "@/test/gate";
 import { newHost, previewOf } from "@/test/host";
+import { expireLeases } from "@/test/leases";
 import { scratchHome } from "@/test/scratch-home";
 import { listAlerts } from "../alerts/list";
 import { proposeAction } from "../gate/propose";
@@ -156,7 +157,7 @@ it("pushes each change once and in order: after a crash, with a lost copy, and f
   // The database as a kill between the push and its record leaves it.
   const [mirror, queued] = [await db().mirror.findFirstOrThrow(), await db().mirrorChange.findFirstOrThrow()];
   await runner.run();
-  await db().mirror.updateMany({ data: { ...mirror, leasedUntil: new Date(0) } });
+  await db().mirror.updateMany({ data: mirror });
   await db().mirrorChange.create({ data: { ...queued, files: queued.files! } });
   for (const text of ["2", "1"]) await write(text);
 
@@ -164,7 +165,7 @@ it("pushes each change once and in order: after a crash, with a lost copy, and f
   const slow = replica();
   const push = slow.copy.push.bind(slow.copy);
   vi.spyOn(slow.copy, "push").mockImplementationOnce(async (...args) => {
-    await db().mirror.updateMany({ data: { leasedUntil: null } });
+    await expireLeases();
     await write("3");
     await replica().run();
     await write("4");

@@ -1,6 +1,7 @@
 import { messageOf } from "@/lib/core/errors";
 import { plainLine } from "@/lib/core/text/inert";
 import { secondsAfter } from "@/lib/core/time";
+import { Lease } from "@/lib/jobs/lease";
 import { queueBacklog } from "@/lib/profiles/mirror-queue";
 import { recordEvent } from "@/lib/services/audit/record";
 import { SYSTEM } from "@/lib/services/auth/actor";
@@ -14,31 +15,14 @@ import { configuredRemote, isMirrorOn } from "./settings";
 const FAILURES_BEFORE_ALERT = 3;
 const BACKOFF_SECONDS = { first: 5, longest: 300 };
 /** The lease only spares other replicas the same work, so it can be short, and losing it does no harm. */
-const RENEW_MS = 5000;
-
-async function takeLease(ignoreBackoff: boolean): Promise<boolean> {
-  const count = await db().$executeRaw`
-    UPDATE "Mirror" SET "leasedUntil" = now() + interval '20 seconds'
-    WHERE ("leasedUntil" IS NULL OR "leasedUntil" < now())
-      AND (${ignoreBackoff} OR "retryAt" IS NULL OR "retryAt" <= now())`;
-  return count > 0;
-}
-
-function renewLease(): void {
-  db().$executeRaw`
-    UPDATE "Mirror" SET "leasedUntil" = now() + interval '20 seconds' WHERE "leasedUntil" IS NOT NULL`.catch(
-    () => undefined,
-  );
-}
+const lease = new Lease("mirror", 20);
 
 function noteFailure(error: unknown): Promise<void> {
   const cause = plainLine(messageOf(error), 400);
   return transaction(async (tx) => {
     const where = { id: 1 };
-    const { failures, failingSince, alerted } = await tx.mirror.update({
-      where,
-      data: { failures: { increment: 1 }, cause, leasedUntil: null },
-    });
+    const data = { failures: { increment: 1 }, cause };
+    const { failures, failingSince, alerted } = await tx.mirror.update({ where, data });
     const now = await databaseNow(tx);
     const wait = Math.min(BACKOFF_SECONDS.first * 2 ** (failures - 1), BACKOFF_SECONDS.longest);
     const alerts = !alerted && (failures >= FAILURES_BEFORE_ALERT || error instanceof Rewritten);
@@ -63,9 +47,7 @@ function noteFailure(error: unknown): Promise<void> {
 function noteSuccess(): Promise<void> {
   return transaction(async (tx) => {
     const { count } = await tx.mirror.updateMany({ where: { alerted: true }, data: { alerted: false } });
-    await tx.mirror.updateMany({
-      data: { failures: 0, failingSince: null, cause: null, retryAt: null, leasedUntil: null },
-    });
+    await tx.mirror.updateMany({ data: { failures: 0, failingSince: null, cause: null, retryAt: null } });
     if (count > 0) await recordEvent(tx, { type: "mirror.recovered", actor: SYSTEM });
   });
 }
@@ -80,25 +62,27 @@ export class MirrorRunner {
     if (!isMirrorOn()) return;
     if (this.#isFresh) await db().mirror.createMany({ data: [{}], skipDuplicates: true });
     await queueBacklog();
-    if (!(await this.#hasWork()) || !(await takeLease(this.#isFresh))) return;
+    if (await this.#isDue()) await lease.run("push", () => this.#push());
+  }
+
+  async #push(): Promise<"done"> {
     if (this.#isFresh) process.once("exit", () => this.copy.discard());
     this.#isFresh = false;
-    const renewal = setInterval(renewLease, RENEW_MS);
     try {
       await pushChanges(this.copy, configuredRemote());
       await noteSuccess();
     } catch (error) {
       // The copy may be what is broken.
       this.copy.discard();
-      if (stopping().signal.aborted) await db().mirror.updateMany({ data: { leasedUntil: null } });
-      else await noteFailure(error);
-    } finally {
-      clearInterval(renewal);
+      if (!stopping().signal.aborted) await noteFailure(error);
     }
+    return "done";
   }
 
-  async #hasWork(): Promise<boolean> {
-    if (this.#isFresh || (await db().mirror.count({ where: { failures: { gt: 0 } } })) > 0) return true;
+  async #isDue(): Promise<boolean> {
+    if (this.#isFresh) return true;
+    const { failures, retryAt } = await db().mirror.findFirstOrThrow();
+    if (failures > 0) return !retryAt || retryAt <= (await databaseNow());
     return (await readyChanges(1)).length > 0;
   }
 }

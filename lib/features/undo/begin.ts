@@ -35,7 +35,6 @@ export async function beginUndo(
       note,
       walkedSession,
       createdAt: now,
-      leaseUntil: now,
     },
   });
   await move(locked, "undo_started", {

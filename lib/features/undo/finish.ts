@@ -7,7 +7,7 @@ import { describeConflict, maskDifferences } from "@/lib/core/undo/show";
 import type { Entry } from "@/lib/services/audit/events";
 import { recordEvent } from "@/lib/services/audit/record";
 import { personActor, SYSTEM } from "@/lib/services/auth/actor";
-import { db } from "@/lib/services/db/client";
+import { db, type Tx } from "@/lib/services/db/client";
 import type { Person, Prisma, Undo } from "@/lib/services/db/generated/client";
 import { newId } from "@/lib/services/db/ids";
 import type { Restoration } from "@/lib/services/targets/target";
@@ -45,7 +45,7 @@ export async function finishUndo(
     // It is the attempt's and the event's. The action's own reason is for an undo that was stopped.
     const note = result.status === "done" ? inertLine(result.note) : undefined;
     const endEventId = newId();
-    await move(locked, result.status === "done" ? "undone" : await wayBack(locked, id), {
+    await move(locked, result.status === "done" ? "undone" : await wayBack(tx, id), {
       id: endEventId,
       actor: SYSTEM,
       reason,
@@ -60,20 +60,14 @@ export async function finishUndo(
     });
     await tx.undo.update({
       where: { id },
-      data: {
-        status: result.status,
-        reason: reason ?? note ?? null,
-        endedAt: now,
-        endEventId,
-        leaseUntil: null,
-      },
+      data: { status: result.status, reason: reason ?? note ?? null, endedAt: now, endEventId },
     });
     return walked && walkOn(locked, undo, walked);
   });
 }
 
 /** The action returns to the state that the undo found it in. */
-async function wayBack({ tx }: Locked, undoId: string): Promise<"undo_stopped" | "undo_abandoned"> {
+export async function wayBack(tx: Tx, undoId: string): Promise<"undo_stopped" | "undo_abandoned"> {
   const { entry } = await tx.auditEvent.findUniqueOrThrow({ where: { id: undoId } });
   return (JSON.parse(entry) as Entry).facts?.from === "failed" ? "undo_abandoned" : "undo_stopped";
 }

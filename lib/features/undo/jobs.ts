@@ -12,6 +12,6 @@ export async function closeWindows(): Promise<void> {
 }
 
 export const UNDO_JOBS: Job[] = [
-  { doing: "Taking up undos", everyMs: 1000, work: resumeUndos },
+  { doing: "Taking up undos", everyMs: 2000, work: resumeUndos },
   { doing: "Closing undo windows", everyMs: 30_000, work: closeWindows },
 ];

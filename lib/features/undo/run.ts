@@ -1,12 +1,12 @@
 import { undoPlanOf, targetOf } from "@/lib/actions/undo-plan";
+import { Lease } from "@/lib/jobs/lease";
 import { db } from "@/lib/services/db/client";
+import { Prisma } from "@/lib/services/db/generated/client";
 import { logFault } from "@/lib/services/log";
 import { stopping } from "@/lib/services/stopping";
 import { finishUndo } from "./finish";
 
-/** A replica that dies holds up its undos for this long. */
-const LEASE_SECONDS = 6;
-const RENEW_MS = 2000;
+const lease = new Lease("undo", 6);
 const AT_ONCE = 20;
 
 /**
@@ -14,17 +14,14 @@ const AT_ONCE = 20;
  * whoever finds it set only reads back.
  */
 export async function runUndo(id: string): Promise<void> {
-  const [undo] = await db().$queryRaw<{ actionId: string; secondsSinceSent: number | null }[]>`
-    UPDATE "Undo" SET "leaseUntil" = now() + make_interval(secs => ${LEASE_SECONDS}::float8)
-    WHERE id = ${id}::uuid AND "leaseUntil" <= clock_timestamp()
-    RETURNING "actionId", extract(epoch FROM now() - "sentAt")::float8 AS "secondsSinceSent"`;
-  if (!undo) return;
-
-  const renewing = setInterval(() => void renew(id).catch(() => undefined), RENEW_MS);
   let next: string | undefined;
-  try {
+  await lease.run(id, async () => {
+    const [undo] = await db().$queryRaw<{ actionId: string; secondsSinceSent: number | null }[]>`
+      SELECT "actionId", extract(epoch FROM now() - "sentAt")::float8 AS "secondsSinceSent"
+      FROM "Undo" WHERE id = ${id}::uuid AND "endedAt" IS NULL`;
+    if (!undo) return "done";
     const { kept } = undoPlanOf(await db().action.findUniqueOrThrow({ where: { id: undo.actionId } }));
-    if (!kept) return;
+    if (!kept) return "later";
     const { secondsSinceSent } = undo;
     let sent = secondsSinceSent !== null;
     const maySend = async (): Promise<boolean> => (sent = await markSent(id));
@@ -33,18 +30,11 @@ export async function runUndo(id: string): Promise<void> {
         ? await targetOf(kept).restore(kept.handle, { id, maySend })
         : await targetOf(kept).follow(kept.handle, { id, secondsSinceSent });
     // A wait that a shutdown cut short says nothing about the target.
-    if (restoration.status === "unknown" && stopping().signal.aborted) return;
+    if (restoration.status === "unknown" && stopping().signal.aborted) return "later";
     next = await finishUndo(id, undo.actionId, { ...restoration, sent });
-  } finally {
-    clearInterval(renewing);
-  }
+    return restoration.status === "unknown" ? "later" : "done";
+  });
   if (next) await runUndo(next);
-}
-
-async function renew(id: string): Promise<void> {
-  await db().$executeRaw`
-    UPDATE "Undo" SET "leaseUntil" = now() + make_interval(secs => ${LEASE_SECONDS}::float8)
-    WHERE id = ${id}::uuid AND "endedAt" IS NULL`;
 }
 
 async function markSent(id: string): Promise<boolean> {
@@ -61,7 +51,6 @@ export function runUndoSoon(id: string): void {
 
 /** Takes up the undos that nobody is running: those whose replica stopped, and those still to be read back. */
 export async function resumeUndos(): Promise<void> {
-  const waiting = await db().$queryRaw<{ id: string }[]>`
-    SELECT id FROM "Undo" WHERE "leaseUntil" <= now() ORDER BY "leaseUntil" LIMIT ${AT_ONCE}`;
-  for (const { id } of waiting) runUndoSoon(id);
+  const open = Prisma.sql`SELECT id FROM "Undo" WHERE "endedAt" IS NULL`;
+  for (const id of await lease.free(open, AT_ONCE)) runUndoSoon(id);
 }

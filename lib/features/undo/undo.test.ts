@@ -4,10 +4,12 @@ import { wireAction } from "@/lib/actions/wire";
 import type { Actor, PersonActor } from "@/lib/services/auth/actor";
 import { authenticate } from "@/lib/services/auth/tokens";
 import { db } from "@/lib/services/db/client";
+import { connectorTarget } from "@/lib/services/targets/connector";
 import { setConnectors, startBrokerage, type Brokerage } from "@/test/brokerage";
 import { tool } from "@/test/calls";
 import { age, decide, eventsOf, newActor, outcomeOf, setPolicy, stateOf, withGate } from "@/test/gate";
 import { newHost } from "@/test/host";
+import { expireLeases } from "@/test/leases";
 import { claimAction } from "../gate/claim";
 import { freeze, liftFreeze } from "../gate/freeze";
 import { proposeAction } from "../gate/propose";
@@ -17,7 +19,7 @@ import { createToken } from "../tokens/create";
 import { beginUndo } from "./begin";
 import { closeWindows } from "./jobs";
 import { compareWithNow, readUndoAttempt } from "./read";
-import { runUndo } from "./run";
+import { resumeUndos, runUndo } from "./run";
 import { readSessionUndo, startSessionUndo } from "./session";
 import { startUndo } from "./start";
 
@@ -112,14 +114,34 @@ describe("an undo", () => {
     expect((await crm.changes()).length).toBe(sent + 1);
   });
 
+  it("is sent once when its lease runs out under a slow replica, and another takes it up", async () => {
+    const id = await changePrice(460_000);
+    const undoId = await withAction(id, (locked) => beginUndo(locked, broker as PersonActor, {}));
+    const sent = (await crm.changes()).length;
+    // The slow one has found no conflict, and stalls just before it would send.
+    const { compare } = connectorTarget;
+    const stalled = vi.spyOn(connectorTarget, "compare").mockImplementationOnce(async (handle) => {
+      const compared = await compare(handle);
+      await expireLeases();
+      await resumeUndos();
+      await ended(undoId);
+      return compared;
+    });
+    await runUndo(undoId);
+    expect(stalled).toHaveBeenCalledTimes(2);
+    stalled.mockRestore();
+    expect([await stateOf(id), (await crm.changes()).length]).toEqual(["undone", sent + 1]);
+  });
+
   it("stays unknown while it cannot be read back, is never sent again, and gives up after an hour", async () => {
     const id = await changePrice(460_000);
     const undoId = await withAction(id, (locked) => beginUndo(locked, broker as PersonActor, {}));
     const sent = (await crm.changes()).length;
     const resume = async (minutes: number) => {
       await db().$executeRaw`
-        UPDATE "Undo" SET "sentAt" = now(), "leaseUntil" = now() - interval '1 second',
+        UPDATE "Undo" SET "sentAt" = now(),
           "createdAt" = now() - make_interval(mins => ${minutes}::int) WHERE id = ${undoId}::uuid`;
+      await expireLeases();
       await runUndo(undoId);
       return [(await readUndoAttempt(broker, undoId)).status, await stateOf(id)];
     };

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { failureOf, WINDOW_CLOSED } from "@/lib/core/whatsapp/errors";
 import type { LateFailure } from "@/lib/core/whatsapp/webhook";
 import { db } from "@/lib/services/db/client";
+import { endpointLease } from "../deliver";
 import { noteSending } from "../outcome";
 
 const [LOOKS, LOOK_MS] = [10, 100];
@@ -9,7 +10,9 @@ const [LOOKS, LOOK_MS] = [10, 100];
 /** Meta can report a failure before the sender has stored the message's id. */
 async function awaitSender(messageId: string): Promise<void> {
   for (let look = 0; look < LOOKS; look++) {
-    const sending = await db().endpoint.count({ where: { channel: "whatsapp", leaseUntil: { not: null } } });
+    const sending = await db().$executeRaw`
+      SELECT FROM "Lease" l JOIN "Endpoint" e ON e.id::text = l.id
+      WHERE l.kind = ${endpointLease.kind} AND e.channel = 'whatsapp'`;
     if (sending === 0 || (await db().delivery.count({ where: { messageId } })) > 0) return;
     await sleep(LOOK_MS);
   }
