@@ -3,7 +3,7 @@ import { join } from "node:path";
 
 /** A folder for each release, oldest first, as scripts/store-console.ts wrote it. */
 export const STORED_CONSOLES = readdirSync(import.meta.dirname, { withFileTypes: true })
-  .filter((entry) => entry.isDirectory())
+  .filter((entry) => entry.isDirectory() && /^\d/.test(entry.name))
   .map(({ name }) => name)
   .sort()
   .map((name) => ({

@@ -2,7 +2,6 @@ import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
 import { ConsoleClient } from "@/cli/console-client";
-import { startCluster } from "@/cli/launcher/database/cluster";
 import { socketUrl } from "@/cli/launcher/database/running-database";
 import { verifyNow } from "@/lib/features/audit/check";
 import { readLogStatus } from "@/lib/features/audit/status";
@@ -13,16 +12,14 @@ import { readPolicy } from "@/lib/features/policy/read";
 import { readStagedFiles } from "@/lib/features/staged/review";
 import { listVersions, readVersion } from "@/lib/features/versions/read";
 import { OPERATOR } from "@/lib/services/auth/actor";
-import { loadBackup } from "@/lib/services/backup/load";
-import { checkBackup, migrationsOf, type Backup } from "@/lib/services/backup/read";
+import { checkBackup } from "@/lib/services/backup/read";
 import { closeDb } from "@/lib/services/db/client";
-import { applyMigrations, readMigrations, withMigrationLock } from "@/lib/services/db/migrate";
 import { forgetLog } from "../audit-log";
 import { shell } from "../calls";
 import { runCli } from "../cli";
 import { stateOf } from "../gate";
 import { scratchFolder, startForTest } from "../launcher";
-import { MIGRATIONS } from "../postgres";
+import { rebuildCluster } from "./cluster";
 import { STORED_CONSOLES } from "./consoles";
 
 const LASTING_STATES = {
@@ -34,15 +31,6 @@ const LASTING_STATES = {
   applied: "settled",
   staged: "held",
 };
-
-/** Gives the folder the cluster that its release would have left, made with this machine's PostgreSQL. */
-async function rebuildCluster(data: string, backup: Backup) {
-  const cluster = await startCluster(data);
-  await withMigrationLock(cluster.url, async (client) => {
-    await applyMigrations(client, migrationsOf(backup, readMigrations(MIGRATIONS)));
-    expect(await loadBackup(client, backup)).toEqual([]);
-  }).finally(cluster.stop);
-}
 
 it.each(STORED_CONSOLES)("today's console opens the data folder of $name", async ({ folder, database }) => {
   const { admin, skill, tokens, actions, keys } = JSON.parse(
