@@ -5,7 +5,7 @@ import type { ChangedPlace } from "@/lib/core/undo/places";
 import { Bounds } from "@/lib/host/companion/bounds";
 import { makeStateFolder } from "@/lib/host/companion/state";
 import { openHome } from "@/lib/host/hermes/home";
-import type { WriteContext } from "@/lib/host/jobs/committer";
+import type { WriteContext } from "@/lib/host/jobs/writer";
 import { changesFiles, RequestRunner } from "@/lib/host/undo/requests";
 import { Snapshots } from "@/lib/host/undo/snapshots";
 import { SnapshotStore } from "@/lib/host/undo/store";

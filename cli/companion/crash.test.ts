@@ -58,7 +58,7 @@ it("ends wholly new, and settled, after kill -9 at each step of an apply", async
 }, 300_000);
 
 it("recovers with the console down, and tells it afterwards", async () => {
-  const [early, late] = [await crashAt(7), await crashAt(15)];
+  const [early, late] = [await crashAt(7), await crashAt(14)];
   for (const { home, before } of [early, late])
     expect([before, BATCH.applied]).not.toContainEqual(home.tree());
   await server.kill("SIGTERM");
@@ -72,7 +72,7 @@ it("recovers with the console down, and tells it afterwards", async () => {
 });
 
 it("says unknown when someone changed a file while it was down, and keeps their change", async () => {
-  const { home, id, flags, before } = await crashAt(15);
+  const { home, id, flags, before } = await crashAt(14);
   home.write("skills/calls/SKILL.md", "Someone's edit");
   startCompanion(home.path, flags);
   expect(await endOf(reviewer, id)).toBe("unknown");

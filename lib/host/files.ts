@@ -122,11 +122,23 @@ export function readRegularFile(path: string | Buffer, limitBytes: number): Buff
   }
 }
 
-export function readJson<T extends z.ZodType>(file: string, schema: T): z.output<T> | undefined {
-  const text = readIfPresent(file)?.toString() ?? "";
+/** For work whose failure only means that there is no result. */
+export function orUndefined<T>(work: () => T): T | undefined {
   try {
-    return schema.parse(JSON.parse(text.replace(/^\uFEFF/, "")));
+    return work();
   } catch {
     return undefined;
   }
+}
+
+/** Undefined when it is missing or damaged. */
+export function parseJson<T extends z.ZodType>(
+  bytes: Buffer | undefined,
+  schema: T,
+): z.output<T> | undefined {
+  return orUndefined(() => schema.parse(JSON.parse(String(bytes).replace(/^\uFEFF/, ""))));
+}
+
+export function readJson<T extends z.ZodType>(file: string, schema: T): z.output<T> | undefined {
+  return parseJson(readIfPresent(file), schema);
 }

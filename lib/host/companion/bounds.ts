@@ -2,11 +2,9 @@ import fs from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { Refusal } from "@/lib/core/refusal";
 import { STAGED_LIMITS } from "@/lib/core/staged/types";
-import { entryAt } from "../files";
+import { entryAt, type Ownership, readRegularFile, writeWhole } from "../files";
 import { isWithin } from "../paths";
-
-const { O_RDONLY, O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK } = fs.constants;
-export const DESCRIPTORS = fs.existsSync("/proc/self/fd") ? "/proc/self/fd" : undefined;
+import { inRealFolder, toRaw } from "../tree/raw-path";
 
 export const STATE_FOLDER = "countersign-host";
 // These two are matched against a path inside the Hermes home.
@@ -65,22 +63,22 @@ export class Bounds {
    * its place after the check is not followed. Elsewhere the check only comes just before the work.
    */
   inFolder<T>(folder: string, work: (named: (name: string) => string, sync: () => void) => T): T {
-    const descriptor = fs.openSync(folder, O_RDONLY | O_DIRECTORY);
-    const pinned = DESCRIPTORS ? `${DESCRIPTORS}/${descriptor}` : folder;
-    try {
-      if (this.locate(fs.realpathSync.native(pinned)) !== folder) {
-        throw new Refusal("forbidden", `${folder} has been moved, or replaced by a link.`);
-      }
+    return inRealFolder(toRaw(folder), (named, descriptor) => {
+      this.locate(folder);
       return work(
-        (name) => `${pinned}/${name}`,
+        (name) => named(toRaw(name)).toString(),
         () => fs.fsyncSync(descriptor),
       );
-    } catch (error) {
-      if (error instanceof Error) error.message = error.message.replaceAll(`${pinned}/`, `${folder}/`);
-      throw error;
-    } finally {
-      fs.closeSync(descriptor);
-    }
+    });
+  }
+
+  /** Replaces the file at a real path, whole and durably. Without `ownership` it keeps its own. */
+  write(file: string, content: string, ownership?: Ownership): void {
+    this.inFolder(dirname(file), (named, sync) => {
+      const path = named(basename(file));
+      writeWhole(path, content, ownership ?? fs.lstatSync(path));
+      sync();
+    });
   }
 
   /** Reads at a real path, or gives undefined if nothing is there. A link, a pipe or a device is refused. */
@@ -88,14 +86,8 @@ export class Bounds {
     const found = entryAt(file);
     if (!found) return undefined;
     if (!found.isFile()) throw new Refusal("invalid", `${file} is not a regular file.`);
-    return this.inFolder(dirname(file), (named) => {
-      const descriptor = fs.openSync(named(basename(file)), O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
-      try {
-        if (fs.fstatSync(descriptor).size <= limit) return fs.readFileSync(descriptor);
-        throw new Refusal("too_large", `${file} is over the limit of ${limit / 2 ** 20} MiB.`);
-      } finally {
-        fs.closeSync(descriptor);
-      }
-    });
+    const content = this.inFolder(dirname(file), (named) => readRegularFile(named(basename(file)), limit));
+    if (content) return content;
+    throw new Refusal("too_large", `${file} is over the limit of ${limit / 2 ** 20} MiB.`);
   }
 }

@@ -1,5 +1,4 @@
-import fs from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { join } from "node:path";
 import type { JobAnswer, JobBody } from "@/lib/core/api/companion-jobs";
 import { cronDefinitions, JOBS_FILE } from "@/lib/core/hermes/cron";
 import {
@@ -14,10 +13,9 @@ import { Refusal } from "@/lib/core/refusal";
 import { sha256 } from "@/lib/core/sha256";
 import type { Bounds } from "../companion/bounds";
 import { locateSingle } from "../companion/reported";
-import { writeWhole } from "../files";
 import type { HermesHome } from "../hermes/home";
-import type { WriteContext } from "../jobs/committer";
-import { withLocks } from "../jobs/locks";
+import type { WriteContext } from "../jobs/writer";
+import { withLocks } from "../commit/locks";
 
 const LOCK = "cron/.jobs.lock";
 const LARGEST = 32 * 2 ** 20;
@@ -48,11 +46,7 @@ function rewrite(bounds: Bounds, file: string, { kind, jobId, mark }: Body): Ans
   }
 
   const text = JSON.stringify({ ...parsed.data, updated_at: hermesTime(now) }, null, 2);
-  bounds.inFolder(dirname(file), (named, sync) => {
-    const path = named(basename(file));
-    writeWhole(path, text, fs.lstatSync(path));
-    sync();
-  });
+  bounds.write(file, text);
   const after = bounds.read(file, LARGEST);
   if (after?.toString() !== text) throw new Refusal("conflict", `${JOBS_FILE} did not read back as written.`);
   return { status: "done", changed: true, jobsFile: sha256(cronDefinitions(after)) };

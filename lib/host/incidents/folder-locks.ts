@@ -8,7 +8,7 @@ import { sha256 } from "@/lib/core/sha256";
 import { countOf } from "@/lib/core/text/words";
 import type { Bounds } from "../companion/bounds";
 import { makeStateFolder, stateFolder } from "../companion/state";
-import { entryAt, readJson, writeWhole } from "../files";
+import { entryAt, readJson } from "../files";
 import type { HermesHome } from "../hermes/home";
 import { isWithin } from "../paths";
 import { skillRoots } from "../staged/read-skills";
@@ -163,9 +163,8 @@ export class FolderLocks {
   }
 
   #save(record: FolderRecord): FolderRecord {
-    this.bounds.inFolder(makeStateFolder(this.home), (named) =>
-      writeWhole(named(nameOf(record.folder)), JSON.stringify(record), { ...this.home.owner, mode: 0o600 }),
-    );
+    const file = join(makeStateFolder(this.home), nameOf(record.folder));
+    this.bounds.write(file, JSON.stringify(record), { ...this.home.owner, mode: 0o600 });
     return record;
   }
 

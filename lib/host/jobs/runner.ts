@@ -10,8 +10,8 @@ import { assertConfigInside, belongsToHome, profileAt } from "../companion/profi
 import { entryAt } from "../files";
 import type { HermesHome } from "../hermes/home";
 import { readPreview, type StagedItem } from "../staged/read-previews";
-import { Committer, type WriteContext } from "./committer";
 import { planApply } from "./plan";
+import { type WriteContext, Writer } from "./writer";
 
 const LONGEST_REASON = 2000;
 const RECORD_CHANGED = "The staged record changed after it was reviewed.";
@@ -27,13 +27,13 @@ function outcomeOf(error: unknown): JobOutcome {
 
 /** Carries out the console's jobs, and keeps each outcome until the console has it. */
 export class JobRunner {
-  readonly #committer: Committer;
+  readonly #writer: Writer;
   readonly #outcomes = new Map<string, JobOutcome>();
   private readonly bounds: Bounds;
 
   constructor(private readonly context: WriteContext) {
     this.bounds = context.bounds;
-    this.#committer = new Committer(context, "job");
+    this.#writer = new Writer(context, "job");
   }
 
   /** Outcomes that the console has yet to hear, by job. */
@@ -45,7 +45,7 @@ export class JobRunner {
   }
 
   delivered(jobId: string): void {
-    this.#committer.journal.remove(jobId);
+    this.#writer.journal.remove(jobId);
     this.#outcomes.delete(jobId);
   }
 
@@ -65,15 +65,15 @@ export class JobRunner {
       const outcome = job.kind === "apply" ? await this.#apply(job, profile) : this.#discard(job, profile);
       this.#outcomes.set(job.jobId, outcome);
     } catch (error) {
-      if (this.#committer.journal.jobIds().includes(job.jobId)) throw error;
+      if (this.#writer.journal.jobIds().includes(job.jobId)) throw error;
       this.#outcomes.set(job.jobId, outcomeOf(error));
     }
   }
 
   /** Finishes or rolls back whatever was interrupted. It needs no console. */
   async recover(): Promise<void> {
-    for (const jobId of this.#committer.journal.jobIds().filter((each) => !this.#outcomes.has(each))) {
-      const outcome = await this.#committer.recover(jobId);
+    for (const jobId of this.#writer.journal.jobIds().filter((each) => !this.#outcomes.has(each))) {
+      const outcome = await this.#writer.recover(jobId);
       if (outcome) this.#outcomes.set(jobId, outcome);
       this.context.log(
         `Job ${jobId} was interrupted, and ${outcome ? `ended as ${outcome.status}` : "had changed nothing"}.`,
@@ -96,12 +96,12 @@ export class JobRunner {
   async #apply(job: Job, profile: HermesHome): Promise<JobOutcome> {
     // Hermes locks a memory file while it rewrites it, and has no lock for a skill.
     const locked = job.subsystem === "memory" ? this.#approved(job, profile).preview.files : [];
-    const locks = locked.map(({ path }) => `${this.bounds.locateContent(join(profile.path, path))}.lock`);
+    const paths = locked.map(({ path }) => this.bounds.locateContent(join(profile.path, path)));
     const { jobId: id, keepSeconds } = job;
-    return this.#committer.commit({
+    return this.#writer.write({
       id,
       profile,
-      locks,
+      paths,
       plan: () => planApply(this.bounds, profile.path, this.#approved(job, profile)),
       keep: keepSeconds === undefined ? undefined : { snapshotId: id, keepSeconds },
     });

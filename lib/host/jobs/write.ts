@@ -9,8 +9,7 @@ import { assertConfigInside } from "../companion/profiles";
 import { CONFIG_FILE, Reported } from "../companion/reported";
 import { entryAt } from "../files";
 import type { HermesHome } from "../hermes/home";
-import type { Committer } from "./committer";
-import { planFiles } from "./plan";
+import type { Writer } from "./writer";
 
 type Body = Extract<JobBody, { kind: "write" }>;
 
@@ -24,7 +23,7 @@ export function answerOf({ status, reason = "", kept }: JobOutcome): JobAnswer<"
 }
 
 export async function write(
-  committer: Committer,
+  writer: Writer,
   bounds: Bounds,
   profile: HermesHome,
   id: string,
@@ -52,13 +51,11 @@ export async function write(
         throw new Refusal("conflict", `${name} has changed since the console last saw it.`);
       }
     }
-    const changed = files.filter(
+    return files.filter(
       ({ path, before, after, mode }) =>
         before !== (after && sha256(after)) ||
         (mode !== undefined && mode !== (entryAt(path)!.mode & 0o7777)),
     );
-    return planFiles(profile.path, changed);
   };
-  const locks = reported.locksFor(paths);
-  return answerOf(await committer.commit({ id, profile, locks, plan, keep: { snapshotId, keepSeconds } }));
+  return answerOf(await writer.write({ id, profile, paths, plan, keep: { snapshotId, keepSeconds } }));
 }

@@ -1,9 +1,9 @@
 // Which of the differences between a snapshot and its read-back are the action's own.
 import { dirname } from "node:path";
 import { UNDO_LIMITS } from "@/lib/core/undo/types";
-import type { Change } from "./changes";
+import type { Change } from "../tree/changes";
 import { can, type Claim, type Claims, fingerprintOf } from "./claims";
-import { isSame, type State, type Tree } from "./tree";
+import { isSame, type State, type Tree } from "../tree/tree";
 
 const MARGIN_MS = UNDO_LIMITS.marginSeconds * 1000;
 

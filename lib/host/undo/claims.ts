@@ -5,9 +5,9 @@ import { TIMES } from "@/lib/core/limits";
 import { FOLDER } from "@/lib/core/undo/effects";
 import { findMayDelete, type FoundEntry } from "@/lib/core/undo/find-test";
 import { type ChangeKind, effectSchema } from "@/lib/core/undo/places";
-import { type Change, keepsContent } from "./changes";
-import { fromRaw, statAt } from "./raw-path";
-import { rootSchema, type State, stateOf } from "./tree";
+import { type Change, keepsContent } from "../tree/changes";
+import { fromRaw, statAt } from "../tree/raw-path";
+import { rootSchema, type State, stateOf } from "../tree/tree";
 
 export const claimSchema = rootSchema.extend(effectSchema.shape);
 /** `from` is the file that is copied or moved there, until the snapshot has read what that `leaves`. */

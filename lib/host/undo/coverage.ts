@@ -1,9 +1,11 @@
 import { basename, join, relative } from "node:path";
+import { Refusal } from "@/lib/core/refusal";
 import { type Bounds, STATE_FOLDER } from "../companion/bounds";
+import { orUndefined } from "../files";
 import type { HermesHome } from "../hermes/home";
 import { isWithin } from "../paths";
-import { fromRaw } from "./raw-path";
-import type { Root } from "./tree";
+import { fromRaw } from "../tree/raw-path";
+import type { Root } from "../tree/tree";
 
 /** Matched against a path inside the Hermes home. */
 const GUARDED = new RegExp(
@@ -11,14 +13,6 @@ const GUARDED = new RegExp(
   "i",
 );
 const HOLDS_GUARDED = /^profiles(?:\/[^/]+)?$/i;
-
-function attempt(locate: () => string): string[] {
-  try {
-    return [locate()];
-  } catch {
-    return [];
-  }
-}
 
 /** Where one profile's changes can be undone: its own skills and memory, each `--allow`, and the workspaces. */
 export class Coverage {
@@ -30,8 +24,8 @@ export class Coverage {
     readonly profile: HermesHome,
     private readonly workspaces: string[],
   ) {
-    this.own = ["skills", "memories"].flatMap((name) =>
-      attempt(() => bounds.locateContent(join(profile.path, name))),
+    this.own = ["skills", "memories"].flatMap(
+      (name) => orUndefined(() => bounds.locateContent(join(profile.path, name))) ?? [],
     );
   }
 
@@ -46,5 +40,12 @@ export class Coverage {
     const folders = [...this.own, ...allowed, ...this.workspaces, ...(wrote ? [home] : [])];
     if (basename(path) !== "" && folders.some((folder) => isWithin(path, folder))) return undefined;
     return `${path} is outside the workspace folders. To cover a folder, run \`countersign connect hermes --workspace DIR\` on the agent's machine.`;
+  }
+
+  assertCovers(changes: { path: string }[], wrote: boolean): void {
+    for (const { path } of changes) {
+      const whyNot = this.whyNot({ path, deep: false }, wrote);
+      if (whyNot) throw new Refusal("forbidden", whyNot);
+    }
   }
 }

@@ -3,9 +3,9 @@ import { isUtf8 } from "node:buffer";
 import { holdsCredentials } from "@/lib/core/risk/paths/credential-files";
 import { countOf } from "@/lib/core/text/words";
 import { type Difference, type Differences, type Side, UNDO_LIMITS } from "@/lib/core/undo/types";
-import { type Change, changesTime, type Conflict } from "./changes";
-import { fromRaw } from "./raw-path";
-import type { State } from "./tree";
+import { type Change, changesTime, type Conflict } from "../tree/changes";
+import { fromRaw } from "../tree/raw-path";
+import type { State } from "../tree/tree";
 
 /** Of all the texts in one answer, which must stay under the console's 2 MiB. */
 const TEXT_BYTES = 600_000;

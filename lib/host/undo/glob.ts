@@ -3,7 +3,7 @@ import { globMatches, hasWildcard } from "@/lib/core/risk/paths/glob";
 import { groupDigits } from "@/lib/core/text/words";
 import type { PathPattern } from "@/lib/core/undo/places";
 import { UNDO_LIMITS } from "@/lib/core/undo/types";
-import { bytesOf, fromRaw, namesIn, resolveRaw, statAt, toRaw } from "./raw-path";
+import { bytesOf, fromRaw, namesIn, resolveRaw, statAt, toRaw } from "../tree/raw-path";
 
 const MOST_NAMES_READ = 200_000;
 

@@ -10,8 +10,8 @@ import { findSkills, skillRoots } from "../staged/read-skills";
 import { can, type Claim } from "./claims";
 import type { Coverage } from "./coverage";
 import { expand, matchesAmong } from "./glob";
-import { fromRaw, resolveRaw, statAt, toRaw } from "./raw-path";
-import { type Root, Tally, walk } from "./tree";
+import { fromRaw, resolveRaw, statAt, toRaw } from "../tree/raw-path";
+import { type Root, Tally, walk } from "../tree/tree";
 
 export interface Located {
   roots: Root[];

@@ -6,7 +6,7 @@ import { replay } from "@/lib/core/versions/replay";
 import { fileText, type Match } from "@/lib/core/versions/text";
 import { readWriteSettings } from "../staged/read-skills";
 import type { Claim } from "./claims";
-import { fromRaw } from "./raw-path";
+import { fromRaw } from "../tree/raw-path";
 
 /** A near match takes many times a file's size in memory. */
 const LARGEST_BYTES = 4 * 2 ** 20;

@@ -6,7 +6,7 @@ import { readWorkspaces } from "../companion/state";
 import { switchJob } from "../incidents/cron-jobs";
 import { findLoads } from "../incidents/find-loads";
 import { FolderLocks } from "../incidents/folder-locks";
-import { Committer, type WriteContext } from "../jobs/committer";
+import { Writer, type WriteContext } from "../jobs/writer";
 import { answerOf, write } from "../jobs/write";
 import { Coverage } from "./coverage";
 import { describe } from "./describe";
@@ -47,7 +47,7 @@ export function changesFiles({ body }: WireJob): boolean {
 
 /** Carries out the console's requests. The answer to one that changes files is kept until the console has it. */
 export class RequestRunner {
-  readonly #writes: Committer;
+  readonly #writes: Writer;
   readonly #restorer: Restorer;
   readonly #locks: FolderLocks;
   readonly #answers = new Map<string, JobAnswer>();
@@ -57,8 +57,8 @@ export class RequestRunner {
     private readonly context: WriteContext,
     private readonly workspaces: string[] = [],
   ) {
-    this.#writes = new Committer(context, "write");
-    this.#restorer = new Restorer(context);
+    this.#writes = new Writer(context, "write");
+    this.#restorer = new Restorer(context, (profile) => this.#coverageOf(profile));
     this.#locks = new FolderLocks(context.bounds, context.home);
   }
 
@@ -140,7 +140,7 @@ export class RequestRunner {
       note(id, outcome && answerOf(outcome));
     }
     for (const id of this.#restorer.journal.jobIds().filter(isOpen)) {
-      note(id, await this.#restorer.recover(id, (profile) => this.#coverageOf(profile)));
+      note(id, await this.#restorer.resume(id));
     }
     this.#locks.closeAgain(this.context.log);
   }

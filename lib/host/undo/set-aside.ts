@@ -5,13 +5,13 @@ import { codeOf, messageOf } from "@/lib/core/errors";
 import { Refusal } from "@/lib/core/refusal";
 import { sha256 } from "@/lib/core/sha256";
 import { UNDO_LIMITS } from "@/lib/core/undo/types";
+import { removeAll, tryLink } from "../commit/swap";
 import { setAsideFolder } from "../companion/state";
 import { createFile, createFolder, readRegularFile, removeIfEmpty } from "../files";
 import type { HermesHome } from "../hermes/home";
-import { type Change, keepsContent } from "./changes";
-import { bytesOf, fromRaw, inRealFolder, isRealFolder, namesIn, statAt, toRaw } from "./raw-path";
-import { removeAll, tryLink } from "./reversal";
-import type { State } from "./tree";
+import { type Change, keepsContent } from "../tree/changes";
+import { bytesOf, fromRaw, inRealFolder, isRealFolder, namesIn, statAt, toRaw } from "../tree/raw-path";
+import type { State } from "../tree/tree";
 
 const DAY_MS = 86_400_000;
 

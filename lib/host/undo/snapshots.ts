@@ -4,17 +4,17 @@ import { dirname } from "node:path";
 import { Refusal } from "@/lib/core/refusal";
 import { countOf } from "@/lib/core/text/words";
 import type { Differences } from "@/lib/core/undo/types";
-import { canKeepAttributes } from "./attributes";
+import { canKeepAttributes } from "../tree/attributes";
 import { attribute, duringCall } from "./attribution";
-import { type Change, type Conflict, conflictsIn, groupsOf } from "./changes";
+import { type Change, type Conflict, conflictsIn, groupsOf } from "../tree/changes";
 import { can, type Claim, type Claims, fingerprintOf } from "./claims";
 import type { Coverage } from "./coverage";
 import { describe, LARGEST_TEXT_BYTES, textOf } from "./describe";
 import type { Located } from "./locate";
 import { isPredicted, matchPrediction } from "./predictions";
-import { bytesOf, fromRaw, statAt } from "./raw-path";
+import { bytesOf, fromRaw, statAt } from "../tree/raw-path";
 import { claimsOf, type Manifest, type SnapshotStore } from "./store";
-import { isSame, LATER_SCALE, readTree, type State, stateOf, Tally, type Tree, walk } from "./tree";
+import { isSame, LATER_SCALE, readTree, type State, stateOf, Tally, type Tree, walk } from "../tree/tree";
 
 /** Roughly what one entry adds to a manifest. */
 const ENTRY_BYTES = 300;
@@ -228,10 +228,7 @@ export class Snapshots {
         "conflict",
         "Its snapshot is from before an upgrade, and cannot tell its changes from other people's.",
       );
-    for (const { path } of changes) {
-      const whyNot = coverage.whyNot({ path, deep: false }, wrote);
-      if (whyNot) throw new Refusal("forbidden", whyNot);
-    }
+    coverage.assertCovers(changes, wrote);
     return changes;
   }
 

@@ -1,9 +1,9 @@
 // From what an action changed to what an undo must do now, given what others have done since.
 import { dirname } from "node:path";
-import { readAttributes } from "./attributes";
-import { type Change, keepsContent } from "./changes";
-import { bytesOf, isRealFolder, namesIn, statAt } from "./raw-path";
-import { stateOf } from "./tree";
+import { readAttributes } from "../tree/attributes";
+import { type Change, keepsContent } from "../tree/changes";
+import { bytesOf, isRealFolder, namesIn, statAt } from "../tree/raw-path";
+import { stateOf } from "../tree/tree";
 
 const isFolder = (state: Change["after"]): boolean => state?.kind === "folder";
 

@@ -8,11 +8,11 @@ import { groupDigits } from "@/lib/core/text/words";
 import { ANY_CHANGE } from "@/lib/core/undo/effects";
 import type { Bounds } from "../companion/bounds";
 import { makeStateFolder, snapshotFolder } from "../companion/state";
-import { createFile, createFolder, entryAt, removeIfEmpty, writeWhole } from "../files";
+import { createFile, createFolder, entryAt, parseJson, removeIfEmpty, writeWhole } from "../files";
 import type { HermesHome } from "../hermes/home";
-import { changeSchema } from "./changes";
+import { changeSchema } from "../tree/changes";
 import { Claims, claimSchema } from "./claims";
-import { rootSchema, type State, stateSchema } from "./tree";
+import { rootSchema, type State, stateSchema } from "../tree/tree";
 
 const MIB = 2 ** 20;
 const DEFAULT_BUDGET_MIB = 1024;
@@ -72,12 +72,7 @@ export class SnapshotStore {
 
   /** Undefined when it is missing or damaged. */
   read(id: string): Manifest | undefined {
-    const text = this.bounds.read(join(this.#folder, `${id}.json`), LARGEST_MANIFEST)?.toString();
-    try {
-      return manifestSchema.parse(JSON.parse(text ?? ""));
-    } catch {
-      return undefined;
-    }
+    return parseJson(this.bounds.read(join(this.#folder, `${id}.json`), LARGEST_MANIFEST), manifestSchema);
   }
 
   /** The manifest goes last, so a snapshot that has one is whole. */

@@ -2,10 +2,10 @@
 import fs from "node:fs";
 import { codeOf } from "@/lib/core/errors";
 import { Refusal } from "@/lib/core/refusal";
-import { DESCRIPTORS } from "../companion/bounds";
 import { entryAt } from "../files";
 
 const MOST_LINKS = 40;
+const DESCRIPTORS = fs.existsSync("/proc/self/fd") ? "/proc/self/fd" : undefined;
 
 export const toRaw = (path: string): string => Buffer.from(path).toString("latin1");
 export const bytesOf = (raw: string): Buffer => Buffer.from(raw, "latin1");

@@ -1,10 +1,10 @@
 import fs from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { entryAt } from "../files";
-import { writeAttributes } from "./attributes";
-import { changesTime, conflictsIn, type Group, keepsContent } from "./changes";
-import { bytesOf, fromRaw, inRealFolder, isRealFolder, type Named, namesIn, statAt } from "./raw-path";
-import type { State } from "./tree";
+import { entryAt, orUndefined } from "../files";
+import { writeAttributes } from "../tree/attributes";
+import { changesTime, conflictsIn, type Group, keepsContent } from "../tree/changes";
+import { bytesOf, fromRaw, inRealFolder, isRealFolder, type Named, namesIn, statAt } from "../tree/raw-path";
+import type { State } from "../tree/tree";
 
 const { O_RDONLY, O_NOFOLLOW, O_NONBLOCK } = fs.constants;
 const OWNER_MAY_CHANGE = 0o300;
@@ -25,13 +25,8 @@ function changeIn(folder: string, work: (named: Named) => void, isDurable = true
   });
 }
 
-function ifPermitted(changeOwner: () => void): void {
-  try {
-    changeOwner();
-  } catch {
-    // Only root may give a file away.
-  }
-}
+/** Only root may give a file away. */
+const ifPermitted = orUndefined;
 
 /** As text, since Node takes a negative number for now. It cuts off at a microsecond, so half of one is added. */
 const inSeconds = (ms: number): string => String(ms / 1000 + 5e-7);
@@ -63,37 +58,43 @@ export function removeAll(path: string): void {
   changeIn(dirname(path), (named) => remove(named(basename(path))), false);
 }
 
+/** Where what is to come and what was there wait, beside the path. */
+export function copiesOf(path: string, id: string, index: number): { new: string; old: string } {
+  const stem = join(dirname(path), `.countersign-${id}-${index}`);
+  return { new: `${stem}.new`, old: `${stem}.old` };
+}
+
 /**
- * Takes back one group of changes. What was there before is built beside it under a hidden name and renamed into
- * place, and what the action left waits under another, so which of the two is there tells how far a crash got.
+ * Makes one group of changes. What is to come is built beside it under a hidden name and renamed into place, and what
+ * was there waits under another. So going back needs no disk space, and the copies tell how far a crash got.
  */
-export class Reversal {
+export class Swap {
   readonly path: string;
   readonly #new: string;
   readonly #old: string;
 
   constructor(
     private readonly group: Group,
-    tag: string,
+    id: string,
+    index: number,
   ) {
     this.path = group.top.path;
-    this.#new = join(dirname(this.path), `.countersign-${tag}.new`);
-    this.#old = join(dirname(this.path), `.countersign-${tag}.old`);
+    ({ new: this.#new, old: this.#old } = copiesOf(this.path, id, index));
   }
 
-  /** `other` is someone else's work. Only for a reversal that has been prepared. */
-  state(): "waiting" | "restored" | "other" {
-    if (statAt(this.#new) && statAt(this.#old) && !statAt(this.path)) return "waiting";
-    if (this.#hasTimeBack() && conflictsIn(this.group, "before").length === 0) return "restored";
-    if (conflictsIn(this.group, "after").length === 0) return "waiting";
-    return conflictsIn(this.group, "before").length === 0 ? "restored" : "other";
+  /** `other` is someone else's work. Only for a swap that has been prepared. */
+  state(): "before" | "after" | "other" {
+    const isAt = (side: "before" | "after"): boolean => conflictsIn(this.group, side).length === 0;
+    if (statAt(this.#new) && statAt(this.#old) && !statAt(this.path)) return "before";
+    if (keepsContent(this.group.top) && !this.#awaitsTime() && isAt("after")) return "after";
+    return isAt("before") ? "before" : isAt("after") ? "after" : "other";
   }
 
   /** Pauses after each entry, so that the caller can let other work in. */
-  *prepare(contentOf: (state: State) => Buffer): Generator<void> {
+  *prepare(contentOf: (state: State) => Uint8Array): Generator<void> {
     if (keepsContent(this.group.top)) return;
-    const entries = this.group.all.flatMap(({ path, before }) =>
-      before ? [{ path: this.#new + path.slice(this.path.length), state: before }] : [],
+    const entries = this.group.all.flatMap(({ path, after }) =>
+      after ? [{ path: this.#new + path.slice(this.path.length), state: after }] : [],
     );
     for (const { path, state } of entries) {
       const make = (named: Named): void => {
@@ -112,58 +113,72 @@ export class Reversal {
 
   forward(): void {
     const { before, after } = this.group.top;
-    if (before && keepsContent(this.group.top)) return this.#settleAs(before);
-    if (before && !statAt(this.#new)) throw new Error(`The copy made for ${fromRaw(this.path)} is gone.`);
+    if (after && keepsContent(this.group.top)) return this.#settleAs(after);
+    if (after && !statAt(this.#new)) throw new Error(`The copy made for ${fromRaw(this.path)} is gone.`);
     changeIn(dirname(this.path), (named) => {
       const [name, old] = [named(basename(this.path)), named(basename(this.#old))];
       if (entryAt(name)) {
         if (entryAt(old)) fs.unlinkSync(old);
         // With a second name for the old file, there is no moment at which a reader finds none.
-        const staysInSight = after?.kind === "file" && before?.kind === "file" && tryLink(name, old);
+        const staysInSight = before?.kind === "file" && after?.kind === "file" && tryLink(name, old);
         if (!staysInSight) fs.renameSync(name, old);
       }
-      if (before) fs.renameSync(named(basename(this.#new)), name);
+      if (after) fs.renameSync(named(basename(this.#new)), name);
     });
   }
 
-  /** Puts back what the action left. False if this was changed, and someone else has changed it since. */
+  /** Puts back what was there. False if this was changed, and someone else has changed it since. */
   back(): boolean {
     const { before, after } = this.group.top;
-    if (after && keepsContent(this.group.top)) {
-      if (this.state() === "restored") this.#settleAs(after);
+    if (before && keepsContent(this.group.top)) {
+      if (this.state() === "after") this.#settleAs(before);
       return true;
     }
-    const wasMade = before ? !statAt(this.#new) : statAt(this.#old) !== undefined;
-    if (wasMade && this.state() !== "restored") return this.state() === "waiting";
+    const wasMade = this.#wasMade();
+    if (wasMade && this.state() !== "after") return this.state() === "before";
+    if (!wasMade && !statAt(this.#old)) return true;
     changeIn(dirname(this.path), (named) => {
       const [name, old] = [named(basename(this.path)), named(basename(this.#old))];
-      if (wasMade && before) fs.renameSync(name, named(basename(this.#new)));
+      if (wasMade && after) fs.renameSync(name, named(basename(this.#new)));
       if (entryAt(old) && !entryAt(name)) fs.renameSync(old, name);
     });
     return true;
   }
 
-  /** Whether someone wrote to what the action left, between the last look at it and its move aside. */
+  /** Whether it has taken away what was there, and has not put it back. */
+  isInEffect(): boolean {
+    return this.#wasMade()
+      ? this.state() !== "before"
+      : !statAt(this.path) && statAt(this.#old) !== undefined;
+  }
+
+  /** Whether someone wrote to what was there, between the last look at it and its move aside. */
   tookTooMuch(): boolean {
     const moved = this.group.all.map((change) => ({
       ...change,
       path: this.#old + change.path.slice(this.path.length),
     }));
-    return statAt(this.#old) !== undefined && conflictsIn({ top: moved[0]!, all: moved }, "after").length > 0;
+    return (
+      statAt(this.#old) !== undefined && conflictsIn({ top: moved[0]!, all: moved }, "before").length > 0
+    );
+  }
+
+  removeCopies(): void {
+    if (isRealFolder(dirname(this.path))) for (const copy of [this.#old, this.#new]) removeAll(copy);
+  }
+
+  #wasMade(): boolean {
+    return this.group.top.after ? !statAt(this.#new) : statAt(this.#old) !== undefined;
   }
 
   #settleAs({ mode, mtimeMs }: State): void {
     settle(this.path, { mode, ...(changesTime(this.group.top) && { mtimeMs }) });
   }
 
-  /** A file system may keep a time less exactly than it was given, so any but the action's counts. */
-  #hasTimeBack(): boolean {
+  /** A file system may keep a time less exactly than it was given, so any but the earlier one counts as set. */
+  #awaitsTime(): boolean {
     const { top } = this.group;
-    return changesTime(top) && statAt(this.path)?.mtimeMs !== top.after?.mtimeMs;
-  }
-
-  removeCopies(): void {
-    if (isRealFolder(dirname(this.path))) for (const copy of [this.#new, this.#old]) removeAll(copy);
+    return changesTime(top) && statAt(this.path)?.mtimeMs === top.before?.mtimeMs;
   }
 }
 

@@ -5,7 +5,7 @@ import type { Bounds } from "../companion/bounds";
 import { takeLock } from "../companion/flock";
 import { entryAt } from "../files";
 import type { HermesHome } from "../hermes/home";
-import { makeFolder } from "./transaction";
+import { makeFolder } from "./make-folder";
 
 const LOCK_SECONDS = 10;
 
@@ -20,7 +20,7 @@ export async function withLocks<T>(
   const held: number[] = [];
   try {
     for (const lock of locks.toSorted()) {
-      if (!entryAt(dirname(lock))) makeFolder(bounds, dirname(lock), profile.path, profile.owner);
+      if (!entryAt(dirname(lock))) makeFolder(bounds, profile, dirname(lock));
       const descriptor = await takeLock(bounds, lock, { ...profile.owner, mode: 0o644 }, seconds);
       if (descriptor === undefined) {
         throw new Refusal("conflict", `Another process held ${lock} for over ${seconds} seconds.`);

@@ -4,10 +4,8 @@ import { messageOf } from "@/lib/core/errors";
 import { isSettings } from "@/lib/core/hermes/config";
 import { SKILL_FILE } from "@/lib/core/staged/draft";
 import type { Bounds } from "../companion/bounds";
-import { takeLock } from "../companion/flock";
-import { writeWhole } from "../files";
 import type { HermesHome } from "../hermes/home";
-import type { FileSwap } from "./journal";
+import { withLocks } from "./locks";
 
 const SNAPSHOT = ".skills_prompt_snapshot.json";
 const USAGE = "skills/.usage.json";
@@ -17,19 +15,13 @@ const LOCK_SECONDS = 2;
 async function forgetUsage(bounds: Bounds, profile: HermesHome, names: string[]): Promise<void> {
   const file = bounds.locateContent(join(profile.path, USAGE));
   if (names.length === 0 || basename(file) !== basename(USAGE) || !fs.existsSync(file)) return;
-  const lock = await takeLock(bounds, `${file}.lock`, { ...profile.owner, mode: 0o644 }, LOCK_SECONDS);
-  if (lock === undefined) throw new Error(`Hermes kept ${file} locked.`);
-  try {
+  const forget = (): void => {
     const usage: unknown = JSON.parse(bounds.read(file, 16 * 2 ** 20)?.toString() ?? "{}");
     if (!isSettings(usage) || !names.some((name) => Object.hasOwn(usage, name))) return;
     const kept = Object.fromEntries(Object.entries(usage).filter(([name]) => !names.includes(name)));
-    bounds.inFolder(dirname(file), (named) => {
-      const path = named(basename(file));
-      writeWhole(path, JSON.stringify(kept, null, 2), fs.lstatSync(path));
-    });
-  } finally {
-    fs.closeSync(lock);
-  }
+    bounds.write(file, JSON.stringify(kept, null, 2));
+  };
+  await withLocks(bounds, profile, [`${file}.lock`], forget, LOCK_SECONDS);
 }
 
 /**
@@ -39,10 +31,10 @@ async function forgetUsage(bounds: Bounds, profile: HermesHome, names: string[])
 export async function refreshSkillCaches(
   bounds: Bounds,
   profile: HermesHome,
-  steps: FileSwap[],
+  changes: { path: string; before: unknown; after: unknown }[],
   log: (line: string) => void,
 ): Promise<void> {
-  const manifests = steps.filter(({ path }) => basename(path) === SKILL_FILE);
+  const manifests = changes.filter(({ path }) => basename(path) === SKILL_FILE);
   if (manifests.length === 0) return;
   const cameOrWent = manifests.filter(({ before, after }) => before === null || after === null);
   try {

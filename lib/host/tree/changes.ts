@@ -16,7 +16,7 @@ export interface Conflict extends Change {
   now: State | null | "orphaned";
 }
 
-/** A change that one rename or one chmod takes back, with those below it that go along. */
+/** A change that one rename or one chmod makes, with those below it that go along. */
 export interface Group {
   top: Change;
   /** Outermost first, the top included. */
@@ -30,6 +30,9 @@ export function keepsContent({ before, after }: Change): boolean {
 
 export const changesTime = (change: Change): boolean =>
   keepsContent(change) && change.before?.mtimeMs !== change.after?.mtimeMs;
+
+/** The change that takes this one back. */
+export const reversed = ({ path, before, after }: Change): Change => ({ path, before: after, after: before });
 
 export function groupsOf(changes: Change[]): Group[] {
   const groups: Group[] = [];

@@ -12,7 +12,7 @@ import { entryAt, readRegularFile } from "../files";
 import { readAttributes } from "./attributes";
 import { fromRaw, inRealFolder, isRealFolder, type Named, namesIn } from "./raw-path";
 
-/** What a job or a restore keeps beside a file while it works. */
+/** What a commit keeps beside a file while it works. */
 const WORKING_COPY = /^\.countersign-[0-9a-f-]{36}-\d+\.(?:new|old)$/;
 
 export const stateSchema = z.object({
