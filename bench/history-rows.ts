@@ -44,11 +44,13 @@ export function historyRows(events: number): string {
     ) chosen;
 
     INSERT INTO "Action" (id, kind, state, verdict, score, rule, headline, tool, "agentId", session, "policyVersion",
-      digest, "looseDigest", subjects, "keepsResult", "createdAt", "endedAt", "deciderKind", "deciderId")
+      digest, "looseDigest", subjects, "keepsResult", "createdAt", "endedAt", "deciderKind")
     SELECT id, 'tool_call', state::"State", (CASE decider WHEN 'person' THEN 'hold' ELSE 'allow' END)::"Verdict", 2,
       CASE decider WHEN 'rule' THEN 'low_score' WHEN 'model' THEN 'model_review' ELSE 'high_score' END,
       headline, tool, agent, 'session-' || n / 40, 1, md5(headline), md5(headline), '{}', false, at, at,
-      decider::"DeciderKind", CASE decider WHEN 'person' THEN ${named("person")} END FROM made;
+      decider::"DeciderKind" FROM made;
+    INSERT INTO "Decision" ("actionId", "personId", approves, at)
+      SELECT id, ${named("person")}, true, at FROM made WHERE decider = 'person';
     INSERT INTO "ActionIndex" ("actionId", words, rules, traits, "createdAt")
       SELECT id, string_to_array(lower(headline) || ' ' || tool, ' '), '{}', ${TRAITS_SQL}, "createdAt" FROM "Action" a;
 

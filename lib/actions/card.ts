@@ -59,6 +59,6 @@ export function toCard(actor: Actor, action: NamedAction, shown: Shown, now: Dat
     repeats: action.repeats,
     rejectionId: action.rejectionId,
     stopsRepeatsUntil: stopsRepeats(action, now) ? action.dueAt!.toISOString() : null,
-    mayLift: mayLift(actor, action),
+    mayLift: mayLift(actor, action.decisions),
   };
 }

@@ -25,10 +25,7 @@ interface Move {
   actor: Actor;
   reason?: string;
   set?: Partial<
-    Pick<
-      Action,
-      "deciderKind" | "deciderId" | "claimKey" | "sealedArgs" | "undoExtent" | "undoWhy" | "sealedUndo"
-    >
+    Pick<Action, "deciderKind" | "claimKey" | "sealedArgs" | "undoExtent" | "undoWhy" | "sealedUndo">
   >;
   facts?: EventFacts;
   content?: object;

@@ -4,43 +4,19 @@ import type { StoredBody } from "@/lib/services/audit/content";
 import { gateDb } from "@/lib/services/db/client";
 import type { Action } from "@/lib/services/db/generated/client";
 import { isId } from "@/lib/services/db/ids";
+import type { NewAction } from "./create";
+import { DECISIONS, type NamedDecision } from "./decisions";
 import { parseShown, type Shown } from "./shown";
 
 export type NamedAction = Action & {
   agent: { name: string };
-  decider: { name: string } | null;
+  decisions: NamedDecision[];
   grant?: { name: string } | null;
 };
 
-/** As much of an action as its wire form needs. */
-export type Wired = Pick<
-  NamedAction,
-  | "id"
-  | "kind"
-  | "state"
-  | "verdict"
-  | "score"
-  | "expiresAt"
-  | "undoUntil"
-  | "undoExtent"
-  | "undoWhy"
-  | "reason"
-  | "headline"
-  | "tool"
-  | "session"
-  | "createdAt"
-  | "deciderKind"
-  | "deciderModel"
-  | "discrepancy"
-  | "retryAfter"
-  | "agent"
-  | "decider"
-  | "grant"
->;
-
 export const WITH_NAMES = {
   agent: { select: { name: true } },
-  decider: { select: { name: true } },
+  decisions: DECISIONS,
   grant: { select: { name: true } },
 } as const;
 
@@ -48,19 +24,11 @@ export function noSuchAction(): Refusal {
   return new Refusal("not_found", "There is no such action.");
 }
 
-export function decidedBy(action: Wired): WireAction["decidedBy"] {
-  return (
-    action.deciderKind && {
-      kind: action.deciderKind,
-      name: action.decider?.name ?? action.grant?.name ?? action.deciderModel,
-    }
-  );
-}
-
 export function toWire(
-  action: Wired,
+  action: NewAction & Partial<NamedAction> & Pick<NamedAction, "createdAt" | "agent">,
   { display, findings, undo }: Pick<Shown, "display" | "findings" | "undo">,
 ): WireAction {
+  const decider = action.decisions?.[0]?.person.name ?? action.grant?.name ?? action.deciderModel ?? null;
   return {
     id: action.id,
     kind: action.kind,
@@ -73,13 +41,13 @@ export function toWire(
     undoAsShown: action.kind === "staged_write" ? { extent: "full" } : undo,
     undoUntil: action.undoUntil?.toISOString() ?? null,
     undo: action.undoExtent ? { extent: action.undoExtent, why: action.undoWhy ?? undefined } : undefined,
-    reason: action.reason,
+    reason: action.reason ?? null,
     headline: action.headline,
     tool: action.tool,
     agent: action.agent.name,
-    session: action.session,
+    session: action.session ?? null,
     createdAt: action.createdAt.toISOString(),
-    decidedBy: decidedBy(action),
+    decidedBy: action.deciderKind ? { kind: action.deciderKind, name: decider } : null,
     discrepancy: action.discrepancy ?? undefined,
     retryAfter: action.retryAfter ?? undefined,
   };
@@ -98,7 +66,8 @@ export async function readUnlocked(id: string): Promise<UnlockedRead> {
     : await gateDb.$queryRaw<(NamedAction & StoredBody & { now: Date })[]>`
     SELECT a.*, clock_timestamp() AS now,
       (SELECT jsonb_build_object('name', name) FROM "Agent" WHERE id = a."agentId") AS agent,
-      (SELECT jsonb_build_object('name', name) FROM "Person" WHERE id = a."deciderId") AS decider,
+      ARRAY(SELECT (SELECT jsonb_build_object('personId', id, 'person', jsonb_build_object('name', name)) FROM "Person" WHERE id = "personId")
+        FROM "Decision" WHERE "actionId" = a.id ORDER BY at DESC) AS decisions,
       (SELECT jsonb_build_object('name', name) FROM "Grant" WHERE id = a."grantId") AS "grant",
       CASE WHEN kind = 'staged_write' THEN (SELECT shown FROM "StagedWrite" WHERE "actionId" = a.id) ELSE c.body END AS body,
       c.deflated

@@ -1,3 +1,4 @@
+import { createAction, type NewAction } from "@/lib/actions/create";
 import { requestDigest } from "@/lib/actions/digests";
 import { type Shown } from "@/lib/actions/shown";
 import type { JobBody } from "@/lib/core/api/companion-jobs";
@@ -8,10 +9,9 @@ import { sha256 } from "@/lib/core/sha256";
 import { STAGED_LIMITS, type FileChange } from "@/lib/core/staged/types";
 import { inertLine } from "@/lib/core/text/inert";
 import { lockProfile } from "@/lib/profiles/profile";
-import { recordEvent } from "@/lib/services/audit/record";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { loadContents, storeContents } from "@/lib/services/contents";
-import { databaseNow, type Tx } from "@/lib/services/db/client";
+import { type Tx } from "@/lib/services/db/client";
 import { newId } from "@/lib/services/db/ids";
 import { queueJob } from "@/lib/jobs/companion-queue";
 import { currentPolicy } from "@/lib/services/policies";
@@ -36,12 +36,8 @@ export async function changeFiles(tx: Tx, actor: Actor, change: ConsoleChange): 
   const { profileId, tool } = change;
   await lockProfile(tx, profileId);
   const { hostId, agentId, home } = await tx.profile.findUniqueOrThrow({ where: { id: profileId } });
-  const subjects = change.files.map(({ path }) => subjectOf(profileId, path));
-  const earlier = await changeOnItsWay(
-    tx,
-    profileId,
-    change.files.map(({ path }) => path),
-  );
+  const paths = change.files.map(({ path }) => path);
+  const earlier = await changeOnItsWay(tx, profileId, paths);
   if (earlier)
     throw new Refusal("conflict", `“${earlier}” is still waiting for the host. Try again when it is done.`);
   const files = await withPresentBytes(tx, change);
@@ -62,44 +58,28 @@ export async function changeFiles(tx: Tx, actor: Actor, change: ConsoleChange): 
       content: after && Buffer.from(after).toString("base64"),
     })),
   };
-  const digest = requestDigest(body.files);
-  const { version: policyVersion } = await currentPolicy(tx);
-  const facts = {
-    verdict: "allow",
-    score: 0,
-    rule: "own_change",
-    policyVersion,
-    digest,
-    headline: inertLine(change.headline),
-  } as const;
   const shown: Shown = { display: describe(files), findings: [], args: {}, agentHome: inertLine(home) };
-  await tx.action.create({
-    data: {
-      ...facts,
-      id,
-      kind: "console_change",
-      state: "approved",
-      tool,
-      agentId,
-      looseDigest: digest,
-      subjects,
-      keepsResult: false,
-      deciderKind: "person",
-      deciderId: actor.kind === "person" ? actor.id : null,
-      undoExtent: "full",
-      shownLength: shown.display.length,
-      createdAt: await databaseNow(tx),
-    },
-    select: { id: true },
-  });
-  await recordEvent(tx, {
+  const action: NewAction = {
     id,
-    type: "action.proposed",
-    actor,
-    actionId: id,
-    facts: { ...facts, decider: "person" },
-    content: { tool, ...shown },
-  });
+    kind: "console_change",
+    state: "approved",
+    verdict: "allow",
+    rule: "own_change",
+    score: 0,
+    headline: inertLine(change.headline),
+    tool,
+    agentId,
+    policyVersion: (await currentPolicy(tx)).version,
+    digest: requestDigest(body.files),
+    subjects: paths.map((path) => subjectOf(profileId, path)),
+    deciderKind: "person",
+    undoExtent: "full",
+    shownLength: shown.display.length,
+  };
+  const { createdAt: at } = (await createAction(tx, action, { actor, content: { tool, ...shown } }))!;
+  // The operator is nobody who could decide.
+  if (actor.kind === "person")
+    await tx.decision.createMany({ data: { actionId: id, personId: actor.id, approves: true, at } });
   await queueJob(tx, { hostId, profileId }, { id, body, actionId: id });
   return id;
 }

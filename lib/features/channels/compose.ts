@@ -115,7 +115,7 @@ async function updates(reader: Reader, covers: Delivery[]): Promise<DeliveryPlan
     db().undo.count({ where: { actionId, personId: actor.id! } }),
   ]);
   const request = sent.find(({ event, folded }) => event === "held" && !folded);
-  const isInvolved = action.deciderId === actor.id || ownUndos > 0;
+  const isInvolved = action.decisions.some(({ personId }) => personId === actor.id) || ownUndos > 0;
   if (!request || whyNotTheirs(actor, action) || (sent.length > 1 && !isInvolved))
     return { covers, skip: true };
   return { covers, message: await update(reader, latest, action, request.messageId) };

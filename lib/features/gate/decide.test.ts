@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { OPERATOR } from "@/lib/services/auth/actor";
+import { db } from "@/lib/services/db/client";
 import { shell } from "@/test/calls";
 import {
   age,
@@ -44,6 +45,50 @@ describe("a nonce", () => {
       `${person.name} already approved this.`,
     );
     expect(await eventsOf(id)).toEqual(["proposed", "approved", "decision_refused"]);
+  });
+});
+
+describe("a decision", () => {
+  it("is one row, the winner's, when people race", async () => {
+    const { id } = await heldAction();
+    const people = await Promise.all([1, 2, 3, 4].map(() => newActor("approver")));
+    const nonces = await Promise.all(people.map((person) => nonceOf(person, id)));
+    const outcomes = await Promise.all(
+      people.map((person, n) =>
+        outcomeOf(decideAction(person, id, { decision: n % 2 ? "approve" : "reject", nonce: nonces[n] })),
+      ),
+    );
+    expect(outcomes.toSorted()).toEqual(["conflict", "conflict", "conflict", "ok"]);
+    const winner = outcomes.indexOf("ok");
+    const { holdEndedAt, decisions } = await db().action.findUniqueOrThrow({
+      where: { id },
+      include: { decisions: true },
+    });
+    expect(decisions).toEqual([
+      { actionId: id, personId: people[winner]!.id, approves: winner % 2 === 1, at: holdEndedAt },
+    ]);
+  });
+
+  it("is no row when the policy gives it", async () => {
+    const { id, decidedBy } = await proposeAction(await newActor("agent"), shell("ls"));
+    expect(decidedBy).toEqual({ kind: "rule", name: null });
+    expect(await db().decision.count({ where: { actionId: id } })).toBe(0);
+  });
+
+  it("is found under each person, and an action with two is named after the latest", async () => {
+    const { person, id } = await heldAction();
+    const [first, auditor] = [await newActor("approver"), await newActor("auditor")];
+    await db().decision.create({
+      data: { actionId: id, personId: first.id!, approves: true, at: new Date(0) },
+    });
+    expect((await readAction(person, id)).decidedBy).toBeNull();
+    expect((await decide(person, id, "approve")).decidedBy).toEqual({ kind: "person", name: person.name });
+    for (const { id: personId } of [first, person]) {
+      for (const q of ["", "delete"])
+        expect((await listHistory(auditor, { person: personId, q })).items).toMatchObject([
+          { id, deciderId: person.id, deciderName: person.name },
+        ]);
+    }
   });
 });
 

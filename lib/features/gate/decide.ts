@@ -1,3 +1,4 @@
+import { decisionsOn } from "@/lib/actions/decisions";
 import { judgeNonce } from "@/lib/actions/nonces";
 import { whyNotTheirs } from "@/lib/actions/routing";
 import { lockAction, move, withAction, type Locked } from "@/lib/actions/transition";
@@ -31,10 +32,14 @@ export async function recordDecision(actor: Actor, id: string, input: unknown): 
     const shown =
       locked.action.kind === "staged_write" ? await queueDecidedWrite(locked, decision) : undefined;
     if (isRefusal(shown)) return recordRefusal(actor, locked, shown);
-    const note = decision === "approve" ? words : undefined;
-    await move(locked, decision === "approve" ? "approved" : "rejected", {
+    const approves = decision === "approve";
+    await locked.tx.decision.createMany({
+      data: { actionId: id, personId: actor.id, approves, at: locked.now },
+    });
+    const note = approves ? words : undefined;
+    await move(locked, approves ? "approved" : "rejected", {
       actor,
-      set: { deciderKind: "person", deciderId: actor.id },
+      set: { deciderKind: "person" },
       facts: {
         digest: locked.action.digest,
         fingerprint: nonceFingerprint(nonce),
@@ -42,7 +47,7 @@ export async function recordDecision(actor: Actor, id: string, input: unknown): 
         token: actor.tokenId,
         channel: actor.channel,
       },
-      reason: decision === "reject" ? words : undefined,
+      reason: approves ? undefined : words,
       content: note || shown ? { note, ...shown } : undefined,
     });
   });
@@ -64,13 +69,10 @@ async function whyNot(
   const { state, kind } = action;
   const notTheirs = whyNotTheirs(person, action);
   if (notTheirs) return notTheirs;
-  if (action.deciderId) {
-    const { name } = await tx.person.findUniqueOrThrow({ where: { id: action.deciderId } });
-    return new Refusal(
-      "conflict",
-      `${name} already ${state === "rejected" ? "rejected" : "approved"} this.`,
-      { state },
-    );
+  const [latest] = state === "held" ? [] : await decisionsOn(tx, action.id);
+  if (latest) {
+    const did = state === "rejected" ? "rejected" : "approved";
+    return new Refusal("conflict", `${latest.person.name} already ${did} this.`, { state });
   }
   if (state === "expired") return new Refusal("expired", "This request expired, so nothing ran.", { state });
   if (state === "cancelled")

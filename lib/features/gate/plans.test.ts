@@ -18,7 +18,7 @@ async function indexesInPlans() {
   for (const { name, count } of prepared.filter((statement) => statement.count > 0)) {
     const explain = [`EXPLAIN (FORMAT JSON) EXECUTE "${name}"(${Array(count).fill("NULL")})`];
     const plan = JSON.stringify(await gateDb.$queryRaw(Object.assign(explain, { raw: explain })));
-    for (const [, index] of plan.matchAll(/"Index Name":"(Action_\w+)"/g)) indexes.add(index!);
+    for (const [, index] of plan.matchAll(/"Index Name":"((?:Action|Decision)_\w+)"/g)) indexes.add(index!);
   }
   return [...indexes].sort();
 }
@@ -46,7 +46,10 @@ it("plans the gate's statements so that none reads an agent's whole past, howeve
   const byKey = ["agentId_idempotencyKey_key", "digest_createdAt_idx", "pkey", "state_dueAt_idx"];
   for (const step of [60, 60, 60, 60, 300, 1500, "analyse", 0]) {
     const id = await runEachStatement(agent);
-    expect(await indexesInPlans(), `before ${step}`).toEqual(byKey.map((index) => `Action_${index}`));
+    expect(await indexesInPlans(), `before ${step}`).toEqual([
+      ...byKey.map((index) => `Action_${index}`),
+      "Decision_pkey",
+    ]);
     if (step === "analyse") await db().$executeRaw`ANALYZE "Action"`;
     else await copyAction(id, Number(step));
   }

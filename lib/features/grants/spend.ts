@@ -9,7 +9,7 @@ import type { Tx } from "@/lib/services/db/client";
 import { likelyPolicy } from "@/lib/services/policies";
 import { liveGrants } from "./live";
 
-export interface GrantedCall {
+export interface AssessedCall {
   agent: AgentActor;
   proposal: Proposal;
   assessment: Assessment;
@@ -19,7 +19,7 @@ export interface GrantedCall {
 }
 
 /** A live grant that covers the whole call. The gate asks only about a call that a low score would not release. */
-export async function findGrant(call: GrantedCall): Promise<{ id: string; name: string } | undefined> {
+export async function findGrant(call: AssessedCall): Promise<{ id: string; name: string } | undefined> {
   const { agent, proposal, assessment } = call;
   if (assessment.blockedBy || assessment.failed) return undefined;
   const grants = await liveGrants(agent.id);

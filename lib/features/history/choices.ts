@@ -16,7 +16,7 @@ export async function readChoices(actor: Actor): Promise<Choices> {
     db().agent.findMany({ select: { name: true }, orderBy: { name: "asc" } }),
     db().$queryRaw<Choices["people"]>`
       SELECT id, name FROM "Person" p WHERE ${may(actor, "audit")}
-        OR (SELECT true FROM "Action" WHERE "deciderId" = p.id LIMIT 1) OR id IN (SELECT "personId" FROM "Undo")
+        OR (SELECT true FROM "Decision" WHERE "personId" = p.id LIMIT 1) OR id IN (SELECT "personId" FROM "Undo")
       ORDER BY name`,
     // Steps from one name to the next in the index, where DISTINCT would read every action.
     db().$queryRaw<{ tool: string }[]>`

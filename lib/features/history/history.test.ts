@@ -139,6 +139,7 @@ describe("a day's work", () => {
       await db().$executeRaw`UPDATE "Action" SET "createdAt" = date_trunc('hour', now()) - interval '1 hour',
         "holdEndedAt" = date_trunc('hour', now()) - interval '1 hour' + make_interval(secs => ${seconds}::float8)
         WHERE id = ${ids[name]}::uuid`;
+      await db().$executeRaw`UPDATE "Decision" SET at = "holdEndedAt" FROM "Action" WHERE id = "actionId"`;
     }
     expect(await readWorkload(auditor)).toMatchObject({
       medianSeconds: 90,

@@ -26,7 +26,7 @@ import { traitsOf } from "./traits";
 
 const { sql } = Prisma;
 
-export const MISSED = { state: "expired", deciderId: null } as const satisfies Prisma.ActionWhereInput;
+export const MISSED = { state: "expired", deciderKind: null } as const satisfies Prisma.ActionWhereInput;
 
 export const RAN_WITH_NO_PERSON = sql`a."deciderKind" <> 'person' AND a.state = ANY (${RAN_STATES}::"State"[])`;
 
@@ -35,9 +35,13 @@ const SELECTED: Record<Selection, Prisma.Sql> = {
   held: sql`a.verdict = 'hold'`,
   blocked: sql`a.state = 'blocked'`,
   observed: sql`a.rule = 'observed_hold'`,
-  missed: sql`a.state = 'expired' AND a."deciderId" IS NULL`,
+  missed: sql`a.state = 'expired' AND a."deciderKind" IS NULL`,
   unattended: RAN_WITH_NO_PERSON,
 };
+
+/** Naming the kind lets a page be read in order from its index, which skips all that no person decided. */
+const decidedBy = (personId: string): Prisma.Sql => sql`a."deciderKind" = 'person'
+  AND EXISTS (SELECT FROM "Decision" WHERE "actionId" = a.id AND "personId" = ${personId}::uuid)`;
 
 async function wantedBy(filter: ActionFilter): Promise<Wanted> {
   const { session, tool, outcome, decider, kind, rule, grant, policy, show = "all" } = filter;
@@ -47,7 +51,7 @@ async function wantedBy(filter: ActionFilter): Promise<Wanted> {
     SELECTED[show],
     period,
     agentId && sql`a."agentId" = ${agentId}::uuid`,
-    personId && sql`a."deciderId" = ${personId}::uuid`,
+    personId && decidedBy(personId),
     session && sql`a.session = ${session}`,
     tool && sql`a.tool = ${tool}`,
     outcome && sql`a.state = ${outcome}::"State"`,

@@ -4,7 +4,7 @@ import { db } from "@/lib/services/db/client";
 import type { Action } from "@/lib/services/db/generated/client";
 import { toPage, type Page } from "@/lib/services/db/pages";
 
-type Named = Action & { agent: string; deciderName: string | null };
+type Named = Action & Pick<HistoryRow, "agent" | "deciderId" | "deciderName">;
 
 function toRow(action: Named): HistoryRow {
   const decision = decisionOf(action);
@@ -26,7 +26,7 @@ function toRow(action: Named): HistoryRow {
     decision,
     deciderKind: action.deciderKind,
     deciderName: action.deciderName,
-    deciderId: action.deciderKind === "grant" ? action.grantId : action.deciderId,
+    deciderId: action.deciderId,
     decidedAt: decidedAt?.toISOString() ?? null,
     state: action.state,
     endedAt: action.endedAt?.toISOString() ?? null,
@@ -41,10 +41,14 @@ export async function readRows(ids: string[]): Promise<HistoryRow[]> {
   if (ids.length === 0) return [];
   const actions = await db().$queryRaw<Named[]>`
     SELECT a.*, (SELECT name FROM "Agent" WHERE id = a."agentId") AS agent,
-      CASE a."deciderKind" WHEN 'person' THEN (SELECT name FROM "Person" WHERE id = a."deciderId")
+      coalesce(latest."personId", a."grantId") AS "deciderId",
+      CASE a."deciderKind" WHEN 'person' THEN (SELECT name FROM "Person" WHERE id = latest."personId")
         WHEN 'grant' THEN (SELECT name FROM "Grant" WHERE id = a."grantId")
         WHEN 'model' THEN a."deciderModel" END AS "deciderName"
-    FROM unnest(${ids}::uuid[]) WITH ORDINALITY AS wanted(id, place) JOIN "Action" a USING (id) ORDER BY place`;
+    FROM unnest(${ids}::uuid[]) WITH ORDINALITY AS wanted(id, place) JOIN "Action" a USING (id)
+      LEFT JOIN LATERAL (SELECT "personId" FROM "Decision"
+        WHERE "actionId" = a.id AND a."deciderKind" = 'person' ORDER BY at DESC LIMIT 1) latest ON true
+    ORDER BY place`;
   return actions.map(toRow);
 }
 

@@ -5,7 +5,6 @@ import { Prisma } from "@/lib/services/db/generated/client";
 /** The columns of an action that filters compare. Each change to one has an event, which has it indexed again. */
 const COLUMNS = [
   "agentId",
-  "deciderId",
   "tool",
   "state",
   "deciderKind",
@@ -16,14 +15,15 @@ const COLUMNS = [
   "verdict",
 ] as const;
 
-type Traits = Partial<Record<(typeof COLUMNS)[number], string | number>>;
+type Traits = Partial<Record<(typeof COLUMNS)[number] | "deciderId", string | number>>;
 
 /** A trait is stored as a number. Two may share one, which is harmless, but none shares a day's, which is negative. */
 const numberOf = (text: string): string => `hashtext(${text}) & 2147483647`;
 const DAY_SQL = `-floor(extract(epoch FROM a."createdAt") / ${DAY_SECONDS})::int`;
+const DECIDERS_SQL = `ARRAY(SELECT ${numberOf(`'deciderId=' || "personId"`)} FROM "Decision" WHERE "actionId" = a.id)`;
 
 /** SQL for the traits of the action `a`. */
-export const TRAITS_SQL = `array_remove(ARRAY[${DAY_SQL}, ${COLUMNS.map((name) => numberOf(`'${name}=' || a."${name}"::text`)).join(", ")}], NULL)`;
+export const TRAITS_SQL = `array_remove(ARRAY[${DAY_SQL}, ${COLUMNS.map((name) => numberOf(`'${name}=' || a."${name}"::text`)).join(", ")}] || ${DECIDERS_SQL}, NULL)`;
 
 export function numbered(traits: string[]): Prisma.Sql {
   const numbers = traits.map((trait) => Prisma.sql`hashtext(${trait}::text) & 2147483647`);

@@ -44,7 +44,7 @@ export async function readWorkload(actor: Actor, input: unknown = {}): Promise<W
   await catchUp();
   const calls = Prisma.sql`kind = 'tool_call' AND ${during('"createdAt"', "id", period)}`;
   const prompts = Prisma.sql`(
-    SELECT id, rule, state, "createdAt", "holdEndedAt", "deciderId", "deciderId" IS NOT NULL AND state <> 'rejected' AS approved
+    SELECT id, rule, state, "createdAt", "holdEndedAt", "deciderKind", "deciderKind" IS NOT NULL AND state <> 'rejected' AS approved
     FROM "Action" WHERE verdict = 'hold' AND ${calls}) prompts`;
 
   const { quick, ...figures } = await planAfresh(async (tx) => {
@@ -54,7 +54,7 @@ export async function readWorkload(actor: Actor, input: unknown = {}): Promise<W
         (count(*) FILTER (WHERE state = 'expired' AND NOT approved))::int AS expired,
         percentile_cont(0.5) WITHIN GROUP (ORDER BY took) AS "medianSeconds",
         percentile_disc(0.9) WITHIN GROUP (ORDER BY took) AS "slowSeconds"
-      FROM ${prompts}, LATERAL (SELECT CASE WHEN "deciderId" IS NOT NULL
+      FROM ${prompts}, LATERAL (SELECT CASE WHEN "deciderKind" IS NOT NULL
         THEN extract(epoch FROM "holdEndedAt" - "createdAt")::float8 END AS took) timing`;
     const [undos] = await tx.$queryRaw<[Pick<Workload, "calls" | "undoable" | "undone">]>`
       SELECT count(*)::int AS calls, (count(*) FILTER (WHERE state = 'undone'))::int AS undone,
@@ -74,10 +74,10 @@ export async function readWorkload(actor: Actor, input: unknown = {}): Promise<W
     // Counted from the person's previous decision too, or tapping through a queue would look like long thought.
     const quick = await tx.$queryRaw<{ id: string; seconds: number; total: number }[]>`
       SELECT id, seconds, (count(*) OVER ())::int AS total FROM (
-        SELECT *, extract(epoch FROM "holdEndedAt" - greatest("createdAt",
-          lag("holdEndedAt") OVER (PARTITION BY "deciderId" ORDER BY "holdEndedAt")))::float8 AS seconds
-        FROM ${prompts} WHERE "deciderId" IS NOT NULL
-      ) decided WHERE approved AND seconds < ${QUICK_SECONDS} ORDER BY "holdEndedAt" DESC LIMIT ${LISTED}`;
+        SELECT *, extract(epoch FROM at - greatest("createdAt",
+          lag(at) OVER (PARTITION BY "personId" ORDER BY at)))::float8 AS seconds
+        FROM ${prompts} JOIN "Decision" ON "actionId" = id
+      ) decided WHERE approves AND seconds < ${QUICK_SECONDS} ORDER BY at DESC LIMIT ${LISTED}`;
     return { ...totals, ...undos, days, rules, quick };
   });
   const actions = await readRows(quick.map(({ id }) => id));

@@ -1,4 +1,5 @@
 import { setImmediate as breathe } from "node:timers/promises";
+import { decisionsOn } from "@/lib/actions/decisions";
 import { mirroredContent } from "@/lib/core/mirror/content";
 import { type Attribution, commitMessage } from "@/lib/core/mirror/message";
 import { mirroredPath } from "@/lib/core/mirror/paths";
@@ -34,10 +35,11 @@ async function attributionOf({ id, folder, source, actionId }: Queued): Promise<
   if (!actionId) return known;
   // That action's session and approver made the change that this one takes back.
   if (source === "undo") return { ...known, undoes: actionId };
-  const action = await db().action.findUnique({ where: { id: actionId }, include: { decider: true } });
+  const action = await db().action.findUnique({ where: { id: actionId } });
   if (!action) return { ...known, action: actionId };
+  const [latest] = await decisionsOn(db(), actionId);
   const approvals = {
-    person: action.decider ? `person ${action.decider.name}` : "person",
+    person: latest ? `person ${latest.person.name}` : "person",
     grant: `grant ${action.grantId}`,
     model: `model ${action.deciderModel}`,
     rule: `rule ${action.rule}`,

@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { createAction, type NewAction } from "@/lib/actions/create";
 import { lockAction } from "@/lib/actions/transition";
 import { previewsSchema, type Wanted } from "@/lib/core/api/host";
 import { parseOrRefuse } from "@/lib/core/refusal";
@@ -17,7 +18,7 @@ import {
   namedIn,
   withBytes,
 } from "@/lib/services/contents";
-import { databaseNow, transaction, type Tx } from "@/lib/services/db/client";
+import { transaction, type Tx } from "@/lib/services/db/client";
 import type { Prisma, Profile } from "@/lib/services/db/generated/client";
 import { newId } from "@/lib/services/db/ids";
 import { keyedHash } from "@/lib/services/keys";
@@ -110,27 +111,25 @@ async function place(
 async function hold(tx: Tx, host: HostActor, profile: Profile, arrival: Arrival): Promise<void> {
   const { preview, digest, score, headline, display, findings } = arrival;
   const id = newId();
-  const { version: policyVersion } = await currentPolicy(tx);
-  const origin = await tx.stagedOrigin.findFirst({
-    where: { agentId: profile.agentId, recordId: preview.id },
-  });
-  const judged = { verdict: "hold", score, rule: "staged_write", policyVersion, digest, headline } as const;
-  await tx.action.createMany({
-    data: {
-      ...judged,
-      id,
-      kind: "staged_write",
-      state: "held",
-      tool: preview.subsystem === "memory" ? "memory" : "skill_manage",
-      agentId: profile.agentId,
-      session: origin?.session,
-      looseDigest: digest,
-      subjects: [],
-      keepsResult: false,
-      shownLength: display.length,
-      createdAt: await databaseNow(tx),
-    },
-  });
+  const { agentId } = profile;
+  const origin = await tx.stagedOrigin.findFirst({ where: { agentId, recordId: preview.id } });
+  const action: NewAction = {
+    id,
+    kind: "staged_write",
+    state: "held",
+    verdict: "hold",
+    rule: "staged_write",
+    score,
+    headline,
+    tool: preview.subsystem === "memory" ? "memory" : "skill_manage",
+    agentId,
+    session: origin?.session,
+    policyVersion: (await currentPolicy(tx)).version,
+    digest,
+    shownLength: display.length,
+  };
+  const content = { display, findings, args: {} };
+  await createAction(tx, action, { actor: host, facts: { agent: agentId }, content });
   await tx.stagedWrite.createMany({
     data: {
       ...previewColumns(id, arrival),
@@ -138,14 +137,6 @@ async function hold(tx: Tx, host: HostActor, profile: Profile, arrival: Arrival)
       profileId: profile.id,
       openKey: recordKey(profile.id, preview),
     },
-  });
-  await recordEvent(tx, {
-    id,
-    type: "action.proposed",
-    actor: host,
-    actionId: id,
-    facts: { ...judged, agent: profile.agentId },
-    content: { display, findings, args: {} },
   });
 }
 

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { DECISIONS } from "@/lib/actions/decisions";
 import { viewFile, withModeNote, type FileView } from "@/lib/core/files/view";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { inertLine } from "@/lib/core/text/inert";
@@ -33,7 +34,7 @@ export interface VersionRow {
 
 export const WITH_AUTHORS = {
   profile: { include: { agent: true } },
-  action: { select: { session: true, decider: { select: { name: true } } } },
+  action: { select: { session: true, decisions: DECISIONS } },
 } satisfies Prisma.FileVersionInclude;
 
 export function toVersionRow(
@@ -51,7 +52,7 @@ export function toVersionRow(
     change: contentId === null ? "deleted" : beforeId === null ? "added" : "changed",
     source,
     actionId,
-    approver: action?.decider?.name ?? null,
+    approver: action?.decisions[0]?.person.name ?? null,
     session: action?.session ?? version.ledgerSession,
     ledgerActor: version.ledgerActor,
   };

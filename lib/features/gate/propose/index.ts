@@ -19,7 +19,7 @@ import { noteUnknownTool } from "../../policy/unknown-tools";
 import { planUndo } from "../../undo/prepare";
 import { currentPage, followPage } from "../browser-page";
 import { memoryMentioning } from "./memory";
-import { readStanding } from "./read-standing";
+import { readGateState } from "./read-gate-state";
 import { ruleAndRecord } from "./rule-and-record";
 
 const ATTEMPTS = 6;
@@ -48,37 +48,37 @@ export async function proposeAction(
     const { policy } = versioned;
     const surroundings = { dataFolder: config.dataFolder, page: request.page };
     let assessment = assess(proposal, policy, surroundings);
-    const standing = await readStanding(agent, { ...request, assessment }, versioned);
-    if (!standing.tokenLive) throw badToken();
+    const gate = await readGateState(agent, { ...request, assessment }, versioned);
+    if (!gate.tokenLive) throw badToken();
     const conductOf = (): Conduct | undefined =>
       conversation &&
       judgeConduct(conversation, { ...proposal, isChange: !assessment.readOnly }, policy, agent.name);
-    if (standing.earlier) {
-      if (standing.earlier.requestDigest !== request.requestDigest) {
+    if (gate.earlier) {
+      if (gate.earlier.requestDigest !== request.requestDigest) {
         throw new Refusal("key_reused", "This Idempotency-Key was already used with another body.");
       }
-      const earlier = await wireAction(standing.earlier.id);
+      const earlier = await wireAction(gate.earlier.id);
       // A retry means that the first answer was lost, so the call has not started and a freeze must still stop it.
-      if (standing.frozen && earlier.state === "released")
+      if (gate.frozen && earlier.state === "released")
         throw new Refusal("conflict", "The console was frozen after this call was released.");
       return answered(earlier, conductOf());
     }
-    if (standing.policyVersion !== versioned.version) {
-      versioned = await policyAt(standing.policyVersion);
+    if (gate.policyVersion !== versioned.version) {
+      versioned = await policyAt(gate.policyVersion);
       continue;
     }
 
     // A call that is blocked whatever the record holds is not worth a request to a connector.
-    const isStopped = standing.frozen || standing.overRate || assessment.blockedBy;
+    const isStopped = gate.frozen || gate.overRate || assessment.blockedBy;
     const inspection = isStopped ? undefined : await inspectRecord(proposal, versioned);
     if (inspection)
       assessment = assess(proposal, policy, { ...surroundings, inspected: inspection.inspected });
-    const { companion } = standing;
+    const { companion } = gate;
     const change = { call: proposal, assessment, inspection, companion, seconds: policy.undoSeconds };
 
     const conduct = conductOf();
     const facts = {
-      ...standing,
+      ...gate,
       lapses: conduct?.findings,
       mode: modeFor(policy, agent.name),
       headless: policy.headless,
@@ -90,9 +90,7 @@ export async function proposeAction(
         ...request,
         ...versioned,
         assessment,
-        frozen: standing.frozen,
-        isOverRate: standing.overRate !== undefined,
-        isFlooding: standing.isFlooding === true,
+        gate,
         lapses: conduct?.lapses,
         stateDigest: stateDigest(inspection),
         memory:
@@ -103,7 +101,7 @@ export async function proposeAction(
     );
     if (!action) continue;
     if (action.verdict === "allow") await followPage(db(), browser, proposal.args);
-    if (assessment.unknownTool && !standing.overRate) {
+    if (assessment.unknownTool && !gate.overRate) {
       await noteUnknownTool(action.tool).catch((error: unknown) =>
         logFault("Noting an unknown tool failed", error),
       );

@@ -10,7 +10,7 @@ import { askReviewer, configuredReviewer } from "@/lib/services/reviewer";
 import { findGrant, spendGrant } from "../../grants/spend";
 import { survey, takeSnapshot } from "../../undo/prepare";
 import { countFlood } from "./count-flood";
-import { insertAction, type Judged } from "./insert-action";
+import { recordCall, type Judged } from "./record-call";
 
 class NotRecorded extends Error {}
 
@@ -21,23 +21,19 @@ export async function ruleAndRecord(judged: Judged, facts: Facts): Promise<WireA
 
   const grant = ruling.grantWanted ? await findGrant(judged) : undefined;
   if (grant) {
-    [judged, facts] = [
-      { ...judged, grant },
-      { ...facts, grant: grant.name },
-    ];
+    judged = { ...judged, grant };
+    facts = { ...facts, grant: grant.name };
     ruling = rule(assessment, facts);
   }
   const reviewer = ruling.reviewWanted ? configuredReviewer() : undefined;
   if (reviewer) {
-    const review = await askReviewer(reviewer, assessment, inertLine(proposal.cwd));
-    [judged, facts] = [
-      { ...judged, model: reviewer.model },
-      { ...facts, review },
-    ];
+    judged = { ...judged, model: reviewer.model };
+    facts = { ...facts, review: await askReviewer(reviewer, assessment, inertLine(proposal.cwd)) };
     ruling = rule(assessment, facts);
   }
 
-  const counted = judged.isFlooding && ruling.verdict === "block" && (await countFlood(judged.agent, ruling));
+  const counted =
+    judged.gate.isFlooding && ruling.verdict === "block" && (await countFlood(judged.agent, ruling));
   if (counted) return counted;
   if (ruling.verdict === "hold") return recordHold(await surveyed(judged), facts);
   // The snapshot comes first: once the action is written, a retry could be told to run it.
@@ -45,7 +41,7 @@ export async function ruleAndRecord(judged: Judged, facts: Facts): Promise<WireA
   const undo = changesFiles && judged.undo ? await takeSnapshot(judged.undo) : undefined;
   return ruling.rule === "grant"
     ? recordGranted({ ...judged, undo }, ruling)
-    : insertAction(gateDb, { ...judged, undo }, ruling);
+    : recordCall(gateDb, { ...judged, undo }, ruling);
 }
 
 async function surveyed(judged: Judged): Promise<Judged> {
@@ -61,7 +57,7 @@ async function surveyed(judged: Judged): Promise<Judged> {
 async function recordGranted(judged: Judged, ruling: Ruling): Promise<WireAction | undefined> {
   try {
     return await transaction(async (tx) => {
-      const action = (await spendGrant(tx, judged.grant!.id)) && (await insertAction(tx, judged, ruling));
+      const action = (await spendGrant(tx, judged.grant!.id)) && (await recordCall(tx, judged, ruling));
       if (!action) throw new NotRecorded();
       return action;
     });
@@ -82,9 +78,9 @@ function recordHold(judged: Judged, facts: Facts): Promise<WireAction | undefine
     const reason = `This agent has reached its limit of ${LIMITS.openHolds} actions waiting for a person.`;
     const overHolds = open.count >= LIMITS.openHolds ? { reason, retryAfter: open.retryAfter } : undefined;
     const ruling = rule(judged.assessment, { ...facts, overHolds });
-    if (ruling.verdict !== "hold") return insertAction(tx, { ...judged, undo: undefined }, ruling);
+    if (ruling.verdict !== "hold") return recordCall(tx, { ...judged, undo: undefined }, ruling);
     const routing = await routeCall(tx, judged.policy, judged.agent.name, judged.proposal.tool);
-    const action = await insertAction(tx, { ...judged, routing }, ruling);
+    const action = await recordCall(tx, { ...judged, routing }, ruling);
     if (action) await announceHold(tx, action.id);
     return action;
   });

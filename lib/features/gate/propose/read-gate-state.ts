@@ -1,0 +1,108 @@
+import type { Overrun } from "@/lib/core/gate/order";
+import type { Rejection } from "@/lib/core/gate/rejections";
+import { LIMITS, TIMES } from "@/lib/core/limits";
+import type { Policy } from "@/lib/core/policy";
+import type { Assessment } from "@/lib/core/risk/types";
+import type { AgentActor } from "@/lib/services/auth/actor";
+import { gateDb } from "@/lib/services/db/client";
+import type { VersionedPolicy } from "@/lib/services/policies";
+import type { Companion } from "../../undo/prepare";
+
+/** What the database knows that bears on one proposal. */
+export interface GateState {
+  tokenLive: boolean;
+  policyVersion: number;
+  frozen: boolean;
+  frozenAlone: boolean;
+  /** Read only for a change. */
+  companion: Companion | null;
+  /** The action that this idempotency key already made. */
+  earlier: { id: string; requestDigest: string } | null;
+  rejections: Rejection[];
+  unfinishedTwin: boolean;
+  overRate?: Overrun;
+  /** So far over its rate that a blocked call is only counted. */
+  isFlooding?: boolean;
+}
+
+/** The agent's present minute. All are null if the call was not counted. */
+type Counts = Record<"calls" | "changes" | "secondsLeft", number | null>;
+
+/**
+ * One statement, which also counts the call. It alone commits without waiting for the disk: a counter locked
+ * through a flush would cap an agent at one call per flush, and a crash loses only a moment's count.
+ *
+ * `earlier` and `rejected` ask for an order that only the right index has. On a small table the planner finds
+ * the agent's or the state's index as cheap, and that plan would then read their whole past for each call.
+ */
+export async function readGateState(
+  agent: AgentActor,
+  call: { digest: string; idempotencyKey: string | null; assessment: Assessment },
+  { version, policy }: VersionedPolicy,
+): Promise<GateState> {
+  const { digest, idempotencyKey: key, assessment } = call;
+  const isChange = !assessment.readOnly && !assessment.blockedBy;
+  const [row] = await gateDb.$queryRaw<[GateState & Counts]>`
+    WITH earlier AS (
+      SELECT id, "requestDigest" FROM "Action"
+      WHERE "agentId" = ${agent.id}::uuid AND "idempotencyKey" BETWEEN ${key} AND ${key}
+      ORDER BY "idempotencyKey" LIMIT 1
+    ), gate AS (
+      SELECT "policyVersion", (SELECT row_to_json(earlier) FROM earlier) AS earlier,
+        coalesce(i."frozenAt", a."frozenAt") IS NOT NULL AS frozen,
+        i."frozenAt" IS NULL AND a."frozenAt" IS NOT NULL AS "frozenAlone",
+        EXISTS (SELECT FROM "Token" WHERE id = ${agent.tokenId}::uuid AND "revokedAt" IS NULL) AS "tokenLive"
+      FROM "Instance" i, "Agent" a WHERE a.id = ${agent.id}::uuid
+    ), counted AS (
+      -- A retry is not counted, nor is a call that will be judged again by a newer policy.
+      INSERT INTO "RateWindow" AS w ("agentId", "startedAt", calls, changes)
+      SELECT ${agent.id}::uuid, now(), 1, ${Number(isChange)}::int FROM gate
+      WHERE "tokenLive" AND earlier IS NULL AND "policyVersion" = ${version}
+      ON CONFLICT ("agentId") DO UPDATE SET ("startedAt", calls, changes) = (
+        SELECT CASE WHEN open THEN w."startedAt" ELSE now() END,
+          CASE WHEN open THEN w.calls ELSE 0 END + 1,
+          CASE WHEN open THEN w.changes ELSE 0 END + excluded.changes
+        -- A window that starts in the future is from before the clock was set back.
+        FROM (SELECT w."startedAt" BETWEEN now() - interval '1 minute' AND clock_timestamp() + interval '1 second' AS open) still)
+      RETURNING calls, changes, ceil(extract(epoch FROM "startedAt" + interval '1 minute' - now()))::int AS "secondsLeft"
+    ), rejected AS (
+      SELECT id, digest = ${digest} AS identical, subjects, headline, reason,
+        (SELECT (SELECT name FROM "Person" WHERE id = "personId") FROM "Decision" WHERE "actionId" = a.id AND NOT approves) AS by
+      FROM "Action" a WHERE state = 'rejected' AND "dueAt" > now() AND "agentId"::text = ${agent.id}
+      ORDER BY "dueAt" DESC
+    ), twin AS (
+      -- The last identical call that was let go.
+      SELECT state FROM "Action"
+      WHERE digest = ${digest} AND "createdAt" > now() - interval '1 day' AND state IN ('released', 'unknown', 'settled', 'failed')
+      ORDER BY "createdAt" DESC LIMIT 1
+    ), companion AS (
+      SELECT h.id AS "hostId", p.id AS "profileId",
+        coalesce(abs(extract(epoch FROM now() - h."lastSeenAt")) < ${TIMES.agentSilence}::int, false) AS online
+      FROM "Profile" p JOIN "Host" h ON h.id = p."hostId" WHERE ${isChange}::boolean AND p."agentId" = ${agent.id}::uuid
+      ORDER BY h."lastSeenAt" DESC NULLS LAST LIMIT 1
+    )
+    SELECT gate.*, counted.*, set_config('synchronous_commit', 'off', true),
+      (SELECT coalesce(json_agg(rejected), '[]') FROM rejected) AS rejections,
+      ${isChange}::boolean AND EXISTS (SELECT FROM twin WHERE state IN ('released', 'unknown')) AS "unfinishedTwin",
+      (SELECT row_to_json(companion) FROM companion) AS companion
+    FROM gate LEFT JOIN counted ON true`;
+  return { ...row, ...judgeRate(row, isChange, policy.rateLimit) };
+}
+
+function judgeRate(
+  { calls, changes, secondsLeft }: Counts,
+  isChange: boolean,
+  { callsPerMinute, changesPerMinute }: Policy["rateLimit"],
+): Pick<GateState, "overRate" | "isFlooding"> {
+  const retryAfter = Math.min(60, Math.max(1, secondsLeft ?? 1));
+  const over = (limit: string): Overrun => ({
+    reason: `This agent is over its limit of ${limit} a minute. Try again in ${retryAfter} s.`,
+    retryAfter,
+  });
+  const excess = (calls ?? 0) - callsPerMinute;
+  if (excess > 0)
+    return { overRate: over(`${callsPerMinute} calls`), isFlooding: excess > LIMITS.recordedCallsOverRate };
+  return isChange && (changes ?? 0) > changesPerMinute
+    ? { overRate: over(`${changesPerMinute} changes`) }
+    : {};
+}
