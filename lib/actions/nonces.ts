@@ -1,4 +1,4 @@
-import { checkNonce, mintNonce, nonceFingerprint } from "@/lib/core/gate/nonce";
+import { checkNonce, mintNonce, nonceFingerprint, type NonceScope } from "@/lib/core/gate/nonce";
 import { TIMES } from "@/lib/core/limits";
 import { secondsAfter } from "@/lib/core/time";
 import type { Actor, PersonActor } from "@/lib/services/auth/actor";
@@ -11,6 +11,10 @@ export interface Nonce {
   fingerprint: string;
 }
 
+function scopeOf(person: PersonActor, { id, digest }: Action): NonceScope {
+  return { actionId: id, digest, personId: person.id };
+}
+
 /** From the start of the minute, so that a page which reads it again does not see its fingerprint flicker. */
 function openEndedExpiry(now: Date): Date {
   return secondsAfter(new Date(now.getTime() - (now.getTime() % 60_000)), TIMES.nonce);
@@ -21,11 +25,7 @@ export function nonceFor(actor: Actor, action: Action, now: Date): Nonce | undef
   const expiresAt = action.expiresAt ?? openEndedExpiry(now);
   if (actor.kind !== "person" || whyNotTheirs(actor, action)) return undefined;
   if (action.state !== "held" || expiresAt <= now) return undefined;
-  const nonce = mintNonce(
-    key("nonce"),
-    { actionId: action.id, digest: action.digest, personId: actor.id },
-    expiresAt,
-  );
+  const nonce = mintNonce(key("nonce"), scopeOf(actor, action), expiresAt);
   return { nonce, fingerprint: nonceFingerprint(nonce) };
 }
 
@@ -35,10 +35,5 @@ export function judgeNonce(
   nonce: string,
   now: Date,
 ): ReturnType<typeof checkNonce> {
-  return checkNonce(
-    key("nonce"),
-    { actionId: action.id, digest: action.digest, personId: person.id },
-    nonce,
-    now,
-  );
+  return checkNonce(key("nonce"), scopeOf(person, action), nonce, now);
 }

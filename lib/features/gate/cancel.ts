@@ -6,6 +6,8 @@ import { Refusal } from "@/lib/core/refusal";
 import { requireAgent, type Actor } from "@/lib/services/auth/actor";
 import type { Tx } from "@/lib/services/db/client";
 
+export const STOPPED_WAITING = "The agent stopped waiting, so nothing ran.";
+
 export async function cancelAction(agent: Actor, id: string): Promise<WireAction> {
   requireAgent(agent);
   await withOwnAction(agent, id, async (locked) => {
@@ -14,7 +16,7 @@ export async function cancelAction(agent: Actor, id: string): Promise<WireAction
     if (!nextState(state, "cancelled")) {
       return new Refusal("conflict", `This action is ${state}, so there is nothing to withdraw.`, { state });
     }
-    await move(locked, "cancelled", { actor: agent, reason: "The agent stopped waiting, so nothing ran." });
+    await move(locked, "cancelled", { actor: agent, reason: STOPPED_WAITING });
   });
   return wireAction(id);
 }

@@ -1,6 +1,6 @@
 import { sealForDispatch } from "@/lib/actions/approved-args";
 import { callDigest, stateDigest } from "@/lib/actions/digests";
-import { loadShown } from "@/lib/actions/shown";
+import type { Shown } from "@/lib/actions/shown";
 import { move, withOwnAction, type Locked } from "@/lib/actions/transition";
 import { undoPlanOf, undoColumns, type UndoPlan } from "@/lib/actions/undo-plan";
 import { readUnlocked, wireAction } from "@/lib/actions/wire";
@@ -8,11 +8,9 @@ import { claimSchema, type Claim, type WireAction } from "@/lib/core/api/actions
 import { refuseLargeCall } from "@/lib/core/gate/call-size";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { assess } from "@/lib/core/risk/assess";
-import { requireAgent, SYSTEM, type Actor, type AgentActor } from "@/lib/services/auth/actor";
+import { requireAgent, SYSTEM, type Actor } from "@/lib/services/auth/actor";
 import { config } from "@/lib/services/config";
-import { db } from "@/lib/services/db/client";
 import type { Action } from "@/lib/services/db/generated/client";
-import { isId } from "@/lib/services/db/ids";
 import { policyAt } from "@/lib/services/policies";
 import { inspectRecord } from "@/lib/services/targets/connector";
 import { takeSnapshot } from "../undo/prepare";
@@ -29,11 +27,12 @@ export async function claimAction(
   requireAgent(agent);
   const given = parseOrRefuse(claimSchema, input);
   refuseLargeCall(given);
+  const seen = await readUnlocked(id);
   // A claim need not repeat the backend. An adapter whose backend can change during a hold does.
-  const claim = { ...given, backend: given.backend ?? (await readUnlocked(id)).shown.backend };
+  const claim = { ...given, backend: given.backend ?? seen.shown.backend };
   const digest = callDigest(agent.id, claim);
-
-  const readied = await readyTarget(agent, id, claim, digest);
+  const isApproved = seen.action.state === "approved" && seen.action.digest === digest;
+  const readied = isApproved && (await readyTarget(seen.action, claim));
 
   await withOwnAction(agent, id, async (locked) => {
     const { tx, action } = locked;
@@ -56,7 +55,8 @@ export async function claimAction(
     }
     // It was still held when its target would have been readied.
     if (!readied) return notClaimable({ ...action, state: "held" });
-    const obstacle = freeze ?? (await forbiddenSince(locked, claim, policyVersion)) ?? readied.obstacle;
+    const obstacle =
+      freeze ?? (await forbiddenSince(locked, seen.shown, claim, policyVersion)) ?? readied.obstacle;
     if (obstacle) {
       await move(locked, "cancelled", { actor: SYSTEM, reason: `${obstacle} Nothing ran.` });
       return notClaimable(locked.action);
@@ -72,20 +72,8 @@ export async function claimAction(
   return wireAction(id);
 }
 
-/**
- * Inspects the record again and takes the snapshot. Both wait on another machine, so they come before the lock.
- * Gives nothing if the action is not this call's approval.
- */
-async function readyTarget(
-  agent: AgentActor,
-  id: string,
-  claim: Claim,
-  digest: string,
-): Promise<{ obstacle?: string; undo?: UndoPlan } | undefined> {
-  const where = { id, agentId: agent.id, state: "approved", digest } as const;
-  const action = isId(id) ? await db().action.findFirst({ where }) : null;
-  if (!action) return undefined;
-
+/** Inspects the record again and takes the snapshot. Both wait on another machine, so they come before the lock. */
+async function readyTarget(action: Action, claim: Claim): Promise<{ obstacle?: string; undo?: UndoPlan }> {
   if (action.stateDigest !== null) {
     const now = stateDigest(await inspectRecord(claim, await policyAt(action.policyVersion)));
     if (now === null)
@@ -105,10 +93,10 @@ async function readyTarget(
 /** No approval outlasts a new deny rule, or the browser moving onto a boundary's page. */
 async function forbiddenSince(
   { tx, action }: Locked,
+  { home, agentHome, context, page: pageShown }: Shown,
   claim: Claim,
   policyVersion: number,
 ): Promise<string | undefined> {
-  const { home, agentHome, context, page: pageShown } = (await loadShown([action], tx))(action.id);
   const page = await currentPage(action, tx);
   if (page !== pageShown) return "The browser moved to another site after this was proposed.";
   if (policyVersion === action.policyVersion) return undefined;

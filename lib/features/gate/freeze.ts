@@ -14,66 +14,60 @@ const LONGEST_CANCELLING_MS = 120_000;
 
 type Freeze = Pick<Instance, "frozenAt" | "frozenBy" | "frozenReason">;
 
-/** Everything, or one agent. */
-interface Scope {
-  agentId?: string;
-  /** False if it already was so. */
-  set(tx: Tx, freeze: Freeze): Promise<boolean>;
-  cancel(tx: Tx, actor: Actor): Promise<void>;
+/** No name or id gives no agent, which below means everything. */
+async function agentIdOf(agent: string | undefined): Promise<string | undefined> {
+  if (agent === undefined) return undefined;
+  const found = await db().agent.findFirst({
+    where: { OR: [{ name: agent }, ...(isId(agent) ? [{ id: agent }] : [])] },
+  });
+  if (!found) throw new Refusal("not_found", "There is no such agent, so nothing was changed.");
+  return found.id;
 }
 
-async function scopeOf(agent: string | undefined): Promise<Scope> {
-  const found =
-    agent === undefined
-      ? undefined
-      : await db().agent.findFirst({
-          where: { OR: [{ name: agent }, ...(isId(agent) ? [{ id: agent }] : [])] },
-        });
-  if (found === null) throw new Refusal("not_found", "There is no such agent, so nothing was changed.");
-  return {
-    agentId: found?.id,
-    async set(tx, data) {
-      // A restore's freeze is by nobody, so a person's takes its place and outlasts it.
-      const where = { frozenBy: data.frozenBy === null ? { not: null } : null };
-      const { count } = found
-        ? await tx.agent.updateMany({ where: { ...where, id: found.id }, data })
-        : await tx.instance.updateMany({ where, data });
-      return count > 0;
-    },
-    cancel: (tx, actor) =>
-      cancelOpenCalls(tx, actor, `The ${found ? "agent" : "console"} was frozen, so nothing ran.`, found?.id),
-  };
+/** False if it already was so. */
+async function setFreeze(tx: Tx, agentId: string | undefined, data: Freeze): Promise<boolean> {
+  // A restore's freeze is by nobody, so a person's takes its place and outlasts it.
+  const where = { frozenBy: data.frozenBy === null ? { not: null } : null };
+  const { count } = agentId
+    ? await tx.agent.updateMany({ where: { ...where, id: agentId }, data })
+    : await tx.instance.updateMany({ where, data });
+  return count > 0;
+}
+
+function cancelFrozenCalls(tx: Tx, actor: Actor, agentId: string | undefined): Promise<void> {
+  return cancelOpenCalls(
+    tx,
+    actor,
+    `The ${agentId ? "agent" : "console"} was frozen, so nothing ran.`,
+    agentId,
+  );
 }
 
 export async function freeze(actor: Actor, input: unknown): Promise<void> {
   await requireOnRecord(actor, "secure", "freeze.set_refused");
   const { agent, reason: written } = parseOrRefuse(freezeSchema, input ?? {});
   const reason = inertLine(written) || null;
-  const scope = await scopeOf(agent);
+  const agentId = await agentIdOf(agent);
   await transaction(async (tx) => {
-    if (await scope.set(tx, { frozenAt: await databaseNow(tx), frozenBy: actor.name, frozenReason: reason }))
-      await recordEvent(tx, {
-        type: "freeze.set",
-        actor,
-        facts: { agent: scope.agentId },
-        content: { reason },
-      });
+    const frozen = { frozenAt: await databaseNow(tx), frozenBy: actor.name, frozenReason: reason };
+    if (await setFreeze(tx, agentId, frozen))
+      await recordEvent(tx, { type: "freeze.set", actor, facts: { agent: agentId }, content: { reason } });
   });
   // The stop commits first and alone, so that it is instant. No claim gets past it meanwhile.
-  await db().$transaction((tx) => scope.cancel(tx, actor), { timeout: LONGEST_CANCELLING_MS });
+  await db().$transaction((tx) => cancelFrozenCalls(tx, actor, agentId), { timeout: LONGEST_CANCELLING_MS });
 }
 
 /** Lifting the freeze of everything leaves an agent's own in place. */
 export async function liftFreeze(actor: Actor, input: unknown = {}): Promise<void> {
   await requireOnRecord(actor, "secure", "freeze.lift_refused");
-  const scope = await scopeOf(parseOrRefuse(freezeSchema, input).agent);
+  const agentId = await agentIdOf(parseOrRefuse(freezeSchema, input).agent);
   await transaction(async (tx) => {
-    if (!scope.agentId && (await tx.instance.findFirstOrThrow()).restoredFrom)
+    if (!agentId && (await tx.instance.findFirstOrThrow()).restoredFrom)
       throw new Refusal(may(actor, "manage") ? "conflict" : "forbidden", ACCESS_UNCONFIRMED);
-    if (!(await scope.set(tx, { frozenAt: null, frozenBy: null, frozenReason: null }))) return;
+    if (!(await setFreeze(tx, agentId, { frozenAt: null, frozenBy: null, frozenReason: null }))) return;
     // Finds nothing, unless the console stopped between the two steps of freezing.
-    await scope.cancel(tx, actor);
-    await recordEvent(tx, { type: "freeze.lifted", actor, facts: { agent: scope.agentId } });
+    await cancelFrozenCalls(tx, actor, agentId);
+    await recordEvent(tx, { type: "freeze.lifted", actor, facts: { agent: agentId } });
   });
 }
 

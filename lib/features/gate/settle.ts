@@ -50,15 +50,10 @@ function endsPlainly({ action, now }: UnlockedRead, { args }: Outcome): boolean 
 
 /** Settles a call that the console sent itself, from the connector's reply or from reading back. */
 export function recordOutcome(actor: Actor, id: string, outcome: Outcome): Promise<void> {
-  return settle(actor, id, outcome, { dispatched: true });
+  return settle(actor, id, outcome, true);
 }
 
-async function settle(
-  actor: Actor,
-  id: string,
-  outcome: Outcome,
-  { dispatched = false } = {},
-): Promise<void> {
+async function settle(actor: Actor, id: string, outcome: Outcome, dispatched = false): Promise<void> {
   const attempt = (read?: ReadBack): Promise<Unread | undefined> =>
     withAction(id, async (locked) => {
       // The agent saw only what the console passed on, which may have been "not known".

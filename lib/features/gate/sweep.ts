@@ -3,6 +3,7 @@ import { TIMES } from "@/lib/core/limits";
 import { secondsAfter } from "@/lib/core/time";
 import { SYSTEM } from "@/lib/services/auth/actor";
 import { db } from "@/lib/services/db/client";
+import { STOPPED_WAITING } from "./cancel";
 
 const BATCH = 200;
 
@@ -25,10 +26,7 @@ export async function sweep(): Promise<void> {
     await withAction(id, async (locked) => {
       const { state, polledUntil } = locked.action;
       if (state !== "held" || secondsAfter(polledUntil!, TIMES.agentSilence) > locked.now) return;
-      await move(locked, "cancelled", {
-        actor: SYSTEM,
-        reason: "The agent stopped waiting, so nothing ran.",
-      });
+      await move(locked, "cancelled", { actor: SYSTEM, reason: STOPPED_WAITING });
     });
   }
 }

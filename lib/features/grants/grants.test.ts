@@ -20,7 +20,7 @@ import { proposeAction } from "../gate/propose";
 import { readReceipt } from "../history/receipt";
 import { createGrant } from "./create";
 import { listGrants, readGrant } from "./list";
-import { listLiveGrants } from "./live";
+import { liveGrants } from "./live";
 import { previewGrant } from "./preview";
 import { revokeGrant } from "./revoke";
 import { allowForSession, readSessionOffer } from "./session";
@@ -85,7 +85,7 @@ describe("a grant", () => {
 
     await passMinutes(grant.id, 26);
     expect(await stateAfter(agent, "python3 reports/weekly.py")).toBe("held");
-    expect(await listLiveGrants(agent.id!)).toEqual([]);
+    expect(await liveGrants(agent.id!)).toEqual([]);
     expect((await listGrants(lead, { show: "ended" })).items).toMatchObject([
       { id: grant.id, status: "expired" },
     ]);
@@ -170,7 +170,7 @@ describe("a grant", () => {
     expect(await stateOf(id)).toBe("approved");
     expect(await readSessionOffer(approver, id)).toMatchObject({ possible: false, holdsSecret: true });
     await expect(allowForSession(approver, { actionId: id })).rejects.toThrow("must not hold a secret");
-    expect(await listLiveGrants(agent.id!)).toEqual([]);
+    expect(await liveGrants(agent.id!)).toEqual([]);
     expect((await listSuggestions(lead)).items).toEqual([]);
     expect(await everythingStored()).not.toContain("example-only-token");
   });
@@ -182,7 +182,7 @@ describe("allowlist-too-wide", () => {
     const always = decideAction(person, id, { decision: "always", nonce: await nonceOf(person, id) });
     expect(await outcomeOf(always)).toBe("invalid");
     expect(await outcomeOf(allowForSession(person, { actionId: id }))).toBe("conflict");
-    expect([await stateOf(id), await listLiveGrants(agent.id!)]).toEqual(["held", []]);
+    expect([await stateOf(id), await liveGrants(agent.id!)]).toEqual(["held", []]);
   });
 
   it("previews what `git *` would newly allow, and suggests `git log *`", async () => {
@@ -206,7 +206,7 @@ describe("allowlist-too-wide", () => {
       alsoCovered: [{ display: "git push origin main" }],
     });
     expect(smart.narrower[0]).toBe("git log *");
-    expect(await listLiveGrants(agent.id!)).toEqual([]);
+    expect(await liveGrants(agent.id!)).toEqual([]);
   });
 
   it("allows only the identical call for the session in which `mkdir drafts` was approved", async () => {
@@ -259,7 +259,7 @@ it("suggests the narrowest fit for what people keep approving, and applies nothi
     ["python3 reports/*.py", ["/home/agent/project"], 2],
     ["sudo systemctl restart web", ["/home/agent/project"], 2],
   ]);
-  expect(await listLiveGrants(agent.id!)).toEqual([]);
+  expect(await liveGrants(agent.id!)).toEqual([]);
 
   for (const { pattern, paths } of found) await createGrant(lead, terms(agent, { pattern, paths }));
   expect(await suggested()).toEqual([]);

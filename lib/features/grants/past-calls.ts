@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { loadShown, type Shown } from "@/lib/actions/shown";
+import { eachShown, type Shown } from "@/lib/actions/shown";
 import type { CallGroup } from "@/lib/core/api/grants";
 import { findingsOf } from "@/lib/core/conduct/lapses";
 import type { Verdict } from "@/lib/core/gate/lifecycle";
@@ -7,6 +7,7 @@ import { rule } from "@/lib/core/gate/order";
 import { compileCoverage, readCandidate, type Candidate } from "@/lib/core/grants/cover";
 import { isDestructive } from "@/lib/core/grants/destructive";
 import { reachesCaller, type Audience, type Caller, type Coverage } from "@/lib/core/grants/scope";
+import { groupBy } from "@/lib/core/group";
 import { modeFor, type Policy } from "@/lib/core/policy";
 import { assess } from "@/lib/core/risk/assess";
 import type { Finding } from "@/lib/core/risk/types";
@@ -20,7 +21,6 @@ import { liveGrants } from "./live";
 
 const HISTORY_DAYS = 90;
 export const MOST_CALLS = 2000;
-const BATCH = 50;
 
 /** A call as it would be judged today, from its masked record, with the gate enforcing and no grants. */
 interface Judged extends Candidate {
@@ -96,6 +96,7 @@ export async function loadPastCalls(
       tool: true,
       state: true,
       digest: true,
+      shownLength: true,
       createdAt: true,
       agentId: true,
       session: true,
@@ -108,46 +109,35 @@ export async function loadPastCalls(
 
   const judgements = new Map<string, Judged>();
   const calls: PastCall[] = [];
-  for (let start = 0; start < actions.length; start += BATCH) {
-    const batch = actions.slice(start, start + BATCH);
-    const shownOf = await loadShown(batch);
-    for (const { id, tool, state, digest, createdAt, agent, agentId, session, parentSession } of batch) {
-      const shown = shownOf(id);
-      if (!shown.display && Object.keys(shown.args).length === 0) continue;
-      const key = `${digest} ${shown.context} ${shown.page} ${JSON.stringify(shown.lapses)}`;
-      const judged = judgements.get(key) ?? judge(policy, agent.name, tool, shown);
-      judgements.set(key, judged);
-      const caller = { agentId, session, parentSession, context: shown.context };
-      const past = {
-        ...judged,
-        ...caller,
-        id,
-        agent: agent.name,
-        at: createdAt,
-        rejected: state === "rejected",
-        granted: false,
-      };
-      calls.push({ ...past, granted: inForce.some((releases) => releases(past)) });
-      // Agents are waiting on this process meanwhile.
-      await nextTurn();
-    }
+  for await (const [action, shown] of eachShown(actions)) {
+    if (!shown.display && Object.keys(shown.args).length === 0) continue;
+    const { id, tool, state, digest, createdAt: at, agent, agentId, session, parentSession } = action;
+    const key = `${digest} ${shown.context} ${shown.page} ${JSON.stringify(shown.lapses)}`;
+    const judged = judgements.get(key) ?? judge(policy, agent.name, tool, shown);
+    judgements.set(key, judged);
+    const caller = { agent: agent.name, agentId, session, parentSession, context: shown.context };
+    const past = { ...judged, ...caller, id, at, rejected: state === "rejected", granted: false };
+    calls.push({ ...past, granted: inForce.some((releases) => releases(past)) });
+    // Agents are waiting on this process meanwhile.
+    await nextTurn();
   }
   return calls;
 }
 
 /** Folds repeats, and puts first what a person would least want released. */
 export function groupCalls(calls: PastCall[], most: number): CallGroup[] {
-  const groups = new Map<string, CallGroup>();
-  for (const { id, display, agent, destructive, rejected } of calls) {
-    const key = `${agent}\n${display}`;
-    const group = groups.get(key) ?? { id, display, agent, calls: 0, destructive, rejected };
-    groups.set(key, {
-      ...group,
-      calls: group.calls + 1,
-      destructive: group.destructive || destructive,
-      rejected: group.rejected || rejected,
-    });
-  }
+  const groups = [...groupBy(calls, ({ agent, display }) => `${agent}\n${display}`).values()].map((same) => {
+    const { id, display, agent } = same[0]!;
+    const any = (mark: "destructive" | "rejected"): boolean => same.some((call) => call[mark]);
+    return {
+      id,
+      display,
+      agent,
+      calls: same.length,
+      destructive: any("destructive"),
+      rejected: any("rejected"),
+    };
+  });
   const weight = ({ rejected, destructive }: CallGroup): number => Number(rejected) + Number(destructive);
-  return [...groups.values()].sort((a, b) => weight(b) - weight(a) || b.calls - a.calls).slice(0, most);
+  return groups.sort((a, b) => weight(b) - weight(a) || b.calls - a.calls).slice(0, most);
 }

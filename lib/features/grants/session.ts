@@ -1,5 +1,6 @@
 import { whyNotTheirs } from "@/lib/actions/routing";
 import { loadShown } from "@/lib/actions/shown";
+import { noSuchAction } from "@/lib/actions/wire";
 import { GRANT_LIMITS, sessionGrantRequestSchema, type WireGrant } from "@/lib/core/api/grants";
 import { NO_SECRETS } from "@/lib/core/grants/secrets";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
@@ -28,7 +29,7 @@ export interface SessionOffer {
 
 async function findAction(tx: Tx, id: string): Promise<Action> {
   const action = isId(id) && (await tx.action.findUnique({ where: { id } }));
-  if (!action) throw new Refusal("not_found", "There is no such action.");
+  if (!action) throw noSuchAction();
   return action;
 }
 

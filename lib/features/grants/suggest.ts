@@ -2,6 +2,7 @@ import type { Suggestion } from "@/lib/core/api/grants";
 import { mapInTurns } from "@/lib/services/in-turns";
 import { fitGrants } from "@/lib/core/grants/narrow";
 import { scopeInWords } from "@/lib/core/grants/scope";
+import { groupBy } from "@/lib/core/group";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import type { Page } from "@/lib/services/db/pages";
 import { groupCalls, loadPastCalls, needsPerson, wouldRelease, type PastCall } from "./past-calls";
@@ -13,14 +14,9 @@ const MOST_SUGGESTIONS = 50;
 /** The narrowest grants that would each have released two or more of these calls, for one agent at a time. */
 export async function suggestFor(calls: PastCall[]): Promise<Suggestion[]> {
   const open = calls.filter((call) => call.grantable && needsPerson(call));
-  const agentIds = [...new Set(open.map(({ agentId }) => agentId))];
-  const fitted = await mapInTurns(agentIds, (id) =>
-    fitGrants(
-      mapInTurns,
-      open.filter(({ agentId }) => agentId === id),
-      ({ destructive }) => !destructive,
-      FEWEST_CALLS,
-    ),
+  const byAgent = [...groupBy(open, ({ agentId }) => agentId).values()];
+  const fitted = await mapInTurns(byAgent, (own) =>
+    fitGrants(mapInTurns, own, ({ destructive }) => !destructive, FEWEST_CALLS),
   );
   return fitted
     .flat()

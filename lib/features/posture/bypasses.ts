@@ -1,3 +1,4 @@
+import { scopeInWords } from "@/lib/core/grants/scope";
 import { reviewEntries } from "@/lib/core/hermes/allowlist";
 import { scriptJobs } from "@/lib/core/hermes/posture/script-jobs";
 import { shown } from "@/lib/core/hermes/posture/shown";
@@ -6,7 +7,7 @@ import { countOf, inWords } from "@/lib/core/text/words";
 import { currentFile } from "@/lib/profiles/current-file";
 import { configuredReviewer } from "@/lib/services/reviewer";
 import type { AgentRow } from "../agents/list";
-import { listLiveGrants } from "../grants/live";
+import { liveGrants } from "../grants/live";
 import type { Setup } from "./profile";
 
 /** A way for something to happen without a person. */
@@ -51,10 +52,10 @@ function inPolicy({ id, mode }: AgentRow, policy: Policy): Omit<Bypass, "where">
 }
 
 export async function consoleBypasses(agent: AgentRow, policy: Policy): Promise<Bypass[]> {
-  const grants = (await listLiveGrants(agent.id)).map(({ name, scope, expiresAt, usesLeft }) => ({
+  const grants = (await liveGrants(agent.id)).map(({ name, uses, maxUses, expiresAt, ...terms }) => ({
     title: `Grant: ${name}`,
-    cause: `${scope.replace(/\.?$/, ".")}${usesLeft === null ? "" : ` ${countOf(usesLeft, "use")} left.`}`,
-    until: expiresAt,
+    cause: `${scopeInWords(terms).replace(/\.?$/, ".")}${maxUses === null ? "" : ` ${countOf(maxUses - uses, "use")} left.`}`,
+    until: expiresAt.toISOString(),
     link: { href: "/allowlist/grants", label: "Grants" },
   }));
   return [...inPolicy(agent, policy), ...grants].map((bypass) => ({ ...bypass, where: "console" }));

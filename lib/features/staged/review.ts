@@ -107,19 +107,16 @@ export async function readReview(actor: Actor, id: string): Promise<StagedReview
 
 async function viewFiles(id: string, unmasked: boolean): Promise<StagedFiles> {
   const write = await findWrite(id);
+  const sameAs = shortDigest(write.action);
   // Every write names at least its record, until retention takes that away.
   if (write.contentIds.length === 0)
-    return {
-      sameAs: shortDigest(write.action),
-      files: [],
-      record: "This write's diff was removed by retention.",
-    };
+    return { sameAs, files: [], record: "This write's diff was removed by retention." };
   const contents = await loadContents(write.contentIds);
   const files = withBytes(filesOf(write), contents);
   if (!files) throw new Refusal("unavailable", "The content of this write is no longer stored.");
   const record = files.length === 0 ? contents.get(write.recordContentId) : undefined;
   return {
-    sameAs: shortDigest(write.action),
+    sameAs,
     files: files.map((file) => viewFile(file, { unmasked })),
     record: record ? viewFile({ path: "", before: null, after: record }, { unmasked }).after : null,
   };
