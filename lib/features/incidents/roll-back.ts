@@ -1,11 +1,12 @@
 import { z } from "zod";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { inertLine } from "@/lib/core/text/inert";
+import { inWords } from "@/lib/core/text/words";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { db, type Tx } from "@/lib/services/db/client";
 import type { Incident } from "@/lib/services/db/generated/client";
 import { changeFiles } from "../changes/change-files";
-import { asFound, butFor, leftInWords, planWayBack, type WayBack } from "../versions/go-back";
+import { asFound, butFor, planWayBack, type WayBack } from "../versions/go-back";
 import { unkeptChanges } from "../versions/unkept";
 import { keepEvidence, type KeptVersion, loadEvidence, versionsOf } from "./evidence";
 import { findIncident, recordFor, withOpenIncident } from "./incident";
@@ -83,7 +84,7 @@ export async function rollBack(actor: Actor, input: unknown): Promise<void> {
       files: way.writes,
     });
     const [step] = await askFor(tx, actor, incident, [{ ...subject, label, lifts: false }]);
-    const note = way.left.length > 0 ? `The rollback leaves out ${leftInWords(way.left)}.` : null;
+    const note = way.left.length > 0 ? `The rollback leaves out ${inWords(way.left)}.` : null;
     await updateStep(tx, step!, { status: "sent", actionId, note });
     await recordFor(tx, incident, {
       type: "incident.step_asked",

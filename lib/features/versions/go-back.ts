@@ -12,7 +12,6 @@ import type { ConsoleChange } from "../changes/change-files";
 import { isPastRetention } from "./missing";
 
 const SCRIPT_MODE = 0o755;
-const MOST_NAMED = 5;
 
 /** A file as it is to be. Null is absent, or a mode that was not recorded. */
 export interface Wanted {
@@ -38,11 +37,6 @@ interface Request {
   /** Of the change that is gone back on. */
   at: Date;
   load(ids: string[]): Promise<Map<string, Uint8Array>>;
-}
-
-export function leftInWords(left: string[]): string {
-  const more = left.length > MOST_NAMED ? [countOf(left.length - MOST_NAMED, "other")] : [];
-  return inWords([...left.slice(0, MOST_NAMED), ...more]);
 }
 
 /** For a headline, which must not promise the whole. */
@@ -88,7 +82,7 @@ export async function planWayBack(
     : "It keeps no dot file, link or file over 1 MiB";
   throw new Refusal(
     "conflict",
-    `The console does not have ${leftInWords(named)}. ${why}, so see to that by hand.`,
+    `The console does not have ${inWords(named)}. ${why}, so see to that by hand.`,
   );
 }
 

@@ -93,6 +93,16 @@ it("rolls modes back, also where nothing else changed, and can undo that", async
   expect((await db().action.findUniqueOrThrow({ where: { id: actionId! } })).undoUntil).not.toBeNull();
 });
 
+it("counts every file that a rollback leaves out", async () => {
+  const { home, at } = await homeWith("many", {});
+  home.write(at("SKILL.md"), skillText("many", "Bad.\n"));
+  for (let number = 0; number < 20; number++) home.write(at(`.hidden-${number}`), "x\n");
+  const incident = await home.open(at("SKILL.md"));
+  await incident.rollBack();
+  await home.serve();
+  expect((await incident.step("Roll back")).note).toContain("and 17 more");
+});
+
 it("rolls back what it can, and is not done while a file that it does not keep has changed", async () => {
   const { home, at } = await homeWith("hidden", { ".gitignore": "*.tmp\n" });
   home.write(at("SKILL.md"), skillText("hidden", "Bad.\n"));
