@@ -4,10 +4,7 @@ import type { VerifyOptions } from "../audit/verify";
 import { addConsoleOptions, openConsole, type ConsoleOptions } from "../console-client";
 import { inertLine } from "../terminal";
 import { HELP_GROUPS } from "./help-groups";
-
-function collect(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
-}
+import { repeated } from "./repeated";
 
 async function printText(path: string, options: ConsoleOptions): Promise<void> {
   const { text } = await import("node:stream/consumers");
@@ -36,8 +33,8 @@ export function registerAudit(program: Command): void {
     .command("verify")
     .description("check an export or a receipt, with no console or database")
     .argument("<file>", "the export or receipt, or - for standard input")
-    .requiredOption("--key <key>", "a verifier key, or a file of them; may be repeated", collect)
-    .option("--checkpoint <file>", "an earlier checkpoint, witness file or export; may be repeated", collect)
+    .requiredOption("--key <key>", "a verifier key, or a file of them; may be repeated", repeated)
+    .option("--checkpoint <file>", "an earlier checkpoint, witness file or export; may be repeated", repeated)
     .action(async (file: string, options: VerifyOptions) =>
       (await import("../audit/verify")).verifyFile(file, options),
     );

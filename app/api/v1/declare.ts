@@ -31,11 +31,13 @@ export interface Endpoint {
   handle(asked: Asked): unknown;
 }
 
+type Parameter = { name: string; in: "query" | "header"; description: string; schema: object };
+
 /** A public route, with what the OpenAPI document says of it. */
 export interface Route extends Endpoint {
   id: string;
   summary: string;
-  parameters?: { name: string; in: "query" | "header"; description: string; schema: object }[];
+  parameters?: Parameter[];
   reply: z.ZodType;
   /** Where the reply is not JSON. */
   mediaTypes?: string[];
@@ -48,6 +50,16 @@ export const WAIT_PARAMETER = {
   description: `Seconds to wait; more than ${TIMES.longPoll} counts as that.`,
   schema: { type: "number", minimum: 0 },
 } as const;
+
+export function textParameter(place: "query" | "header", name: string, description: string): Parameter {
+  return { name, in: place, description, schema: { type: "string" } };
+}
+
+export const CURSOR_PARAMETER = textParameter("query", "cursor", "The `next` of the page before.");
+
+export function pageSchema(item: z.ZodType): z.ZodType {
+  return z.object({ items: z.array(item), next: z.string().nullable() });
+}
 
 export const REVOKED = { revoked: true } as const;
 export const revokedSchema = z.object({ revoked: z.literal(true) });

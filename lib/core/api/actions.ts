@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { ACTION_KINDS, DECIDER_KINDS, STATES, VERDICTS } from "../gate/lifecycle";
+import { isRecord } from "../json/values";
 import { CALL_CONTEXTS, SEVERITIES, type ToolArgs } from "../risk/types";
 import { UNDO_EXTENTS } from "../undo/types";
 
@@ -15,9 +16,7 @@ function omittable<T extends z.ZodType>(
 
 // z.record would copy the object and drop a "__proto__" key, which the digest must cover.
 const toolArgs = z
-  .custom<ToolArgs>((value) => typeof value === "object" && value !== null && !Array.isArray(value), {
-    error: "expected an object",
-  })
+  .custom<ToolArgs>(isRecord, { error: "expected an object" })
   .meta({ type: "object", description: "The tool's arguments, exactly as they will run." });
 
 const tool = z.string().min(1).max(256);

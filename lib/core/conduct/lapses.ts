@@ -78,10 +78,10 @@ export function findingsOf(causes: Cause[], policy: Policy): Record<"warn" | "ho
   return { warn: findings("warn"), hold: findings("hold") };
 }
 
-export function adviceOn(findings: Finding[]): string | undefined {
-  const advice = Object.values(LAPSES)
-    .filter(({ reason }) => findings.some((finding) => finding.reason === reason))
-    .map((lapse) => lapse.advice);
+export function adviceOn(causes: Cause[], policy: Policy): string | undefined {
+  const advice = (Object.keys(LAPSES) as Lapse["cause"][])
+    .filter((cause) => causes.includes(cause) && settingOf(cause, policy) !== "off")
+    .map((cause) => LAPSES[cause].advice);
   return advice.length > 0 ? `Countersign: ${advice.join(" ")}` : undefined;
 }
 

@@ -74,7 +74,7 @@ export function judgeConduct(
       // Advice on a blocked call invites another try, so it is given only when the lapse is what blocked it.
       const isMendable = hold.some((finding) => reason?.includes(finding.reason));
       const isTold = verdict === "block" ? isMendable : !isWarned;
-      const warning = isTold ? adviceOn([...hold, ...warn]) : undefined;
+      const warning = isTold ? adviceOn(lapses, policy) : undefined;
       const warnedAt = warning && verdict === "allow" ? carried.turn : carried.warnedAt;
       return { wanted: true, state: packed({ ...carried, warnedAt }), warning };
     },

@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { isRecord } from "../json/values";
+import { isRecord, jsonIfAny } from "../json/values";
 import { Refusal } from "../refusal";
 import { decodeTextFile, utf16Of } from "../text/decode";
 import { parseLargeJson } from "./large-json";
@@ -13,11 +13,7 @@ const DIAGNOSED_BYTES = 16 * 2 ** 20;
 /** Stored messages hold JSON as a string in some places and as a value in others. Other text stays as it is. */
 export function decoded(value: unknown): unknown {
   if (typeof value !== "string" || !/^\s*[[{]/.test(value)) return value;
-  try {
-    return JSON.parse(value);
-  } catch {
-    return value;
-  }
+  return jsonIfAny(value) ?? value;
 }
 
 export function textOrNothing(value: unknown): string | undefined {

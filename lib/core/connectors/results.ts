@@ -1,20 +1,11 @@
 import { exactJson } from "../json/numbers";
-import { parseJson } from "../json/parse";
+import { jsonOrText } from "../json/parse";
 import { isRecord } from "../json/values";
 
 function textOf(content: unknown[]): string {
   return content
     .flatMap((block) => (isRecord(block) && typeof block.text === "string" ? [block.text] : []))
     .join("\n");
-}
-
-/** JSON as its value, and anything else as the text it is. */
-export function jsonOrText(text: string): unknown {
-  try {
-    return parseJson(text, { allowBrokenText: true });
-  } catch {
-    return text;
-  }
 }
 
 /**

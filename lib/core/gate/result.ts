@@ -1,4 +1,4 @@
-import { parseJson } from "../json/parse";
+import { jsonOrText } from "../json/parse";
 import { isRecord } from "../json/values";
 import { secretsInOutput } from "../risk/output-secrets";
 import type { Assessment } from "../risk/types";
@@ -10,17 +10,9 @@ import { copyFinder, LIKENESS, likenessOf, valuesOf } from "../text/secrets/copi
 const KEPT_CHARACTERS = 4000;
 const COLOUR = /\p{Cc}\[[\d;]{0,20}[mK]/gu;
 
-function parsed(text: string): unknown {
-  try {
-    return parseJson(text, { allowBrokenText: true });
-  } catch {
-    return text;
-  }
-}
-
 /** Tools answer in JSON, often inside a string. A person reads it better as a line for each field that says something. */
 export function readableResult(result: unknown, mask = (text: string): string => text): string {
-  const value = typeof result === "string" && /^[[{]/.test(result) ? parsed(result) : result;
+  const value = typeof result === "string" && /^[[{]/.test(result) ? jsonOrText(result) : result;
   const asText = (field: unknown): string =>
     typeof field === "string"
       ? mask(field)

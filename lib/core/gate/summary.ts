@@ -1,21 +1,6 @@
 import type { WireAction } from "../api/actions";
+import { authorityOf } from "../history/decision";
 import type { State } from "./lifecycle";
-
-/** Names a model as a model, and nobody where nobody decided. */
-export function deciderName({ decidedBy }: Pick<WireAction, "decidedBy">): string | undefined {
-  switch (decidedBy?.kind) {
-    case "person":
-      return decidedBy.name ?? "a person";
-    case "model":
-      return `the model ${decidedBy.name}`;
-    case "grant":
-      return decidedBy.name ? `the grant “${decidedBy.name}”` : "a grant";
-    case "rule":
-      return "the policy";
-    case undefined:
-      return undefined;
-  }
-}
 
 const STAGED_OUTCOMES: Partial<Record<State, string>> = {
   approved: "Waiting for the host; nothing is written yet.",
@@ -30,7 +15,8 @@ export function summary(
   },
 ): string {
   if (action.discrepancy) return action.discrepancy;
-  const by = deciderName(action);
+  const { decidedBy } = action;
+  const by = decidedBy && authorityOf({ deciderKind: decidedBy.kind, deciderName: decidedBy.name, rule: "" });
   const did = action.kind === "console_change" ? "Made" : action.verdict === "hold" ? "Approved" : "Released";
   const decision = `${did} by ${by}.`;
   if (action.state === "reversing") return action.reason ?? `${decision} It is being undone.`;

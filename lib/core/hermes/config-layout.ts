@@ -1,7 +1,7 @@
 // The text mechanics of editing YAML in place: each function gives the splices for one change.
 import { isCollection, isMap, isNode, isPair, isSeq, type Node, type Pair, visit } from "yaml";
 import type { YAMLMap, YAMLSeq } from "yaml";
-import type { Edit } from "../text/edits";
+import { type Edit, insertAt } from "../text/edits";
 import type { ConfigPath, HermesConfig } from "./config";
 
 /** A new scalar, or a new list of that one item, under keys that are new too. All are YAML text. */
@@ -43,14 +43,10 @@ function columnOf(text: string, item: unknown): number {
   return startOf(item) - lineStart(text, startOf(item));
 }
 
-function insert(at: number, text: string): Edit {
-  return { start: at, end: at, text };
-}
-
 /** Whole lines at the start of a line, or at the end of a file that has no final newline and gets none. */
 function insertLines(text: string, at: number, lines: string[]): Edit {
   const midLine = at > 0 && text[at - 1] !== "\n";
-  return insert(at, midLine ? `\n${lines.join("\n")}` : `${lines.join("\n")}\n`);
+  return insertAt(at, midLine ? `\n${lines.join("\n")}` : `${lines.join("\n")}\n`);
 }
 
 /** How far this file indents a nested mapping and a nested list. */
@@ -80,7 +76,7 @@ function asBlock(config: HermesConfig, column: number, { keys, leaf, inList }: B
 
 function appendToFlow(text: string, collection: YAMLMap | YAMLSeq, entry: string): Edit {
   const last = collection.items.at(-1);
-  return last ? insert(endOf(text, last), `, ${entry}`) : insert(startOf(collection) + 1, entry);
+  return last ? insertAt(endOf(text, last), `, ${entry}`) : insertAt(startOf(collection) + 1, entry);
 }
 
 /** Ways to add a key, best first. Text after a block scalar can become part of it, hence the second. */
@@ -100,7 +96,7 @@ export function replaceValue(config: HermesConfig, map: YAMLMap, pair: Pair, bra
   const colon = afterColon(text, pair);
   const end = endOf(text, pair);
   if (map.flow || (branch.keys.length === 0 && !branch.inList)) {
-    if (isUnwritten(pair.value)) return [insert(colon, ` ${asFlow(branch)}`)];
+    if (isUnwritten(pair.value)) return [insertAt(colon, ` ${asFlow(branch)}`)];
     return [rewrite(text, pair.value, asFlow(branch))];
   }
   const lines = asBlock(config, columnOf(text, map), { ...branch, keys: ["", ...branch.keys] }).slice(1);
@@ -163,7 +159,7 @@ export function removeEntry(
   if (collection.flow) return [removeFromFlow(text, item)];
   const lines = removeLines(text, dashOffsets(collection)[index] ?? startOf(item), endOf(text, item));
   if (collection.items.length > 1 || !holder) return [lines];
-  return [insert(afterColon(text, holder), isSeq(collection) ? " []" : " {}"), lines];
+  return [insertAt(afterColon(text, holder), isSeq(collection) ? " []" : " {}"), lines];
 }
 
 /** Writes something else in a value's place. A block scalar ends in a line break, which stays. */

@@ -1,12 +1,10 @@
 import { z } from "zod";
+import { isRecord } from "../json/values";
 import type { ToolArgs } from "../risk/types";
 import type { EventType } from "./events";
 
 /** Versions of Hermes differ, so a field of another type counts as missing. */
 const text = z.string().catch("");
-const fields = z.custom<ToolArgs>(
-  (value) => typeof value === "object" && value !== null && !Array.isArray(value),
-);
 
 /** Only these fields are read. The others, among them all of the conversation, are dropped here. */
 export const hermesReportSchema = z.object({
@@ -15,7 +13,7 @@ export const hermesReportSchema = z.object({
   timestamp: text,
   session_id: text,
   tool_name: text,
-  tool_input: fields.meta({ type: "object" }).catch({}),
+  tool_input: z.custom<ToolArgs>(isRecord).meta({ type: "object" }).catch({}),
   extra: z.preprocess(
     (extra) => extra ?? {},
     z.object({

@@ -93,3 +93,12 @@ function refuseBrokenText(value: unknown): void {
     Object.entries(value).forEach(refuseBrokenText);
   }
 }
+
+/** JSON as its value, and anything else as the text it is. */
+export function jsonOrText(text: string): unknown {
+  try {
+    return parseJson(text, { allowBrokenText: true });
+  } catch {
+    return text;
+  }
+}

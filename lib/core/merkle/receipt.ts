@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { parseJson } from "../json/parse";
+import { jsonOrText } from "../json/parse";
 import { contentHash, leafHash, type Hash } from "./hash";
 import type { VerifierKey } from "./note-keys";
 import { provesInclusion } from "./proofs";
@@ -52,18 +52,10 @@ function verifyRecord(
   return checkpoint;
 }
 
-/** A field given twice would show a reader one value while another is checked. */
-function readOnce(json: string): unknown {
-  try {
-    return parseJson(json, { allowBrokenText: true });
-  } catch {
-    return undefined;
-  }
-}
-
 /** Throws Unproven. */
 export function verifyReceipt(json: string, keys: readonly VerifierKey[]): VerifiedReceipt {
-  const parsed = receiptSchema.safeParse(readOnce(json));
+  // Not JSON.parse: a field given twice would show a reader one value while another is checked.
+  const parsed = receiptSchema.safeParse(jsonOrText(json));
   if (!parsed.success) throw new Unproven("The receipt is damaged or cut off.");
   const { action, records } = parsed.data;
   const checkpoints = records.map((record) => verifyRecord(record, keys));

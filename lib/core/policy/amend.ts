@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { Document, isMap, isNode, isScalar, isSeq, type Node } from "yaml";
 import { Refusal } from "../refusal";
-import { applyEdits, type Edit } from "../text/edits";
+import { applyEdits, type Edit, insertAt } from "../text/edits";
 import { escapeGlob } from "./glob";
 import { parsePolicy } from "./parse";
 import { parsableText, parseYaml, readYaml } from "./yaml";
@@ -22,10 +22,6 @@ function inline(value: unknown): string {
 function replaceNode(text: string, node: Node, value: unknown): Edit {
   const [start = 0, end = 0] = node.range ?? [];
   return { start, end: start + text.slice(start, end).trimEnd().length, text: inline(value) };
-}
-
-function insertAt(at: number, text: string): Edit {
-  return { start: at, end: at, text };
 }
 
 function prependEdits(text: string, document: Document, key: ListKey, entry: Entry | string): Edit[] {

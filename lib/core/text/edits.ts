@@ -46,3 +46,7 @@ export function codePointMover(text: string): (range: readonly [number, number])
   for (const { index } of text.matchAll(ASTRAL)) pairs.push({ start: index, end: index + 2, text: " " });
   return rangeMover(pairs);
 }
+
+export function insertAt(at: number, text: string): Edit {
+  return { start: at, end: at, text };
+}

@@ -6,6 +6,7 @@ import { secondsAfter } from "@/lib/core/time";
 import { listProfiles, type ProfileRow } from "@/lib/profiles/list-hosts";
 import { type Actor, requireAbility } from "@/lib/services/auth/actor";
 import { databaseNow, db } from "@/lib/services/db/client";
+import type { Prisma } from "@/lib/services/db/generated/client";
 import { TOOLS } from "./edit";
 import { type EntryStatus, isInFile } from "./entry";
 import { entriesWorstFirst } from "./list";
@@ -74,20 +75,13 @@ async function withReadings(profiles: ProfileRow[]): Promise<ProfileLists[]> {
   });
 }
 
-/** The edits made from this page lately, and any that still wait for their host. */
-async function recentChanges(): Promise<ListChange[]> {
-  const since = secondsAfter(await databaseNow(), -CHANGES_SHOWN_SECONDS);
+/** The latest edits of a config: those that still wait for their host, and those that are `recent`. */
+export async function recentChanges(
+  where: Prisma.ActionWhereInput,
+  recent: Prisma.ActionWhereInput[],
+): Promise<ListChange[]> {
   const actions = await db().action.findMany({
-    where: {
-      kind: "console_change",
-      tool: { in: Object.values(TOOLS) },
-      OR: [
-        { createdAt: { gt: since } },
-        { state: { in: ["approved", "released"] } },
-        // An open undo window, by the columns that have an index.
-        { state: "settled", dueAt: { gt: since } },
-      ],
-    },
+    where: { ...where, kind: "console_change", OR: [{ state: { in: ["approved", "released"] } }, ...recent] },
     select: { id: true, tool: true, state: true, headline: true, reason: true, undoUntil: true },
     orderBy: { createdAt: "desc" },
     take: MOST_CHANGES,
@@ -95,7 +89,7 @@ async function recentChanges(): Promise<ListChange[]> {
   return actions.map(({ tool, ...action }) => ({
     ...action,
     kind: "console_change",
-    needsRestart: tool !== TOOLS.deny,
+    needsRestart: Object.values(TOOLS).includes(tool) && tool !== TOOLS.deny,
     undoUntil: action.undoUntil?.toISOString() ?? null,
   }));
 }
@@ -114,6 +108,7 @@ export async function readAllowlist(
     entries.filter(({ status }) => SELECTIONS[name](status));
   const pages = Math.max(1, Math.ceil(among(show).length / PAGE_SIZE));
   const page = Math.min(pages, Math.max(1, Math.floor(Number(query.page)) || 1));
+  const since = secondsAfter(await databaseNow(), -CHANGES_SHOWN_SECONDS);
   return {
     show,
     profile: chosen?.id ?? "",
@@ -124,6 +119,10 @@ export async function readAllowlist(
     ) as AllowlistOverview["counts"],
     entries: await withUsage(among(show).slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE)),
     profiles: await withReadings(profiles),
-    changes: await recentChanges(),
+    changes: await recentChanges({ tool: { in: Object.values(TOOLS) } }, [
+      { createdAt: { gt: since } },
+      // An open undo window, by the columns that have an index.
+      { state: "settled", dueAt: { gt: since } },
+    ]),
   };
 }

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { z } from "zod";
-import { loadShown, type Shown } from "@/lib/actions/shown";
+import { eachShown, type Shown } from "@/lib/actions/shown";
 import { findingsOf } from "@/lib/core/conduct/lapses";
 import type { Verdict } from "@/lib/core/gate/lifecycle";
 import { rule, type Ruling } from "@/lib/core/gate/order";
@@ -15,7 +15,7 @@ import { currentPolicy } from "@/lib/services/policies";
 import { compileOrRefuse } from "./save";
 
 const RECENT_CALLS = 2000;
-const BATCH = 50;
+
 const MOST_CHANGES = 100;
 const LACKS_RECORD =
   "Its score needs the record as it was then, which a replay lacks, so it counts as held here.";
@@ -71,7 +71,14 @@ export async function replayDraft(actor: Actor, text: unknown): Promise<Replay> 
   const { policy } = await currentPolicy();
   const actions = await db().action.findMany({
     where: { kind: "tool_call" },
-    select: { id: true, kind: true, tool: true, headline: true, agent: { select: { name: true } } },
+    select: {
+      id: true,
+      kind: true,
+      tool: true,
+      headline: true,
+      shownLength: true,
+      agent: { select: { name: true } },
+    },
     orderBy: [{ createdAt: "desc" }, { id: "desc" }],
     take: RECENT_CALLS,
   });
@@ -80,32 +87,28 @@ export async function replayDraft(actor: Actor, text: unknown): Promise<Replay> 
   const after = { ...before };
   let needRecord = 0;
   const changes = new Map<string, ReplayChange>();
-  for (let start = 0; start < actions.length; start += BATCH) {
-    const batch = actions.slice(start, start + BATCH);
-    const shown = await loadShown(batch);
-    for (const { id, tool, headline, agent } of batch) {
-      const from = judge(policy, agent.name, tool, shown(id)).verdict;
-      const { verdict: to, reason, findings } = judge(draft, agent.name, tool, shown(id));
-      const lacksRecord =
-        (from === "hold" && needsRecord(policy, tool)) || (to === "hold" && needsRecord(draft, tool));
-      if (lacksRecord) needRecord++;
-      before[from]++;
-      after[to]++;
-      // Agents are waiting on this process meanwhile.
-      await nextTurn();
-      if (from === to) continue;
-      const key = [agent.name, from, to, headline].join("\n");
-      const change = changes.get(key) ?? {
-        id,
-        headline,
-        agent: agent.name,
-        from,
-        to,
-        why: lacksRecord ? LACKS_RECORD : (reason ?? findings[0]?.reason ?? null),
-        calls: 0,
-      };
-      changes.set(key, { ...change, calls: change.calls + 1 });
-    }
+  for await (const [{ id, tool, headline, agent }, shown] of eachShown(actions)) {
+    const from = judge(policy, agent.name, tool, shown).verdict;
+    const { verdict: to, reason, findings } = judge(draft, agent.name, tool, shown);
+    const lacksRecord =
+      (from === "hold" && needsRecord(policy, tool)) || (to === "hold" && needsRecord(draft, tool));
+    if (lacksRecord) needRecord++;
+    before[from]++;
+    after[to]++;
+    // Agents are waiting on this process meanwhile.
+    await nextTurn();
+    if (from === to) continue;
+    const key = [agent.name, from, to, headline].join("\n");
+    const change = changes.get(key) ?? {
+      id,
+      headline,
+      agent: agent.name,
+      from,
+      to,
+      why: lacksRecord ? LACKS_RECORD : (reason ?? findings[0]?.reason ?? null),
+      calls: 0,
+    };
+    changes.set(key, { ...change, calls: change.calls + 1 });
   }
 
   const loosens = ({ from, to }: ReplayChange): boolean => STRICTNESS[to] < STRICTNESS[from];

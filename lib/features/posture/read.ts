@@ -11,7 +11,7 @@ import type { Actor } from "@/lib/services/auth/actor";
 import { databaseNow, db } from "@/lib/services/db/client";
 import { currentPolicy } from "@/lib/services/policies";
 import { type AgentRow, listAgents } from "../agents/list";
-import type { ListChange } from "../allowlist/overview";
+import { type ListChange, recentChanges } from "../allowlist/overview";
 import { type Bypass, consoleBypasses, fileBypasses } from "./bypasses";
 import { FIX_TOOL } from "./fix";
 import { hookBypass, hookWording } from "./hook-agents";
@@ -19,7 +19,6 @@ import { countLifecycle, type LifecycleCounts } from "./lifecycle";
 import { type ProfileWithPosture, readSetup } from "./profile";
 
 const MOST_LOOSENINGS = 200;
-const MOST_FIXES = 5;
 
 export interface FindingRow extends Omit<PostureFinding, "fix"> {
   /** Null when an edit to config.yaml fixes it. */
@@ -125,33 +124,6 @@ export async function readAgentsOverview(actor: Actor): Promise<AgentsOverview> 
   return { agents, lifecycle: await countLifecycle() };
 }
 
-/** Those still on their way, and those of the last day. */
-async function recentFixes(agentId: string, now: Date): Promise<ListChange[]> {
-  const fixes = await db().action.findMany({
-    where: {
-      agentId,
-      kind: "console_change",
-      tool: FIX_TOOL,
-      OR: [
-        { state: { in: ["approved", "released"] } },
-        { createdAt: { gte: secondsAfter(now, -DAY_SECONDS) } },
-      ],
-    },
-    orderBy: { createdAt: "desc" },
-    take: MOST_FIXES,
-  });
-  return fixes.map(({ id, state, headline, reason, undoUntil }) => ({
-    id,
-    kind: "console_change",
-    state,
-    headline,
-    reason,
-    undoUntil: undoUntil?.toISOString() ?? null,
-    // That notice is about the cached allowlist. This page has its own.
-    needsRestart: false,
-  }));
-}
-
 async function unreviewed(profileId: string): Promise<LooseningRow[]> {
   const rows = await db().loosening.findMany({
     where: { profileId },
@@ -185,7 +157,9 @@ export async function readAgentPosture(actor: Actor, agentId: string): Promise<A
       version,
       reviewed: posture?.reviewedAt ? { at: posture.reviewedAt.toISOString(), by: posture.reviewedBy } : null,
       loosenings: await unreviewed(profile.id),
-      fixes: await recentFixes(agentId, now),
+      fixes: await recentChanges({ agentId, tool: FIX_TOOL }, [
+        { createdAt: { gte: secondsAfter(now, -DAY_SECONDS) } },
+      ]),
     },
   };
 }

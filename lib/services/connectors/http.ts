@@ -1,7 +1,7 @@
 import { addressOf } from "@/lib/core/connectors/request";
-import { jsonOrText } from "@/lib/core/connectors/results";
 import { CONNECTOR_LIMITS, type Json, type Reply, type WebConnector } from "@/lib/core/connectors/types";
 import { exactJson } from "@/lib/core/json/numbers";
+import { jsonOrText } from "@/lib/core/json/parse";
 import { ConnectorFault, describeFault, statusFault, tooLarge, within } from "./faults";
 
 /** A fetch that follows no redirect, and whose body breaks off at the size limit. */

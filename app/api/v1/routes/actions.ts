@@ -9,9 +9,15 @@ import { freeze, liftFreeze } from "@/lib/features/gate/freeze";
 import { proposeObserved } from "@/lib/features/gate/propose/with-telemetry";
 import { listApprovals, readAction } from "@/lib/features/gate/read";
 import { settleAction } from "@/lib/features/gate/settle";
-import { WAIT_PARAMETER, type Asked, type Route } from "../declare";
+import {
+  type Asked,
+  CURSOR_PARAMETER,
+  pageSchema,
+  type Route,
+  textParameter,
+  WAIT_PARAMETER,
+} from "../declare";
 
-const text = { type: "string" };
 const frozen = z.object({ frozen: z.boolean() });
 
 export const ACTIONS_ROUTES: Route[] = [
@@ -22,12 +28,11 @@ export const ACTIONS_ROUTES: Route[] = [
     caller: "agent",
     summary: "Propose a tool call. The answer is released, held or blocked.",
     parameters: [
-      {
-        name: "Idempotency-Key",
-        in: "header",
-        description: "New for each attempt to run. The same key gives the same action.",
-        schema: text,
-      },
+      textParameter(
+        "header",
+        "Idempotency-Key",
+        "New for each attempt to run. The same key gives the same action.",
+      ),
     ],
     body: actions.proposalBodySchema,
     reply: actions.proposedSchema,
@@ -54,12 +59,7 @@ export const ACTIONS_ROUTES: Route[] = [
     caller: "agent",
     summary: "Spend the approval. Run the call only after a 200.",
     parameters: [
-      {
-        name: "Idempotency-Key",
-        in: "header",
-        description: "Lets a claim whose answer was lost be sent again.",
-        schema: text,
-      },
+      textParameter("header", "Idempotency-Key", "Lets a claim whose answer was lost be sent again."),
     ],
     body: actions.claimSchema,
     reply: actions.actionSchema,
@@ -95,10 +95,8 @@ export const ACTIONS_ROUTES: Route[] = [
     path: "/approvals",
     caller: "approver",
     summary: "List what this person may decide, oldest first, each with their nonce.",
-    parameters: [
-      { name: "cursor", in: "query", description: "The `next` of the page before.", schema: text },
-    ],
-    reply: z.object({ items: z.array(actions.approvalSchema), next: z.string().nullable() }),
+    parameters: [CURSOR_PARAMETER],
+    reply: pageSchema(actions.approvalSchema),
     handle: ({ actor, query }) => listApprovals(actor, query().cursor ?? null),
   },
   {
@@ -133,7 +131,7 @@ export const ACTIONS_ROUTES: Route[] = [
     path: "/freeze",
     caller: "security",
     summary: "Lift the freeze of everything, or one agent's own.",
-    parameters: [{ name: "agent", in: "query", description: "An agent's name or id.", schema: text }],
+    parameters: [textParameter("query", "agent", "An agent's name or id.")],
     reply: frozen,
     errors: { 409: "The console was restored, and `POST /access/confirm` comes first." },
     handle: async ({ actor, query, request }: Asked): Promise<object> => {

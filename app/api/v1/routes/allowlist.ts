@@ -1,10 +1,9 @@
-import { z } from "zod";
 import { actionSchema } from "@/lib/core/api/actions";
 import { allowlistEntrySchema, keepSchema, narrowSchema } from "@/lib/core/api/allowlist";
 import { editConfigList } from "@/lib/features/allowlist/edit";
 import { keepEntry } from "@/lib/features/allowlist/keep";
 import { listEntries } from "@/lib/features/allowlist/list";
-import type { Route } from "../declare";
+import { CURSOR_PARAMETER, pageSchema, type Route } from "../declare";
 
 const NOT_EDITED = "It has left the file, the file does not parse, or another change to it is on its way.";
 
@@ -15,15 +14,8 @@ export const ALLOWLIST_ROUTES: Route[] = [
     path: "/allowlist",
     caller: "security",
     summary: "List the entries of every profile's command_allowlist, the worst first.",
-    parameters: [
-      {
-        name: "cursor",
-        in: "query",
-        description: "The `next` of the page before.",
-        schema: { type: "string" },
-      },
-    ],
-    reply: z.object({ items: z.array(allowlistEntrySchema), next: z.string().nullable() }),
+    parameters: [CURSOR_PARAMETER],
+    reply: pageSchema(allowlistEntrySchema),
     handle: ({ actor, query }) => listEntries(actor, query().cursor ?? null),
   },
   {

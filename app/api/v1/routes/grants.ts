@@ -1,4 +1,3 @@
-import { z } from "zod";
 import * as grants from "@/lib/core/api/grants";
 import { createGrant } from "@/lib/features/grants/create";
 import { listGrants } from "@/lib/features/grants/list";
@@ -6,10 +5,7 @@ import { previewGrant } from "@/lib/features/grants/preview";
 import { revokeGrant } from "@/lib/features/grants/revoke";
 import { allowForSession } from "@/lib/features/grants/session";
 import { listSuggestions } from "@/lib/features/grants/suggest";
-import { REVOKED, revokedSchema, type Route } from "../declare";
-
-const listOf = (item: z.ZodType): z.ZodType =>
-  z.object({ items: z.array(item), next: z.string().nullable() });
+import { CURSOR_PARAMETER, pageSchema, REVOKED, revokedSchema, type Route } from "../declare";
 
 export const GRANTS_ROUTES: Route[] = [
   {
@@ -25,11 +21,10 @@ export const GRANTS_ROUTES: Route[] = [
         description: "Those in force, or those that have ended.",
         schema: { enum: ["live", "ended"], default: "live" },
       },
-      { name: "cursor", in: "query", description: "The last page's `next`.", schema: { type: "string" } },
+      CURSOR_PARAMETER,
     ],
-    reply: listOf(grants.grantSchema),
-    handle: ({ actor, query }) =>
-      listGrants(actor, { show: query().show ?? null, cursor: query().cursor ?? null }),
+    reply: pageSchema(grants.grantSchema),
+    handle: ({ actor, query }) => listGrants(actor, query()),
   },
   {
     id: "createGrant",
@@ -68,7 +63,7 @@ export const GRANTS_ROUTES: Route[] = [
     path: "/grants/suggestions",
     caller: "auditor",
     summary: "List grants that would spare people approvals they keep giving.",
-    reply: listOf(grants.suggestionSchema),
+    reply: pageSchema(grants.suggestionSchema),
     handle: ({ actor }) => listSuggestions(actor),
   },
   {

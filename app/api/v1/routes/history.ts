@@ -6,7 +6,7 @@ import { readRequest } from "@/lib/core/http/read-body";
 import { LIMITS } from "@/lib/core/limits";
 import { receivePluginEvent, receiveWebhook } from "@/lib/features/hermes-events/receive";
 import { listHistory } from "@/lib/features/history/list";
-import type { Route } from "../declare";
+import { pageSchema, type Route, textParameter } from "../declare";
 
 function inQuery(shape: Record<string, z.ZodType>): NonNullable<Route["parameters"]> {
   return Object.entries(shape).map(([name, field]) => {
@@ -27,7 +27,7 @@ export const HISTORY_ROUTES: Route[] = [
     caller: "auditor",
     summary: "List actions, newest first.",
     parameters: inQuery(actionFilterSchema.shape),
-    reply: z.object({ items: z.array(historyRowSchema), next: z.string().nullable() }),
+    reply: pageSchema(historyRowSchema),
     errors: BAD_FILTER,
     handle: ({ actor, query }) => listHistory(actor, query()),
   },
@@ -61,12 +61,11 @@ export const HISTORY_ROUTES: Route[] = [
     caller: "anyone",
     summary: "Receive an outbound webhook of Hermes. The id is the agent's.",
     parameters: [
-      {
-        name: "X-Hermes-Signature-256",
-        in: "header",
-        description: "`sha256=` and the hex HMAC of the raw body, under the agent's webhook secret.",
-        schema: { type: "string" },
-      },
+      textParameter(
+        "header",
+        "X-Hermes-Signature-256",
+        "`sha256=` and the hex HMAC of the raw body, under the agent's webhook secret.",
+      ),
     ],
     body: hermesReportSchema,
     reply: received,

@@ -1,8 +1,7 @@
-import { z } from "zod";
 import { incidentRecordSchema, incidentSchema } from "@/lib/core/api/incidents";
 import { exportIncident } from "@/lib/features/incidents/export";
 import { listIncidents } from "@/lib/features/incidents/read";
-import type { Route } from "../declare";
+import { CURSOR_PARAMETER, pageSchema, type Route } from "../declare";
 
 export const INCIDENTS_ROUTES: Route[] = [
   {
@@ -13,14 +12,9 @@ export const INCIDENTS_ROUTES: Route[] = [
     summary: "List incidents, newest first.",
     parameters: [
       { name: "state", in: "query", description: "Both unless given.", schema: { enum: ["open", "closed"] } },
-      {
-        name: "cursor",
-        in: "query",
-        description: "The `next` of the page before.",
-        schema: { type: "string" },
-      },
+      CURSOR_PARAMETER,
     ],
-    reply: z.object({ items: z.array(incidentSchema), next: z.string().nullable() }),
+    reply: pageSchema(incidentSchema),
     handle: ({ actor, query }) =>
       listIncidents(actor, { state: query().state ?? null, cursor: query().cursor ?? null }),
   },

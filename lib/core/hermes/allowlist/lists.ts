@@ -1,4 +1,5 @@
 import { isAlias, isMap, isScalar, isSeq, LineCounter, type Pair } from "yaml";
+import { jsonIfAny } from "../../json/values";
 import { type ConfigPath, type HermesConfig, isSettings, settingAt } from "../config";
 import { startOf } from "../config-layout";
 
@@ -30,13 +31,8 @@ function pairsAt({ document }: HermesConfig, path: ConfigPath): Pair[] {
 
 /** `hermes config set` writes a list as a string of JSON. Any other string was meant as one item. */
 export function meantByString(text: string): string[] {
-  try {
-    const parsed: unknown = JSON.parse(text);
-    if (Array.isArray(parsed) && parsed.every((item) => typeof item === "string")) return parsed;
-  } catch {
-    // It is not JSON.
-  }
-  return [text];
+  const parsed = jsonIfAny(text);
+  return Array.isArray(parsed) && parsed.every((item) => typeof item === "string") ? parsed : [text];
 }
 
 /** A setting that should be a list of strings, as its author meant it. */
