@@ -1,14 +1,16 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
-import { HistoryList } from "@/app/_server/history-list";
+import { shownOrExplained } from "@/app/_server/history-list";
 import { queryOf, type PageProps } from "@/app/_server/search-params";
 import { personOrSignIn } from "@/app/_server/session";
+import { ActionList } from "@/components/history/action-list";
 import { Alerts } from "@/components/inbox/alerts";
 import { InboxTabs } from "@/components/inbox/inbox-tabs";
 import { Waiting } from "@/components/inbox/waiting";
 import { PageHeader } from "@/components/ui/page";
 import { listAgents } from "@/lib/features/agents/list";
 import { listAlerts } from "@/lib/features/alerts/list";
+import { listHistory } from "@/lib/features/history/list";
 import { readInbox } from "@/lib/features/inbox/read";
 
 export const metadata: Metadata = { title: "Inbox" };
@@ -22,12 +24,15 @@ export default async function InboxPage(props: PageProps): Promise<ReactNode> {
   }
   const href = `/?view=${view}`;
   const person = await personOrSignIn(href);
+  const params = { show: "missed", ...(cursor && { cursor }) };
   return (
     <>
       <PageHeader title="Inbox" />
       <InboxTabs view={view} />
       {view === "missed" ? (
-        <HistoryList person={person} show="missed" cursor={cursor} href={href} />
+        await shownOrExplained(listHistory(person, params), (initial) => (
+          <ActionList initial={initial} params={params} href={href} />
+        ))
       ) : (
         <Alerts initial={await listAlerts(person)} />
       )}

@@ -1,10 +1,7 @@
 import type { ReactNode } from "react";
-import { ActionList } from "@/components/history/action-list";
 import { addressOf, type Params } from "@/components/history/address";
 import { ErrorNotice } from "@/components/ui/notice";
-import type { Selection } from "@/lib/core/api/history";
-import { listHistory } from "@/lib/features/history/list";
-import type { Actor, PersonActor } from "@/lib/services/auth/actor";
+import type { PersonActor } from "@/lib/services/auth/actor";
 import { attempt } from "./attempt";
 import { queryOf, type PageProps } from "./search-params";
 import { personOrSignIn } from "./session";
@@ -27,22 +24,4 @@ export async function shownOrExplained<T>(
 ): Promise<ReactNode> {
   const read = await attempt(() => reading);
   return read.ok ? show(read.value) : <ErrorNotice message={read.message} />;
-}
-
-/** One page of one selection of past actions, for a screen other than History. */
-export function HistoryList({
-  person,
-  show,
-  cursor,
-  href,
-}: {
-  person: Actor;
-  show: Selection;
-  cursor?: string;
-  href: string;
-}): Promise<ReactNode> {
-  const params = { show, ...(cursor && { cursor }) };
-  return shownOrExplained(listHistory(person, params), (initial) => (
-    <ActionList initial={initial} params={params} href={href} />
-  ));
 }

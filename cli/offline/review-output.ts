@@ -1,9 +1,10 @@
 import { bySeverity } from "@/lib/core/hermes/allowlist";
-import { SEVERITIES, type Severity } from "@/lib/core/risk/types";
+import type { Severity } from "@/lib/core/risk/types";
 import { makeVisible } from "@/lib/core/text/escape";
 import { countOf } from "@/lib/core/text/words";
 import { inertLine } from "../terminal";
 import { ENTRY_RULE, type ProfileReview } from "./review-home";
+import { severityCounts } from "./severity-counts";
 
 const INDENT = " ".repeat(12);
 
@@ -54,12 +55,7 @@ function profileLines({ name, allowlist, findings }: ProfileReview): string[] {
 
 export function reviewText(profiles: ProfileReview[]): string {
   const findings = profiles.flatMap((profile) => profile.findings);
-  const counts = SEVERITIES.map((severity) => [
-    findings.filter((each) => each.severity === severity).length,
-    severity,
-  ])
-    .filter(([count]) => count !== 0)
-    .map((pair) => pair.join(" "));
-  const summary = `${countOf(findings.length, "finding")}${counts.length > 0 ? `: ${counts.join(", ")}` : ""}.`;
+  const counts = severityCounts(findings);
+  const summary = `${countOf(findings.length, "finding")}${counts && `: ${counts}`}.`;
   return [...profiles.flatMap(profileLines), summary].join("\n");
 }

@@ -1,6 +1,5 @@
 import fs from "node:fs";
 import { dirname, relative, resolve, sep } from "node:path";
-import { SEVERITIES } from "@/lib/core/risk/types";
 import { entriesOf, hostAllowlist } from "@/lib/core/skills/allowlist";
 import { type Acceptance, Baseline, parseBaseline, toBaseline } from "@/lib/core/skills/baseline";
 import { toCycloneDx } from "@/lib/core/skills/cyclonedx";
@@ -13,6 +12,7 @@ import { readFolder } from "@/lib/host/skills/read-folder";
 import { version } from "@/package.json";
 import { showProgress } from "../audit/progress";
 import { causeOf } from "../terminal";
+import { severityCounts } from "./severity-counts";
 
 export interface Flags {
   allowHost?: string[];
@@ -54,17 +54,13 @@ function fromRepository(folder: string): string {
 }
 
 function scanText({ skills, files, findings, dependencies }: SkillScan): string {
-  const counts = SEVERITIES.flatMap((level) => {
-    const { length } = findings.filter(({ severity }) => severity === level);
-    return length > 0 ? `${length} ${level}` : [];
-  });
   return [
     ...findings.map(
       ({ path, line, severity, rule, reason }) =>
         `${path}${line ? `:${line}` : ""}  ${severity}  ${rule}: ${reason}`,
     ),
     `Scanned ${countOf(files, "file")} in ${countOf(skills, "skill")}, with ${countOf(dependencies.length, "dependency declaration")}.`,
-    counts.length > 0 ? `Findings: ${counts.join(", ")}.` : "No findings.",
+    findings.length > 0 ? `Findings: ${severityCounts(findings)}.` : "No findings.",
   ].join("\n");
 }
 

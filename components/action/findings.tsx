@@ -1,14 +1,9 @@
 import clsx from "clsx";
-import { Info, OctagonAlert, TriangleAlert, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Finding, Severity } from "@/lib/core/risk/types";
+import type { Finding } from "@/lib/core/risk/types";
+import { SEVERITY_LOOKS } from "../agents/severity";
 
-const LOOKS: Record<Severity, { icon: LucideIcon; colour: string }> = {
-  critical: { icon: OctagonAlert, colour: "text-danger" },
-  high: { icon: TriangleAlert, colour: "text-danger" },
-  medium: { icon: TriangleAlert, colour: "text-warn" },
-  low: { icon: Info, colour: "text-muted" },
-};
+const COLOURS = { critical: "text-danger", high: "text-danger", medium: "text-warn", low: "text-muted" };
 
 /** It says only that the policy wants approval, which tells an approver less than any other finding. */
 const isScoreOnly = ({ rule }: Finding): boolean => rule === "policy_score";
@@ -24,10 +19,14 @@ export function Findings({ findings, showRules }: { findings: Finding[]; showRul
   return (
     <ul aria-label="Findings" className="grid gap-1.5">
       {distinct.map(({ rule, reason, path, line, severity = "low" }, index) => {
-        const { icon: Icon, colour } = LOOKS[severity];
+        const Icon = SEVERITY_LOOKS[severity].icon;
         return (
           <li key={index} className="flex gap-2">
-            <Icon role="img" aria-label={severity} className={clsx("mt-0.5 size-4 shrink-0", colour)} />
+            <Icon
+              role="img"
+              aria-label={severity}
+              className={clsx("mt-0.5 size-4 shrink-0", COLOURS[severity])}
+            />
             <span>
               {reason} {showRules && <code className="text-xs text-muted">{rule}</code>}
               {path && (

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import type { Severity } from "@/lib/core/risk/types";
 import { Badge, type Look } from "../ui/badge";
 
-const LOOKS: Record<Severity, Look> = {
+export const SEVERITY_LOOKS: Record<Severity, Look> = {
   critical: { label: "Critical", tone: "danger", icon: OctagonAlert },
   high: { label: "High", tone: "danger", icon: TriangleAlert },
   medium: { label: "Medium", tone: "warn", icon: TriangleAlert },
@@ -11,5 +11,7 @@ const LOOKS: Record<Severity, Look> = {
 };
 
 export function SeverityBadge({ severity, count }: { severity: Severity; count?: number }): ReactNode {
-  return <Badge {...LOOKS[severity]}>{count === undefined ? undefined : `${count} ${severity}`}</Badge>;
+  return (
+    <Badge {...SEVERITY_LOOKS[severity]}>{count === undefined ? undefined : `${count} ${severity}`}</Badge>
+  );
 }

@@ -8,6 +8,7 @@ import type {
   EntrySelection,
   ProfileLists,
 } from "@/lib/features/allowlist/overview";
+import { addressOf } from "../history/address";
 import { useLive } from "../live/queries";
 import { ProfileNotices } from "../staged/staged-header";
 import { Chips } from "../ui/chips";
@@ -82,7 +83,7 @@ export function EntriesScreen({ initial }: { initial: AllowlistOverview }): Reac
   const { entries, counts, profiles, changes, page, pages } = useLive("allowlist", initial, params);
   const [deciding, setDeciding] = useState<{ decision: Decision; row: EntryRow }>();
   const href = (change: Record<string, string>): string =>
-    `/allowlist?${new URLSearchParams(Object.entries({ show, profile, ...change }).filter(([, value]) => value))}`;
+    addressOf("/allowlist", { show, profile, ...change });
   const shown = profiles.filter(({ id }) => profile === "" || id === profile);
 
   return (

@@ -1,4 +1,5 @@
 import type { Suggestion } from "@/lib/core/api/grants";
+import { addressOf } from "../history/address";
 
 export const GRANTS_PATH = "/allowlist/grants";
 
@@ -7,7 +8,7 @@ export const grantHref = (id: string): string => `${GRANTS_PATH}/${id}`;
 /** The form, filled in. Nothing is made until a person submits it. */
 export function formHref(suggestion: Suggestion, reason: string): string {
   const { pattern, tool, agentId, paths, hosts, contexts, subagents } = suggestion;
-  const fields = {
+  return addressOf(`${GRANTS_PATH}/new`, {
     ...(pattern === null ? { tool } : { pattern }),
     agent: agentId,
     paths: paths.join("\n"),
@@ -15,6 +16,5 @@ export function formHref(suggestion: Suggestion, reason: string): string {
     contexts: contexts.join(","),
     subagents: subagents ? "yes" : "no",
     reason,
-  };
-  return `${GRANTS_PATH}/new?${new URLSearchParams(Object.entries(fields).filter(([, value]) => value))}`;
+  });
 }

@@ -6,6 +6,7 @@ import { queryOf, type PageProps } from "@/app/_server/search-params";
 import { personOrSignIn } from "@/app/_server/session";
 import { GoingThroughCalls } from "@/components/grants/loading";
 import { ObserveReport } from "@/components/grants/observe-report";
+import { addressOf } from "@/components/history/address";
 import { BackLink } from "@/components/ui/back-link";
 import { Chips } from "@/components/ui/chips";
 import { Empty, PageHeader } from "@/components/ui/page";
@@ -15,8 +16,7 @@ import type { Actor } from "@/lib/services/auth/actor";
 
 export const metadata: Metadata = { title: "Observe report" };
 
-const hrefOf = (agent?: string): string =>
-  `/allowlist/observe${agent ? `?${new URLSearchParams({ agent })}` : ""}`;
+const hrefOf = (agent?: string): string => addressOf("/allowlist/observe", { agent });
 
 async function Report({ person, agent }: { person: Actor; agent: string }): Promise<ReactNode> {
   return <ObserveReport report={await readObserveReport(person, agent)} />;
