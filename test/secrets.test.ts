@@ -9,8 +9,9 @@ import { exportReceipt } from "@/lib/features/audit/receipt";
 import { subscribeBrowser } from "@/lib/features/channels/push/subscriptions";
 import { vapidPublicKey } from "@/lib/features/channels/push/vapid";
 import { registerWebhooks } from "@/lib/features/channels/webhook/settings";
-import { createLinkCode } from "@/lib/features/channels/whatsapp/link";
+import { createLinkCode } from "@/lib/features/channels/chat/link";
 import { receiveWebhook } from "@/lib/features/channels/whatsapp/receive";
+import { whatsappChannel } from "@/lib/features/channels/whatsapp/send";
 import { claimAction } from "@/lib/features/gate/claim";
 import { proposeAction } from "@/lib/features/gate/propose";
 import { revealArguments } from "@/lib/features/gate/reveal";
@@ -92,7 +93,7 @@ it("lets no planted secret reach a table, an export, a channel or the log", asyn
   const person = await newActor("approver");
   await registerWebhooks();
   await subscribeBrowser(person, push.subscribe(vapidPublicKey()), "Firefox/140");
-  const linking = signed(meta.written(PHONE, words((await createLinkCode(person)).code), 0));
+  const linking = signed(meta.written(PHONE, words((await createLinkCode(person, whatsappChannel)).code), 0));
   await (
     await receiveWebhook(new Request("http://127.0.0.1/", linking))
   ).replied;

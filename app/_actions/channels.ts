@@ -1,18 +1,20 @@
 "use server";
 
-import { asPerson, type Attempt } from "@/app/_server/attempt";
+import { personAction } from "@/app/_server/attempt";
+import { createLinkCode, isCodeWaiting } from "@/lib/features/channels/chat/link";
 import { removeEndpoint } from "@/lib/features/channels/endpoints";
+import { chatNamed } from "@/lib/features/channels/registry";
 import { sendTest } from "@/lib/features/channels/send-test";
-import { checkPublicAddress, type AddressCheck } from "@/lib/features/settings/public-address";
+import { checkPublicAddress } from "@/lib/features/settings/public-address";
 
-export async function testEndpoint(id: string): Promise<Attempt<true>> {
-  return asPerson((person) => sendTest(person, id).then(() => true as const));
-}
+export const getLinkCode = personAction((person, chat: string) => createLinkCode(person, chatNamed(chat)));
 
-export async function unlinkEndpoint(id: string): Promise<Attempt<void>> {
-  return asPerson((person) => removeEndpoint(person, id));
-}
+export const isLinkCodeUnused = personAction((person, chat: string) =>
+  isCodeWaiting(person, chatNamed(chat)),
+);
 
-export async function checkAddress(): Promise<Attempt<AddressCheck>> {
-  return asPerson(checkPublicAddress);
-}
+export const testEndpoint = personAction((person, id: string) => sendTest(person, id).then(() => true));
+
+export const unlinkEndpoint = personAction(removeEndpoint);
+
+export const checkAddress = personAction(checkPublicAddress);

@@ -12,7 +12,7 @@ import { Button } from "../ui/button";
 import { Section } from "../ui/page";
 import { RelativeTime } from "../ui/time";
 import { EnablePush } from "./enable-push";
-import { LinkWhatsApp } from "./link-whatsapp";
+import { LinkChat } from "./link-chat";
 
 function Endpoint({ endpoint, channel }: { endpoint: EndpointRow; channel: string }): ReactNode {
   const { id, label, person, own, sentAt, failure } = endpoint;
@@ -66,14 +66,11 @@ function Endpoint({ endpoint, channel }: { endpoint: EndpointRow; channel: strin
 export function Channels({ initial }: { initial: Listed }): ReactNode {
   const { channels, endpoints } = useLive("channels", initial);
   const { may } = useConsole();
-  const named = (name: string): Listed["channels"][number] =>
-    channels.find((channel) => channel.name === name)!;
+  const labelOf = ({ channel }: EndpointRow): string => channels.find(({ name }) => name === channel)!.label;
   const rows = (own: boolean): ReactNode =>
     endpoints
       .filter((endpoint) => endpoint.own === own)
-      .map((endpoint) => (
-        <Endpoint key={endpoint.id} endpoint={endpoint} channel={named(endpoint.channel).label} />
-      ));
+      .map((endpoint) => <Endpoint key={endpoint.id} endpoint={endpoint} channel={labelOf(endpoint)} />);
   return (
     <>
       {may("decide") && (
@@ -81,7 +78,9 @@ export function Channels({ initial }: { initial: Listed }): ReactNode {
           <ul className="panel divide-y">
             {rows(true)}
             <EnablePush linked={endpoints.map(({ id }) => id)} />
-            <LinkWhatsApp missing={named("whatsapp").missing} />
+            {channels.map(
+              ({ linking, ...chat }) => linking && <LinkChat key={chat.name} linking={linking} {...chat} />,
+            )}
           </ul>
         </Section>
       )}
@@ -89,14 +88,9 @@ export function Channels({ initial }: { initial: Listed }): ReactNode {
         <Section title="Channels" lead="Where everyone else is told.">
           <ul className="panel divide-y empty:hidden">
             {rows(false)}
-            {channels.flatMap(({ name, label, missing }) =>
-              missing ? (
-                <Row key={name} title={label} badge={<Badge>Off</Badge>} detail={missing}>
-                  {null}
-                </Row>
-              ) : (
-                []
-              ),
+            {channels.map(
+              ({ name, label, missing }) =>
+                missing && <Row key={name} title={label} badge={<Badge>Off</Badge>} detail={missing} />,
             )}
           </ul>
         </Section>

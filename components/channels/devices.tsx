@@ -12,6 +12,7 @@ import { Row } from "../settings/row";
 import { LastUse } from "../settings/tokens";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
+import { ConfirmSheet } from "../ui/confirm-sheet";
 import { plural } from "../ui/format";
 import { ErrorNotice, Notice } from "../ui/notice";
 import { Section } from "../ui/page";
@@ -48,21 +49,6 @@ function PairSheet({ code, expiresAt, address, devices, onClose }: PairProps): R
           </p>
         </>
       )}
-    </Sheet>
-  );
-}
-
-function UnpairSheet({ device, onClose }: { device: Device; onClose: () => void }): ReactNode {
-  const unpairing = useAct(unpair, onClose);
-  return (
-    <Sheet title={`Unpair ${device.name}?`} onClose={onClose}>
-      <p className="text-muted">
-        It stops seeing and deciding requests at once. Pairing it again takes a new code.
-      </p>
-      <ErrorNotice message={unpairing.error} />
-      <Button look="danger" disabled={unpairing.pending} onClick={() => unpairing.run(device.id)}>
-        Unpair it
-      </Button>
     </Sheet>
   );
 }
@@ -109,7 +95,18 @@ export function Devices(): ReactNode {
       {data && pairing.value && (
         <PairSheet {...pairing.value} address={data.address} devices={data.devices} onClose={pairing.reset} />
       )}
-      {leaving && <UnpairSheet device={leaving} onClose={() => setLeaving(undefined)} />}
+      {leaving && (
+        <ConfirmSheet
+          title={`Unpair ${leaving.name}?`}
+          verb="Unpair it"
+          action={() => unpair(leaving.id)}
+          onClose={() => setLeaving(undefined)}
+        >
+          <p className="text-muted">
+            It stops seeing and deciding requests at once. Pairing it again takes a new code.
+          </p>
+        </ConfirmSheet>
+      )}
     </Section>
   );
 }

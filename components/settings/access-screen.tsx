@@ -7,9 +7,9 @@ import { useConsole } from "../live/console-provider";
 import { useLive } from "../live/queries";
 import { useAct } from "../live/use-act";
 import { Button } from "../ui/button";
+import { ConfirmSheet } from "../ui/confirm-sheet";
 import { ErrorNotice, Notice } from "../ui/notice";
 import { Section } from "../ui/page";
-import { Sheet } from "../ui/sheet";
 import { RelativeTime } from "../ui/time";
 import { Row } from "./row";
 
@@ -21,30 +21,10 @@ const KINDS: { kind: AccessItem["kind"]; title: string; verb: string }[] = [
   { kind: "grant", title: "Grants", verb: "Revoke" },
 ];
 
-type Chosen = AccessItem & { verb: string };
-
-function RevokeSheet({ item, onClose }: { item: Chosen; onClose: () => void }): ReactNode {
-  const revoking = useAct(revokeListed, onClose);
-  return (
-    <Sheet title={`${item.verb} ${item.name}?`} onClose={onClose}>
-      <p className="text-muted">{item.detail}</p>
-      <p className="text-muted">
-        {item.kind === "person"
-          ? "Their tokens, apps and numbers stop with them. You can reactivate them in Settings."
-          : "It stops working at once and for good."}
-      </p>
-      <ErrorNotice message={revoking.error} />
-      <Button look="danger" disabled={revoking.pending} onClick={() => revoking.run(item.id)}>
-        {item.verb} now
-      </Button>
-    </Sheet>
-  );
-}
-
 export function AccessScreen({ initial }: { initial: AccessList }): ReactNode {
   const { items, digest, restoredFrom } = useLive("access", initial);
   const { frozen } = useConsole().status;
-  const [chosen, setChosen] = useState<Chosen>();
+  const [chosen, setChosen] = useState<AccessItem & { verb: string }>();
   const confirming = useAct(confirmListed);
   return (
     <>
@@ -60,7 +40,7 @@ export function AccessScreen({ initial }: { initial: AccessList }): ReactNode {
           <Section key={kind} title={title}>
             <ul className="panel divide-y">
               {listed.map((item) => (
-                <Row key={item.id} title={item.name} detail={item.detail} badge={null}>
+                <Row key={item.id} title={item.name} detail={item.detail}>
                   <Button
                     size="small"
                     aria-label={`${verb} ${item.name} (${item.detail})`}
@@ -96,7 +76,21 @@ export function AccessScreen({ initial }: { initial: AccessList }): ReactNode {
           </Notice>
         )}
       </div>
-      {chosen && <RevokeSheet item={chosen} onClose={() => setChosen(undefined)} />}
+      {chosen && (
+        <ConfirmSheet
+          title={`${chosen.verb} ${chosen.name}?`}
+          verb={`${chosen.verb} now`}
+          action={() => revokeListed(chosen.id)}
+          onClose={() => setChosen(undefined)}
+        >
+          <p className="text-muted">{chosen.detail}</p>
+          <p className="text-muted">
+            {chosen.kind === "person"
+              ? "Their tokens, apps and numbers stop with them. You can reactivate them in Settings."
+              : "It stops working at once and for good."}
+          </p>
+        </ConfirmSheet>
+      )}
     </>
   );
 }

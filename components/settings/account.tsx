@@ -91,7 +91,7 @@ export function Account(): ReactNode {
         <Row title={me.name} detail={`${ROLE_DUTIES[me.role]}.`} badge={<Badge>{ROLE_NAMES[me.role]}</Badge>}>
           <SignOutButton />
         </Row>
-        <Row title="Password" detail={account ? password : unknown} badge={null}>
+        <Row title="Password" detail={account ? password : unknown}>
           <Button size="small" disabled={!account?.hasPassword} onClick={() => setChanging(true)}>
             Change password
           </Button>
@@ -103,7 +103,6 @@ export function Account(): ReactNode {
               {ending.error ?? (account ? sessionsInWords(account.otherSessions) : unknown)}
             </span>
           }
-          badge={null}
         >
           <Button size="small" disabled={!account || ending.pending} onClick={() => ending.run()}>
             End other sessions

@@ -59,11 +59,7 @@ function InviteSheet({ onClose }: { onClose: () => void }): ReactNode {
         <LinkToSend link={inviting.value} />
       ) : (
         <Form onSubmit={inviting.run}>
-          <LoginField
-            autoComplete="off"
-
-            hint="They sign in with it. No mail is sent."
-          />
+          <LoginField autoComplete="off" hint="They sign in with it. No mail is sent." />
           <RoleField initial="approver" />
           <ErrorNotice message={inviting.error} />
           <Button type="submit" look="solid" disabled={inviting.pending}>

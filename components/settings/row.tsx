@@ -2,10 +2,10 @@ import type { ReactNode } from "react";
 
 interface Props {
   title: string;
-  badge: ReactNode;
+  badge?: ReactNode;
   detail: ReactNode;
   /** The row's button. */
-  children: ReactNode;
+  children?: ReactNode;
 }
 
 export function Row({ title, badge, detail, children }: Props): ReactNode {

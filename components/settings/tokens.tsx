@@ -9,6 +9,7 @@ import { useLive } from "../live/queries";
 import { useAct } from "../live/use-act";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
+import { ConfirmSheet } from "../ui/confirm-sheet";
 import { CopyBox } from "../ui/copy-box";
 import { Field, Form, SelectField } from "../ui/form";
 import { ErrorNotice } from "../ui/notice";
@@ -54,23 +55,6 @@ function NewTokenSheet({ onClose }: { onClose: () => void }): ReactNode {
           </Button>
         </Form>
       )}
-    </Sheet>
-  );
-}
-
-function RevokeSheet({ token, onClose }: { token: TokenRow; onClose: () => void }): ReactNode {
-  const revoking = useAct(revoke, onClose);
-  return (
-    <Sheet title={`Revoke the token of ${token.name}?`} onClose={onClose}>
-      <p className="text-muted">
-        The token that ends in <code>{token.hint}</code> stops working at once and for good.
-        {token.role === "agent" &&
-          " An agent that uses it has every call blocked until it is connected again."}
-      </p>
-      <ErrorNotice message={revoking.error} />
-      <Button look="danger" disabled={revoking.pending} onClick={() => revoking.run(token.id)}>
-        Revoke it
-      </Button>
     </Sheet>
   );
 }
@@ -124,10 +108,20 @@ export function Tokens({ initial }: { initial: TokenRow[] }): ReactNode {
           ))}
         </ul>
       )}
-      {sheet === "new" ? (
-        <NewTokenSheet onClose={close} />
-      ) : (
-        sheet && <RevokeSheet token={sheet} onClose={close} />
+      {sheet === "new" && <NewTokenSheet onClose={close} />}
+      {typeof sheet === "object" && (
+        <ConfirmSheet
+          title={`Revoke the token of ${sheet.name}?`}
+          verb="Revoke it"
+          action={() => revoke(sheet.id)}
+          onClose={close}
+        >
+          <p className="text-muted">
+            The token that ends in <code>{sheet.hint}</code> stops working at once and for good.
+            {sheet.role === "agent" &&
+              " An agent that uses it has every call blocked until it is connected again."}
+          </p>
+        </ConfirmSheet>
       )}
     </Section>
   );

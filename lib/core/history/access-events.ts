@@ -5,7 +5,7 @@ import { WORDING } from "./wording";
  * ability `audit`. A refused request for a token is left out: it names only its sender, and an agent's raises an alert.
  */
 export const ACCESS_EVENT_TYPES = Object.keys(WORDING).filter((type) =>
-  /^(person\.|code\.|device\.|token\.(created|revoked)|channel\.(un)?linked|whatsapp\.(code_issued|throttled)|backup\.(access|token)_)/.test(
+  /^(person\.|code\.|device\.|token\.(created|revoked)|channel\.(un)?linked|(channel|whatsapp)\.(code_issued|throttled)|backup\.(access|token)_)/.test(
     type,
   ),
 );

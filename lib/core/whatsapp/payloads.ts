@@ -1,14 +1,10 @@
+import type { Choice } from "../channels/buttons";
 import type { Wording } from "./templates";
 
 /** Someone who has a username may have no number. */
 export interface Address {
   waId?: string;
   userId?: string;
-}
-
-export interface Choice {
-  id: string;
-  title: string;
 }
 
 export function addressed({ waId, userId }: Address, content: object): object {
@@ -19,7 +15,7 @@ export function addressed({ waId, userId }: Address, content: object): object {
 export function plainMessage(text: string, choices: Choice[] = [], replyTo?: string | null): object {
   const context = replyTo ? { context: { message_id: replyTo } } : {};
   if (choices.length === 0) return { ...context, type: "text", text: { body: text, preview_url: false } };
-  const buttons = choices.map((reply) => ({ type: "reply", reply }));
+  const buttons = choices.map(({ id, title }) => ({ type: "reply", reply: { id, title } }));
   return {
     ...context,
     type: "interactive",

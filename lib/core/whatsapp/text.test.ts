@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { linkCodeIn, monospace, quoted, quotedWithin, typedDecision } from "./text";
+import { monospace, quoted, quotedWithin } from "./text";
 
 it.each([
   "https://a.example/x",
@@ -24,16 +24,4 @@ it("keeps any text to one line within its limit", () => {
   const isKept = (text: string) => /^.{1,40}$/.test(quotedWithin(text, 40));
   fc.assert(fc.property(fc.string({ unit: "grapheme", size: "medium" }), isKept), { seed: 1 });
   expect(isKept("*a.bc\n".repeat(99))).toBe(true);
-});
-
-it.each([
-  "CS-1234-5678-9012",
-  "\uFEFFmy code is cs 1234 5678\r\n9012, thanks",
-  "cs123456789012",
-  "Cs–1234–5678–9012",
-])("finds the code in %j", (text) => expect(linkCodeIn(text)).toBe("123456789012"));
-
-it("takes a word only when it stands alone", () => {
-  expect([" Yes! ", "OK.", "cancel"].map(typedDecision)).toEqual(["approve", "approve", "reject"]);
-  expect(["ok?", "yes but wait", "not ok", "constructor"].filter(typedDecision)).toEqual([]);
 });

@@ -31,23 +31,3 @@ export function quotedWithin(text: string, max: number): string {
     result = quoted(`${points.slice(0, kept - 1).join("")}…`);
   return result || "(none)";
 }
-
-const WORDS = new Map<string, "approve" | "reject">([
-  ["yes", "approve"],
-  ["approve", "approve"],
-  ["ok", "approve"],
-  ["no", "reject"],
-  ["cancel", "reject"],
-  ["reject", "reject"],
-]);
-
-/** The word must be the whole message: "ok?" and "yes, but wait" are not answers. */
-export function typedDecision(text: string): "approve" | "reject" | undefined {
-  return WORDS.get(/^\s*([a-z]+)[\s.!]{0,9}$/i.exec(text)?.[1]?.toLowerCase() ?? "");
-}
-
-/** The link code in a message, whatever its case and spacing and the words around it. */
-export function linkCodeIn(text: string): string | undefined {
-  const digits = /c\s?s((?:[\s\p{Pd}\p{Cf}]{0,9}\d){12})/iu.exec(text.normalize("NFKC"))?.[1];
-  return digits?.replace(/\D/g, "");
-}

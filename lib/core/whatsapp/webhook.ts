@@ -1,19 +1,10 @@
 import { createHmac, hash, timingSafeEqual } from "node:crypto";
 import { z } from "zod";
+import type { Inbound } from "../channels/inbound";
 import { parseOrRefuse, Refusal } from "../refusal";
 import type { Address } from "./payloads";
 
 export const WEBHOOK_BYTES = 3 * 1024 * 1024;
-
-export interface Inbound {
-  id: string;
-  from: Address;
-  at: Date;
-  isForwarded: boolean;
-  replyTo?: string;
-  buttonId?: string;
-  text?: string;
-}
 
 export interface LateFailure {
   messageId: string;
@@ -71,7 +62,7 @@ const webhookSchema = z.object({
 function toInbound(
   message: z.output<typeof messageSchema>,
   contacts: z.output<typeof valueSchema>["contacts"],
-): Inbound {
+): Inbound<Address> {
   const { id, from, from_user_id, timestamp, type, context } = message;
   const only = contacts.length === 1 ? contacts[0] : undefined;
   const contact = from ? contacts.find(({ wa_id }) => wa_id === from) : only;
@@ -102,7 +93,7 @@ function jsonOf(body: Uint8Array): unknown {
 export function readWebhook(
   body: Uint8Array,
   phoneId: string,
-): { messages: Inbound[]; failures: LateFailure[] } {
+): { messages: Inbound<Address>[]; failures: LateFailure[] } {
   const values = parseOrRefuse(webhookSchema, jsonOf(body))
     .entry.flatMap(({ changes }) => changes.map(({ value }) => value))
     .filter(({ metadata }) => metadata.phone_number_id === phoneId);

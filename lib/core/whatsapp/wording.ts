@@ -1,4 +1,5 @@
 import type { WireAction } from "../api/actions";
+import { undoExtent } from "../channels/undo-extent";
 import { UNDO_LABELS } from "../undo/labels";
 import type { Assessment } from "../risk/types";
 import type { UndoLabel } from "../undo/types";
@@ -22,16 +23,6 @@ const LONGEST_BODY = 1024;
 const MOST_LINES = 20;
 const NOT_IN_A_TEMPLATE = /[\n\t]| {5}/;
 const CODE_TOOLS = ["terminal", "execute_code"];
-
-function undoExtent({ undoAsShown, undo }: Request): UndoLabel["extent"] {
-  if (!undoAsShown || undoAsShown.seconds === 0) return "none";
-  // The promise may have been lost since it was made.
-  return undoAsShown.extent === "full" ? (undo?.extent ?? "full") : undoAsShown.extent;
-}
-
-export function needsConfirming(request: Request): boolean {
-  return undoExtent(request) !== "full";
-}
 
 function deadline(expiresAt: string, now: Date): string {
   const at = new Date(expiresAt);

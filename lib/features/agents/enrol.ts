@@ -30,8 +30,8 @@ export async function issueEnrolmentCode(actor: Actor, input: unknown = {}): Pro
 
 /** What `connect` needs to know before it asks anything. The code is not spent. */
 export async function readEnrolmentTerms(input: unknown): Promise<EnrolmentTerms> {
-  const code = await findLiveCode(parseOrRefuse(enrolmentTermsRequestSchema, input).code);
-  if (code?.purpose !== "enrol") throw deadCode();
+  const code = await findLiveCode(["enrol"], parseOrRefuse(enrolmentTermsRequestSchema, input).code);
+  if (!code) throw deadCode();
   return { allowsObserve: code.allowsObserve };
 }
 
@@ -44,8 +44,8 @@ async function issueHostToken(tx: Tx, name: string): Promise<Enrolment["host"]> 
 export async function enrol(input: unknown): Promise<Enrolment> {
   const names = parseOrRefuse(enrolRequestSchema, input);
   return transaction(async (tx) => {
-    const code = await spendCode(tx, names.code);
-    if (code?.purpose !== "enrol") throw deadCode();
+    const code = await spendCode(tx, ["enrol"], names.code);
+    if (!code) throw deadCode();
     if (names.observe && !code.allowsObserve) throw new Refusal("forbidden", OBSERVE_NOT_ALLOWED);
     const host = names.host === undefined ? undefined : await issueHostToken(tx, names.host);
     const agent = await issueToken(tx, SYSTEM, { role: "agent", name: names.agent });

@@ -4,9 +4,11 @@ import { authenticate } from "@/lib/services/auth/tokens";
 import type { Backup } from "@/lib/services/backup/read";
 import { db, transaction } from "@/lib/services/db/client";
 import { shell } from "@/test/calls";
+import { pagerChannel } from "@/test/stand-ins/pager";
 import { newActor, outcomeOf, withGate } from "@/test/gate";
+import { createLinkCode, findSender, redeemCode } from "../channels/chat/link";
 import { addEndpoint } from "../channels/endpoints";
-import { findSender } from "../channels/whatsapp/link";
+import { whatsappChannel } from "../channels/whatsapp/send";
 import { issuePairingCode } from "../devices/code";
 import { pairDevice } from "../devices/pair";
 import { freeze, liftFreeze } from "../gate/freeze";
@@ -43,7 +45,7 @@ beforeAll(async () => {
   tokens.device = (await pairDevice({ ...(await issuePairingCode(admin)), name: "Phone" }, "")).token;
   const number = { channel: "whatsapp", identity: "1", label: "number ending 7731", address: {} } as const;
   const linked = await transaction((tx) => addEndpoint(tx, lead, { ...number, personId: lead.id }));
-  await db().whatsAppSender.create({ data: { key: linked.liveKey!, endpointId: linked.id } });
+  await db().chatSender.create({ data: { key: linked.liveKey!, endpointId: linked.id } });
   await createGrant(lead, {
     name: "Builds",
     agentId: agent.id,
@@ -64,7 +66,7 @@ it("ends every session, and lets no agent act and only admins in, until an admin
   for (const token of [tokens.security, tokens.approver, tokens.auditor, tokens.device])
     await expect(authenticate(token)).rejects.toThrow("countersign access list");
   expect(await db().auditEvent.count({ where: { type: "backup.token_refused" } })).toBe(4);
-  expect(await findSender({ waId: "1" })).toBeUndefined();
+  expect(await findSender(whatsappChannel, { waId: "1" })).toBeUndefined();
   const byLead = [liftFreeze(lead), confirm(lead), listAccess(lead), revokeAccess(lead, admin.id!)];
   expect(new Set(await Promise.all(byLead.map(outcomeOf)))).toEqual(new Set(["forbidden"]));
   expect(await personInSession(await enter("admin"))).toMatchObject({ role: "admin" });
@@ -75,9 +77,19 @@ it("ends every session, and lets no agent act and only admins in, until an admin
   expect(await verdict()).toBe("allow");
   expect(await personInSession(waiting)).toMatchObject({ role: "security" });
   expect(await outcomeOf(authenticate(tokens.device))).toBe("ok");
-  expect(await findSender({ waId: "1" })).toMatchObject({ person: { id: lead.id } });
+  expect(await findSender(whatsappChannel, { waId: "1" })).toMatchObject({ person: { id: lead.id } });
   expect(await outcomeOf(confirm(admin))).toBe("conflict");
   expect(await db().auditEvent.count({ where: { type: "backup.access_confirmed" } })).toBe(1);
+});
+
+it("withdraws every kind of code that was live in the backup, and counts them", async () => {
+  const { url } = await issuePasswordLink(OPERATOR, { login: "admin" });
+  const [pairing, link] = [await issuePairingCode(admin), await createLinkCode(admin, pagerChannel)];
+  expect(await restore()).toMatchObject({ codes: 3 });
+  await confirm(admin);
+  expect(await outcomeOf(joinByLink(url.split("/").at(-1)!, { password }))).toBe("expired");
+  expect(await outcomeOf(pairDevice({ ...pairing, name: "Tablet" }, ""))).toBe("unauthenticated");
+  expect(await redeemCode(pagerChannel, "7", link.code.replace(/\D/g, ""))).toBeUndefined();
 });
 
 it.each([

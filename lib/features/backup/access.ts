@@ -8,10 +8,12 @@ import { requireOnRecord } from "@/lib/services/auth/refusals";
 import { db, transaction } from "@/lib/services/db/client";
 import { removeEndpoint } from "../channels/endpoints";
 import { channelOf } from "../channels/registry";
+import { listDevices } from "../devices/list";
 import { unpairDevice } from "../devices/unpair";
 import { liveGrants } from "../grants/live";
 import { revokeGrant } from "../grants/revoke";
 import { changePerson } from "../people/change";
+import { listTokens } from "../tokens/list";
 import { revokeToken } from "../tokens/revoke";
 
 const REVOKE: Record<AccessItem["kind"], (actor: Actor, id: string) => Promise<void>> = {
@@ -22,16 +24,17 @@ const REVOKE: Record<AccessItem["kind"], (actor: Actor, id: string) => Promise<v
   grant: revokeGrant,
 };
 
+function item(kind: AccessItem["kind"], id: string, name: string, ...facts: (string | null)[]): AccessItem {
+  return { kind, id, name, detail: facts.filter(Boolean).join(" · ") };
+}
+
 /** What a deactivated person has is left out, since none of it works. */
-async function readItems(): Promise<AccessItem[]> {
+async function readItems(actor: Actor): Promise<AccessItem[]> {
   const [active, orderBy] = [{ active: true }, { id: "asc" } as const];
-  const [people, tokens, endpoints, grants, agents] = await Promise.all([
+  const [people, tokens, devices, endpoints, grants, agents] = await Promise.all([
     db().person.findMany({ where: active, orderBy }),
-    db().token.findMany({
-      where: { revokedAt: null, OR: [{ personId: null }, { person: active }] },
-      include: { person: true, agent: true, host: true },
-      orderBy,
-    }),
+    listTokens(actor, { OR: [{ personId: null }, { person: active }] }),
+    listDevices(actor),
     db().endpoint.findMany({
       where: { liveKey: { not: null }, person: active },
       include: { person: true },
@@ -42,37 +45,12 @@ async function readItems(): Promise<AccessItem[]> {
   ]);
   const audience = (agentId: string | null): string =>
     `for ${agents.find(({ id }) => id === agentId)?.name ?? "every agent"}`;
-  const item = (
-    kind: AccessItem["kind"],
-    id: string,
-    name: string,
-    ...facts: (string | null)[]
-  ): AccessItem => ({
-    kind,
-    id,
-    name,
-    detail: facts.filter(Boolean).join(" · "),
-  });
   return [
     ...people.map(({ id, name, login, role, passwordHash, signOnKey }) =>
       item("person", id, name, role, login, passwordHash && "password", signOnKey && "single sign-on"),
     ),
-    ...tokens
-      .filter(({ deviceName }) => deviceName === null)
-      .map(({ id, hint, person, agent, host }) =>
-        item(
-          "token",
-          id,
-          (person ?? agent ?? host)!.name,
-          person?.role ?? (agent ? "agent" : "host"),
-          `…${hint}`,
-        ),
-      ),
-    ...tokens
-      .filter(
-        ({ deviceName, deviceEpoch, person }) => deviceName !== null && deviceEpoch === person!.sessionEpoch,
-      )
-      .map(({ id, deviceName, person }) => item("device", id, deviceName!, person!.name)),
+    ...tokens.map(({ id, name, role, hint }) => item("token", id, name, role, `…${hint}`)),
+    ...devices.map(({ id, name, owner }) => item("device", id, name, owner)),
     ...endpoints.map((endpoint) =>
       item("channel", endpoint.id, `${channelOf(endpoint).label}: ${endpoint.label}`, endpoint.person!.name),
     ),
@@ -92,15 +70,15 @@ async function readItems(): Promise<AccessItem[]> {
 /** Everyone and everything that can get in, be told of a call, or release one. */
 export async function listAccess(actor: Actor): Promise<AccessList> {
   requireAbility(actor, "manage");
-  const [items, { restoredFrom }] = await Promise.all([readItems(), db().instance.findFirstOrThrow()]);
+  const [items, { restoredFrom }] = await Promise.all([readItems(actor), db().instance.findFirstOrThrow()]);
   const digest = hash("sha256", JSON.stringify([restoredFrom, items])).slice(0, 16);
   return { restoredFrom: restoredFrom?.toISOString() ?? null, items, digest };
 }
 
 export async function revokeAccess(actor: Actor, id: string): Promise<void> {
-  const item = (await listAccess(actor)).items.find((listed) => listed.id === id);
-  if (!item) throw new Refusal("not_found", "Nothing in the list of who has access has that id.");
-  await REVOKE[item.kind](actor, id);
+  const listed = (await listAccess(actor)).items.find((each) => each.id === id);
+  if (!listed) throw new Refusal("not_found", "Nothing in the list of who has access has that id.");
+  await REVOKE[listed.kind](actor, id);
 }
 
 /** Lets everyone in again and lifts the restore's freeze. A freeze that a person set stays. */

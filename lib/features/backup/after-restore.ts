@@ -2,6 +2,7 @@ import { move } from "@/lib/actions/transition";
 import { recordEvent } from "@/lib/services/audit/record";
 import { seenCheckpoints } from "@/lib/services/audit/seen";
 import { OPERATOR, SYSTEM } from "@/lib/services/auth/actor";
+import { withdrawCodes } from "@/lib/services/auth/codes";
 import type { Backup } from "@/lib/services/backup/read";
 import { db, type Tx } from "@/lib/services/db/client";
 import { newId } from "@/lib/services/db/ids";
@@ -68,17 +69,6 @@ async function endUndoWindows(tx: Tx, now: Date): Promise<number> {
   return windows.count;
 }
 
-async function endCodes(tx: Tx, now: Date): Promise<number> {
-  const live = { expiresAt: { gt: now } };
-  const links = await tx.oneTimeCode.updateMany({
-    where: { ...live, spentAt: null },
-    data: { spentAt: now },
-  });
-  const pairings = await tx.pairingCode.deleteMany({ where: live });
-  const numbers = await tx.whatsAppCode.deleteMany({ where: live });
-  return links.count + pairings.count + numbers.count;
-}
-
 /** A later incident may have needed the settings that these would put back. */
 async function endLifts(tx: Tx): Promise<number> {
   const steps = await tx.incidentStep.findMany({
@@ -121,7 +111,7 @@ export function closeWhatWasOpen({ header: { takenAt }, sha256 }: Backup): Promi
         undos: await endUndos(tx, now),
         undoWindows: await endUndoWindows(tx, now),
         grants: await endCountedGrants(tx),
-        codes: await endCodes(tx, now),
+        codes: await withdrawCodes(tx, { expiresAt: { gt: now } }),
         incidentSteps: await endLifts(tx),
         trials: await stopOpenTrials(tx, REASON),
       };

@@ -1,8 +1,6 @@
 import type { ActionCard } from "@/lib/actions/card";
 import type { Transition } from "@/lib/core/gate/lifecycle";
-
-export const CHANNEL_NAMES = ["whatsapp", "push", "webhook"] as const;
-export type ChannelName = (typeof CHANNEL_NAMES)[number];
+import type { Job } from "@/lib/jobs/scheduler";
 
 /**
  * Cards are as the recipient would see them at this moment: masked and inert, with their own nonce while the action
@@ -37,7 +35,11 @@ export type Sending =
   | { status: "retry" | "failed" | "gone"; cause: string; afterSeconds?: number };
 
 export interface Channel<Address = unknown> {
+  /** Stored with its endpoints, so it never changes. */
+  name: string;
   label: string;
+  /** Work of its own, such as asking its service for messages. */
+  jobs?: Job[];
   /** What the operator has yet to set before it can send, if anything. */
   missing(): string | undefined;
   /** Sends one message, once. `signal` ends at the deadline. A message's id stays the same when it is tried again. */

@@ -6,12 +6,11 @@ import { db, lockByName, transaction, type Tx } from "@/lib/services/db/client";
 import type { Endpoint } from "@/lib/services/db/generated/client";
 import { isId, newId } from "@/lib/services/db/ids";
 import { keyedHash, sealJson, unsealJson } from "@/lib/services/keys";
-import type { ChannelName } from "./channel";
 
 const MOST_FOR_A_PERSON = 20;
 
 export interface NewEndpoint {
-  channel: ChannelName;
+  channel: string;
   personId: string | null;
   /** What makes it the same endpoint again, such as a number or a URL. */
   identity: string;
@@ -19,7 +18,7 @@ export interface NewEndpoint {
   address: unknown;
 }
 
-export function endpointKey(channel: ChannelName, identity: string): string {
+export function endpointKey(channel: string, identity: string): string {
   return keyedHash("token", `endpoint ${channel} ${identity}`);
 }
 

@@ -1,13 +1,18 @@
+import { DAY_SECONDS, secondsAfter } from "@/lib/core/time";
 import type { Job } from "@/lib/jobs/scheduler";
-import { db } from "@/lib/services/db/client";
+import { databaseNow, db } from "@/lib/services/db/client";
 import { OUTBOX_TOPIC } from "@/lib/services/outbox";
 import { deliverDue } from "./deliver";
+import { CHANNELS } from "./registry";
 
-const KEPT_DAYS = 30;
+/** Well past the 7 days for which Meta repeats a webhook, and past any nonce, code or tap on Undo. */
+const KEPT_SECONDS = 30 * DAY_SECONDS;
 
-async function pruneDeliveries(): Promise<void> {
-  await db().$executeRaw`
-    DELETE FROM "Delivery" WHERE status IN ('sent', 'failed', 'skipped') AND "dueAt" < now() - make_interval(days => ${KEPT_DAYS}::int)`;
+async function pruneMessages(): Promise<void> {
+  const old = { lt: secondsAfter(await databaseNow(), -KEPT_SECONDS) };
+  await db().delivery.deleteMany({ where: { status: { in: ["sent", "failed", "skipped"] }, dueAt: old } });
+  await db().chatReceipt.deleteMany({ where: { createdAt: old } });
+  await db().chatQuestion.deleteMany({ where: { createdAt: old } });
 }
 
 export const CHANNELS_JOBS: Job[] = [
@@ -17,5 +22,6 @@ export const CHANNELS_JOBS: Job[] = [
     wakeOn: OUTBOX_TOPIC,
     work: async () => void (await deliverDue()),
   },
-  { doing: "Pruning the outbox", everyMs: 3_600_000, work: pruneDeliveries },
+  { doing: "Pruning the outbox", everyMs: 3_600_000, work: pruneMessages },
+  ...CHANNELS.flatMap(({ jobs = [] }) => jobs),
 ];

@@ -1,11 +1,12 @@
 import { may, requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { db } from "@/lib/services/db/client";
-import { CHANNEL_NAMES, type ChannelName } from "./channel";
-import { CHANNELS } from "./registry";
+import type { Channel } from "./channel";
+import type { Chat } from "./chat/chat";
+import { CHANNELS, CHATS } from "./registry";
 
 export interface EndpointRow {
   id: string;
-  channel: ChannelName;
+  channel: string;
   label: string;
   person: string | null;
   own: boolean;
@@ -13,8 +14,12 @@ export interface EndpointRow {
   failure: string | null;
 }
 
+export interface ChannelRow extends Pick<Chat, "name" | "label">, Partial<Pick<Chat, "linking">> {
+  missing: string | null;
+}
+
 export interface Channels {
-  channels: { name: ChannelName; label: string; missing: string | null }[];
+  channels: ChannelRow[];
   /** The person's own, and for an admin everyone's and the webhooks. */
   endpoints: EndpointRow[];
 }
@@ -26,15 +31,17 @@ export async function listChannels(actor: Actor): Promise<Channels> {
     include: { person: { select: { name: true } } },
     orderBy: { createdAt: "asc" },
   });
+  const chatsFirst = [...new Set<Channel & Partial<Chat>>([...CHATS, ...CHANNELS])];
   return {
-    channels: CHANNEL_NAMES.map((name) => ({
+    channels: chatsFirst.map(({ name, label, linking, missing }) => ({
       name,
-      label: CHANNELS[name].label,
-      missing: CHANNELS[name].missing() ?? null,
+      label,
+      linking,
+      missing: missing() ?? null,
     })),
     endpoints: endpoints.map(({ id, channel, label, person, personId, sentAt, failure }) => ({
       id,
-      channel: channel as ChannelName,
+      channel,
       label,
       person: person?.name ?? null,
       own: personId !== null && personId === actor.id,

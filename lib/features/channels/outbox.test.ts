@@ -32,7 +32,7 @@ import type { Message } from "./channel";
 import { deliverDue } from "./deliver";
 import { addEndpoint, removeEndpoint } from "./endpoints";
 import { listChannels } from "./list";
-import { CHANNELS } from "./registry";
+import { pushChannel } from "./push/send";
 import { registerWebhooks } from "./webhook/settings";
 
 withGate();
@@ -52,8 +52,8 @@ beforeAll(async () => {
   process.env.COUNTERSIGN_WEBHOOK_URL = `http://127.0.0.1:${(receiver.address() as AddressInfo).port}/secret-path`;
   process.env.COUNTERSIGN_WEBHOOK_SECRET = SECRET;
   // What each service makes of a message has tests of its own. These are about who gets which, and when.
-  vi.spyOn(CHANNELS.push, "missing").mockReturnValue(undefined);
-  vi.spyOn(CHANNELS.push, "send").mockImplementation(async ({ address }, message) => {
+  vi.spyOn(pushChannel, "missing").mockReturnValue(undefined);
+  vi.spyOn(pushChannel, "send").mockImplementation(async ({ address }, message) => {
     told.push({ to: address as string, message });
     return { status: "sent" };
   });
@@ -195,7 +195,7 @@ describe("a channel that is down", () => {
       tried.push(id);
       return { status: "retry", cause: "It is down.", afterSeconds: 60 } as const;
     };
-    vi.mocked(CHANNELS.push.send).mockImplementationOnce(refuse).mockImplementationOnce(refuse);
+    vi.mocked(pushChannel.send).mockImplementationOnce(refuse).mockImplementationOnce(refuse);
     await flushOutbox();
     expect(new Set(tried).size).toBe(2);
     expect(told).toEqual([]);

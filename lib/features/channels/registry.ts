@@ -1,14 +1,17 @@
-import type { Channel, ChannelName } from "./channel";
-import { pushChannel } from "./push/send";
-import { webhookChannel } from "./webhook/send";
-import { whatsappChannel } from "./whatsapp/send";
+import { Refusal } from "@/lib/core/refusal";
+import * as all from "./all";
+import type { Channel } from "./channel";
+import type { Chat } from "./chat/chat";
 
-export const CHANNELS: Record<ChannelName, Channel> = {
-  whatsapp: whatsappChannel,
-  push: pushChannel,
-  webhook: webhookChannel,
-};
+export const CHANNELS: Channel[] = Object.values(all);
+export const CHATS = CHANNELS.filter((channel): channel is Channel & Chat => "post" in channel);
 
 export function channelOf({ channel }: { channel: string }): Channel {
-  return CHANNELS[channel as ChannelName];
+  return CHANNELS.find(({ name }) => name === channel)!;
+}
+
+export function chatNamed(name: string): Chat {
+  const chat = CHATS.find((known) => known.name === name);
+  if (!chat) throw new Refusal("not_found", "There is no such chat channel.");
+  return chat;
 }

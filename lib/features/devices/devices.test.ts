@@ -17,7 +17,7 @@ import { listApprovals } from "../gate/read";
 import { changePerson } from "../people/change";
 import { invitePerson } from "../people/links";
 import { createToken } from "../tokens/create";
-import { issuePairingCode } from "./code";
+import { issuePairingCode, pairingSecret } from "./code";
 import { listDevices } from "./list";
 import { pairDevice } from "./pair";
 import { unpairDevice, unpairSelf } from "./unpair";
@@ -36,7 +36,9 @@ async function paired(role: Role | Actor = "approver") {
 
 it("takes a code once, however it is typed, and stores neither it nor the token", async () => {
   const { code } = await issuePairingCode(await newActor("approver"));
-  expect(await findLiveCode(code)).toBeUndefined();
+  expect(
+    await findLiveCode(["setup", "invite", "reset", "enrol", "link"], pairingSecret(code)),
+  ).toBeUndefined();
   expect(await everythingStored()).not.toMatch(new RegExp(code.replace("-", "-?")));
   expect(await outcomeOf(pairDevice({ code, name: " " }, "office"))).toBe("invalid");
   const typed = ` ${code.toLowerCase().replace("-", " – ").replaceAll("0", "o").replaceAll("1", "l")}\r\n`;
@@ -48,7 +50,11 @@ it("takes a code once, however it is typed, and stores neither it nor the token"
 
 it.each<[string, (owner: Actor) => Promise<unknown>]>([
   ["was replaced", issuePairingCode],
-  ["has expired", () => db().pairingCode.updateMany({ data: { expiresAt: new Date(0) } })],
+  ["has expired", () => db().oneTimeCode.updateMany({ data: { expiresAt: new Date(0) } })],
+  [
+    "was made before its owner's sessions ended",
+    ({ id }) => db().person.update({ where: { id: id! }, data: { sessionEpoch: { increment: 1 } } }),
+  ],
   ["a deactivated person made", ({ id }) => changePerson(OPERATOR, id!, { active: false })],
   ["someone made who is now an auditor", ({ id }) => changePerson(OPERATOR, id!, { role: "auditor" })],
 ])("refuses a code that %s", async (_, change) => {

@@ -16,7 +16,7 @@ export async function listDevices(actor: Actor): Promise<Device[]> {
   const tokens = await db().token.findMany({
     where: { ...devicesOf(actor), revokedAt: null },
     include: { person: true },
-    orderBy: { createdAt: "asc" },
+    orderBy: [{ createdAt: "asc" }, { id: "asc" }],
   });
   return tokens
     .filter(({ deviceEpoch, person }) => deviceEpoch === person!.sessionEpoch)

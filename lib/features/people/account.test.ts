@@ -1,12 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { OPERATOR } from "@/lib/services/auth/actor";
-import {
-  countAttempt,
-  countLinking,
-  countOwnAttempt,
-  countPairing,
-  countRefusal,
-} from "@/lib/services/auth/throttle";
+import { countAttempt, countOwnAttempt, countSignIn } from "@/lib/services/auth/throttle";
 import { authenticate } from "@/lib/services/auth/tokens";
 import { db, transaction } from "@/lib/services/db/client";
 import { everythingStored, newActor, outcomeOf, withGate } from "@/test/gate";
@@ -38,9 +32,9 @@ async function signedIn(login: string, role: "approver" | "auditor" = "approver"
 }
 
 /** Uses attempts up without the cost of checking passwords. */
-async function use(times: number, ...attempt: Parameters<typeof countAttempt>) {
+async function use(times: number, ...attempt: Parameters<typeof countSignIn>) {
   const standings = [];
-  while (standings.length < times) standings.push(await countAttempt(...attempt));
+  while (standings.length < times) standings.push(await countSignIn(...attempt));
   return standings.filter((standing) => standing === "allowed").length;
 }
 
@@ -145,15 +139,15 @@ describe("a browser that has signed in before", () => {
 });
 
 it("keeps sign-ins from using up a number's attempts to link", async () => {
-  await use(9, "whatsapp 15550100", "anywhere");
-  expect(await countLinking("15550100")).toBe("allowed");
+  await use(9, "linking 15550100", "anywhere");
+  expect(await countAttempt("linking", "15550100")).toBe("allowed");
 });
 
 it.each([
-  ["sign-ins", () => countAttempt("late", "late")],
-  ["pairing", () => countPairing("late")],
-  ["linking a number", () => countLinking("late")],
-  ["recorded refusals", () => countRefusal("late")],
+  ["sign-ins", () => countSignIn("late", "late")],
+  ["pairing", () => countAttempt("pairing", "late")],
+  ["linking a number", () => countAttempt("linking", "late")],
+  ["recorded refusals", () => countAttempt("refusal", "late")],
 ])("does not prolong the limit on %s when the clock is set back", async (_what, count) => {
   while ((await count()) === "allowed");
   await db().$executeRaw`UPDATE "SignInThrottle" SET "windowEnd" = "windowEnd" + interval '1 hour'`;

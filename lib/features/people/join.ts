@@ -9,13 +9,15 @@ import { findLiveCode, spendCode, withdrawCodes } from "@/lib/services/auth/code
 import { hashPassword } from "@/lib/services/auth/passwords";
 import { forgetAttempts } from "@/lib/services/auth/throttle";
 import { db, transaction, type Tx } from "@/lib/services/db/client";
-import type { OneTimeCode, Person } from "@/lib/services/db/generated/client";
+import type { CodePurpose, OneTimeCode, Person } from "@/lib/services/db/generated/client";
 import { newId } from "@/lib/services/db/ids";
 import { hasAdminWhoCanSignIn, lockPeople } from "./admins";
 import { setPassword } from "./set-password";
 
+const PURPOSES = ["setup", "invite", "reset"] satisfies CodePurpose[];
+
 export interface JoinLink {
-  purpose: "setup" | "invite" | "reset";
+  purpose: (typeof PURPOSES)[number];
   role: Role;
   /** Fixed by the link, except for the first admin. */
   login: string | null;
@@ -26,12 +28,10 @@ function deadLink(): Refusal {
 }
 
 export async function describeLink(secret: string): Promise<JoinLink | undefined> {
-  const code = await findLiveCode(secret);
-  if (!code || code.purpose === "enrol") return undefined;
-  const { role, login } = code.personId
-    ? await db().person.findUniqueOrThrow({ where: { id: code.personId } })
-    : code;
-  return { purpose: code.purpose, role: role!, login };
+  const code = await findLiveCode(PURPOSES, secret);
+  if (!code) return undefined;
+  const { role, login } = code.person ?? code;
+  return { purpose: code.purpose as JoinLink["purpose"], role: role!, login };
 }
 
 /** Spends a setup, invitation or password link. A mistake in the form leaves the link usable. */
@@ -41,12 +41,12 @@ export async function joinByLink(secret: string, input: unknown): Promise<{ id: 
   const passwordHash = await hashPassword(password);
   return transaction(async (tx) => {
     await lockPeople(tx);
-    const code = await spendCode(tx, secret);
+    const code = await spendCode(tx, PURPOSES, secret);
     if (!code) throw deadLink();
     const person = code.personId
       ? await setPassword(tx, code.personId, passwordHash)
       : await createPerson(tx, code, passwordHash, input);
-    await forgetAttempts(tx, person.login);
+    await forgetAttempts(tx, "login", person.login);
     if (person.role === "admin") await withdrawCodes(tx, { purpose: "setup" });
     await recordEvent(tx, {
       type: code.personId ? "person.password_set" : "person.joined",

@@ -32,7 +32,6 @@ export async function invitePerson(actor: Actor, input: unknown): Promise<OneTim
     if (await tx.person.findUnique({ where: { login } })) {
       return new Refusal("conflict", `${login} is already here. Make them a password link instead.`);
     }
-    await withdrawCodes(tx, { purpose: "invite", login });
     return toLink(await issueCode(tx, actor, { purpose: "invite", role, login }));
   });
 }
@@ -59,7 +58,6 @@ export async function issuePasswordLink(actor: Actor, input: unknown): Promise<O
     }
     if (!person.active)
       return new Refusal("conflict", `${login} is deactivated. An admin must reactivate them first.`);
-    await withdrawCodes(tx, { purpose: "reset", personId: person.id });
     return toLink(await issueCode(tx, actor, { purpose: "reset", personId: person.id }));
   });
 }

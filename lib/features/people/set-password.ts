@@ -10,8 +10,7 @@ export async function setPassword(tx: Tx, personId: string, passwordHash: string
     where: { id: personId },
     data: { passwordHash, sessionEpoch: { increment: 1 } },
   });
-  await withdrawCodes(tx, { purpose: "reset", personId });
-  await tx.whatsAppCode.deleteMany({ where: { personId } });
+  await withdrawCodes(tx, { personId });
   for (const endpoint of await tx.endpoint.findMany({ where: { personId, liveKey: { not: null } } }))
     await dropEndpoint(tx, personActor(person), endpoint, "A new password was set.");
   return person;

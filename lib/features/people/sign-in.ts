@@ -4,9 +4,9 @@ import { recordEvent } from "@/lib/services/audit/record";
 import { STRANGER } from "@/lib/services/auth/actor";
 import { passwordMatches } from "@/lib/services/auth/passwords";
 import {
-  countAttempt,
+  countSignIn,
   countOwnAttempt,
-  forgetAttempts,
+  forgetSignIns,
   forgetOwnAttempts,
   THROTTLE_MINUTES,
 } from "@/lib/services/auth/throttle";
@@ -24,7 +24,7 @@ export async function signIn(attempt: {
   const login = normaliseLogin(attempt.login.slice(0, 256)).replaceAll("\0", "").toWellFormed();
   const person = await db().person.findUnique({ where: { login } });
   const own = person && allowanceOfBrowser(person, attempt.browser);
-  const throttle = await (own ? countOwnAttempt(own) : countAttempt(login, attempt.address));
+  const throttle = await (own ? countOwnAttempt(own) : countSignIn(login, attempt.address));
   const refuse = (cause: string): Promise<void> =>
     recordEvent(db(), {
       type: "person.sign_in_refused",
@@ -49,7 +49,7 @@ export async function signIn(attempt: {
     );
   }
   return transaction(async (tx) => {
-    await (own ? forgetOwnAttempts(tx, own) : forgetAttempts(tx, login, attempt.address));
+    await (own ? forgetOwnAttempts(tx, own) : forgetSignIns(tx, login, attempt.address));
     return startSession(tx, person);
   });
 }

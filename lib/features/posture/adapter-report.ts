@@ -6,7 +6,7 @@ import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { inertLine } from "@/lib/core/text/inert";
 import { recordEvent } from "@/lib/services/audit/record";
 import { requireAgent, type Actor } from "@/lib/services/auth/actor";
-import { countChangedReport, THROTTLE_MINUTES } from "@/lib/services/auth/throttle";
+import { countAttempt, THROTTLE_MINUTES } from "@/lib/services/auth/throttle";
 import { config } from "@/lib/services/config";
 import { transaction, type Tx } from "@/lib/services/db/client";
 import { Prisma, type Agent } from "@/lib/services/db/generated/client";
@@ -50,7 +50,7 @@ export async function reportOnSelf(agent: Actor, input: unknown): Promise<AgentS
     });
     // Every start of an agent reports, and only a difference is worth a record.
     if (canonicalJson(before) !== canonicalJson(after)) {
-      if ((await countChangedReport(tx, agent.id)) !== "allowed")
+      if ((await countAttempt("report", agent.id, tx)) !== "allowed")
         throw new Refusal(
           "throttled",
           `This report has changed too often. Wait up to ${THROTTLE_MINUTES} minutes.`,

@@ -5,7 +5,7 @@ import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { recordEvent } from "@/lib/services/audit/record";
 import type { Actor } from "@/lib/services/auth/actor";
 import { requireOnRecord } from "@/lib/services/auth/refusals";
-import { newSecret, TOKEN_PREFIX } from "@/lib/services/auth/tokens";
+import { storeToken } from "@/lib/services/auth/tokens";
 import { lockByName, transaction, type Tx } from "@/lib/services/db/client";
 import { newId } from "@/lib/services/db/ids";
 import { lockPeople } from "../people/admins";
@@ -28,16 +28,14 @@ export async function issueToken(
     role === "agent" || role === "host"
       ? await machineNamed(tx, role, name)
       : await personNamed(tx, actor, role, name);
-  const { secret, hash } = newSecret(TOKEN_PREFIX[kind]);
-  const id = newId();
-  await tx.token.create({ data: { id, hash, hint: secret.slice(-4), [`${kind}Id`]: ownerId } });
+  const { id, token } = await storeToken(tx, kind, ownerId);
   await recordEvent(tx, {
     type: "token.created",
     actor,
     facts: { token: id, role, owner: ownerId },
     content: { name },
   });
-  return { id, token: secret, ownerId };
+  return { id, token, ownerId };
 }
 
 async function machineNamed(tx: Tx, kind: "agent" | "host", name: string): Promise<string> {

@@ -1,6 +1,7 @@
 import type { TokenRole } from "@/lib/core/api/access";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { db } from "@/lib/services/db/client";
+import type { Prisma } from "@/lib/services/db/generated/client";
 
 export interface TokenRow {
   id: string;
@@ -11,12 +12,12 @@ export interface TokenRow {
   lastUsedAt: string | null;
 }
 
-export async function listTokens(actor: Actor): Promise<TokenRow[]> {
+export async function listTokens(actor: Actor, among?: Prisma.TokenWhereInput): Promise<TokenRow[]> {
   requireAbility(actor, "manage");
   const tokens = await db().token.findMany({
-    where: { revokedAt: null, deviceName: null },
+    where: { ...among, revokedAt: null, deviceName: null },
     include: { person: true, agent: true, host: true },
-    orderBy: { createdAt: "asc" },
+    orderBy: [{ createdAt: "asc" }, { id: "asc" }],
   });
   return tokens.map(({ id, hint, person, agent, host, createdAt, lastUsedAt }) => ({
     id,

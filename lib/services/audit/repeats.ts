@@ -8,6 +8,7 @@ const FOLDED = new Set<EventType>([
   "action.undo_refused",
   "action.ran_unreleased",
   "action.calls_not_recorded",
+  "channel.refused",
   "whatsapp.refused",
 ]);
 

@@ -1,12 +1,12 @@
 import { Refusal } from "@/lib/core/refusal";
 import type { AgentActor } from "../auth/actor";
-import { countEventReport, THROTTLE_MINUTES } from "../auth/throttle";
+import { countAttempt, THROTTLE_MINUTES } from "../auth/throttle";
 import { db } from "../db/client";
 import { recordEvent } from "./record";
 
 /** Each report of what an agent did can add a permanent event, so a flood is refused, and the log says so. */
 export async function admitReport(agent: AgentActor): Promise<void> {
-  const standing = await countEventReport(agent.id);
+  const standing = await countAttempt("events", agent.id);
   if (standing === "allowed") return;
   if (standing === "just_throttled") {
     await recordEvent(db(), {

@@ -36,23 +36,10 @@ export const STRANGER = { kind: "stranger", id: null, name: "Someone not signed 
 
 export type Actor = PersonActor | AgentActor | HostActor | typeof OPERATOR | typeof SYSTEM | typeof STRANGER;
 
-export function personActor({
-  id,
-  name,
-  role,
-  tokenId,
-  sessionId,
-  channel,
-}: Omit<PersonActor, "kind">): PersonActor {
-  return {
-    kind: "person",
-    id,
-    name,
-    role,
-    tokenId,
-    ...(sessionId && { sessionId }),
-    ...(channel && { channel }),
-  };
+export function personActor(person: Omit<PersonActor, "kind">): PersonActor {
+  const { id, name, role, tokenId, sessionId, channel } = person;
+  // A query gives null for a channel that is not there.
+  return { kind: "person", id, name, role, tokenId, sessionId, channel: channel ?? undefined };
 }
 
 export function may(actor: Actor, ability: Ability): boolean {
@@ -78,6 +65,10 @@ export const ABILITY_TO_DECIDE: Record<ActionKind, Ability> = {
 
 export function requireAbility(actor: Actor, ability: Ability): void {
   if (!may(actor, ability)) throw lacking(ability);
+}
+
+export function requireDecider(actor: Actor): asserts actor is PersonActor {
+  requireAbility(actor, "decide");
 }
 
 export function requireAgent(actor: Actor): asserts actor is AgentActor {

@@ -1,17 +1,19 @@
-import type { Role } from "@/lib/core/people/roles";
+import { DAY_SECONDS, secondsAfter } from "@/lib/core/time";
+import type { NewEvent } from "../audit/events";
 import { recordEvent } from "../audit/record";
-import { databaseNow, db, type Tx } from "../db/client";
-import type { CodePurpose, OneTimeCode } from "../db/generated/client";
+import { databaseNow, db, lockByName, type Tx } from "../db/client";
+import type { CodePurpose, OneTimeCode, Person, Prisma } from "../db/generated/client";
 import { newId } from "../db/ids";
 import type { Actor } from "./actor";
 import { newSecret, secretHash } from "./tokens";
 
-const HOUR_MS = 3_600_000;
-const LIFETIME_MS: Record<CodePurpose, number> = {
-  setup: 24 * HOUR_MS,
-  invite: 7 * 24 * HOUR_MS,
-  reset: HOUR_MS,
-  enrol: HOUR_MS / 4,
+const LIFETIME_SECONDS: Record<CodePurpose, number> = {
+  setup: DAY_SECONDS,
+  invite: 7 * DAY_SECONDS,
+  reset: 3600,
+  enrol: 900,
+  pair: 300,
+  link: 600,
 };
 
 export interface IssuedCode {
@@ -19,48 +21,64 @@ export interface IssuedCode {
   expiresAt: string;
 }
 
-export async function issueCode(
-  tx: Tx,
-  issuer: Actor,
-  details: { purpose: CodePurpose; role?: Role; login?: string; personId?: string; allowsObserve?: boolean },
-): Promise<IssuedCode> {
+type Terms = Pick<OneTimeCode, "purpose"> &
+  Partial<Pick<OneTimeCode, "role" | "login" | "personId" | "channel" | "allowsObserve">>;
+
+/** A code short enough to type, which people make for themselves. It ends with their sessions. */
+interface TypedCode {
+  code: string;
+  /** What `spendCode` will be given, however the code is typed. */
+  secret: string;
+  event: Pick<NewEvent, "type" | "facts">;
+}
+
+export type LiveCode = OneTimeCode & { person: Person | null };
+
+/** A new code for a person or a login withdraws their last one of that kind. */
+export async function issueCode(tx: Tx, actor: Actor, terms: Terms, typed?: TypedCode): Promise<IssuedCode> {
+  const { login, ...facts } = terms;
+  const { purpose, personId, channel } = terms;
+  if (personId || login) {
+    await lockByName(tx, `code ${personId ?? login}`);
+    await withdrawCodes(tx, { purpose, personId, login, channel });
+  }
   // The prefix keeps a code from starting with "-", which a command line would take for a flag.
-  const { secret, hash } = newSecret("csc_", 18);
-  const id = newId();
-  const expiresAt = new Date((await databaseNow(tx)).getTime() + LIFETIME_MS[details.purpose]);
-  await tx.oneTimeCode.create({ data: { id, hash, expiresAt, issuerId: issuer.id, ...details } });
-  const { login, ...facts } = details;
-  await recordEvent(tx, {
-    type: "code.issued",
-    actor: issuer,
-    facts: { code: id, ...facts },
-    content: login ? { login } : undefined,
-  });
-  return { code: secret, expiresAt: expiresAt.toISOString() };
+  const code = typed?.code ?? newSecret("csc_", 18).secret;
+  const [id, hash] = [newId(), secretHash(typed?.secret ?? code)];
+  const expiresAt = secondsAfter(await databaseNow(tx), LIFETIME_SECONDS[purpose]);
+  const authority = typed
+    ? { epoch: (await tx.person.findUniqueOrThrow({ where: { id: personId! } })).sessionEpoch }
+    : { issuerId: actor.id };
+  await tx.oneTimeCode.create({ data: { id, hash, expiresAt, ...authority, ...terms } });
+  const event = typed?.event ?? { type: "code.issued", facts: { code: id, ...facts } };
+  await recordEvent(tx, { ...event, actor, content: login ? { login } : undefined });
+  return { code, expiresAt: expiresAt.toISOString() };
 }
 
-/** Looks without spending: chat apps fetch a link before its owner opens it. */
-export async function findLiveCode(code: string, tx: Tx = db()): Promise<OneTimeCode | undefined> {
-  const [found] = await tx.$queryRaw<OneTimeCode[]>`
-    SELECT * FROM "OneTimeCode" WHERE hash = ${secretHash(code)} AND "spentAt" IS NULL AND "expiresAt" > now()`;
-  return found;
+/** Looks without spending: chat apps fetch a link before its owner opens it. A code for another purpose is not found. */
+export async function findLiveCode(
+  purposes: CodePurpose[],
+  secret: string,
+  tx: Tx = db(),
+): Promise<LiveCode | undefined> {
+  const live = { purpose: { in: purposes }, spentAt: null, expiresAt: { gt: await databaseNow(tx) } };
+  const where = { hash: secretHash(secret), ...live };
+  const code = await tx.oneTimeCode.findUnique({ where, include: { person: true } });
+  if (!code || code.person?.active === false) return undefined;
+  return code.epoch === null || code.epoch === code.person?.sessionEpoch ? code : undefined;
 }
 
-export async function spendCode(tx: Tx, code: string): Promise<OneTimeCode | undefined> {
-  const [spent] = await tx.$queryRaw<OneTimeCode[]>`
-    UPDATE "OneTimeCode" SET "spentAt" = now()
-    WHERE hash = ${secretHash(code)} AND "spentAt" IS NULL AND "expiresAt" > now() RETURNING *`;
-  return spent;
-}
-
-export async function withdrawCodes(
+export async function spendCode(
   tx: Tx,
-  where: Partial<Pick<OneTimeCode, "id" | "purpose" | "login" | "personId" | "issuerId">>,
-): Promise<number> {
-  const spentAt = await databaseNow(tx);
-  const { count } = await tx.oneTimeCode.updateMany({
-    where: { ...where, spentAt: null },
-    data: { spentAt },
-  });
-  return count;
+  purposes: CodePurpose[],
+  secret: string,
+): Promise<LiveCode | undefined> {
+  const code = await findLiveCode(purposes, secret, tx);
+  return code && (await withdrawCodes(tx, { id: code.id })) > 0 ? code : undefined;
+}
+
+/** Gives how many were unspent until now. Of two callers who race, only one counts a code. */
+export async function withdrawCodes(tx: Tx, where: Prisma.OneTimeCodeWhereInput): Promise<number> {
+  const data = { spentAt: await databaseNow(tx) };
+  return (await tx.oneTimeCode.updateMany({ where: { ...where, spentAt: null }, data })).count;
 }

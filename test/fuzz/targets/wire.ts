@@ -7,12 +7,13 @@ import { isFromAnotherSite } from "@/lib/core/http/origin";
 import { canonicalJson } from "@/lib/core/json/canonical";
 import { parseJson } from "@/lib/core/json/parse";
 import { parseRemote } from "@/lib/core/mirror/remote";
-import { buttonId, wasOffered } from "@/lib/core/whatsapp/buttons";
+import { offer, wasOffered } from "@/lib/core/channels/buttons";
 import { readWebhook } from "@/lib/core/whatsapp/webhook";
 import { bytesOf, jsonSamples, mustWork, type Target, textsIn } from "../oracles";
 
 const KEY = Buffer.alloc(32, 7);
-const BUTTON = buttonId(KEY, "phone", {
+const PHONE = { id: "phone", channel: "whatsapp" };
+const { id: BUTTON } = offer(KEY, PHONE, {
   verb: "approve",
   actionId: "0198c0de-0000-7000-8000-000000000001",
   proof: "a.b",
@@ -52,7 +53,7 @@ export const WIRE: Target[] = [
   {
     name: "whatsapp-button",
     samples: [BUTTON],
-    check: (id) => assert.equal(wasOffered(KEY, "phone", id), id === BUTTON),
+    check: (id) => assert.equal(wasOffered(KEY, PHONE, id), id === BUTTON),
   },
   {
     name: "host-and-origin",

@@ -4,6 +4,7 @@ import { ACTIONS_ROUTES } from "./actions";
 import { AGENT_ROUTES } from "./agent";
 import { ALLOWLIST_ROUTES } from "./allowlist";
 import { AUDIT_ROUTES } from "./audit";
+import { CHATS_ROUTES } from "./chats";
 import { DEVICES_ROUTES } from "./devices";
 import { GRANTS_ROUTES } from "./grants";
 import { HISTORY_ROUTES } from "./history";
@@ -24,5 +25,6 @@ export const PUBLIC_ROUTES: Route[] = [
   ...INCIDENTS_ROUTES,
   ...MCP_ROUTES,
   ...UNDO_ROUTES,
+  ...CHATS_ROUTES,
   ...WHATSAPP_ROUTES,
 ];

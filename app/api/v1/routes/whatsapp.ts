@@ -1,21 +1,9 @@
 import { z } from "zod";
 import { plainText } from "@/app/api/_http/respond";
-import { linkCodeSchema } from "@/lib/core/api/devices";
-import { createLinkCode } from "@/lib/features/channels/whatsapp/link";
 import { answerHandshake, receiveWebhook } from "@/lib/features/channels/whatsapp/receive";
 import type { Route } from "../declare";
 
 export const WHATSAPP_ROUTES: Route[] = [
-  {
-    id: "createWhatsAppCode",
-    method: "post",
-    path: "/me/channels/whatsapp",
-    caller: "approver",
-    summary: "Get a one-time code. Sending it to the business number links the sender to you.",
-    reply: linkCodeSchema,
-    errors: { 409: "WhatsApp is not set up." },
-    handle: ({ actor }) => createLinkCode(actor),
-  },
   {
     id: "verifyWhatsAppWebhook",
     method: "get",

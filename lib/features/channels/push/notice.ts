@@ -1,4 +1,5 @@
 import type { ActionCard } from "@/lib/actions/card";
+import { undoExtent } from "@/lib/core/channels/undo-extent";
 import { oneLine } from "@/lib/core/text/escape";
 import { UNDO_LABELS } from "@/lib/core/undo/labels";
 import type { Message } from "../channel";
@@ -17,10 +18,6 @@ export interface Notice {
 const LONGEST = { headline: 160, agent: 60, summary: 300 };
 const NAMED_IN_A_BURST = 3;
 
-function undoLabel({ undoAsShown }: ActionCard): string {
-  return UNDO_LABELS[undoAsShown && undoAsShown.seconds !== 0 ? undoAsShown.extent : "none"];
-}
-
 const headline = (card: ActionCard): string => oneLine(card.headline, LONGEST.headline);
 
 export function noticeOf(message: Message): Notice {
@@ -28,7 +25,7 @@ export function noticeOf(message: Message): Notice {
   switch (message.kind) {
     case "request": {
       const { card } = message;
-      const body = `${undoLabel(card)} · Fingerprint ${card.fingerprint}\nFrom ${oneLine(card.agent, LONGEST.agent)}`;
+      const body = `${UNDO_LABELS[undoExtent(card)]} · Fingerprint ${card.fingerprint}\nFrom ${oneLine(card.agent, LONGEST.agent)}`;
       return { ...plain, title: headline(card), body, tag: card.id };
     }
     case "update": {

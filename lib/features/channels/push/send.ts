@@ -38,6 +38,7 @@ function sendingOf({ ok, status, headers }: Response): Sending {
 }
 
 export const pushChannel: Channel<Subscription> = {
+  name: "push",
   label: "Push",
   missing: () => undefined,
 

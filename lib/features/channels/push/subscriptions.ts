@@ -1,7 +1,7 @@
 import { browserName } from "@/lib/core/push/browser-name";
 import { isPushService, pushAddressSchema, subscriptionSchema } from "@/lib/core/push/subscription";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
-import { lacking, mayDecide, requireAbility, type Actor } from "@/lib/services/auth/actor";
+import { requireAbility, requireDecider, type Actor } from "@/lib/services/auth/actor";
 import { db, transaction } from "@/lib/services/db/client";
 import type { Endpoint } from "@/lib/services/db/generated/client";
 import { addEndpoint, dropEndpoint, endpointKey } from "../endpoints";
@@ -28,7 +28,7 @@ export async function readPushStanding(actor: Actor, address: unknown): Promise<
 
 /** Returns the endpoint's id. */
 export async function subscribeBrowser(actor: Actor, input: unknown, userAgent: string): Promise<string> {
-  if (!mayDecide(actor)) throw lacking("decide");
+  requireDecider(actor);
   const address = parseOrRefuse(subscriptionSchema, input);
   if (!isPushService(address.endpoint, listedPushOrigins())) {
     throw new Refusal(

@@ -16,6 +16,7 @@ function payloadOf(message: Message): object {
 }
 
 export const webhookChannel: Channel<string> = {
+  name: "webhook",
   label: "Webhook",
   missing: () =>
     webhookUrls().length > 0 ? undefined : "Set COUNTERSIGN_WEBHOOK_URL and COUNTERSIGN_WEBHOOK_SECRET.",

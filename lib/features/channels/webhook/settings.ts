@@ -31,13 +31,7 @@ export async function registerWebhooks(): Promise<void> {
     const kept: string[] = [];
     // A path can be a secret, so only the host is shown.
     for (const { href, host } of urls) {
-      const endpoint = {
-        channel: "webhook",
-        personId: null,
-        identity: href,
-        label: host,
-        address: href,
-      } as const;
+      const endpoint = { channel: "webhook", personId: null, identity: href, label: host, address: href };
       kept.push((await addEndpoint(tx, SYSTEM, endpoint)).id);
     }
     const where = { channel: "webhook", liveKey: { not: null }, id: { notIn: kept } };

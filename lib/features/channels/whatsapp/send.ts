@@ -2,32 +2,32 @@ import { WINDOW_CLOSED } from "@/lib/core/whatsapp/errors";
 import { plainMessage, templateMessage, type Address } from "@/lib/core/whatsapp/payloads";
 import { filledIn } from "@/lib/core/whatsapp/templates";
 import { quotedWithin } from "@/lib/core/whatsapp/text";
-import { requestWording } from "@/lib/core/whatsapp/wording";
-import { db } from "@/lib/services/db/client";
-import type { Channel, Message } from "../channel";
-import { choices, post, type Outgoing } from "./cloud-api";
+import { confirmText, requestWording } from "@/lib/core/whatsapp/wording";
+import type { ChatMessage, Posted } from "../chat/chat";
+import { chatChannel } from "../chat/send";
+import { postContent } from "./cloud-api";
 import { missingSettings, whatsappSettings } from "./settings";
 
 /** A minute short of a day, so that the window does not close on a message on its way. */
 const WINDOW_SECONDS = 24 * 3600 - 60;
 const NAMED_IN_A_BURST = 4;
 
-type Request = Extract<Message, { kind: "request" }>;
-type News = Exclude<Message, Request>;
+type Kind<Name> = Extract<ChatMessage, { kind: Name }>;
+type News = Kind<"test" | "update" | "burst">;
 
-function request(endpointId: string, { card, link }: Request, inTemplate: boolean): Outgoing {
+interface Outgoing {
+  content: object;
+  offersApprove?: boolean;
+}
+
+function request({ card, link, buttons }: Kind<"request">, inTemplate: boolean): Outgoing {
   const wording = requestWording(card, link, new Date(), inTemplate);
   const offersApprove = wording.template === "request";
-  const buttons = choices(endpointId, offersApprove ? ["approve", "reject"] : ["reject"], {
-    actionId: card.id,
-    proof: card.nonce!,
-  });
-  return {
-    content: inTemplate
-      ? templateMessage(whatsappSettings().templates, wording, buttons)
-      : plainMessage(filledIn(wording), buttons),
-    question: { actionId: card.id, offersApprove },
-  };
+  const offered = buttons.filter(({ verb }) => offersApprove || verb !== "approve");
+  const content = inTemplate
+    ? templateMessage(whatsappSettings().templates, wording, offered)
+    : plainMessage(filledIn(wording), offered);
+  return { content, offersApprove };
 }
 
 function linesOf(message: News): string[] {
@@ -46,39 +46,48 @@ function linesOf(message: News): string[] {
   ];
 }
 
-async function news(endpointId: string, message: News, inTemplate: boolean): Promise<Outgoing> {
+function news(message: News, inTemplate: boolean): object {
   const lines = linesOf(message);
-  if (inTemplate) {
-    const values = [lines.join(" │ "), message.link];
-    return { content: templateMessage(whatsappSettings().templates, { template: "notice", values }) };
-  }
-  const text = [...lines, message.link].join("\n");
-  if (message.kind !== "update") return { content: plainMessage(text) };
-  const actionId = message.card.id;
-  const undo = message.mayUndo
-    ? choices(endpointId, ["undo"], {
-        actionId,
-        proof: String(await db().undo.count({ where: { actionId } })),
-      })
-    : [];
-  return { content: plainMessage(text, undo, message.requestMessageId) };
+  const values = [lines.join(" │ "), message.link];
+  if (inTemplate) return templateMessage(whatsappSettings().templates, { template: "notice", values });
+  const replyTo = message.kind === "update" ? message.requestMessageId : null;
+  return plainMessage([...lines, message.link].join("\n"), message.buttons, replyTo);
 }
 
-export const whatsappChannel: Channel<Address> = {
+export const whatsappChannel = chatChannel<Address>({
+  name: "whatsapp",
   label: "WhatsApp",
+  events: "whatsapp",
+  linking: {
+    noun: "number",
+    instruction: "From your own WhatsApp, send this code to your company’s WhatsApp Business number.",
+  },
   missing: missingSettings,
 
-  async send(to, message, signal) {
-    if (message.kind === "request" && !message.card.nonce) return { status: "skipped" };
-    const compose = async (inTemplate: boolean): Promise<Outgoing> =>
-      message.kind === "request"
-        ? request(to.endpointId, message, inTemplate)
-        : news(to.endpointId, message, inTemplate);
-
-    if ((to.heardSecondsAgo ?? Infinity) < WINDOW_SECONDS) {
-      const posted = await post(to, await compose(false), signal);
-      if (posted.status === "sent" || posted.code !== WINDOW_CLOSED) return posted;
-    }
-    return post(to, await compose(true), signal);
+  identify({ waId, userId }) {
+    const ids = [waId, userId && `user ${userId}`].filter(Boolean) as [string, ...string[]];
+    return { ids, label: `${waId ? "number" : "account"} ending ${ids[0].slice(-4)}` };
   },
-};
+
+  // A linked number with another user id has changed hands.
+  compare({ waId, userId }, from) {
+    if (!from.userId || from.userId === userId) return { isSame: true };
+    return userId
+      ? { isSame: false, address: waId ? { userId } : undefined }
+      : { isSame: true, address: from };
+  },
+
+  async post({ address, heardSecondsAgo }, message, signal): Promise<Posted> {
+    if (message.kind === "reply")
+      return postContent(address, plainMessage(quotedWithin(message.text, 600), [], message.replyTo), signal);
+    if (message.kind === "confirm")
+      return postContent(address, plainMessage(confirmText(message.card), message.buttons), signal);
+    const attempt = async (inTemplate: boolean): Promise<Posted & { code?: number }> => {
+      const { content, offersApprove }: Outgoing =
+        message.kind === "request" ? request(message, inTemplate) : { content: news(message, inTemplate) };
+      return { ...(await postContent(address, content, signal)), offersApprove };
+    };
+    const posted = (heardSecondsAgo ?? Infinity) < WINDOW_SECONDS && (await attempt(false));
+    return posted && posted.code !== WINDOW_CLOSED ? posted : attempt(true);
+  },
+});

@@ -19,9 +19,10 @@ import { claimAction } from "../../gate/claim";
 import { decideAction } from "../../gate/decide";
 import { proposeAction } from "../../gate/propose";
 import { settleAction } from "../../gate/settle";
+import { createLinkCode } from "../chat/link";
 import { listChannels } from "../list";
-import { createLinkCode } from "./link";
 import { receiveWebhook } from "./receive";
+import { whatsappChannel } from "./send";
 
 const { newActor, outcomeOf, stateOf } = gate;
 gate.withGate();
@@ -44,7 +45,7 @@ const failed = (id: string, code: number) =>
 
 async function linked() {
   const [person, number] = [await newActor("approver"), newNumber()];
-  await write(words((await createLinkCode(person)).code), number);
+  await write(words((await createLinkCode(person, whatsappChannel)).code), number);
   return [person, number] as const;
 }
 
@@ -70,10 +71,10 @@ afterEach(() => db().endpoint.deleteMany());
 describe("linking", () => {
   it("takes a code once and in time, and stores neither it nor the number", async () => {
     const [person, first, second] = [await newActor("approver"), newNumber(), newNumber()];
-    const old = await createLinkCode(person);
-    await db().whatsAppCode.updateMany({ data: { expiresAt: new Date(0) } });
+    const old = await createLinkCode(person, whatsappChannel);
+    await db().oneTimeCode.updateMany({ data: { expiresAt: new Date(0) } });
     await write(words(old.code), second);
-    const { code } = await createLinkCode(person);
+    const { code } = await createLinkCode(person, whatsappChannel);
     expect(await gate.everythingStored()).not.toMatch(
       new RegExp(`${code.slice(3).replaceAll("-", "-?")}|${phone}`),
     );
@@ -81,13 +82,15 @@ describe("linking", () => {
     await write(words(code), second);
     expect(last(first).text).toContain(`Linked to ${person.name}`);
     expect(meta.shownTo(second)).toEqual([]);
-    expect(await outcomeOf(createLinkCode(agent))).toBe("forbidden");
-    expect(await outcomeOf(createLinkCode({ ...person, channel: "device" } as Actor))).toBe("forbidden");
+    expect(await outcomeOf(createLinkCode(agent, whatsappChannel))).toBe("forbidden");
+    expect(await outcomeOf(createLinkCode({ ...person, channel: "device" } as Actor, whatsappChannel))).toBe(
+      "forbidden",
+    );
   });
 
   it("stops a sender who guesses", async () => {
     const [person, guesser] = [await newActor("approver"), newNumber()];
-    const { code } = await createLinkCode(person);
+    const { code } = await createLinkCode(person, whatsappChannel);
     for (let guess = 0; guess < 8; guess++) await write(words(`CS-0000-0000-000${guess}`), guesser);
     await write(words(code), guesser);
     expect(await ownEndpoints(person)).toEqual([]);

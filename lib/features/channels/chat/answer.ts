@@ -1,36 +1,36 @@
 import { toCard, type ActionCard } from "@/lib/actions/card";
 import { loadShown } from "@/lib/actions/shown";
 import { WITH_NAMES } from "@/lib/actions/wire";
+import { readButton, wasOffered } from "@/lib/core/channels/buttons";
+import { typedDecision, type Inbound } from "@/lib/core/channels/inbound";
+import { undoExtent } from "@/lib/core/channels/undo-extent";
 import { Refusal } from "@/lib/core/refusal";
 import { secondsAfter } from "@/lib/core/time";
-import { readButton, wasOffered } from "@/lib/core/whatsapp/buttons";
-import { plainMessage } from "@/lib/core/whatsapp/payloads";
-import { typedDecision } from "@/lib/core/whatsapp/text";
-import type { Inbound } from "@/lib/core/whatsapp/webhook";
-import { confirmText, needsConfirming } from "@/lib/core/whatsapp/wording";
 import { recordEvent } from "@/lib/services/audit/record";
 import type { Actor } from "@/lib/services/auth/actor";
 import { databaseNow, db, transaction } from "@/lib/services/db/client";
 import { key } from "@/lib/services/keys";
 import { recordDecision } from "../../gate/decide";
 import { startUndo } from "../../undo/start";
-import { choices, type Outgoing } from "./cloud-api";
-import type { Sender } from "./link";
+import { chatEvent, type Chat, type Reply, type Sender } from "./chat";
 
 const UNDO_TAP_SECONDS = 300;
-export const NOT_OFFERED = "This button was not sent to this number, so nothing was decided.";
 
-/** For a tap that never reaches the gate, which records its own refusals. */
-export function recordRefusedTap(actor: Actor, actionId: string, reason: string): Promise<void> {
-  return transaction(async (tx) => {
-    if ((await tx.action.count({ where: { id: actionId } })) === 0) return;
-    await recordEvent(tx, { type: "whatsapp.refused", actor, actionId, facts: {}, content: { reason } });
-  });
+export function notOffered({ linking }: Chat): string {
+  return `This button was not sent to this ${linking.noun}, so nothing was decided.`;
 }
 
-async function refuse({ person }: Sender, actionId: string, reason: string): Promise<never> {
-  await recordRefusedTap(person, actionId, reason);
-  throw new Refusal("forbidden", reason);
+/** For an answer that never reaches the gate, which records its own refusals. */
+export function refuse(
+  { chat, person }: { chat: Chat; person: Actor },
+  actionId: string,
+  reason: string,
+): Promise<never> {
+  return transaction<never>(async (tx) => {
+    if ((await tx.action.count({ where: { id: actionId } })) > 0)
+      await recordEvent(tx, { ...chatEvent(chat, "refused"), actor: person, actionId, content: { reason } });
+    return new Refusal("forbidden", reason);
+  });
 }
 
 async function cardFor({ person }: Sender, id: string): Promise<ActionCard> {
@@ -39,20 +39,21 @@ async function cardFor({ person }: Sender, id: string): Promise<ActionCard> {
 }
 
 /** The outbox tells them how it ended, so a decision needs no reply. Without a nonce the gate says why it is over. */
-async function decide({ person }: Sender, id: string, decision: string, nonce = ""): Promise<undefined> {
-  await recordDecision(person, id, { decision, nonce });
+async function decide(
+  { person }: Sender,
+  id: string,
+  decision: string,
+  nonce = "",
+  reason?: string,
+): Promise<undefined> {
+  await recordDecision(person, id, { decision, nonce, reason });
 }
 
-async function approve(sender: Sender, card: ActionCard, nonce?: string): Promise<Outgoing | undefined> {
+async function approve(sender: Sender, card: ActionCard, nonce?: string): Promise<Reply | undefined> {
   if (!card.nonce) return decide(sender, card.id, "approve");
   if (nonce !== card.nonce)
     return refuse(sender, card.id, "This message is out of date, so nothing was decided.");
-  if (!needsConfirming(card)) return decide(sender, card.id, "approve", nonce);
-  const buttons = choices(sender.endpoint.id, ["confirm", "reject"], { actionId: card.id, proof: nonce });
-  return {
-    content: plainMessage(confirmText(card), buttons),
-    question: { actionId: card.id, offersApprove: false },
-  };
+  return undoExtent(card) === "full" ? decide(sender, card.id, "approve", nonce) : { kind: "confirm", card };
 }
 
 async function undo(sender: Sender, actionId: string, attempts: number, at: Date): Promise<undefined> {
@@ -63,36 +64,30 @@ async function undo(sender: Sender, actionId: string, attempts: number, at: Date
   await startUndo(sender.person, actionId);
 }
 
-async function answerTap(
-  sender: Sender,
-  { at, isForwarded }: Inbound,
-  id: string,
-): Promise<Outgoing | undefined> {
+async function answerTap(sender: Sender, message: Inbound, id: string): Promise<Reply | undefined> {
   const button = readButton(id);
   if (!button) return undefined;
   const { verb, actionId, proof } = button;
-  if (isForwarded || !wasOffered(key("nonce"), sender.endpoint.id, id))
-    return refuse(sender, actionId, NOT_OFFERED);
-  if (verb === "undo") return undo(sender, actionId, Number(proof), at);
+  if (message.isForwarded || !wasOffered(key("nonce"), sender.endpoint, id))
+    return refuse(sender, actionId, notOffered(sender.chat));
+  if (verb === "undo") return undo(sender, actionId, Number(proof), message.at);
   if (verb === "approve") return approve(sender, await cardFor(sender, actionId), proof);
-  return decide(sender, actionId, verb === "confirm" ? "approve" : "reject", proof);
+  return decide(sender, actionId, verb === "confirm" ? "approve" : "reject", proof, message.reason);
 }
 
-async function answerWord(
-  sender: Sender,
-  { text = "", replyTo, isForwarded }: Inbound,
-): Promise<Outgoing | undefined> {
+async function answerWord(sender: Sender, message: Inbound): Promise<Reply | undefined> {
+  const { text = "", replyTo, isForwarded, reason } = message;
   const decision = typedDecision(text);
   if (!decision) return undefined;
   const where = { messageId: replyTo, endpointId: sender.endpoint.id };
-  const question = replyTo && !isForwarded && (await db().whatsAppQuestion.findFirst({ where }));
+  const question = replyTo && !isForwarded && (await db().chatQuestion.findFirst({ where }));
   if (!question)
     throw new Refusal(
       "invalid",
       "Nothing was decided. Tap a button, or send that as a reply to one request.",
     );
   const card = await cardFor(sender, question.actionId);
-  if (decision === "reject") return decide(sender, card.id, decision, card.nonce);
+  if (decision === "reject") return decide(sender, card.id, decision, card.nonce, reason);
   if (card.nonce && !question.offersApprove)
     return refuse(
       sender,
@@ -103,6 +98,6 @@ async function answerWord(
 }
 
 /** Acts on a linked person's message, and returns what to say back. A refusal's words are for them too. */
-export function answer(sender: Sender, message: Inbound): Promise<Outgoing | undefined> {
+export function answer(sender: Sender, message: Inbound): Promise<Reply | undefined> {
   return message.buttonId ? answerTap(sender, message, message.buttonId) : answerWord(sender, message);
 }

@@ -2,8 +2,9 @@
 
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { getWhatsAppCode, isWhatsAppCodeUnused } from "@/app/_actions/whatsapp";
+import { getLinkCode, isLinkCodeUnused } from "@/app/_actions/channels";
 import type { LinkCode } from "@/lib/core/api/devices";
+import type { ChannelRow } from "@/lib/features/channels/list";
 import { useAct } from "../live/use-act";
 import { Row } from "../settings/row";
 import { Badge } from "../ui/badge";
@@ -14,22 +15,23 @@ import { Sheet } from "../ui/sheet";
 
 const CHECK_MS = 2000;
 
-function Linking({ code, expiresAt }: LinkCode): ReactNode {
+type Chat = Required<ChannelRow>;
+
+function Linking({ name, label, linking, code, expiresAt }: Chat & LinkCode): ReactNode {
   const { data: state = "waiting" } = useQuery({
-    queryKey: ["whatsapp-code", expiresAt],
+    queryKey: ["link-code", name, expiresAt],
     refetchInterval: ({ state }) => (state.data ?? "waiting") === "waiting" && CHECK_MS,
     async queryFn() {
-      const unused = await isWhatsAppCodeUnused();
+      const unused = await isLinkCodeUnused(name);
       if (unused.ok && !unused.value) return "linked";
       return Date.parse(expiresAt) < Date.now() ? "expired" : "waiting";
     },
   });
-  if (state === "linked")
-    return <Notice tone="good">Linked. Requests will now reach you on WhatsApp.</Notice>;
+  if (state === "linked") return <Notice tone="good">Linked. Requests will now reach you on {label}.</Notice>;
   if (state === "expired") return <Notice>The code has expired. Close this and get another.</Notice>;
   return (
     <>
-      <p>From your own WhatsApp, send this code to your company’s WhatsApp Business number.</p>
+      <p>{linking.instruction}</p>
       <CopyBox text={code} />
       <p className="text-muted">
         It works once, for 10 minutes. Whoever sends it can decide in your name, so do not share it.
@@ -39,25 +41,26 @@ function Linking({ code, expiresAt }: LinkCode): ReactNode {
 }
 
 /** A row of the list of ways to be reached. */
-export function LinkWhatsApp({ missing }: { missing: string | null }): ReactNode {
-  const { run, reset, pending, value, error } = useAct(getWhatsAppCode);
+export function LinkChat(chat: Chat): ReactNode {
+  const { name, label, linking, missing } = chat;
+  const { run, reset, pending, value, error } = useAct(getLinkCode);
   const detail = missing
     ? "An admin has to set it up first."
     : "Approve or reject with a button in the message.";
   return (
     <Row
-      title="WhatsApp"
+      title={label}
       badge={missing && <Badge>Off</Badge>}
       detail={<span role="status">{error ?? detail}</span>}
     >
       {!missing && (
-        <Button size="small" disabled={pending} onClick={() => run()}>
-          Link a number
+        <Button size="small" disabled={pending} onClick={() => run(name)}>
+          Link a {linking.noun}
         </Button>
       )}
       {value && (
-        <Sheet title="Link WhatsApp" onClose={reset}>
-          <Linking {...value} />
+        <Sheet title={`Link ${label}`} onClose={reset}>
+          <Linking {...chat} {...value} />
         </Sheet>
       )}
     </Row>

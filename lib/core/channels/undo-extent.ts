@@ -1,0 +1,9 @@
+import type { WireAction } from "../api/actions";
+import type { UndoExtent } from "../undo/types";
+
+/** How much of a held call a message may promise to undo. */
+export function undoExtent({ undoAsShown, undo }: Pick<WireAction, "undo" | "undoAsShown">): UndoExtent {
+  if (!undoAsShown || undoAsShown.seconds === 0) return "none";
+  // The promise may have been lost since it was made.
+  return undoAsShown.extent === "full" ? (undo?.extent ?? "full") : undoAsShown.extent;
+}
