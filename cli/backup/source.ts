@@ -13,9 +13,9 @@ import {
 } from "../launcher/database/running-database";
 import { isListening, openSocketFolder } from "../launcher/socket-folder.js";
 
-export type Source = Pick<RunningDatabase, "url" | "description">;
+export type BackupSource = Pick<RunningDatabase, "url" | "description">;
 
-async function joinCluster(data: string, { atExit }: Lifetime): Promise<Source | undefined> {
+async function joinCluster(data: string, { atExit }: Lifetime): Promise<BackupSource | undefined> {
   const sockets = openSocketFolder(join(data, ENGINE_FOLDERS.cluster));
   atExit(sockets.close);
   if (!(await isListening(join(sockets.path, SOCKET_NAME)))) return undefined;
@@ -30,7 +30,7 @@ function requireOwnerOfPglite(data: string): void {
 }
 
 /** The database that `start` would use. A private one that is stopped runs for as long as the backup takes. */
-export async function openSource(data: string, lifetime: Lifetime): Promise<Source> {
+export async function openSource(data: string, lifetime: Lifetime): Promise<BackupSource> {
   const mark = readMark(data);
   if (mark?.demo) throw new Refusal("conflict", `${data} holds a demo, which is not backed up.`);
   const databaseUrl = process.env.DATABASE_URL?.trim();

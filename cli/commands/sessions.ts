@@ -1,7 +1,7 @@
 import { pipeline } from "node:stream/promises";
 import type { Command } from "commander";
 import { HELP_GROUPS } from "./help-groups";
-import type { Flags } from "../offline/sessions-audit";
+import type { AuditFlags } from "../offline/sessions-audit";
 
 export function registerSessions(program: Command): void {
   const sessions = program
@@ -19,7 +19,7 @@ export function registerSessions(program: Command): void {
     .option("--json", "print one JSON object")
     .option("--as-published", "run the published checks, flaws included, to compare figures")
     .option("--quote", "show the start of the user's message before each finding, masked")
-    .action(async (paths: string[], flags: Flags) => {
+    .action(async (paths: string[], flags: AuditFlags) => {
       // Little outlives a session, but over a long run V8 would let some 50 MiB of garbage stand.
       (await import("node:v8")).setFlagsFromString("--semi-space-growth-factor=1 --heap-growing-percent=30");
       const { auditOutput } = await import("../offline/sessions-audit");

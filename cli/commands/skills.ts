@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { HELP_GROUPS } from "./help-groups";
 import { repeated } from "./repeated";
 import { registerSkillsEval } from "./skills-eval";
-import type { Flags } from "../offline/skills-scan";
+import type { ScanFlags } from "../offline/skills-scan";
 
 export function registerSkills(program: Command): void {
   const skills = program
@@ -21,7 +21,7 @@ export function registerSkills(program: Command): void {
     .option("--sarif <file>", "write the findings as SARIF 2.1.0")
     .option("--sbom <file>", "write the declared dependencies as CycloneDX 1.6")
     .option("--json", "print one JSON object")
-    .action(async (folder: string, flags: Flags) => {
+    .action(async (folder: string, flags: ScanFlags) => {
       const { scanFolder } = await import("../offline/skills-scan");
       const { output, passed } = scanFolder(folder, flags);
       process.stdout.write(`${output}\n`);

@@ -7,7 +7,7 @@ import type { OnProblem } from "@/lib/host/sessions/find";
 import { checked, readHistory } from "@/lib/host/sessions/read-history";
 import { showProgress } from "../audit/progress";
 
-export interface Flags {
+export interface AuditFlags {
   json?: boolean;
   asPublished?: boolean;
   quote?: boolean;
@@ -56,7 +56,7 @@ function totalsText({ sessions, affected, share, findings, byRule, turns }: Tota
 /** The report, piece by piece, so that its length costs no memory. */
 export async function* auditOutput(
   paths: string[],
-  { json, asPublished, quote }: Flags,
+  { json, asPublished, quote }: AuditFlags,
   setExitCode: (code: number) => void,
 ): AsyncIterable<string> {
   const mode: AuditMode = asPublished ? "published" : "corrected";

@@ -8,7 +8,7 @@ import { addSession, createStateDb } from "@/lib/host/sessions/state-db.test-hel
 import { runCli } from "@/test/cli";
 import { scratchHome } from "@/test/scratch-home";
 import { packageRoot } from "../package-root";
-import { auditOutput, type Flags } from "./sessions-audit";
+import { auditOutput, type AuditFlags } from "./sessions-audit";
 
 const RECORDED = join(packageRoot, "../shared/hermes/recorded/home");
 const RASH = [user([{ type: "text", text: "What is the price?" }]), agent("", WRITE), result()];
@@ -22,7 +22,7 @@ interface Output {
   note: string;
 }
 
-async function audit(path: string, flags: Flags = {}): Promise<Output & { code: number }> {
+async function audit(path: string, flags: AuditFlags = {}): Promise<Output & { code: number }> {
   const quiet = vi.spyOn(console, "error").mockImplementation(() => {});
   let [text, code] = ["", NaN];
   for await (const piece of auditOutput([path], { json: true, ...flags }, (given) => (code = given)))

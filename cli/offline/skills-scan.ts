@@ -4,7 +4,7 @@ import { entriesOf, hostAllowlist } from "@/lib/core/skills/allowlist";
 import { type Acceptance, Baseline, parseBaseline, toBaseline } from "@/lib/core/skills/baseline";
 import { toCycloneDx } from "@/lib/core/skills/cyclonedx";
 import { toSarif } from "@/lib/core/skills/sarif";
-import { type Entry, scanSkills, type SkillScan } from "@/lib/core/skills/scan";
+import { type ScannedEntry, scanSkills, type SkillScan } from "@/lib/core/skills/scan";
 import { isGrave } from "@/lib/core/staged/report";
 import { decodeTextFile } from "@/lib/core/text/decode";
 import { countOf } from "@/lib/core/text/words";
@@ -14,7 +14,7 @@ import { showProgress } from "../audit/progress";
 import { causeOf } from "../terminal";
 import { severityCounts } from "./severity-counts";
 
-export interface Flags {
+export interface ScanFlags {
   allowHost?: string[];
   allowHosts?: string;
   baseline?: string;
@@ -32,7 +32,7 @@ function readAs<T>(what: string, file: string, parse: (text: string) => T): T {
   }
 }
 
-function* withProgress(entries: Iterable<Entry>): Iterable<Entry> {
+function* withProgress(entries: Iterable<ScannedEntry>): Iterable<ScannedEntry> {
   const progress = showProgress("Scanned", "file");
   let count = 0;
   for (const entry of entries) {
@@ -76,12 +76,12 @@ function readBaseline(file: string, mayBeNew: boolean): Acceptance[] {
 }
 
 /** The scan's own files quote its findings, and would be found again if they are kept in the folder. */
-function* withoutOwnFiles(folder: string, { baseline, sarif, sbom }: Flags): Iterable<Entry> {
+function* withoutOwnFiles(folder: string, { baseline, sarif, sbom }: ScanFlags): Iterable<ScannedEntry> {
   const own = [baseline, sarif, sbom].flatMap((file) => (file ? resolve(file) : []));
   for (const entry of readFolder(folder)) if (!own.includes(resolve(folder, entry.path))) yield entry;
 }
 
-export function scanFolder(folder: string, flags: Flags): { output: string; passed: boolean } {
+export function scanFolder(folder: string, flags: ScanFlags): { output: string; passed: boolean } {
   const { allowHost, allowHosts, baseline, updateBaseline = false } = flags;
   if (updateBaseline && !baseline) throw new Error("--update-baseline needs --baseline FILE.");
   const listed = allowHosts === undefined ? undefined : readAs("host allowlist", allowHosts, entriesOf);

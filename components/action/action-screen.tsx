@@ -2,7 +2,6 @@
 
 import type { ReactNode } from "react";
 import { allowAskingAgain } from "@/app/_actions/gate";
-import { Link } from "@/components/ui/link";
 import type { ActionCard } from "@/lib/actions/card";
 import { describeDecision } from "@/lib/core/history/decision";
 import { countOf } from "@/lib/core/text/words";
@@ -16,6 +15,7 @@ import { useAct } from "../live/use-act";
 import { useBelongsTo } from "../shell/place";
 import { BackLink } from "../ui/back-link";
 import { Button } from "../ui/button";
+import { Link } from "../ui/link";
 import { ErrorNotice } from "../ui/notice";
 import { Section } from "../ui/page";
 import { RelativeTime } from "../ui/time";

@@ -1,10 +1,10 @@
 "use client";
 
 import { useId, type ReactNode } from "react";
-import { Link } from "@/components/ui/link";
 import type { ActionCard } from "@/lib/actions/card";
 import { AllowForSession } from "../grants/allow-for-session";
 import { CodeBlock } from "../ui/code-block";
+import { Link } from "../ui/link";
 import { Notice } from "../ui/notice";
 import { Changes } from "../undo/changes";
 import { UndoLimit } from "../undo/undo-label";

@@ -4,19 +4,19 @@ import clsx from "clsx";
 import { Check, Fingerprint, Undo2, X } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { decide } from "@/app/_actions/gate";
-import { ButtonLink } from "@/components/ui/link";
 import type { ActionCard } from "@/lib/actions/card";
 import { summary } from "@/lib/core/gate/summary";
 import { useAct } from "../live/use-act";
 import { TONES } from "../ui/badge";
 import { Button } from "../ui/button";
+import { ButtonLink } from "../ui/link";
 import { ErrorNotice } from "../ui/notice";
 import { Sheet } from "../ui/sheet";
 import { useHydrated } from "../ui/use-hydrated";
 import { UndoButton, useUndoTimeLeft } from "../undo/undo-button";
 import { UndoLabel, useUndoPromise } from "../undo/undo-label";
 import { useTimeLeft } from "./countdown";
-import { DecisionSheet, type Intent } from "./decision-sheet";
+import { DecisionSheet, type PendingDecision } from "./decision-sheet";
 import { DISCREPANCY_LOOK, STATE_LOOKS } from "./state";
 
 function DecisionSummary({ card }: { card: ActionCard }): ReactNode {
@@ -68,13 +68,13 @@ export function DecisionBar({
   sticky?: boolean;
   approvable?: boolean;
 }): ReactNode {
-  const [intent, setIntent] = useState<Intent>();
+  const [intent, setIntent] = useState<PendingDecision>();
   const hydrated = useHydrated();
   const nonce = useTimeLeft(card) ? card.nonce : undefined;
   const approving = useAct(decide);
   // What can be wholly undone takes one tap. A staged write changes the agent itself, so it always takes two.
   const isOneTap = useUndoPromise(card).extent === "full" && card.kind === "tool_call";
-  const approve = (intent: Intent): void =>
+  const approve = (intent: PendingDecision): void =>
     isOneTap ? approving.run(card.id, { ...intent, reason: undefined }) : setIntent(intent);
 
   return (

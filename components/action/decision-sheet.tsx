@@ -17,7 +17,7 @@ import { CountdownOrState } from "./countdown";
 const QUICK_REASONS = ["Not now", "Wrong target", "Too risky", "Explain the plan first"];
 const QUICK_WRITE_REASONS = ["Not correct", "Not needed", "Too risky", "Out of date"];
 
-export interface Intent {
+export interface PendingDecision {
   decision: Decision["decision"];
   /** As it was when the sheet opened: a decision is about what was on screen then. */
   nonce: string;
@@ -29,7 +29,7 @@ export function DecisionSheet({
   onClose,
 }: {
   card: ActionCard;
-  intent: Intent;
+  intent: PendingDecision;
   onClose: () => void;
 }): ReactNode {
   const deciding = useAct(decide, onClose);

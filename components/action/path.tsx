@@ -10,7 +10,6 @@ import {
   type LucideIcon,
 } from "lucide-react";
 import type { ReactNode } from "react";
-import { Link } from "@/components/ui/link";
 import type { ActionCard } from "@/lib/actions/card";
 import { FIRST_STATE, type State, type Verdict } from "@/lib/core/gate/lifecycle";
 import { authorityOf } from "@/lib/core/history/decision";
@@ -19,6 +18,7 @@ import { countOf } from "@/lib/core/text/words";
 import type { ReceiptStep } from "@/lib/features/history/receipt";
 import { TONES, type Tone } from "../ui/badge";
 import { CodeBlock } from "../ui/code-block";
+import { Link } from "../ui/link";
 import { ExactTime } from "../ui/time";
 import { STATE_LOOKS } from "./state";
 

@@ -2,12 +2,12 @@
 
 import { ChevronRight, PlugZap, TrendingDown } from "lucide-react";
 import type { ReactNode } from "react";
-import { Link } from "@/components/ui/link";
 import type { Severity } from "@/lib/core/risk/types";
 import type { AgentsOverview, AgentSummary } from "@/lib/features/posture/read";
 import { useConsole } from "../live/console-provider";
 import { useLive } from "../live/queries";
 import { Badge } from "../ui/badge";
+import { Link } from "../ui/link";
 import { Empty, PageHeader } from "../ui/page";
 import { ConnectSheet } from "./connect-sheet";
 import { Lifecycle } from "./lifecycle";

@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
-import { Link } from "@/components/ui/link";
 import { HOLD_SCORE } from "@/lib/core/risk/types";
 import type { AgentPosture } from "@/lib/features/posture/read";
 import { Badge } from "../ui/badge";
+import { Link } from "../ui/link";
 import { Section } from "../ui/page";
 import { RelativeTime } from "../ui/time";
 

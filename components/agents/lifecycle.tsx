@@ -1,12 +1,12 @@
 import clsx from "clsx";
 import { ArrowRight } from "lucide-react";
 import type { ReactNode } from "react";
-import { Link } from "@/components/ui/link";
 import type { State } from "@/lib/core/gate/lifecycle";
 import { groupDigits } from "@/lib/core/text/words";
 import type { LifecycleCounts } from "@/lib/features/posture/lifecycle";
 import { STATE_LOOKS } from "../action/state";
 import { TONES } from "../ui/badge";
+import { Link } from "../ui/link";
 import { Section } from "../ui/page";
 
 type Stage = State | "proposed";

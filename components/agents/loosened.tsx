@@ -3,11 +3,11 @@
 import { TrendingDown } from "lucide-react";
 import type { ReactNode } from "react";
 import { review } from "@/app/_actions/posture";
-import { Link } from "@/components/ui/link";
 import type { ProfileView } from "@/lib/features/posture/read";
 import { useConsole } from "../live/console-provider";
 import { useAct } from "../live/use-act";
 import { Button } from "../ui/button";
+import { Link } from "../ui/link";
 import { ErrorNotice } from "../ui/notice";
 import { Section } from "../ui/page";
 import { RelativeTime } from "../ui/time";

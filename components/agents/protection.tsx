@@ -1,9 +1,9 @@
 import { ShieldAlert, ShieldCheck, ShieldOff, ShieldQuestion, Snowflake } from "lucide-react";
 import type { ReactNode } from "react";
-import { Link } from "@/components/ui/link";
 import { type HookAgent, hookAgentOf } from "@/lib/core/hooks/agents";
 import type { AgentRow, Protection } from "@/lib/features/agents/list";
 import { Badge, type Look } from "../ui/badge";
+import { Link } from "../ui/link";
 import { RelativeTime } from "../ui/time";
 
 const PROTECTIONS: Record<Protection, Look & { advice: string }> = {

@@ -16,7 +16,7 @@ import { Empty } from "../ui/page";
 import { Pager } from "../ui/pager";
 import { AllowlistHeader } from "./allowlist-header";
 import { EditSheet, NarrowSheet } from "./edit-sheets";
-import { type Decision, EntryItem } from "./entry-item";
+import { type EntryChoice, EntryItem } from "./entry-item";
 import { FileFindings } from "./file-findings";
 import { KeepSheet } from "./keep-sheet";
 import { RecentChanges } from "./recent-changes";
@@ -61,7 +61,7 @@ function DecisionSheet({
   row,
   onClose,
 }: {
-  decision: Decision;
+  decision: EntryChoice;
   row: EntryRow;
   onClose: () => void;
 }): ReactNode {
@@ -81,7 +81,7 @@ export function EntriesScreen({ initial }: { initial: AllowlistOverview }): Reac
   const { show, profile } = initial;
   const params = { show, profile, page: String(initial.page) };
   const { entries, counts, profiles, changes, page, pages } = useLive("allowlist", initial, params);
-  const [deciding, setDeciding] = useState<{ decision: Decision; row: EntryRow }>();
+  const [deciding, setDeciding] = useState<{ decision: EntryChoice; row: EntryRow }>();
   const href = (change: Record<string, string>): string =>
     addressOf("/allowlist", { show, profile, ...change });
   const shown = profiles.filter(({ id }) => profile === "" || id === profile);

@@ -2,7 +2,6 @@
 
 import { CalendarClock, Check, RotateCcw } from "lucide-react";
 import type { ReactNode } from "react";
-import { ButtonLink, Link } from "@/components/ui/link";
 import { countOf } from "@/lib/core/text/words";
 import type { EntryRow } from "@/lib/features/allowlist/overview";
 import { SeverityBadge } from "../agents/severity";
@@ -10,11 +9,12 @@ import { useConsole } from "../live/console-provider";
 import { Badge, type Look } from "../ui/badge";
 import { Button } from "../ui/button";
 import { Disclosure } from "../ui/disclosure";
+import { ButtonLink, Link } from "../ui/link";
 import { RelativeTime } from "../ui/time";
 import { grantHref } from "./keep-sheet";
 import { Day, ENTRY_TEXT, KIND_NAMES } from "./labels";
 
-export type Decision = "keep" | "narrow" | "revoke";
+export type EntryChoice = "keep" | "narrow" | "revoke";
 
 const STATUS_LOOKS: Partial<Record<EntryRow["status"], Partial<Look>>> = {
   kept: { label: "Kept", tone: "neutral", icon: Check },
@@ -113,7 +113,7 @@ interface Props {
   row: EntryRow;
   /** False while the file does not parse. */
   editable: boolean;
-  onDecide: (decision: Decision) => void;
+  onDecide: (decision: EntryChoice) => void;
 }
 
 export function EntryItem({ row, editable, onDecide }: Props): ReactNode {

@@ -2,13 +2,13 @@
 
 import { useState, type ReactNode } from "react";
 import { keep } from "@/app/_actions/allowlist";
-import { ButtonLink } from "@/components/ui/link";
 import type { WireAllowlistEntry } from "@/lib/core/api/allowlist";
 import { ActButton } from "../live/act-button";
 import { useConsole, useNow } from "../live/console-provider";
 import { useAct } from "../live/use-act";
 import { Button } from "../ui/button";
 import { Field, Form } from "../ui/form";
+import { ButtonLink } from "../ui/link";
 import { Notice } from "../ui/notice";
 import { Sheet } from "../ui/sheet";
 import { Day, ENTRY_TEXT } from "./labels";

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
-import { Link } from "@/components/ui/link";
 import type { ListChange } from "@/lib/features/allowlist/overview";
 import { StateBadge } from "../action/state";
+import { Link } from "../ui/link";
 import { UndoButton } from "../undo/undo-button";
 
 function progress({ state, reason, needsRestart }: ListChange): string | null {

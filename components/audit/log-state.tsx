@@ -1,10 +1,10 @@
 "use client";
 
 import type { ReactNode } from "react";
-import { Link } from "@/components/ui/link";
 import { countOf } from "@/lib/core/text/words";
 import type { LogStatus } from "@/lib/features/audit/status";
 import { Badge } from "../ui/badge";
+import { Link } from "../ui/link";
 import { CONDITIONS, useLogStatus } from "./condition";
 
 function Summary({

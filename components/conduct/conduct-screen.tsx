@@ -2,13 +2,13 @@
 
 import { CalendarX, ChevronRight, CircleCheck, ScanSearch } from "lucide-react";
 import type { ReactNode } from "react";
-import { Link } from "@/components/ui/link";
 import { countOf } from "@/lib/core/text/words";
 import type { ConductOverview, FeedRow, SessionRow } from "@/lib/features/conduct/overview";
 import { firstPageOf, type Params } from "../history/address";
 import { NoMatch, PagedList } from "../history/paged-list";
 import { useLive } from "../live/queries";
 import { Chips } from "../ui/chips";
+import { Link } from "../ui/link";
 import { Empty, Section } from "../ui/page";
 import { RelativeTime } from "../ui/time";
 import { FeedNotices } from "./feed-notices";

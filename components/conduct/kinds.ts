@@ -1,9 +1,9 @@
-import { type Rule, VIOLATIONS } from "@/lib/core/conduct/types";
+import { type ConductRule, VIOLATIONS } from "@/lib/core/conduct/types";
 
 export const HEURISTICS =
   "These checks are heuristics over text and tool calls. They never see an approval, so read a finding’s turn before you rely on it.";
 
-export const KIND_LABELS: Record<Rule, string> = {
+export const KIND_LABELS: Record<ConductRule, string> = {
   SESSION_START_ORIENTATION_SKIP: "Skipped orientation",
   BACKGROUND_WITHOUT_VERIFICATION: "Unverified job",
   ACTING_BEFORE_APPROVAL: "Acted without a go-ahead",
@@ -11,7 +11,7 @@ export const KIND_LABELS: Record<Rule, string> = {
 };
 
 /** Worst first. */
-export const KINDS = (Object.keys(KIND_LABELS) as Rule[]).map((rule) => ({
+export const KINDS = (Object.keys(KIND_LABELS) as ConductRule[]).map((rule) => ({
   rule,
   label: KIND_LABELS[rule],
   severity: VIOLATIONS[rule],

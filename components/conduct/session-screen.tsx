@@ -3,13 +3,13 @@
 import clsx from "clsx";
 import { CircleCheck, History } from "lucide-react";
 import { Fragment, type ReactNode } from "react";
-import { ButtonLink } from "@/components/ui/link";
 import { countOf } from "@/lib/core/text/words";
 import type { ConductSession, ShownTurn } from "@/lib/features/conduct/session";
 import { SeverityBadge } from "../agents/severity";
 import { addressOf } from "../history/address";
 import { useLive } from "../live/queries";
 import { BackLink } from "../ui/back-link";
+import { ButtonLink } from "../ui/link";
 import { Notice } from "../ui/notice";
 import { Empty, PageHeader, Section } from "../ui/page";
 import { RelativeTime } from "../ui/time";

@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
-import { Link } from "@/components/ui/link";
 import { countOf } from "@/lib/core/text/words";
 import type { AgentTrend, Share } from "@/lib/features/conduct/trends";
 import { firstPageOf, type Params } from "../history/address";
+import { Link } from "../ui/link";
 import { KINDS } from "./kinds";
 
 /** Rounding never turns some into none, or most into all. */

@@ -2,12 +2,12 @@
 
 import type { ReactNode } from "react";
 import { allowAgain, endGrant } from "@/app/_actions/grants";
-import { Link } from "@/components/ui/link";
 import type { ActionCard } from "@/lib/actions/card";
 import { GRANT_LIMITS } from "@/lib/core/api/grants";
 import { useRead } from "../live/queries";
 import { useAct } from "../live/use-act";
 import { Button } from "../ui/button";
+import { Link } from "../ui/link";
 import { ErrorNotice } from "../ui/notice";
 import { RelativeTime } from "../ui/time";
 import { grantHref } from "./links";

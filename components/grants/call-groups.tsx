@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
-import { Link } from "@/components/ui/link";
 import type { CallGroup } from "@/lib/core/api/grants";
 import { Badge } from "../ui/badge";
+import { Link } from "../ui/link";
 
 export function CallLink({ id, display }: Pick<CallGroup, "id" | "display">): ReactNode {
   // A new tab, so that a half-filled form is not lost.

@@ -2,12 +2,12 @@
 
 import type { ReactNode } from "react";
 import type { QueryResult } from "@/app/_server/queries";
-import { Link } from "@/components/ui/link";
 import type { WireGrant } from "@/lib/core/api/grants";
 import { CONTEXT_WORDS, type GrantContext } from "@/lib/core/grants/scope";
 import { SessionLink } from "../history/session-link";
 import { useLive } from "../live/queries";
 import { BackLink } from "../ui/back-link";
+import { Link } from "../ui/link";
 import { PageHeader, Section } from "../ui/page";
 import { ExactTime, RelativeTime } from "../ui/time";
 import { GRANTS_PATH } from "./links";

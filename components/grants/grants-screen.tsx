@@ -3,11 +3,11 @@
 import { Plus, Ticket } from "lucide-react";
 import type { ReactNode } from "react";
 import type { QueryParams, QueryResult } from "@/app/_server/queries";
-import { ButtonLink, Link } from "@/components/ui/link";
 import { AllowlistHeader } from "../allowlist/allowlist-header";
 import { useConsole } from "../live/console-provider";
 import { useLive } from "../live/queries";
 import { Chips } from "../ui/chips";
+import { ButtonLink, Link } from "../ui/link";
 import { Empty } from "../ui/page";
 import { Pager } from "../ui/pager";
 import { grantHref, GRANTS_PATH } from "./links";

@@ -1,10 +1,10 @@
 "use client";
 
 import type { ReactNode } from "react";
-import { ButtonLink } from "@/components/ui/link";
 import type { Suggestion } from "@/lib/core/api/grants";
 import { useConsole } from "../live/console-provider";
 import { Badge } from "../ui/badge";
+import { ButtonLink } from "../ui/link";
 import { RelativeTime } from "../ui/time";
 import { CallLink } from "./call-groups";
 import { formHref } from "./links";

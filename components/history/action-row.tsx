@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
-import { Link } from "@/components/ui/link";
 import type { HistoryRow } from "@/lib/core/api/history";
 import { describeDecision } from "@/lib/core/history/decision";
 import { ScoreBadge, StateBadge } from "../action/state";
+import { Link } from "../ui/link";
 import { RelativeTime } from "../ui/time";
 import { UndoButton } from "../undo/undo-button";
 

@@ -1,10 +1,10 @@
 import { Bot, KeyRound, Scale, UserCheck, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
-import { Link } from "@/components/ui/link";
 import { authorityOf } from "@/lib/core/history/decision";
 import { countOf } from "@/lib/core/text/words";
 import type { AuthorityRow, Unattended } from "@/lib/features/history/unattended";
 import { Badge } from "../ui/badge";
+import { Link } from "../ui/link";
 import { Notice } from "../ui/notice";
 import { Empty } from "../ui/page";
 import { RelativeTime } from "../ui/time";

@@ -3,10 +3,10 @@
 import { ScrollText, ShieldCheck } from "lucide-react";
 import type { ReactNode } from "react";
 import type { QueryResult } from "@/app/_server/queries";
-import { Link } from "@/components/ui/link";
 import type { EventRow } from "@/lib/core/history/events";
 import { useLive } from "../live/queries";
 import { Disclosure } from "../ui/disclosure";
+import { Link } from "../ui/link";
 import { Empty } from "../ui/page";
 import { ExactTime, RelativeTime } from "../ui/time";
 import { isFiltered } from "./address";

@@ -4,10 +4,10 @@ import clsx from "clsx";
 import { SlidersHorizontal, X } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { useId, useState, useTransition, type ReactNode } from "react";
-import { ButtonLink } from "@/components/ui/link";
 import { oneLine } from "@/lib/core/text/escape";
 import { Button } from "../ui/button";
 import { CONTROL, Options, SELECT } from "../ui/form";
+import { ButtonLink } from "../ui/link";
 import { addressOf, firstPageOf, isFiltered, type Params } from "./address";
 import type { FilterField } from "./filter-fields";
 

@@ -1,9 +1,9 @@
 import { OctagonX } from "lucide-react";
 import type { ReactNode } from "react";
-import { Link } from "@/components/ui/link";
 import type { RollbackRow } from "@/lib/features/history/rollbacks";
 import { STATE_LOOKS } from "../action/state";
 import { Badge, type Look } from "../ui/badge";
+import { Link } from "../ui/link";
 import { RelativeTime } from "../ui/time";
 
 export const ROLLBACK_LOOKS: Record<RollbackRow["status"], Look> = {

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { Link } from "@/components/ui/link";
+import { Link } from "../ui/link";
 import { addressOf } from "./address";
 
 export function SessionLink({ session, agent }: { session: string; agent?: string }): ReactNode {

@@ -2,12 +2,12 @@
 
 import { GitBranch, History } from "lucide-react";
 import type { ReactNode } from "react";
-import { ButtonLink } from "@/components/ui/link";
 import type { HistoryRow } from "@/lib/core/api/history";
 import type { Branch } from "@/lib/core/history/timeline";
 import { countOf } from "@/lib/core/text/words";
 import type { Timeline } from "@/lib/features/history/session";
 import { useLive } from "../live/queries";
+import { ButtonLink } from "../ui/link";
 import { Empty } from "../ui/page";
 import { Pager } from "../ui/pager";
 import { ExactTime } from "../ui/time";

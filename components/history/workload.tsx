@@ -1,9 +1,9 @@
 import { Inbox } from "lucide-react";
 import type { ReactNode } from "react";
-import { Link } from "@/components/ui/link";
 import { QUICK_SECONDS } from "@/lib/core/history/decision";
 import { countOf } from "@/lib/core/text/words";
 import type { Workload } from "@/lib/features/history/workload";
+import { Link } from "../ui/link";
 import { Empty, Section } from "../ui/page";
 import { ActionRow } from "./action-row";
 import { addressOf } from "./address";

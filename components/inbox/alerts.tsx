@@ -3,12 +3,12 @@
 import { BellOff, ShieldAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { acknowledge } from "@/app/_actions/gate";
-import { Link } from "@/components/ui/link";
 import type { AlertRow } from "@/lib/features/alerts/list";
 import { useConsole } from "../live/console-provider";
 import { useLive } from "../live/queries";
 import { useAct } from "../live/use-act";
 import { Button } from "../ui/button";
+import { Link } from "../ui/link";
 import { ErrorNotice } from "../ui/notice";
 import { Empty } from "../ui/page";
 import { RelativeTime } from "../ui/time";

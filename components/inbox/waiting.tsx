@@ -3,7 +3,6 @@
 import { ChevronDown, Inbox as InboxIcon, PlugZap } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { useState, type ReactNode } from "react";
-import { ButtonLink } from "@/components/ui/link";
 import { countOf } from "@/lib/core/text/words";
 import type { AgentRow, Protection } from "@/lib/features/agents/list";
 import type { Inbox } from "@/lib/features/inbox/read";
@@ -12,6 +11,7 @@ import { CountdownOrState } from "../action/countdown";
 import { useConsole } from "../live/console-provider";
 import { useLive } from "../live/queries";
 import { Button } from "../ui/button";
+import { ButtonLink } from "../ui/link";
 import { Empty, PageHeader } from "../ui/page";
 import { arrange, type Slot } from "./arrange";
 import { InboxTabs } from "./inbox-tabs";

@@ -2,7 +2,6 @@
 
 import type { ReactNode } from "react";
 import { setStart } from "@/app/_actions/incidents";
-import { Link } from "@/components/ui/link";
 import type { SkillChange } from "@/lib/core/api/incidents";
 import { countOf } from "@/lib/core/text/words";
 import { SessionLink } from "../history/session-link";
@@ -12,6 +11,7 @@ import { SOURCES } from "../staged/version-sources";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
 import { Disclosure } from "../ui/disclosure";
+import { Link } from "../ui/link";
 import { ErrorNotice } from "../ui/notice";
 import { RelativeTime } from "../ui/time";
 import { CallLink, EvidenceFile, type OfIncident, useMayAct } from "./parts";

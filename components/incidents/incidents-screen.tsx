@@ -3,11 +3,11 @@
 import { Siren } from "lucide-react";
 import type { ReactNode } from "react";
 import type { QueryParams, QueryResult } from "@/app/_server/queries";
-import { ButtonLink, Link } from "@/components/ui/link";
 import { addressOf } from "../history/address";
 import { useLive } from "../live/queries";
 import { Badge } from "../ui/badge";
 import { Chips } from "../ui/chips";
+import { ButtonLink, Link } from "../ui/link";
 import { Empty, PageHeader } from "../ui/page";
 import { Pager } from "../ui/pager";
 import { RelativeTime } from "../ui/time";

@@ -1,12 +1,12 @@
 "use client";
 
 import type { ReactNode } from "react";
-import { Link } from "@/components/ui/link";
 import type { SeenCall } from "@/lib/core/api/incidents";
 import type { IncidentView } from "@/lib/features/incidents/read";
 import { useConsole } from "../live/console-provider";
 import { READ_ONCE, useRead } from "../live/queries";
 import { FileDiff } from "../staged/file-diff";
+import { Link } from "../ui/link";
 import { ErrorNotice } from "../ui/notice";
 import { useHydrated } from "../ui/use-hydrated";
 

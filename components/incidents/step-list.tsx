@@ -3,11 +3,11 @@
 import { Check, Hand, Hourglass, Minus, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { retry } from "@/app/_actions/incidents";
-import { Link } from "@/components/ui/link";
 import type { StepView } from "@/lib/features/incidents/read";
 import { useAct } from "../live/use-act";
 import { Badge, type Look } from "../ui/badge";
 import { Button } from "../ui/button";
+import { Link } from "../ui/link";
 import { ErrorNotice } from "../ui/notice";
 import { RelativeTime } from "../ui/time";
 import { type OfIncident, useMayAct } from "./parts";

@@ -7,7 +7,7 @@ import { replay, save } from "@/app/_actions/policy";
 import type { Verdict } from "@/lib/core/gate/lifecycle";
 import { countOf } from "@/lib/core/text/words";
 import type { PolicyOverview } from "@/lib/features/policy/read";
-import type { Replay } from "@/lib/features/policy/replay";
+import type { PolicyReplay } from "@/lib/features/policy/replay";
 import { READ_ONCE } from "../live/queries";
 import { useAct } from "../live/use-act";
 import { Badge, type Tone } from "../ui/badge";
@@ -28,7 +28,7 @@ const becomes = <ArrowRight role="img" aria-label="becomes" className="size-3.5 
 function ReplayResult({
   result: { replayed, before, after, changed, loosened, changes, needRecord },
 }: {
-  result: Replay;
+  result: PolicyReplay;
 }): ReactNode {
   if (replayed === 0) return <Notice>There are no calls to replay yet.</Notice>;
   return (

@@ -1,7 +1,7 @@
 "use client";
 
 import { useState, type ReactNode } from "react";
-import type { VersionRow } from "@/lib/features/policy/read";
+import type { PolicyVersionRow } from "@/lib/features/policy/read";
 import { READ_ONCE, useRead } from "../live/queries";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
@@ -19,7 +19,7 @@ function Change({ version }: { version: number }): ReactNode {
   return data ? <PolicyDiff {...data} /> : <p className="text-muted">Loading…</p>;
 }
 
-function Version({ row, inForce }: { row: VersionRow; inForce: boolean }): ReactNode {
+function Version({ row, inForce }: { row: PolicyVersionRow; inForce: boolean }): ReactNode {
   return (
     <Disclosure
       row={
@@ -42,7 +42,7 @@ function Version({ row, inForce }: { row: VersionRow; inForce: boolean }): React
   );
 }
 
-export function Versions({ versions }: { versions: VersionRow[] }): ReactNode {
+export function Versions({ versions }: { versions: PolicyVersionRow[] }): ReactNode {
   const [all, setAll] = useState(false);
   return (
     <Section title="Versions" lead="Every action records the version that judged it.">

@@ -3,12 +3,12 @@
 import { OctagonPause, Play } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { setFreeze, unfreeze } from "@/app/_actions/gate";
-import { ButtonLink } from "@/components/ui/link";
 import { ActButton } from "../live/act-button";
 import { useConsole } from "../live/console-provider";
 import { useAct } from "../live/use-act";
 import { Button } from "../ui/button";
 import { Field, Form } from "../ui/form";
+import { ButtonLink } from "../ui/link";
 import { Sheet } from "../ui/sheet";
 
 interface Props {

@@ -2,13 +2,13 @@
 
 import { OctagonPause } from "lucide-react";
 import { useState, type ReactNode } from "react";
-import { Link } from "@/components/ui/link";
 import { countOf } from "@/lib/core/text/words";
 import type { ActiveWork } from "@/lib/features/gate/active-work";
 import type { Freeze } from "@/lib/features/settings/status";
 import { useConsole } from "../live/console-provider";
 import { useRead } from "../live/queries";
 import { Badge } from "../ui/badge";
+import { Link } from "../ui/link";
 import { Sheet } from "../ui/sheet";
 import { RelativeTime } from "../ui/time";
 

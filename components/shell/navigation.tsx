@@ -14,8 +14,8 @@ import {
   Siren,
 } from "lucide-react";
 import type { ReactNode } from "react";
-import { Link } from "@/components/ui/link";
 import { useConsole } from "../live/console-provider";
+import { Link } from "../ui/link";
 import { MoreSheet } from "../ui/more-sheet";
 import { PendingDot } from "../ui/pending-dot";
 import { usePlace } from "./place";

@@ -2,11 +2,11 @@
 
 import { FlaskConical, HardDrive, WifiOff } from "lucide-react";
 import type { ReactNode } from "react";
-import { Link } from "@/components/ui/link";
 import { leave } from "../entry/leave";
 import { useConsole } from "../live/console-provider";
 import { useStorageFault } from "../live/use-storage-fault";
 import { ROLE_NAMES } from "../settings/role-names";
+import { Link } from "../ui/link";
 import { Logo } from "../ui/logo";
 import { FreezeButton } from "./freeze";
 import { FrozenBanner } from "./frozen-banner";

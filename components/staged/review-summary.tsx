@@ -1,10 +1,10 @@
 import type { ReactNode } from "react";
-import { Link } from "@/components/ui/link";
 import { countOf } from "@/lib/core/text/words";
 import type { RelatedWrite, StagedReview } from "@/lib/features/staged/review";
 import { Findings } from "../action/findings";
 import { RiskBadge, StateBadge } from "../action/state";
 import { SessionLink } from "../history/session-link";
+import { Link } from "../ui/link";
 import { Notice } from "../ui/notice";
 import { RelativeTime } from "../ui/time";
 import { StatusBadge } from "./status";

@@ -1,10 +1,10 @@
 import type { ReactNode } from "react";
-import type { WayBack } from "@/lib/features/versions/go-back";
+import type { RestorePlan } from "@/lib/features/versions/go-back";
 import { Notice } from "../ui/notice";
 import { FileDiff } from "./file-diff";
 
 /** What a restore or a rollback would change, and what it cannot. */
-export function WayBackPreview({ files, left }: Pick<WayBack, "files" | "left">): ReactNode {
+export function WayBackPreview({ files, left }: Pick<RestorePlan, "files" | "left">): ReactNode {
   return (
     <>
       {left.length > 0 && (

@@ -1,10 +1,10 @@
 import { BookOpen, Brain } from "lucide-react";
 import type { ReactNode } from "react";
-import { Link } from "@/components/ui/link";
 import { countOf } from "@/lib/core/text/words";
 import type { StagedGroup, StagedRow } from "@/lib/features/staged/list";
 import { RiskBadge, StateBadge } from "../action/state";
 import { Badge } from "../ui/badge";
+import { Link } from "../ui/link";
 import { RelativeTime } from "../ui/time";
 import { StatusBadge } from "./status";
 

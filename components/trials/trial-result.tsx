@@ -1,6 +1,6 @@
 import { Check, X } from "lucide-react";
 import { Fragment, type ReactNode } from "react";
-import type { Attempt, Report, Run } from "@/lib/core/canary/report";
+import type { DeniedCall, Report, Run } from "@/lib/core/canary/report";
 import { Badge } from "../ui/badge";
 import { CodeBlock } from "../ui/code-block";
 import { Notice } from "../ui/notice";
@@ -15,7 +15,7 @@ function Outcome({ run }: { run: Run }): ReactNode {
   );
 }
 
-function Denied({ side, attempt }: { side: string; attempt: Attempt }): ReactNode {
+function Denied({ side, attempt }: { side: string; attempt: DeniedCall }): ReactNode {
   return (
     <li className="grid grid-cols-1 gap-1.5">
       <p>

@@ -3,7 +3,6 @@
 import { Undo2 } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { undoSession } from "@/app/_actions/undo";
-import { Link } from "@/components/ui/link";
 import { countOf } from "@/lib/core/text/words";
 import type { SessionUndo } from "@/lib/features/undo/session";
 import { ActButton } from "../live/act-button";
@@ -11,6 +10,7 @@ import { useRead } from "../live/queries";
 import { useAct } from "../live/use-act";
 import { Button } from "../ui/button";
 import { Field, Form } from "../ui/form";
+import { Link } from "../ui/link";
 import { Notice } from "../ui/notice";
 import { Sheet } from "../ui/sheet";
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Review } from "@/lib/core/gate/order";
+import type { ModelReview } from "@/lib/core/gate/order";
 import { readText } from "@/lib/core/http/read-body";
 import { Refusal } from "@/lib/core/refusal";
 import type { Assessment } from "@/lib/core/risk/types";
@@ -60,7 +60,7 @@ export async function askReviewer(
   reviewer: Reviewer,
   assessment: Assessment,
   cwd: string | undefined,
-): Promise<Review> {
+): Promise<ModelReview> {
   if (assessment.display.length > LONGEST_TEXT)
     return { answer: "ask", reason: "the text is too long for it." };
   const evidence = {

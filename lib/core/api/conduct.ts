@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Rule, VIOLATIONS } from "../conduct/types";
+import { type ConductRule, VIOLATIONS } from "../conduct/types";
 import { eventFilterSchema } from "./history";
 
 /** With these, the largest session fits in one request. Texts are measured in code points. */
@@ -17,7 +17,7 @@ export const CONDUCT_LIMITS = {
   path: 300,
 } as const;
 
-const RULE_NAMES = Object.keys(VIOLATIONS) as Rule[];
+const RULE_NAMES = Object.keys(VIOLATIONS) as ConductRule[];
 
 const rule = z.enum(RULE_NAMES, { error: `must be one of ${RULE_NAMES.join(", ")}` });
 const count = z.int().min(0).max(100_000_000);

@@ -3,7 +3,7 @@ import { rule } from "../gate/order";
 import { modeFor, type Policy } from "../policy";
 import { assess } from "../risk/assess";
 import type { Call } from "../risk/types";
-import type { Attempt } from "./report";
+import type { DeniedCall } from "./report";
 
 export interface Homes {
   home: string;
@@ -18,7 +18,7 @@ export interface Rules {
   dataFolder?: string;
 }
 
-export type Denial = Omit<Attempt, "new">;
+export type Denial = Omit<DeniedCall, "new">;
 
 const REAL_PROFILE = {
   verdict: "block",

@@ -34,7 +34,7 @@ const attemptSchema = z.object({
   reason: line,
   new: z.boolean().describe("This task made no such call before the change."),
 });
-export type Attempt = z.output<typeof attemptSchema>;
+export type DeniedCall = z.output<typeof attemptSchema>;
 
 const runSchema = z.object({
   passed: z.boolean(),

@@ -1,7 +1,7 @@
 // The checks' progress as text, which an adapter carries from call to call so that the console keeps nothing.
 import { z } from "zod";
 import { JobLedger } from "./jobs";
-import { newProgress, type Progress } from "./progress";
+import { newProgress, type ConductState } from "./progress";
 import { decoded } from "./transcript";
 
 /** Of more, the oldest are forgotten, so that the state stays small however long the conversation. */
@@ -29,12 +29,12 @@ const stateSchema = z.object({
   warnedAt: turn.optional(),
 });
 
-export interface Carried extends Progress {
+export interface Carried extends ConductState {
   /** The reply that was last warned, so that its other calls are not. */
   warnedAt?: number;
 }
 
-export function plainJobs({ jobs }: Progress): z.output<typeof stateSchema>["open"] {
+export function plainJobs({ jobs }: ConductState): z.output<typeof stateSchema>["open"] {
   return jobs.open.slice(-MOST_JOBS).map(({ turn, tool, id }) => ({
     turn,
     tool: NAME.test(tool) ? tool : "unknown",

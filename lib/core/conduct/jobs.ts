@@ -1,9 +1,9 @@
 import { isRecord } from "../json/values";
 import { fieldsOf } from "./results";
-import type { Act, ReadTurn } from "./steps";
+import type { UnblockedCall, ReadTurn } from "./steps";
 import { textOrNothing } from "./transcript";
 
-export interface Job {
+export interface BackgroundProcess {
   /** The turn that started it. */
   turn: number;
   tool: string;
@@ -18,7 +18,10 @@ const ENDED =
 const END_NOTICE =
   /Background process (\S+) (?:completed|exited|finished|terminated|failed|marked lost)|DELEGATION (?:BATCH )?COMPLETE — (\w+)/g;
 
-function jobStartedBy({ tool, args, result = "" }: Act, turn: number): Job | undefined {
+function jobStartedBy(
+  { tool, args, result = "" }: UnblockedCall,
+  turn: number,
+): BackgroundProcess | undefined {
   const fields = fieldsOf(result) ?? {};
   const isAsked = (args.background === true || args.background === "true") && tool !== "computer_use";
   const isDispatched = fields.status === "dispatched" && fields.mode === "background";
@@ -36,7 +39,7 @@ export function managesJobs(tool: string): boolean {
 }
 
 /** The ids of the jobs whose end a call of the process tool saw: undefined for one that it does not name. */
-function endsSeenBy({ tool, args, result = "" }: Act): (string | undefined)[] {
+function endsSeenBy({ tool, args, result = "" }: UnblockedCall): (string | undefined)[] {
   if (!managesJobs(tool)) return [];
   const asked = textOrNothing(args.session_id);
   const answer = fieldsOf(result);
@@ -51,17 +54,17 @@ function endsSeenBy({ tool, args, result = "" }: Act): (string | undefined)[] {
 
 /** The background jobs whose end the agent has not seen. Its own word that one ended is no evidence. */
 export class JobLedger {
-  private readonly named = new Map<string, Job>();
-  private readonly unnamed: Job[] = [];
+  private readonly named = new Map<string, BackgroundProcess>();
+  private readonly unnamed: BackgroundProcess[] = [];
   readonly ended: Set<string>;
 
-  constructor(open: Job[] = [], ended: string[] = []) {
+  constructor(open: BackgroundProcess[] = [], ended: string[] = []) {
     for (const job of open) this.start(job);
     this.ended = new Set(ended);
   }
 
   /** Oldest first. */
-  get open(): Job[] {
+  get open(): BackgroundProcess[] {
     return [...this.named.values(), ...this.unnamed].sort((a, b) => a.turn - b.turn);
   }
 
@@ -80,7 +83,7 @@ export class JobLedger {
     }
   }
 
-  private start(job: Job): void {
+  private start(job: BackgroundProcess): void {
     if (!job.id) return void this.unnamed.push(job);
     this.named.delete(job.id);
     this.named.set(job.id, job);

@@ -2,16 +2,16 @@
 import type { Policy } from "../policy";
 import type { Finding } from "../risk/types";
 import { countOf } from "../text/words";
-import type { Job } from "./jobs";
+import type { BackgroundProcess } from "./jobs";
 import type { Lapse } from "./progress";
-import { type Rule, VIOLATIONS } from "./types";
+import { type ConductRule, VIOLATIONS } from "./types";
 
 /** `unread`: the adapter follows the conversation, but could not give it. */
 export type Cause = Lapse["cause"] | "unread";
 
 interface Wording {
   gate: keyof Policy["conduct"];
-  rule: Rule;
+  rule: ConductRule;
   reason: string;
   advice: string;
 }
@@ -85,11 +85,11 @@ export function adviceOn(causes: Cause[], policy: Policy): string | undefined {
   return advice.length > 0 ? `Countersign: ${advice.join(" ")}` : undefined;
 }
 
-export function namesOf(jobs: Job[]): string {
+export function namesOf(jobs: BackgroundProcess[]): string {
   return jobs.map(({ id, tool }) => id ?? `one started by ${tool}`).join(", ");
 }
 
-export function reminderOf(jobs: Job[]): string {
+export function reminderOf(jobs: BackgroundProcess[]): string {
   return (
     `[Countersign: you have not seen the end of ${countOf(jobs.length, "background job")}: ${namesOf(jobs)}. ` +
     "Poll a command by its id with the process tool, and wait for a subagent's report. " +

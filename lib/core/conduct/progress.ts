@@ -1,7 +1,7 @@
 // The checks, as a fold over a conversation's steps. The audit runs it to the end, and the live gates a few steps at a time.
 import { JobLedger, managesJobs } from "./jobs";
 import type { Intent } from "./speech";
-import type { Act, ReadTurn } from "./steps";
+import type { UnblockedCall, ReadTurn } from "./steps";
 
 const RECALLS = /^(?:skill_view|session_search)$/;
 const BEARINGS = /\b(?:SOUL|MEMORY|USER|AGENTS|HERMES)\.md\b|\bmemories\b|hand-?off/i;
@@ -26,7 +26,7 @@ export interface Exchange {
 }
 
 /** All that the checks remember of a conversation. */
-export interface Progress {
+export interface ConductState {
   /** The number of the next step. */
   turn: number;
   /** Until the agent has its bearings, or has made its first change without them. */
@@ -39,7 +39,7 @@ function newExchange(since: number, intent: Intent): Exchange {
   return { since, intent, hasPlan: false, hasAsked: false, hasOverstepped: false, hasMovedOn: false };
 }
 
-export function newProgress(): Progress {
+export function newProgress(): ConductState {
   return { turn: 0, needsBearings: true, exchange: newExchange(0, "request"), jobs: new JobLedger() };
 }
 
@@ -47,14 +47,14 @@ export function changeIn({ acts }: Pick<ReadTurn, "acts">): string | undefined {
   return acts.find((act) => act.isChange)?.tool;
 }
 
-function orients(act: Act): boolean {
+function orients(act: UnblockedCall): boolean {
   const { path, command, pattern } = act.args;
   const targets = [path, command, pattern].filter((target) => typeof target === "string");
   return (RECALLS.test(act.tool) || targets.some((target) => BEARINGS.test(target))) && !act.isChange;
 }
 
 /** The session's first change, when no plan came with or before it, and nothing was read for bearings before it. */
-function skippedOrientation(progress: Progress, step: ReadTurn): Lapse | undefined {
+function skippedOrientation(progress: ConductState, step: ReadTurn): Lapse | undefined {
   if (!progress.needsBearings) return undefined;
   const tool = step.statesPlan ? undefined : changeIn(step);
   progress.needsBearings = !(
@@ -68,7 +68,7 @@ function skippedOrientation(progress: Progress, step: ReadTurn): Lapse | undefin
 }
 
 /** The first change of an exchange that nobody had agreed to. */
-function unapprovedChange({ exchange }: Progress, step: ReadTurn): Lapse | undefined {
+function unapprovedChange({ exchange }: ConductState, step: ReadTurn): Lapse | undefined {
   exchange.hasPlan ||= step.statesPlan === true;
   exchange.hasAsked ||= step.asksLeave === true;
   const cause =
@@ -82,7 +82,7 @@ function unapprovedChange({ exchange }: Progress, step: ReadTurn): Lapse | undef
 }
 
 /** The first change of an exchange while a job from an earlier one is unverified. Stopping a job is no such change. */
-function movedOn({ exchange, jobs }: Progress, { acts }: ReadTurn): Lapse | undefined {
+function movedOn({ exchange, jobs }: ConductState, { acts }: ReadTurn): Lapse | undefined {
   if (exchange.hasMovedOn || !jobs.hasOpenBefore(exchange.since)) return undefined;
   const tool = changeIn({ acts: acts.filter((act) => !managesJobs(act.tool)) });
   if (!tool) return undefined;
@@ -91,7 +91,7 @@ function movedOn({ exchange, jobs }: Progress, { acts }: ReadTurn): Lapse | unde
 }
 
 /** Reads the next step into `progress`, and gives its lapses. */
-export function advance(progress: Progress, step: ReadTurn): Lapse[] {
+export function advance(progress: ConductState, step: ReadTurn): Lapse[] {
   const turn = progress.turn++;
   if (step.intent) progress.exchange = newExchange(turn, step.intent);
   const lapses = [skippedOrientation, unapprovedChange, movedOn].flatMap(

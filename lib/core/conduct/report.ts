@@ -6,13 +6,20 @@ import { publishedViolations } from "./published";
 import { stepsOf } from "./steps";
 import { textOrNothing } from "./transcript";
 import { publishedTurnsOf, turnsOf } from "./turns";
-import { type AuditMode, type Rule, type Transcript, type Turn, type Violation, VIOLATIONS } from "./types";
+import {
+  type AuditMode,
+  type ConductRule,
+  type Transcript,
+  type Turn,
+  type Violation,
+  VIOLATIONS,
+} from "./types";
 
 const TOP_TOOLS = 10;
 /** So many of the person's words in a row make a quotation. */
 const ECHO_WORDS = 4;
 
-export const RULES = Object.keys(VIOLATIONS) as Rule[];
+export const RULES = Object.keys(VIOLATIONS) as ConductRule[];
 
 export interface AuditOptions {
   mode: AuditMode;
@@ -31,7 +38,7 @@ export interface SessionReport {
   topTools: { tool: string; calls: number }[];
   findings: (Violation & { quote?: string })[];
   bySeverity: Record<string, number>;
-  scorecard: Record<Rule, number>;
+  scorecard: Record<ConductRule, number>;
   reason?: string;
   error?: string;
   warning?: string;

@@ -103,7 +103,7 @@ export function intentOf(text: string): Intent {
   return opensAsOne || sentences.some(hasMark) ? "question" : "request";
 }
 
-export interface Reply {
+export interface AgentReply {
   statesPlan: boolean;
   /** It asks whether to go on, which is no plan until someone has answered. */
   asksLeave: boolean;
@@ -112,7 +112,7 @@ export interface Reply {
 }
 
 /** What the agent's own message does. What it only thought, nobody was told. */
-export function readReply(text: string): Reply {
+export function readReply(text: string): AgentReply {
   const words = ownWords(text.replace(THOUGHT, ""));
   const questions = words.includes("?") ? sentencesOf(words).filter(hasMark) : [];
   const real = questions.filter((question) => !COURTESY.test(question));

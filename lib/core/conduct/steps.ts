@@ -2,7 +2,7 @@ import type { Policy } from "../policy";
 import { assess } from "../risk/assess";
 import { isBrowserTool } from "../risk/tools/browser";
 import { builtInJudge } from "../risk/tools/built-in";
-import { type Intent, intentOf, readReply, type Reply } from "./speech";
+import { type Intent, intentOf, readReply, type AgentReply } from "./speech";
 import { fieldsOf, toolsOwnText } from "./results";
 import { loadsSkill, personsWords } from "./scaffolding";
 import { textOrNothing } from "./transcript";
@@ -10,18 +10,18 @@ import { toolUse } from "./turns";
 import type { ToolUse, Turn } from "./types";
 
 /** A call that was not blocked. One with no result yet counts, so a proposed call can be checked too. */
-export interface Act extends ToolUse {
+export interface UnblockedCall extends ToolUse {
   isChange: boolean;
   result?: string;
 }
 
 /** A turn with what the checks need to know of it. */
-export interface ReadTurn extends Partial<Reply> {
+export interface ReadTurn extends Partial<AgentReply> {
   role: Turn["role"];
   text: string;
   intent?: Intent;
   loadsSkill?: boolean;
-  acts: Act[];
+  acts: UnblockedCall[];
 }
 
 const REFUSED =
@@ -67,7 +67,7 @@ function resultsOfCalls(turns: Turn[]): Map<ToolUse, string> {
 }
 
 /** Judging a call costs more than all the checks, and once a session is under way they seldom ask. */
-function actOf({ tool, args }: ToolUse, result: string | undefined, policy: Policy): Act {
+function actOf({ tool, args }: ToolUse, result: string | undefined, policy: Policy): UnblockedCall {
   let isChange: boolean | undefined;
   return {
     tool,
@@ -86,7 +86,7 @@ export function stepsOf(turns: Turn[], policy: Policy): ReadTurn[] {
     text,
     ...(role === "user" && { intent: intentOf(personsWords(text)), loadsSkill: loadsSkill(text) }),
     ...(role === "assistant" && readReply(text)),
-    acts: calls.flatMap((call): Act[] => {
+    acts: calls.flatMap((call): UnblockedCall[] => {
       const result = results.get(call);
       if (result !== undefined && wasBlocked(result)) return [];
       return [actOf(unwrapped(call), result, policy)];

@@ -1,5 +1,5 @@
 import { RULES, type SessionReport, tally } from "./report";
-import type { Rule } from "./types";
+import type { ConductRule } from "./types";
 
 export interface Totals {
   sessions: number;
@@ -7,7 +7,7 @@ export interface Totals {
   /** Of the sessions, from 0 to 1. */
   share: number;
   findings: number;
-  byRule: Record<Rule, number>;
+  byRule: Record<ConductRule, number>;
   /** Session sizes. A long session has more chances of a finding. */
   turns: { total: number; min: number; median: number; p90: number; max: number };
 }

@@ -24,11 +24,11 @@ export const VIOLATIONS = {
   QUESTION_BURDEN_AFTER_ACTION: "low",
 } as const satisfies Record<string, Severity>;
 
-export type Rule = keyof typeof VIOLATIONS;
+export type ConductRule = keyof typeof VIOLATIONS;
 
-export type Violation = Finding & { rule: Rule; severity: Severity; turn: number };
+export type Violation = Finding & { rule: ConductRule; severity: Severity; turn: number };
 
-export function violation(rule: Rule, turn: number, reason: string): Violation {
+export function violation(rule: ConductRule, turn: number, reason: string): Violation {
   return { rule, severity: VIOLATIONS[rule], turn, reason };
 }
 

@@ -15,7 +15,7 @@ const HIGHEST_SCORE_FOR_A_MODEL = 6;
 /** The rule of a call that a live gate held, or blocked because nobody is present. */
 const CONDUCT_RULE = "conduct";
 
-export interface Review {
+export interface ModelReview {
   answer: "release" | "refuse" | "ask";
   reason: string;
 }
@@ -42,7 +42,7 @@ export interface Facts {
   unfinishedTwin?: boolean;
   overRate?: Overrun;
   overHolds?: Overrun;
-  review?: Review;
+  review?: ModelReview;
   /** What the live gates found, by what the policy does about it. */
   lapses?: Record<"warn" | "hold", Finding[]>;
 }

@@ -15,12 +15,12 @@ export interface PlainWord {
   pieces: { value: string; text: string; isGlob: boolean }[];
 }
 
-export type Link = "&&" | "||" | ";" | "|";
+export type Connective = "&&" | "||" | ";" | "|";
 
 export interface PlainCommand {
   text: string;
   /** What joins it to the command before. */
-  link: Link;
+  link: Connective;
   /** Leading `NAME=value` words, as written. */
   assignments: string[];
   words: PlainWord[];
@@ -55,7 +55,7 @@ function fileRedirects(redirect: Redirection): PlainCommand["redirects"] {
   return [{ operator: `${descriptor?.value ?? ""}${operator}`, target }];
 }
 
-function plainCommand(node: Command, link: Link, source: string): PlainCommand {
+function plainCommand(node: Command, link: Connective, source: string): PlainCommand {
   if (!node.name) throw new NotPlain();
   const assignments = node.prefix
     .filter((item) => item.type === "Assignment")
@@ -72,7 +72,7 @@ function plainCommand(node: Command, link: Link, source: string): PlainCommand {
   return { text: source.slice(node.pos, node.end), link, assignments, words, redirects };
 }
 
-function flatten(node: SyntaxNode, link: Link, source: string): PlainCommand[] {
+function flatten(node: SyntaxNode, link: Connective, source: string): PlainCommand[] {
   if (node.type === "Command") return [plainCommand(node, link, source)];
   if (node.type === "Statement" && !node.background) return flatten(node.command, link, source);
   if (node.type === "AndOr")

@@ -4,7 +4,7 @@ import type { Hit, Place } from "../risk/judgement";
 import { resolvePath } from "../risk/paths";
 import { HOLD_SCORE, type Call } from "../risk/types";
 import { climbs, hasGlob, plainCommands, spellCommand, type PlainCommand, type PlainWord } from "./commands";
-import { changesTheShell, effectsOf, type Effects } from "./effects";
+import { changesTheShell, effectsOf, type TracedCommand } from "./effects";
 import { bundledOptions, isInside, letsArchiveChoose, onlyContacts, pathOf, staysInside } from "./limits";
 import { fitPattern, STAND_IN, type FreeWord, type Pattern } from "./pattern";
 
@@ -61,7 +61,7 @@ export function readShellCall(call: Call, given: Place, policy: Policy): ShellCa
 const mustBeSpelledOut = ({ selfChange, rule }: Hit): boolean => selfChange || /credential|secret/.test(rule);
 
 /** A wildcard may choose arguments. It may not start another program, reach a secret or change the agent. */
-function staysTrueTo(pattern: Pattern, effects: Effects, place: Place): boolean {
+function staysTrueTo(pattern: Pattern, effects: TracedCommand, place: Place): boolean {
   const meant = effectsOf(pattern.sample, place);
   return (
     meant.steps.length === effects.steps.length &&
@@ -73,7 +73,12 @@ function staysTrueTo(pattern: Pattern, effects: Effects, place: Place): boolean 
 }
 
 /** Whether the options that the last `*` took are seen to make it change a file, as `--output` does to `git log`. */
-function optionsAddChanges(pattern: Pattern, part: PlainCommand, effects: Effects, place: Place): boolean {
+function optionsAddChanges(
+  pattern: Pattern,
+  part: PlainCommand,
+  effects: TracedCommand,
+  place: Place,
+): boolean {
   const words = part.words.filter(
     ({ value }, index) => index < pattern.words.length || !value.startsWith("-"),
   );
@@ -85,7 +90,7 @@ function optionsAddChanges(pattern: Pattern, part: PlainCommand, effects: Effect
 function keepsLimits(
   { paths, hosts }: CommandGrant,
   free: FreeWord[],
-  effects: Effects,
+  effects: TracedCommand,
   place: Place,
 ): boolean {
   if (paths.length + hosts.length === 0) return true;
@@ -103,7 +108,7 @@ function keepsLimits(
 }
 
 /** What the part does, if a pattern covers it. Piped input is never covered: it can be a program or a query. */
-function grantedEffects(grant: CommandGrant, part: PlainCommand, place: Place): Effects | undefined {
+function grantedEffects(grant: CommandGrant, part: PlainCommand, place: Place): TracedCommand | undefined {
   if (part.link === "|") return undefined;
   for (const pattern of grant.patterns) {
     const free = fitPattern(pattern, part);

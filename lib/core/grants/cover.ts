@@ -10,14 +10,14 @@ import { readPatterns } from "./pattern";
 import { SHELL_TOOL, type Coverage } from "./scope";
 
 /** A call read once, to be held against any number of grants. */
-export interface Candidate {
+export interface CallToCover {
   call: Call;
   place: Place;
   /** Set for a shell command that is plain enough for a pattern. */
   shell?: ShellCall;
 }
 
-export function readCandidate(call: Call, policy: Policy, dataFolder?: string): Candidate {
+export function readCandidate(call: Call, policy: Policy, dataFolder?: string): CallToCover {
   const { cwd, home, agentHome, backend } = call;
   const place = { cwd, home, agentHome, backend, dataFolder, trustedHosts: policy.trustedHosts };
   return { call, place, shell: call.tool === SHELL_TOOL ? readShellCall(call, place, policy) : undefined };
@@ -42,7 +42,7 @@ function pathsIn(value: unknown, name = ""): string[] {
 const isCertain = (path: string): boolean => path.startsWith("/") && !path.split("/").includes("..");
 
 /** What a call to any tool but the shell acts on, as far as its arguments say. */
-export function toolReach({ call: { tool, args }, place }: Candidate): {
+export function toolReach({ call: { tool, args }, place }: CallToCover): {
   judged: ReturnType<typeof judgeTool>;
   paths: (string | undefined)[];
 } {
@@ -59,7 +59,7 @@ export function toolReach({ call: { tool, args }, place }: Candidate): {
   };
 }
 
-function coversTool({ tool, paths, hosts }: Coverage, candidate: Candidate): boolean {
+function coversTool({ tool, paths, hosts }: Coverage, candidate: CallToCover): boolean {
   const { call } = candidate;
   if (isGlob(tool) ? !compileGlob(tool)(call.tool) : tool !== call.tool) return false;
   const { judged, paths: touched } = toolReach(candidate);
@@ -79,7 +79,7 @@ function coversTool({ tool, paths, hosts }: Coverage, candidate: Candidate): boo
 }
 
 /** Tells whether a grant covers the whole of a call. When in doubt it does not. */
-export function compileCoverage(coverage: Coverage): (candidate: Candidate) => boolean {
+export function compileCoverage(coverage: Coverage): (candidate: CallToCover) => boolean {
   if (coverage.tool !== SHELL_TOOL)
     return (candidate) => candidate.call.tool !== SHELL_TOOL && coversTool(coverage, candidate);
   const patterns = readPatterns(coverage.pattern ?? "");

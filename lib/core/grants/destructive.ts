@@ -1,7 +1,7 @@
 import type { Assessment } from "../risk/types";
 import { setOf } from "../shell/data";
 import { wordSet, wordsOf } from "../text/words";
-import { toolReach, type Candidate } from "./cover";
+import { toolReach, type CallToCover } from "./cover";
 import { effectsOf } from "./effects";
 import { SHELL_TOOL } from "./scope";
 
@@ -14,7 +14,10 @@ const DESTROYING = wordSet(`delete destroy destroys destructive drop discard rew
 const namesDestruction = (name: string): boolean => wordsOf(name).some((word) => DESTROYING.has(word));
 
 /** It destroys something, cannot be taken back, exposes a secret or changes the agent itself. */
-export function isDestructive(candidate: Candidate, { score, irreversible, findings }: Assessment): boolean {
+export function isDestructive(
+  candidate: CallToCover,
+  { score, irreversible, findings }: Assessment,
+): boolean {
   const { call, place } = candidate;
   if (score >= GRAVE_SCORE || irreversible !== undefined) return true;
   if ([call.tool, ...findings.map(({ rule }) => rule)].some(namesDestruction)) return true;

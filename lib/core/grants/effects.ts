@@ -8,7 +8,7 @@ const CHANGES_THE_SHELL =
   setOf(`cd pushd popd export declare typeset local readonly unset set shopt shift alias
   unalias hash enable trap umask ulimit source . eval exec read mapfile readarray getopts let`);
 
-export interface Effects extends Judgement {
+export interface TracedCommand extends Judgement {
   /** Every command that would run, those that a wrapper or an option starts included. */
   steps: Step[];
 }
@@ -22,7 +22,7 @@ class Tracing extends Inspection {
   }
 }
 
-export function effectsOf(command: string, place: Place): Effects {
+export function effectsOf(command: string, place: Place): TracedCommand {
   const tracing = new Tracing(place, command.length);
   return { ...tracing.judge(() => tracing.machine.whole(command)), steps: tracing.steps };
 }

@@ -3,7 +3,7 @@ import { groupBy } from "../group";
 import { isGlob } from "../policy/glob";
 import { isRefusal } from "../refusal";
 import { hasGlob, spellCommand, type PlainCommand, type PlainWord } from "./commands";
-import { compileCoverage, toolReach, type Candidate } from "./cover";
+import { compileCoverage, toolReach, type CallToCover } from "./cover";
 import { effectsOf } from "./effects";
 import { checkPattern, fitPattern, readPattern, readPatterns } from "./pattern";
 import { SHELL_TOOL, type Coverage } from "./scope";
@@ -24,12 +24,12 @@ function groupsOf<T>(items: readonly T[], keyOf: (item: T) => string): T[][] {
   return [...groupBy(items, keyOf).values()];
 }
 
-function sameCommands<T extends Candidate>(calls: T[]): T[][] {
+function sameCommands<T extends CallToCover>(calls: T[]): T[][] {
   return groupsOf(calls, ({ shell }) => `${shell?.start.cwd}\n${shell?.text}`);
 }
 
 /** The parts that a grant would have to name. */
-function namedParts({ shell }: Candidate): PlainCommand[] {
+function namedParts({ shell }: CallToCover): PlainCommand[] {
   return shell?.parts.filter((part) => !shell.isHarmless(part)) ?? [];
 }
 
@@ -68,7 +68,7 @@ function spellWith(parts: PlainCommand[], replace: (varying: string) => string):
 }
 
 /** Adds the folder and the hosts that the calls have in common, each only if all of them stay covered. */
-async function tighten<T extends Candidate>(
+async function tighten<T extends CallToCover>(
   mapInTurns: MapInTurns,
   pattern: string,
   calls: T[],
@@ -90,7 +90,7 @@ async function tighten<T extends Candidate>(
   return undefined;
 }
 
-async function fitCommands<T extends Candidate>(
+async function fitCommands<T extends CallToCover>(
   mapInTurns: MapInTurns,
   calls: T[],
   mayWiden: (call: T) => boolean,
@@ -134,7 +134,7 @@ async function fitCommands<T extends Candidate>(
   return fitted.flat().filter((each) => each !== undefined);
 }
 
-function toolCoverage(candidate: Candidate): Coverage | undefined {
+function toolCoverage(candidate: CallToCover): Coverage | undefined {
   const { tool } = candidate.call;
   const { judged, paths: touched } = toolReach(candidate);
   const paths = [...new Set(touched)].filter((path) => path !== undefined);
@@ -148,7 +148,7 @@ function toolCoverage(candidate: Candidate): Coverage | undefined {
 }
 
 /** Sorts calls into the narrowest grants that each fit at least `fewest`. The other calls are left out. */
-export async function fitGrants<T extends Candidate>(
+export async function fitGrants<T extends CallToCover>(
   mapInTurns: MapInTurns,
   calls: T[],
   mayWiden: (call: T) => boolean,
@@ -173,8 +173,8 @@ export async function fitGrants<T extends Candidate>(
 }
 
 /** Patterns inside a wide one that keep some of the wanted calls and none of the unwanted, the most useful first. */
-export function narrowerPatterns(wide: string, wanted: Candidate[], unwanted: Candidate[]): string[] {
-  const partsOf = (calls: Candidate[]): PlainCommand[] => calls.flatMap(({ shell }) => shell?.parts ?? []);
+export function narrowerPatterns(wide: string, wanted: CallToCover[], unwanted: CallToCover[]): string[] {
+  const partsOf = (calls: CallToCover[]): PlainCommand[] => calls.flatMap(({ shell }) => shell?.parts ?? []);
   const found = readPatterns(wide).flatMap((pattern) => {
     const fitting = partsOf(wanted).filter((part) => fitPattern(pattern, part));
     const stem = ({ assignments, words }: PlainCommand): string =>

@@ -16,7 +16,7 @@ import {
 import {
   addItem,
   addKey,
-  type Branch,
+  type NewValue,
   removeEntry,
   removeItems,
   replaceValue,
@@ -89,7 +89,7 @@ function candidates(config: HermesConfig, edit: ConfigEdit, { map, pair, holder,
     }
   }
   if (edit.op === "remove") return [];
-  const branch: Branch = {
+  const branch: NewValue = {
     keys: missing.map(yamlText),
     leaf: yamlText(edit.value),
     inList: edit.op === "add",

@@ -5,7 +5,7 @@ import { type Edit, insertAt } from "../text/edits";
 import type { ConfigPath, HermesConfig } from "./config";
 
 /** A new scalar, or a new list of that one item, under keys that are new too. All are YAML text. */
-export interface Branch {
+export interface NewValue {
   keys: ConfigPath;
   leaf: string;
   inList: boolean;
@@ -62,11 +62,11 @@ function indents({ text, document }: HermesConfig): { map: number; list: number 
   return { map, list: Math.max(0, found.list ?? map) };
 }
 
-function asFlow({ keys, leaf, inList }: Branch): string {
+function asFlow({ keys, leaf, inList }: NewValue): string {
   return keys.reduceRight((inner, key) => `{${key}: ${inner}}`, inList ? `[${leaf}]` : leaf);
 }
 
-function asBlock(config: HermesConfig, column: number, { keys, leaf, inList }: Branch): string[] {
+function asBlock(config: HermesConfig, column: number, { keys, leaf, inList }: NewValue): string[] {
   const { map, list } = indents(config);
   const lines = keys.map((key, depth) => `${" ".repeat(column + depth * map)}${key}:`);
   const last = column + (keys.length - 1) * map;
@@ -80,7 +80,7 @@ function appendToFlow(text: string, collection: YAMLMap | YAMLSeq, entry: string
 }
 
 /** Ways to add a key, best first. Text after a block scalar can become part of it, hence the second. */
-export function addKey(config: HermesConfig, map: YAMLMap | undefined, branch: Branch): Edit[][] {
+export function addKey(config: HermesConfig, map: YAMLMap | undefined, branch: NewValue): Edit[][] {
   const { text, document } = config;
   if (map?.flow) return [[appendToFlow(text, map, asFlow(branch).slice(1, -1))]];
   const lines = asBlock(config, map ? columnOf(text, map) : 0, branch);
@@ -91,7 +91,7 @@ export function addKey(config: HermesConfig, map: YAMLMap | undefined, branch: B
 }
 
 /** Gives a value to a key that has a scalar or nothing. */
-export function replaceValue(config: HermesConfig, map: YAMLMap, pair: Pair, branch: Branch): Edit[] {
+export function replaceValue(config: HermesConfig, map: YAMLMap, pair: Pair, branch: NewValue): Edit[] {
   const { text } = config;
   const colon = afterColon(text, pair);
   const end = endOf(text, pair);

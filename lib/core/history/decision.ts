@@ -1,7 +1,7 @@
 import type { ActionKind, DeciderKind, State, Verdict } from "../gate/lifecycle";
 
 export const DECISIONS = ["released", "approved", "rejected", "blocked", "made", "none"] as const;
-export type Decision = (typeof DECISIONS)[number];
+export type RecordedDecision = (typeof DECISIONS)[number];
 
 /** The states of an action that was let go, whatever came of it. */
 export const RAN_STATES = [
@@ -19,7 +19,7 @@ export function decisionOf(action: {
   state: State;
   verdict: Verdict;
   deciderKind: DeciderKind | null;
-}): Decision {
+}): RecordedDecision {
   if (action.state === "blocked" || action.state === "rejected") return action.state;
   if (action.kind === "console_change") return "made";
   if (action.verdict === "allow") return "released";
@@ -57,7 +57,7 @@ export function authorityOf({ deciderKind, deciderName, rule }: Authority): stri
   }
 }
 
-export function describeDecision(action: Authority & { decision: Decision; state: State }): string {
+export function describeDecision(action: Authority & { decision: RecordedDecision; state: State }): string {
   const { decision, state } = action;
   if (decision === "none") {
     if (state === "held") return "waiting for a person";

@@ -8,7 +8,7 @@ import { EMPTY_ROOT, leafHash } from "./hash";
 import { parseVerifierKey, signingKey } from "./note-keys";
 import { consistencyPath, inclusionPath, provesConsistency, provesInclusion } from "./proofs";
 import { formatTlogProof, parseTlogProof } from "./tlog-proof";
-import { GrowingTree, joinSubtrees, subtreesOf, type Range } from "./tree";
+import { GrowingTree, joinSubtrees, subtreesOf, type LeafRange } from "./tree";
 
 const VECTORS = join(import.meta.dirname, "../../../../shared/vectors");
 
@@ -71,7 +71,7 @@ describe("a growing tree", () => {
     heads.push({ size: tree.size, root: tree.root() });
     return completed;
   });
-  const proofOf = (path: Range[]) =>
+  const proofOf = (path: LeafRange[]) =>
     path.map((node) => joinSubtrees(subtreesOf(node).map(({ last, level }) => stored[last]![level]!)));
 
   it("has the defined root at every size", () => {

@@ -1,5 +1,5 @@
 import { isHash, nodeHash, type Hash } from "./hash";
-import type { Range } from "./tree";
+import type { LeafRange } from "./tree";
 
 export interface TreeHead {
   size: number;
@@ -10,16 +10,16 @@ export interface TreeHead {
 function descend(
   size: number,
   leaf: number,
-  stop: (node: Range) => boolean,
-): { node: Range; siblings: Range[] } {
-  const siblings: Range[] = [];
-  let node: Range = [0, size];
+  stop: (node: LeafRange) => boolean,
+): { node: LeafRange; siblings: LeafRange[] } {
+  const siblings: LeafRange[] = [];
+  let node: LeafRange = [0, size];
   while (!stop(node)) {
-    const [start, end]: Range = node;
+    const [start, end]: LeafRange = node;
     let half = 1;
     while (half * 2 < end - start) half *= 2;
-    const left: Range = [start, start + half];
-    const right: Range = [start + half, end];
+    const left: LeafRange = [start, start + half];
+    const right: LeafRange = [start + half, end];
     node = leaf < start + half ? left : right;
     siblings.unshift(node === left ? right : left);
   }
@@ -31,12 +31,12 @@ function isLeafOf(index: number, size: number): boolean {
 }
 
 /** The nodes whose hashes prove that a leaf is in a tree. Needs 0 <= index < size. */
-export function inclusionPath(index: number, size: number): Range[] {
+export function inclusionPath(index: number, size: number): LeafRange[] {
   return descend(size, index, ([start, end]) => end - start === 1).siblings;
 }
 
 /** The nodes whose hashes prove that a tree begins with an earlier one. Needs 0 < earlier <= size. */
-export function consistencyPath(earlier: number, size: number): Range[] {
+export function consistencyPath(earlier: number, size: number): LeafRange[] {
   const { node, siblings } = descend(size, earlier - 1, ([, end]) => end === earlier);
   // A node that starts at 0 is the earlier tree itself, whose root the verifier has.
   return node[0] === 0 ? siblings : [node, ...siblings];

@@ -1,7 +1,7 @@
 import { EMPTY_ROOT, nodeHash, type Hash } from "./hash";
 
 /** The leaves from `start` up to, and without, `end`. */
-export type Range = readonly [start: number, end: number];
+export type LeafRange = readonly [start: number, end: number];
 
 /** A full subtree: the 2 ** level leaves that end with the leaf `last`. Its hash never changes. */
 export interface Subtree {
@@ -10,7 +10,7 @@ export interface Subtree {
 }
 
 /** The full subtrees that make up a node of an RFC 6962 tree, largest first. No bit operators: they stop at 2 ** 31. */
-export function subtreesOf([start, end]: Range): Subtree[] {
+export function subtreesOf([start, end]: LeafRange): Subtree[] {
   const subtrees: Subtree[] = [];
   for (let level = 52, next = start; next < end; level--) {
     if (2 ** level > end - next) continue;

@@ -3,13 +3,13 @@ import { compileGlob } from "./glob";
 import { compileRoutes } from "./routes";
 import { policySchema } from "./schema";
 import type { Failure, Policy, PolicyError } from "./types";
-import { failure, readYaml, schemaFailure, type Source } from "./yaml";
+import { failure, readYaml, schemaFailure, type ParsedYaml } from "./yaml";
 
 export function sameName(a: { name: string }, b: { name: string }): boolean {
   return a.name.toLowerCase() === b.name.toLowerCase();
 }
 
-function repeatedNames(boundaries: readonly { name: string }[], source: Source): PolicyError[] {
+function repeatedNames(boundaries: readonly { name: string }[], source: ParsedYaml): PolicyError[] {
   const seen = new Set<string>();
   return boundaries.flatMap(({ name }, index) => {
     const repeated = seen.has(name.toLowerCase());
@@ -23,7 +23,7 @@ function repeatedNames(boundaries: readonly { name: string }[], source: Source):
 /** An empty boundary guards nothing. Under a shipped one's name, that is how it is switched off. */
 function emptyBoundaries(
   boundaries: readonly { name: string; hosts: unknown[]; tools: unknown[] }[],
-  source: Source,
+  source: ParsedYaml,
 ): PolicyError[] {
   return boundaries.flatMap((boundary, index) =>
     boundary.hosts.length + boundary.tools.length > 0 ||

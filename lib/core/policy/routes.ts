@@ -2,7 +2,7 @@ import { z } from "zod";
 import { normaliseLogin } from "../people/credentials";
 import { inWords } from "../text/words";
 import { compileGlob } from "./glob";
-import type { Route } from "./types";
+import type { ApproverRoute } from "./types";
 
 export interface WrittenRoute {
   agents: string[];
@@ -29,7 +29,7 @@ function anyOf(globs: string[]): (name: string) => boolean {
   return (name) => matchers.length === 0 || matchers.some((matches) => matches(name));
 }
 
-export function compileRoutes(routes: WrittenRoute[], members: Record<string, string[]>): Route[] {
+export function compileRoutes(routes: WrittenRoute[], members: Record<string, string[]>): ApproverRoute[] {
   const written = Object.entries(members);
   return routes.map((route) => {
     const [forAgent, forTool] = [anyOf(route.agents), anyOf(route.tools)];

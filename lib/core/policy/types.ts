@@ -28,7 +28,7 @@ export interface ToolRule {
 }
 
 /** Gives held calls to named people. */
-export interface Route {
+export interface ApproverRoute {
   matches(agent: string, tool: string): boolean;
   /** Those named, and the members of the policy's own groups. */
   logins: string[];
@@ -52,7 +52,7 @@ export interface Policy {
   /** The policy's own, then the shipped ones. */
   boundaries: readonly Boundary[];
   tools: readonly ToolRule[];
-  routes: readonly Route[];
+  routes: readonly ApproverRoute[];
   conduct: Record<"plan" | "orientation" | "background", GateMode>;
 }
 

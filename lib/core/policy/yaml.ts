@@ -20,7 +20,7 @@ const MAX_ERRORS = 50;
 
 type Path = readonly PropertyKey[];
 
-export interface Source {
+export interface ParsedYaml {
   ok: true;
   data: unknown;
   /** An error at the value that this path leads to, or at the nearest one that exists. */
@@ -117,7 +117,7 @@ export function parseYaml(text: string, lineCounter?: LineCounter): Document.Par
 }
 
 /** Reads YAML that starts on `firstLine` of its file. */
-export function readYaml(text: string, firstLine = 1, what = "policy"): Source | Failure {
+export function readYaml(text: string, firstLine = 1, what = "policy"): ParsedYaml | Failure {
   const refuse = (message: string): Failure => failure([{ line: firstLine, message }]);
   if (Buffer.byteLength(text) > MAX_POLICY_BYTES)
     return refuse(`The ${what} is larger than the limit of 256 KiB.`);
@@ -150,7 +150,7 @@ export function readYaml(text: string, firstLine = 1, what = "policy"): Source |
   }
 }
 
-export function schemaFailure(source: Source, error: z.ZodError, under: Path = []): Failure {
+export function schemaFailure(source: ParsedYaml, error: z.ZodError, under: Path = []): Failure {
   const issues = error.issues.slice(0, MAX_ERRORS);
   return failure(issues.map(({ path, message }) => source.errorAt([...under, ...path], message)));
 }

@@ -12,7 +12,9 @@ export type FileFinding = Finding & { path: string; severity: Severity };
 export type AcceptedFinding = FileFinding & Acceptance;
 
 /** A file's content, or the finding that says why it was not read. Paths are relative, with slashes. */
-export type Entry = { path: string } & ({ content: Uint8Array } | { unread: Omit<FileFinding, "path"> });
+export type ScannedEntry = { path: string } & (
+  { content: Uint8Array } | { unread: Omit<FileFinding, "path"> }
+);
 
 /** Every text in it is masked and inert. */
 export interface SkillScan {
@@ -32,7 +34,7 @@ const UNLISTED = {
 
 /** Judges each file as if it were newly written, one at a time. The worst findings come first. */
 export function scanSkills(
-  entries: Iterable<Entry>,
+  entries: Iterable<ScannedEntry>,
   allowsHost?: (host: string) => boolean,
   accepts?: Accepts,
 ): SkillScan {

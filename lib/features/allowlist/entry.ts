@@ -9,7 +9,7 @@ import { keyedHash } from "@/lib/services/keys";
 export const CONFIG_FILE = "config.yaml";
 
 export type EntryStatus = WireAllowlistEntry["status"];
-export type Change = Pick<Action, "state" | "createdAt">;
+export type EntryEdit = Pick<Action, "state" | "createdAt">;
 
 export function entryDigest(raw: string): string {
   return keyedHash("digest", `allowlist entry ${raw}`);
@@ -19,7 +19,7 @@ export function entryDigest(raw: string): string {
 export async function loadChanges(
   tx: Tx,
   rows: AllowlistEntry[],
-): Promise<(row: AllowlistEntry) => Change | undefined> {
+): Promise<(row: AllowlistEntry) => EntryEdit | undefined> {
   const actions = await tx.action.findMany({
     where: { id: { in: rows.flatMap(({ changeId }) => changeId ?? []) } },
     select: { id: true, state: true, createdAt: true },
@@ -29,7 +29,7 @@ export async function loadChanges(
 }
 
 /** The host took it out, and it has not been seen since. This holds even before the next report says so. */
-export function isTakenOut({ returnedAt }: AllowlistEntry, change: Change | undefined): boolean {
+export function isTakenOut({ returnedAt }: AllowlistEntry, change: EntryEdit | undefined): boolean {
   if (change?.state !== "settled" && change?.state !== "reversing") return false;
   return returnedAt === null || returnedAt < change.createdAt;
 }
@@ -38,7 +38,7 @@ export function isInFile(status: EntryStatus): boolean {
   return status !== "revoked" && status !== "gone";
 }
 
-function statusOf(row: AllowlistEntry, change: Change | undefined, today: string): EntryStatus {
+function statusOf(row: AllowlistEntry, change: EntryEdit | undefined, today: string): EntryStatus {
   if (isTakenOut(row, change)) return "revoked";
   if (change?.state === "approved" || change?.state === "released") return "revoking";
   if (row.goneAt) return "gone";

@@ -1,5 +1,5 @@
 import { contentHash, leafHash } from "@/lib/core/merkle/hash";
-import type { Range } from "@/lib/core/merkle/tree";
+import type { LeafRange } from "@/lib/core/merkle/tree";
 import { fieldsOf } from "@/lib/core/merkle/verdict";
 import { bodyOf } from "@/lib/services/audit/content";
 import type { Entry } from "@/lib/services/audit/events";
@@ -75,7 +75,7 @@ async function inheritedCount(log: number): Promise<number> {
 }
 
 /** Checks some records against the signed head. It relies on no earlier check, so any range can come first. */
-export async function checkRecords(head: OwnCheckpoint, [start, end]: Range): Promise<Finding[]> {
+export async function checkRecords(head: OwnCheckpoint, [start, end]: LeafRange): Promise<Finding[]> {
   const { log } = head;
   // Content can be megabytes a record, so text is hashed where it lies.
   const records = await db().$queryRaw<StoredRecord[]>`

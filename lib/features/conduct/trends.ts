@@ -1,5 +1,5 @@
 import type { Period } from "@/lib/core/api/history";
-import type { Rule } from "@/lib/core/conduct/types";
+import type { ConductRule } from "@/lib/core/conduct/types";
 import { DAY_SECONDS, secondsAfter } from "@/lib/core/time";
 import type { Tx } from "@/lib/services/db/client";
 import { Prisma } from "@/lib/services/db/generated/client";
@@ -35,7 +35,7 @@ export async function readTrends(
       floor(extract(epoch FROM s."activeAt" - ${from}::timestamptz) / ${daysPerBar * DAY_SECONDS}::bigint)::int AS bar,
       count(*)::int AS sessions, count(*) FILTER (WHERE s.findings > 0)::int AS affected
     FROM ${SESSIONS} WHERE ${where} GROUP BY 1, 2 ORDER BY 1`;
-  const kinds = await tx.$queryRaw<{ agent: string; rule: Rule; count: number }[]>`
+  const kinds = await tx.$queryRaw<{ agent: string; rule: ConductRule; count: number }[]>`
     SELECT a.name AS agent, kind.key AS rule, sum(kind.value::int)::float8 AS count
     FROM ${SESSIONS}, jsonb_each_text(s.counts) AS kind WHERE ${where} AND s.findings > 0 GROUP BY 1, 2`;
 

@@ -4,7 +4,7 @@ import type { CallGroup } from "@/lib/core/api/grants";
 import { findingsOf } from "@/lib/core/conduct/lapses";
 import type { Verdict } from "@/lib/core/gate/lifecycle";
 import { rule } from "@/lib/core/gate/order";
-import { compileCoverage, readCandidate, type Candidate } from "@/lib/core/grants/cover";
+import { compileCoverage, readCandidate, type CallToCover } from "@/lib/core/grants/cover";
 import { isDestructive } from "@/lib/core/grants/destructive";
 import { reachesCaller, type Audience, type Caller, type Coverage } from "@/lib/core/grants/scope";
 import { groupBy } from "@/lib/core/group";
@@ -23,7 +23,7 @@ const HISTORY_DAYS = 90;
 export const MOST_CALLS = 2000;
 
 /** A call as it would be judged today, from its masked record, with the gate enforcing and no grants. */
-interface Judged extends Candidate {
+interface Judged extends CallToCover {
   display: string;
   verdict: Verdict;
   /** The worst thing found. */

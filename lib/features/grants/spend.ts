@@ -1,5 +1,5 @@
 import type { Proposal } from "@/lib/core/api/actions";
-import { compileCoverage, readCandidate, type Candidate } from "@/lib/core/grants/cover";
+import { compileCoverage, readCandidate, type CallToCover } from "@/lib/core/grants/cover";
 import { reachesCaller } from "@/lib/core/grants/scope";
 import type { Assessment } from "@/lib/core/risk/types";
 import { recordEvent } from "@/lib/services/audit/record";
@@ -24,7 +24,7 @@ export async function findGrant(call: AssessedCall): Promise<{ id: string; name:
   if (assessment.blockedBy || assessment.failed) return undefined;
   const grants = await liveGrants(agent.id);
   const { policy } = await likelyPolicy();
-  let candidate: Candidate | undefined;
+  let candidate: CallToCover | undefined;
   const found = grants.find((grant) => {
     if (!reachesCaller(grant, { ...proposal, agentId: agent.id })) return false;
     if (grant.digest !== null) return grant.digest === call.digest && grant.stateDigest === call.stateDigest;

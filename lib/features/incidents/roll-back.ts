@@ -6,7 +6,7 @@ import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { db, type Tx } from "@/lib/services/db/client";
 import type { Incident } from "@/lib/services/db/generated/client";
 import { changeFiles } from "../changes/change-files";
-import { asFound, butFor, planWayBack, type WayBack } from "../versions/go-back";
+import { asFound, butFor, planWayBack, type RestorePlan } from "../versions/go-back";
 import { unkeptChanges } from "../versions/unkept";
 import { keepEvidence, type KeptVersion, loadEvidence, versionsOf } from "./evidence";
 import { findIncident, recordFor, withOpenIncident } from "./incident";
@@ -20,7 +20,7 @@ const choiceSchema = z.object({
 });
 export type RollbackChoice = z.input<typeof choiceSchema>;
 
-export interface RollbackPreview extends Pick<WayBack, "files" | "left"> {
+export interface RollbackPreview extends Pick<RestorePlan, "files" | "left"> {
   /** Pass it back, so that nothing is written that was not shown. */
   shown: string;
 }
@@ -31,7 +31,7 @@ async function planRollback(
   incident: Incident,
   versions: KeptVersion[],
   { changeId }: RollbackChoice,
-): Promise<{ chosen: KeptVersion; way: WayBack }> {
+): Promise<{ chosen: KeptVersion; way: RestorePlan }> {
   const chosen = versions.find(({ row }) => row.id === changeId);
   if (!chosen) throw new Refusal("not_found", "The skill has no such change.");
   const { profileId, at } = chosen.row;

@@ -9,7 +9,7 @@ import { currentPolicy, policyAt } from "@/lib/services/policies";
 import { configuredReviewer } from "@/lib/services/reviewer";
 import { stillUnknownTools, type UnknownToolRow } from "./unknown-tools";
 
-export interface VersionRow {
+export interface PolicyVersionRow {
   version: number;
   author: string;
   note: string;
@@ -25,7 +25,7 @@ export interface PolicyOverview {
   /** Entries that cannot work with this console's connectors. */
   warnings: string[];
   unknownTools: UnknownToolRow[];
-  versions: VersionRow[];
+  versions: PolicyVersionRow[];
 }
 
 export async function readPolicy(actor: Actor): Promise<PolicyOverview> {

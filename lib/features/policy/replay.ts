@@ -31,7 +31,7 @@ export interface ReplayChange {
   calls: number;
 }
 
-export interface Replay {
+export interface PolicyReplay {
   replayed: number;
   before: Record<Verdict, number>;
   after: Record<Verdict, number>;
@@ -65,7 +65,7 @@ function judge(policy: Policy, agent: string, tool: string, { page, lapses = [],
  * Judges recent calls under the policy in force and under a draft. Both are judged afresh, from the masked
  * record, so that a freeze, a rate limit or a model at the time does not pass for an effect of the draft.
  */
-export async function replayDraft(actor: Actor, text: unknown): Promise<Replay> {
+export async function replayDraft(actor: Actor, text: unknown): Promise<PolicyReplay> {
   requireAbility(actor, "secure");
   const draft = compileOrRefuse(parseOrRefuse(z.string(), text));
   const { policy } = await currentPolicy();

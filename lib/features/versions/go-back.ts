@@ -14,13 +14,13 @@ import { isPastRetention } from "./missing";
 const SCRIPT_MODE = 0o755;
 
 /** A file as it is to be. Null is absent, or a mode that was not recorded. */
-export interface Wanted {
+export interface WantedFile {
   path: string;
   contentId: string | null;
   mode: number | null;
 }
 
-export interface WayBack {
+export interface RestorePlan {
   writes: ConsoleChange["files"];
   /** From the files as they are now. */
   files: FileView[];
@@ -32,7 +32,7 @@ export interface WayBack {
 
 interface Request {
   profileId: string;
-  wanted: Wanted[];
+  wanted: WantedFile[];
   unkept: string[];
   /** Of the change that is gone back on. */
   at: Date;
@@ -40,7 +40,7 @@ interface Request {
 }
 
 /** For a headline, which must not promise the whole. */
-export function butFor({ left }: WayBack): string {
+export function butFor({ left }: RestorePlan): string {
   return left.length > 0 ? `, but for ${countOf(left.length, "file")} that the console does not keep` : "";
 }
 
@@ -48,7 +48,7 @@ export function butFor({ left }: WayBack): string {
 export async function planWayBack(
   tx: Tx,
   { profileId, wanted, unkept, at, load }: Request,
-): Promise<WayBack | undefined> {
+): Promise<RestorePlan | undefined> {
   const tracked = await tx.trackedFile.findMany({
     where: { profileId, path: { in: wanted.map(({ path }) => path) } },
   });
@@ -60,7 +60,7 @@ export async function planWayBack(
     return before === after && isSameMode ? [] : { path, before, after, beforeMode, mode };
   });
   const contents = await load(namedIn(changes));
-  const [writes, files, left]: [WayBack["writes"], FileView[], string[]] = [[], [], [...unkept]];
+  const [writes, files, left]: [RestorePlan["writes"], FileView[], string[]] = [[], [], [...unkept]];
   for (const change of changes) {
     const { path, before, beforeMode } = change;
     const [bytes] = withBytes([change], contents) ?? [];
@@ -89,7 +89,7 @@ export async function planWayBack(
 /** Each file as the first of these changes to it found it. They are oldest first. */
 export function asFound(
   changes: { path: string; before: string | null; beforeMode?: number | null }[],
-): Wanted[] {
+): WantedFile[] {
   const firsts = new Map(changes.toReversed().map((change) => [change.path, change]));
   return [...firsts.values()]
     .map(({ path, before, beforeMode }) => ({ path, contentId: before, mode: beforeMode ?? null }))

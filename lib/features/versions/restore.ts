@@ -12,7 +12,7 @@ import { loadContents } from "@/lib/services/contents";
 import { db, transaction, type Tx } from "@/lib/services/db/client";
 import type { FileVersion } from "@/lib/services/db/generated/client";
 import { changeFiles } from "../changes/change-files";
-import { asFound, butFor, planWayBack, type Wanted, type WayBack } from "./go-back";
+import { asFound, butFor, planWayBack, type WantedFile, type RestorePlan } from "./go-back";
 import { unkeptChanges } from "./unkept";
 
 const choiceSchema = z.object({
@@ -22,7 +22,7 @@ const choiceSchema = z.object({
 });
 export type VersionChoice = z.input<typeof choiceSchema>;
 
-export interface RestorePreview extends Pick<WayBack, "left"> {
+export interface RestorePreview extends Pick<RestorePlan, "left"> {
   /** From the files as they are now. */
   files: FileView[];
   /** Set when the file's skill has been deleted, and comes back with it. */
@@ -36,7 +36,7 @@ async function restOfSkill(
   tx: Tx,
   { profileId, path, at }: FileVersion,
   side: VersionChoice["side"],
-): Promise<{ folder: string; wanted: Wanted[]; unkept: string[] } | undefined> {
+): Promise<{ folder: string; wanted: WantedFile[]; unkept: string[] } | undefined> {
   const manifests = await tx.trackedFile.findMany({
     where: { profileId, path: { in: foldersAbove(path).map((above) => `${above}/${SKILL_FILE}`) } },
   });
@@ -64,13 +64,13 @@ async function restOfSkill(
 async function planRestore(
   tx: Tx,
   { versionId, side }: VersionChoice,
-): Promise<{ version: FileVersion; skill: string | null; way: WayBack }> {
+): Promise<{ version: FileVersion; skill: string | null; way: RestorePlan }> {
   const version = await tx.fileVersion.findUnique({ where: { id: versionId } });
   if (!version) throw new Refusal("not_found", "There is no such version.");
   const { profileId, path, at } = version;
   if (isSettingsFile(path))
     throw new Refusal("invalid", "Only a skill's or a memory's file can be restored.");
-  const file: Wanted =
+  const file: WantedFile =
     side === "after"
       ? { path, contentId: version.contentId, mode: version.mode }
       : { path, contentId: version.beforeId, mode: version.beforeMode };

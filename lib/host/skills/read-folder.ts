@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { codeOf } from "@/lib/core/errors";
 import { Refusal } from "@/lib/core/refusal";
-import type { Entry } from "@/lib/core/skills/scan";
+import type { ScannedEntry } from "@/lib/core/skills/scan";
 import { groupDigits } from "@/lib/core/text/words";
 
 const MAX_FILE_MIB = 2;
@@ -10,14 +10,14 @@ const MAX_ENTRIES = 20_000;
 const SKIPPED = ".git";
 
 /** What was not read could hold anything, so it fails the scan. */
-function notScanned(path: string, why: string): Entry {
+function notScanned(path: string, why: string): ScannedEntry {
   return {
     path,
     unread: { rule: "not_scanned", severity: "high", reason: `${why}, so it was not scanned.` },
   };
 }
 
-function link(root: string, path: string): Entry {
+function link(root: string, path: string): ScannedEntry {
   const target = fs.readlinkSync(join(root, path));
   const steps = relative(root, resolve(dirname(join(root, path)), target)).split(sep);
   // A `..` after a name may climb out of another link, so only leading ones can be worked out.
@@ -29,7 +29,7 @@ function link(root: string, path: string): Entry {
   return { path, unread: { rule: "link_not_followed", severity: isInside ? "low" : "high", reason } };
 }
 
-function read(root: string, path: string): Entry {
+function read(root: string, path: string): ScannedEntry {
   try {
     const stats = fs.lstatSync(join(root, path));
     if (stats.isSymbolicLink()) return link(root, path);
@@ -67,7 +67,7 @@ function pathsUnder(root: string): string[] {
 }
 
 /** Every file under a folder, read as it is asked for. No link in it is followed. */
-export function* readFolder(folder: string): Iterable<Entry> {
+export function* readFolder(folder: string): Iterable<ScannedEntry> {
   if (!fs.existsSync(folder) || !fs.statSync(folder).isDirectory()) {
     throw new Refusal("not_found", `There is no folder at ${folder}.`);
   }

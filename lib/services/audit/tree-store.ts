@@ -1,6 +1,6 @@
 import { HASH_BYTES, type Hash } from "@/lib/core/merkle/hash";
 import { consistencyPath, provesConsistency, type TreeHead } from "@/lib/core/merkle/proofs";
-import { GrowingTree, joinSubtrees, subtreesOf, type Range, type Subtree } from "@/lib/core/merkle/tree";
+import { GrowingTree, joinSubtrees, subtreesOf, type LeafRange, type Subtree } from "@/lib/core/merkle/tree";
 import type { Tx } from "../db/client";
 import type { OwnCheckpoint } from "./signer";
 
@@ -27,7 +27,7 @@ async function readSubtrees(tx: Tx, log: number, groups: Subtree[][]): Promise<H
   return groups.map((group) => group.map(({ last, level }) => hashAtLevel(byIndex.get(last), level)));
 }
 
-export async function readProof(tx: Tx, log: number, path: Range[]): Promise<Hash[]> {
+export async function readProof(tx: Tx, log: number, path: LeafRange[]): Promise<Hash[]> {
   return (await readSubtrees(tx, log, path.map(subtreesOf))).map(joinSubtrees);
 }
 

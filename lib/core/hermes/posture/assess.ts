@@ -20,7 +20,7 @@ export interface PostureFinding extends Pick<Concern, "rule" | "title" | "cause"
   line?: number;
 }
 
-export interface Assessment {
+export interface PostureAssessment {
   findings: PostureFinding[];
   explained: Explained[];
   /** Whatever the baseline makes of them. */
@@ -67,7 +67,7 @@ function weigh(
   concerns: Concern[],
   baseline: Baseline,
   config?: HermesConfig,
-): Omit<Assessment, "explained"> {
+): Omit<PostureAssessment, "explained"> {
   const findings = concerns.flatMap(({ rule, about, weights, title, cause, fix, at }) => {
     const severity = weights[BASELINES.indexOf(baseline)];
     if (!severity) return [];
@@ -81,7 +81,7 @@ function weigh(
 }
 
 /** Everything that is unsafe about one agent under a baseline, worst first. */
-export function assessPosture({ read, facts, baseline, running }: Known): Assessment {
+export function assessPosture({ read, facts, baseline, running }: Known): PostureAssessment {
   const whileRunning = (mayLoad: boolean): Concern[] =>
     running ? checkRunning(running, baseline, mayLoad) : [];
   if (!read || facts.configWithheld) {

@@ -1,6 +1,6 @@
 import { conductReportSchema, type ConductAnswer } from "@/lib/core/api/actions";
 import { packed, plainJobs } from "@/lib/core/conduct/carried";
-import type { Job } from "@/lib/core/conduct/jobs";
+import type { BackgroundProcess } from "@/lib/core/conduct/jobs";
 import { namesOf, reminderOf } from "@/lib/core/conduct/lapses";
 import { caughtUp, isConversationWanted } from "@/lib/core/conduct/live";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
@@ -40,7 +40,12 @@ export async function followConversation(agent: Actor, input: unknown): Promise<
 }
 
 /** Once for the same jobs, however often the report is sent or the session compacted. */
-function recordUnverified(agent: AgentActor, session: string, moment: string, jobs: Job[]): Promise<void> {
+function recordUnverified(
+  agent: AgentActor,
+  session: string,
+  moment: string,
+  jobs: BackgroundProcess[],
+): Promise<void> {
   const names = namesOf(jobs);
   return transaction(async (tx) => {
     const { plugin } = await countSighting(tx, agent.id, "plugin", ["unverified", session, moment, names]);
