@@ -4,7 +4,7 @@ const LAYERS = ["services", "jobs", "actions", "profiles", "features"];
 // A feature may use only those before it, so that none can form a cycle. A new one must join the list.
 const FEATURES =
   `alerts monitoring grants audit undo mirror policy changes gate observe allowlist channels dispatch history
-  inbox people conduct gaps settings staged tokens retention hermes-events trials versions agents devices posture hosts
+  inbox people conduct gaps settings staged tokens retention hermes-events canary versions agents devices posture companions
   incidents backup startup`.split(/\s+/);
 
 const only = (name, from, forbidden) => ({

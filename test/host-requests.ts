@@ -6,7 +6,7 @@ import { Bounds } from "@/lib/host/companion/bounds";
 import { makeStateFolder } from "@/lib/host/companion/state";
 import { openHome } from "@/lib/host/hermes/home";
 import type { WriteContext } from "@/lib/host/jobs/writer";
-import { changesFiles, RequestRunner } from "@/lib/host/undo/requests";
+import { changesFiles, JobRunner } from "@/lib/host/jobs/runner";
 import { Snapshots } from "@/lib/host/undo/snapshots";
 import { SnapshotStore } from "@/lib/host/undo/store";
 import { scratchHome } from "./scratch-home";
@@ -27,7 +27,7 @@ export function workshopOf(path: string, { allow, lockSeconds, budgetMiB }: Sett
 /** A companion without its console. Every answer is checked against the wire's schema. */
 export function hostOf(home: string, workspaces: string[], settings?: Settings) {
   const context = workshopOf(home, settings);
-  const runner = new RequestRunner(context, workspaces);
+  const runner = new JobRunner(context, workspaces);
   async function ask<Body extends JobBody>(body: Body, id: string = randomUUID()) {
     const request = { id, home, body };
     if (changesFiles(request)) await runner.change(request);

@@ -1,10 +1,15 @@
 import { sha256 } from "@/lib/core/sha256";
 import { byHash, revision } from "@/lib/core/staged/digest";
 import type { Preview } from "@/lib/core/staged/types";
-import { receiveContents, reportProfile } from "@/lib/features/hosts/report";
+import { answerJob } from "@/lib/features/companions/answer-job";
+import { claimJob } from "@/lib/features/companions/claim-job";
+import { takeJobs } from "@/lib/features/companions/take-jobs";
+import { receiveContents, reportProfile } from "@/lib/features/companions/report";
 import { receivePreviews } from "@/lib/features/staged/receive";
 import { db } from "@/lib/services/db/client";
 import { newActor } from "./gate";
+
+const HOME = "/home/agent/.hermes";
 
 const bytes = (text: string | null) => (text === null ? null : Buffer.from(text));
 
@@ -34,7 +39,7 @@ export function previewOf(
 }
 
 /** A new host that speaks the companion's side of the protocol, for testing the console's side alone. */
-export async function newHost(agentToken?: string) {
+export async function newHost(agentToken?: string, canaryTasks?: number) {
   const actor = await newActor("host");
   const send = (contents: (Uint8Array | null)[]) =>
     receiveContents(actor, {
@@ -43,9 +48,10 @@ export async function newHost(agentToken?: string) {
 
   async function report(previews: Preview[], files: Record<string, string> = {}) {
     const reply = await reportProfile(actor, {
-      home: "/home/agent/.hermes",
+      home: HOME,
       name: "default",
       agentToken,
+      canaryTasks,
       writeGates: { skills: true, memory: true },
       files: Object.entries(files).map(([path, text]) => ({ path, sha256: sha256(text) })),
       records: previews.map((preview) => ({ ...preview, revision: revision(byHash(preview)) })),
@@ -70,5 +76,15 @@ export async function newHost(agentToken?: string) {
     const where = { staged: { recordId, profile: { hostId: actor.id! } } };
     return (await db().action.findMany({ where, orderBy: { createdAt: "asc" } })).map(({ id }) => id);
   }
-  return { actor, report, send, actionsFor };
+
+  const jobs = (wait = 0, busy: string[] = []) => takeJobs(actor, { home: HOME, wait, busy });
+
+  /** Waits for the next job, claims it and gives this answer. */
+  async function answerNext(answer: object) {
+    const [job] = await jobs(20);
+    await claimJob(actor, job!.id);
+    await answerJob(actor, job!.id, answer);
+    return job!;
+  }
+  return { actor, report, send, actionsFor, jobs, answerNext };
 }

@@ -1,18 +1,20 @@
-import type { HostApi } from "@/cli/companion/host-api";
-import { ProfileReporter } from "@/cli/companion/profile-reporter";
 import type { JobKind } from "@/lib/core/api/companion-jobs";
 import { secondsAfter } from "@/lib/core/time";
 import { listAlerts } from "@/lib/features/alerts/list";
 import { proposeAction } from "@/lib/features/gate/propose";
 import { settleAction } from "@/lib/features/gate/settle";
+import type { Connection } from "@/lib/host/companion/connection";
+import { ProfileReporter } from "@/lib/host/companion/profile-reporter";
 import { openHome } from "@/lib/host/hermes/home";
 import type { Actor } from "@/lib/services/auth/actor";
 import { db } from "@/lib/services/db/client";
 import { newActor } from "./gate";
 import { hostOf } from "./host-requests";
 import { scratchHome } from "./scratch-home";
-import { receiveContents, reportProfile } from "@/lib/features/hosts/report";
-import { answerRequest, takeRequests } from "@/lib/features/hosts/requests";
+import { receiveContents, reportProfile } from "@/lib/features/companions/report";
+import { answerJob } from "@/lib/features/companions/answer-job";
+import { claimJob } from "@/lib/features/companions/claim-job";
+import { takeJobs } from "@/lib/features/companions/take-jobs";
 import { advanceIncident } from "@/lib/features/incidents/steps/advance";
 import { openIncident } from "@/lib/features/incidents/open";
 import { liftSteps, quarantineSkill } from "@/lib/features/incidents/quarantine";
@@ -29,7 +31,7 @@ export const job = (id: string, skills: string[], more: object = {}) => ({
   ...more,
 });
 
-/** A Hermes home, and the companion's own code to report it and carry requests out, with no HTTP between. */
+/** A Hermes home, and the companion's own code to report it and do its jobs, with no HTTP between. */
 export async function machine(files: Record<string, string>, allow: string[] = []) {
   const home = scratchHome({ "config.yaml": "", ...files });
   const [actor, lead] = [await newActor("host"), await newActor("security")];
@@ -38,17 +40,17 @@ export async function machine(files: Record<string, string>, allow: string[] = [
 
   let reporter = new ProfileReporter(context.bounds, openHome(home.path));
   let profileId = "";
-  const api = {
-    url: "http://127.0.0.1:7411",
-    async report(report: object) {
-      const reply = await reportProfile(actor, { ...report, name });
+  const connection = {
+    client: { url: "http://127.0.0.1:7411" },
+    async post(path: string, body: object) {
+      if (path === "/contents") return receiveContents(actor, body);
+      const reply = await reportProfile(actor, { ...body, name });
       profileId = reply.profileId;
       return reply;
     },
-    contents: (contents: Iterable<string>) => receiveContents(actor, { contents: [...contents] }),
-  } as unknown as HostApi;
+  } as unknown as Connection;
 
-  const report = () => reporter.send(api, reporter.look()).then(() => profileId);
+  const report = () => reporter.send(connection, reporter.look()).then(() => profileId);
   const look = () => reporter.look();
   const restart = () => void (reporter = new ProfileReporter(context.bounds, openHome(home.path)));
 
@@ -74,17 +76,18 @@ export async function machine(files: Record<string, string>, allow: string[] = [
   const alerts = async () =>
     (await listAlerts(lead)).map(({ message }) => message).filter((message) => message.includes(name));
 
-  /** Until nothing is left to do. An older companion does not know some kinds. */
+  /** Until nothing is left to do. The kinds in `unknown` are refused. */
   async function serve(unknown: JobKind[] = []) {
     for (;;) {
       await advanceIncident();
-      const { items } = await takeRequests(actor, { home: home.path });
+      const items = await takeJobs(actor, { home: home.path });
       if (items.length === 0) return void (await report());
       for (const { id, body } of items) {
+        await claimJob(actor, id);
         const answer = unknown.includes(body.kind)
           ? { status: "refused", reason: "Update it." }
           : await ask(body, id);
-        await answerRequest(actor, id, answer);
+        await answerJob(actor, id, answer);
       }
     }
   }

@@ -7,7 +7,6 @@ import { settleAction } from "@/lib/features/gate/settle";
 import { createGrant } from "@/lib/features/grants/create";
 import { receivePluginEvent } from "@/lib/features/hermes-events/receive";
 import { indexNewEvents } from "@/lib/features/history/catch-up";
-import { claimJob, finishJob, listJobs } from "@/lib/features/hosts/jobs";
 import { joinByLink } from "@/lib/features/people/join";
 import { invitePerson, issueSetupLink } from "@/lib/features/people/links";
 import { createToken } from "@/lib/features/tokens/create";
@@ -65,9 +64,7 @@ async function workOnHost(agentToken: string, lead: Actor) {
   await host.report([previewOf("aa01", path, first, second)], { [path]: first });
   const [applied] = await host.actionsFor("aa01");
   await decide(lead, applied!, "approve");
-  const [job] = (await listJobs(host.actor, { seconds: 0 })).items;
-  await claimJob(host.actor, job!.jobId);
-  await finishJob(host.actor, job!.jobId, { status: "done" });
+  await host.answerNext({ status: "done" });
   const report = () => host.report([previewOf("aa02", path, third, "Fee: none\n")], { [path]: third });
   await report();
   return { host, report, actions: { applied: applied!, staged: (await host.actionsFor("aa02"))[0]! } };

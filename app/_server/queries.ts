@@ -28,7 +28,7 @@ import { readStatus } from "@/lib/features/settings/status";
 import { listStaged } from "@/lib/features/staged/list";
 import { readReview, readStagedFiles } from "@/lib/features/staged/review";
 import { listTokens } from "@/lib/features/tokens/list";
-import { readTrialStatus } from "@/lib/features/trials/read";
+import { readCanaryStatus } from "@/lib/features/canary/read";
 import { readChanges, readUndoAttempt } from "@/lib/features/undo/read";
 import { readSessionUndo } from "@/lib/features/undo/session";
 import { listVersions, readVersion } from "@/lib/features/versions/read";
@@ -91,7 +91,7 @@ export const QUERIES = {
   incident: byId(readIncident),
   incidentAssessment: byId(assessIncident),
   incidentFile: readEvidence,
-  trialStatus: byId(readTrialStatus),
+  canaryStatus: byId(readCanaryStatus),
   conduct: readConduct,
   conductSession: byId(readConductSession),
 } satisfies Record<string, Query<unknown>>;

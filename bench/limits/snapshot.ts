@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { Bounds } from "@/lib/host/companion/bounds";
 import { makeStateFolder } from "@/lib/host/companion/state";
 import { openHome } from "@/lib/host/hermes/home";
-import { RequestRunner } from "@/lib/host/undo/requests";
+import { JobRunner } from "@/lib/host/jobs/runner";
 import { Snapshots } from "@/lib/host/undo/snapshots";
 import { SnapshotStore } from "@/lib/host/undo/store";
 
@@ -12,7 +12,7 @@ const [path, work] = ["home", "work"].map((name) => join(process.argv[2]!, name)
 const [bounds, home] = [new Bounds(path), openHome(path)];
 makeStateFolder(home);
 const snapshots = new Snapshots(new SnapshotStore(bounds, home));
-const runner = new RequestRunner({ bounds, home, snapshots, log: console.error }, [work]);
+const runner = new JobRunner({ bounds, home, snapshots, log: console.error }, [work]);
 const body = {
   kind: "snapshot" as const,
   snapshotId: randomUUID(),

@@ -27,7 +27,6 @@ import { confirmAccess, listAccess } from "@/lib/features/backup/access";
 import { claimAction } from "@/lib/features/gate/claim";
 import { proposeAction } from "@/lib/features/gate/propose";
 import { settleAction } from "@/lib/features/gate/settle";
-import { listJobs } from "@/lib/features/hosts/jobs";
 import { describeLink } from "@/lib/features/people/join";
 import { signIn } from "@/lib/features/people/sign-in";
 import { readStagedFiles } from "@/lib/features/staged/review";
@@ -227,7 +226,7 @@ it("moves a console through PGlite to PostgreSQL, where all works and nothing ca
   expect(await outcomeOf(claimAction(agent, actions.approved, shell("rm -r cache")))).toBe("conflict");
   expect(await outcomeOf(startUndo(lead, actions.undoable))).toBe("expired");
   expect(await db().undo.count({ where: { endedAt: null } })).toBe(0);
-  expect((await listJobs(host.actor, { seconds: 0 })).items).toEqual([]);
+  expect(await host.jobs()).toEqual([]);
   expect(await describeLink(used.invitation)).toBeUndefined();
   expect(await db().grant.findMany({ where: { revokedAt: null } })).toMatchObject([{ maxUses: null }]);
   expect(await settleAction(agent, actions.released, { status: "ok" })).toMatchObject({ state: "settled" });

@@ -25,7 +25,7 @@ const CLOSED_NOUNS: Record<keyof Closed, string> = {
   codes: "one-time code",
   messages: "unsent message",
   incidentSteps: "waiting incident step",
-  trials: "unfinished trial",
+  trials: "unfinished canary run",
 };
 
 function requireSameSecret({ path, header }: Backup, data: string): void {

@@ -6,7 +6,11 @@ import { runCli } from "@/test/cli";
 import { endOf, heldWrites, startCompanion, until, withConsole } from "@/test/companion";
 import type { TestConsole } from "@/test/console";
 import { scratchHome, skillText } from "@/test/scratch-home";
-import { batches, REQUEST_BYTES } from "./host-api";
+import { Bounds } from "@/lib/host/companion/bounds";
+import { Companion } from "@/lib/host/companion/companion";
+import { openHome } from "@/lib/host/hermes/home";
+import { ConsoleClient } from "../console-client";
+import { batches, REQUEST_BYTES } from "@/lib/host/companion/connection";
 
 let server: TestConsole;
 let reviewer: ApiClient;
@@ -165,6 +169,27 @@ describe("countersign host", () => {
       const { code, stderr } = await runCli(["host", "--home", home.path, ...flags]);
       expect([code, stderr]).toEqual([2, expect.stringContaining(cause)]);
     }
+  });
+
+  it("is told to upgrade if it is of another release, in the way that it prints", async () => {
+    const client = new ConsoleClient(server.url, await server.token("host", "outdated"));
+    const message = expect.stringContaining("Upgrade Countersign on this machine");
+    await expect(client.request("GET", "/host/jobs?wait=0")).rejects.toMatchObject({
+      code: "forbidden",
+      message,
+    });
+
+    const home = scratchHome({ "config.yaml": "" });
+    const request = (method: string, path: string, body: unknown) =>
+      client.request(method, path.replace(/release=.*/, "release=0.0.1"), body);
+    const companion = new Companion({
+      bounds: new Bounds(home.path),
+      home: openHome(home.path),
+      openClient: async () => ({ url: client.url, request }),
+      log: () => {},
+      setTrouble: () => {},
+    });
+    await expect(companion.run(AbortSignal.timeout(30_000))).rejects.toMatchObject({ message });
   });
 });
 

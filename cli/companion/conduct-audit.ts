@@ -4,13 +4,12 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { decoded } from "@/lib/core/conduct/transcript";
-import type { Change, ChangesRequest } from "@/lib/host/sessions/changes";
+import type { Audit } from "@/lib/host/conduct/profile-feed";
+import type { Change } from "@/lib/host/sessions/changes";
 import { packageRoot } from "../package-root";
 
 /** What was sent by then stays, and the next audit goes on from there. */
 const PATIENCE_MS = 30 * 60_000;
-
-export type Audit = (request: ChangesRequest, signal: AbortSignal) => AsyncIterable<Change>;
 
 /** Copying and reading a large history blocks for seconds, which the companion's snapshots cannot wait for. */
 export const auditInChild: Audit = async function* (request, signal) {

@@ -7,18 +7,17 @@ import { openFeed } from "@/lib/features/conduct/open";
 import { readConduct } from "@/lib/features/conduct/overview";
 import { receiveConduct } from "@/lib/features/conduct/receive";
 import { readConductSession } from "@/lib/features/conduct/session";
-import { reportProfile } from "@/lib/features/hosts/report";
+import { reportProfile } from "@/lib/features/companions/report";
 import { Bounds } from "@/lib/host/companion/bounds";
-import { openHome } from "@/lib/host/hermes/home";
+import { Connection } from "@/lib/host/companion/connection";
+import { conductFeed } from "@/lib/host/conduct/feed";
+import { type Audit, ProfileFeed } from "@/lib/host/conduct/profile-feed";
 import { changedSessions } from "@/lib/host/sessions/changes";
 import { addMessages, addSession, createStateDb } from "@/lib/host/sessions/state-db.test-helper";
 import { OPERATOR } from "@/lib/services/auth/actor";
 import { everythingStored, newActor, withGate } from "@/test/gate";
 import { scratchHome } from "@/test/scratch-home";
 import { ConsoleClient } from "../console-client";
-import type { Audit } from "./conduct-audit";
-import { conductFeed } from "./conduct-feed";
-import { ProfileFeed } from "./conduct-profile";
 
 withGate();
 
@@ -53,7 +52,7 @@ async function fedProfile(files: Record<string, string> = {}) {
     connect: (conversations = false) =>
       new ProfileFeed(
         { bounds: new Bounds(home.path), profile: home.path, conversations, audit },
-        { client, signal: new AbortController().signal },
+        new Connection(client, new AbortController().signal),
       ),
     takeSent: () => sent.splice(0).flatMap(({ sessions = [] }) => sessions.map(({ session }) => session)),
     affected: async () => (await read()).items.map(({ session }) => session).sort(),
@@ -169,18 +168,16 @@ describe("the conduct feed", () => {
     expect(await profile.affected()).toEqual(["a"]);
   });
 
-  it("goes on beside a console that lacks the routes", async () => {
-    const older = createServer((_request, response) => response.writeHead(404).end("<html>"));
-    await new Promise<void>((resolve) => older.listen(0, "127.0.0.1", resolve));
-    onTestFinished(() => void older.close());
-    const client = new ConsoleClient(`http://127.0.0.1:${(older.address() as AddressInfo).port}`);
+  it("says why findings were not sent, and does not end the connection", async () => {
+    const broken = createServer((_request, response) => response.writeHead(502).end("<html>"));
+    await new Promise<void>((resolve) => broken.listen(0, "127.0.0.1", resolve));
+    onTestFinished(() => void broken.close());
+    const client = new ConsoleClient(`http://127.0.0.1:${(broken.address() as AddressInfo).port}`);
     const { path } = scratchHome();
     const stop = new AbortController();
     const log = vi.fn(() => stop.abort());
-    await conductFeed(
-      { bounds: new Bounds(path), home: openHome(path), log },
-      {},
-    )({ client, signal: stop.signal });
-    expect(log.mock.calls).toEqual([[expect.stringContaining("older than this companion")]]);
+    const setting = { bounds: new Bounds(path), conversations: false, audit: changedSessions };
+    await conductFeed(setting, log)(new Connection(client, stop.signal));
+    expect(log.mock.calls).toEqual([[expect.stringContaining("were not sent")]]);
   });
 });

@@ -3,14 +3,14 @@ import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { readHostConnection } from "@/lib/host/companion/state";
 import { defaultNames, type HermesHome } from "@/lib/host/hermes/home";
 import { ConsoleClient, type ConsoleOptions, openConsole } from "../console-client";
-import { revoke } from "../connecting/tokens";
+import { isBarred, revoke } from "../connecting/tokens";
 
-/** The way to the console. It is asked again after each outage, since the address or the token may have changed. */
-export interface Link {
+/** The way to the console. */
+interface Link {
   open(stop: AbortSignal): Promise<ConsoleClient>;
   /** Whether a token that the console refused has since been replaced. */
-  hasNewToken(): boolean;
-  close(): Promise<void>;
+  hasNewToken?(): boolean;
+  close?(): Promise<void>;
 }
 
 function givenLink(options: ConsoleOptions): Link {
@@ -18,7 +18,7 @@ function givenLink(options: ConsoleOptions): Link {
     throw new Refusal("invalid", "--url needs a host's token, in --token or COUNTERSIGN_TOKEN.");
   }
   const client = openConsole(options);
-  return { open: async () => client, hasNewToken: () => false, close: async () => {} };
+  return { open: async () => client };
 }
 
 /** The operator's token is used only to make a host's, which lasts for this run. */
@@ -33,7 +33,6 @@ function operatorLink(options: ConsoleOptions, home: HermesHome): Link {
       made = { url: operator.url, token };
       return new ConsoleClient(made.url, token);
     },
-    hasNewToken: () => false,
     async close() {
       if (made) await revoke(made, "host");
     },
@@ -50,8 +49,15 @@ function storedLink(home: HermesHome): Link | undefined {
       return new ConsoleClient(used.url, used.token);
     },
     hasNewToken: () => (readHostConnection(home) ?? used).token !== used.token,
-    close: async () => {},
   };
+}
+
+export function stopIfBarred(link: Link, error: unknown): void {
+  if (!isBarred(error) || !error.details.status || link.hasNewToken?.()) return;
+  throw new Refusal(
+    error.code,
+    `The console does not accept this as a host's token. ${error.message} Run \`countersign connect hermes\`, or give another.`,
+  );
 }
 
 export function chooseLink(options: ConsoleOptions, home: HermesHome): Link {

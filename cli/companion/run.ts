@@ -1,20 +1,28 @@
 import { Refusal } from "@/lib/core/refusal";
+import { CanaryJobs } from "@/lib/host/canary/jobs";
 import { Bounds } from "@/lib/host/companion/bounds";
+import { Companion } from "@/lib/host/companion/companion";
 import { claimHome, companionHome } from "@/lib/host/companion/state";
 import { workspaceAt } from "@/lib/host/companion/workspaces";
-import { resolveTypedPath } from "../data-folder";
+import { conductFeed } from "@/lib/host/conduct/feed";
+import type { HermesHome } from "@/lib/host/hermes/home";
+import { findPython } from "@/lib/host/hermes/python";
+import { readTaskSet } from "../canary/inputs";
+import { replay } from "../canary/replay";
+import { defaultDataFolder, resolveTypedPath } from "../data-folder";
 import { chosenHome, type ProfileOptions } from "../hermes/profile";
 import { runUntilStopped } from "../launcher/lifetime";
+import { policyFrom } from "../policy-file";
 import { inertLine } from "../terminal";
-import { Companion } from "./companion";
-import { conductFeed, type ConductFeedOptions } from "./conduct-feed";
-import { chooseLink } from "./link";
-import { trialLane, type TrialLaneOptions } from "./trial-lane";
+import { auditInChild } from "./conduct-audit";
+import { chooseLink, stopIfBarred } from "./link";
 
-export interface HostOptions extends ProfileOptions, ConductFeedOptions, TrialLaneOptions {
+export interface HostOptions extends ProfileOptions {
   allow?: string[];
   workspace?: string[];
   snapshotBudget?: string;
+  sendConversations?: boolean;
+  canaryTasks?: string;
 }
 
 function log(line: string): void {
@@ -25,6 +33,23 @@ function budgetOf({ snapshotBudget }: HostOptions): number | undefined {
   if (snapshotBudget === undefined) return undefined;
   if (/^\d{1,9}$/.test(snapshotBudget.trim())) return Number(snapshotBudget);
   throw new Refusal("invalid", "--snapshot-budget takes a whole number of MiB, such as 1024.");
+}
+
+function canaryOf(
+  bounds: Bounds,
+  home: HermesHome,
+  { canaryTasks, data }: HostOptions,
+): CanaryJobs | undefined {
+  if (canaryTasks === undefined) return undefined;
+  // Read once, so that nothing the agent does later can change it.
+  const taskSet = readTaskSet(canaryTasks);
+  // Found now, since looking for it holds up everything else.
+  const python = findPython(home);
+  const dataFolder = data === undefined ? defaultDataFolder() : resolveTypedPath(data);
+  return new CanaryJobs(bounds, log, taskSet.tasks.length, ({ agent, policy }, run) => {
+    const rules = { policy: policyFrom(policy, "The console's policy"), agent, dataFolder };
+    return replay({ ...run, taskSet, python, rules });
+  });
 }
 
 export async function runCompanion(options: HostOptions): Promise<void> {
@@ -39,16 +64,19 @@ export async function runCompanion(options: HostOptions): Promise<void> {
   const bounds = new Bounds(home.path, options.allow?.map(resolveTypedPath));
   const workspaces = (options.workspace ?? []).map((typed) => workspaceAt(resolveTypedPath(typed)));
   const snapshotBudgetMiB = budgetOf(options);
-  const setting = { bounds, home, log };
-  const sideTasks = [conductFeed(setting, options), trialLane(setting, options)];
+  const conversations = options.sendConversations === true;
+  const sideTasks = [conductFeed({ bounds, conversations, audit: auditInChild }, log)];
+  const setting = { bounds, home, workspaces, snapshotBudgetMiB, sideTasks, log };
+  const canary = canaryOf(bounds, home, options);
   const link = chooseLink(options, home);
   await runUntilStopped(async ({ stop, atExit }) => {
     const { setTrouble, release } = await claimHome(bounds, home, workspaces);
     atExit(release);
     setTrouble("It is starting.");
-    atExit(() => link.close());
+    atExit(() => link.close?.());
     log(`Watching ${home.path}. Stop with Ctrl-C.`);
-    await new Companion({ ...setting, link, setTrouble, workspaces, snapshotBudgetMiB, sideTasks }).run(stop);
+    const checkFailure = (error: unknown): void => stopIfBarred(link, error);
+    await new Companion({ ...setting, canary, openClient: link.open, checkFailure, setTrouble }).run(stop);
     log("Stopped.");
   });
 }

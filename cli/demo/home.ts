@@ -4,11 +4,11 @@ import type { NewToken } from "@/lib/core/api/access";
 import type { ProfileReport } from "@/lib/core/api/host";
 import { sha256 } from "@/lib/core/sha256";
 import { Bounds } from "@/lib/host/companion/bounds";
+import { Companion, type SideTask } from "@/lib/host/companion/companion";
 import { makeStateFolder } from "@/lib/host/companion/state";
+import { conductFeed } from "@/lib/host/conduct/feed";
 import { openHome } from "@/lib/host/hermes/home";
-import { Companion } from "../companion/companion";
-import { conductFeed } from "../companion/conduct-feed";
-import type { SideTask } from "../companion/side-task";
+import { auditInChild } from "../companion/conduct-audit";
 import { ConsoleClient } from "../console-client";
 import { attempt, connectAgent, keepWorking, type SimulatedAgent } from "./adapter";
 import { demoSessions } from "./sessions";
@@ -190,17 +190,17 @@ export async function startDemoHost(
   const host = new ConsoleClient(operator.url, token);
   if (isNew) await nameProfile(host, home.path);
   const agent = await connectAgent(operator, PROFILE, "Simulation that changes only its made-up home");
-  const link = { open: async () => host, hasNewToken: () => false, close: async () => undefined };
   const silent = (): void => undefined;
 
   const stop = new AbortController();
-  const setting = { bounds: new Bounds(home.path), home, log: silent };
+  const bounds = new Bounds(home.path);
   const sideTasks = [
-    conductFeed(setting, { sendConversations: true }),
+    conductFeed({ bounds, conversations: true, audit: auditInChild }, silent),
     askToDeleteSkill(agent, folder),
     ...(isNew ? [spoilSkillOnce(folder)] : []),
   ];
-  const running = new Companion({ ...setting, link, setTrouble: silent, sideTasks }).run(stop.signal);
+  const setting = { bounds, home, sideTasks, log: silent, setTrouble: silent };
+  const running = new Companion({ ...setting, openClient: async () => host }).run(stop.signal);
   return async () => {
     stop.abort();
     await running;

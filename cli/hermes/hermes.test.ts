@@ -192,7 +192,7 @@ describe("the host companion's setup", () => {
     expect((await doctor(home)).stdout).toMatch(/ok +Changes in .* can be undone[^]*is no longer a folder/);
     await connect(home, "--yes", "--forget-workspaces", "--workspace", first);
     expect(stored()).toEqual([first]);
-    await host(home).request("GET", "/host/jobs");
+    await host(home).request("POST", "/host/contents", { contents: [] });
   });
 
   it("is shared by a home's profiles, and goes with the last of them", async () => {
@@ -206,11 +206,13 @@ describe("the host companion's setup", () => {
       stored,
       false,
     ]);
-    await client.request("GET", "/host/jobs");
+    await client.request("POST", "/host/contents", { contents: [] });
 
     await disconnect(sales);
     expect(fs.existsSync(hostFile(home))).toBe(false);
-    await expect(client.request("GET", "/host/jobs")).rejects.toMatchObject({ code: "unauthenticated" });
+    await expect(client.request("POST", "/host/contents", { contents: [] })).rejects.toMatchObject({
+      code: "unauthenticated",
+    });
   });
 
   it("is added to a home that was connected without it, which keeps its agent's token", async () => {
@@ -224,8 +226,8 @@ describe("the host companion's setup", () => {
       fs.rmSync(join(home, "countersign-host"), { recursive: true });
       expect((await connect(home, "--yes")).stdout).toContain("Run this again with --code");
       await connect(home, "--yes", ...flags);
-      expect([await host(home).request("GET", "/host/jobs"), settings(home)]).toEqual([
-        { items: [], next: null },
+      expect([await host(home).request("POST", "/host/contents", { contents: [] }), settings(home)]).toEqual([
+        { stored: 0 },
         first,
       ]);
     }

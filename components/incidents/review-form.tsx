@@ -11,17 +11,17 @@ import type { OfIncident } from "./parts";
 export const verdictOf = ({ passed }: { passed: boolean }): string => (passed ? "Passed" : "Failed");
 
 export function ReviewForm({ incident, onDone }: OfIncident & { onDone(): void }): ReactNode {
-  const { id, cause, canary, trial } = incident;
+  const { id, cause, canary, canaryRun } = incident;
   const saving = useAct(review, onDone);
   const typed = canary?.trialId === null ? canary : undefined;
   const [result, setResult] = useState(
-    typed ? (typed.passed ? "passed" : "failed") : canary ? "recorded" : trial ? "trial" : "none",
+    typed ? (typed.passed ? "passed" : "failed") : canary ? "recorded" : canaryRun ? "latest" : "none",
   );
   const isTyped = result === "passed" || result === "failed";
 
   function canaryOf(summary: string): Review["canary"] {
     if (isTyped) return { passed: result === "passed", summary };
-    if (result === "trial" && trial) return { trialId: trial.id };
+    if (result === "latest" && canaryRun) return { trialId: canaryRun.id };
     return result === "recorded" ? undefined : null;
   }
   return (
@@ -38,9 +38,9 @@ export function ReviewForm({ incident, onDone }: OfIncident & { onDone(): void }
       >
         <option value="none">Not run</option>
         {canary && !typed && <option value="recorded">As recorded: {verdictOf(canary).toLowerCase()}</option>}
-        {trial && (
-          <option value="trial">
-            The latest trial: {verdictOf(trial).toLowerCase()}. {trial.summary}
+        {canaryRun && (
+          <option value="latest">
+            The latest canary run: {verdictOf(canaryRun).toLowerCase()}. {canaryRun.summary}
           </option>
         )}
         <option value="passed">Passed</option>

@@ -7,14 +7,14 @@ import { revealFiles } from "@/app/_actions/gate";
 import { ButtonLink } from "@/components/ui/link";
 import { countOf } from "@/lib/core/text/words";
 import type { StagedFiles, StagedReview } from "@/lib/features/staged/review";
-import type { TrialStatus } from "@/lib/features/trials/read";
+import type { CanaryStatus } from "@/lib/features/canary/read";
 import { DecisionBar } from "../action/decision-bar";
 import { isEmptied, Path } from "../action/path";
 import { ReceiptDownload } from "../audit/receipt-download";
 import { useConsole } from "../live/console-provider";
 import { fetchQuery, useLive } from "../live/queries";
 import { useAct } from "../live/use-act";
-import { TrialPanel } from "../trials/trial-panel";
+import { CanaryPanel } from "../canary/canary-panel";
 import { BackLink } from "../ui/back-link";
 import { Button } from "../ui/button";
 import { Chips } from "../ui/chips";
@@ -43,11 +43,11 @@ interface Props {
   initial: StagedReview;
   initialFiles: StagedFiles;
   /** Null for a write to memory. */
-  initialTrial: TrialStatus | null;
+  initialCanary: CanaryStatus | null;
   sideBySide: boolean;
 }
 
-export function ReviewScreen({ initial, initialFiles, initialTrial, sideBySide }: Props): ReactNode {
+export function ReviewScreen({ initial, initialFiles, initialCanary, sideBySide }: Props): ReactNode {
   const { id } = initial.card;
   const review = useLive("stagedReview", initial, { id });
   const { card, steps, status, nextId } = review;
@@ -95,7 +95,7 @@ export function ReviewScreen({ initial, initialFiles, initialTrial, sideBySide }
         )}
       </div>
       <ReviewSummary review={review} />
-      {initialTrial && <TrialPanel id={id} initial={initialTrial} steps={steps} />}
+      {initialCanary && <CanaryPanel id={id} initial={initialCanary} steps={steps} />}
       <section aria-label="Changes" className="mt-5 grid grid-cols-1 gap-3">
         <div className="flex flex-wrap items-center gap-2">
           <h2 className="mr-auto text-base font-semibold">

@@ -45,9 +45,9 @@ async function follow(id: string, secondsSinceSent: number, { queued = false } =
   const answer = await awaitAnswer<"restore">(id, seconds);
   if (answer) return restoration(answer);
   await db().$executeRaw`
-    DELETE FROM "HostRequest" WHERE id = ${id}::uuid AND "takenAt" IS NULL AND "expiresAt" <= now()`;
-  const isGone = (await db().hostRequest.count({ where: { id } })) === 0;
-  // A request that is not there yet may still be on its way from another replica.
+    DELETE FROM "CompanionJob" WHERE id = ${id}::uuid AND "takenAt" IS NULL AND "expiresAt" <= now()`;
+  const isGone = (await db().companionJob.count({ where: { id } })) === 0;
+  // A job that is not there yet may still be on its way from another replica.
   if (isGone && (queued || secondsSinceSent > TAKE_SECONDS))
     return {
       status: "failed",

@@ -1,9 +1,10 @@
 import type { Locked } from "@/lib/actions/transition";
 import { Refusal } from "@/lib/core/refusal";
+import { queueJob } from "@/lib/jobs/companion-queue";
 import { newId } from "@/lib/services/db/ids";
 
 /**
- * A staged write's part in a decision: it queues the host's job in the same transaction, and returns what was
+ * A staged write's part in a decision: it queues the companion's job in the same transaction, and returns what was
  * shown, which the decision's record keeps. Only a ready one can be approved.
  */
 export async function queueDecidedWrite(
@@ -19,13 +20,11 @@ export async function queueDecidedWrite(
       state: action.state,
     });
   }
-  await tx.hostJob.create({
-    data: {
-      id: newId(),
-      hostId: profile.hostId,
-      actionId: action.id,
-      kind: decision === "approve" ? "apply" : "discard",
-    },
-  });
+  const body = { kind: decision === "approve" ? "apply" : "discard" } as const;
+  await queueJob(
+    tx,
+    { hostId: profile.hostId, profileId: profile.id },
+    { id: newId(), body, actionId: action.id },
+  );
   return JSON.parse(shown) as object;
 }

@@ -1,6 +1,8 @@
 import { z } from "zod";
+import { SUBSYSTEMS } from "../staged/types";
 import { placeSchema } from "../undo/places";
 import { differencesSchema, UNDO_LIMITS } from "../undo/types";
+import { canaryResultSchema } from "./canary";
 
 export const sha256 = z.string().regex(/^[0-9a-f]{64}$/, "must be a SHA-256 in hex");
 const sentence = z.string().max(2000);
@@ -23,7 +25,21 @@ const holder = z.uuid().describe("The folder stays read-only until each holder h
 
 export const MOST_SKILL_LOADS = 1000;
 
+/** It names a record and a digest, never a path to write or bytes to put there. */
+const stagedRecordSchema = z.object({
+  subsystem: z.enum(SUBSYSTEMS),
+  id: z.string().max(255),
+  recordHash: sha256,
+  changeDigest: sha256.describe("It is applied or tried only if its preview still has this digest."),
+});
+export type StagedRecord = z.output<typeof stagedRecordSchema>;
+
 export const jobBodySchema = z.discriminatedUnion("kind", [
+  stagedRecordSchema.extend({
+    kind: z.enum(["apply", "discard"]),
+    keepSeconds: keepSeconds.optional().describe("Of an apply's snapshot, whose id is the job's."),
+  }),
+  stagedRecordSchema.extend({ kind: z.literal("canary") }),
   z.object({ kind: z.literal("survey"), places }).describe("Could a snapshot be taken now? Keeps nothing."),
   z.object({ kind: z.literal("snapshot"), snapshotId, places, keepSeconds }),
   z
@@ -38,7 +54,7 @@ export const jobBodySchema = z.discriminatedUnion("kind", [
     })
     .describe("Notes what the action left."),
   z.object({ kind: z.literal("compare"), snapshotId }).describe("Before, after and now. Changes nothing."),
-  z.object({ kind: z.literal("restore"), snapshotId }).describe("Runs once for each request's id."),
+  z.object({ kind: z.literal("restore"), snapshotId }).describe("Runs once for each job's id."),
   z
     .object({
       kind: z.literal("write"),
@@ -69,16 +85,17 @@ export const jobBodySchema = z.discriminatedUnion("kind", [
 export type JobBody = z.output<typeof jobBodySchema>;
 export type JobKind = JobBody["kind"];
 
-export const wireJobSchema = z.object({
-  id: z.uuid(),
-  home: z.string().describe("The profile's folder."),
-  body: jobBodySchema.describe("Answer a kind you do not know with `refused`."),
-});
-export type WireJob = z.output<typeof wireJobSchema>;
+export interface WireJob<Kind extends JobKind = JobKind> {
+  id: string;
+  /** The profile's folder. */
+  home: string;
+  body: JobBody & { kind: Kind };
+}
 
-export const takeRequestsSchema = z.object({
-  home: z.string().max(1024).describe("The Hermes home. Its profiles' requests come too."),
-  busy: z.array(z.uuid()).max(1000).default([]).describe("Requests that it already has."),
+export const takeJobsSchema = z.object({
+  home: z.string().max(1024).describe("The Hermes home. The jobs of those in its `profiles` come too."),
+  profiles: z.array(z.string()).default([]).describe("Their real folders, which a link can put elsewhere."),
+  busy: z.array(z.uuid()).default([]).describe("Jobs that it already has."),
   wait: z.number().nonnegative().default(0),
 });
 
@@ -131,7 +148,21 @@ const skillLoadSchema = z.object({
 });
 export type SkillLoad = z.output<typeof skillLoadSchema>;
 
+const outcomeSchema = z.object({
+  status: z
+    .enum(["done", "stale", "gone", "failed", "unknown"])
+    .describe(
+      "`done` only after reading back. With `stale`, `gone` (no such record) and `failed`, nothing was changed.",
+    ),
+  reason: sentence.optional(),
+  kept: keptSchema.optional(),
+});
+export type JobOutcome = z.output<typeof outcomeSchema>;
+
 export const JOB_ANSWERS = {
+  apply: outcomeSchema,
+  discard: outcomeSchema,
+  canary: canaryResultSchema,
   survey: z.union([covered, refused]),
   snapshot: z.union([covered, refused]),
   read_back: z.union([

@@ -1,8 +1,9 @@
 import { z } from "zod";
+import { MOST_TASKS } from "../canary/report";
 import { hostFactsSchema } from "../hermes/posture/facts";
 import { STAGED_LIMITS, STAGED_STATUSES, SUBSYSTEMS, type Preview } from "../staged/types";
 import { nameSchema } from "./access";
-import { keptSchema, sha256 } from "./companion-jobs";
+import { sha256 } from "./companion-jobs";
 
 const path = z.string().min(1).max(1024);
 const recordId = z.string().max(255);
@@ -57,6 +58,7 @@ export const profileReportSchema = z.object({
     .optional()
     .describe("When the files were last found to be as in the last report that the console took."),
   records: z.array(record.extend({ revision: z.string().max(64) })).max(STAGED_LIMITS.recordsPerProfile),
+  canaryTasks: z.int().min(1).max(MOST_TASKS).optional().describe("How many, if it offers canary runs."),
   facts: hostFactsSchema
     .optional()
     .describe(
@@ -110,28 +112,3 @@ export type LedgerEntry = z.output<typeof ledgerSchema>["entries"][number];
 /** Contents that were named and that the console lacks. Previews that need them were not taken. */
 export const wantedSchema = z.object({ wantedContents: z.array(sha256) });
 export type Wanted = z.output<typeof wantedSchema>;
-
-/** A job names a record and a digest, never a path to write or bytes to put there. */
-export const jobSchema = record.extend({
-  jobId: z.uuid(),
-  kind: z.enum(["apply", "discard"]).describe("Leave a kind you do not know alone."),
-  home: z.string(),
-  changeDigest: sha256.describe("An apply goes ahead only if the preview still has this digest."),
-  keepSeconds: z
-    .number()
-    .positive()
-    .optional()
-    .describe("How long to keep an apply's snapshot, whose id is the job's."),
-});
-export type Job = z.output<typeof jobSchema>;
-
-export const jobOutcomeSchema = z.object({
-  status: z
-    .enum(["done", "stale", "gone", "failed", "unknown"])
-    .describe(
-      "`done` only after reading back. With `stale`, `gone` (no such record) and `failed`, nothing was changed.",
-    ),
-  reason: z.string().max(2000).optional(),
-  kept: keptSchema.optional(),
-});
-export type JobOutcome = z.output<typeof jobOutcomeSchema>;

@@ -10,7 +10,6 @@ import { newHost } from "@/test/host";
 import { claimAction } from "../gate/claim";
 import { proposeAction } from "../gate/propose";
 import { createGrant } from "../grants/create";
-import { answerRequest, takeRequests } from "../hosts/requests";
 import { createToken } from "../tokens/create";
 import { startUndo } from "../undo/start";
 import { editConfigList, previewListEdit } from "./edit";
@@ -36,8 +35,6 @@ async function profileWith(yaml: string) {
   const report = (text: string) => host.report([], { "config.yaml": text });
   const { profileId } = await report(yaml);
   const overview = (show?: string) => readAllowlist(lead, { profile: profileId, show });
-  const take = async () =>
-    (await takeRequests(host.actor, { home: "/home/agent/.hermes", wait: 10 })).items[0]!;
   return {
     profileId,
     agent: await authenticate(token),
@@ -48,13 +45,12 @@ async function profileWith(yaml: string) {
     idOf: async (text: string) => (await overview()).entries.find(({ entry }) => entry.startsWith(text))!.id,
     /** Answers the waiting write, and gives the text that it was asked to write. */
     async write(answer: object = { status: "done", kept: { differences: DIFFERENCES } }) {
-      const { id, body } = await take();
-      await answerRequest(host.actor, id, answer);
+      const { body } = await host.answerNext(answer);
       return body.kind === "write" ? Buffer.from(body.files[0]!.content!, "base64").toString() : "";
     },
     async restore(before: string, after: string) {
       const tracked = [{ path: "config.yaml", before: sha256(before), after: sha256(after) }];
-      await answerRequest(host.actor, (await take()).id, {
+      await host.answerNext({
         status: "done",
         differences: DIFFERENCES,
         tracked,
@@ -236,7 +232,7 @@ describe("revoking", () => {
     await expect(editConfigList(lead, { op: "revoke", id: await profile.idOf("podman") })).rejects.toThrow(
       /line 4.*in quotes/,
     );
-    expect(await db().hostRequest.count({ where: { profileId: profile.profileId } })).toBe(0);
+    expect(await db().companionJob.count({ where: { profileId: profile.profileId } })).toBe(0);
   });
 });
 

@@ -8,7 +8,7 @@ import { db, type Tx } from "@/lib/services/db/client";
 import { newId } from "@/lib/services/db/ids";
 import { judgeHead } from "../audit/head";
 import { endStep } from "../incidents/steps/step";
-import { stopOpenTrials } from "../trials/end";
+import { stopOpenCanaryRuns } from "../canary/end";
 import { wayBack } from "../undo/finish";
 
 const LONGEST_MS = 600_000;
@@ -37,8 +37,7 @@ async function endActions(tx: Tx, now: Date): Promise<number> {
   }
   // A record that is still on its host comes up for review again, as a new action.
   await tx.stagedWrite.updateMany({ where: { openKey: { not: null } }, data: { openKey: null } });
-  await tx.hostJob.updateMany({ where: { finishedAt: null }, data: { finishedAt: now } });
-  await tx.hostRequest.deleteMany({ where: { sealedAnswer: null } });
+  await tx.companionJob.deleteMany({ where: { finishedAt: null } });
   return open.length;
 }
 
@@ -113,7 +112,7 @@ export function closeWhatWasOpen({ header: { takenAt }, sha256 }: Backup): Promi
         grants: await endCountedGrants(tx),
         codes: await withdrawCodes(tx, { expiresAt: { gt: now } }),
         incidentSteps: await endLifts(tx),
-        trials: await stopOpenTrials(tx, REASON),
+        trials: await stopOpenCanaryRuns(tx, REASON),
       };
       await awaitConfirmation(tx, takenAt, now);
       // Last, so that nobody hears that a call was cancelled which they may have seen run.

@@ -1,36 +1,25 @@
-import { lockAction, move, withAction, type Locked } from "@/lib/actions/transition";
+import { move, type Locked } from "@/lib/actions/transition";
 import type { JobAnswer, JobBody } from "@/lib/core/api/companion-jobs";
 import { sha256 } from "@/lib/core/sha256";
 import { inertLine } from "@/lib/core/text/inert";
 import { addVersions } from "@/lib/profiles/add-version";
 import type { HostActor } from "@/lib/services/auth/actor";
 import { byContentId } from "@/lib/services/contents";
-import type { Tx } from "@/lib/services/db/client";
-import type { HostRequest } from "@/lib/services/db/generated/client";
+import type { CompanionJob } from "@/lib/services/db/generated/client";
 import { unsealJson } from "@/lib/services/keys";
 import { keptByHost, openWindow } from "../undo/window";
 
 type Write = Extract<JobBody, { kind: "write" }>;
 
-async function claim(host: HostActor, locked: Locked): Promise<void> {
-  if (locked.action.state === "approved") await move(locked, "claimed", { actor: host });
-}
-
-export function claimChange(host: HostActor, actionId: string): Promise<void> {
-  return withAction(actionId, (locked) => claim(host, locked));
-}
-
 /** Call with the profile locked. */
 export async function finishChange(
-  tx: Tx,
   host: HostActor,
-  { id, profileId, actionId, sealedBody, takenAt }: HostRequest,
+  locked: Locked,
+  { id, profileId, sealedBody, takenAt }: CompanionJob,
   answer: JobAnswer<"write">,
 ): Promise<void> {
-  const locked = (await lockAction(tx, actionId!))!;
-  await claim(host, locked);
-  const { action, now } = locked;
-  await tx.hostRequest.delete({ where: { id } });
+  const { tx, action, now } = locked;
+  await tx.companionJob.delete({ where: { id } });
   if (answer.status === "refused")
     return move(locked, "failed", { actor: host, reason: inertLine(answer.reason) });
   if (answer.status === "unknown") {
@@ -45,7 +34,7 @@ export async function finishChange(
     });
   }
 
-  const { files, snapshotId } = unsealJson<Write>(sealedBody, id);
+  const { files, snapshotId } = unsealJson<Write>(sealedBody!, id);
   const versions = files.map(({ path, before, content }) => ({
     ...byContentId({ path, before, after: content === null ? null : sha256(Buffer.from(content, "base64")) }),
     source: "console" as const,

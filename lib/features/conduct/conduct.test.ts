@@ -3,7 +3,7 @@ import type { AuditedSession } from "@/lib/core/api/conduct";
 import { OPERATOR } from "@/lib/services/auth/actor";
 import { db, transaction } from "@/lib/services/db/client";
 import { everythingStored, newActor, outcomeOf, withGate } from "@/test/gate";
-import { reportProfile } from "../hosts/report";
+import { reportProfile } from "../companions/report";
 import { openFeed } from "./open";
 import { readConduct } from "./overview";
 import { pruneConduct } from "./prune";

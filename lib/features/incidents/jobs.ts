@@ -1,5 +1,5 @@
 import type { Job } from "@/lib/jobs/scheduler";
-import { LASTING_REQUEST_ANSWERED } from "../hosts/requests";
+import { LASTING_JOB_ANSWERED } from "../companions/answer-job";
 import { keepEvidence } from "./evidence";
 import { inEachOpen } from "./incident";
 import { findMounts } from "./mounts";
@@ -10,7 +10,7 @@ export const INCIDENTS_JOBS: Job[] = [
   {
     doing: "Carrying out incidents' steps",
     everyMs: 5000,
-    wakeOn: LASTING_REQUEST_ANSWERED,
+    wakeOn: LASTING_JOB_ANSWERED,
     work: () => advanceIncident(),
   },
   { doing: "Checking quarantines", everyMs: 10_000, work: () => inEachOpen(recordLapses) },

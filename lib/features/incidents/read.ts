@@ -14,14 +14,14 @@ import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { databaseNow, db } from "@/lib/services/db/client";
 import type { Incident, IncidentStep, Prisma } from "@/lib/services/db/generated/client";
 import { readCursor, toPage, type Page } from "@/lib/services/db/pages";
-import type { TrialSummary } from "../trials/latest";
+import type { CanarySummary } from "../canary/latest";
 import { keptOf } from "./evidence";
 import { findIncident } from "./incident";
 import { findMounts } from "./mounts";
 import { planQuarantine } from "./plan";
 import { type Lapse, lapsesAmong } from "./steps/lapses";
 import { isPending, isSameSubject, liftOf } from "./steps/step";
-import { trialFor } from "./trial";
+import { canaryRunFor } from "./canary-run";
 
 const PAGE_SIZE = 50;
 
@@ -39,8 +39,8 @@ export interface StepView extends WireStep {
 
 export interface IncidentView extends WireIncident {
   canary: Canary | null;
-  /** The skill's latest trial since the incident was opened. */
-  trial: TrialSummary | null;
+  /** The skill's latest canary run since the incident was opened. */
+  canaryRun: CanarySummary | null;
   agents: string[];
   evidence: { files: { agent: string; path: string }[]; versions: number };
   steps: StepView[];
@@ -129,11 +129,11 @@ export async function viewIncident(incident: Incident): Promise<IncidentView> {
   const { files, versions } = keptOf(incident);
   const mounts = incident.closedAt ? [] : await findMounts(db(), incident);
   const plan = await planQuarantine(db(), mounts);
-  const trial = incident.closedAt ? undefined : await trialFor(db(), incident);
+  const canaryRun = incident.closedAt ? undefined : await canaryRunFor(db(), incident);
   return {
     ...toWire(incident),
     canary: canarySchema.nullable().parse(incident.canary),
-    trial: trial ?? null,
+    canaryRun: canaryRun ?? null,
     agents: [...new Set([...files, ...mounts].map(({ agent }) => agent))],
     evidence: {
       files: files.map(({ agent, path }) => ({ agent, path: inertLine(path) })),

@@ -16,7 +16,7 @@ import { findMounts } from "./mounts";
 import { advanceIncident } from "./steps/advance";
 import { recordLapses } from "./steps/lapses";
 import { endStep, PENDING } from "./steps/step";
-import { trialFor } from "./trial";
+import { canaryRunFor } from "./canary-run";
 
 const reviewSchema = z.object({
   id: z.uuid(),
@@ -34,10 +34,10 @@ export type Review = z.input<typeof reviewSchema>;
 async function canaryOf(tx: Tx, incident: Incident, given: NonNullable<Review["canary"]>): Promise<Canary> {
   if (!("trialId" in given))
     return { passed: given.passed, summary: inertLine(given.summary), trialId: null };
-  const trial = await trialFor(tx, incident);
-  if (trial?.id !== given.trialId)
-    throw new Refusal("conflict", "That is no longer the skill’s latest trial. Look again.");
-  return { passed: trial.passed, summary: trial.summary, trialId: trial.id };
+  const run = await canaryRunFor(tx, incident);
+  if (run?.id !== given.trialId)
+    throw new Refusal("conflict", "That is no longer the skill’s latest canary run. Look again.");
+  return { passed: run.passed, summary: run.summary, trialId: run.id };
 }
 
 export async function recordReview(actor: Actor, input: unknown): Promise<void> {
@@ -69,7 +69,7 @@ async function giveUpWaiting(tx: Tx, incident: Incident, now: Date): Promise<voi
       (await tx.profile.findUnique({ where: { id: step.profileId }, include: { host: true } }));
     if (!profile || isOnline(profile.host, now))
       throw new Refusal("conflict", "A step is still on its way. Close the incident when it has ended.");
-    if (step.requestId) await tx.hostRequest.deleteMany({ where: { id: step.requestId } });
+    if (step.requestId) await tx.companionJob.deleteMany({ where: { id: step.requestId } });
     const fate = step.actionId ? "The change is still queued for it." : "The request was withdrawn.";
     await endStep(
       tx,

@@ -12,7 +12,7 @@ import { age, everythingStored, newActor, outcomeOf, setPolicy, withGate } from 
 import { listAlerts } from "../alerts/list";
 import { freeze, liftFreeze } from "../gate/freeze";
 import { proposeAction } from "../gate/propose";
-import { receiveContents, reportProfile } from "../hosts/report";
+import { receiveContents, reportProfile } from "../companions/report";
 import { createToken } from "../tokens/create";
 import { reportOnSelf } from "./adapter-report";
 import { applyFix, previewFix } from "./fix";

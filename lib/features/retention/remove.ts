@@ -24,7 +24,7 @@ const isNeeded = (before: Date): Prisma.Sql => sql`(
   OR EXISTS (SELECT FROM "AuditEvent" later LEFT JOIN "Alert" ON "eventId" = later.id
     WHERE later."actionId" = a.id AND (later.at >= ${before} OR "openKey" IS NOT NULL))
   OR EXISTS (SELECT FROM "StagedWrite" WHERE "actionId" = a.id AND "openKey" IS NOT NULL)
-  OR EXISTS (SELECT FROM "HostJob" WHERE "actionId" = a.id AND "finishedAt" IS NULL)
+  OR EXISTS (SELECT FROM "CompanionJob" WHERE "actionId" = a.id AND "finishedAt" IS NULL)
   OR EXISTS (SELECT FROM "Dispatch" WHERE "actionId" = a.id AND "checkAt" IS NOT NULL)
   OR a.id IN (SELECT "sourceId" FROM "Grant" WHERE "sourceId" IS NOT NULL AND "revokedAt" IS NULL AND "expiresAt" > now()))`;
 
@@ -54,7 +54,7 @@ async function removeFromEvents(tx: Tx, before: Date, after: string): Promise<st
     const diffs = await tx.$executeRaw`
       UPDATE "StagedWrite" SET shown = '{}', "contentIds" = '{}' WHERE "actionId" = ANY(${ids}::uuid[])`;
     await tx.$executeRaw`
-      UPDATE "Trial" SET report = NULL, reason = ${`${REMOVED_TEXT}.`} WHERE "actionId" = ANY(${ids}::uuid[])`;
+      UPDATE "CanaryRun" SET report = NULL, reason = ${`${REMOVED_TEXT}.`} WHERE "actionId" = ANY(${ids}::uuid[])`;
     await recordRemoval(tx, before, { events, diffs, first: ids[0], last: ids.at(-1) });
   }
   return old.length === EVENTS_AT_ONCE ? old.at(-1)!.id : undefined;

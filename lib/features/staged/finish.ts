@@ -1,12 +1,13 @@
 import { move, type Locked } from "@/lib/actions/transition";
-import type { JobOutcome } from "@/lib/core/api/host";
+import type { JobOutcome } from "@/lib/core/api/companion-jobs";
 import { nextState } from "@/lib/core/gate/lifecycle";
 import type { FileChange } from "@/lib/core/staged/types";
 import { inertLine } from "@/lib/core/text/inert";
 import { addVersions } from "@/lib/profiles/add-version";
 import { recordEvent } from "@/lib/services/audit/record";
 import type { HostActor } from "@/lib/services/auth/actor";
-import type { StagedWrite } from "@/lib/services/db/generated/client";
+import type { CompanionJob, StagedWrite } from "@/lib/services/db/generated/client";
+import { keptByHost, openWindow } from "../undo/window";
 import { releaseRecord } from "./record-key";
 
 const ALREADY_GONE =
@@ -16,14 +17,14 @@ export function filesOf({ files }: Pick<StagedWrite, "files">): FileChange<strin
   return files as unknown as FileChange<string>[];
 }
 
-/** Cancels a write that the host has not claimed, with its job. One that it has claimed waits for its outcome. */
+/** Cancels a write that the companion has not claimed, with its job. One that it has claimed waits for its outcome. */
 export async function withdrawWrite(locked: Locked, host: HostActor, reason: string): Promise<void> {
   const { tx, action, now } = locked;
-  const job = await tx.hostJob.findUnique({ where: { actionId: action.id } });
+  const job = await tx.companionJob.findUnique({ where: { actionId: action.id } });
   const cancellable = nextState(action.state, "cancelled") !== undefined;
   if (cancellable) {
     await move(locked, "cancelled", { actor: host, reason });
-    await tx.hostJob.updateMany({ where: { actionId: action.id }, data: { finishedAt: now } });
+    await tx.companionJob.updateMany({ where: { actionId: action.id }, data: { finishedAt: now } });
   }
   if (cancellable || job?.finishedAt) await releaseRecord(tx, action.id);
 }
@@ -31,7 +32,7 @@ export async function withdrawWrite(locked: Locked, host: HostActor, reason: str
 export async function finishApply(
   host: HostActor,
   locked: Locked,
-  staged: StagedWrite,
+  { id, profileId }: CompanionJob,
   outcome: JobOutcome,
 ): Promise<void> {
   const { tx, action, now } = locked;
@@ -39,12 +40,17 @@ export async function finishApply(
   await releaseRecord(tx, action.id);
   if (outcome.status === "done") {
     await move(locked, "settled", { actor: host });
+    const staged = await tx.stagedWrite.findUniqueOrThrow({ where: { actionId: action.id } });
     const changes = filesOf(staged).map((file) => ({
       ...file,
       source: "approved" as const,
       actionId: action.id,
     }));
-    await addVersions(tx, staged.profileId, changes, now, action.holdEndedAt);
+    await addVersions(tx, profileId, changes, now, action.holdEndedAt);
+    await openWindow(
+      locked,
+      await keptByHost(tx, { hostId: host.id, profileId, snapshotId: id }, outcome.kept),
+    );
   } else if (outcome.status === "unknown") {
     const reason = `The host could neither finish this write nor take it back. ${said}`.trim();
     const alert = {
@@ -69,7 +75,6 @@ export async function finishApply(
 export async function finishDiscard(
   host: HostActor,
   { tx, action }: Locked,
-  _staged: StagedWrite,
   outcome: JobOutcome,
 ): Promise<void> {
   const event = { actor: host, actionId: action.id };

@@ -26,7 +26,9 @@ import { proposeAction } from "../gate/propose";
 import { listApprovals, readAction } from "../gate/read";
 import { settleAction } from "../gate/settle";
 import { sweep } from "../gate/sweep";
-import { claimJob, finishJob, listJobs } from "../hosts/jobs";
+import { answerJob } from "../companions/answer-job";
+import { claimJob } from "../companions/claim-job";
+import { takeJobs } from "../companions/take-jobs";
 import { readInbox } from "../inbox/read";
 import { createToken } from "../tokens/create";
 import { listStaged } from "./list";
@@ -51,8 +53,7 @@ async function staged(preview = patch) {
   const [host, lead, agent] = [await newHost(token), await newActor("security"), await authenticate(token)];
   const { profileId } = await host.report([preview]);
   const [id] = await host.actionsFor(preview.id);
-  const jobs = async () => (await listJobs(host.actor, { seconds: 0 })).items;
-  return { host, lead, agent, profileId, id: id!, jobs };
+  return { host, lead, agent, profileId, id: id!, jobs: host.jobs };
 }
 
 describe("a staged write", () => {
@@ -79,13 +80,13 @@ describe("a staged write", () => {
     expect(await stateOf(id)).toBe("approved");
 
     const [job] = await jobs();
-    expect(job).toMatchObject({ kind: "apply", id: "aa01", changeDigest: changeDigest(byHash(patch)) });
-    expect(await outcomeOf(finishJob(host.actor, job!.jobId, { status: "done" }))).toBe("conflict");
-    for (let attempt = 0; attempt < 2; attempt++) await claimJob(host.actor, job!.jobId);
+    expect(job!.body).toMatchObject({ kind: "apply", id: "aa01", changeDigest: changeDigest(byHash(patch)) });
+    expect(await outcomeOf(answerJob(host.actor, job!.id, { status: "done" }))).toBe("conflict");
+    for (let attempt = 0; attempt < 2; attempt++) await claimJob(host.actor, job!.id);
     await host.report([]);
     expect([await stateOf(id), await jobs()]).toEqual(["released", [job]]);
-    for (let attempt = 0; attempt < 2; attempt++) await finishJob(host.actor, job!.jobId, { status: "done" });
-    expect(await outcomeOf(claimJob(host.actor, job!.jobId))).toBe("conflict");
+    for (let attempt = 0; attempt < 2; attempt++) await answerJob(host.actor, job!.id, { status: "done" });
+    expect(await outcomeOf(claimJob(host.actor, job!.id))).toBe("conflict");
     expect(await eventsOf(id)).toEqual(["proposed", "approved", "claimed", "settled", "read_back"]);
   });
 
@@ -98,13 +99,13 @@ describe("a staged write", () => {
       cancelAction(agent, id),
       claimAction(agent, id, tool("skill_manage", {})),
       settleAction(agent, id, { status: "ok" }),
-      claimJob(other, job!.jobId),
-      finishJob(other, job!.jobId, { status: "done" }),
+      claimJob(other, job!.id),
+      answerJob(other, job!.id, { status: "done" }),
       receivePreviews(other, profileId, { previews: [] }),
     ];
     expect(new Set(await Promise.all(tries.map(outcomeOf)))).toEqual(new Set(["not_found"]));
-    expect(await outcomeOf(listJobs(agent, { seconds: 0 }))).toBe("forbidden");
-    expect([await stateOf(id), (await listJobs(other, { seconds: 0 })).items]).toEqual(["approved", []]);
+    expect(await outcomeOf(takeJobs(agent, {}))).toBe("forbidden");
+    expect([await stateOf(id), await takeJobs(other, { home: job!.home })]).toEqual(["approved", []]);
   });
 
   it("is not taken until the console has the bytes that it names", async () => {
@@ -151,7 +152,7 @@ describe("staged-stale", () => {
     await decide(lead, id, "approve");
     const [job] = await jobs();
     await host.report([rebased]);
-    expect(await outcomeOf(claimJob(host.actor, job!.jobId))).toBe("conflict");
+    expect(await outcomeOf(claimJob(host.actor, job!.id))).toBe("conflict");
     const { card, successorId } = await readReview(lead, id);
     expect([card.state, await stateOf(successorId!)]).toEqual(["cancelled", "held"]);
   });
@@ -160,8 +161,8 @@ describe("staged-stale", () => {
     const { host, lead, id, jobs } = await staged();
     await decide(lead, id, "approve");
     const [job] = await jobs();
-    await claimJob(host.actor, job!.jobId);
-    await finishJob(host.actor, job!.jobId, { status: "stale" });
+    await claimJob(host.actor, job!.id);
+    await answerJob(host.actor, job!.id, { status: "stale" });
     await host.report([{ ...patch, status: "stale", cause: "The text is gone.", files: [] }]);
     const [first, second] = await host.actionsFor("aa01");
     expect(await stateOf(first!)).toBe("failed");
@@ -181,9 +182,9 @@ it("rejection has the host remove the record, does not list it again meanwhile, 
   await decide(lead, id, "reject");
   await host.report([patch]);
   const [job] = await jobs();
-  expect([job!.kind, await host.actionsFor("aa01")]).toEqual(["discard", [id]]);
-  await claimJob(host.actor, job!.jobId);
-  await finishJob(host.actor, job!.jobId, { status: "done" });
+  expect([job!.body.kind, await host.actionsFor("aa01")]).toEqual(["discard", [id]]);
+  await claimJob(host.actor, job!.id);
+  await answerJob(host.actor, job!.id, { status: "done" });
 
   await host.send([Buffer.from("Only a superseded preview named this.")]);
   await db().content.updateMany({ data: { usedAt: new Date(0) } });
@@ -197,7 +198,7 @@ it("rejection has the host remove the record, does not list it again meanwhile, 
 it("does not say that it removed a rejected record that was already gone", async () => {
   const { host, lead, id, jobs } = await staged();
   await decide(lead, id, "reject");
-  await finishJob(host.actor, (await jobs())[0]!.jobId, { status: "gone" });
+  await answerJob(host.actor, (await jobs())[0]!.id, { status: "gone" });
   expect((await readReview(lead, id)).card.discrepancy).toContain("already gone");
   expect(await eventsOf(id)).not.toContain("record_removed");
 });

@@ -7,5 +7,5 @@ export { INCIDENTS_JOBS } from "../incidents/jobs";
 export { MIRROR_JOBS } from "../mirror/jobs";
 export { OBSERVE_JOBS } from "../observe/jobs";
 export { RETENTION_JOBS } from "../retention/jobs";
-export { TRIALS_JOBS } from "../trials/jobs";
+export { CANARY_JOBS } from "../canary/jobs";
 export { UNDO_JOBS } from "../undo/jobs";

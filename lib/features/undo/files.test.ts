@@ -10,7 +10,8 @@ import { newHost } from "@/test/host";
 import { claimAction } from "../gate/claim";
 import { proposeAction } from "../gate/propose";
 import { settleAction } from "../gate/settle";
-import { answerRequest, takeRequests } from "../hosts/requests";
+import { answerJob } from "../companions/answer-job";
+import { takeJobs } from "../companions/take-jobs";
 import { createToken } from "../tokens/create";
 import { listVersions } from "../versions/read";
 import { previewRestore, restoreVersion } from "../versions/restore";
@@ -42,10 +43,9 @@ async function agentWithHost(files: Record<string, string> = {}) {
   const host = await newHost(token);
   await host.report([], files);
   async function answer(kind: JobKind, reply: object) {
-    const [request] = (await takeRequests(host.actor, { home: HOME, wait: 20 })).items;
-    expect(request?.body.kind).toBe(kind);
-    await answerRequest(host.actor, request!.id, reply);
-    return request!;
+    const job = await host.answerNext(reply);
+    expect(job.body.kind).toBe(kind);
+    return job;
   }
   const meanwhile = async <T>(work: Promise<T>, kind: JobKind, reply: object) =>
     (await Promise.all([work, answer(kind, reply)]))[0];
@@ -74,7 +74,7 @@ describe("the label on a card", () => {
     const { agent, host } = await agentWithHost();
     await db().host.update({ where: { id: host.actor.id! }, data: { lastSeenAt: new Date(0) } });
     expect((await proposeAction(agent, call)).undo?.why).toContain("offline");
-    expect(await db().hostRequest.count()).toBe(0);
+    expect(await db().companionJob.count()).toBe(0);
   });
 
   it("is kept: an approval shown as undoable is cancelled if the snapshot then fails", async () => {
@@ -134,16 +134,16 @@ describe("a call released at once", () => {
     const { id } = await meanwhile(proposeAction(agent, call), "snapshot", COVERED);
     await meanwhile(settleAction(agent, id, { status: "ok" }), "read_back", changed(NOTES));
     const undoId = await startUndo(person, id);
-    await takeRequests(host.actor, { home: HOME, wait: 20 });
+    await host.jobs(20);
     const stranger = await newActor("host");
-    expect((await takeRequests(stranger, { home: HOME })).items).toEqual([]);
+    expect(await takeJobs(stranger, { home: HOME })).toEqual([]);
     const secret = `ghp_${"a1B2".repeat(9)}`;
     const restored = {
       ...changed({ ...NOTES, before: { summary: "File", text: `token: ${secret}` } }),
       tracked: [],
       setAside: { folder: `${HOME}/countersign-host/undone/${undoId}`, days: 7 },
     };
-    expect(await outcomeOf(answerRequest(stranger, undoId, restored))).toBe("not_found");
+    expect(await outcomeOf(answerJob(stranger, undoId, restored))).toBe("not_found");
 
     await answer("restore", restored);
     await vi.waitUntil(async () => (await stateOf(id)) === "undone", { timeout: 20_000 });

@@ -8,14 +8,14 @@ import { recordEvent } from "@/lib/services/audit/record";
 import type { HostActor } from "@/lib/services/auth/actor";
 import { byContentId, contentId, namedIn } from "@/lib/services/contents";
 import { databaseNow, type Tx } from "@/lib/services/db/client";
-import type { HostRequest } from "@/lib/services/db/generated/client";
+import type { CompanionJob } from "@/lib/services/db/generated/client";
 import { namedFiles } from "./record-changes";
 
 /** An undo puts back what its call found, which may be an edit that the call overwrote before any report had it. */
 export async function keepRestoredVersions(
   tx: Tx,
   host: HostActor,
-  { id, profileId, takenAt }: HostRequest,
+  { id, profileId, takenAt }: CompanionJob,
   answer: JobAnswer<"restore">,
 ): Promise<void> {
   if (answer.status !== "done") return;

@@ -10,8 +10,8 @@ import { newHost, previewOf } from "@/test/host";
 import { listAlerts } from "../alerts/list";
 import { proposeAction } from "../gate/propose";
 import { settleAction } from "../gate/settle";
-import { claimJob, finishJob, listJobs } from "../hosts/jobs";
-import { answerRequest, takeRequests } from "../hosts/requests";
+import { answerJob } from "../companions/answer-job";
+import { claimJob } from "../companions/claim-job";
 import { createToken } from "../tokens/create";
 import { startUndo } from "../undo/start";
 import { importLedger } from "./import-ledger";
@@ -30,10 +30,7 @@ it("alerts when an undo brings back content that was never seen, and only then",
   onTestFinished(() => listening.abort());
   const [host, lead] = [await newHost(), await newActor("security")];
   const [seen, unseen] = ["skills/undone/SKILL.md", "skills/undone/notes.md"];
-  async function answer(reply: object) {
-    const { items } = await takeRequests(host.actor, { home: "/home/agent/.hermes", wait: 20 });
-    await answerRequest(host.actor, items[0]!.id, reply);
-  }
+  const answer = host.answerNext;
   await host.report([], { [seen]: "1", [unseen]: "1" });
   await host.report([], { [seen]: "2", [unseen]: "1" });
   const choice = { versionId: (await versionsOf(seen)).at(-1)!.id, side: "before" };
@@ -54,10 +51,10 @@ it("keeps each version with its route, and flags only what came by no approved o
   await host.report([previewOf("aa01", path, "2%\n", "3%\n")], { [path]: "2%\n" });
   const [id] = await host.actionsFor("aa01");
   await decide(lead, id!, "approve");
-  const [job] = (await listJobs(host.actor, { seconds: 0 })).items;
-  await claimJob(host.actor, job!.jobId);
+  const [job] = await host.jobs();
+  await claimJob(host.actor, job!.id);
   await host.report([], { [path]: "3%\n" });
-  await finishJob(host.actor, job!.jobId, { status: "done" });
+  await answerJob(host.actor, job!.id, { status: "done" });
   await host.report([], { [path]: "3%\n" });
   expect(await alertsOn(path)).toEqual([]);
 
@@ -141,9 +138,7 @@ it("does not take an approved file that the companion never lists for deleted", 
   ];
   await host.report([previewOf("dd04", path, null, "*.tmp\n")]);
   await decide(lead, (await host.actionsFor("dd04"))[0]!, "approve");
-  const [job] = (await listJobs(host.actor, { seconds: 0 })).items;
-  await claimJob(host.actor, job!.jobId);
-  await finishJob(host.actor, job!.jobId, { status: "done" });
+  await host.answerNext({ status: "done" });
   await host.report([]);
   expect(await versionsOf("dotted/")).toMatchObject([{ source: "approved" }]);
 });

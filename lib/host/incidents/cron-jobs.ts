@@ -35,7 +35,7 @@ function rewrite(bounds: Bounds, file: string, { kind, jobId, mark }: Body): Ans
   const isOurs = !canRun(job) && job.paused_reason === mark;
   const now = new Date();
   if (kind === "pause_job") {
-    // The same request comes again if its answer was lost.
+    // The same job comes again if its answer was lost.
     if (isOurs) return { status: "done", changed: true };
     if (!canRun(job)) return left(job.state === "completed" ? JOB_HAS_ENDED : "It was already paused.");
     Object.assign(job, pausedFields(mark, now));

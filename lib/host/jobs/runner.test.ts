@@ -3,12 +3,15 @@ import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import fs from "node:fs";
 import { afterEach, describe, expect, it, onTestFinished, vi } from "vitest";
-import type { Job } from "@/lib/core/api/host";
+import type { JobOutcome, StagedRecord } from "@/lib/core/api/companion-jobs";
 import { byHash, changeDigest } from "@/lib/core/staged/digest";
 import { BATCH, type ScratchHome, scratchHome, skillText } from "@/test/scratch-home";
 import { readPreview } from "../staged/read-previews";
 import { hostOf, picture, workshopOf } from "@/test/host-requests";
 import { JobRunner } from "./runner";
+
+type Job = StagedRecord & { jobId: string; kind: "apply" | "discard"; home: string; keepSeconds?: number };
+const onWire = ({ jobId: id, home, ...body }: Job) => ({ id, home, body });
 
 const PATCH = { action: "patch", name: "calls", old_string: "2 days", new_string: "1 day" };
 const ADD = { action: "add", target: "memory", content: "Likes tea" };
@@ -29,14 +32,14 @@ function approve(home: ScratchHome, subsystem: Job["subsystem"], payload: object
 }
 
 async function run(home: ScratchHome, job: Job, runner = runnerOf(home)) {
-  await runner.run(job);
-  return runner.undelivered()[0]?.[1];
+  await runner.change(onWire(job));
+  return runner.undelivered()[0]?.[1] as JobOutcome | undefined;
 }
 
 async function recover(home: ScratchHome) {
   const runner = runnerOf(home);
   await runner.recover();
-  return runner.undelivered()[0]?.[1];
+  return runner.undelivered()[0]?.[1] as JobOutcome | undefined;
 }
 
 /** Leaves a job as a crash would, just before the rename onto `name`. */
@@ -48,7 +51,7 @@ async function interrupt(home: ScratchHome, job: Job, name: string) {
     if ((isOver ||= String(to).endsWith(name))) throw new Error("Stopped");
     rename(from, to);
   });
-  await expect(runner.run(job)).rejects.toThrow("Stopped");
+  await expect(runner.change(onWire(job))).rejects.toThrow("Stopped");
   vi.restoreAllMocks();
 }
 
@@ -151,7 +154,7 @@ describe("applying", () => {
           if (++calls === failing) throw new Error("ENOSPC: no space left on device");
           return real(...args);
         });
-        await runner.run(job).catch(() => runner.recover());
+        await runner.change(onWire(job)).catch(() => runner.recover());
         vi.restoreAllMocks();
         const status = runner.undelivered()[0]?.[1].status;
         seen.add(status);

@@ -1,122 +1,207 @@
-import fs from "node:fs";
-import { basename, join } from "node:path";
-import type { Job, JobOutcome } from "@/lib/core/api/host";
-import { messageOf } from "@/lib/core/errors";
-import { Refusal } from "@/lib/core/refusal";
-import { byHash, changeDigest } from "@/lib/core/staged/digest";
-import type { Bounds } from "../companion/bounds";
-import { confine } from "../companion/confine";
-import { assertConfigInside, belongsToHome, profileAt } from "../companion/profiles";
-import { entryAt } from "../files";
-import type { HermesHome } from "../hermes/home";
-import { readPreview, type StagedItem } from "../staged/read-previews";
-import { planApply } from "./plan";
-import { type WriteContext, Writer } from "./writer";
+import type { JobAnswer, JobKind, WireJob } from "@/lib/core/api/companion-jobs";
+import { codeOf, messageOf } from "@/lib/core/errors";
+import { isRefusal } from "@/lib/core/refusal";
+import { profileAt } from "../companion/profiles";
+import { readWorkspaces } from "../companion/state";
+import { switchJob } from "../incidents/cron-jobs";
+import { findLoads } from "../incidents/find-loads";
+import { FolderLocks } from "../incidents/folder-locks";
+import { Writer, type WriteContext } from "./writer";
+import { applyOrDiscard, outcomeOf } from "./staged";
+import { answerOf, write } from "./write";
+import { Coverage } from "../undo/coverage";
+import { describe } from "../undo/describe";
+import { locate } from "../undo/locate";
+import { Restorer } from "../undo/restorer";
+import { stepsToUndo } from "../undo/steps";
 
-const LONGEST_REASON = 2000;
-const RECORD_CHANGED = "The staged record changed after it was reviewed.";
+const LONGEST_SENTENCE = 2000;
+const CHANGING: JobKind[] = [
+  "apply",
+  "discard",
+  "restore",
+  "write",
+  "pause_job",
+  "resume_job",
+  "lock_folder",
+  "unlock_folder",
+];
 
-function stale(cause: string): Refusal {
-  return new Refusal("conflict", cause, { stale: true });
+export function refusalOf(error: unknown): JobAnswer {
+  const isFull = ["ENOSPC", "EDQUOT"].includes(codeOf(error) ?? "");
+  return clipped({
+    status: "refused",
+    reason: isFull ? "The disk of the agent's machine is full." : messageOf(error),
+  });
 }
 
-function outcomeOf(error: unknown): JobOutcome {
-  const status = error instanceof Refusal && error.details.stale ? "stale" : "failed";
-  return { status, reason: `Nothing was changed. ${messageOf(error)}` };
+/** What is out of bounds or not understood stays so. Anything else is worth another try. */
+async function orFailure(work: () => JobAnswer | Promise<JobAnswer>): Promise<JobAnswer> {
+  try {
+    return await work();
+  } catch (error) {
+    const isLasting = isRefusal(error)
+      ? error.code !== "conflict"
+      : /^E(?:PERM|ACCES|ROFS)$/.test(codeOf(error) ?? "");
+    return clipped({ status: isLasting ? "refused" : "failed", reason: messageOf(error) });
+  }
 }
 
-/** Carries out the console's jobs, and keeps each outcome until the console has it. */
+function clipped(answer: JobAnswer): JobAnswer {
+  return "reason" in answer && answer.reason
+    ? { ...answer, reason: answer.reason.slice(0, LONGEST_SENTENCE) }
+    : answer;
+}
+
+export function changesFiles({ body }: WireJob): boolean {
+  return CHANGING.includes(body.kind);
+}
+
+/** Carries out the console's jobs. The answer to one that changes files is kept until the console has it. */
 export class JobRunner {
-  readonly #writer: Writer;
-  readonly #outcomes = new Map<string, JobOutcome>();
-  private readonly bounds: Bounds;
+  readonly #stagedWrites: Writer;
+  readonly #writes: Writer;
+  readonly #restorer: Restorer;
+  readonly #locks: FolderLocks;
+  readonly #answers = new Map<string, JobAnswer>();
 
-  constructor(private readonly context: WriteContext) {
-    this.bounds = context.bounds;
-    this.#writer = new Writer(context, "job");
+  /** `workspaces` add to the stored ones, which are read each time, so that `connect` needs no restart. */
+  constructor(
+    private readonly context: WriteContext,
+    private readonly workspaces: string[] = [],
+  ) {
+    this.#stagedWrites = new Writer(context, "job");
+    this.#writes = new Writer(context, "write");
+    this.#restorer = new Restorer(context, (profile) => this.#coverageOf(profile));
+    this.#locks = new FolderLocks(context.bounds, context.home);
   }
 
-  /** Outcomes that the console has yet to hear, by job. */
-  undelivered(): [string, JobOutcome][] {
-    return [...this.#outcomes].map(([jobId, outcome]) => [
-      jobId,
-      { ...outcome, reason: outcome.reason?.slice(0, LONGEST_REASON) },
-    ]);
-  }
-
-  delivered(jobId: string): void {
-    this.#writer.journal.remove(jobId);
-    this.#outcomes.delete(jobId);
-  }
-
-  /** Throws only if the journal cannot be kept, and `recover` then has the job. */
-  async run(job: Job): Promise<void> {
-    if (this.#outcomes.has(job.jobId)) return;
-    if (belongsToHome(this.bounds, job.home) && !entryAt(job.home)) {
-      this.#outcomes.set(job.jobId, {
-        status: "gone",
-        reason: "Nothing was changed. The profile has been removed.",
-      });
-      return;
-    }
+  /** Answers a job that changes none of the user's files. It never waits or throws. */
+  look({ home, body }: WireJob): JobAnswer {
+    const { snapshots } = this.context;
     try {
-      const profile = profileAt(this.bounds, job.home);
-      assertConfigInside(this.bounds, profile);
-      const outcome = job.kind === "apply" ? await this.#apply(job, profile) : this.#discard(job, profile);
-      this.#outcomes.set(job.jobId, outcome);
+      const coverage = this.#coverageOf(home);
+      if (body.kind === "survey" || body.kind === "snapshot") {
+        const located = locate(body.places, coverage);
+        const { files, leftOut } =
+          body.kind === "survey"
+            ? snapshots.survey(located)
+            : snapshots.take(body.snapshotId, located, {
+                profile: home,
+                keepSeconds: body.keepSeconds,
+                wrote: false,
+              });
+        return { status: "done", files, ...(leftOut && { leftOut: leftOut.slice(0, LONGEST_SENTENCE) }) };
+      }
+      if (!("snapshotId" in body)) throw new Error(`A ${body.kind} is not answered at once.`);
+      const id = body.snapshotId;
+      if (body.kind !== "read_back") {
+        const differences = snapshots.compare(id, stepsToUndo(snapshots.changesOf(id, coverage)));
+        return { status: "done", differences };
+      }
+      const endedAt = body.endedAt === undefined ? undefined : Date.parse(body.endedAt);
+      const differences = describe(snapshots.readBack(id, home, body.keepSeconds, endedAt));
+      return { status: "done", differences, leftOut: snapshots.store.read(id)?.leftAlone };
     } catch (error) {
-      if (this.#writer.journal.jobIds().includes(job.jobId)) throw error;
-      this.#outcomes.set(job.jobId, outcomeOf(error));
+      return refusalOf(error);
+    }
+  }
+
+  /** As `look`, and also for the one that takes a while. */
+  async read(job: WireJob): Promise<JobAnswer> {
+    const { bounds } = this.context;
+    const { home, body } = job;
+    if (body.kind !== "find_loads") return this.look(job);
+    return orFailure(() => findLoads(bounds, profileAt(bounds, home), body.skills));
+  }
+
+  /** Leaves the answer in `undelivered`. Throws only if the journal cannot be kept, and `recover` then has it. */
+  async change(job: WireJob): Promise<void> {
+    const { id, body } = job;
+    if (this.#answers.has(id)) return;
+    try {
+      this.#answers.set(id, await this.#change(job));
+    } catch (error) {
+      if (this.#journals.some((journal) => journal.jobIds().includes(id))) throw error;
+      this.#answers.set(
+        id,
+        body.kind === "apply" || body.kind === "discard" ? outcomeOf(error) : refusalOf(error),
+      );
+    }
+  }
+
+  async #change({ id, home, body }: WireJob): Promise<JobAnswer> {
+    const { bounds, log } = this.context;
+    if (body.kind === "apply" || body.kind === "discard")
+      return applyOrDiscard(this.#stagedWrites, bounds, { id, home, body });
+    const coverage = this.#coverageOf(home);
+    const { profile } = coverage;
+    switch (body.kind) {
+      case "write": {
+        const paths = body.files.map(({ path }) => path);
+        return this.#locks.whileOpen(paths, () => write(this.#writes, bounds, profile, id, body), log);
+      }
+      case "pause_job":
+      case "resume_job":
+        return orFailure(() => switchJob(this.context, profile, body));
+      case "lock_folder":
+        return orFailure(() => this.#locks.lock(profile, body));
+      case "unlock_folder":
+        return orFailure(() => this.#locks.unlock(body));
+      case "restore":
+        return this.#restorer.run(id, body.snapshotId, coverage);
+      default:
+        throw new Error(`A ${body.kind} changes no files.`);
     }
   }
 
   /** Finishes or rolls back whatever was interrupted. It needs no console. */
   async recover(): Promise<void> {
-    for (const jobId of this.#writer.journal.jobIds().filter((each) => !this.#outcomes.has(each))) {
-      const outcome = await this.#writer.recover(jobId);
-      if (outcome) this.#outcomes.set(jobId, outcome);
+    const note = (id: string, answer: JobAnswer | undefined): void => {
+      if (answer) this.#answers.set(id, answer);
       this.context.log(
-        `Job ${jobId} was interrupted, and ${outcome ? `ended as ${outcome.status}` : "had changed nothing"}.`,
+        `Job ${id} was interrupted, and ${answer ? `ended as ${answer.status}` : "had changed nothing"}.`,
       );
+    };
+    const isOpen = (id: string): boolean => !this.#answers.has(id);
+    for (const id of this.#stagedWrites.journal.jobIds().filter(isOpen))
+      note(id, await this.#stagedWrites.recover(id));
+    for (const id of this.#writes.journal.jobIds().filter(isOpen)) {
+      const outcome = await this.#writes.recover(id);
+      note(id, outcome && answerOf(outcome));
     }
+    for (const id of this.#restorer.journal.jobIds().filter(isOpen)) {
+      note(id, await this.#restorer.resume(id));
+    }
+    this.#locks.closeAgain(this.context.log);
   }
 
-  /** The record as it would apply now, if that is what was approved. */
-  #approved(job: Job, profile: HermesHome): StagedItem {
-    const item = readPreview(profile.path, job.subsystem, job.id);
-    if (!item) throw stale("The staged record is gone.");
-    const preview = confine(this.bounds, profile.path, item.preview);
-    if (preview.recordHash !== job.recordHash) throw stale(RECORD_CHANGED);
-    if (preview.status !== "ready") throw stale(preview.cause ?? "The write is not ready.");
-    if (changeDigest(byHash(preview)) !== job.changeDigest)
-      throw stale("A file changed after it was reviewed.");
-    return item;
+  /** To be called at the start of each connection to the console. */
+  reconnected(): void {
+    this.context.snapshots.reconnected();
   }
 
-  async #apply(job: Job, profile: HermesHome): Promise<JobOutcome> {
-    // Hermes locks a memory file while it rewrites it, and has no lock for a skill.
-    const locked = job.subsystem === "memory" ? this.#approved(job, profile).preview.files : [];
-    const paths = locked.map(({ path }) => this.bounds.locateContent(join(profile.path, path)));
-    const { jobId: id, keepSeconds } = job;
-    return this.#writer.write({
-      id,
-      profile,
-      paths,
-      plan: () => planApply(this.bounds, profile.path, this.#approved(job, profile)),
-      keep: keepSeconds === undefined ? undefined : { snapshotId: id, keepSeconds },
-    });
+  /** Removes the snapshots, and the files set aside by undos, whose time is up. */
+  prune(): void {
+    this.context.snapshots.store.prune();
+    this.#restorer.prune();
   }
 
-  /** Needs no journal: done again after a crash, it finds the record gone. */
-  #discard(job: Job, profile: HermesHome): JobOutcome {
-    const folder = this.bounds.locate(join(profile.path, "pending", job.subsystem));
-    const item = readPreview(profile.path, job.subsystem, job.id);
-    if (!item) return { status: "gone" };
-    if (item.preview.recordHash !== job.recordHash) throw stale(RECORD_CHANGED);
-    this.bounds.inFolder(folder, (named, sync) => {
-      fs.unlinkSync(named(basename(item.recordPath)));
-      sync();
-    });
-    return { status: "done" };
+  undelivered(): [string, JobAnswer][] {
+    return [...this.#answers].map(([id, answer]) => [id, clipped(answer)]);
+  }
+
+  delivered(id: string): void {
+    for (const journal of this.#journals) journal.remove(id);
+    this.#answers.delete(id);
+  }
+
+  get #journals(): Writer["journal"][] {
+    return [this.#stagedWrites, this.#writes, this.#restorer].map(({ journal }) => journal);
+  }
+
+  #coverageOf(profile: string): Coverage {
+    const { bounds, home } = this.context;
+    return new Coverage(bounds, profileAt(bounds, profile), [...this.workspaces, ...readWorkspaces(home)]);
   }
 }

@@ -1,6 +1,5 @@
 // A person's change to a profile's skills, memory or config.
-import type { JobOutcome } from "@/lib/core/api/host";
-import type { JobAnswer, JobBody } from "@/lib/core/api/companion-jobs";
+import type { JobAnswer, JobBody, JobOutcome } from "@/lib/core/api/companion-jobs";
 import { Refusal } from "@/lib/core/refusal";
 import { sha256 } from "@/lib/core/sha256";
 import { STAGED_LIMITS } from "@/lib/core/staged/types";

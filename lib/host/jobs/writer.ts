@@ -1,6 +1,5 @@
 import { dirname } from "node:path";
-import type { JobOutcome } from "@/lib/core/api/host";
-import type { Kept } from "@/lib/core/api/companion-jobs";
+import type { JobOutcome, Kept } from "@/lib/core/api/companion-jobs";
 import { messageOf } from "@/lib/core/errors";
 import { sha256 } from "@/lib/core/sha256";
 import { type CommitContext, Committer, pathsOf } from "../commit/committer";

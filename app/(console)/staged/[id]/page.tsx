@@ -5,22 +5,22 @@ import { type IdPageProps, queryOf } from "@/app/_server/search-params";
 import { personOrSignIn } from "@/app/_server/session";
 import { ReviewScreen } from "@/components/staged/review-screen";
 import { readReview, readStagedFiles } from "@/lib/features/staged/review";
-import { readTrialStatus } from "@/lib/features/trials/read";
+import { readCanaryStatus } from "@/lib/features/canary/read";
 
 export const metadata: Metadata = { title: "Staged write" };
 
 export default async function ReviewPage(props: IdPageProps): Promise<ReactNode> {
   const { id } = await props.params;
   const person = await personOrSignIn(`/staged/${id}`);
-  const [review, files, trial] = await orNotFound(
-    Promise.all([readReview(person, id), readStagedFiles(person, id), readTrialStatus(person, id)]),
+  const [review, files, canary] = await orNotFound(
+    Promise.all([readReview(person, id), readStagedFiles(person, id), readCanaryStatus(person, id)]),
   );
   return (
     <ReviewScreen
       key={id}
       initial={review}
       initialFiles={files}
-      initialTrial={trial}
+      initialCanary={canary}
       sideBySide={(await queryOf(props)).view === "split"}
     />
   );

@@ -29,7 +29,7 @@ async function bodyOf(tx: Tx, incident: Incident, step: IncidentStep, holder: st
   };
 }
 
-/** The request waits for the companion for as long as that takes. */
+/** The job waits for the companion for as long as that takes. */
 export async function sendRequest(tx: Tx, incident: Incident, step: IncidentStep): Promise<void> {
   const undo = step.lifts ? await undoFor<HostUndo>(tx, incident, step) : { holder: incident.id };
   if (!undo) return;
@@ -49,11 +49,11 @@ export async function collectAnswer(
   step: IncidentStep,
   id: string,
 ): Promise<void> {
-  const request = await tx.hostRequest.findUnique({ where: { id } });
-  if (!request) return endStep(tx, incident, step, "failed", "The request to the companion was lost.");
-  if (!request.sealedAnswer) return;
-  await tx.hostRequest.delete({ where: { id } });
-  const answer = unsealJson<JobAnswer<"pause_job" | "find_loads">>(request.sealedAnswer, id);
+  const job = await tx.companionJob.findUnique({ where: { id } });
+  if (!job) return endStep(tx, incident, step, "failed", "The request to the companion was lost.");
+  if (!job.sealedAnswer) return;
+  await tx.companionJob.delete({ where: { id } });
+  const answer = unsealJson<JobAnswer<"pause_job" | "find_loads">>(job.sealedAnswer, id);
   if (answer.status !== "done")
     return endStep(tx, incident, step, answer.status === "refused" ? "manual" : "failed", answer.reason);
 
