@@ -10,7 +10,7 @@ export interface Job {
   everyMs: number;
   /** A topic whose signal brings the next round forward. */
   wakeOn?: string;
-  work(): Promise<void>;
+  work(): Promise<unknown>;
 }
 
 /** Runs a job now and then at its interval, until `stop`. */

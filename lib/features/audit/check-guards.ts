@@ -20,30 +20,16 @@ const GUARDS = [
   })),
 ];
 
-async function checkTriggers(): Promise<Finding[]> {
-  const missing = await db().$queryRaw<{ table: string; trigger: string }[]>`
-    SELECT g."table", g.trigger
+/** Whether what writes, queues and protects events is still as the migrations made it. */
+export function checkGuards(): Promise<Finding[]> {
+  return db().$queryRaw<Finding[]>`
+    SELECT format('trigger:%s.%s', g."table", g.trigger) AS key,
+      format('The trigger %s on %s was dropped, changed or switched off.', g.trigger, g."table") AS message
     FROM jsonb_to_recordset(${JSON.stringify(GUARDS)}::jsonb) AS g ("table" text, trigger text, run text, type int)
     WHERE NOT EXISTS (
       SELECT FROM pg_trigger WHERE tgrelid = to_regclass(quote_ident(g."table")) AND tgname = g.trigger
-        AND tgfoid = to_regproc(g.run) AND tgtype = g.type AND tgenabled IN ('A', 'O') AND tgqual IS NULL)`;
-  return missing.map(({ table, trigger }) => ({
-    key: `trigger:${table}.${trigger}`,
-    message: `The trigger ${trigger} on ${table} was dropped, changed or switched off.`,
-  }));
-}
-
-async function checkFunctions(): Promise<Finding[]> {
-  const changed = await db().$queryRaw<{ name: string }[]>`
-    SELECT key AS name FROM jsonb_each_text(${JSON.stringify(FUNCTIONS)}::jsonb) WHERE NOT EXISTS (
+        AND tgfoid = to_regproc(g.run) AND tgtype = g.type AND tgenabled IN ('A', 'O') AND tgqual IS NULL)
+    UNION ALL SELECT 'function:' || key, format('The database function %s was dropped or replaced.', key)
+    FROM jsonb_each_text(${JSON.stringify(FUNCTIONS)}::jsonb) WHERE NOT EXISTS (
       SELECT FROM pg_proc WHERE oid = to_regproc(key) AND encode(sha256(convert_to(prosrc, 'UTF8')), 'hex') = value)`;
-  return changed.map(({ name }) => ({
-    key: `function:${name}`,
-    message: `The database function ${name} was dropped or replaced.`,
-  }));
-}
-
-/** Whether what writes, queues and protects events is still as the migrations made it. */
-export async function checkGuards(): Promise<Finding[]> {
-  return [...(await checkTriggers()), ...(await checkFunctions())];
 }

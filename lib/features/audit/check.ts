@@ -58,11 +58,7 @@ async function advancePass(progress: CheckProgress, head: OwnCheckpoint): Promis
   const end = Math.min(size, progress.record + slice);
   await reportFindings(log, await checkRecords(head, [progress.record, end]));
   progress.record = end;
-  if (progress.event !== null) {
-    const { findings, next } = await requeueAfter(log, progress.event, slice);
-    await reportFindings(log, findings);
-    progress.event = next;
-  }
+  if (progress.event !== null) progress.event = await requeueAfter(log, progress.event, slice);
   const unseen = Math.max(end, progress.followed, size - FURTHEST_BEHIND);
   const followed = Math.min(size, unseen + slice);
   if (unseen < followed) await reportFindings(log, await checkRecords(head, [unseen, followed]));
@@ -86,7 +82,7 @@ async function step(progress: CheckProgress): Promise<void> {
     Object.assign(progress, NEW_PASS, { log, followed: size - SLICE.steady, lastPass: undefined });
   await reportFindings(log, await checkGuards());
   await advancePass(progress, head.checkpoint);
-  await reportFindings(log, await requeueNewest(log));
+  await requeueNewest(log);
 }
 
 async function hurry(progress: CheckProgress): Promise<void> {

@@ -6,7 +6,6 @@ import type { OwnCheckpoint } from "@/lib/services/audit/signer";
 import type { Actor } from "@/lib/services/auth/actor";
 import { db } from "@/lib/services/db/client";
 import { requeueNewest } from "./check-queue";
-import { reportFindings } from "./findings";
 import { currentCheckpoint, sealEverything } from "./seal";
 
 const PAGE = 2000;
@@ -23,7 +22,7 @@ export function requireExporter(actor: Actor): void {
 export async function recordAndSeal(event: NewEvent): Promise<OwnCheckpoint> {
   const { log } = await currentCheckpoint();
   await recordEvent(db(), event);
-  await reportFindings(log, await requeueNewest(log));
+  await requeueNewest(log);
   return sealEverything();
 }
 

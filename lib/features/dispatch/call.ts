@@ -1,5 +1,4 @@
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
-import type { Outcome } from "@/lib/core/api/actions";
 import { asSchemaRequires } from "@/lib/core/connectors/arguments";
 import { readShownName } from "@/lib/core/connectors/names";
 import { resultValue } from "@/lib/core/connectors/results";
@@ -7,30 +6,19 @@ import { withMarkedNumbers, withoutMarks } from "@/lib/core/json/numbers";
 import { Refusal } from "@/lib/core/refusal";
 import type { ToolArgs } from "@/lib/core/risk/types";
 import { oneLine } from "@/lib/core/text/escape";
-import { type AgentActor, SYSTEM } from "@/lib/services/auth/actor";
+import type { AgentActor } from "@/lib/services/auth/actor";
 import { withoutSecrets } from "@/lib/services/connectors/faults";
 import { callTool } from "@/lib/services/connectors/mcp";
 import { logFault } from "@/lib/services/log";
-import { recordOutcome } from "../gate/settle";
 import { notDone, notKnown, notReleased, notRun } from "./messages";
 import { refuseOtherServer } from "./other-server";
 import { type Caller, passGate } from "./pass-gate";
-import { closeDispatch, noteUnanswered } from "./read-back";
+import { noteUnanswered, settleDispatch } from "./read-back";
 import { justReleased, take } from "./take";
 import { findServedTool, type ServedTool } from "./tools";
 
 /** Hermes gives up on a call after 300 seconds, and does not say so. */
 const LONGEST_HOLD_SECONDS = 270;
-
-async function settle(
-  id: string,
-  status: "ok" | "error",
-  result: unknown,
-  ran: Outcome["ran"],
-): Promise<void> {
-  await recordOutcome(SYSTEM, id, { status, result, args: undefined, ran });
-  await closeDispatch(id);
-}
 
 /** Never throws: once a call has gone out, its agent must not be told that it did not. */
 async function sendOnce(id: string, { connector, own }: ServedTool, args: ToolArgs): Promise<CallToolResult> {
@@ -46,7 +34,7 @@ async function sendOnce(id: string, { connector, own }: ServedTool, args: ToolAr
     return notKnown(reply.why, id);
   }
   if (reply.status !== "ok") {
-    await record(settle(id, "error", reply.why, ran));
+    await record(settleDispatch(id, { status: "error", result: reply.why, ran }));
     return notDone(reply.why, id);
   }
   const { content, structuredContent, isError } = reply.value;
@@ -58,7 +46,7 @@ async function sendOnce(id: string, { connector, own }: ServedTool, args: ToolAr
         ),
       }
     : { content, ...(structuredContent && { structuredContent }) };
-  await record(settle(id, isError ? "error" : "ok", resultValue(result), ran));
+  await record(settleDispatch(id, { status: isError ? "error" : "ok", result: resultValue(result), ran }));
   return result;
 }
 

@@ -1,4 +1,5 @@
 import { move, withAction } from "@/lib/actions/transition";
+import type { Outcome } from "@/lib/core/api/actions";
 import { effectIn } from "@/lib/core/connectors/effect";
 import { CONNECTOR_LIMITS } from "@/lib/core/connectors/types";
 import { TIMES } from "@/lib/core/limits";
@@ -20,9 +21,14 @@ const FOUND = {
 };
 
 /** There is nothing more to find out, so the raw record goes. */
-export async function closeDispatch(actionId: string, tx: Tx = db()): Promise<boolean> {
+async function closeDispatch(actionId: string, tx: Tx = db()): Promise<boolean> {
   const where = { actionId, checkAt: { not: null } };
   return (await tx.dispatch.updateMany({ where, data: { checkAt: null, sealedCheck: null } })).count > 0;
+}
+
+export async function settleDispatch(id: string, outcome: Omit<Outcome, "args">): Promise<void> {
+  await recordOutcome(SYSTEM, id, { ...outcome, args: undefined });
+  await closeDispatch(id);
 }
 
 /** Says whether the action is now `unknown`, and so has no outcome. */
@@ -74,8 +80,7 @@ async function readBack(id: string): Promise<LeaseEnd> {
   if (effect === "unclear")
     return leaveToAPerson(id, "Its record is neither as it was nor as the call would leave it.");
   const status = effect === "shown" ? "ok" : "error";
-  await recordOutcome(SYSTEM, id, { status, result: FOUND[status], args: undefined });
-  await closeDispatch(id);
+  await settleDispatch(id, { status, result: FOUND[status] });
   return "done";
 }
 

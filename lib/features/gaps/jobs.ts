@@ -12,6 +12,6 @@ export async function findGaps(): Promise<void> {
 }
 
 export const GAPS_JOBS: Job[] = [
-  { doing: "Indexing History", everyMs: 2000, work: async () => void (await indexNewEvents()) },
+  { doing: "Indexing History", everyMs: 2000, work: indexNewEvents },
   { doing: "Looking for gaps in the record", everyMs: 10_000, work: findGaps },
 ];

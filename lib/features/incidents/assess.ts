@@ -1,10 +1,9 @@
 import { z } from "zod";
 import type { IncidentAssessment } from "@/lib/core/api/incidents";
-import { viewFile, withModeNote, type FileView } from "@/lib/core/files/view";
+import { withModeNote, type FileView } from "@/lib/core/files/view";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { groupDigits, inWords } from "@/lib/core/text/words";
 import { may, requireAbility, type Actor } from "@/lib/services/auth/actor";
-import { namedIn, withBytes } from "@/lib/services/contents";
 import { databaseNow, db } from "@/lib/services/db/client";
 import type { Incident } from "@/lib/services/db/generated/client";
 import { unsealJson } from "@/lib/services/keys";
@@ -13,7 +12,7 @@ import { isPastRetention } from "../versions/missing";
 import { badPeriods } from "./bad-periods";
 import { usesOfSkill } from "./calls";
 import { changesOf, MOST_CHANGES } from "./changes";
-import { keptOf, loadEvidence, MOST_VERSIONS, versionsOf } from "./evidence";
+import { keptOf, MOST_VERSIONS, versionsOf, viewEvidence } from "./evidence";
 import { findIncident } from "./incident";
 import { loadsAtGate, loadsByJobs, loadsOnHost, loadsReported } from "./loads";
 import { entriesOf, findMounts } from "./mounts";
@@ -68,11 +67,11 @@ export async function readEvidence(actor: Actor, input: unknown): Promise<FileVi
   const { id, file } = parseOrRefuse(fileSchema, input);
   const incident = await findIncident(id);
   const kept = /^\d+$/.test(file) ? keptOf(incident).files[Number(file)] : undefined;
-  const versions = kept ? [] : await versionsOf(db(), incident, await findMounts(db(), incident));
+  const versions = kept ? [] : await versionsOf(db(), incident);
   const version = versions.find(({ row }) => row.id === file);
   const change = kept ? { path: kept.path, before: null, after: kept.contentId } : version;
   if (!change) throw new Refusal("not_found", "The incident has no such file.");
   if (change.path === CONFIG && !may(actor, "secure")) return "withheld";
-  const [bytes] = withBytes([change], await loadEvidence(db(), id, namedIn([change]))) ?? [];
-  return bytes ? withModeNote(viewFile(bytes), version?.beforeMode, version?.mode) : null;
+  const view = await viewEvidence(id, change);
+  return view ? withModeNote(view, version?.beforeMode, version?.mode) : null;
 }

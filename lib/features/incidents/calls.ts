@@ -1,19 +1,19 @@
 import { loadShown } from "@/lib/actions/shown";
 import type { SeenCall } from "@/lib/core/api/incidents";
+import { RAN_STATES } from "@/lib/core/history/decision";
 import { searchWords } from "@/lib/core/history/words";
 import { toolCallOf } from "@/lib/core/incidents/effects";
 import { isInSkill, quarantineHits } from "@/lib/core/risk/quarantine";
 import { judgeTool } from "@/lib/core/risk/tools";
 import type { Call } from "@/lib/core/risk/types";
 import { db } from "@/lib/services/db/client";
-import type { Action, Prisma, State } from "@/lib/services/db/generated/client";
+import type { Action, Prisma } from "@/lib/services/db/generated/client";
 import { indexNewEvents } from "../history/catch-up";
 
 export const MOST_CALLS = 1000;
 /** A larger call is known here by its headline alone. */
 const LARGEST_READ = 20_000;
 const NEVER_LOADS = /^(?:skill_manage|write_file|patch)$/;
-const RAN: State[] = ["released", "settled", "failed", "unknown", "reversing", "undone"];
 
 export interface PastCall {
   action: Action & { agent: { name: string } };
@@ -28,7 +28,7 @@ export function toSeen({ id, createdAt, headline, state }: Action): SeenCall {
 /** The latest calls that the gate let through, oldest first. */
 export async function callsThatRan(where: Prisma.ActionWhereInput, take = MOST_CALLS): Promise<PastCall[]> {
   const actions = await db().action.findMany({
-    where: { ...where, kind: "tool_call", state: { in: RAN } },
+    where: { ...where, kind: "tool_call", state: { in: [...RAN_STATES] } },
     include: { agent: { select: { name: true } } },
     orderBy: [{ createdAt: "desc" }, { id: "desc" }],
     take,

@@ -1,12 +1,14 @@
+import { viewFile, type FileView } from "@/lib/core/files/view";
 import { JOBS_FILE } from "@/lib/core/hermes/cron";
+import type { FileChange } from "@/lib/core/staged/types";
 import { below } from "@/lib/profiles/current-file";
-import { loadContents } from "@/lib/services/contents";
-import type { Tx } from "@/lib/services/db/client";
+import { namedIn, withBytes } from "@/lib/services/contents";
+import { db, type Tx } from "@/lib/services/db/client";
 import type { Incident } from "@/lib/services/db/generated/client";
 import { sealJson, unseal, unsealJson } from "@/lib/services/keys";
 import { CONFIG } from "../posture/record";
 import { toVersionRow, type VersionRow, WITH_AUTHORS } from "../versions/read";
-import type { Mount } from "./mounts";
+import { findMounts, type Mount } from "./mounts";
 
 export const MOST_VERSIONS = 2000;
 
@@ -54,9 +56,9 @@ export async function presentFiles(tx: Tx, mounts: Mount[]): Promise<KeptFile[]>
 }
 
 /** The versions that were kept and those that have come since, oldest first. */
-export async function versionsOf(tx: Tx, incident: Incident, mounts: Mount[]): Promise<KeptVersion[]> {
+export async function versionsOf(tx: Tx, incident: Incident, mounts?: Mount[]): Promise<KeptVersion[]> {
   const versions = new Map(keptOf(incident).versions.map((version) => [version.row.id, version]));
-  for (const { profileId, agentId, folders } of mounts) {
+  for (const { profileId, agentId, folders } of mounts ?? (await findMounts(tx, incident))) {
     for (const folder of folders) {
       const found = await tx.fileVersion.findMany({
         where: { profileId, path: below(folder) },
@@ -85,15 +87,12 @@ export async function versionsOf(tx: Tx, incident: Incident, mounts: Mount[]): P
 }
 
 /** Copies whatever is new out of the reach of pruning. Nothing that was kept is dropped. */
-export async function keepEvidence(tx: Tx, incident: Incident, mounts: Mount[]): Promise<Kept> {
+export async function keepEvidence(tx: Tx, incident: Incident, mounts?: Mount[]): Promise<Kept> {
   const kept = { ...keptOf(incident), versions: await versionsOf(tx, incident, mounts) };
-  const ids = [
-    ...kept.files.map(({ contentId }) => contentId),
-    ...kept.versions.flatMap(({ before, after }) => [before, after]),
-  ];
+  const ids = [...kept.files.map(({ contentId }) => contentId), ...namedIn(kept.versions)];
   await tx.$executeRaw`
     INSERT INTO "IncidentContent" ("incidentId", "contentId", sealed)
-    SELECT ${incident.id}::uuid, id, sealed FROM "Content" WHERE id = ANY (${[...new Set(ids)].filter((id) => id !== null)}::text[])
+    SELECT ${incident.id}::uuid, id, sealed FROM "Content" WHERE id = ANY (${ids}::text[])
     ON CONFLICT DO NOTHING`;
   await tx.incident.update({
     where: { id: incident.id },
@@ -109,15 +108,15 @@ export async function loadEvidence(
   incidentId: string,
   ids: string[],
 ): Promise<Map<string, Uint8Array>> {
-  const copies = await tx.incidentContent.findMany({ where: { incidentId, contentId: { in: ids } } });
-  const contents = new Map<string, Uint8Array>(
-    copies.map(({ contentId, sealed }) => [contentId, unseal(sealed, contentId)]),
-  );
-  return new Map([
-    ...contents,
-    ...(await loadContents(
-      ids.filter((id) => !contents.has(id)),
-      tx,
-    )),
-  ]);
+  const rows = await tx.$queryRaw<{ id: string; sealed: Uint8Array }[]>`
+    WITH own AS (
+      SELECT "contentId" AS id, sealed FROM "IncidentContent" WHERE "incidentId" = ${incidentId}::uuid AND "contentId" = ANY (${ids}::text[]))
+    TABLE own UNION ALL SELECT id, sealed FROM "Content" WHERE id = ANY (${ids}::text[]) AND id NOT IN (SELECT id FROM own)`;
+  return new Map(rows.map(({ id, sealed }) => [id, unseal(sealed, id)]));
+}
+
+/** Undefined if the host never sent a content. */
+export async function viewEvidence(id: string, change: FileChange<string>): Promise<FileView | undefined> {
+  const [bytes] = withBytes([change], await loadEvidence(db(), id, namedIn([change]))) ?? [];
+  return bytes && viewFile(bytes);
 }

@@ -1,16 +1,13 @@
 import { incidentRecordSchema, type IncidentRecord } from "@/lib/core/api/incidents";
 import { unifiedLines } from "@/lib/core/files/hunks";
-import { viewFile } from "@/lib/core/files/view";
 import { holdsCredentials } from "@/lib/core/risk/paths/credential-files";
 import { inertLine } from "@/lib/core/text/inert";
 import type { Actor } from "@/lib/services/auth/actor";
-import { namedIn, withBytes } from "@/lib/services/contents";
 import { databaseNow, db } from "@/lib/services/db/client";
 import { requireExporter } from "../audit/export";
 import { assessmentOf } from "./assess";
-import { keptOf, type KeptVersion, loadEvidence, versionsOf } from "./evidence";
+import { keptOf, type KeptVersion, versionsOf, viewEvidence } from "./evidence";
 import { findIncident, recordFor, withIncident } from "./incident";
-import { findMounts } from "./mounts";
 import { viewIncident } from "./read";
 
 const MOST_DIFFS = 200;
@@ -18,9 +15,7 @@ const MOST_LINES = 500;
 const LONGEST_LINE = 2000;
 
 async function diffOf(incidentId: string, version: KeptVersion): Promise<IncidentRecord["diffs"][number]> {
-  const [bytes] = withBytes([version], await loadEvidence(db(), incidentId, namedIn([version]))) ?? [];
-  const shown = bytes && viewFile(bytes);
-  const view = shown && holdsCredentials(version.path) ? undefined : shown;
+  const view = holdsCredentials(version.path) ? undefined : await viewEvidence(incidentId, version);
   const all = view ? unifiedLines(view.before ?? "", view.after ?? "") : [];
   const lines = all.slice(0, MOST_LINES).map((line) => line.slice(0, LONGEST_LINE).toWellFormed());
   const whole = view !== undefined && all.every((line, index) => line === lines[index]);
@@ -33,11 +28,7 @@ export async function exportIncident(actor: Actor, id: string): Promise<Incident
   await withIncident(id, (tx, incident) => recordFor(tx, incident, { type: "incident.exported", actor }));
   const incident = await findIncident(id);
   const [view, assessment] = [await viewIncident(incident), await assessmentOf(incident)];
-  const versions = await versionsOf(
-    db(),
-    incident,
-    incident.closedAt ? [] : await findMounts(db(), incident),
-  );
+  const versions = await versionsOf(db(), incident, incident.closedAt ? [] : undefined);
   const badFrom = versions.find(({ row }) => row.id === incident.firstBadId)?.row.at ?? "";
   const diffs: IncidentRecord["diffs"] = [];
   const bad = versions.filter(({ row }) => row.at >= badFrom);

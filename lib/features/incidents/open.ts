@@ -74,8 +74,7 @@ export async function setIncidentStart(actor: Actor, input: unknown): Promise<vo
   requireAbility(actor, "secure");
   const { id, changeId } = parseOrRefuse(z.object({ id: z.uuid(), changeId: z.uuid() }), input);
   await withOpenIncident(id, async (tx, incident) => {
-    const versions = await versionsOf(tx, incident, await findMounts(tx, incident));
-    const row = versions.find((version) => version.row.id === changeId)?.row;
+    const row = (await versionsOf(tx, incident)).find((version) => version.row.id === changeId)?.row;
     if (!row) throw new Refusal("not_found", "The skill has no such change.");
     const since = await startOf(tx, row);
     await tx.incident.update({ where: { id }, data: { since, firstBadId: changeId } });

@@ -20,20 +20,13 @@ const lease = new Lease("mirror", 20);
 function noteFailure(error: unknown): Promise<void> {
   const cause = plainLine(messageOf(error), 400);
   return transaction(async (tx) => {
-    const where = { id: 1 };
-    const data = { failures: { increment: 1 }, cause };
-    const { failures, failingSince, alerted } = await tx.mirror.update({ where, data });
-    const now = await databaseNow(tx);
+    const [{ failures, alerted }] = await tx.$queryRaw<[{ failures: number; alerted: boolean }]>`
+      UPDATE "Mirror" SET failures = failures + 1, cause = ${cause}, "failingSince" = coalesce("failingSince", now())
+      RETURNING failures, alerted`;
     const wait = Math.min(BACKOFF_SECONDS.first * 2 ** (failures - 1), BACKOFF_SECONDS.longest);
     const alerts = !alerted && (failures >= FAILURES_BEFORE_ALERT || error instanceof Rewritten);
-    await tx.mirror.update({
-      where,
-      data: {
-        retryAt: secondsAfter(now, wait),
-        failingSince: failingSince ?? now,
-        alerted: alerted || alerts,
-      },
-    });
+    const retryAt = secondsAfter(await databaseNow(tx), wait);
+    await tx.mirror.updateMany({ data: { retryAt, alerted: alerted || alerts } });
     if (!alerts) return;
     await recordEvent(tx, {
       type: "mirror.failing",

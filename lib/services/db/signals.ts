@@ -1,3 +1,4 @@
+import { EventEmitter, once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
 import { config } from "../config";
@@ -11,26 +12,17 @@ const ANY = "*";
 const PRIVATE = "~";
 const RECONNECT_MS = 1000;
 
-type Wake = () => void;
+const ignore = (): void => undefined;
 
-function subscribers(): Map<string, Set<Wake>> {
-  return singleton("subscribers", () => new Map());
-}
-
-function wake(topic: string): void {
-  subscribers()
-    .get(topic)
-    ?.forEach((subscriber) => subscriber());
+/** Each topic is an event. One named `error` would otherwise be thrown. */
+function changes(): EventEmitter {
+  return singleton("changes", () => new EventEmitter().setMaxListeners(0).on("error", ignore));
 }
 
 /** Calls back after a change to one topic, such as an action's id, or to anything. A signal can be lost, so also poll slowly. */
-export function onChange(subscriber: Wake, topic: string = ANY): () => void {
-  const topics = subscribers();
-  const group = topics.get(topic) ?? new Set();
-  topics.set(topic, group.add(subscriber));
-  return () => {
-    if (group.delete(subscriber) && group.size === 0) topics.delete(topic);
-  };
+export function onChange(subscriber: () => void, topic: string = ANY): () => void {
+  changes().on(topic, subscriber);
+  return () => void changes().off(topic, subscriber);
 }
 
 export function privateTopic(name: string): string {
@@ -44,12 +36,12 @@ export async function signal(tx: Prisma.TransactionClient, topic: string): Promi
 
 export async function listenOn(client: pg.ClientBase): Promise<void> {
   client.on("notification", ({ payload }) => {
-    if (payload) wake(payload);
-    if (!payload?.startsWith(PRIVATE)) wake(ANY);
+    if (payload) changes().emit(payload);
+    if (!payload?.startsWith(PRIVATE)) changes().emit(ANY);
   });
   await client.query(`LISTEN ${CHANNEL}`);
   // Anything may have happened while nobody listened.
-  for (const topic of subscribers().keys()) wake(topic);
+  for (const topic of changes().eventNames()) changes().emit(topic);
 }
 
 /** Holds this replica's one listening connection, reconnecting until it is told to stop. */
@@ -60,19 +52,11 @@ export async function keepListening(stop: AbortSignal): Promise<void> {
       connectionString: config.databaseUrl,
       keepAlive: true,
       connectionTimeoutMillis: 5000,
-    });
-    let finish: Wake = () => undefined;
-    await new Promise<void>((resolve) => {
-      finish = resolve;
-      stop.addEventListener("abort", finish);
-      client.on("error", finish).on("end", finish);
-      client
-        .connect()
-        .then(() => listenOn(client))
-        .catch(finish);
-    });
-    stop.removeEventListener("abort", finish);
-    await client.end().catch(() => undefined);
-    await sleep(RECONNECT_MS, undefined, { signal: stop }).catch(() => undefined);
+    }).on("error", ignore);
+    // `once` also gives up on the client's first error.
+    const ended = once(client, "end", { signal: stop });
+    await Promise.all([ended, client.connect().then(() => listenOn(client))]).catch(ignore);
+    await client.end().catch(ignore);
+    await sleep(RECONNECT_MS, undefined, { signal: stop }).catch(ignore);
   }
 }
