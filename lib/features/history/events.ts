@@ -1,4 +1,4 @@
-import { eventFilterSchema, type EventFilter } from "@/lib/core/api/history";
+import { eventFilterSchema } from "@/lib/core/api/history";
 import { describeEvent, GAP_TYPES, type EventRow } from "@/lib/core/history/events";
 import { oneLine } from "@/lib/core/text/escape";
 import { bodyOf, type StoredBody } from "@/lib/services/audit/content";
@@ -12,15 +12,7 @@ import { isId } from "@/lib/services/db/ids";
 import { toPage, type Page } from "@/lib/services/db/pages";
 import { planAfresh } from "@/lib/services/db/plan-afresh";
 import { catchUp } from "./catch-up";
-import {
-  agentNamed,
-  allOf,
-  during,
-  PAGE_SIZE,
-  personNamed,
-  readFilter,
-  requireReadablePerson,
-} from "./filtering";
+import { allOf, during, PAGE_SIZE, readListFilter } from "./filtering";
 import type { Found } from "./rows";
 
 const { sql } = Prisma;
@@ -33,7 +25,9 @@ export function unnamed(kind: string): string {
   return ([OPERATOR, STRANGER].find((actor) => actor.kind === kind) ?? SYSTEM).name;
 }
 
-async function recordedTypes(reader: Actor): Promise<string[]> {
+/** The types that have been recorded, and that this reader may see. */
+export async function listEventTypes(reader: Actor): Promise<string[]> {
+  requireAbility(reader, "read");
   const rows = await db().$queryRaw<{ type: string }[]>`
     WITH RECURSIVE types AS (
       SELECT min(type) AS type FROM "EventIndex"
@@ -113,23 +107,23 @@ function isOfType(type: string, wanted: string): boolean {
   return wanted === "gaps" ? GAP_TYPES.includes(type) : type === wanted || type.startsWith(`${wanted}.`);
 }
 
-export async function findEvents(filter: EventFilter, size: number, reader: Actor): Promise<Page<EventRow>> {
-  const { type: wanted, session } = filter;
-  await requireReadablePerson(reader, filter.person);
+/** Every kind of event that this reader may see, newest first. */
+export async function listEvents(reader: Actor, input?: unknown, size = PAGE_SIZE): Promise<Page<EventRow>> {
+  const filter = await readListFilter(reader, eventFilterSchema, input);
+  const { type: wanted, session, agentId, personId } = filter;
   const hidden = typesHiddenFrom(reader);
-  const actors = [await agentNamed(filter.agent), await personNamed(filter.person)];
   await catchUp();
   const where = allOf([
     during("at", '"eventId"', filter),
     hidden.length > 0 && sql`type <> ALL (${hidden}::text[])`,
     session && sql`session = ${session}`,
-    ...actors.map((id) => id && sql`"actorId" = ${id}::uuid`),
+    ...[agentId, personId].map((id) => id && sql`"actorId" = ${id}::uuid`),
   ]);
   const newest = (condition: Prisma.Sql): Prisma.Sql =>
     sql`(SELECT "eventId" AS id, at AS "createdAt" FROM "EventIndex" WHERE ${condition} ORDER BY at DESC, "eventId" DESC LIMIT ${size + 1})`;
   // One short read for each type of a family, since no index is in order across several.
   const reads = wanted
-    ? (await recordedTypes(reader))
+    ? (await listEventTypes(reader))
         .filter((type) => isOfType(type, wanted))
         .map((type) => newest(sql`type = ${type} AND ${where}`))
     : [newest(where)];
@@ -139,22 +133,6 @@ export async function findEvents(filter: EventFilter, size: number, reader: Acto
       SELECT * FROM (${Prisma.join(reads, " UNION ALL ")}) found ORDER BY "createdAt" DESC, id DESC LIMIT ${size + 1}`,
   );
   const { items, next } = toPage(found, size);
-  return {
-    items: await readEvents(
-      reader,
-      items.map(({ id }) => id),
-    ),
-    next,
-  };
-}
-
-/** Every kind of event that this reader may see, newest first. */
-export async function listEvents(actor: Actor, input: unknown = {}): Promise<Page<EventRow>> {
-  requireAbility(actor, "read");
-  return findEvents(readFilter(eventFilterSchema, input), PAGE_SIZE, actor);
-}
-
-export async function listEventTypes(actor: Actor): Promise<string[]> {
-  requireAbility(actor, "read");
-  return recordedTypes(actor);
+  const ids = items.map(({ id }) => id);
+  return { items: await readEvents(reader, ids), next };
 }

@@ -1,12 +1,6 @@
 import { createHash } from "node:crypto";
 import { eachShown } from "@/lib/actions/shown";
-import {
-  actionFilterSchema,
-  eventFilterSchema,
-  exportSchema,
-  historyRowSchema,
-  rollbackFilterSchema,
-} from "@/lib/core/api/history";
+import { exportSchema, historyRowSchema } from "@/lib/core/api/history";
 import { CSV_START, csvRow, type Cell } from "@/lib/core/text/csv";
 import { inertLine } from "@/lib/core/text/inert";
 import type { UndoExtent } from "@/lib/core/undo/types";
@@ -18,10 +12,10 @@ import type { Action } from "@/lib/services/db/generated/client";
 import { newId } from "@/lib/services/db/ids";
 import type { Page } from "@/lib/services/db/pages";
 import { requireExporter } from "../audit/export";
-import { findEvents } from "./events";
+import { listEvents } from "./events";
 import { readFilter } from "./filtering";
-import { findActions } from "./list";
-import { findRollbacks } from "./rollbacks";
+import { listHistory } from "./list";
+import { listRollbacks } from "./rollbacks";
 
 const BATCH = 500;
 
@@ -56,14 +50,14 @@ async function loadTold(ids: string[]): Promise<Map<string, Told>> {
 
 interface Source {
   columns: string[];
-  read(filter: object, reader: Actor): Promise<Page<object>>;
+  read(reader: Actor, filter: object, size: number): Promise<Page<object>>;
 }
 
 const SOURCES = {
   actions: {
     columns: [...Object.keys(historyRowSchema.shape), "call", "undoAsShown", "undo", "undoWhy"],
-    async read(filter) {
-      const { items, next } = await findActions(readFilter(actionFilterSchema, filter), BATCH);
+    async read(reader, filter, size) {
+      const { items, next } = await listHistory(reader, filter, size);
       const told = await loadTold(items.map(({ id }) => id));
       return { items: items.map((row) => ({ ...row, ...told.get(row.id) })), next };
     },
@@ -81,7 +75,7 @@ const SOURCES = {
       "rollbackId",
       "details",
     ],
-    read: (filter, reader) => findEvents(readFilter(eventFilterSchema, filter), BATCH, reader),
+    read: listEvents,
   },
   rollbacks: {
     columns: [
@@ -98,7 +92,7 @@ const SOURCES = {
       "extent",
       "notUndone",
     ],
-    read: (filter) => findRollbacks(readFilter(rollbackFilterSchema, filter), BATCH),
+    read: listRollbacks,
   },
 } satisfies Record<string, Source>;
 
@@ -135,7 +129,7 @@ export async function exportHistory(actor: Actor, input: unknown): Promise<Expor
   const { columns, read }: Source = SOURCES[of];
   const { contentType, start, line } = FORMATS[format];
   // Read now, so that a bad filter is refused with a status and not halfway through a file.
-  const first = await read(filter, actor);
+  const first = await read(actor, filter, BATCH);
   const id = newId();
   const asked = Object.entries(filter).map(([name, value]) => [name, inertLine(String(value))]);
   await recordEvent(db(), {
@@ -149,7 +143,7 @@ export async function exportHistory(actor: Actor, input: unknown): Promise<Expor
   async function* chunks(): AsyncGenerator<string> {
     const digest = createHash("sha256");
     let rows = 0;
-    for (let page = first; ; page = await read({ ...filter, cursor: page.next }, actor)) {
+    for (let page = first; ; page = await read(actor, { ...filter, cursor: page.next }, BATCH)) {
       const text =
         (page === first ? start(columns) : "") + page.items.map((row) => line(row as Row, columns)).join("");
       rows += page.items.length;

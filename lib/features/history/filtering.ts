@@ -2,7 +2,7 @@ import type { z } from "zod";
 import type { Cursor, Period } from "@/lib/core/api/history";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { oneLine } from "@/lib/core/text/escape";
-import { may, type Actor } from "@/lib/services/auth/actor";
+import { may, requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { db } from "@/lib/services/db/client";
 import { Prisma } from "@/lib/services/db/generated/client";
 import { isId } from "@/lib/services/db/ids";
@@ -46,18 +46,25 @@ export async function agentNamed(name: string | undefined): Promise<string | und
 }
 
 /** Whoever may not read logins cannot filter by another's, or the answer would tell whose it is. */
-export async function requireReadablePerson(reader: Actor, given: string | undefined): Promise<void> {
-  const login = given?.toLowerCase();
-  if (login === undefined || may(reader, "audit") || isId(login)) return;
-  if ((await db().person.count({ where: { id: reader.id!, login } })) === 0)
-    throw new Refusal("invalid", "person: your role can filter by a person's id, or by your own login.");
-}
-
-export async function personNamed(given: string | undefined): Promise<string | undefined> {
+async function personNamed(reader: Actor, given: string | undefined): Promise<string | undefined> {
   if (given === undefined) return undefined;
   const lower = given.toLowerCase();
   const where = isId(lower) ? { id: lower } : { login: lower };
   const person = await db().person.findUnique({ where, select: { id: true } });
+  if (!isId(lower) && !may(reader, "audit") && person?.id !== reader.id)
+    throw new Refusal("invalid", "person: your role can filter by a person's id, or by your own login.");
   if (!person) throw new Refusal("invalid", `person: nobody has the login or id “${oneLine(given, 120)}”.`);
   return person.id;
+}
+
+/** The filter of a list that this reader may see, with the ids of the agent and the person that it names. */
+export async function readListFilter<Filter extends { agent?: string; person?: string }>(
+  reader: Actor,
+  schema: z.ZodType<Filter>,
+  input: unknown,
+): Promise<Filter & { agentId?: string; personId?: string }> {
+  requireAbility(reader, "read");
+  const filter = readFilter(schema, input);
+  const personId = await personNamed(reader, filter.person);
+  return { ...filter, personId, agentId: await agentNamed(filter.agent) };
 }

@@ -1,4 +1,3 @@
-import type { z } from "zod";
 import { rollbackFilterSchema, type HistoryRow } from "@/lib/core/api/history";
 import { Refusal } from "@/lib/core/refusal";
 import type { Differences, UndoExtent } from "@/lib/core/undo/types";
@@ -9,15 +8,7 @@ import { Prisma, type Undo, type UndoStatus } from "@/lib/services/db/generated/
 import { isId } from "@/lib/services/db/ids";
 import { toPage, type Page } from "@/lib/services/db/pages";
 import { differencesIn } from "../undo/read";
-import {
-  agentNamed,
-  allOf,
-  during,
-  PAGE_SIZE,
-  personNamed,
-  readFilter,
-  requireReadablePerson,
-} from "./filtering";
+import { allOf, during, PAGE_SIZE, readListFilter } from "./filtering";
 import { readRows } from "./rows";
 
 const { sql } = Prisma;
@@ -51,45 +42,27 @@ export interface Rollback extends RollbackRow {
   otherAttempts: RollbackRow[];
 }
 
-type Stored = Undo & Pick<RollbackRow, "person" | "headline" | "agent" | "extent" | "notUndone">;
+type Stored = Omit<RollbackRow, "createdAt" | "endedAt"> & Pick<Undo, "createdAt" | "endedAt" | "endEventId">;
 
 function select(where: Prisma.Sql, limit: number): Promise<Stored[]> {
   return db().$queryRaw<Stored[]>`
-    SELECT u.*, p.name AS person, a.headline, g.name AS agent, a."undoExtent" AS extent,
+    SELECT u.id, u."createdAt", u."endedAt", u.status, u.note, u.reason, u."walkedSession", u."actionId", u."endEventId",
+      p.name AS person, a.headline, g.name AS agent, a."undoExtent" AS extent,
       CASE WHEN a."undoExtent" <> 'full' THEN a."undoWhy" END AS "notUndone"
     FROM "Undo" u JOIN "Action" a ON a.id = u."actionId" JOIN "Agent" g ON g.id = a."agentId" JOIN "Person" p ON p.id = u."personId"
     WHERE ${where} ORDER BY u."createdAt" DESC, u.id DESC LIMIT ${limit}`;
 }
 
-function toRow(undo: Stored): RollbackRow {
-  const { id, status, person, note, reason, walkedSession, actionId, headline, agent, extent, notUndone } =
-    undo;
-  const times = { createdAt: undo.createdAt.toISOString(), endedAt: undo.endedAt?.toISOString() ?? null };
-  return {
-    id,
-    ...times,
-    status,
-    person,
-    note,
-    reason,
-    walkedSession,
-    actionId,
-    headline,
-    agent,
-    extent,
-    notUndone,
-  };
+function toRow({ createdAt, endedAt, endEventId: _private, ...undo }: Stored): RollbackRow {
+  return { ...undo, createdAt: createdAt.toISOString(), endedAt: endedAt?.toISOString() ?? null };
 }
 
 export async function rollbacksOf(actionId: string): Promise<RollbackRow[]> {
   return (await select(sql`u."actionId" = ${actionId}::uuid`, PAGE_SIZE)).map(toRow);
 }
 
-export async function findRollbacks(
-  filter: z.output<typeof rollbackFilterSchema>,
-  size: number,
-): Promise<Page<RollbackRow>> {
-  const [agentId, personId] = [await agentNamed(filter.agent), await personNamed(filter.person)];
+export async function listRollbacks(actor: Actor, input?: unknown, size = PAGE_SIZE): Promise<Page<RollbackRow>> {
+  const { agentId, personId, ...filter } = await readListFilter(actor, rollbackFilterSchema, input);
   const where = allOf([
     during('u."createdAt"', "u.id", filter),
     filter.status && sql`u.status = ${filter.status}::"UndoStatus"`,
@@ -98,13 +71,6 @@ export async function findRollbacks(
   ]);
   const { items, next } = toPage(await select(where, size + 1), size);
   return { items: items.map(toRow), next };
-}
-
-export async function listRollbacks(actor: Actor, input: unknown = {}): Promise<Page<RollbackRow>> {
-  requireAbility(actor, "read");
-  const filter = readFilter(rollbackFilterSchema, input);
-  await requireReadablePerson(actor, filter.person);
-  return findRollbacks(filter, PAGE_SIZE);
 }
 
 export async function readRollback(actor: Actor, id: string): Promise<Rollback> {

@@ -1,3 +1,4 @@
+import { linksBelow } from "@/lib/actions/session-families";
 import { sessionFilterSchema, type HistoryRow } from "@/lib/core/api/history";
 import { nest, type Branch } from "@/lib/core/history/timeline";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
@@ -19,20 +20,6 @@ export interface Timeline {
   next: string | null;
 }
 
-/** Each subagent below the root, however deep, with its parent. An agent's claims may form a circle. */
-async function descendants(agentId: string, root: string): Promise<Record<string, string>> {
-  const links = await planAfresh(
-    (tx) => tx.$queryRaw<{ session: string; parent: string }[]>`
-      WITH RECURSIVE family(session, parent) AS (
-        SELECT ${root}::text, NULL::text
-        UNION SELECT a.session, a."parentSession" FROM family JOIN "Action" a ON a."parentSession" = family.session
-        WHERE a."agentId" = ${agentId}::uuid AND a.session <> ${root}
-      ) SELECT * FROM family WHERE parent IS NOT NULL`,
-  );
-  // The first link to a session is the nearest to the root, and so is part of no circle.
-  return Object.fromEntries(links.toReversed().map(({ session, parent }) => [session, parent]));
-}
-
 /** A session's actions, oldest first, with each subagent's under its parent. */
 export async function readTimeline(actor: Actor, input: unknown): Promise<Timeline> {
   requireAbility(actor, "read");
@@ -50,7 +37,9 @@ export async function readTimeline(actor: Actor, input: unknown): Promise<Timeli
     return { agents: names, parent: null, actions: 0, tree: nest(session, {}, []), next: null };
 
   const agentId = agents[0]!.id;
-  const parents = await descendants(agentId, session);
+  const links = await linksBelow(agentId, [session]);
+  // The first link to a session is the nearest to the root, and so is part of no circle.
+  const parents = Object.fromEntries(links.toReversed().map((link) => [link.session, link.parent]));
   const inFamily = Prisma.sql`"agentId" = ${agentId}::uuid AND session = ANY (${[session, ...Object.keys(parents)]}::text[])`;
   const later = cursor && Prisma.sql`("createdAt", id) > (${cursor.at}, ${cursor.id}::uuid)`;
   const { found, totals } = await planAfresh(async (tx) => ({

@@ -17,7 +17,7 @@ const MOST_READS = 20;
 const JUST_BEFORE_SECONDS = 300;
 
 async function readsBefore(agentId: string, session: string, at: Date): Promise<SeenCall[]> {
-  const family = [session, ...((await familiesOf(agentId, [session])).get(session) ?? [])];
+  const family = (await familiesOf(agentId, [session]))(session);
   const calls = await callsThatRan({ agentId, session: { in: family }, createdAt: { lt: at } }, CALLS_BEFORE);
   return calls
     .filter(({ action, call }) => (call ? judgeTool(toolCallOf(call)).readOnly : action.score <= 1))

@@ -50,17 +50,6 @@ function isLive(load: Load, lastAt: Date, activity: Activity | undefined, now: D
   return !(activity?.endedAt && activity.endedAt >= lastAt) && secondsAfter(lastAt, QUIET_SECONDS.run) > now;
 }
 
-/** By `keyOf`, each session's subagents. */
-async function subagentsOf(loads: Load[]): Promise<Map<string, string[]>> {
-  const subagents = new Map<string, string[]>();
-  for (const [agentId, own] of groupBy(loads, (load) => load.agentId)) {
-    const sessions = [...new Set(own.flatMap(({ session }) => session ?? []))];
-    for (const [root, family] of await familiesOf(agentId, sessions))
-      subagents.set(keyOf(agentId, root), family);
-  }
-  return subagents;
-}
-
 /** Each session that loaded the skill while it was bad, newest first, with what it and its subagents did next. */
 export async function sessionsOf(
   loads: Load[],
@@ -68,9 +57,11 @@ export async function sessionsOf(
   periodsOf: (agentId: string) => Period[],
 ): Promise<{ sessions: AffectedSession[]; limits: string[] }> {
   const now = await databaseNow();
-  const families = await subagentsOf(loads);
+  const families = new Map<string, (root: string) => string[]>();
+  for (const [agentId, own] of groupBy(loads, (load) => load.agentId))
+    families.set(agentId, await familiesOf(agentId, [...new Set(own.flatMap(({ session }) => session ?? []))]));
   const familyOf = ({ agentId, session }: Load): string[] =>
-    session === null ? [] : [session, ...(families.get(keyOf(agentId, session)) ?? [])];
+    session === null ? [] : families.get(agentId)!(session);
   const activities = await activityOf([...new Set(loads.flatMap(familyOf))]);
   const affected = [...groupBy(loads, ({ agentId, session }) => keyOf(agentId, session)).values()]
     .flatMap((signs) => {

@@ -10,7 +10,7 @@ export const NEWEST_FIRST = [
 
 /** A session's actions, with those of its subagents at any depth. */
 export async function inSession(agentId: string, session: string): Promise<Prisma.ActionWhereInput> {
-  const family = [session, ...((await familiesOf(agentId, [session])).get(session) ?? [])];
+  const family = (await familiesOf(agentId, [session]))(session);
   return { agentId, OR: [{ session: { in: family } }, { parentSession: { in: family } }] };
 }
 

@@ -3,7 +3,7 @@ import { undoPlanOf } from "@/lib/actions/undo-plan";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { lacking, mayDecide, requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { databaseNow, db } from "@/lib/services/db/client";
-import type { UndoStatus } from "@/lib/services/db/generated/client";
+import type { Undo } from "@/lib/services/db/generated/client";
 import { inSession, NEWEST_FIRST, undoableBy } from "./session-changes";
 import { startUndo } from "./start";
 
@@ -22,13 +22,7 @@ export interface SessionUndo {
   /** Changes that stay, as they never could be undone or their time has passed. */
   staying: number;
   /** The newest step of the latest walk back. */
-  latest: {
-    id: string;
-    actionId: string;
-    headline: string;
-    status: UndoStatus;
-    reason: string | null;
-  } | null;
+  latest: (Pick<Undo, "id" | "actionId" | "status" | "reason"> & { headline: string }) | null;
 }
 
 async function findSession(input: unknown): Promise<{ agentId: string; session: string }> {
