@@ -16,12 +16,7 @@ async function pruneMessages(): Promise<void> {
 }
 
 export const CHANNELS_JOBS: Job[] = [
-  {
-    doing: "Sending messages",
-    everyMs: 1000,
-    wakeOn: OUTBOX_TOPIC,
-    work: async () => void (await deliverDue()),
-  },
+  { doing: "Sending messages", everyMs: 1000, wakeOn: OUTBOX_TOPIC, work: deliverDue },
   { doing: "Pruning the outbox", everyMs: 3_600_000, work: pruneMessages },
   ...CHANNELS.flatMap(({ jobs = [] }) => jobs),
 ];

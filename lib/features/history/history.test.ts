@@ -27,7 +27,7 @@ import { createToken } from "../tokens/create";
 import { revokeToken } from "../tokens/revoke";
 import { listEvents } from "./events";
 import { exportHistory } from "./export";
-import { findActions, listHistory } from "./list";
+import { listHistory } from "./list";
 import { listRollbacks } from "./rollbacks";
 import { readTimeline } from "./session";
 import { TRAITS_SQL } from "./traits";
@@ -227,7 +227,7 @@ describe("more rows than a page holds, all of one moment", () => {
   });
 
   it("are searched to the end, for a rare word and for a common one", async () => {
-    const first = await findActions({ q: "rare" }, 5);
+    const first = await listHistory(auditor, { q: "rare" }, 5);
     const rest = await listHistory(auditor, { q: "rare", cursor: first.next });
     expect(new Set([...first.items, ...rest.items].map(({ id }) => id)).size).toBe(7);
     expect((await exported({ q: "usual", format: "jsonl" })).trimEnd().split("\n")).toHaveLength(COUNT - 8);

@@ -1,28 +1,15 @@
-import {
-  actionFilterSchema,
-  type ActionFilter,
-  type HistoryRow,
-  type Selection,
-} from "@/lib/core/api/history";
+import { actionFilterSchema, type ActionFilter, type HistoryRow } from "@/lib/core/api/history";
 import { RAN_STATES } from "@/lib/core/history/decision";
 import { searchWords } from "@/lib/core/history/words";
-import { requireAbility, type Actor } from "@/lib/services/auth/actor";
+import type { Actor } from "@/lib/services/auth/actor";
 import { Prisma } from "@/lib/services/db/generated/client";
 import type { Page } from "@/lib/services/db/pages";
 import { planAfresh } from "@/lib/services/db/plan-afresh";
 import { catchUp, indexNewEvents } from "./catch-up";
-import {
-  agentNamed,
-  allOf,
-  during,
-  PAGE_SIZE,
-  personNamed,
-  readFilter,
-  requireReadablePerson,
-} from "./filtering";
+import { allOf, during, PAGE_SIZE, readListFilter } from "./filtering";
 import { pageOfRows, type Found } from "./rows";
 import { newest, search, type Wanted } from "./search";
-import { traitsOf } from "./traits";
+import { traitsOf, valuesOf } from "./traits";
 
 const { sql } = Prisma;
 
@@ -30,43 +17,30 @@ export const MISSED = { state: "expired", deciderKind: null } as const satisfies
 
 export const RAN_WITH_NO_PERSON = sql`a."deciderKind" <> 'person' AND a.state = ANY (${RAN_STATES}::"State"[])`;
 
-const SELECTED: Record<Selection, Prisma.Sql> = {
-  all: sql`true`,
-  held: sql`a.verdict = 'hold'`,
-  blocked: sql`a.state = 'blocked'`,
-  observed: sql`a.rule = 'observed_hold'`,
-  missed: sql`a.state = 'expired' AND a."deciderKind" IS NULL`,
-  unattended: RAN_WITH_NO_PERSON,
-};
-
 /** Naming the kind lets a page be read in order from its index, which skips all that no person decided. */
 const decidedBy = (personId: string): Prisma.Sql => sql`a."deciderKind" = 'person'
   AND EXISTS (SELECT FROM "Decision" WHERE "actionId" = a.id AND "personId" = ${personId}::uuid)`;
 
-async function wantedBy(filter: ActionFilter): Promise<Wanted> {
-  const { session, tool, outcome, decider, kind, rule, grant, policy, show = "all" } = filter;
-  const [agentId, personId] = [await agentNamed(filter.agent), await personNamed(filter.person)];
+function wantedBy(filter: ActionFilter & { agentId?: string; personId?: string }): Wanted {
+  const { agentId, personId, session, show } = filter;
   const period = during('a."createdAt"', "a.id", filter);
+  const values = valuesOf(filter, agentId);
   const where = allOf([
-    SELECTED[show],
     period,
-    agentId && sql`a."agentId" = ${agentId}::uuid`,
+    ...values.map(([column, value]) => sql`a."${Prisma.raw(column)}" = ${value}`),
+    show === "missed" && sql`a."deciderKind" IS NULL`,
+    show === "unattended" && RAN_WITH_NO_PERSON,
     personId && decidedBy(personId),
     session && sql`a.session = ${session}`,
-    tool && sql`a.tool = ${tool}`,
-    outcome && sql`a.state = ${outcome}::"State"`,
-    decider && sql`a."deciderKind" = ${decider}::"DeciderKind"`,
-    kind && sql`a.kind = ${kind}::"ActionKind"`,
-    rule && sql`a.rule = ${rule}`,
-    grant && sql`a."grantId" = ${grant}::uuid`,
-    policy !== undefined && sql`a."policyVersion" = ${policy}`,
   ]);
-  const traits = traitsOf(filter, { agentId, deciderId: personId });
+  // A session is short and has its own index. A staged write may also be given one later, with no event.
+  const traits = session ? [] : traitsOf(values, personId);
   return { where, period, traits, words: searchWords(filter.q ?? "") };
 }
 
-export async function findActions(filter: ActionFilter, size: number): Promise<Page<HistoryRow>> {
-  const wanted = await wantedBy(filter);
+/** Newest first. */
+export async function listHistory(actor: Actor, input?: unknown, size = PAGE_SIZE): Promise<Page<HistoryRow>> {
+  const wanted = wantedBy(await readListFilter(actor, actionFilterSchema, input));
   const limit = size + 1;
   const searched = wanted.words.length > 0;
   if (searched) await catchUp();
@@ -76,12 +50,4 @@ export async function findActions(filter: ActionFilter, size: number): Promise<P
     useIndex ? search(tx, wanted, limit) : tx.$queryRaw<Found[]>(newest(wanted.where, limit)),
   );
   return pageOfRows(found, size);
-}
-
-/** Newest first. */
-export async function listHistory(actor: Actor, input: unknown = {}): Promise<Page<HistoryRow>> {
-  requireAbility(actor, "read");
-  const filter = readFilter(actionFilterSchema, input);
-  await requireReadablePerson(actor, filter.person);
-  return findActions(filter, PAGE_SIZE);
 }

@@ -15,7 +15,8 @@ const COLUMNS = [
   "verdict",
 ] as const;
 
-type Traits = Partial<Record<(typeof COLUMNS)[number] | "deciderId", string | number>>;
+type Values = Partial<Record<(typeof COLUMNS)[number], string | number>>;
+type ColumnValue = [name: string, value: string | number];
 
 /** A trait is stored as a number. Two may share one, which is harmless, but none shares a day's, which is negative. */
 const numberOf = (text: string): string => `hashtext(${text}) & 2147483647`;
@@ -30,31 +31,34 @@ export function numbered(traits: string[]): Prisma.Sql {
   return Prisma.sql`ARRAY[${Prisma.join(numbers)}]`;
 }
 
-const SELECTED: Partial<Record<Selection, Traits>> = {
+const SELECTED: Partial<Record<Selection, Values>> = {
   held: { verdict: "hold" },
   blocked: { state: "blocked" },
   observed: { rule: "observed_hold" },
   missed: { state: "expired" },
 };
 
-/** What every action that passes the filter has. */
-export function traitsOf(filter: ActionFilter, people: Pick<Traits, "agentId" | "deciderId">): string[] {
-  const { session, tool, outcome, decider, kind, rule, grant, policy, show = "all" } = filter;
-  // A session is short and has its own index. A staged write may also be given one later, with no event.
-  if (session) return [];
-  const given: Traits = {
-    ...people,
+/** The values that the filter asks of an action's columns. */
+export function valuesOf(filter: ActionFilter, agentId: string | undefined): ColumnValue[] {
+  const { tool, outcome, decider, kind, rule, grant, policy, show = "all" } = filter;
+  const given: Values = {
+    agentId,
     tool,
     state: outcome,
     deciderKind: decider,
     kind,
     rule,
-    grantId: grant?.toLowerCase(),
+    grantId: grant,
     policyVersion: policy,
   };
   return [given, SELECTED[show] ?? {}]
-    .flatMap((traits) => Object.entries(traits))
-    .flatMap(([name, value]) => (value === undefined ? [] : [`${name}=${value}`]));
+    .flatMap((values) => Object.entries(values))
+    .filter(([, value]) => value !== undefined);
+}
+
+/** What every action has that has these values, and that this person decided. */
+export function traitsOf(values: ColumnValue[], deciderId: string | undefined): string[] {
+  return [...values.map((pair) => pair.join("=")), ...(deciderId ? [`deciderId=${deciderId}`] : [])];
 }
 
 /** The traits of so many UTC days, back from that of a moment. */
