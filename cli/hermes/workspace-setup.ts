@@ -6,8 +6,9 @@ import {
   readWorkspaces,
   saveWorkspaces,
 } from "@/lib/host/companion/state";
-import { isFolder, likelyWorkspace, workspaceAt } from "@/lib/host/companion/workspaces";
+import { likelyWorkspace, workspaceAt } from "@/lib/host/companion/workspaces";
 import type { HermesHome } from "@/lib/host/hermes/home";
+import { isFolder } from "@/lib/host/paths";
 import { say } from "../connecting/dialogue";
 import { resolveTypedPath } from "../data-folder";
 import { packageRoot } from "../package-root";

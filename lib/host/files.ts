@@ -4,10 +4,33 @@ import type { z } from "zod";
 import { codeOf } from "@/lib/core/errors";
 import { Refusal } from "@/lib/core/refusal";
 
+/** Opens to read, following no link at the path and waiting on no pipe. */
+export const AS_IT_IS = fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK;
+
 export interface Ownership {
   uid: number;
   gid: number;
   mode: number;
+}
+
+/** For work whose failure only means that there is no result. */
+export function orUndefined<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}
+
+export const succeeds = (work: () => unknown): boolean => orUndefined(() => (work(), true)) ?? false;
+
+export function withOpen<T>(path: string | Buffer, flags: number, work: (descriptor: number) => T): T {
+  const descriptor = fs.openSync(path, flags);
+  try {
+    return work(descriptor);
+  } finally {
+    fs.closeSync(descriptor);
+  }
 }
 
 /** What is at a path, without following a link there. */
@@ -76,12 +99,7 @@ export function writeWhole(file: string, content: string, ownership: Ownership):
 
 export function createFolder(folder: string | Buffer, ownership: Ownership): void {
   fs.mkdirSync(folder, 0o700);
-  const descriptor = fs.openSync(folder, fs.constants.O_DIRECTORY | fs.constants.O_NOFOLLOW);
-  try {
-    handOver(descriptor, ownership);
-  } finally {
-    fs.closeSync(descriptor);
-  }
+  withOpen(folder, AS_IT_IS | fs.constants.O_DIRECTORY, (descriptor) => handOver(descriptor, ownership));
 }
 
 /** The file changes whole or not at all, and keeps its owner, its mode and any link to it. */
@@ -108,27 +126,12 @@ export function removeIfEmpty(folder: string): void {
 
 /** Follows no link at the path, and waits on no pipe. Undefined for what is not a regular file within the limit. */
 export function readRegularFile(path: string | Buffer, limitBytes: number): Buffer | undefined {
-  const descriptor = fs.openSync(
-    path,
-    fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK,
-  );
-  try {
+  return withOpen(path, AS_IT_IS, (descriptor) => {
     const stats = fs.fstatSync(descriptor);
     if (!stats.isFile() || stats.size > limitBytes) return undefined;
     const content = fs.readFileSync(descriptor);
     return content.length > limitBytes ? undefined : content;
-  } finally {
-    fs.closeSync(descriptor);
-  }
-}
-
-/** For work whose failure only means that there is no result. */
-export function orUndefined<T>(work: () => T): T | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
-  }
+  });
 }
 
 /** Undefined when it is missing or damaged. */

@@ -1,10 +1,9 @@
 // The skills of a canary before and after each kind of change.
-import fs from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { Refusal } from "@/lib/core/refusal";
 import { SKILL_FILE } from "@/lib/core/staged/draft";
 import type { Preview } from "@/lib/core/staged/types";
-import { isWithin } from "../paths";
+import { isFolder, isWithin } from "../paths";
 import type { Clone } from "./clone";
 import { readTree, type Tree, type TreeFile, under } from "./tree";
 
@@ -53,8 +52,7 @@ export function withNewSnippet({ before, after }: Change): string | undefined {
 }
 
 async function readGiven(folder: string): Promise<Tree> {
-  if (!fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory())
-    throw new Refusal("not_found", `There is no folder at ${folder}.`);
+  if (!isFolder(folder)) throw new Refusal("not_found", `There is no folder at ${folder}.`);
   const { tree, leftOut } = await readTree(folder);
   if (leftOut[0] === undefined) return tree;
   // Leaving it out would pass a skill that was never tried.

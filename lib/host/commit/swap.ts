@@ -1,12 +1,11 @@
 import fs from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { entryAt, orUndefined } from "../files";
+import { AS_IT_IS, entryAt, orUndefined, succeeds, withOpen } from "../files";
 import { writeAttributes } from "../tree/attributes";
 import { changesTime, conflictsIn, type Group, keepsContent } from "../tree/changes";
 import { bytesOf, fromRaw, inRealFolder, isRealFolder, type Named, namesIn, statAt } from "../tree/raw-path";
 import type { State } from "../tree/tree";
 
-const { O_RDONLY, O_NOFOLLOW, O_NONBLOCK } = fs.constants;
 const OWNER_MAY_CHANGE = 0o300;
 
 /** A read-only folder of the user's own is opened up for as long as the work takes. */
@@ -37,16 +36,13 @@ function settle(
   { mode, uid, gid, mtimeMs, attributes }: Pick<State, "mode"> & Partial<State>,
 ): void {
   inRealFolder(dirname(path), (named) => {
-    const descriptor = fs.openSync(named(basename(path)), O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
-    try {
+    withOpen(named(basename(path)), AS_IT_IS, (descriptor) => {
       if (mtimeMs !== undefined) fs.futimesSync(descriptor, new Date(), inSeconds(mtimeMs));
       if (uid !== undefined) ifPermitted(() => fs.fchownSync(descriptor, uid, gid ?? -1));
       if (attributes) writeAttributes(named(basename(path)), attributes);
       if ((fs.fstatSync(descriptor).mode & 0o7777) !== mode) fs.fchmodSync(descriptor, mode);
       fs.fsyncSync(descriptor);
-    } finally {
-      fs.closeSync(descriptor);
-    }
+    });
   });
 }
 
@@ -182,11 +178,5 @@ export class Swap {
   }
 }
 
-export function tryLink(existing: Buffer, name: Buffer): boolean {
-  try {
-    fs.linkSync(existing, name);
-    return true;
-  } catch {
-    return false;
-  }
-}
+export const tryLink = (existing: Buffer, name: Buffer): boolean =>
+  succeeds(() => fs.linkSync(existing, name));

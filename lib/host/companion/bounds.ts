@@ -3,7 +3,7 @@ import { basename, dirname, join, relative, resolve } from "node:path";
 import { Refusal } from "@/lib/core/refusal";
 import { STAGED_LIMITS } from "@/lib/core/staged/types";
 import { entryAt, type Ownership, readRegularFile, writeWhole } from "../files";
-import { isWithin } from "../paths";
+import { isFolder, isWithin } from "../paths";
 import { inRealFolder, toRaw } from "../tree/raw-path";
 
 export const STATE_FOLDER = "countersign-host";
@@ -29,7 +29,7 @@ export class Bounds {
   constructor(home: string, allowed: string[] = []) {
     this.home = fs.realpathSync.native(home);
     this.allowed = allowed.map((folder) => {
-      if (fs.existsSync(folder) && fs.statSync(folder).isDirectory()) return fs.realpathSync.native(folder);
+      if (isFolder(folder)) return fs.realpathSync.native(folder);
       throw new Refusal("not_found", `--allow names ${folder}, which is not a folder.`);
     });
   }

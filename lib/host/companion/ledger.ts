@@ -2,6 +2,7 @@ import { join, relative } from "node:path";
 import type { LedgerEntry } from "@/lib/core/api/host";
 import { parseLedgerLine } from "@/lib/core/hermes/ledger";
 import { sha256 } from "@/lib/core/sha256";
+import { orUndefined } from "../files";
 import { isWithin } from "../paths";
 import { skillRoots } from "../staged/read-skills";
 import type { Bounds } from "./bounds";
@@ -18,18 +19,10 @@ export interface LedgerMark {
   unread: number;
 }
 
-function isAllowed(bounds: Bounds, folder: string): boolean {
-  try {
-    return bounds.locateContent(folder) === folder;
-  } catch {
-    return false;
-  }
-}
-
 /** Hermes records paths as it saw them, which in a container or before a move is not where the profile is now. */
 function namer(bounds: Bounds, profile: string): (path: string) => string | undefined {
   const [own = "", ...external] = skillRoots(profile);
-  const allowed = external.filter((root) => isAllowed(bounds, root));
+  const allowed = external.filter((root) => orUndefined(() => bounds.locateContent(root)) === root);
   return (path) => {
     const root = [own, ...external].find((each) => isWithin(path, each));
     const rest = root ? path.slice(root.length + 1) : /\/skills\/(.+)$/s.exec(path)?.[1];

@@ -4,6 +4,7 @@ import { parseConfig } from "@/lib/core/hermes/config";
 import { writeGates } from "@/lib/core/hermes/gate-settings";
 import { Refusal } from "@/lib/core/refusal";
 import type { Subsystem } from "@/lib/core/staged/types";
+import { orUndefined } from "../files";
 import { type HermesHome, openHome, profileFolders, readConfigText } from "../hermes/home";
 import { readOwnConnection } from "../hermes/plugin-copy";
 import type { Bounds } from "./bounds";
@@ -42,11 +43,7 @@ export function assertConfigInside(bounds: Bounds, profile: HermesHome): void {
 
 /** Null if the config does not read. */
 export function readWriteGates(profile: HermesHome): Record<Subsystem, boolean> | null {
-  try {
-    return writeGates(parseConfig(readConfigText(profile) ?? "").settings);
-  } catch {
-    return null;
-  }
+  return orUndefined(() => writeGates(parseConfig(readConfigText(profile) ?? "").settings)) ?? null;
 }
 
 /** The plugin's token, which goes only to the console that issued it. */

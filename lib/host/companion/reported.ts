@@ -2,7 +2,7 @@ import { dirname, join, relative } from "node:path";
 import { isTrackedName } from "@/lib/core/files/tracked";
 import { Refusal } from "@/lib/core/refusal";
 import { SKILL_FILE } from "@/lib/core/staged/draft";
-import { entryAt } from "../files";
+import { entryAt, orUndefined } from "../files";
 import type { HermesHome } from "../hermes/home";
 import { isWithin } from "../paths";
 import { skillRoots } from "../staged/read-skills";
@@ -31,11 +31,7 @@ interface Pair {
 }
 
 function ifInside(name: string, locate: () => string): Pair[] {
-  try {
-    return [{ name, real: locate() }];
-  } catch {
-    return [];
-  }
+  return orUndefined(() => [{ name, real: locate() }]) ?? [];
 }
 
 /** The skills, memory and config of a profile: between the names that its report gives them, and their real paths. */

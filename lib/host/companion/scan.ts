@@ -6,7 +6,7 @@ import { isRefusal } from "@/lib/core/refusal";
 import { sha256 } from "@/lib/core/sha256";
 import { STAGED_LIMITS, SUBSYSTEMS } from "@/lib/core/staged/types";
 import { groupDigits } from "@/lib/core/text/words";
-import { entryAt } from "../files";
+import { entryAt, orUndefined } from "../files";
 import type { HermesHome } from "../hermes/home";
 import { skillRoots } from "../staged/read-skills";
 import type { Bounds } from "./bounds";
@@ -121,12 +121,8 @@ export class Scanner {
   }
 
   #ifInside<T>(path: string, work: (real: string) => T): T | undefined {
-    try {
-      return entryAt(path) && work(this.bounds.locate(path));
-    } catch {
-      // Whatever reads it for the report says why it cannot.
-      return undefined;
-    }
+    // Whatever reads it for the report says why it cannot.
+    return orUndefined(() => entryAt(path) && work(this.bounds.locate(path)));
   }
 
   #stampFolder(folder: string): string {

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import { codeOf } from "@/lib/core/errors";
 import { Refusal } from "@/lib/core/refusal";
-import { createFolder, entryAt, readIfPresent, readJson, removeIfEmpty, writeWhole } from "../files";
+import { createFolder, entryAt, readIfPresent, readJson, removeIfEmpty, withOpen } from "../files";
 import { type HermesHome, openHome, profileFolders } from "../hermes/home";
 import { type Connection, connectionSchema } from "../hermes/plugin-copy";
 import { Bounds, STATE_FOLDER } from "./bounds";
@@ -73,9 +73,7 @@ export function saveWorkspaces(home: HermesHome, workspaces: string[]): void {
 
 function saveSettings(home: HermesHome, settings: Partial<Connection> & { workspaces: string[] }): void {
   const text = `${JSON.stringify(settings, null, 2)}\n`;
-  new Bounds(home.path).inFolder(makeStateFolder(home), (named) =>
-    writeWhole(named(SETTINGS), text, { ...home.owner, mode: 0o600 }),
-  );
+  new Bounds(home.path).write(join(makeStateFolder(home), SETTINGS), text, { ...home.owner, mode: 0o600 });
 }
 
 export function connectedProfiles(home: HermesHome): string[] {
@@ -135,10 +133,6 @@ export function companionStatus(
 ): { running: boolean } & Partial<z.output<typeof noticeSchema>> {
   const file = join(stateFolder(home), LOCK);
   if (!readIfPresent(file)) return { running: false };
-  const descriptor = fs.openSync(file, fs.constants.O_RDWR | fs.constants.O_NOFOLLOW);
-  try {
-    return tryFlock(descriptor) ? { running: false } : { running: true, ...readJson(file, noticeSchema) };
-  } finally {
-    fs.closeSync(descriptor);
-  }
+  const isFree = withOpen(file, fs.constants.O_RDWR | fs.constants.O_NOFOLLOW, tryFlock);
+  return isFree ? { running: false } : { running: true, ...readJson(file, noticeSchema) };
 }

@@ -4,11 +4,7 @@ import { homedir } from "node:os";
 import { parseConfig, settingAt } from "@/lib/core/hermes/config";
 import { Refusal } from "@/lib/core/refusal";
 import { type HermesHome, readConfigText } from "../hermes/home";
-import { isWithin, realPathOf } from "../paths";
-
-export function isFolder(path: string): boolean {
-  return fs.existsSync(path) && fs.statSync(path).isDirectory();
-}
+import { isFolder, isWithin, realPathOf } from "../paths";
 
 /** By its real path, so that pointing a link elsewhere later covers nothing new. */
 export function workspaceAt(path: string): string {

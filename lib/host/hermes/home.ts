@@ -5,6 +5,7 @@ import { PLUGIN_NAME } from "@/lib/core/hermes/gate-settings";
 import { Refusal } from "@/lib/core/refusal";
 import { readIfPresent } from "../files";
 import { namesFor } from "../names";
+import { isFolder } from "../paths";
 
 /** One Hermes profile's folder. */
 export interface HermesHome {
@@ -61,7 +62,6 @@ export function readConfigText(home: HermesHome): string | undefined {
 
 /** The default profile's folder, then the named ones. */
 export function profileFolders(root: string): string[] {
-  const isFolder = (path: string): boolean => fs.existsSync(path) && fs.statSync(path).isDirectory();
   const profiles = join(root, "profiles");
   const names = isFolder(profiles) ? fs.readdirSync(profiles).filter((name) => !name.startsWith(".")) : [];
   return [root, ...names.sort().map((name) => join(profiles, name))].filter(isFolder);

@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import type { ConnectStep } from "@/lib/core/hermes/gate-settings";
 import { Refusal } from "@/lib/core/refusal";
 import { createFile, createFolder, entryAt, replaceFile } from "../files";
+import { isWritable } from "../paths";
 import { type HermesHome, readConfigText } from "./home";
 import { type Connection, readReceipt, type Receipt, writeCopy } from "./plugin-copy";
 
@@ -22,15 +23,12 @@ export function assertInstallable(home: HermesHome, original: string | undefined
     throw new Refusal("invalid", `${plugins} is not a folder. Move it away, and try again.`);
   }
   const configFolder = original === undefined ? home.path : dirname(fs.realpathSync(home.config));
-  for (const folder of [home.path, configFolder, plugins].filter((each) => fs.existsSync(each))) {
-    try {
-      fs.accessSync(folder, fs.constants.W_OK);
-    } catch {
-      throw new Refusal(
-        "forbidden",
-        `This user may not write to ${folder}. Run this as the user who runs Hermes.`,
-      );
-    }
+  const closed = [home.path, configFolder, plugins].find((each) => fs.existsSync(each) && !isWritable(each));
+  if (closed) {
+    throw new Refusal(
+      "forbidden",
+      `This user may not write to ${closed}. Run this as the user who runs Hermes.`,
+    );
   }
   if (readConfigText(home) !== original) {
     throw new Refusal("conflict", `${home.config} changed meanwhile, so nothing was done. Run this again.`);

@@ -46,8 +46,11 @@ export function pluginSource(packageRoot: string): string {
   return join(packageRoot, "integrations/hermes/countersign");
 }
 
-function codeFiles(folder: string): string[] {
-  return fs.readdirSync(folder).filter((name) => /\.(?:py|yaml)$/.test(name));
+export function codeFiles(folder: string): string[] {
+  return fs
+    .readdirSync(folder)
+    .filter((name) => /\.(?:py|yaml)$/.test(name))
+    .sort();
 }
 
 export function copyState(home: HermesHome, source: string): "missing" | "link" | "outdated" | "current" {

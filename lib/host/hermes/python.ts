@@ -3,6 +3,7 @@ import { spawnSync, type SpawnSyncReturns } from "node:child_process";
 import fs from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { Refusal } from "@/lib/core/refusal";
+import { isFile } from "../paths";
 import type { HermesHome } from "./home";
 
 export interface HermesPython {
@@ -13,10 +14,6 @@ export interface HermesPython {
 
 const LAUNCHER_BYTES = 64 * 1024;
 const HAS_HERMES = "import importlib.util, sys; sys.exit(importlib.util.find_spec('hermes_cli') is None)";
-
-function isFile(path: string): boolean {
-  return fs.existsSync(path) && fs.statSync(path).isFile();
-}
 
 function onPath(name: string): string[] {
   const folders = (process.env.PATH ?? "").split(delimiter).filter((folder) => folder.startsWith("/"));

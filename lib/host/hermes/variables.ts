@@ -1,17 +1,13 @@
 import { join } from "node:path";
 import { decodeTextFile } from "@/lib/core/text/decode";
-import { readIfPresent } from "../files";
+import { orUndefined, readIfPresent } from "../files";
 import type { HermesHome } from "./home";
 
 const ASSIGNMENT = /^[ \t]*(?:export[ \t]+)?(\w+)[ \t]*=[ \t]*(?:"((?:\\[^]|[^"\\])*)"|'([^']*)'|(.*))/gm;
 
 /** As Hermes does, it takes for Latin-1 what is not Unicode. */
 function textOf(bytes: Buffer): string {
-  try {
-    return decodeTextFile(bytes);
-  } catch {
-    return bytes.toString("latin1").replace(/^\xEF\xBB\xBF/, "");
-  }
+  return orUndefined(() => decodeTextFile(bytes)) ?? bytes.toString("latin1").replace(/^\xEF\xBB\xBF/, "");
 }
 
 /** A profile's `.env`. Not Node's `parseEnv`, which loses the variable after a line of spaces. */

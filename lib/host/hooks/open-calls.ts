@@ -4,6 +4,7 @@ import { join } from "node:path";
 import type { HookCall } from "@/lib/core/hooks/payload";
 import { canonicalJson } from "@/lib/core/json/canonical";
 import { sha256 } from "@/lib/core/sha256";
+import { succeeds } from "../files";
 
 const KEPT_MS = 24 * 60 * 60 * 1000;
 const NAME = /^v1\.(\d+)\.(\w+)\.(\w+)\.(\w+)\.(approved|released)\.([\w-]+)$/;
@@ -59,16 +60,6 @@ function openCalls(folder: string, ofKind: string): OpenCall[] {
   });
 }
 
-/** False when another hook got there first. */
-function wins(change: () => void): boolean {
-  try {
-    change();
-    return true;
-  } catch {
-    return false;
-  }
-}
-
 /** The release of a call that has ended. With no call id it goes by the arguments, or by being the only one. */
 export function takeOpenCall(
   folder: string,
@@ -77,7 +68,8 @@ export function takeOpenCall(
   const { kind, callId, args } = marksOf(call);
   const open = openCalls(folder, kind).filter((each) => each.callId === callId);
   const candidates = open.length === 1 ? open : open.filter((each) => each.args === args);
-  return candidates.find(({ file }) => wins(() => fs.unlinkSync(file)));
+  // Another hook may get there first.
+  return candidates.find(({ file }) => succeeds(() => fs.unlinkSync(file)));
 }
 
 /** True once for a call that a person approved. */
@@ -85,5 +77,5 @@ export function spendApproval(folder: string, call: HookCall): boolean {
   const { kind, args } = marksOf(call);
   const { file, isApproved } = openCalls(folder, kind).find((each) => each.args === args) ?? {};
   if (!file || !isApproved) return false;
-  return wins(() => fs.renameSync(file, file.replace(/approved(?=\.[\w-]+$)/, "released")));
+  return succeeds(() => fs.renameSync(file, file.replace(/approved(?=\.[\w-]+$)/, "released")));
 }

@@ -6,9 +6,8 @@ import { SKILL_FILE } from "@/lib/core/staged/draft";
 import { STAGED_LIMITS } from "@/lib/core/staged/types";
 import { groupDigits } from "@/lib/core/text/words";
 import type { Bounds } from "../companion/bounds";
-import { entryAt } from "../files";
+import { AS_IT_IS, entryAt, withOpen } from "../files";
 
-const { O_RDONLY, O_NOFOLLOW, O_NONBLOCK } = fs.constants;
 const MOST_ENTRIES = 2 * STAGED_LIMITS.filesPerProfile;
 
 export const WRITE_BITS = 0o222;
@@ -42,14 +41,8 @@ export function skillEntries(root: string): string[] {
 
 /** Never through a link, and reads the mode back. */
 export function setMode(bounds: Bounds, path: string, mode: number): void {
-  const change = (named: string): void => {
-    const descriptor = fs.openSync(named, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
-    try {
-      fs.fchmodSync(descriptor, mode);
-    } finally {
-      fs.closeSync(descriptor);
-    }
-  };
+  const change = (named: string): void =>
+    withOpen(named, AS_IT_IS, (descriptor) => fs.fchmodSync(descriptor, mode));
   if (entryAt(path)?.isDirectory()) bounds.inFolder(path, (named) => change(named(".")));
   else bounds.inFolder(dirname(path), (named) => change(named(basename(path))));
   if (((modeAt(path) ?? 0) & 0o777) !== (mode & 0o777))

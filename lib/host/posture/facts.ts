@@ -7,20 +7,13 @@ import { isLooseSwitch } from "@/lib/core/hermes/posture/openings";
 import { sha256 } from "@/lib/core/sha256";
 import { writeSettings } from "@/lib/core/staged/settings";
 import { STAGED_LIMITS } from "@/lib/core/staged/types";
-import { entryAt } from "../files";
+import { entryAt, orUndefined } from "../files";
 import { type HermesHome, openHome, readConfigText } from "../hermes/home";
-import { readConnection } from "../hermes/plugin-copy";
+import { codeFiles, readConnection } from "../hermes/plugin-copy";
 import { readVariables } from "../hermes/variables";
+import { isWritable } from "../paths";
 import { externalRoots } from "../staged/read-skills";
 import { fingerprint, hookFacts, type MayRead } from "./hook-facts";
-
-function orUnknown<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
-}
 
 function pluginFacts(home: HermesHome, mayRead: MayRead): HostFacts {
   if (entryAt(home.plugin)?.isSymbolicLink()) return { plugin: "link" };
@@ -28,11 +21,7 @@ function pluginFacts(home: HermesHome, mayRead: MayRead): HostFacts {
     return { plugin: "missing" };
   const connection = readConnection(home);
   if (!connection) return { plugin: "unconnected" };
-  const code = fs
-    .readdirSync(home.plugin)
-    .filter((name) => /\.(?:py|yaml)$/.test(name))
-    .sort()
-    .map((name) => name + fingerprint(join(home.plugin, name), mayRead));
+  const code = codeFiles(home.plugin).map((name) => name + fingerprint(join(home.plugin, name), mayRead));
   return { plugin: "installed", pluginDigest: sha256([connection.url, ...code].join("\0")) };
 }
 
@@ -56,10 +45,8 @@ function variableFacts(home: HermesHome, settings: Settings | undefined): HostFa
 }
 
 /** Hermes runs as the home's owner. When this process is someone else, the permission bits must answer. */
-function isWritable(path: string, { owner }: HermesHome): boolean {
-  if ((process.getuid?.() ?? owner.uid) === owner.uid) {
-    return orUnknown(() => fs.accessSync(path, fs.constants.W_OK) ?? true) ?? false;
-  }
+function hermesMayWrite(path: string, { owner }: HermesHome): boolean {
+  if ((process.getuid?.() ?? owner.uid) === owner.uid) return isWritable(path);
   const { uid, gid, mode } = fs.statSync(path);
   return uid === owner.uid || owner.uid === 0 || (mode & (gid === owner.gid ? 0o020 : 0o002)) !== 0;
 }
@@ -69,10 +56,11 @@ function writableSkillFolders(home: HermesHome, settings: Settings): string[] {
     fs
       .readdirSync(root, { withFileTypes: true })
       .slice(0, STAGED_LIMITS.filesPerProfile)
-      .some((entry) => entry.isDirectory() && isWritable(join(root, entry.name), home));
+      .some((entry) => entry.isDirectory() && hermesMayWrite(join(root, entry.name), home));
   return externalRoots(home.path, writeSettings(settings))
     .filter(
-      (root) => root.length <= 1024 && (isWritable(root, home) || orUnknown(() => hasWritableSkill(root))),
+      (root) =>
+        root.length <= 1024 && (hermesMayWrite(root, home) || orUndefined(() => hasWritableSkill(root))),
     )
     .slice(0, MOST_FACTS);
 }
@@ -83,15 +71,15 @@ export function readHostFacts(
   mayRead: MayRead = () => true,
   settingsOf = (home: HermesHome): Settings | undefined => parseConfig(readConfigText(home) ?? "").settings,
 ): HostFacts {
-  const home = orUnknown(() => openHome(profileFolder));
+  const home = orUndefined(() => openHome(profileFolder));
   if (!home) return {};
-  const configWithheld = orUnknown(() => fs.statSync(home.config).size > STAGED_LIMITS.fileBytes) ?? false;
-  const settings = orUnknown(() => settingsOf(home));
+  const configWithheld = orUndefined(() => fs.statSync(home.config).size > STAGED_LIMITS.fileBytes) ?? false;
+  const settings = orUndefined(() => settingsOf(home));
   return {
     configWithheld,
-    ...orUnknown(() => pluginFacts(home, mayRead)),
-    ...orUnknown(() => variableFacts(home, settings)),
-    hooks: settings && orUnknown(() => hookFacts(home, settings, mayRead)),
-    writableSkillFolders: settings && orUnknown(() => writableSkillFolders(home, settings)),
+    ...orUndefined(() => pluginFacts(home, mayRead)),
+    ...orUndefined(() => variableFacts(home, settings)),
+    hooks: settings && orUndefined(() => hookFacts(home, settings, mayRead)),
+    writableSkillFolders: settings && orUndefined(() => writableSkillFolders(home, settings)),
   };
 }

@@ -7,7 +7,7 @@ import { type HostFacts, MOST_FACTS } from "@/lib/core/hermes/posture/facts";
 import { SCRIPT_NAME, shellHooks } from "@/lib/core/hermes/posture/hooks";
 import { sha256 } from "@/lib/core/sha256";
 import { STAGED_LIMITS } from "@/lib/core/staged/types";
-import { readJson, readRegularFile } from "../files";
+import { orUndefined, readJson, readRegularFile } from "../files";
 import type { HermesHome } from "../hermes/home";
 import { realPathOf } from "../paths";
 
@@ -24,13 +24,9 @@ export function fingerprint(path: string, mayRead: MayRead): string {
   const real = realPathOf(path);
   if (!real) return "";
   const { size, mtimeMs, ctimeMs } = fs.statSync(real);
-  try {
-    const bytes = mayRead(real) && readRegularFile(real, STAGED_LIMITS.fileBytes);
-    if (bytes) return sha256(bytes);
-  } catch {
-    // A script that this user may run but not read still has a size and times.
-  }
-  return `${size} ${mtimeMs} ${ctimeMs}`;
+  const bytes = orUndefined(() => mayRead(real) && readRegularFile(real, STAGED_LIMITS.fileBytes));
+  // A script that this user may run but not read still has a size and times.
+  return bytes ? sha256(bytes) : `${size} ${mtimeMs} ${ctimeMs}`;
 }
 
 function isScript(path: string): boolean {

@@ -4,6 +4,7 @@ import { codeOf } from "@/lib/core/errors";
 import { Refusal } from "@/lib/core/refusal";
 import { wordSet } from "@/lib/core/text/words";
 import { profileFolders } from "../hermes/home";
+import { realPathOf } from "../paths";
 
 export type OnProblem = (path: string, reason: string) => void;
 
@@ -58,22 +59,14 @@ function entriesOf(folder: string, onProblem: OnProblem): fs.Dirent[] {
   }
 }
 
-/** A broken link or a pipe has none, and is named when it is read. */
-export function realPathOf(path: string): string {
-  try {
-    return fs.realpathSync.native(path);
-  } catch {
-    return path;
-  }
-}
-
 /** The databases and the JSON files that these paths name or hold, each once. */
 export function findHistory(paths: string[], onProblem: OnProblem): { databases: string[]; files: string[] } {
   const found = new Map<string, string>();
   for (const given of paths) {
     if (!fs.existsSync(given)) throw new Refusal("not_found", `There is no file or folder at ${given}.`);
     for (const path of fs.statSync(given).isDirectory() ? inFolder(given, onProblem) : [given]) {
-      const real = realPathOf(path);
+      // A broken link or a pipe has none, and is named when it is read.
+      const real = realPathOf(path) ?? path;
       if (!found.has(real)) found.set(real, path);
     }
   }

@@ -4,6 +4,7 @@ import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf } from "@/lib/core/errors";
 import { Refusal } from "@/lib/core/refusal";
+import { withOpen } from "../files";
 
 const ATTEMPTS = 8;
 const PAUSE_MS = 125;
@@ -11,16 +12,13 @@ const HEADER_BYTES = 32;
 
 /** Empty for a file that is missing or shorter. */
 function headerOf(path: string): Buffer {
-  let descriptor: number | undefined;
+  const header = Buffer.alloc(HEADER_BYTES);
   try {
-    descriptor = fs.openSync(path, "r");
-    const header = Buffer.alloc(HEADER_BYTES);
-    return header.subarray(0, fs.readSync(descriptor, header) === HEADER_BYTES ? HEADER_BYTES : 0);
+    const length = withOpen(path, fs.constants.O_RDONLY, (descriptor) => fs.readSync(descriptor, header));
+    return length === HEADER_BYTES ? header : Buffer.alloc(0);
   } catch (error) {
     if (codeOf(error) === "ENOENT") return Buffer.alloc(0);
     throw error;
-  } finally {
-    if (descriptor !== undefined) fs.closeSync(descriptor);
   }
 }
 

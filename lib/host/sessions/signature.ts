@@ -3,7 +3,8 @@ import fs from "node:fs";
 import { setImmediate as giveWay } from "node:timers/promises";
 import { codeOf } from "@/lib/core/errors";
 import { stampOf } from "../companion/stamp";
-import { historyOfProfile, isDatabase, realPathOf } from "./find";
+import { realPathOf } from "../paths";
+import { historyOfProfile, isDatabase } from "./find";
 
 const FILES_AT_A_TIME = 200;
 
@@ -17,7 +18,7 @@ function stampAt(path: string): string {
 
 /** SQLite keeps its log and journal beside the real file, not beside a link to it. */
 function partsOf(database: string): string[] {
-  const real = realPathOf(database);
+  const real = realPathOf(database) ?? database;
   return [real, `${real}-wal`, `${real}-journal`];
 }
 

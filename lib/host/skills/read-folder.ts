@@ -4,6 +4,7 @@ import { codeOf } from "@/lib/core/errors";
 import { Refusal } from "@/lib/core/refusal";
 import type { ScannedEntry } from "@/lib/core/skills/scan";
 import { groupDigits } from "@/lib/core/text/words";
+import { isFolder } from "../paths";
 
 const MAX_FILE_MIB = 2;
 const MAX_ENTRIES = 20_000;
@@ -68,9 +69,7 @@ function pathsUnder(root: string): string[] {
 
 /** Every file under a folder, read as it is asked for. No link in it is followed. */
 export function* readFolder(folder: string): Iterable<ScannedEntry> {
-  if (!fs.existsSync(folder) || !fs.statSync(folder).isDirectory()) {
-    throw new Refusal("not_found", `There is no folder at ${folder}.`);
-  }
+  if (!isFolder(folder)) throw new Refusal("not_found", `There is no folder at ${folder}.`);
   const root = fs.realpathSync(folder);
   for (const path of pathsUnder(root)) yield read(root, path);
 }

@@ -4,8 +4,9 @@ import { join, resolve } from "node:path";
 import { parseConfig } from "@/lib/core/hermes/config";
 import { SKILL_FILE, SKIPPED_FOLDERS, SUPPORT_FOLDERS } from "@/lib/core/staged/draft";
 import { type WriteSettings, writeSettings } from "@/lib/core/staged/settings";
+import { orUndefined } from "../files";
 import { openHome, readConfigText } from "../hermes/home";
-import { realPathOf } from "../paths";
+import { isFolder, realPathOf } from "../paths";
 
 /** Throws if config.yaml is there and does not read. */
 export function readWriteSettings(profileHome: string): WriteSettings {
@@ -28,28 +29,13 @@ export function externalRoots(profileHome: string, { externalFolders }: WriteSet
   const real = externalFolders.flatMap(
     (entry) => realPathOf(resolve(profileHome, expand(entry, profileHome))) ?? [],
   );
-  return [...new Set(real)].filter(
-    (folder) => folder !== own && fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory(),
-  );
+  return [...new Set(real)].filter((folder) => folder !== own && isFolder(folder));
 }
 
 /** The profile's own skills folder, which may not exist yet, then the external ones if the config reads. */
 export function skillRoots(profileHome: string): string[] {
-  const own = resolve(profileHome, "skills");
-  try {
-    return [own, ...externalRoots(profileHome, readWriteSettings(profileHome))];
-  } catch {
-    return [own];
-  }
-}
-
-function entriesOf(folder: string): fs.Dirent[] {
-  try {
-    return fs.readdirSync(folder, { withFileTypes: true });
-  } catch {
-    // Hermes, too, finds nothing in a folder that it cannot list.
-    return [];
-  }
+  const external = orUndefined(() => externalRoots(profileHome, readWriteSettings(profileHome)));
+  return [resolve(profileHome, "skills"), ...(external ?? [])];
 }
 
 /**
@@ -61,7 +47,8 @@ export function findSkills(root: string): Map<string, string[]> {
   const links = new Map<string, string[]>();
   const folders = [{ path: root, name: "" }];
   for (const { path, name } of folders) {
-    const entries = entriesOf(path);
+    // Hermes, too, finds nothing in a folder that it cannot list.
+    const entries = orUndefined(() => fs.readdirSync(path, { withFileTypes: true })) ?? [];
     const isSkill = entries.some((entry) => entry.name === SKILL_FILE);
     if (isSkill && name) skills.set(name, [...(skills.get(name) ?? []), path].sort());
     for (const entry of entries) {

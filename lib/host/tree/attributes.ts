@@ -1,6 +1,7 @@
 // Extended attributes, among which Linux keeps a file's ACL. No call here follows a link.
 import { isUtf8 } from "node:buffer";
 import { createRequire } from "node:module";
+import { orUndefined } from "../files";
 
 /** Values in base64, by name. */
 export type Attributes = Record<string, string>;
@@ -8,27 +9,17 @@ export type Attributes = Record<string, string>;
 /** The system gives these out itself, and may not let a user set them. */
 const PRIVILEGED = /^(?:security|trusted|com\.apple)\./;
 
-function load(): typeof import("@napi-rs/xattr") | undefined {
-  try {
-    return createRequire(import.meta.url)("@napi-rs/xattr");
-  } catch {
-    // It has no build for this platform.
-    return undefined;
-  }
-}
-
-const xattr = load();
+/** Undefined where it has no build for the platform. */
+const xattr: typeof import("@napi-rs/xattr") | undefined = orUndefined(() =>
+  createRequire(import.meta.url)("@napi-rs/xattr"),
+);
 
 /** The library takes only names that are text. */
 export const canKeepAttributes = (path: Buffer): boolean => xattr !== undefined && isUtf8(path);
 
+/** None if the file system keeps none, or the file has gone. */
 function namesAt(path: Buffer): string[] {
-  try {
-    return canKeepAttributes(path) ? xattr!.listAttributesSync(path.toString()) : [];
-  } catch {
-    // The file system has none, or the file has gone.
-    return [];
-  }
+  return (canKeepAttributes(path) && orUndefined(() => xattr!.listAttributesSync(path.toString()))) || [];
 }
 
 export function readAttributes(path: Buffer): Attributes {

@@ -4,6 +4,7 @@ import { writeSettings } from "@/lib/core/staged/settings";
 import { matchMemory } from "@/lib/core/versions/memory";
 import { replay } from "@/lib/core/versions/replay";
 import { fileText, type Match } from "@/lib/core/versions/text";
+import { orUndefined } from "../files";
 import { readWriteSettings } from "../staged/read-skills";
 import type { Claim } from "./claims";
 import { fromRaw } from "../tree/raw-path";
@@ -15,12 +16,8 @@ export const isPredicted = ({ edits, memorySteps }: Claim): boolean => Boolean(e
 
 function memoryLimit(profile: string, path: string): number {
   const file = basename(path) === "USER.md" ? "USER.md" : "MEMORY.md";
-  try {
-    return readWriteSettings(profile).memoryLimits[file];
-  } catch {
-    // Hermes, too, goes by its defaults when the config does not read.
-    return writeSettings({}).memoryLimits[file];
-  }
+  // Hermes, too, goes by its defaults when the config does not read.
+  return (orUndefined(() => readWriteSettings(profile)) ?? writeSettings({})).memoryLimits[file];
 }
 
 /** `partly` if the content alone does not settle it, and `other` if the call cannot have left it. */

@@ -4,6 +4,8 @@ import { dirname } from "node:path";
 import { Refusal } from "@/lib/core/refusal";
 import { countOf } from "@/lib/core/text/words";
 import type { Differences } from "@/lib/core/undo/types";
+import { succeeds } from "../files";
+import { isWritable } from "../paths";
 import { canKeepAttributes } from "../tree/attributes";
 import { attribute, duringCall } from "./attribution";
 import { type Change, type Conflict, conflictsIn, groupsOf } from "../tree/changes";
@@ -28,21 +30,10 @@ export interface Surveyed {
 
 const until = (keepSeconds: number): number => Date.now() + keepSeconds * 1000;
 
-function isPermitted(path: Buffer, access: number): boolean {
-  try {
-    fs.accessSync(path, access);
-    return true;
-  } catch {
-    return false;
-  }
-}
-
 /** A restore works by renaming, and can open up a folder of its own for that. */
 function canReplace(path: string): boolean {
   const folder = statAt(dirname(path));
-  return (
-    !folder || folder.uid === process.getuid?.() || isPermitted(bytesOf(dirname(path)), fs.constants.W_OK)
-  );
+  return !folder || folder.uid === process.getuid?.() || isWritable(bytesOf(dirname(path)));
 }
 
 function textNoter(isWanted: (path: string, state: State) => boolean) {
@@ -113,7 +104,7 @@ export class Snapshots {
       if (stats.isSymbolicLink() || !needsContent(claims, path, stateOf(stats))) return;
       if (!stats.isFile() && !stats.isDirectory()) {
         leftOut ??= `${fromRaw(path)} is a pipe, socket or device, which cannot be brought back.`;
-      } else if (!isPermitted(handle, fs.constants.R_OK)) {
+      } else if (!succeeds(() => fs.accessSync(handle, fs.constants.R_OK))) {
         throw new Refusal(
           "forbidden",
           `The companion may not read ${fromRaw(path)}, so it cannot keep a copy.`,

@@ -8,7 +8,16 @@ import { groupDigits } from "@/lib/core/text/words";
 import { ANY_CHANGE } from "@/lib/core/undo/effects";
 import type { Bounds } from "../companion/bounds";
 import { makeStateFolder, snapshotFolder } from "../companion/state";
-import { createFile, createFolder, entryAt, parseJson, removeIfEmpty, writeWhole } from "../files";
+import {
+  AS_IT_IS,
+  createFile,
+  createFolder,
+  entryAt,
+  parseJson,
+  removeIfEmpty,
+  withOpen,
+  writeWhole,
+} from "../files";
 import type { HermesHome } from "../hermes/home";
 import { changeSchema } from "../tree/changes";
 import { Claims, claimSchema } from "./claims";
@@ -93,14 +102,11 @@ export class SnapshotStore {
   contentOf(id: string, { offset = 0, size, content }: State): Buffer {
     const bytes = Buffer.alloc(size);
     if (size > 0 && entryAt(join(this.#folder, `${id}.bytes`))) {
-      this.bounds.inFolder(this.#folder, (named) => {
-        const descriptor = fs.openSync(named(`${id}.bytes`), fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW);
-        try {
-          fs.readSync(descriptor, bytes, 0, size, offset);
-        } finally {
-          fs.closeSync(descriptor);
-        }
-      });
+      this.bounds.inFolder(this.#folder, (named) =>
+        withOpen(named(`${id}.bytes`), AS_IT_IS, (descriptor) =>
+          fs.readSync(descriptor, bytes, 0, size, offset),
+        ),
+      );
     }
     if (sha256(bytes) === content) return bytes;
     throw new Refusal("invalid", "The copy on the agent's machine is damaged.");
