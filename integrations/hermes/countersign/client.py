@@ -4,17 +4,23 @@ import ipaddress
 import json
 import ssl
 import urllib.request
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from http.client import HTTPException
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from .loopback import Loopback
 from .values import Fields, as_fields, as_text
 
 MAX_REQUEST_BYTES = 2 * 1024 * 1024
 # A reply repeats the call, with its control characters spelt out.
 _MAX_REPLY_BYTES = 16 * MAX_REQUEST_BYTES
+_ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False)
+
+# From the method, path, headers, body and timeout to the status and body.
+_Exchange = Callable[[str, str, dict[str, str], bytes, float], tuple[int, bytes]]
 
 
 class NotConnectedError(Exception):
@@ -45,30 +51,27 @@ class Reply:
 class Client:
     def __init__(self, folder: Path) -> None:
         self._file = folder / "settings.json"
-        self._opener: urllib.request.OpenerDirector | None = None
+        self._exchange: _Exchange | None = None
         self._token = ""
         self.url = ""
 
-    def connect(self) -> urllib.request.OpenerDirector:
+    def connect(self) -> _Exchange:
         """Reads the settings until that works once. A later edit cannot redirect a running agent."""
-        if self._opener is None:
+        if self._exchange is None:
             self.url, self._token = _read_settings(self._file)
-            self._opener = _opener_for(self.url)
-        return self._opener
+            self._exchange = _exchange_for(self.url)
+        return self._exchange
 
     def request(
         self, method: str, path: str, body: Fields | None = None, *, timeout: float, key: str = ""
     ) -> Reply:
-        opener = self.connect()
+        exchange = self.connect()
         headers = {"Authorization": f"Bearer {self._token}", "Content-Type": "application/json"}
         if key:
             headers["Idempotency-Key"] = key
-        data = None if body is None else _encode(body)
-        request = urllib.request.Request(f"{self.url}/api/v1{path}", data, headers, method=method)
+        data = b"" if body is None else _encode(body)
         try:
-            with opener.open(request, timeout=timeout) as response:
-                status: int = response.status
-                raw: bytes = response.read(_MAX_REPLY_BYTES)
+            status, raw = exchange(method, f"/api/v1{path}", headers, data, timeout)
         except (OSError, HTTPException) as error:
             raise UnreachableError(str(getattr(error, "reason", error)) or type(error).__name__) from error
         return _decode(status, raw)
@@ -76,7 +79,7 @@ class Client:
 
 def _encode(body: Fields) -> bytes:
     # backslashreplace writes a lone surrogate as the JSON escape for it.
-    data = json.dumps(body, ensure_ascii=False, allow_nan=False).encode("utf-8", "backslashreplace")
+    data = _ENCODER.encode(body).encode("utf-8", "backslashreplace")
     if len(data) > MAX_REQUEST_BYTES:
         raise TooLargeError
     return data
@@ -106,6 +109,7 @@ def _read_settings(file: Path) -> tuple[str, str]:
         settings = as_fields(json.loads(file.read_bytes()))
         url = as_text(settings.get("url")).strip().rstrip("/")
         address = urlsplit(url)
+        _ = address.port
     except OSError as error:
         raise NotConnectedError(f"{file} cannot be read: {error.strerror}") from error
     except ValueError as error:
@@ -118,16 +122,27 @@ def _read_settings(file: Path) -> tuple[str, str]:
     return url, token
 
 
-def _opener_for(url: str) -> urllib.request.OpenerDirector:
-    """Built by hand, because the default opener follows redirects and sends loopback to a proxy."""
-    opener = urllib.request.OpenerDirector()
+def _exchange_for(url: str) -> _Exchange:
     address = urlsplit(url)
-    if not _is_loopback(address.hostname or ""):
+    is_local = _is_loopback(address.hostname or "")
+    if is_local and address.scheme == "http":
+        return Loopback(url, _MAX_REPLY_BYTES).exchange
+    # Built by hand, because the default opener follows redirects and sends loopback to a proxy.
+    opener = urllib.request.OpenerDirector()
+    if not is_local:
         opener.add_handler(urllib.request.ProxyHandler())
     opener.add_handler(urllib.request.HTTPHandler())
     if address.scheme == "https":
         opener.add_handler(urllib.request.HTTPSHandler(context=ssl.create_default_context()))
-    return opener
+
+    def exchange(
+        method: str, path: str, headers: dict[str, str], data: bytes, timeout: float
+    ) -> tuple[int, bytes]:
+        request = urllib.request.Request(url + path, data or None, headers, method=method)
+        with opener.open(request, timeout=timeout) as response:
+            return response.status, response.read(_MAX_REPLY_BYTES)
+
+    return exchange
 
 
 def _is_loopback(host: str) -> bool:

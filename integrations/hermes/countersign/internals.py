@@ -39,6 +39,11 @@ class Internal(Enum):
     MIDDLEWARE = ("hermes_cli.middleware._get_middleware_callbacks", "listing other middleware")
     CONFIG = ("hermes_cli.config.load_config_readonly", "Hermes's time limits and shell hooks")
 
+    def __init__(self, name: str, _use: str) -> None:
+        # "module:object.method" names a method; anything else is "module.function".
+        self._module_name, _, names = name.rpartition(":" if ":" in name else ".")
+        self._names = names.split(".")
+
     def __call__(self, *args: object) -> object:
         function = self.find()
         try:
@@ -47,10 +52,8 @@ class Internal(Enum):
             return None
 
     def find(self) -> Callable[..., object] | None:
-        # "module:object.method" names a method; anything else is "module.function".
-        module, _, names = self.value[0].rpartition(":" if ":" in self.value[0] else ".")
-        found = _module(module)
-        for name in names.split("."):
+        found = _module(self._module_name)
+        for name in self._names:
             found = getattr(found, name, None)
         return found if callable(found) else None
 

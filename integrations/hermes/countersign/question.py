@@ -17,6 +17,7 @@ from .outcomes import Outbox, action_path
 from .surroundings import place
 from .ticket import Ticket
 from .values import Fields, as_fields
+from .workers import run_on_thread
 
 # Hermes clears its interrupt flag after a few seconds, so it must be read often.
 _WATCH_INTERVAL = 0.1
@@ -159,7 +160,7 @@ class Question:
             except Exception as error:
                 answers.put(error)
 
-        threading.Thread(target=work, name="countersign-request", daemon=True).start()
+        run_on_thread(work)
         try:
             answer = self._await(answers)
         except BaseException:
