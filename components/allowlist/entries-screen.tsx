@@ -56,32 +56,12 @@ function NoEntries({ show, profiles }: { show: EntrySelection; profiles: Profile
   );
 }
 
-function DecisionSheet({
-  decision,
-  row,
-  onClose,
-}: {
-  decision: EntryChoice;
-  row: EntryRow;
-  onClose: () => void;
-}): ReactNode {
-  if (decision === "keep") return <KeepSheet row={row} onClose={onClose} />;
-  if (decision === "narrow") return <NarrowSheet row={row} onClose={onClose} />;
-  return (
-    <EditSheet
-      title="Revoke this entry?"
-      edit={{ op: "revoke", id: row.id }}
-      label="Revoke it"
-      onDone={onClose}
-    />
-  );
-}
-
 export function EntriesScreen({ initial }: { initial: AllowlistOverview }): ReactNode {
   const { show, profile } = initial;
   const params = { show, profile, page: String(initial.page) };
   const { entries, counts, profiles, changes, page, pages } = useLive("allowlist", initial, params);
   const [deciding, setDeciding] = useState<{ decision: EntryChoice; row: EntryRow }>();
+  const close = (): void => setDeciding(undefined);
   const href = (change: Record<string, string>): string =>
     addressOf("/allowlist", { show, profile, ...change });
   const shown = profiles.filter(({ id }) => profile === "" || id === profile);
@@ -149,7 +129,16 @@ export function EntriesScreen({ initial }: { initial: AllowlistOverview }): Reac
             <FileFindings key={each.id} profile={each} />
           ))}
       </div>
-      {deciding && <DecisionSheet {...deciding} onClose={() => setDeciding(undefined)} />}
+      {deciding?.decision === "keep" && <KeepSheet row={deciding.row} onClose={close} />}
+      {deciding?.decision === "narrow" && <NarrowSheet row={deciding.row} onClose={close} />}
+      {deciding?.decision === "revoke" && (
+        <EditSheet
+          title="Revoke this entry?"
+          edit={{ op: "revoke", id: deciding.row.id }}
+          label="Revoke it"
+          onDone={close}
+        />
+      )}
     </>
   );
 }

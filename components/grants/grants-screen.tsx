@@ -2,10 +2,9 @@
 
 import { Plus, Ticket } from "lucide-react";
 import type { ReactNode } from "react";
-import type { QueryParams, QueryResult } from "@/app/_server/queries";
 import { AllowlistHeader } from "../allowlist/allowlist-header";
 import { useConsole } from "../live/console-provider";
-import { useLive } from "../live/queries";
+import { type FilteredProps, useLive } from "../live/queries";
 import { Chips } from "../ui/chips";
 import { ButtonLink, Link } from "../ui/link";
 import { Empty } from "../ui/page";
@@ -19,13 +18,7 @@ function scopeBelowName({ name, scope }: { name: string; scope: string }): strin
   return scope.startsWith(repeated) ? scope.slice(repeated.length) : scope;
 }
 
-export function GrantsScreen({
-  initial,
-  filter,
-}: {
-  initial: QueryResult<"grants">;
-  filter: QueryParams;
-}): ReactNode {
+export function GrantsScreen({ initial, filter }: FilteredProps<"grants">): ReactNode {
   const { items, next } = useLive("grants", initial, filter);
   const { may } = useConsole();
   const ended = filter.show === "ended";

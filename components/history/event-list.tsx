@@ -4,6 +4,7 @@ import { ScrollText, ShieldCheck } from "lucide-react";
 import type { ReactNode } from "react";
 import type { QueryResult } from "@/app/_server/queries";
 import type { EventRow } from "@/lib/core/history/events";
+import { capitalised } from "@/lib/core/text/words";
 import { useLive } from "../live/queries";
 import { Disclosure } from "../ui/disclosure";
 import { Link } from "../ui/link";
@@ -15,8 +16,7 @@ import { NoMatch, PagedList, type ListProps } from "./paged-list";
 import { SessionLink } from "./session-link";
 
 function labelOf(name: string): string {
-  const words = name.replace(/(?<=[a-z])(?=[A-Z])/g, " ").toLowerCase();
-  return words.charAt(0).toUpperCase() + words.slice(1);
+  return capitalised(name.replace(/(?<=[a-z])(?=[A-Z])/g, " ").toLowerCase());
 }
 
 function linkTo(folder: string, id: string | null, label: string): ReactNode {

@@ -3,7 +3,6 @@
 import { ShieldBan } from "lucide-react";
 import type { ReactNode } from "react";
 import { quarantine } from "@/app/_actions/incidents";
-import type { IncidentAssessment } from "@/lib/core/api/incidents";
 import { isQuarantine } from "@/lib/core/incidents/steps";
 import { countOf, inWords } from "@/lib/core/text/words";
 import { useAct } from "../live/use-act";
@@ -12,7 +11,7 @@ import { Button } from "../ui/button";
 import { Disclosure } from "../ui/disclosure";
 import { ErrorNotice, Notice } from "../ui/notice";
 import { Section } from "../ui/page";
-import { EvidenceFile, type OfIncident, Part, EmptyPanel, useMayAct } from "./parts";
+import { EmptyPanel, EvidenceFile, type OfAssessedIncident, type OfIncident, Part, useMayAct } from "./parts";
 import { SessionList } from "./sessions";
 import { StepList } from "./step-list";
 
@@ -48,10 +47,7 @@ function Evidence({ incident: { id, evidence } }: OfIncident): ReactNode {
   );
 }
 
-export function Contain({
-  incident,
-  assessment,
-}: OfIncident & { assessment?: IncidentAssessment }): ReactNode {
+export function Contain({ incident, assessment }: OfAssessedIncident): ReactNode {
   const quarantining = useAct(quarantine);
   const { id, missing, unreadJobs, closedAt } = incident;
   const steps = incident.steps.filter(({ kind, lifts }) => isQuarantine(kind) && !lifts);

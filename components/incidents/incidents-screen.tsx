@@ -2,9 +2,8 @@
 
 import { Siren } from "lucide-react";
 import type { ReactNode } from "react";
-import type { QueryParams, QueryResult } from "@/app/_server/queries";
 import { addressOf } from "../history/address";
-import { useLive } from "../live/queries";
+import { type FilteredProps, useLive } from "../live/queries";
 import { Badge } from "../ui/badge";
 import { Chips } from "../ui/chips";
 import { ButtonLink, Link } from "../ui/link";
@@ -14,13 +13,7 @@ import { RelativeTime } from "../ui/time";
 
 const STATES = { All: undefined, Open: "open", Closed: "closed" };
 
-export function IncidentsScreen({
-  initial,
-  filter,
-}: {
-  initial: QueryResult<"incidents">;
-  filter: QueryParams;
-}): ReactNode {
+export function IncidentsScreen({ initial, filter }: FilteredProps<"incidents">): ReactNode {
   const { items, next } = useLive("incidents", initial, filter);
   const { state, cursor } = filter;
   return (

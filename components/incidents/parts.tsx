@@ -1,7 +1,7 @@
 "use client";
 
 import type { ReactNode } from "react";
-import type { SeenCall } from "@/lib/core/api/incidents";
+import { type IncidentAssessment, type SeenCall } from "@/lib/core/api/incidents";
 import type { IncidentView } from "@/lib/features/incidents/read";
 import { useConsole } from "../live/console-provider";
 import { READ_ONCE, useRead } from "../live/queries";
@@ -13,6 +13,9 @@ import { useHydrated } from "../ui/use-hydrated";
 export interface OfIncident {
   incident: IncidentView;
 }
+
+/** The assessment is read apart, and comes later. */
+export type OfAssessedIncident = OfIncident & { assessment?: IncidentAssessment };
 
 /** Whether this person can work on the incident, and the page is ready for that. */
 export function useMayAct({ closedAt }: IncidentView): boolean {

@@ -1,9 +1,9 @@
 "use client";
 
 import { History } from "lucide-react";
-import { useState, type ReactNode } from "react";
+import type { ReactNode } from "react";
 import { restoreSkill, showRollback } from "@/app/_actions/incidents";
-import type { IncidentAssessment, SkillChange } from "@/lib/core/api/incidents";
+import type { SkillChange } from "@/lib/core/api/incidents";
 import { leavesItBad } from "@/lib/core/incidents/good-versions";
 import type { RollbackChoice, RollbackPreview } from "@/lib/features/incidents/roll-back";
 import { ActButton } from "../live/act-button";
@@ -15,7 +15,7 @@ import { Form, SelectField } from "../ui/form";
 import { ErrorNotice, Notice } from "../ui/notice";
 import { Section } from "../ui/page";
 import { Sheet } from "../ui/sheet";
-import { type OfIncident, Part, EmptyPanel, useMayAct } from "./parts";
+import { EmptyPanel, type OfAssessedIncident, Part, useMayAct } from "./parts";
 import { StaysDone } from "./sessions";
 import { StepList } from "./step-list";
 
@@ -52,8 +52,8 @@ function RollbackSheet({
 }
 
 function Picker({ id, history }: { id: string; history: SkillChange[] }): ReactNode {
-  const [choice, setChoice] = useState<RollbackChoice>();
   const previewing = useAct(showRollback);
+  const choice = previewing.args?.[0];
   const changes = history.filter(({ source }) => source !== "baseline");
   const firstBad = history.find((change) => change.firstBad);
   const isShared = new Set(changes.map(({ agent }) => agent)).size > 1;
@@ -73,10 +73,7 @@ function Picker({ id, history }: { id: string; history: SkillChange[] }): ReactN
       )}
       <Form
         className="flex flex-col gap-2 sm:flex-row sm:items-end"
-        onSubmit={({ changeId = "" }) => {
-          setChoice({ id, changeId });
-          previewing.run({ id, changeId });
-        }}
+        onSubmit={({ changeId = "" }) => previewing.run({ id, changeId })}
       >
         <SelectField key={suggested} label="Last good version" name="changeId" defaultValue={suggested}>
           {changes.map(({ id, at, source, agent }) => (
@@ -106,10 +103,7 @@ function Picker({ id, history }: { id: string; history: SkillChange[] }): ReactN
   );
 }
 
-export function RollBack({
-  incident,
-  assessment,
-}: OfIncident & { assessment?: IncidentAssessment }): ReactNode {
+export function RollBack({ incident, assessment }: OfAssessedIncident): ReactNode {
   const mayAct = useMayAct(incident);
   const steps = incident.steps.filter(({ kind }) => kind === "roll_back");
   return (

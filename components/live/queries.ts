@@ -17,6 +17,12 @@ export async function fetchQuery<Name extends QueryName>(
   return response.json() as Promise<QueryResult<Name>>;
 }
 
+/** The props of a screen that the server rendered from a query with this filter. */
+export interface FilteredProps<Name extends QueryName> {
+  initial: QueryResult<Name>;
+  filter: QueryParams;
+}
+
 /** For what does not change once it has been read. */
 export const READ_ONCE = { staleTime: "static", refetchInterval: false } as const;
 

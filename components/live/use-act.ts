@@ -5,6 +5,8 @@ export interface Act<Args extends unknown[], T> {
   run: (...args: Args) => void;
   reset: () => void;
   pending: boolean;
+  /** Of the latest run. */
+  args: Args | undefined;
   value: T | undefined;
   error: string | undefined;
 }
@@ -17,7 +19,7 @@ export function useAct<Args extends unknown[], T>(
   onDone?: (value: T) => void,
 ): Act<Args, T> {
   const queries = useQueryClient();
-  const { mutate, reset, isPending, data, error } = useMutation({
+  const mutation = useMutation({
     async mutationFn(args: Args) {
       const attempt = await action(...args).catch(() => undefined);
       const reread = queries.invalidateQueries();
@@ -27,5 +29,6 @@ export function useAct<Args extends unknown[], T>(
     },
     onSuccess: (value) => onDone?.(value),
   });
-  return { run: (...args) => mutate(args), reset, pending: isPending, value: data, error: error?.message };
+  const { mutate, reset, isPending: pending, variables: args, data: value, error } = mutation;
+  return { run: (...args) => mutate(args), reset, pending, args, value, error: error?.message };
 }

@@ -2,7 +2,7 @@
 
 import { History } from "lucide-react";
 import { useRouter } from "next/navigation";
-import { useState, type ReactNode } from "react";
+import type { ReactNode } from "react";
 import { restore, showRestore } from "@/app/_actions/undo";
 import { isSettingsFile } from "@/lib/core/files/tracked";
 import type { VersionRow } from "@/lib/features/versions/read";
@@ -55,17 +55,14 @@ function RestoreSheet({
 
 /** For a security lead: puts back the file as one change left it, or as it found it. */
 export function RestoreVersion({ row }: { row: VersionRow }): ReactNode {
-  const [choice, setChoice] = useState<VersionChoice>();
   const previewing = useAct(showRestore);
+  const choice = previewing.args?.[0];
   if (!useConsole().may("secure") || isSettingsFile(row.path)) return null;
   const offer = (side: VersionChoice["side"], label: string): ReactNode => (
     <Button
       size="small"
       disabled={previewing.pending}
-      onClick={() => {
-        setChoice({ versionId: row.id, side });
-        previewing.run({ versionId: row.id, side });
-      }}
+      onClick={() => previewing.run({ versionId: row.id, side })}
     >
       <History aria-hidden />
       {label}

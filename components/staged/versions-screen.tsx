@@ -6,7 +6,7 @@ import type { ReactNode } from "react";
 import type { QueryParams, QueryResult } from "@/app/_server/queries";
 import type { VersionRow } from "@/lib/features/versions/read";
 import { SessionLink } from "../history/session-link";
-import { useLive, useRead } from "../live/queries";
+import { type FilteredProps, useLive, useRead } from "../live/queries";
 import { MirrorStatus } from "../mirror/mirror-status";
 import { Badge } from "../ui/badge";
 import { Chips } from "../ui/chips";
@@ -93,15 +93,9 @@ function Version({ row }: { row: VersionRow }): ReactNode {
   );
 }
 
-export function VersionsScreen({
-  initial,
-  filter,
-  mirror,
-}: {
-  mirror: QueryResult<"mirror">;
-  initial: QueryResult<"versions">;
-  filter: QueryParams;
-}): ReactNode {
+type Props = FilteredProps<"versions"> & { mirror: QueryResult<"mirror"> };
+
+export function VersionsScreen({ initial, filter, mirror }: Props): ReactNode {
   const router = useRouter();
   const { items, page, more } = useLive("versions", initial, { ...filter, page: String(initial.page) });
   const pageHref = (number: number): string => hrefOf({ ...filter, page: String(number) });

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { Gauge, Registry } from "prom-client";
 import { Refusal } from "@/lib/core/refusal";
 import { secretHash } from "@/lib/services/auth/tokens";
@@ -44,11 +45,8 @@ async function readDatabase(): Promise<Readings> {
 }
 
 function readDatabaseOrGiveUp(): Promise<Readings> {
-  return new Promise((resolve) => {
-    const giveUp = (): void => resolve({ database_up: 0 });
-    setTimeout(giveUp, PATIENCE_MS).unref();
-    readDatabase().then(resolve, giveUp);
-  });
+  const down = { database_up: 0 };
+  return Promise.race([readDatabase().catch(() => down), sleep(PATIENCE_MS, down, { ref: false })]);
 }
 
 /** The token is no actor's, so it opens nothing else, and it is checked without the database. */

@@ -35,13 +35,13 @@ export interface ObserveReport {
 }
 
 function countByRule(calls: PastCall[]): RuleCount[] {
-  const counts = new Map<string, RuleCount>();
-  for (const { id, display, finding } of calls) {
-    const rule = finding?.rule ?? "high_score";
-    const count = counts.get(rule) ?? { rule, calls: 0, example: { id, display } };
-    counts.set(rule, { ...count, calls: count.calls + 1 });
-  }
-  return [...counts.values()].sort((a, b) => b.calls - a.calls);
+  return [...groupBy(calls, ({ finding }) => finding?.rule ?? "high_score")]
+    .map(([rule, same]) => ({
+      rule,
+      calls: same.length,
+      example: { id: same[0]!.id, display: same[0]!.display },
+    }))
+    .sort((a, b) => b.calls - a.calls);
 }
 
 /** What enforcing today's policy would have done with the calls that an agent made in observe mode. */
