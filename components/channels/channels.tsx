@@ -31,11 +31,11 @@ function Endpoint({ endpoint, channel }: { endpoint: EndpointRow; channel: strin
     <Row
       title={`${channel}: ${label}`}
       badge={failure && <Badge tone="danger">Failing</Badge>}
-      detail={
-        <span role="status">
+      status={
+        <>
           {person && !own && `${person} · `}
           {testing.pending ? "Sending…" : state}
-        </span>
+        </>
       }
     >
       <div className="flex flex-wrap justify-end gap-x-1">

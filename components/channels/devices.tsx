@@ -1,12 +1,11 @@
 "use client";
 
-import { useQuery } from "@tanstack/react-query";
 import { Plus } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { makePairingCode, unpair } from "@/app/_actions/devices";
 import type { Device, PairingCode } from "@/lib/core/api/devices";
 import { useNow } from "../live/console-provider";
-import { fetchQuery } from "../live/queries";
+import { useRead } from "../live/queries";
 import { useAct } from "../live/use-act";
 import { Row } from "../settings/row";
 import { LastUse } from "../settings/tokens";
@@ -55,7 +54,7 @@ function PairSheet({ code, expiresAt, address, devices, onClose }: PairProps): R
 
 /** A section: the apps that a person has paired, or for an admin everyone's. */
 export function Devices(): ReactNode {
-  const { data, isError } = useQuery({ queryKey: ["devices"], queryFn: () => fetchQuery("devices") });
+  const { data, isError } = useRead("devices");
   const pairing = useAct(makePairingCode);
   const [leaving, setLeaving] = useState<Device>();
   if (data && !data.mayPair && data.devices.length === 0) return null;

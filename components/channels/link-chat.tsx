@@ -48,11 +48,7 @@ export function LinkChat(chat: Chat): ReactNode {
     ? "An admin has to set it up first."
     : "Approve or reject with a button in the message.";
   return (
-    <Row
-      title={label}
-      badge={missing && <Badge>Off</Badge>}
-      detail={<span role="status">{error ?? detail}</span>}
-    >
+    <Row title={label} badge={missing && <Badge>Off</Badge>} status={error ?? detail}>
       {!missing && (
         <Button size="small" disabled={pending} onClick={() => run(name)}>
           Link a {linking.noun}

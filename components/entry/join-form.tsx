@@ -4,19 +4,17 @@ import type { ReactNode } from "react";
 import { join } from "@/app/_actions/access";
 import type { JoinLink } from "@/lib/features/people/join";
 import { Button } from "../ui/button";
-import { Field, Form, LoginField } from "../ui/form";
+import { Field, Form, LoginField, NewPasswordField } from "../ui/form";
 import { ErrorNotice } from "../ui/notice";
 import { useSignIn } from "./use-sign-in";
 
-export function JoinForm({
-  secret,
-  link,
-  shortestPassword,
-}: {
+interface Props {
   secret: string;
   link: JoinLink;
   shortestPassword: number;
-}): ReactNode {
+}
+
+export function JoinForm({ secret, link, shortestPassword }: Props): ReactNode {
   const { enter, pending, error } = useSignIn("/");
   const submit = (fields: Record<string, string>): Promise<void> =>
     enter("password", async () => {
@@ -37,15 +35,7 @@ export function JoinForm({
         />
       )}
       <LoginField defaultValue={link.login ?? ""} readOnly={link.login !== null} />
-      <Field
-        label="New password"
-        name="password"
-        type="password"
-        autoComplete="new-password"
-        minLength={shortestPassword}
-        required
-        hint={`At least ${shortestPassword} characters.`}
-      />
+      <NewPasswordField shortest={shortestPassword} />
       <ErrorNotice message={error} />
       <Button type="submit" look="solid" size="thumb" disabled={pending}>
         {link.purpose === "reset" ? "Set the password" : "Create the account"}

@@ -4,12 +4,10 @@ import { useState, type ReactNode } from "react";
 import { endGrant } from "@/app/_actions/grants";
 import type { WireGrant } from "@/lib/core/api/grants";
 import { countOf } from "@/lib/core/text/words";
-import { ActButton } from "../live/act-button";
 import { useConsole } from "../live/console-provider";
-import { useAct } from "../live/use-act";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
-import { Sheet } from "../ui/sheet";
+import { ConfirmSheet } from "../ui/confirm-sheet";
 import { RelativeTime } from "../ui/time";
 
 const ENDINGS = { expired: "Expired", used_up: "Used up", revoked: "Revoked" };
@@ -17,18 +15,6 @@ const ENDINGS = { expired: "Expired", used_up: "Used up", revoked: "Revoked" };
 export function usesInWords({ uses, maxUses }: WireGrant): string {
   if (maxUses !== null) return `${uses} of ${countOf(maxUses, "use")}`;
   return uses === 0 ? "never used" : countOf(uses, "use");
-}
-
-function RevokeSheet({ grant, onClose }: { grant: WireGrant; onClose: () => void }): ReactNode {
-  const revoking = useAct(endGrant, onClose);
-  return (
-    <Sheet title="Revoke this grant?" onClose={onClose}>
-      <p className="text-muted">
-        “{grant.name}” stops at once and for good. The next call that it covered is judged without it.
-      </p>
-      <ActButton act={revoking} label="Revoke it" look="danger" onClick={() => revoking.run(grant.id)} />
-    </Sheet>
-  );
 }
 
 /** When a grant ends, or how it did, and the way to end it now. */
@@ -46,7 +32,18 @@ export function GrantStatus({ grant }: { grant: WireGrant }): ReactNode {
           Revoke
         </Button>
       )}
-      {asking && <RevokeSheet grant={grant} onClose={() => setAsking(false)} />}
+      {asking && (
+        <ConfirmSheet
+          title="Revoke this grant?"
+          verb="Revoke it"
+          action={() => endGrant(grant.id)}
+          onClose={() => setAsking(false)}
+        >
+          <p className="text-muted">
+            “{grant.name}” stops at once and for good. The next call that it covered is judged without it.
+          </p>
+        </ConfirmSheet>
+      )}
     </div>
   );
 }

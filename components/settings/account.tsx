@@ -1,6 +1,5 @@
 "use client";
 
-import { useQuery } from "@tanstack/react-query";
 import { useState, type ReactNode } from "react";
 import { changeOwnPassword, signOutElsewhere } from "@/app/_actions/access";
 import type { Attempt } from "@/app/_server/attempt";
@@ -8,14 +7,15 @@ import { ROLE_DUTIES } from "@/lib/core/people/roles";
 import type { Account as Own } from "@/lib/features/people/account";
 import { currentSubscription } from "../channels/browser-push";
 import { SignOutButton } from "../entry/sign-out-button";
+import { ActButton } from "../live/act-button";
 import { useConsole } from "../live/console-provider";
-import { fetchQuery } from "../live/queries";
+import { useRead } from "../live/queries";
 import { useAct } from "../live/use-act";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
 import { plural } from "../ui/format";
-import { Field, Form, LoginField } from "../ui/form";
-import { ErrorNotice, Notice } from "../ui/notice";
+import { Field, Form, LoginField, NewPasswordField } from "../ui/form";
+import { Notice } from "../ui/notice";
 import { Sheet } from "../ui/sheet";
 import { ROLE_NAMES } from "./role-names";
 import { Row } from "./row";
@@ -43,19 +43,8 @@ function PasswordSheet({ account, onClose }: { account: Own; onClose: () => void
             autoComplete="current-password"
             required
           />
-          <Field
-            label="New password"
-            name="password"
-            type="password"
-            autoComplete="new-password"
-            minLength={account.shortestPassword}
-            required
-            hint={`At least ${account.shortestPassword} characters.`}
-          />
-          <ErrorNotice message={changing.error} />
-          <Button type="submit" look="solid" disabled={changing.pending}>
-            Change it
-          </Button>
+          <NewPasswordField shortest={account.shortestPassword} />
+          <ActButton act={changing} label="Change it" look="solid" />
         </Form>
       )}
     </Sheet>
@@ -75,10 +64,7 @@ function sessionsInWords(others: number): string {
 
 export function Account(): ReactNode {
   const { me, may } = useConsole();
-  const { data: account, isError } = useQuery({
-    queryKey: ["account"],
-    queryFn: () => fetchQuery("account"),
-  });
+  const { data: account, isError } = useRead("account");
   const [changing, setChanging] = useState(false);
   const ending = useAct(endOthers);
   const unknown = isError ? "It could not be loaded." : "Loading…";
@@ -98,11 +84,7 @@ export function Account(): ReactNode {
         </Row>
         <Row
           title="Sessions"
-          detail={
-            <span role="status">
-              {ending.error ?? (account ? sessionsInWords(account.otherSessions) : unknown)}
-            </span>
-          }
+          status={ending.error ?? (account ? sessionsInWords(account.otherSessions) : unknown)}
         >
           <Button size="small" disabled={!account || ending.pending} onClick={() => ending.run()}>
             End other sessions

@@ -7,12 +7,13 @@ import type { QueryResult } from "@/app/_server/queries";
 import type { OneTimeLink } from "@/lib/core/api/access";
 import { ROLE_DUTIES, ROLES, type Role } from "@/lib/core/people/roles";
 import type { PersonRow } from "@/lib/features/people/list";
+import { ActButton } from "../live/act-button";
 import { useLive } from "../live/queries";
 import { useAct } from "../live/use-act";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
 import { CopyBox } from "../ui/copy-box";
-import { Form, LoginField, SelectField } from "../ui/form";
+import { Form, LoginField, Options, SelectField } from "../ui/form";
 import { ErrorNotice } from "../ui/notice";
 import { Section } from "../ui/page";
 import { Sheet } from "../ui/sheet";
@@ -42,11 +43,7 @@ function RoleField({ initial }: { initial: Role }): ReactNode {
       value={role}
       onChange={(event) => setRole(event.target.value as Role)}
     >
-      {ROLES.map((option) => (
-        <option key={option} value={option}>
-          {ROLE_NAMES[option]}
-        </option>
-      ))}
+      <Options of={ROLES.map((option) => [option, ROLE_NAMES[option]])} />
     </SelectField>
   );
 }
@@ -61,10 +58,7 @@ function InviteSheet({ onClose }: { onClose: () => void }): ReactNode {
         <Form onSubmit={inviting.run}>
           <LoginField autoComplete="off" hint="They sign in with it. No mail is sent." />
           <RoleField initial="approver" />
-          <ErrorNotice message={inviting.error} />
-          <Button type="submit" look="solid" disabled={inviting.pending}>
-            Make the link
-          </Button>
+          <ActButton act={inviting} label="Make the link" look="solid" />
         </Form>
       )}
     </Sheet>
@@ -170,11 +164,8 @@ export function People({ initial }: { initial: QueryResult<"people"> }): ReactNo
           </Row>
         ))}
       </ul>
-      {sheet === "invite" ? (
-        <InviteSheet onClose={close} />
-      ) : (
-        sheet && <PersonSheet person={sheet} onClose={close} />
-      )}
+      {sheet === "invite" && <InviteSheet onClose={close} />}
+      {typeof sheet === "object" && <PersonSheet person={sheet} onClose={close} />}
     </Section>
   );
 }

@@ -5,14 +5,14 @@ import { useState, type ReactNode } from "react";
 import { makeToken, revoke } from "@/app/_actions/access";
 import { TOKEN_ROLES } from "@/lib/core/people/roles";
 import type { TokenRow } from "@/lib/features/tokens/list";
+import { ActButton } from "../live/act-button";
 import { useLive } from "../live/queries";
 import { useAct } from "../live/use-act";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
 import { ConfirmSheet } from "../ui/confirm-sheet";
 import { CopyBox } from "../ui/copy-box";
-import { Field, Form, SelectField } from "../ui/form";
-import { ErrorNotice } from "../ui/notice";
+import { Field, Form, Options, SelectField } from "../ui/form";
 import { Empty, Section } from "../ui/page";
 import { Sheet } from "../ui/sheet";
 import { RelativeTime } from "../ui/time";
@@ -35,11 +35,7 @@ function NewTokenSheet({ onClose }: { onClose: () => void }): ReactNode {
             name="role"
             hint="Keep a person’s token off any machine where an agent runs."
           >
-            {TOKEN_ROLES.map((role) => (
-              <option key={role} value={role}>
-                {ROLE_NAMES[role]}
-              </option>
-            ))}
+            <Options of={TOKEN_ROLES.map((role) => [role, ROLE_NAMES[role]])} />
           </SelectField>
           <Field
             label="Name"
@@ -49,10 +45,7 @@ function NewTokenSheet({ onClose }: { onClose: () => void }): ReactNode {
             autoComplete="off"
             hint="The agent, host or person it acts as. A new name creates one."
           />
-          <ErrorNotice message={making.error} />
-          <Button type="submit" look="solid" disabled={making.pending}>
-            Make the token
-          </Button>
+          <ActButton act={making} label="Make the token" look="solid" />
         </Form>
       )}
     </Sheet>

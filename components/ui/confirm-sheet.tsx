@@ -2,9 +2,8 @@
 
 import type { ReactNode } from "react";
 import type { Attempt } from "@/app/_server/attempt";
+import { ActButton } from "../live/act-button";
 import { useAct } from "../live/use-act";
-import { Button } from "./button";
-import { ErrorNotice } from "./notice";
 import { Sheet } from "./sheet";
 
 interface Props {
@@ -17,14 +16,11 @@ interface Props {
 
 /** Asks before something that cannot be taken back, and closes once it is done. */
 export function ConfirmSheet({ title, verb, action, onClose, children }: Props): ReactNode {
-  const { run, pending, error } = useAct(action, onClose);
+  const act = useAct(action, onClose);
   return (
     <Sheet title={title} onClose={onClose}>
       {children}
-      <ErrorNotice message={error} />
-      <Button look="danger" disabled={pending} onClick={() => run()}>
-        {verb}
-      </Button>
+      <ActButton act={act} label={verb} look="danger" onClick={() => act.run()} />
     </Sheet>
   );
 }

@@ -117,3 +117,17 @@ export function LoginField(props: Omit<Labelled, "label"> & ComponentProps<"inpu
     />
   );
 }
+
+export function NewPasswordField({ shortest }: { shortest: number }): ReactNode {
+  return (
+    <Field
+      label="New password"
+      name="password"
+      type="password"
+      autoComplete="new-password"
+      minLength={shortest}
+      required
+      hint={`At least ${shortest} characters.`}
+    />
+  );
+}

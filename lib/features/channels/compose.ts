@@ -33,43 +33,26 @@ function actionsOf(deliveries: Delivery[]): Promise<NamedAction[]> {
   });
 }
 
-async function cardsOf({ actor, now }: Reader, actions: NamedAction[]): Promise<ActionCard[]> {
-  // A burst names its actions and shows none of them.
-  const shown = await loadShown(actions.length === 1 ? actions : []);
-  return actions.map((action) => toCard(actor, action, shown(action.id), now));
+export async function cardOf(actor: Actor, action: NamedAction, now: Date): Promise<ActionCard> {
+  return toCard(actor, action, (await loadShown([action]))(action.id), now);
 }
 
 function about({ id, actionId, createdAt }: Delivery): Pick<Message, "id" | "link" | "at"> {
   return { id, at: createdAt, link: `${config.publicUrl}/${actionId ? `actions/${actionId}` : ""}` };
 }
 
-async function update(
-  reader: Reader,
+/** One delivery's own message: the request, or news of it. */
+async function messageOf(
+  { actor, now }: Reader,
   delivery: Delivery,
   action: NamedAction,
-  requestMessageId: string | null,
+  requestMessageId: string | null = null,
 ): Promise<Message> {
-  const [card] = (await cardsOf(reader, [action])) as [ActionCard];
-  const mayUndo = reader.actor.kind === "person" && !whyNotUndoable(action, reader.now);
+  const common = { ...about(delivery), card: await cardOf(actor, action, now) };
+  if (delivery.event === "held") return { ...common, kind: "request" };
+  const mayUndo = actor.kind === "person" && !whyNotUndoable(action, now);
   const event = delivery.event as Transition;
-  return {
-    ...about(delivery),
-    kind: "update",
-    card,
-    event,
-    summary: summary(card),
-    mayUndo,
-    requestMessageId,
-  };
-}
-
-/** A program gets every event, each in a message of its own. */
-async function forProgram(reader: Reader, delivery: Delivery): Promise<DeliveryPlan> {
-  const [action] = (await actionsOf([delivery])) as [NamedAction];
-  if (delivery.event !== "held")
-    return { covers: [delivery], message: await update(reader, delivery, action, null) };
-  const [card] = (await cardsOf(reader, [action])) as [ActionCard];
-  return { covers: [delivery], message: { ...about(delivery), kind: "request", card } };
+  return { ...common, kind: "update", event, summary: summary(common.card), mayUndo, requestMessageId };
 }
 
 /** The first of `waiting` is due. */
@@ -94,14 +77,13 @@ async function requests(reader: Reader, waiting: Delivery[]): Promise<DeliveryPl
   const next = pace({ count: waiting.length, oldestSeconds }, sentLately);
   if ("waitSeconds" in next) return { covers: waiting, until: secondsAfter(now, next.waitSeconds) };
   if (next.send === "all") {
-    const cards = await cardsOf(reader, open);
+    // A burst names its actions and shows none of them.
+    const unshown = await loadShown([]);
+    const cards = open.map((action) => toCard(actor, action, unshown(action.id), now));
     return { covers: waiting, message: { ...about({ ...first, actionId: null }), kind: "burst", cards } };
   }
-  const [card] = (await cardsOf(
-    reader,
-    open.filter(({ id }) => id === first.actionId),
-  )) as [ActionCard];
-  return { covers: [first], message: { ...about(first), kind: "request", card } };
+  const action = open.find(({ id }) => id === first.actionId)!;
+  return { covers: [first], message: await messageOf(reader, first, action) };
 }
 
 /** Everyone who got the request hears once how it was decided. Whoever decided or undid it also hears the rest. */
@@ -118,7 +100,7 @@ async function updates(reader: Reader, covers: Delivery[]): Promise<DeliveryPlan
   const isInvolved = action.decisions.some(({ personId }) => personId === actor.id) || ownUndos > 0;
   if (!request || whyNotTheirs(actor, action) || (sent.length > 1 && !isInvolved))
     return { covers, skip: true };
-  return { covers, message: await update(reader, latest, action, request.messageId) };
+  return { covers, message: await messageOf(reader, latest, action, request.messageId) };
 }
 
 /** `pending` is oldest first, and holds at least one that is due. Requests go before news of old ones. */
@@ -133,7 +115,9 @@ export async function nextStep(
   const first = (person && due.find(({ event }) => event === "held")) ?? due[0]!;
   if (person && !person.active) return { covers: pending, skip: true };
   if (first.event === "test") return { covers: [first], message: { ...about(first), kind: "test" } };
-  if (!person) return forProgram(reader, first);
+  // A program gets every event, each in a message of its own.
+  if (!person)
+    return { covers: [first], message: await messageOf(reader, first, (await actionsOf([first]))[0]!) };
   if (first.event === "held") {
     // One that is backing off can join a burst, but must not take the turn of one that is due.
     const dueFirst = [...due, ...pending.filter(({ dueAt }) => dueAt > now)];

@@ -1,17 +1,14 @@
 import { may, requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { db } from "@/lib/services/db/client";
+import type { Endpoint } from "@/lib/services/db/generated/client";
 import type { Channel } from "./channel";
 import type { Chat } from "./chat/chat";
 import { CHANNELS, CHATS } from "./registry";
 
-export interface EndpointRow {
-  id: string;
-  channel: string;
-  label: string;
+export interface EndpointRow extends Pick<Endpoint, "id" | "channel" | "label" | "failure"> {
   person: string | null;
   own: boolean;
   sentAt: string | null;
-  failure: string | null;
 }
 
 export interface ChannelRow extends Pick<Chat, "name" | "label">, Partial<Pick<Chat, "linking">> {

@@ -61,32 +61,25 @@ export function noteSending(
 ): Promise<void> {
   return transaction(async (tx) => {
     const now = await databaseNow(tx);
-    const where = among(covers);
+    const mark = (data: Partial<Delivery>): Promise<unknown> =>
+      tx.delivery.updateMany({ where: among(covers), data });
     const attempts = Math.max(...covers.map((delivery) => delivery.attempts)) + 1;
     await signal(tx, PAGES);
-    if (sending.status === "skipped")
-      return void (await tx.delivery.updateMany({ where, data: { status: "skipped" } }));
+    if (sending.status === "skipped") return void (await mark({ status: "skipped" }));
     if (sending.status === "sent") {
       await tx.endpoint.update({ where: { id: endpoint.id }, data: { sentAt: now, failure: null } });
       const { messageId } = sending;
-      await tx.delivery.updateMany({
-        where,
-        data: { status: "sent", sentAt: now, failure: null, attempts, folded, messageId },
-      });
-      return;
+      return void (await mark({ status: "sent", sentAt: now, failure: null, attempts, folded, messageId }));
     }
 
     const failure = oneLine(inertLine(sending.cause), LONGEST_CAUSE);
     await tx.endpoint.update({ where: { id: endpoint.id }, data: { failure } });
+    const unsent = { sentAt: null, failure, attempts };
     if (sending.status === "retry") {
       const dueAt = secondsAfter(now, sending.afterSeconds ?? backoffSeconds(attempts));
-      await tx.delivery.updateMany({
-        where,
-        data: { status: "pending", sentAt: null, dueAt, failure, attempts },
-      });
-      return;
+      return void (await mark({ ...unsent, status: "pending", dueAt }));
     }
-    await tx.delivery.updateMany({ where, data: { status: "failed", sentAt: null, failure, attempts } });
+    await mark({ ...unsent, status: "failed" });
     if (sending.status === "gone") await dropEndpoint(tx, SYSTEM, endpoint, failure);
     else await recordUndelivered(tx, endpoint, covers, failure);
   });

@@ -2,13 +2,9 @@ import type { Role } from "@/lib/core/people/roles";
 import { inertLine } from "@/lib/core/text/inert";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { databaseNow, db } from "@/lib/services/db/client";
+import type { Person } from "@/lib/services/db/generated/client";
 
-export interface PersonRow {
-  id: string;
-  name: string;
-  login: string;
-  role: Role;
-  active: boolean;
+export interface PersonRow extends Pick<Person, "id" | "name" | "login" | "role" | "active"> {
   hasPassword: boolean;
   /** Null unless they have used single sign-on. */
   groups: string[] | null;

@@ -1,5 +1,4 @@
-import { toCard, type ActionCard } from "@/lib/actions/card";
-import { loadShown } from "@/lib/actions/shown";
+import type { ActionCard } from "@/lib/actions/card";
 import { WITH_NAMES } from "@/lib/actions/wire";
 import { readButton, wasOffered } from "@/lib/core/channels/buttons";
 import { typedDecision, type Inbound } from "@/lib/core/channels/inbound";
@@ -12,6 +11,7 @@ import { databaseNow, db, transaction } from "@/lib/services/db/client";
 import { key } from "@/lib/services/keys";
 import { recordDecision } from "../../gate/decide";
 import { startUndo } from "../../undo/start";
+import { cardOf } from "../compose";
 import { chatEvent, type Chat, type Reply, type Sender } from "./chat";
 
 const UNDO_TAP_SECONDS = 300;
@@ -35,7 +35,7 @@ export function refuse(
 
 async function cardFor({ person }: Sender, id: string): Promise<ActionCard> {
   const action = await db().action.findUniqueOrThrow({ where: { id }, include: WITH_NAMES });
-  return toCard(person, action, (await loadShown([action]))(id), await databaseNow());
+  return cardOf(person, action, await databaseNow());
 }
 
 /** The outbox tells them how it ended, so a decision needs no reply. Without a nonce the gate says why it is over. */
