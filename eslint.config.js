@@ -2,6 +2,10 @@ import js from "@eslint/js";
 import next from "eslint-config-next/core-web-vitals";
 import tseslint from "typescript-eslint";
 
+const REACT_RULES = next
+  .flatMap(({ rules = {} }) => Object.keys(rules))
+  .filter((name) => name.startsWith("react"));
+
 const config = [
   { ignores: [".next", "dist", "lib/services/db/generated", "next-env.d.ts", "test-results"] },
   js.configs.recommended,
@@ -26,8 +30,8 @@ const config = [
     },
   },
   { files: ["public/service-worker.js"], languageOptions: { globals: { self: "readonly" } } },
-  // Playwright's fixtures call `use`, which is no React hook.
-  { files: ["e2e/**"], rules: { "react-hooks/rules-of-hooks": "off" } },
+  // These are slow, and the other folders hold no component or hook.
+  { ignores: ["{app,components}/**"], rules: Object.fromEntries(REACT_RULES.map((name) => [name, "off"])) },
 ];
 
 export default config;

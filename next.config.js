@@ -14,6 +14,9 @@ const config = {
     serverActions: { bodySizeLimit: "2mb" },
     // Loading every route at once would keep a replica busy just as agents come back to it.
     preloadEntriesOnStart: false,
+    // The server's maps are left out of what runs, so making them only slows the build.
+    turbopackSourceMaps: false,
+    turbopackInputSourceMaps: false,
   },
 };
 

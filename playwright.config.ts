@@ -5,7 +5,7 @@ process.env.TEST_NODE_FLAGS = SHORT_LIVED_FLAGS.join(" ");
 
 export default defineConfig({
   testDir: "e2e",
-  globalSetup: "./e2e/support/global-setup.ts",
+  globalSetup: "./test/postgres-setup.ts",
   forbidOnly: true,
   workers: 2,
   timeout: 180_000,
@@ -13,7 +13,7 @@ export default defineConfig({
   use: {
     actionTimeout: 20_000,
     screenshot: "only-on-failure",
-    // `npm test` finds or installs a browser. Without the setting, Playwright looks for its own.
-    launchOptions: { executablePath: process.env.CHROMIUM_PATH || undefined },
+    // `npm test` finds or installs a browser. Without these settings, Playwright looks for its own.
+    launchOptions: { executablePath: process.env.CHROMIUM_SHELL_PATH || process.env.CHROMIUM_PATH || undefined },
   },
 });

@@ -12,6 +12,7 @@ import {
   PHONE,
   signInWithPassword,
   test,
+  testAlone,
 } from "./support/fixtures";
 import type { Page } from "@playwright/test";
 
@@ -56,7 +57,7 @@ test("an auditor ends their other session, and changes their password", async ({
   await expect(other.getByRole("heading", { name: "Inbox" })).toBeVisible();
 });
 
-test("after a restore, a security lead waits until an admin has confirmed who has access", async ({
+testAlone("after a restore, a security lead waits until an admin has confirmed who has access", async ({
   page,
   browser,
   site,

@@ -5,20 +5,17 @@ import type { Locator, Page } from "@playwright/test";
 import { eventAt, pastTheGuards } from "@/test/audit";
 import { shell } from "@/test/calls";
 import { runCli } from "@/test/cli";
-import { startConsole } from "@/test/console";
 import { query } from "@/test/postgres";
 import { button, DESKTOP, expect, expectUsable, PHONE, test as base } from "./support/fixtures";
 
 const test = base.extend({
-  async site({ databaseUrl }, use) {
+  async ownConsole({ playwright: _ }, use) {
     const folder = mkdtempSync(join(tmpdir(), "countersign-witness-"));
     const env = {
       COUNTERSIGN_WITNESS_FILE: join(folder, "witness.jsonl"),
       COUNTERSIGN_WITNESS_URL: "no address",
     };
-    const site = await startConsole({ databaseUrl, env });
-    await use(site);
-    await site.stop();
+    await use({ env });
     rmSync(folder, { recursive: true });
   },
 });

@@ -1,6 +1,6 @@
 import { apiClient } from "@/test/api";
 import { shell, tool } from "@/test/calls";
-import { button, card, expect, expectUsable, PHONE, signInWithPassword, test } from "./support/fixtures";
+import { button, card, expect, expectUsable, PHONE, signInWithPassword, test, testAlone } from "./support/fixtures";
 
 test.use(PHONE);
 
@@ -206,7 +206,7 @@ test("an agent's text stays text, a message shows in full, and repeats fold", as
   await expect(button(page, "Approve")).toBeInViewport();
 });
 
-test("lost-on-restart: the page says when the console is away, and the hold goes on afterwards", async ({
+testAlone("lost-on-restart: the page says when the console is away, and the hold goes on afterwards", async ({
   page,
   agent,
   signInAs,

@@ -3,21 +3,15 @@ import { readFileSync } from "node:fs";
 import { apiClient } from "@/test/api";
 import { startBrokerage, type Brokerage } from "@/test/brokerage";
 import { shell, tool } from "@/test/calls";
-import { startConsole } from "@/test/console";
-import { createTestDatabase } from "@/test/postgres";
 import { button, DESKTOP, expect, expectUsable, PHONE, test as base } from "./support/fixtures";
 
 const test = base.extend<{ crm: Brokerage }>({
-  async crm({ demo: _demo }, use) {
+  async crm({ playwright: _ }, use) {
     const crm = await startBrokerage();
     await use(crm);
     await crm.stop();
   },
-  async site({ crm: { policy, connectors } }, use) {
-    const site = await startConsole({ databaseUrl: await createTestDatabase(), policy, connectors });
-    await use(site);
-    await site.stop();
-  },
+  ownConsole: ({ crm: { policy, connectors } }, use) => use({ policy, connectors }),
 });
 
 test.use(DESKTOP);

@@ -75,7 +75,7 @@ test("signing in names a wrong password, and never leads to another site", async
 });
 
 test.describe("the demo", () => {
-  test.use({ demo: true });
+  test.use({ ownConsole: { demo: true } });
 
   test("is labelled, has a sign-in for each role, goes on after an approval, and undoes a deletion", async ({
     page,

@@ -3,31 +3,25 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { apiClient } from "@/test/api";
 import { shell } from "@/test/calls";
-import { startConsole } from "@/test/console";
-import { createTestDatabase } from "@/test/postgres";
 import { startPushService, type PushService } from "@/test/stand-ins/push-service";
 import { test as base, button, DESKTOP, expect, expectUsable, PHONE } from "./support/fixtures";
 
 const test = base.extend<{ service: PushService }>({
-  async service({ demo: _ }, use) {
+  async service({ playwright: _ }, use) {
     const service = await startPushService();
     await use(service);
     service.stop();
   },
-  async site({ service }, use) {
-    const env = { COUNTERSIGN_PUSH_ORIGINS: service.origin };
-    const site = await startConsole({ databaseUrl: await createTestDatabase(), env });
-    await use(site);
-    await site.stop();
-  },
+  ownConsole: ({ service }, use) => use({ env: { COUNTERSIGN_PUSH_ORIGINS: service.origin } }),
   // Chromium installs nothing from a private window, which is what Playwright's usual context is.
-  async context({ playwright, launchOptions, baseURL, service }, use) {
+  async context({ playwright, baseURL, service }, use) {
     const profile = mkdtempSync(join(tmpdir(), "countersign-profile-"));
     const options = {
-      ...launchOptions,
       ...PHONE,
       baseURL,
+      // The headless shell shows no notifications.
       channel: "chromium",
+      executablePath: process.env.CHROMIUM_PATH || undefined,
       permissions: ["notifications"],
     };
     const context = await playwright.chromium.launchPersistentContext(profile, options);

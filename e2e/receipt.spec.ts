@@ -1,20 +1,15 @@
 import { apiClient } from "@/test/api";
 import { startBrokerage, type Brokerage } from "@/test/brokerage";
 import { tool } from "@/test/calls";
-import { startConsole } from "@/test/console";
 import { button, DESKTOP, expect, expectUsable, PHONE, test } from "./support/fixtures";
 
 const brokerage = test.extend<{ crm: Brokerage }>({
-  async crm({ demo: _demo }, use) {
+  async crm({ playwright: _ }, use) {
     const crm = await startBrokerage();
     await use(crm);
     await crm.stop();
   },
-  async site({ crm: { policy, connectors }, databaseUrl }, use) {
-    const site = await startConsole({ databaseUrl, policy, connectors });
-    await use(site);
-    await site.stop();
-  },
+  ownConsole: ({ crm: { policy, connectors } }, use) => use({ policy, connectors }),
 });
 
 brokerage(

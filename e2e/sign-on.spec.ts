@@ -1,26 +1,21 @@
 import { shell } from "@/test/calls";
-import { startConsole } from "@/test/console";
 import { startProvider } from "@/test/stand-ins/oidc-provider";
-import { createTestDatabase } from "@/test/postgres";
 import { test as base, button, DESKTOP, expect, expectUsable, PHONE } from "./support/fixtures";
 
 const LABEL = "Sign in with Example";
 const groups = { broker: ["Brokers"], visitor: ["guests"] };
 
 const test = base.extend<{ provider: Awaited<ReturnType<typeof startProvider>> }>({
-  async provider({ demo: _ }, use) {
+  async provider({ playwright: _ }, use) {
     const provider = await startProvider(groups);
     await use(provider);
     provider.stop();
   },
-  async site({ provider }, use) {
-    const site = await startConsole({
-      databaseUrl: await createTestDatabase(),
-      env: { ...provider.env, COUNTERSIGN_OIDC_LABEL: LABEL, COUNTERSIGN_OIDC_APPROVER_GROUPS: "brokers" },
-    });
+  ownConsole: ({ provider }, use) =>
+    use({ env: { ...provider.env, COUNTERSIGN_OIDC_LABEL: LABEL, COUNTERSIGN_OIDC_APPROVER_GROUPS: "brokers" } }),
+  site({ site, provider }, use) {
     provider.admit(site.url);
-    await use(site);
-    await site.stop();
+    return use(site);
   },
 });
 test.use(PHONE);

@@ -13,22 +13,17 @@ import type { Page } from "@playwright/test";
 import { apiClient } from "@/test/api";
 import { mcpClient, startBrokerage, type Brokerage } from "@/test/brokerage";
 import { shell, tool } from "@/test/calls";
-import { startConsole } from "@/test/console";
 import { hermesHome, skillText } from "@/test/hermes-home";
 import { query } from "@/test/postgres";
 import { button, card, DESKTOP, expect, expectUsable, PHONE, test } from "./support/fixtures";
 
 const brokerage = test.extend<{ crm: Brokerage }>({
-  async crm({ demo: _demo }, use) {
+  async crm({ playwright: _ }, use) {
     const crm = await startBrokerage();
     await use(crm);
     await crm.stop();
   },
-  async site({ crm: { policy, connectors }, databaseUrl }, use) {
-    const site = await startConsole({ databaseUrl, policy, connectors });
-    await use(site);
-    await site.stop();
-  },
+  ownConsole: ({ crm: { policy, connectors } }, use) => use({ policy, connectors }),
 });
 
 async function undo(page: Page, text: string) {

@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { closeSync, existsSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { ROOMY_HEAP } from "../test/node-flags.js";
 import { PART_NAMES, build } from "./build/parts.js";
 import { progress, root, runScript } from "./build/run.js";
 import { DART_SKIPPED, provideDart } from "./test/dart.js";
@@ -19,23 +20,22 @@ const SOURCE_FOLDERS = ["app", "bench", "bin", "cli", "components", "examples", 
 /** @param {string} name */
 const bin = (name) => join("node_modules/.bin", name);
 
-/** @type {Step[]} */
-const CHECKS = [
-  { name: "Prettier", args: [bin("prettier"), "--check", "."] },
-  { name: "ESLint", args: [bin("eslint"), ".", "--max-warnings", "0"] },
-  { name: "TypeScript", args: [bin("tsc"), "--noEmit"] },
-  { name: "dependency-cruiser", args: [bin("depcruise"), ...SOURCE_FOLDERS] },
-  { name: "Python", args: ["scripts/check-python.js"], count: countUnittest, reportsInOutput: true },
-  { name: "Playwright", args: [bin("playwright"), "test", "--reporter=list,json"], count: countPlaywright },
-];
-
 /**
- * @param {string} report
- * @returns {Step}
+ * The longest come first, so that the short ones fill the end.
+ * @param {string} vitestReport
+ * @returns {Step[]}
  */
-function vitest(report) {
-  const args = [bin("vitest"), "run", "--reporter=default", "--reporter=json", `--outputFile.json=${report}`];
-  return { name: "Vitest", args, count: countVitest };
+function allSteps(vitestReport) {
+  const reporters = ["--reporter=default", "--reporter=json", `--outputFile.json=${vitestReport}`];
+  return [
+    { name: "Vitest", args: [bin("vitest"), "run", ...reporters], count: countVitest },
+    { name: "Playwright", args: [bin("playwright"), "test", "--reporter=list,json"], count: countPlaywright },
+    { name: "ESLint", args: [bin("eslint"), ".", "--max-warnings", "0"] },
+    { name: "TypeScript", args: [bin("tsc"), "--noEmit"] },
+    { name: "Python", args: ["scripts/check-python.js"], count: countUnittest, reportsInOutput: true },
+    { name: "Prettier", args: [bin("prettier"), "--check", "."] },
+    { name: "dependency-cruiser", args: [bin("depcruise"), ...SOURCE_FOLDERS] },
+  ];
 }
 
 /**
@@ -50,7 +50,7 @@ async function runStep({ name, args, count, reportsInOutput }, report) {
   const env = { ...process.env, PLAYWRIGHT_JSON_OUTPUT_FILE: report };
   const log = openSync(`${report}.log`, "w");
   const [status] = await once(
-    spawn(process.execPath, args, { cwd: root, env, stdio: ["ignore", log, log] }),
+    spawn(process.execPath, [ROOMY_HEAP, ...args], { cwd: root, env, stdio: ["ignore", log, log] }),
     "exit",
   );
   closeSync(log);
@@ -65,16 +65,18 @@ async function runStep({ name, args, count, reportsInOutput }, report) {
 await runScript(async () => {
   for (const name of Object.keys(process.env)) if (DEVELOPERS_OWN.test(name)) delete process.env[name];
   const dart = provideDart();
-  await build(PART_NAMES);
-  await ensureTools();
+  await build(["cli"]);
+  await Promise.all([build(PART_NAMES), ensureTools(), dart]);
 
   const scratch = mkdtempSync(join(tmpdir(), "countersign-reports-"));
-  const report = join(scratch, "Vitest");
-  // Vitest spends much of its time waiting for other processes, so the rest runs beside it.
-  const unit = dart.then(() => runStep(vitest(report), report));
+  const waiting = allSteps(join(scratch, "Vitest")).values();
+  /** @type {Result[]} */
   const results = [];
-  for (const step of CHECKS) results.push(await runStep(step, join(scratch, step.name)));
-  const { text, failed } = summarise([...results, await unit]);
+  const takeSteps = async () => {
+    for (const step of waiting) results.push(await runStep(step, join(scratch, step.name)));
+  };
+  await Promise.all([takeSteps(), takeSteps()]);
+  const { text, failed } = summarise(results);
   rmSync(scratch, { recursive: true });
   if (!(await dart)) console.log(`\n${DART_SKIPPED}`);
   console.log(`\n== Summary\n${text}`);

@@ -23,7 +23,8 @@ export function cleanEnvironment(): NodeJS.ProcessEnv {
 
 /** Starts the real command line. */
 export function spawnCli(args: string[], { env, bin, account, through = [] }: CliOptions = {}) {
-  const flags = process.env.TEST_NODE_FLAGS?.split(" ") ?? [];
+  // With any flag of V8's, Node compiles its own modules again, which only a console earns back.
+  const flags = args[0] === "start" ? (process.env.TEST_NODE_FLAGS?.split(" ") ?? []) : [];
   const [program, ...words] = [
     ...through,
     process.execPath,

@@ -1,24 +1,32 @@
-import AxeBuilder from "@axe-core/playwright";
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { test as base, expect, type BrowserContext, type Locator, type Page } from "@playwright/test";
+import type Axe from "axe-core";
 import type { OneTimeLink } from "@/lib/core/api/access";
 import type { Role } from "@/lib/core/people/roles";
 import { apiClient, type ApiClient } from "@/test/api";
-import { startConsole, type TestConsole } from "@/test/console";
+import { startConsole, type TestConsole, type TestConsoleOptions } from "@/test/console";
 import { createTestDatabase } from "@/test/postgres";
+import { SharedConsole } from "./shared-console";
 
 export const PHONE = { viewport: { width: 360, height: 740 }, isMobile: true, hasTouch: true };
 export const DESKTOP = { viewport: { width: 1280, height: 800 } };
 export const PASSWORD = "correct horse battery";
 
+declare const axe: typeof Axe;
+
+const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
 const WCAG_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"];
 const COLOUR_RULES = ["color-contrast", "link-in-text-block"];
 
 interface Fixtures {
-  demo: boolean;
+  /** For a test that stops its console, or starts it with these options. The others share their worker's. */
+  ownConsole: TestConsoleOptions | undefined;
+  running: { site: TestConsole; databaseUrl: string };
+  /** A real console, as it is when it has just been set up. */
+  site: TestConsole;
   /** A demo ignores it. */
   databaseUrl: string;
-  /** A real console on a database of its own. */
-  site: TestConsole;
   agent: ApiClient;
   /** Makes `ROLE@example.com`, sets their password by link, and leaves the page on their Inbox. */
   signInAs: (role: Role, page?: Page) => Promise<void>;
@@ -36,14 +44,25 @@ async function watchPolicy(context: BrowserContext, violations: string[]) {
   return context;
 }
 
-export const test = base.extend<Fixtures>({
-  demo: [false, { option: true }],
-  databaseUrl: async ({ demo: _demo }, use) => use(await createTestDatabase()),
-  async site({ demo, databaseUrl }, use) {
-    const site = await startConsole(demo ? { demo } : { databaseUrl });
-    await use(site);
+export const test = base.extend<Fixtures, { sharedConsole: SharedConsole }>({
+  sharedConsole: [
+    async ({ playwright: _ }, use) => {
+      const shared = new SharedConsole();
+      await use(shared);
+      await shared.stop();
+    },
+    { scope: "worker" },
+  ],
+  ownConsole: [undefined, { option: true }],
+  async running({ ownConsole, sharedConsole }, use) {
+    if (!ownConsole) return use(await sharedConsole.afresh());
+    const databaseUrl = await createTestDatabase();
+    const site = await startConsole({ databaseUrl, ...ownConsole });
+    await use({ site, databaseUrl });
     await site.stop();
   },
+  site: ({ running }, use) => use(running.site),
+  databaseUrl: ({ running }, use) => use(running.databaseUrl),
   baseURL: ({ site }, use) => use(site.url),
   async context({ context, browser }, use) {
     const violations: string[] = [];
@@ -75,6 +94,9 @@ export const test = base.extend<Fixtures>({
     }),
 });
 
+/** For a test that kills or restarts its console. */
+export const testAlone = test.extend({ ownConsole: {} });
+
 export function button(within: Page | Locator, name: string | RegExp) {
   return within.getByRole("button", { name, exact: true });
 }
@@ -87,6 +109,17 @@ export async function signInWithPassword(page: Page, login: string, password = P
   await page.getByLabel("Email").fill(login);
   await page.getByLabel("Password").fill(password);
   await button(page, "Sign in").click();
+}
+
+/** Axe is loaded once for a document, and only its findings leave the page: both cost more than the check. */
+async function axeViolations(page: Page, runOnly: string[]) {
+  if (await page.evaluate(() => typeof axe === "undefined")) await page.evaluate(AXE);
+  return page.evaluate(async (runOnly) => {
+    const { violations } = await axe.run({ runOnly, resultTypes: ["violations"] });
+    return violations.map(
+      ({ id, nodes }) => `${id}: ${nodes.map(({ html, failureSummary }) => `${html} ${failureSummary}`)}`,
+    );
+  }, runOnly);
 }
 
 /** Passes axe and needs no sideways scrolling, light and dark. With SCREENSHOTS set to a folder, saves each look there. */
@@ -104,17 +137,8 @@ export async function expectUsable(page: Page, name: string) {
         fullPage: !inSheet,
       });
     }
-    // Only colours differ in the dark. Legacy mode spares a second page, which only frames need.
-    const axe = new AxeBuilder({ page }).setLegacyMode();
-    const { violations } = await (
-      colorScheme === "dark" ? axe.withRules(COLOUR_RULES) : axe.withTags(WCAG_AA)
-    ).analyze();
-    expect(
-      violations.map(
-        ({ id, nodes }) => `${id}: ${nodes.map(({ html, failureSummary }) => `${html} ${failureSummary}`)}`,
-      ),
-      name,
-    ).toEqual([]);
+    // Only colours differ in the dark.
+    expect(await axeViolations(page, colorScheme === "dark" ? COLOUR_RULES : WCAG_AA), name).toEqual([]);
   }
   expect(await page.evaluate(() => document.documentElement.scrollWidth), name).toBeLessThanOrEqual(width);
 }

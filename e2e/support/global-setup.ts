@@ -1,1 +1,0 @@
-export { startTestPostgres as default } from "@/test/postgres";
