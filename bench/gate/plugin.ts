@@ -65,7 +65,7 @@ export const pluginSpeed: Benchmark = {
         "cc-safety-net's hook process": theirs,
       });
       return judge([
-        { name: "The plugin / the hook process", value: median(ours) / median(theirs), atMost: 0.1 },
+        { name: "The plugin / the hook process", value: median(ours) / median(theirs), atMost: 0.08 },
       ]);
     }),
 };
