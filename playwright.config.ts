@@ -14,6 +14,8 @@ export default defineConfig({
     actionTimeout: 20_000,
     screenshot: "only-on-failure",
     // `npm test` finds or installs a browser. Without these settings, Playwright looks for its own.
-    launchOptions: { executablePath: process.env.CHROMIUM_SHELL_PATH || process.env.CHROMIUM_PATH || undefined },
+    launchOptions: {
+      executablePath: process.env.CHROMIUM_SHELL_PATH || process.env.CHROMIUM_PATH || undefined,
+    },
   },
 });

@@ -1,6 +1,15 @@
 import { apiClient } from "@/test/api";
 import { shell, tool } from "@/test/calls";
-import { button, card, expect, expectUsable, PHONE, signInWithPassword, test, testAlone } from "./support/fixtures";
+import {
+  button,
+  card,
+  expect,
+  expectUsable,
+  PHONE,
+  signInWithPassword,
+  test,
+  testAlone,
+} from "./support/fixtures";
 
 test.use(PHONE);
 
@@ -206,23 +215,21 @@ test("an agent's text stays text, a message shows in full, and repeats fold", as
   await expect(button(page, "Approve")).toBeInViewport();
 });
 
-testAlone("lost-on-restart: the page says when the console is away, and the hold goes on afterwards", async ({
-  page,
-  agent,
-  signInAs,
-  site,
-}) => {
-  await signInAs("approver");
-  const { id } = await agent.propose(removeBuild);
-  await button(page, "Approve").tap();
-  await site.kill();
-  await button(page, "Yes, run it").tap();
-  await expect(page.getByRole("dialog")).toContainText("The console did not answer");
-  await expect(page.getByText("Cannot reach the console")).toBeAttached();
+testAlone(
+  "lost-on-restart: the page says when the console is away, and the hold goes on afterwards",
+  async ({ page, agent, signInAs, site }) => {
+    await signInAs("approver");
+    const { id } = await agent.propose(removeBuild);
+    await button(page, "Approve").tap();
+    await site.kill();
+    await button(page, "Yes, run it").tap();
+    await expect(page.getByRole("dialog")).toContainText("The console did not answer");
+    await expect(page.getByText("Cannot reach the console")).toBeAttached();
 
-  await site.restart();
-  await expect(page.getByText("Cannot reach the console")).toHaveCount(0);
-  expect(await agent.state(id)).toBe("held");
-  await button(page, "Yes, run it").tap();
-  await expect(page.getByRole("article")).toContainText("Approved by");
-});
+    await site.restart();
+    await expect(page.getByText("Cannot reach the console")).toHaveCount(0);
+    expect(await agent.state(id)).toBe("held");
+    await button(page, "Yes, run it").tap();
+    await expect(page.getByRole("article")).toContainText("Approved by");
+  },
+);

@@ -12,7 +12,9 @@ const test = base.extend<{ provider: Awaited<ReturnType<typeof startProvider>> }
     provider.stop();
   },
   ownConsole: ({ provider }, use) =>
-    use({ env: { ...provider.env, COUNTERSIGN_OIDC_LABEL: LABEL, COUNTERSIGN_OIDC_APPROVER_GROUPS: "brokers" } }),
+    use({
+      env: { ...provider.env, COUNTERSIGN_OIDC_LABEL: LABEL, COUNTERSIGN_OIDC_APPROVER_GROUPS: "brokers" },
+    }),
   site({ site, provider }, use) {
     provider.admit(site.url);
     return use(site);

@@ -18,5 +18,13 @@ export function linksBelow(agentId: string, roots: string[]): Promise<Link[]> {
 /** Gives any of these sessions, followed by its subagents at every depth. */
 export async function familiesOf(agentId: string, roots: string[]): Promise<(root: string) => string[]> {
   const links = groupBy(await linksBelow(agentId, roots), ({ root }) => root);
-  return (root) => [root, ...new Set(links.get(root)?.map(({ session }) => session).sort())];
+  return (root) => [
+    root,
+    ...new Set(
+      links
+        .get(root)
+        ?.map(({ session }) => session)
+        .sort(),
+    ),
+  ];
 }

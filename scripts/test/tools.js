@@ -114,7 +114,8 @@ export async function ensureTools() {
   // The whole browser draws a window for each test, which costs seconds. Debian also has a build that does not.
   if (process.env.CHROMIUM_PATH === "/usr/bin/chromium") {
     const shell = "/usr/bin/chromium-headless-shell";
-    if (!existsSync(shell)) await installWithApt("chromium-headless-shell").catch((error) => progress(error.message));
+    if (!existsSync(shell))
+      await installWithApt("chromium-headless-shell").catch((error) => progress(error.message));
     if (works(shell, "--version")) process.env.CHROMIUM_SHELL_PATH ??= shell;
   }
 }

@@ -39,7 +39,11 @@ function wantedBy(filter: ActionFilter & { agentId?: string; personId?: string }
 }
 
 /** Newest first. */
-export async function listHistory(actor: Actor, input?: unknown, size = PAGE_SIZE): Promise<Page<HistoryRow>> {
+export async function listHistory(
+  actor: Actor,
+  input?: unknown,
+  size = PAGE_SIZE,
+): Promise<Page<HistoryRow>> {
   const wanted = wantedBy(await readListFilter(actor, actionFilterSchema, input));
   const limit = size + 1;
   const searched = wanted.words.length > 0;

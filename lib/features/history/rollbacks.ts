@@ -61,7 +61,11 @@ export async function rollbacksOf(actionId: string): Promise<RollbackRow[]> {
   return (await select(sql`u."actionId" = ${actionId}::uuid`, PAGE_SIZE)).map(toRow);
 }
 
-export async function listRollbacks(actor: Actor, input?: unknown, size = PAGE_SIZE): Promise<Page<RollbackRow>> {
+export async function listRollbacks(
+  actor: Actor,
+  input?: unknown,
+  size = PAGE_SIZE,
+): Promise<Page<RollbackRow>> {
   const { agentId, personId, ...filter } = await readListFilter(actor, rollbackFilterSchema, input);
   const where = allOf([
     during('u."createdAt"', "u.id", filter),

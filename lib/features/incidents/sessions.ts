@@ -59,7 +59,10 @@ export async function sessionsOf(
   const now = await databaseNow();
   const families = new Map<string, (root: string) => string[]>();
   for (const [agentId, own] of groupBy(loads, (load) => load.agentId))
-    families.set(agentId, await familiesOf(agentId, [...new Set(own.flatMap(({ session }) => session ?? []))]));
+    families.set(
+      agentId,
+      await familiesOf(agentId, [...new Set(own.flatMap(({ session }) => session ?? []))]),
+    );
   const familyOf = ({ agentId, session }: Load): string[] =>
     session === null ? [] : families.get(agentId)!(session);
   const activities = await activityOf([...new Set(loads.flatMap(familyOf))]);

@@ -1,4 +1,5 @@
 import type { Suggestion } from "@/lib/core/api/grants";
+import { groupBy } from "@/lib/core/group";
 import { modeFor } from "@/lib/core/policy";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { db } from "@/lib/services/db/client";
