@@ -8,6 +8,7 @@ import type { TestConsole } from "@/test/console";
 import { scratchHome, skillText } from "@/test/scratch-home";
 import { Bounds } from "@/lib/host/companion/bounds";
 import { Companion } from "@/lib/host/companion/companion";
+import { makeStateFolder } from "@/lib/host/companion/state";
 import { openHome } from "@/lib/host/hermes/home";
 import { ConsoleClient } from "../console-client";
 import { batches, REQUEST_BYTES } from "@/lib/host/companion/connection";
@@ -180,6 +181,7 @@ describe("countersign host", () => {
     });
 
     const home = scratchHome({ "config.yaml": "" });
+    makeStateFolder(openHome(home.path));
     const request = (method: string, path: string, body: unknown) =>
       client.request(method, path.replace(/release=.*/, "release=0.0.1"), body);
     const companion = new Companion({

@@ -5,7 +5,6 @@ import { applyEdit, previewEdit } from "@/app/_actions/allowlist";
 import type { ListEdit } from "@/lib/features/allowlist/edit";
 import type { EntryRow } from "@/lib/features/allowlist/overview";
 import { useAct } from "../live/use-act";
-import type { Look } from "../ui/badge";
 import { Button } from "../ui/button";
 import { Diff } from "../ui/diff";
 import { CodeField, Form } from "../ui/form";

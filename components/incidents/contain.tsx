@@ -6,7 +6,6 @@ import { quarantine } from "@/app/_actions/incidents";
 import { isQuarantine } from "@/lib/core/incidents/steps";
 import { countOf, inWords } from "@/lib/core/text/words";
 import { useAct } from "../live/use-act";
-import type { Look } from "../ui/badge";
 import { Button } from "../ui/button";
 import { Disclosure } from "../ui/disclosure";
 import { ErrorNotice, Notice } from "../ui/notice";

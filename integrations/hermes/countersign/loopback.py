@@ -1,4 +1,4 @@
-"""HTTP to a console on this machine, over connections that are kept. `urllib` connects anew for each request."""
+"""HTTP to a console on this machine, over kept connections. `urllib` connects anew for each request."""
 
 import os
 from http.client import HTTPConnection
@@ -13,7 +13,11 @@ class Loopback:
         self._most_bytes = most_bytes
         self._idle: list[HTTPConnection] = []
         # A forked child must not read its parent's answers.
-        os.register_at_fork(after_in_child=self._idle.clear)
+        os.register_at_fork(after_in_child=self._close_idle)
+
+    def _close_idle(self) -> None:
+        while self._idle:
+            self._idle.pop().close()
 
     def exchange(
         self, method: str, path: str, headers: dict[str, str], data: bytes, timeout: float

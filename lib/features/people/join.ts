@@ -8,7 +8,7 @@ import { personActor } from "@/lib/services/auth/actor";
 import { findLiveCode, spendCode, withdrawCodes } from "@/lib/services/auth/codes";
 import { hashPassword } from "@/lib/services/auth/passwords";
 import { forgetAttempts } from "@/lib/services/auth/throttle";
-import { db, transaction, type Tx } from "@/lib/services/db/client";
+import { transaction, type Tx } from "@/lib/services/db/client";
 import type { CodePurpose, OneTimeCode, Person } from "@/lib/services/db/generated/client";
 import { newId } from "@/lib/services/db/ids";
 import { hasAdminWhoCanSignIn, lockPeople } from "./admins";

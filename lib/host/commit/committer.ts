@@ -161,7 +161,8 @@ export abstract class Committer<Done> {
 async function inTurns(works: Iterable<void>[]): Promise<void> {
   let rested = performance.now();
   for (const work of works) {
-    for (const _step of work) {
+    const steps = work[Symbol.iterator]();
+    while (!steps.next().done) {
       if (performance.now() - rested < TURN_MS) continue;
       await breathe();
       rested = performance.now();
