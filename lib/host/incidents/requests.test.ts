@@ -1,4 +1,4 @@
-import { randomUUID } from "node:crypto";
+import { hash, randomUUID } from "node:crypto";
 import fs from "node:fs";
 import { describe, expect, it } from "vitest";
 import { hostOf, picture } from "@/test/host-requests";
@@ -86,7 +86,7 @@ describe("a shared folder", () => {
       (skill: string, holder = randomUUID()) =>
       (kind: "lock_folder" | "unlock_folder") =>
         companion().ask({ kind, skillFolder: shared.at(skill), holder });
-    return { shared, writable, asking };
+    return { shared, home, writable, asking };
   }
 
   it("is read-only until its last holder lets go, across restarts, and keeps a mode that was changed since", async () => {
@@ -103,6 +103,22 @@ describe("a shared folder", () => {
       note: expect.stringContaining("1 mode"),
     });
     expect(picture(shared.path)).toEqual({ ...before, "b/SKILL.md": expect.stringMatching(/^100400/) });
+  });
+
+  it("is made writable again from the record that the first release wrote", async () => {
+    const { shared, home, asking } = withShared();
+    const [before, holder] = [picture(shared.path), randomUUID()];
+    const modes = ["", "/b", "/b/SKILL.md"].map((below) => [
+      below,
+      fs.statSync(shared.path + below).mode & 0o7777,
+    ]);
+    for (const [below, mode] of modes) fs.chmodSync(shared.path + below, mode & ~0o222);
+    home.write(
+      `countersign-host/modes-${hash("sha256", shared.path).slice(0, 16)}.json`,
+      JSON.stringify({ version: 1, folder: shared.path, holders: [holder], modes, open: false }),
+    );
+    expect(await asking("b", holder)("unlock_folder")).toMatchObject({ changed: true });
+    expect(picture(shared.path)).toEqual(before);
   });
 
   it("is refused outside the companion's folders", async () => {

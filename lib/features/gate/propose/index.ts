@@ -1,3 +1,4 @@
+import { setImmediate as afterSending } from "node:timers/promises";
 import { callDigest, requestDigest, stateDigest } from "@/lib/actions/digests";
 import { wireAction } from "@/lib/actions/wire";
 import { proposalBodySchema, type Proposed, type WireAction } from "@/lib/core/api/actions";
@@ -48,11 +49,15 @@ export async function proposeAction(
     const { policy } = versioned;
     const surroundings = { dataFolder: config.dataFolder, page: request.page };
     let assessment = assess(proposal, policy, surroundings);
-    const gate = await readGateState(agent, { ...request, assessment }, versioned);
-    if (!gate.tokenLive) throw badToken();
     const conductOf = (): Conduct | undefined =>
       conversation &&
       judgeConduct(conversation, { ...proposal, isChange: !assessment.readOnly }, policy, agent.name);
+    // The conversation is judged while the database answers.
+    const [gate, uninspectedConduct] = await Promise.all([
+      readGateState(agent, { ...request, assessment }, versioned),
+      afterSending().then(conductOf),
+    ]);
+    if (!gate.tokenLive) throw badToken();
     if (gate.earlier) {
       if (gate.earlier.requestDigest !== request.requestDigest) {
         throw new Refusal("key_reused", "This Idempotency-Key was already used with another body.");
@@ -61,7 +66,7 @@ export async function proposeAction(
       // A retry means that the first answer was lost, so the call has not started and a freeze must still stop it.
       if (gate.frozen && earlier.state === "released")
         throw new Refusal("conflict", "The console was frozen after this call was released.");
-      return answered(earlier, conductOf());
+      return answered(earlier, uninspectedConduct);
     }
     if (gate.policyVersion !== versioned.version) {
       versioned = await policyAt(gate.policyVersion);
@@ -76,7 +81,7 @@ export async function proposeAction(
     const { companion } = gate;
     const change = { call: proposal, assessment, inspection, companion, seconds: policy.undoSeconds };
 
-    const conduct = conductOf();
+    const conduct = inspection ? conductOf() : uninspectedConduct;
     const facts = {
       ...gate,
       lapses: conduct?.findings,
