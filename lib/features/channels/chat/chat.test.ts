@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { afterAll, afterEach, beforeAll, beforeEach, expect, it, vi } from "vitest";
 import { CHATS_ROUTES } from "@/app/api/v1/routes/chats";
-import { db } from "@/lib/services/db/client";
+import { db, transaction } from "@/lib/services/db/client";
 import { setConnectors, startBrokerage } from "@/test/brokerage";
 import { shell, tool } from "@/test/calls";
 import { eventsOf, newActor, outcomeOf, setPolicy, stateOf, withGate } from "@/test/gate";
@@ -13,6 +13,7 @@ import { claimAction } from "../../gate/claim";
 import { proposeAction } from "../../gate/propose";
 import { settleAction } from "../../gate/settle";
 import { describeLink, joinByLink } from "../../people/join";
+import { setPassword } from "../../people/set-password";
 import { CHANNELS_JOBS } from "../jobs";
 import { listChannels } from "../list";
 import { createLinkCode, isCodeWaiting } from "./link";
@@ -140,4 +141,13 @@ it("sets no password with a typed code, in any spelling", async () => {
     expect(await describeLink(secret)).toBeUndefined();
     expect(await outcomeOf(joinByLink(secret, { password: "correct horse battery" }))).toBe("expired");
   }
+});
+
+it("does not take a code that a new password ended for one that linked", async () => {
+  const [person, from] = [await newActor("approver"), randomUUID()];
+  const { code } = await createLinkCode(person, pagerChannel);
+  await transaction((tx) => setPassword(tx, person.id, "another hash"));
+  await write({ text: code }, from);
+  expect(last(from)).toBeUndefined();
+  expect(await isCodeWaiting(person, pagerChannel)).toBe(true);
 });

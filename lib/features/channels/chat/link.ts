@@ -37,10 +37,12 @@ export async function createLinkCode(actor: Actor, chat: Chat): Promise<IssuedCo
   );
 }
 
-/** True until their latest code has been used, even once it has expired. */
+/** True until their latest code has been used, even once it has expired or a new password has withdrawn it. */
 export async function isCodeWaiting(actor: Actor, { name: channel }: Chat): Promise<boolean> {
   requireDecider(actor);
-  return (await db().oneTimeCode.count({ where: { personId: actor.id, channel, spentAt: null } })) > 0;
+  const latest = { where: { personId: actor.id, channel }, orderBy: { expiresAt: "desc" } } as const;
+  const code = await db().oneTimeCode.findFirst({ ...latest, include: { person: true } });
+  return code !== null && (!code.spentAt || code.epoch !== code.person!.sessionEpoch);
 }
 
 async function endpointsOf(tx: Tx, keys: string[]): Promise<Endpoint[]> {
