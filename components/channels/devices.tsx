@@ -4,6 +4,7 @@ import { Plus } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { makePairingCode, unpair } from "@/app/_actions/devices";
 import type { Device, PairingCode } from "@/lib/core/api/devices";
+import { countOf } from "@/lib/core/text/words";
 import { useNow } from "../live/console-provider";
 import { useRead } from "../live/queries";
 import { useAct } from "../live/use-act";
@@ -12,7 +13,6 @@ import { LastUse } from "../settings/tokens";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
 import { ConfirmSheet } from "../ui/confirm-sheet";
-import { plural } from "../ui/format";
 import { ErrorNotice, Notice } from "../ui/notice";
 import { Section } from "../ui/page";
 import { Sheet } from "../ui/sheet";
@@ -43,7 +43,7 @@ function PairSheet({ code, expiresAt, address, devices, onClose }: PairProps): R
             {code}
           </p>
           <p className="text-muted">
-            It works once, within {plural(Math.max(1, Math.round(secondsLeft / 60)), "minute")}. Whoever uses
+            It works once, within {countOf(Math.max(1, Math.round(secondsLeft / 60)), "minute")}. Whoever uses
             it can decide in your name, so never give it to an agent.
           </p>
         </>

@@ -4,6 +4,7 @@ import { useState, type ReactNode } from "react";
 import { changeOwnPassword, signOutElsewhere } from "@/app/_actions/access";
 import type { Attempt } from "@/app/_server/attempt";
 import { ROLE_DUTIES } from "@/lib/core/people/roles";
+import { countOf } from "@/lib/core/text/words";
 import type { Account as Own } from "@/lib/features/people/account";
 import { currentSubscription } from "../channels/browser-push";
 import { SignOutButton } from "../entry/sign-out-button";
@@ -13,7 +14,6 @@ import { useRead } from "../live/queries";
 import { useAct } from "../live/use-act";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
-import { plural } from "../ui/format";
 import { Field, Form, LoginField, NewPasswordField } from "../ui/form";
 import { Notice } from "../ui/notice";
 import { Sheet } from "../ui/sheet";
@@ -59,7 +59,7 @@ async function endOthers(): Promise<Attempt<void>> {
 function sessionsInWords(others: number): string {
   return others === 0
     ? "You are signed in only here."
-    : `You have ${plural(others, "other session")}. Ending a session also stops its pushes.`;
+    : `You have ${countOf(others, "other session")}. Ending a session also stops its pushes.`;
 }
 
 export function Account(): ReactNode {

@@ -3,7 +3,7 @@ import type { Subject } from "@/lib/core/undo/show";
 import type { UndoLabel } from "@/lib/core/undo/types";
 import type { Action } from "@/lib/services/db/generated/client";
 import { sealJson, unsealJson } from "@/lib/services/keys";
-import { connectorTarget } from "@/lib/services/targets/connector";
+import { connectorTarget } from "@/lib/services/targets/connector-target";
 import { companionTarget } from "@/lib/jobs/companion-target";
 import type { Target } from "@/lib/services/targets/target";
 

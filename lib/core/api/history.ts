@@ -116,7 +116,6 @@ export const eventFilterSchema = filterOf({
   person,
   cursor,
 });
-export type EventFilter = z.output<typeof eventFilterSchema>;
 
 export const rollbackFilterSchema = filterOf({
   status: oneOf(UNDO_STATUSES).optional(),

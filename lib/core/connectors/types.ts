@@ -48,5 +48,3 @@ export type Reply<T = unknown> =
   | { status: "unsent"; why: string }
   /** It may have arrived, and no usable answer came. */
   | { status: "lost"; why: string };
-
-export type Fault = Exclude<Reply, { status: "ok" }>;

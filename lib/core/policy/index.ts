@@ -5,8 +5,7 @@ export { classifyTool } from "./amend";
 export type { Boundary } from "./boundaries";
 export { DEFAULT_POLICY, DEFAULT_POLICY_TEXT } from "./defaults";
 export { parsePolicy } from "./parse";
-export { type HeadlessMode, type Mode, MODES, type Policy, type PolicyError, type ToolRule } from "./types";
-export { MAX_POLICY_BYTES } from "./yaml";
+export type { Mode, Policy, PolicyError, ToolRule } from "./types";
 
 /** The first entry that fits counts. */
 export function entryFor(policy: Policy, tool: string): ToolRule | undefined {

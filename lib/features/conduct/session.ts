@@ -16,18 +16,14 @@ export interface ConductSession extends SessionRow {
   outline: ShownTurn[];
 }
 
-/** Approvers are staff, and these are their colleagues' and customers' conversations. */
-function mayReadConversations(actor: Actor): boolean {
-  return may(actor, "audit");
-}
-
 export async function readConductSession(actor: Actor, id: string): Promise<ConductSession> {
   requireAbility(actor, "read");
   const row = isId(id) ? await db().conductSession.findUnique({ where: { id } }) : null;
   if (!row) throw new Refusal("not_found", "There is no such audited session.");
   const agent = await db().agent.findFirstOrThrow({ where: { profiles: { some: { id: row.profileId } } } });
   const { findings, outline } = row.detail as StoredDetail;
-  const text = !row.text ? "not_sent" : mayReadConversations(actor) ? "shown" : "not_for_role";
+  // Approvers are staff, and these are their colleagues' and customers' conversations.
+  const text = !row.text ? "not_sent" : may(actor, "audit") ? "shown" : "not_for_role";
   const excerpts = text === "shown" ? (row.text as StoredText).excerpts : [];
   return {
     id,

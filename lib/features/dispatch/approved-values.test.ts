@@ -7,7 +7,7 @@ import { undoPlanOf } from "@/lib/actions/undo-plan";
 import { parseJson } from "@/lib/core/json/parse";
 import { db } from "@/lib/services/db/client";
 import { stopping } from "@/lib/services/stopping";
-import { connectorTarget } from "@/lib/services/targets/connector";
+import { connectorTarget } from "@/lib/services/targets/connector-target";
 import { setConnectors } from "@/test/brokerage";
 import { decide, everythingStored, newActor, outcomeOf, setPolicy, withGate } from "@/test/gate";
 import { answer } from "@/test/stand-ins/ledger.mjs";

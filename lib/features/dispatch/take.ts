@@ -18,7 +18,7 @@ import { db } from "@/lib/services/db/client";
 import type { Action } from "@/lib/services/db/generated/client";
 import { sealJson, unsealJson } from "@/lib/services/keys";
 import { currentPolicy, policyAt } from "@/lib/services/policies";
-import { inspectRecord, type Inspection } from "@/lib/services/targets/connector";
+import { inspectRecord, type Inspection } from "@/lib/services/targets/connector-inspection";
 import { freezeOf } from "../gate/freeze";
 import { openWindow } from "../undo/window";
 import { DISPATCH_KEY } from "./key";

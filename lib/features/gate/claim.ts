@@ -12,7 +12,7 @@ import { requireAgent, SYSTEM, type Actor } from "@/lib/services/auth/actor";
 import { config } from "@/lib/services/config";
 import type { Action } from "@/lib/services/db/generated/client";
 import { policyAt } from "@/lib/services/policies";
-import { inspectRecord } from "@/lib/services/targets/connector";
+import { inspectRecord } from "@/lib/services/targets/connector-inspection";
 import { takeSnapshot } from "../undo/prepare";
 import { currentPage, followPage } from "./browser-page";
 import { freezeOf } from "./freeze";

@@ -8,7 +8,6 @@ const PATIENCE_MS = 5000;
 const LOOPBACK = /^(localhost|.*\.localhost|127(\.\d+){3}|\[::1\])$/;
 
 export interface AddressCheck {
-  url: string;
   checks: { passed: boolean; says: string }[];
 }
 
@@ -47,7 +46,6 @@ export async function checkPublicAddress(actor: Actor): Promise<AddressCheck> {
   const { protocol, hostname } = new URL(url);
   const [isLocal, isSecure] = [LOOPBACK.test(hostname), protocol === "https:"];
   return {
-    url,
     checks: [
       {
         passed: !isLocal,

@@ -1,7 +1,6 @@
 import { shortDigest } from "@/lib/actions/card";
 import { noSuchAction } from "@/lib/actions/wire";
 import { viewFile, type FileView } from "@/lib/core/files/view";
-import type { State } from "@/lib/core/gate/lifecycle";
 import { Refusal } from "@/lib/core/refusal";
 import type { StagedStatus } from "@/lib/core/staged/types";
 import { isOnline } from "@/lib/profiles/profile";
@@ -18,7 +17,6 @@ import { BY_TARGET } from "./list";
 export interface RelatedWrite {
   id: string;
   headline: string;
-  state: State;
 }
 
 export interface StagedReview extends Receipt {
@@ -27,7 +25,6 @@ export interface StagedReview extends Receipt {
   recordId: string;
   origin: string;
   stagedAt: string;
-  profileId: string;
   /** The call that staged it, if the gate saw that. */
   stagedBy: { actionId: string; session: string | null } | null;
   host: { name: string; online: boolean };
@@ -67,7 +64,7 @@ export async function readReview(actor: Actor, id: string): Promise<StagedReview
         id: { not: id },
         staged: { profileId, subsystem, recordId: { in: recordIds }, openKey: { not: null } },
       },
-      select: { id: true, headline: true, state: true },
+      select: { id: true, headline: true },
     });
   const waiting = {
     where: { action: { state: "held" } },
@@ -95,7 +92,6 @@ export async function readReview(actor: Actor, id: string): Promise<StagedReview
     recordId,
     origin: write.origin,
     stagedAt: write.stagedAt.toISOString(),
-    profileId,
     stagedBy,
     host: { name: profile.host.name, online: isOnline(profile.host, now) },
     dependsOn,

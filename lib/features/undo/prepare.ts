@@ -3,7 +3,7 @@ import type { Assessment, Call } from "@/lib/core/risk/types";
 import { inertLine } from "@/lib/core/text/inert";
 import { planFileUndo } from "@/lib/core/undo/plan";
 import type { HostAddress } from "@/lib/jobs/companion-queue";
-import type { Inspection } from "@/lib/services/targets/connector";
+import type { Inspection } from "@/lib/services/targets/connector-inspection";
 import type { HostHandle } from "@/lib/jobs/companion-target";
 
 /** The companion that reports an agent's profile. */

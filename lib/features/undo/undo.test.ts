@@ -4,7 +4,7 @@ import { wireAction } from "@/lib/actions/wire";
 import type { Actor, PersonActor } from "@/lib/services/auth/actor";
 import { authenticate } from "@/lib/services/auth/tokens";
 import { db } from "@/lib/services/db/client";
-import { connectorTarget } from "@/lib/services/targets/connector";
+import { connectorTarget } from "@/lib/services/targets/connector-target";
 import { setConnectors, startBrokerage, type Brokerage } from "@/test/brokerage";
 import { tool } from "@/test/calls";
 import { age, decide, eventsOf, newActor, outcomeOf, setPolicy, stateOf, withGate } from "@/test/gate";

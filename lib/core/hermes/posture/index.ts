@@ -8,7 +8,6 @@ import { type ReadConfig, readConfig } from "./read-config";
 import { readSetting, SETTING_NAMES } from "./settings";
 import { shown } from "./shown";
 
-export { type Baseline, BASELINES } from "./baselines";
 export type { HostFacts };
 
 /** The settings that matter, as Hermes would take them, and what is unsafe in them. `config` is the file, read already or not, or null if there is none. */

@@ -1,8 +1,9 @@
 import { describe, expect, it } from "vitest";
 import { parseConfig } from "../config";
 import { planConnect, planWriteGates } from "../gate-settings";
-import { type Baseline, BASELINES, type HostFacts, reviewPosture } from ".";
+import { type HostFacts, reviewPosture } from ".";
 import { assessPosture } from "./assess";
+import { type Baseline, BASELINES } from "./baselines";
 import { disabledSkills, setSkillDisabled } from "./disabled-skills";
 import { loosenings } from "./drift";
 import { fixDiff } from "./fix-diff";

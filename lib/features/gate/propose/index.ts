@@ -15,7 +15,7 @@ import { config } from "@/lib/services/config";
 import { db } from "@/lib/services/db/client";
 import { logFault } from "@/lib/services/log";
 import { likelyPolicy, policyAt } from "@/lib/services/policies";
-import { inspectRecord } from "@/lib/services/targets/connector";
+import { inspectRecord } from "@/lib/services/targets/connector-inspection";
 import { noteUnknownTool } from "../../policy/unknown-tools";
 import { planUndo } from "../../undo/prepare";
 import { currentPage, followPage } from "../browser-page";
