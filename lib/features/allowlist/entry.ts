@@ -1,9 +1,8 @@
 import type { WireAllowlistEntry } from "@/lib/core/api/allowlist";
 import type { Rating } from "@/lib/core/hermes/allowlist";
-import { Refusal } from "@/lib/core/refusal";
 import { databaseNow, type Tx } from "@/lib/services/db/client";
 import type { Action, AllowlistEntry, Prisma } from "@/lib/services/db/generated/client";
-import { isId } from "@/lib/services/db/ids";
+import { findById } from "@/lib/services/db/ids";
 import { keyedHash } from "@/lib/services/keys";
 
 export const CONFIG_FILE = "config.yaml";
@@ -79,8 +78,6 @@ export async function loadEntries(
   }));
 }
 
-export async function findEntry(tx: Tx, id: string): Promise<AllowlistEntry> {
-  const row = isId(id) ? await tx.allowlistEntry.findUnique({ where: { id } }) : null;
-  if (!row) throw new Refusal("not_found", "There is no such allowlist entry.");
-  return row;
+export function findEntry(tx: Tx, id: string): Promise<AllowlistEntry> {
+  return findById("allowlist entry", id, (where) => tx.allowlistEntry.findUnique({ where }));
 }

@@ -1,18 +1,16 @@
-import { noSuchAction } from "@/lib/actions/wire";
 import { Refusal } from "@/lib/core/refusal";
 import { isOnline } from "@/lib/profiles/profile";
 import type { Tx } from "@/lib/services/db/client";
 import type { Prisma } from "@/lib/services/db/generated/client";
-import { isId } from "@/lib/services/db/ids";
+import { findById } from "@/lib/services/db/ids";
 
 const INCLUDE = { action: true, profile: { include: { host: true, agent: true } } } as const;
 export type Write = Prisma.StagedWriteGetPayload<{ include: typeof INCLUDE }>;
 
-export async function writeOf(tx: Tx, actionId: string): Promise<Write> {
-  const write =
-    isId(actionId) && (await tx.stagedWrite.findUnique({ where: { actionId }, include: INCLUDE }));
-  if (!write) throw noSuchAction();
-  return write;
+export function writeOf(tx: Tx, actionId: string): Promise<Write> {
+  return findById("action", actionId, () =>
+    tx.stagedWrite.findUnique({ where: { actionId }, include: INCLUDE }),
+  );
 }
 
 /** Null unless the profile's companion offers canary runs now. */

@@ -1,9 +1,8 @@
 import type { Excerpt, OutlineTurn } from "@/lib/core/api/conduct";
 import { type Violation, violation } from "@/lib/core/conduct/types";
-import { Refusal } from "@/lib/core/refusal";
 import { type Actor, may, requireAbility } from "@/lib/services/auth/actor";
 import { db } from "@/lib/services/db/client";
-import { isId } from "@/lib/services/db/ids";
+import { findById } from "@/lib/services/db/ids";
 import type { SessionRow } from "./overview";
 import type { Counts, StoredDetail, StoredText } from "./stored";
 
@@ -18,8 +17,7 @@ export interface ConductSession extends SessionRow {
 
 export async function readConductSession(actor: Actor, id: string): Promise<ConductSession> {
   requireAbility(actor, "read");
-  const row = isId(id) ? await db().conductSession.findUnique({ where: { id } }) : null;
-  if (!row) throw new Refusal("not_found", "There is no such audited session.");
+  const row = await findById("audited session", id, (where) => db().conductSession.findUnique({ where }));
   const agent = await db().agent.findFirstOrThrow({ where: { profiles: { some: { id: row.profileId } } } });
   const { findings, outline } = row.detail as StoredDetail;
   // Approvers are staff, and these are their colleagues' and customers' conversations.

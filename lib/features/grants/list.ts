@@ -1,11 +1,11 @@
 import { z } from "zod";
 import type { WireGrant } from "@/lib/core/api/grants";
 import { grantWarnings } from "@/lib/core/grants/explain";
-import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
+import { parseOrRefuse } from "@/lib/core/refusal";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { databaseNow, db } from "@/lib/services/db/client";
 import type { Prisma } from "@/lib/services/db/generated/client";
-import { isId } from "@/lib/services/db/ids";
+import { findById } from "@/lib/services/db/ids";
 import { readCursor, toPage, type Page } from "@/lib/services/db/pages";
 import { liveGrants } from "./live";
 import { toWireGrant, WITH_AGENT } from "./wire";
@@ -42,8 +42,7 @@ export interface GrantDetail {
 
 export async function readGrant(actor: Actor, id: string): Promise<GrantDetail> {
   requireAbility(actor, "read");
-  const grant = isId(id) && (await db().grant.findUnique({ where: { id }, include: WITH_AGENT }));
-  if (!grant) throw new Refusal("not_found", "There is no such grant.");
+  const grant = await findById("grant", id, (where) => db().grant.findUnique({ where, include: WITH_AGENT }));
   const actions = await db().action.findMany({
     where: { grantId: id, createdAt: { gte: grant.createdAt, lte: grant.expiresAt } },
     select: { id: true, headline: true, createdAt: true },

@@ -1,9 +1,8 @@
-import { Refusal } from "@/lib/core/refusal";
 import { recordEvent } from "@/lib/services/audit/record";
 import { lacking, may, type Actor } from "@/lib/services/auth/actor";
 import { databaseNow, transaction } from "@/lib/services/db/client";
 import type { Grant } from "@/lib/services/db/generated/client";
-import { isId } from "@/lib/services/db/ids";
+import { findById } from "@/lib/services/db/ids";
 
 /** A security lead may end any grant; an approver, one that they made. */
 export function mayRevoke(actor: Actor, { createdById }: Grant): boolean {
@@ -13,8 +12,7 @@ export function mayRevoke(actor: Actor, { createdById }: Grant): boolean {
 export async function revokeGrant(actor: Actor, id: string): Promise<void> {
   if (!may(actor, "secure") && !may(actor, "decide")) throw lacking("secure");
   await transaction(async (tx) => {
-    const grant = isId(id) && (await tx.grant.findUnique({ where: { id } }));
-    if (!grant) throw new Refusal("not_found", "There is no such grant.");
+    const grant = await findById("grant", id, (where) => tx.grant.findUnique({ where }));
     if (!mayRevoke(actor, grant)) throw lacking("secure");
     const { count } = await tx.grant.updateMany({
       where: { id, revokedAt: null },

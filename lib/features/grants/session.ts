@@ -1,6 +1,5 @@
 import { whyNotTheirs } from "@/lib/actions/routing";
 import { loadShown } from "@/lib/actions/shown";
-import { noSuchAction } from "@/lib/actions/wire";
 import { GRANT_LIMITS, sessionGrantRequestSchema, type WireGrant } from "@/lib/core/api/grants";
 import { NO_SECRETS } from "@/lib/core/grants/secrets";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
@@ -10,7 +9,7 @@ import { secondsAfter } from "@/lib/core/time";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { databaseNow, db, lockByName, transaction, type Tx } from "@/lib/services/db/client";
 import type { Action, State } from "@/lib/services/db/generated/client";
-import { isId } from "@/lib/services/db/ids";
+import { findById } from "@/lib/services/db/ids";
 import { insertGrant } from "./create";
 import { mayRevoke } from "./revoke";
 import { toWireGrant, WITH_AGENT } from "./wire";
@@ -27,10 +26,8 @@ export interface SessionOffer {
   mayRevoke: boolean;
 }
 
-async function findAction(tx: Tx, id: string): Promise<Action> {
-  const action = isId(id) && (await tx.action.findUnique({ where: { id } }));
-  if (!action) throw noSuchAction();
-  return action;
+function findAction(tx: Tx, id: string): Promise<Action> {
+  return findById("action", id, (where) => tx.action.findUnique({ where }));
 }
 
 async function obstacleTo(tx: Tx, action: Action, now: Date): Promise<string | undefined> {

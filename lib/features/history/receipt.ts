@@ -1,6 +1,6 @@
 import { toCard, type ActionCard } from "@/lib/actions/card";
 import { loadShown } from "@/lib/actions/shown";
-import { noSuchAction, WITH_NAMES } from "@/lib/actions/wire";
+import { WITH_NAMES } from "@/lib/actions/wire";
 import type { HistoryRow } from "@/lib/core/api/history";
 import type { UndoExtent } from "@/lib/core/undo/types";
 import { bodyOf, type StoredBody } from "@/lib/services/audit/content";
@@ -9,7 +9,7 @@ import { readableDetails } from "@/lib/services/audit/readable";
 import { removedByRetention } from "@/lib/services/audit/retention-record";
 import { requireAbility, SYSTEM, type Actor } from "@/lib/services/auth/actor";
 import { databaseNow, db } from "@/lib/services/db/client";
-import { isId } from "@/lib/services/db/ids";
+import { findById } from "@/lib/services/db/ids";
 import { loadReach } from "../channels/delivery-state";
 import { unnamed } from "./events";
 import { rollbacksOf, type RollbackRow } from "./rollbacks";
@@ -45,8 +45,9 @@ export interface FullReceipt extends Receipt {
 /** An action and its path, read from the audit log itself. */
 export async function readReceipt(actor: Actor, id: string): Promise<Receipt> {
   requireAbility(actor, "read");
-  const action = isId(id) ? await db().action.findUnique({ where: { id }, include: WITH_NAMES }) : null;
-  if (!action) throw noSuchAction();
+  const action = await findById("action", id, (where) =>
+    db().action.findUnique({ where, include: WITH_NAMES }),
+  );
   const [now, shown, steps, reach] = await Promise.all([
     databaseNow(),
     loadShown([action]),

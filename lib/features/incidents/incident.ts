@@ -4,12 +4,10 @@ import type { NewEvent } from "@/lib/services/audit/events";
 import { recordEvent } from "@/lib/services/audit/record";
 import { db, lockByName, transaction, type Tx } from "@/lib/services/db/client";
 import type { Incident } from "@/lib/services/db/generated/client";
-import { isId, newId } from "@/lib/services/db/ids";
+import { findById, newId } from "@/lib/services/db/ids";
 
-export async function findIncident(id: string, tx: Tx = db()): Promise<Incident> {
-  const incident = isId(id) ? await tx.incident.findUnique({ where: { id } }) : null;
-  if (!incident) throw new Refusal("not_found", "There is no such incident.");
-  return incident;
+export function findIncident(id: string, tx: Tx = db()): Promise<Incident> {
+  return findById("incident", id, (where) => tx.incident.findUnique({ where }));
 }
 
 /** One lock for them all, since two incidents can need the same setting. Take it before a profile's. */

@@ -3,7 +3,7 @@ import { modeFor, type Mode, type Policy } from "@/lib/core/policy";
 import { Refusal } from "@/lib/core/refusal";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { databaseNow, transaction, type Tx } from "@/lib/services/db/client";
-import { isId } from "@/lib/services/db/ids";
+import { findById } from "@/lib/services/db/ids";
 import { currentPolicy, type VersionedPolicy } from "@/lib/services/policies";
 import { appendPolicy } from "../policy/save";
 
@@ -12,10 +12,8 @@ interface NamedAgent {
   name: string;
 }
 
-export async function findAgent(tx: Tx, id: string): Promise<NamedAgent> {
-  const agent = isId(id) && (await tx.agent.findUnique({ where: { id }, select: { id: true, name: true } }));
-  if (!agent) throw new Refusal("not_found", "There is no such agent.");
-  return agent;
+export function findAgent(tx: Tx, id: string): Promise<NamedAgent> {
+  return findById("agent", id, (where) => tx.agent.findUnique({ where, select: { id: true, name: true } }));
 }
 
 /** Amendments queue on the row, so that two at once both take effect. */

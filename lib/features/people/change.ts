@@ -7,7 +7,7 @@ import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { withdrawCodes } from "@/lib/services/auth/codes";
 import { transaction, type Tx } from "@/lib/services/db/client";
 import type { Person } from "@/lib/services/db/generated/client";
-import { isId } from "@/lib/services/db/ids";
+import { findById } from "@/lib/services/db/ids";
 import { hasAdminWhoCanSignIn, lockPeople } from "./admins";
 
 const changeSchema = z.object({ role: z.enum(ROLES).optional(), active: z.boolean().optional() });
@@ -21,8 +21,7 @@ export async function changePerson(actor: Actor, id: string, input: unknown): Pr
     throw new Refusal("conflict", "Another admin has to change your role or deactivate you.");
   await transaction(async (tx) => {
     await lockPeople(tx);
-    const before = isId(id) ? await tx.person.findUnique({ where: { id } }) : null;
-    if (!before) throw new Refusal("not_found", "There is no such person.");
+    const before = await findById("person", id, (where) => tx.person.findUnique({ where }));
     const hadAdmin = await hasAdminWhoCanSignIn(tx);
     const sessionEpoch = before.sessionEpoch + Number(change.active === false);
     const after = await tx.person.update({ where: { id }, data: { ...change, sessionEpoch } });

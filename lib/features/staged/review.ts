@@ -1,5 +1,4 @@
 import { shortDigest } from "@/lib/actions/card";
-import { noSuchAction } from "@/lib/actions/wire";
 import { viewFile, type FileView } from "@/lib/core/files/view";
 import { Refusal } from "@/lib/core/refusal";
 import type { StagedStatus } from "@/lib/core/staged/types";
@@ -9,7 +8,7 @@ import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { loadContents, withBytes } from "@/lib/services/contents";
 import { databaseNow, db } from "@/lib/services/db/client";
 import type { Prisma } from "@/lib/services/db/generated/client";
-import { isId } from "@/lib/services/db/ids";
+import { findById } from "@/lib/services/db/ids";
 import { readReceipt, type Receipt } from "../history/receipt";
 import { filesOf } from "./finish";
 import { BY_TARGET } from "./list";
@@ -45,14 +44,10 @@ export interface StagedFiles {
 
 const WITH_PROFILE = { profile: { include: { host: true } }, action: true } as const;
 
-async function findWrite(
-  id: string,
-): Promise<Prisma.StagedWriteGetPayload<{ include: typeof WITH_PROFILE }>> {
-  const write = isId(id)
-    ? await db().stagedWrite.findUnique({ where: { actionId: id }, include: WITH_PROFILE })
-    : null;
-  if (!write) throw noSuchAction();
-  return write;
+function findWrite(id: string): Promise<Prisma.StagedWriteGetPayload<{ include: typeof WITH_PROFILE }>> {
+  return findById("action", id, () =>
+    db().stagedWrite.findUnique({ where: { actionId: id }, include: WITH_PROFILE }),
+  );
 }
 
 export async function readReview(actor: Actor, id: string): Promise<StagedReview> {

@@ -1,9 +1,8 @@
-import { Refusal } from "@/lib/core/refusal";
 import { recordEvent } from "@/lib/services/audit/record";
 import { requireAgent, type Actor } from "@/lib/services/auth/actor";
 import { requireOnRecord } from "@/lib/services/auth/refusals";
 import { databaseNow, transaction, type Tx } from "@/lib/services/db/client";
-import { isId } from "@/lib/services/db/ids";
+import { findById } from "@/lib/services/db/ids";
 import { cancelOpenCalls } from "../gate/cancel";
 
 export async function revokeToken(actor: Actor, id: string): Promise<void> {
@@ -19,8 +18,7 @@ export async function revokeOwnToken(actor: Actor): Promise<void> {
 
 function revoke(actor: Actor, id: string): Promise<void> {
   return transaction(async (tx) => {
-    const token = isId(id) ? await tx.token.findUnique({ where: { id } }) : null;
-    if (!token) throw new Refusal("not_found", "There is no such token.");
+    const token = await findById("token", id, (where) => tx.token.findUnique({ where }));
     if (!(await endToken(tx, id))) return;
     await recordEvent(tx, { type: "token.revoked", actor, facts: { token: id } });
     if (token.agentId) await cancelIfLast(tx, actor, token.agentId);

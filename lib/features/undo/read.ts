@@ -8,7 +8,7 @@ import { bodyOf } from "@/lib/services/audit/content";
 import { ABILITY_TO_DECIDE, requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { databaseNow, db } from "@/lib/services/db/client";
 import type { UndoStatus } from "@/lib/services/db/generated/client";
-import { isId } from "@/lib/services/db/ids";
+import { findById, isId } from "@/lib/services/db/ids";
 import { whyNotUndoable } from "./begin";
 
 export interface UndoAttempt {
@@ -25,8 +25,7 @@ export async function differencesIn(eventId: string | null | undefined): Promise
 
 export async function readUndoAttempt(actor: Actor, id: string): Promise<UndoAttempt> {
   requireAbility(actor, "read");
-  const undo = isId(id) ? await db().undo.findUnique({ where: { id } }) : null;
-  if (!undo) throw new Refusal("not_found", "There is no such undo.");
+  const undo = await findById("undo", id, (where) => db().undo.findUnique({ where }));
   return { id, status: undo.status, reason: undo.reason, differences: await differencesIn(undo.endEventId) };
 }
 
@@ -50,8 +49,7 @@ export async function readChanges(
 /** Asks the target how things are now. It shows files' contents, so it is for those who could undo the action. */
 export async function compareWithNow(actor: Actor, actionId: string): Promise<Differences> {
   requireAbility(actor, "decide");
-  const action = isId(actionId) ? await db().action.findUnique({ where: { id: actionId } }) : null;
-  if (!action) throw noSuchAction();
+  const action = await findById("action", actionId, (where) => db().action.findUnique({ where }));
   requireAbility(actor, ABILITY_TO_DECIDE[action.kind]);
   const refusal = whyNotUndoable(action, await databaseNow());
   if (refusal) throw refusal;

@@ -1,13 +1,13 @@
 import { z } from "zod";
 import { DECISIONS } from "@/lib/actions/decisions";
 import { viewFile, withModeNote, type FileView } from "@/lib/core/files/view";
-import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
+import { parseOrRefuse } from "@/lib/core/refusal";
 import { inertLine } from "@/lib/core/text/inert";
 import { may, requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { loadContents, namedIn, withBytes } from "@/lib/services/contents";
 import { db } from "@/lib/services/db/client";
 import type { Comparison, Prisma, VersionSource } from "@/lib/services/db/generated/client";
-import { isId } from "@/lib/services/db/ids";
+import { findById } from "@/lib/services/db/ids";
 import { likeLiteral } from "@/lib/services/db/like";
 import { isPastRetention } from "./missing";
 
@@ -103,8 +103,7 @@ export async function readVersion(
   id: string,
 ): Promise<FileView | "withheld" | "expired" | null> {
   requireAbility(actor, "read");
-  const version = isId(id) ? await db().fileVersion.findUnique({ where: { id } }) : null;
-  if (!version) throw new Refusal("not_found", "There is no such version.");
+  const version = await findById("version", id, (where) => db().fileVersion.findUnique({ where }));
   // Masking cannot know every place where a config holds a key.
   if (version.path === "config.yaml" && !may(actor, "secure")) return "withheld";
   const changes = [{ path: version.path, before: version.beforeId, after: version.contentId }];
