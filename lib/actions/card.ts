@@ -1,5 +1,6 @@
 import type { WireAction } from "@/lib/core/api/actions";
 import type { Reach } from "@/lib/core/channels/reach";
+import { pick } from "@/lib/core/pick";
 import type { Actor } from "@/lib/services/auth/actor";
 import { mayLift, stopsRepeats } from "./lift-rejection";
 import { nonceFor, type Nonce } from "./nonces";
@@ -38,17 +39,10 @@ export function shortDigest({ digest }: { digest: string }): string {
 }
 
 export function toCard(actor: Actor, action: NamedAction, shown: Shown, now: Date): ActionCard {
-  const { cwd, backend, context, page, agentClaim, fields, memory } = shown;
   return {
     ...toWire(action, shown),
     ...nonceFor(actor, action, now),
-    cwd,
-    backend,
-    context,
-    page,
-    agentClaim,
-    fields,
-    memory,
+    ...pick(shown, "cwd", "backend", "context", "page", "agentClaim", "fields", "memory"),
     restores: action.undoUntil ? undoPlanOf(action).kept?.restores : undefined,
     options: optionsOf(action.tool, shown),
     rule: action.rule,

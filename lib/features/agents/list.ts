@@ -1,3 +1,4 @@
+import { pick } from "@/lib/core/pick";
 import { modeFor, type Mode } from "@/lib/core/policy";
 import { DOCTOR_PROBE_RULE } from "@/lib/core/risk/probe";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
@@ -93,17 +94,10 @@ export async function listAgents(actor: Actor): Promise<AgentRow[]> {
         FROM "Token" WHERE "agentId" = a.id) t
     ORDER BY a.name`;
   return agents.map((agent) => {
-    const { id, name, host, adapter, gateFault, otherHooks, yolo, reachesDataFolder, frozenAt } = agent;
+    const { name, frozenAt } = agent;
     const mode = modeFor(policy, name);
     return {
-      id,
-      name,
-      host,
-      adapter,
-      gateFault,
-      otherHooks,
-      yolo,
-      reachesDataFolder,
+      ...pick(agent, "id", "name", "host", "adapter", "gateFault", "otherHooks", "yolo", "reachesDataFolder"),
       frozen: frozenAt && { at: frozenAt.toISOString(), by: agent.frozenBy, reason: agent.frozenReason },
       mode,
       protection: protectionOf(agent, mode),

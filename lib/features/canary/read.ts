@@ -1,4 +1,5 @@
 import { conclude, type Conclusion, type Report } from "@/lib/core/canary/report";
+import { pick } from "@/lib/core/pick";
 import { isOnline } from "@/lib/profiles/profile";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { databaseNow, db } from "@/lib/services/db/client";
@@ -7,10 +8,9 @@ import { obstacleTo, tasksOffered, writeOf } from "./obstacle";
 
 export interface CanaryRunView extends Pick<
   CanaryRun,
-  "id" | "state" | "requestedBy" | "runsDone" | "reason"
+  "id" | "state" | "requestedBy" | "runsDone" | "reason" | "policyVersion"
 > {
   requestedAt: string;
-  policyVersion: number | null;
   /** The diff has changed since, so this is no run of what would now be written. */
   outdated: boolean;
   result: (Report & Conclusion) | null;
@@ -50,13 +50,8 @@ export async function readCanaryStatus(actor: Actor, actionId: string): Promise<
     taskCount: tasksOffered(write, now),
     latest: latest
       ? {
-          id: latest.id,
-          state: latest.state,
-          requestedBy: latest.requestedBy,
+          ...pick(latest, "id", "state", "requestedBy", "runsDone", "reason", "policyVersion"),
           requestedAt: latest.requestedAt.toISOString(),
-          runsDone: latest.runsDone,
-          reason: latest.reason,
-          policyVersion: latest.policyVersion,
           outdated: !isCurrent(latest),
           result: resultOf(latest),
         }

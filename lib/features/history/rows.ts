@@ -1,39 +1,26 @@
-import type { HistoryRow } from "@/lib/core/api/history";
+import { historyRowSchema, type HistoryRow } from "@/lib/core/api/history";
 import { decisionOf } from "@/lib/core/history/decision";
+import { pick } from "@/lib/core/pick";
 import { db } from "@/lib/services/db/client";
 import type { Action } from "@/lib/services/db/generated/client";
 import { toPage, type Page } from "@/lib/services/db/pages";
+
+const COLUMNS = historyRowSchema.keyof().options;
 
 type Named = Action & Pick<HistoryRow, "agent" | "deciderId" | "deciderName">;
 
 function toRow(action: Named): HistoryRow {
   const decision = decisionOf(action);
   const decidedAt = decision === "none" ? null : (action.holdEndedAt ?? action.createdAt);
-  return {
-    id: action.id,
+  const row = {
+    ...action,
     createdAt: action.createdAt.toISOString(),
-    kind: action.kind,
-    headline: action.headline,
-    agent: action.agent,
-    session: action.session,
-    parentSession: action.parentSession,
-    context: action.context,
-    tool: action.tool,
-    score: action.score,
-    verdict: action.verdict,
-    rule: action.rule,
-    policyVersion: action.policyVersion,
     decision,
-    deciderKind: action.deciderKind,
-    deciderName: action.deciderName,
-    deciderId: action.deciderId,
     decidedAt: decidedAt?.toISOString() ?? null,
-    state: action.state,
     endedAt: action.endedAt?.toISOString() ?? null,
-    reason: action.reason,
-    discrepancy: action.discrepancy,
     undoUntil: action.undoUntil?.toISOString() ?? null,
   };
+  return pick(row, ...COLUMNS);
 }
 
 /** In the order given. */

@@ -2,6 +2,7 @@ import { familiesOf } from "@/lib/actions/session-families";
 import type { SeenCall, SkillChange } from "@/lib/core/api/incidents";
 import { groupBy } from "@/lib/core/group";
 import { toolCallOf } from "@/lib/core/incidents/effects";
+import { pick } from "@/lib/core/pick";
 import { judgeTool } from "@/lib/core/risk/tools";
 import { secondsAfter } from "@/lib/core/time";
 import { db } from "@/lib/services/db/client";
@@ -38,7 +39,7 @@ export async function changesOf(
   let traced = 0;
   for (const group of [...groups.values()].slice(-MOST_CHANGES)) {
     const { row, agentId } = group[0]!;
-    const { id, at, notBefore, comparison, agent, source, actionId, approver, ledgerActor } = row;
+    const { at, notBefore, source, actionId } = row;
     const time = new Date(at);
     const likely = uses.findLast(
       ({ how, action: { createdAt } }) =>
@@ -56,22 +57,13 @@ export async function changesOf(
         : likely;
       hadRead = await readsBefore(likely?.agentId ?? agentId, session, origin?.createdAt ?? time);
     }
-    const files = group.map(({ row: file }) => ({ id: file.id, path: file.path, change: file.change }));
-    const likelyCall = likely ? toSeen(likely) : null;
-    const firstBad = files.some((file) => file.id === firstBadId);
+    const files = group.map((version) => pick(version.row, "id", "path", "change"));
     changes.push({
-      firstBad,
-      id,
-      at,
-      notBefore,
-      comparison,
-      agent,
-      source,
-      actionId,
-      approver,
-      ledgerActor,
+      firstBad: files.some((file) => file.id === firstBadId),
+      ...pick(row, "id", "at", "notBefore", "comparison", "agent", "source"),
+      ...pick(row, "actionId", "approver", "ledgerActor"),
       session,
-      likelyCall,
+      likelyCall: likely ? toSeen(likely) : null,
       hadRead,
       files,
     });

@@ -1,5 +1,6 @@
 import { viewFile, type FileView } from "@/lib/core/files/view";
 import { JOBS_FILE } from "@/lib/core/hermes/cron";
+import { pick } from "@/lib/core/pick";
 import type { FileChange } from "@/lib/core/staged/types";
 import { below } from "@/lib/profiles/current-file";
 import { namedIn, withBytes } from "@/lib/services/contents";
@@ -67,16 +68,13 @@ export async function versionsOf(tx: Tx, incident: Incident, mounts?: Mount[]): 
         take: MOST_VERSIONS,
       });
       for (const version of found) {
-        const { id, path, beforeId: before, contentId: after, beforeMode, mode } = version;
-        versions.set(id, {
+        versions.set(version.id, {
+          ...pick(version, "path", "beforeMode", "mode"),
           row: toVersionRow(version),
           agentId,
           folder,
-          path,
-          before,
-          after,
-          beforeMode,
-          mode,
+          before: version.beforeId,
+          after: version.contentId,
         });
       }
     }

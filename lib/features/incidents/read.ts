@@ -50,25 +50,16 @@ export interface IncidentView extends WireIncident {
   unreadJobs: string[];
 }
 
-function toWire({
-  id,
-  skill,
-  since,
-  createdAt,
-  openedBy,
-  closedAt,
-  closedBy,
-  cause,
-}: Omit<Incident, "sealedKept" | "sealedLast">): WireIncident {
+function toWire(incident: Omit<Incident, "sealedKept" | "sealedLast">): WireIncident {
   return {
-    id,
-    skill: inertLine(skill),
-    since: since.toISOString(),
-    openedAt: createdAt.toISOString(),
-    openedBy,
-    closedAt: closedAt?.toISOString() ?? null,
-    closedBy,
-    cause,
+    id: incident.id,
+    skill: inertLine(incident.skill),
+    since: incident.since.toISOString(),
+    openedAt: incident.createdAt.toISOString(),
+    openedBy: incident.openedBy,
+    closedAt: incident.closedAt?.toISOString() ?? null,
+    closedBy: incident.closedBy,
+    cause: incident.cause,
   };
 }
 

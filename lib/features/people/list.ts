@@ -1,4 +1,5 @@
 import type { Role } from "@/lib/core/people/roles";
+import { pick } from "@/lib/core/pick";
 import { inertLine } from "@/lib/core/text/inert";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { databaseNow, db } from "@/lib/services/db/client";
@@ -28,15 +29,11 @@ export async function listPeople(
     orderBy: { createdAt: "asc" },
   });
   return {
-    people: people.map(({ id, name, login, role, active, passwordHash, signOnKey, groups }) => ({
-      id,
-      name,
-      login,
-      role,
-      active,
-      hasPassword: passwordHash !== null,
-      groups: signOnKey ? groups.map((group) => inertLine(group)) : null,
-      isYou: id === actor.id,
+    people: people.map((person) => ({
+      ...pick(person, "id", "name", "login", "role", "active"),
+      hasPassword: person.passwordHash !== null,
+      groups: person.signOnKey ? person.groups.map((group) => inertLine(group)) : null,
+      isYou: person.id === actor.id,
     })),
     invitations: invitations.map(({ id, login, role, expiresAt }) => ({
       id,

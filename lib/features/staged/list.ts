@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { nonceFor } from "@/lib/actions/nonces";
-import type { State } from "@/lib/core/gate/lifecycle";
+import { pick } from "@/lib/core/pick";
 import { parseOrRefuse } from "@/lib/core/refusal";
-import type { StagedStatus, Subsystem } from "@/lib/core/staged/types";
+import type { Subsystem } from "@/lib/core/staged/types";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { databaseNow, db } from "@/lib/services/db/client";
-import type { Prisma } from "@/lib/services/db/generated/client";
+import type { Action, Prisma, StagedWrite } from "@/lib/services/db/generated/client";
 
 const PAGE_SIZE = 200;
 
@@ -27,17 +27,12 @@ const filterSchema = z.object({
   page: z.coerce.number().pipe(z.int32().positive().max(100_000)).catch(1),
 });
 
-export interface StagedRow {
-  id: string;
-  state: State;
-  status: StagedStatus;
-  recordId: string;
-  headline: string;
-  score: number;
+export interface StagedRow
+  extends
+    Pick<Action, "id" | "state" | "headline" | "score">,
+    Pick<StagedWrite, "status" | "recordId" | "linesAdded" | "linesRemoved"> {
   background: boolean;
   stagedAt: string;
-  linesAdded: number;
-  linesRemoved: number;
   waitsForAnother: boolean;
   conflicts: boolean;
   nonce?: string;
@@ -97,16 +92,10 @@ export async function listStaged(actor: Actor, input: unknown = {}): Promise<Sta
     const group = groups.get(key) ?? { key, agent: profile.agent.name, subsystem, target, rows: [] };
     groups.set(key, group);
     group.rows.push({
-      id: action.id,
-      state: action.state,
-      status: write.status,
-      recordId: write.recordId,
-      headline: action.headline,
-      score: action.score,
+      ...pick(action, "id", "state", "headline", "score"),
+      ...pick(write, "status", "recordId", "linesAdded", "linesRemoved"),
       background: write.origin === "background_review",
       stagedAt: write.stagedAt.toISOString(),
-      linesAdded: write.linesAdded,
-      linesRemoved: write.linesRemoved,
       waitsForAnother: write.dependsOn.length > 0,
       conflicts: write.conflictsWith.length > 0,
       nonce: nonceFor(actor, action, now)?.nonce,

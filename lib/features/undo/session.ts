@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { undoPlanOf } from "@/lib/actions/undo-plan";
+import { pick } from "@/lib/core/pick";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { lacking, mayDecide, requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { databaseNow, db } from "@/lib/services/db/client";
@@ -57,11 +58,8 @@ export async function readSessionUndo(actor: Actor, input: unknown): Promise<Ses
     total,
     staying: changed - total,
     latest: latest && {
-      id: latest.id,
-      actionId: latest.actionId,
+      ...pick(latest, "id", "actionId", "status", "reason"),
       headline: latest.action.headline,
-      status: latest.status,
-      reason: latest.reason,
     },
   };
 }

@@ -1,12 +1,13 @@
 import { z } from "zod";
 import { DECISIONS } from "@/lib/actions/decisions";
 import { viewFile, withModeNote, type FileView } from "@/lib/core/files/view";
+import { pick } from "@/lib/core/pick";
 import { parseOrRefuse } from "@/lib/core/refusal";
 import { inertLine } from "@/lib/core/text/inert";
 import { may, requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { loadContents, namedIn, withBytes } from "@/lib/services/contents";
 import { db } from "@/lib/services/db/client";
-import type { Comparison, Prisma, VersionSource } from "@/lib/services/db/generated/client";
+import type { FileVersion, Prisma, VersionSource } from "@/lib/services/db/generated/client";
 import { findById } from "@/lib/services/db/ids";
 import { likeLiteral } from "@/lib/services/db/like";
 import { isPastRetention } from "./missing";
@@ -15,21 +16,17 @@ const PAGE_SIZE = 50;
 
 export type { VersionSource };
 
-export interface VersionRow {
-  id: string;
+const COPIED = ["id", "profileId", "comparison", "source", "actionId", "ledgerActor"] as const;
+
+export interface VersionRow extends Pick<FileVersion, (typeof COPIED)[number]> {
   agent: string;
-  profileId: string;
   path: string;
   at: string;
   /** When the file was last known to be as before. */
   notBefore: string | null;
-  comparison: Comparison | null;
   change: "added" | "changed" | "deleted";
-  source: VersionSource;
-  actionId: string | null;
   approver: string | null;
   session: string | null;
-  ledgerActor: string | null;
 }
 
 export const WITH_AUTHORS = {
@@ -40,21 +37,16 @@ export const WITH_AUTHORS = {
 export function toVersionRow(
   version: Prisma.FileVersionGetPayload<{ include: typeof WITH_AUTHORS }>,
 ): VersionRow {
-  const { id, profile, profileId, path, at, beforeId, contentId, source, actionId, action } = version;
+  const { profile, path, at, beforeId, contentId, action } = version;
   return {
-    id,
+    ...pick(version, ...COPIED),
     agent: profile.agent.name,
-    profileId,
     path: inertLine(path),
     at: at.toISOString(),
     notBefore: version.notBefore?.toISOString() ?? null,
-    comparison: version.comparison,
     change: contentId === null ? "deleted" : beforeId === null ? "added" : "changed",
-    source,
-    actionId,
     approver: action?.decisions[0]?.person.name ?? null,
     session: action?.session ?? version.ledgerSession,
-    ledgerActor: version.ledgerActor,
   };
 }
 

@@ -1,4 +1,5 @@
 import { type NamedStep, wordsOfStep } from "@/lib/core/incidents/steps";
+import { pick } from "@/lib/core/pick";
 import { isRefusal } from "@/lib/core/refusal";
 import { inertLine } from "@/lib/core/text/inert";
 import { OPERATOR, personActor, STRANGER, SYSTEM, type Actor } from "@/lib/services/auth/actor";
@@ -13,15 +14,8 @@ export const PENDING: IncidentStepStatus[] = ["waiting", "sent"];
 
 export const isPending = ({ status }: IncidentStep): boolean => PENDING.includes(status);
 
-export const subjectOf = ({
-  kind,
-  profileId,
-  target,
-}: PlannedStep): Pick<PlannedStep, "kind" | "profileId" | "target"> => ({
-  kind,
-  profileId,
-  target,
-});
+export const subjectOf = (step: PlannedStep): Pick<PlannedStep, "kind" | "profileId" | "target"> =>
+  pick(step, "kind", "profileId", "target");
 
 export function isSameSubject(a: PlannedStep, b: PlannedStep): boolean {
   return a.kind === b.kind && a.profileId === b.profileId && a.target === b.target;
