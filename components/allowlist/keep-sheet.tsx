@@ -71,12 +71,7 @@ export function KeepSheet({ row, onClose }: { row: WireAllowlistEntry; onClose: 
             defaultValue={inDays(REVIEW_DAYS)}
             required
           />
-          <ActButton
-            act={keeping}
-            label={keeping.pending ? "Saving…" : "Keep it"}
-            look="solid"
-            size="thumb"
-          />
+          <ActButton act={keeping} label={keeping.pending ? "Saving…" : "Keep it"} />
         </Form>
       )}
     </Sheet>

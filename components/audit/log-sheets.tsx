@@ -16,13 +16,7 @@ export function RotateSheet({ onClose }: { onClose: () => void }): ReactNode {
         stay valid. Every key comes from the console’s secret, so this does not help if that secret has
         leaked.
       </p>
-      <ActButton
-        act={rotating}
-        label="Sign with a new key"
-        look="solid"
-        size="thumb"
-        onClick={() => rotating.run()}
-      />
+      <ActButton act={rotating} label="Sign with a new key" onClick={() => rotating.run()} />
     </Sheet>
   );
 }
@@ -37,7 +31,7 @@ export function RestartSheet({ onClose }: { onClose: () => void }): ReactNode {
       </p>
       <Form onSubmit={({ reason = "" }) => restarting.run(reason)}>
         <Field label="What happened" name="reason" required maxLength={1000} autoComplete="off" />
-        <ActButton act={restarting} label="Start the new log" look="danger" size="thumb" />
+        <ActButton act={restarting} label="Start the new log" look="danger" />
       </Form>
     </Sheet>
   );

@@ -3,9 +3,8 @@
 import type { ReactNode } from "react";
 import { join } from "@/app/_actions/access";
 import type { JoinLink } from "@/lib/features/people/join";
-import { Button } from "../ui/button";
+import { ActButton } from "../live/act-button";
 import { Field, Form, LoginField, NewPasswordField } from "../ui/form";
-import { ErrorNotice } from "../ui/notice";
 import { useSignIn } from "./use-sign-in";
 
 interface Props {
@@ -15,7 +14,7 @@ interface Props {
 }
 
 export function JoinForm({ secret, link, shortestPassword }: Props): ReactNode {
-  const { enter, pending, error } = useSignIn("/");
+  const { enter, ...act } = useSignIn("/");
   const submit = (fields: Record<string, string>): Promise<void> =>
     enter("password", async () => {
       const joined = await join(secret, fields);
@@ -36,10 +35,7 @@ export function JoinForm({ secret, link, shortestPassword }: Props): ReactNode {
       )}
       <LoginField defaultValue={link.login ?? ""} readOnly={link.login !== null} />
       <NewPasswordField shortest={shortestPassword} />
-      <ErrorNotice message={error} />
-      <Button type="submit" look="solid" size="thumb" disabled={pending}>
-        {link.purpose === "reset" ? "Set the password" : "Create the account"}
-      </Button>
+      <ActButton act={act} label={link.purpose === "reset" ? "Set the password" : "Create the account"} />
     </Form>
   );
 }

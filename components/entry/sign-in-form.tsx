@@ -3,6 +3,7 @@
 import { ChevronRight } from "lucide-react";
 import type { ReactNode } from "react";
 import { ROLE_DUTIES, ROLES } from "@/lib/core/people/roles";
+import { ActButton } from "../live/act-button";
 import { ROLE_NAMES } from "../settings/role-names";
 import { Button } from "../ui/button";
 import { Field, Form, LoginField } from "../ui/form";
@@ -16,10 +17,7 @@ export function SignInForm({ next, look = "solid" }: { next: string; look?: "sol
     <Form onSubmit={(fields) => enter("password", () => fields)}>
       <LoginField />
       <Field label="Password" name="password" type="password" autoComplete="current-password" required />
-      <ErrorNotice message={error} />
-      <Button type="submit" look={look} size="thumb" disabled={pending}>
-        Sign in
-      </Button>
+      <ActButton act={{ pending, error }} label="Sign in" look={look} />
     </Form>
   );
 }

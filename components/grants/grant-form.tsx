@@ -5,8 +5,8 @@ import { useRouter } from "next/navigation";
 import { useState, type ChangeEvent, type ReactNode } from "react";
 import { makeGrant } from "@/app/_actions/grants";
 import { CONTEXT_WORDS, GRANT_CONTEXTS, type GrantContext } from "@/lib/core/grants/scope";
+import { ActButton } from "../live/act-button";
 import { useAct } from "../live/use-act";
-import { Button } from "../ui/button";
 import { Field, Form, Options, SelectField } from "../ui/form";
 import { ErrorNotice } from "../ui/notice";
 import { Choice, Choices, LinesField } from "./controls";
@@ -152,14 +152,12 @@ export function GrantForm({
             </p>
           )}
         </div>
-        <ErrorNotice message={making.error} />
-        <Button
-          type="submit"
-          look="solid"
-          disabled={!value || !isCurrent || making.pending || making.value !== undefined}
-        >
-          Make the grant
-        </Button>
+        <ActButton
+          act={making}
+          label="Make the grant"
+          size="medium"
+          disabled={!value || !isCurrent || making.value !== undefined}
+        />
       </section>
     </Form>
   );

@@ -29,8 +29,8 @@ export function StopObserving({ agent }: { agent: { id: string; name: string } }
           <ActButton
             act={leaving}
             label="Start enforcing"
-            look="solid"
             onClick={() => leaving.run(agent.id)}
+            size="medium"
           />
         </Sheet>
       )}

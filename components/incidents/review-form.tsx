@@ -49,7 +49,13 @@ export function ReviewForm({ incident, onDone }: OfIncident & { onDone(): void }
       {isTyped && (
         <Field label="What the canary showed" name="summary" maxLength={500} defaultValue={typed?.summary} />
       )}
-      <ActButton act={saving} label="Record the review" className="sm:justify-self-start" />
+      <ActButton
+        act={saving}
+        label="Record the review"
+        className="sm:justify-self-start"
+        look="plain"
+        size="medium"
+      />
     </Form>
   );
 }

@@ -35,7 +35,7 @@ export function LiftSheet({ incident, steps, onClose }: Props & { steps: StepVie
             </label>
           ))}
         </div>
-        <ActButton act={lifting} label="Put back" look="solid" size="thumb" />
+        <ActButton act={lifting} label="Put back" />
       </Form>
     </Sheet>
   );
@@ -65,13 +65,7 @@ export function CloseSheet({ incident, onClose }: Props): ReactNode {
             </div>
           ),
       )}
-      <ActButton
-        act={closing}
-        label="Close it"
-        look="solid"
-        size="thumb"
-        onClick={() => closing.run(incident.id)}
-      />
+      <ActButton act={closing} label="Close it" onClick={() => closing.run(incident.id)} />
     </Sheet>
   );
 }

@@ -40,13 +40,7 @@ function RollbackSheet({
       </p>
       {isStillBad && <Notice tone="warn">This version already counts as bad. Only later changes go.</Notice>}
       <WayBackPreview files={preview.files} left={preview.left} />
-      <ActButton
-        act={restoring}
-        label="Restore"
-        look="solid"
-        size="thumb"
-        onClick={() => restoring.run(choice, preview.shown)}
-      />
+      <ActButton act={restoring} label="Restore" onClick={() => restoring.run(choice, preview.shown)} />
     </Sheet>
   );
 }

@@ -8,7 +8,8 @@ interface Props extends ComponentProps<typeof Button> {
 }
 
 /** The button that ends a form or a sheet, under the reason why it last failed. With no `onClick`, it submits. */
-export function ActButton({ act, label, disabled, ...props }: Props): ReactNode {
+export function ActButton({ act, label, disabled, ...given }: Props): ReactNode {
+  const props = { look: "solid", size: "thumb", ...given } as const;
   return (
     <>
       <ErrorNotice message={act.error} />

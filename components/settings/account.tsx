@@ -44,7 +44,7 @@ function PasswordSheet({ account, onClose }: { account: Own; onClose: () => void
             required
           />
           <NewPasswordField shortest={account.shortestPassword} />
-          <ActButton act={changing} label="Change it" look="solid" />
+          <ActButton act={changing} label="Change it" size="medium" />
         </Form>
       )}
     </Sheet>

@@ -58,7 +58,7 @@ function InviteSheet({ onClose }: { onClose: () => void }): ReactNode {
         <Form onSubmit={inviting.run}>
           <LoginField autoComplete="off" hint="They sign in with it. No mail is sent." />
           <RoleField initial="approver" />
-          <ActButton act={inviting} label="Make the link" look="solid" />
+          <ActButton act={inviting} label="Make the link" size="medium" />
         </Form>
       )}
     </Sheet>

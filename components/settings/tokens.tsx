@@ -45,7 +45,7 @@ function NewTokenSheet({ onClose }: { onClose: () => void }): ReactNode {
             autoComplete="off"
             hint="The agent, host or person it acts as. A new name creates one."
           />
-          <ActButton act={making} label="Make the token" look="solid" />
+          <ActButton act={making} label="Make the token" size="medium" />
         </Form>
       )}
     </Sheet>

@@ -27,7 +27,7 @@ function FreezeSheet({ agent, onClose }: Props): ReactNode {
       </p>
       <Form onSubmit={({ reason = "" }) => freezing.run(reason, agent?.id)}>
         <Field label="Reason (optional)" name="reason" maxLength={1000} autoComplete="off" />
-        <ActButton act={freezing} label="Freeze now" look="danger" size="thumb" />
+        <ActButton act={freezing} label="Freeze now" look="danger" />
       </Form>
     </Sheet>
   );
@@ -46,8 +46,6 @@ function LiftSheet({ agent, onClose }: Props): ReactNode {
       <ActButton
         act={lifting}
         label={agent ? "Let it act again" : "Let agents act again"}
-        look="solid"
-        size="thumb"
         onClick={() => lifting.run(agent?.id)}
       />
     </Sheet>

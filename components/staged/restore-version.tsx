@@ -44,8 +44,6 @@ function RestoreSheet({
       <ActButton
         act={restoring}
         label="Restore"
-        look="solid"
-        size="thumb"
         disabled={Boolean(restoring.value)}
         onClick={() => restoring.run(choice, preview.current)}
       />

@@ -40,12 +40,7 @@ function RejectSheet({ rows, onClose }: { rows: StagedRow[]; onClose: () => void
             unless it is over 1 MiB or could not be read.
           </p>
           <Field label="Reason (optional)" name="reason" maxLength={1000} autoComplete="off" />
-          <ActButton
-            act={rejecting}
-            label={rejecting.pending ? "Rejecting…" : "Reject them"}
-            look="danger"
-            size="thumb"
-          />
+          <ActButton act={rejecting} label={rejecting.pending ? "Rejecting…" : "Reject them"} look="danger" />
         </Form>
       )}
     </Sheet>

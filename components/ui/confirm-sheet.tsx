@@ -20,7 +20,7 @@ export function ConfirmSheet({ title, verb, action, onClose, children }: Props):
   return (
     <Sheet title={title} onClose={onClose}>
       {children}
-      <ActButton act={act} label={verb} look="danger" onClick={() => act.run()} />
+      <ActButton act={act} label={verb} look="danger" onClick={() => act.run()} size="medium" />
     </Sheet>
   );
 }

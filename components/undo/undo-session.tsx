@@ -76,13 +76,7 @@ function UndoSessionSheet({
           </ol>
           <Form onSubmit={({ reason }) => undoing.run(agent, session, reason)}>
             <Field label="Reason (optional)" name="reason" maxLength={1000} autoComplete="off" />
-            <ActButton
-              act={undoing}
-              label={`Undo ${countOf(total, "change")}`}
-              look="solid"
-              size="thumb"
-              disabled={total === 0}
-            />
+            <ActButton act={undoing} label={`Undo ${countOf(total, "change")}`} disabled={total === 0} />
           </Form>
         </>
       )}
