@@ -15,7 +15,7 @@ import { useAct } from "../live/use-act";
 import { useBelongsTo } from "../shell/place";
 import { BackLink } from "../ui/back-link";
 import { Button } from "../ui/button";
-import { Link } from "../ui/link";
+import { TextLink } from "../ui/link";
 import { ErrorNotice } from "../ui/notice";
 import { Section } from "../ui/page";
 import { RelativeTime } from "../ui/time";
@@ -54,11 +54,7 @@ function Repeats({ card }: { card: ActionCard }): ReactNode {
 
 function receiptFacts({ card, row, steps }: FullReceipt): Fact[] {
   const { agent, session, parentSession, deciderKind, deciderId } = row;
-  const link = (href: string, label: string): ReactNode => (
-    <Link href={href} className="link">
-      {label}
-    </Link>
-  );
+  const link = (href: string, label: string): ReactNode => <TextLink href={href}>{label}</TextLink>;
   return [
     ["Agent", agent],
     ["Session", session && <SessionLink key="session" session={session} agent={agent} />],

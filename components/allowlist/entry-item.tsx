@@ -9,7 +9,7 @@ import { useConsole } from "../live/console-provider";
 import { Badge, type Look } from "../ui/badge";
 import { Button } from "../ui/button";
 import { Disclosure } from "../ui/disclosure";
-import { ButtonLink, Link } from "../ui/link";
+import { ButtonLink, Link, TextLink } from "../ui/link";
 import { RelativeTime } from "../ui/time";
 import { grantHref } from "./keep-sheet";
 import { Day, ENTRY_TEXT, KIND_NAMES } from "./labels";
@@ -99,9 +99,7 @@ function Facts({ row: { kind, cron, firstSeenAt, kept, changeId } }: { row: Entr
         <>
           <dt>Last edit</dt>
           <dd>
-            <Link href={`/actions/${changeId}`} className="link">
-              See its receipt
-            </Link>
+            <TextLink href={`/actions/${changeId}`}>See its receipt</TextLink>
           </dd>
         </>
       )}

@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import { countOf } from "@/lib/core/text/words";
 import type { LogStatus } from "@/lib/features/audit/status";
 import { Badge } from "../ui/badge";
-import { Link } from "../ui/link";
+import { TextLink } from "../ui/link";
 import { CONDITIONS, useLogStatus } from "./condition";
 
 function Summary({
@@ -37,9 +37,9 @@ export function LogState(): ReactNode {
       ) : (
         <Badge>Reading the log’s state</Badge>
       )}
-      <Link href="/history/log" className="link">
+      <TextLink href="/history/log">
         {data?.findings.length ? "See what was found" : "Verify it yourself"}
-      </Link>
+      </TextLink>
     </p>
   );
 }

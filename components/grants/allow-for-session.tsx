@@ -7,7 +7,7 @@ import { GRANT_LIMITS } from "@/lib/core/api/grants";
 import { useRead } from "../live/queries";
 import { useAct } from "../live/use-act";
 import { Button } from "../ui/button";
-import { Link } from "../ui/link";
+import { TextLink } from "../ui/link";
 import { ErrorNotice } from "../ui/notice";
 import { RelativeTime } from "../ui/time";
 import { grantHref } from "./links";
@@ -32,9 +32,9 @@ export function AllowForSession({ card }: { card: ActionCard }): ReactNode {
         <p role="status" className="grow basis-56 text-xs text-muted">
           {grant ? (
             <>
-              <Link href={grantHref(grant.id)} className="link">
+              <TextLink href={grantHref(grant.id)}>
                 {grant.status === "live" ? "Allowed for this session" : "No longer allowed for this session"}
-              </Link>
+              </TextLink>
               {grant.status === "live" && (
                 <>
                   . Ends <RelativeTime at={grant.expiresAt} />.

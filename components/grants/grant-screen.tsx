@@ -7,7 +7,7 @@ import { CONTEXT_WORDS, type GrantContext } from "@/lib/core/grants/scope";
 import { SessionLink } from "../history/session-link";
 import { useLive } from "../live/queries";
 import { BackLink } from "../ui/back-link";
-import { Link } from "../ui/link";
+import { Link, TextLink } from "../ui/link";
 import { PageHeader, Section } from "../ui/page";
 import { ExactTime, RelativeTime } from "../ui/time";
 import { GRANTS_PATH } from "./links";
@@ -19,9 +19,7 @@ const lines = (text: string): ReactNode =>
 
 function termsOf(grant: WireGrant): [string, ReactNode][] {
   const source = grant.sourceId && (
-    <Link href={`/actions/${grant.sourceId}`} className="link">
-      One approved call, unchanged
-    </Link>
+    <TextLink href={`/actions/${grant.sourceId}`}>One approved call, unchanged</TextLink>
   );
   return Object.entries({
     Covers: source ?? lines(grant.pattern ?? grant.tool),

@@ -6,7 +6,7 @@ import { AllowlistHeader } from "../allowlist/allowlist-header";
 import { useConsole } from "../live/console-provider";
 import { type FilteredProps, useLive } from "../live/queries";
 import { Chips } from "../ui/chips";
-import { ButtonLink, Link } from "../ui/link";
+import { ButtonLink, Link, TextLink } from "../ui/link";
 import { Empty } from "../ui/page";
 import { Pager } from "../ui/pager";
 import { grantHref, GRANTS_PATH } from "./links";
@@ -46,10 +46,7 @@ export function GrantsScreen({ initial, filter }: FilteredProps<"grants">): Reac
           <p>
             A grant lets one kind of call through without a person, for a set time. A security lead can write
             one, or start from the{" "}
-            <Link href="/allowlist/suggestions" className="link">
-              approvals that people keep giving
-            </Link>
-            .
+            <TextLink href="/allowlist/suggestions">approvals that people keep giving</TextLink>.
           </p>
         </Empty>
       ) : (

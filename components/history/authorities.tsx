@@ -4,7 +4,7 @@ import { authorityOf } from "@/lib/core/history/decision";
 import { countOf } from "@/lib/core/text/words";
 import type { AuthorityRow, Unattended } from "@/lib/features/history/unattended";
 import { Badge } from "../ui/badge";
-import { Link } from "../ui/link";
+import { Link, TextLink } from "../ui/link";
 import { Notice } from "../ui/notice";
 import { Empty } from "../ui/page";
 import { RelativeTime } from "../ui/time";
@@ -81,9 +81,9 @@ export function Authorities({
           <p className="text-muted">
             {authorities.some(({ risky }) => risky > 0) &&
               "Risky means a score that would usually wait for a person. "}
-            <Link href={addressOf("/history", { show: "unattended", ...period })} className="link">
+            <TextLink href={addressOf("/history", { show: "unattended", ...period })}>
               List all of these actions
-            </Link>
+            </TextLink>
           </p>
         </>
       )}

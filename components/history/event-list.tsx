@@ -7,7 +7,7 @@ import type { EventRow } from "@/lib/core/history/events";
 import { capitalised } from "@/lib/core/text/words";
 import { useLive } from "../live/queries";
 import { Disclosure } from "../ui/disclosure";
-import { Link } from "../ui/link";
+import { TextLink } from "../ui/link";
 import { Empty } from "../ui/page";
 import { ExactTime, RelativeTime } from "../ui/time";
 import { isFiltered } from "./address";
@@ -20,13 +20,7 @@ function labelOf(name: string): string {
 }
 
 function linkTo(folder: string, id: string | null, label: string): ReactNode {
-  return (
-    id && (
-      <Link href={`${folder}/${id}`} className="link">
-        {label}
-      </Link>
-    )
-  );
+  return id && <TextLink href={`${folder}/${id}`}>{label}</TextLink>;
 }
 
 function factsOf({ id, at, actor, actionId, headline, rollbackId, details }: EventRow): Fact[] {

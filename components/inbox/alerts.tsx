@@ -8,7 +8,7 @@ import { useConsole } from "../live/console-provider";
 import { useLive } from "../live/queries";
 import { useAct } from "../live/use-act";
 import { Button } from "../ui/button";
-import { Link } from "../ui/link";
+import { TextLink } from "../ui/link";
 import { ErrorNotice } from "../ui/notice";
 import { Empty } from "../ui/page";
 import { RelativeTime } from "../ui/time";
@@ -36,13 +36,7 @@ function placeOf({ type, actionId, incidentId }: Subject): [href?: string, label
 
 function AlertLink(subject: Subject): ReactNode {
   const [href, label] = placeOf(subject);
-  return (
-    href && (
-      <Link href={href} className="link">
-        {label}
-      </Link>
-    )
-  );
+  return href && <TextLink href={href}>{label}</TextLink>;
 }
 
 export function Alerts({ initial }: { initial: AlertRow[] }): ReactNode {

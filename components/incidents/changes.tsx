@@ -11,7 +11,7 @@ import { SOURCES } from "../staged/version-sources";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
 import { Disclosure } from "../ui/disclosure";
-import { Link } from "../ui/link";
+import { TextLink } from "../ui/link";
 import { ErrorNotice } from "../ui/notice";
 import { RelativeTime } from "../ui/time";
 import { CallLink, EvidenceFile, type OfIncident, useMayAct } from "./parts";
@@ -35,9 +35,9 @@ function Author({ change }: { change: SkillChange }): ReactNode {
       {(actionId || session) && (
         <p className="flex flex-wrap gap-x-4 gap-y-2">
           {actionId && (
-            <Link href={`/actions/${actionId}`} className="link">
+            <TextLink href={`/actions/${actionId}`}>
               {source === "approved" ? "The approval" : "The action"}
-            </Link>
+            </TextLink>
           )}
           {session && <SessionLink session={session} agent={likelyCall ? undefined : agent} />}
         </p>

@@ -7,7 +7,7 @@ import type { StepView } from "@/lib/features/incidents/read";
 import { useAct } from "../live/use-act";
 import { Badge, type Look } from "../ui/badge";
 import { Button } from "../ui/button";
-import { Link } from "../ui/link";
+import { TextLink } from "../ui/link";
 import { ErrorNotice } from "../ui/notice";
 import { RelativeTime } from "../ui/time";
 import { type OfIncident, useMayAct } from "./parts";
@@ -43,9 +43,7 @@ function StepItem({ incident, step }: OfIncident & { step: StepView }): ReactNod
             {actionId && (
               <>
                 {" · "}
-                <Link href={`/actions/${actionId}`} className="link">
-                  the change
-                </Link>
+                <TextLink href={`/actions/${actionId}`}>the change</TextLink>
               </>
             )}
             {note && !byHand && ` · ${note}`}

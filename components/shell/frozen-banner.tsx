@@ -8,7 +8,7 @@ import type { Freeze } from "@/lib/features/settings/status";
 import { useConsole } from "../live/console-provider";
 import { useRead } from "../live/queries";
 import { Badge } from "../ui/badge";
-import { Link } from "../ui/link";
+import { Link, TextLink } from "../ui/link";
 import { Sheet } from "../ui/sheet";
 import { RelativeTime } from "../ui/time";
 
@@ -32,9 +32,9 @@ function WorkSheet({ work, onClose }: { work: ActiveWork[]; onClose(): void }): 
         {work.map(({ actionId, headline, agent, session, context, running, at }) => (
           <li key={actionId} className="flex items-start justify-between gap-3 px-3 py-2">
             <span className="min-w-0">
-              <Link href={`/actions/${actionId}`} className="link" onClick={onClose}>
+              <TextLink href={`/actions/${actionId}`} onClick={onClose}>
                 {headline}
-              </Link>
+              </TextLink>
               <span className="block text-xs text-muted">
                 {[agent, context === "cron" && "scheduled job", session].filter(Boolean).join(" · ")} ·{" "}
                 {running ? "asked" : "last call"} <RelativeTime at={at} />

@@ -4,7 +4,7 @@ import type { RelatedWrite, StagedReview } from "@/lib/features/staged/review";
 import { Findings } from "../action/findings";
 import { RiskBadge, StateBadge } from "../action/state";
 import { SessionLink } from "../history/session-link";
-import { Link } from "../ui/link";
+import { Link, TextLink } from "../ui/link";
 import { Notice } from "../ui/notice";
 import { RelativeTime } from "../ui/time";
 import { StatusBadge } from "./status";
@@ -22,9 +22,7 @@ function Related({ title, writes }: { title: string; writes: RelatedWrite[] }): 
       <ul className="list-disc pl-5">
         {writes.map(({ id, headline }) => (
           <li key={id} className="py-0.5">
-            <Link href={`/staged/${id}`} className="link">
-              {headline}
-            </Link>
+            <TextLink href={`/staged/${id}`}>{headline}</TextLink>
           </li>
         ))}
       </ul>

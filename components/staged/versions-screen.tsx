@@ -12,7 +12,7 @@ import { Badge } from "../ui/badge";
 import { Chips } from "../ui/chips";
 import { CONTROL, Form } from "../ui/form";
 import { Disclosure } from "../ui/disclosure";
-import { Link } from "../ui/link";
+import { TextLink } from "../ui/link";
 import { ErrorNotice } from "../ui/notice";
 import { Empty } from "../ui/page";
 import { Pager } from "../ui/pager";
@@ -36,18 +36,16 @@ function Change({ row }: { row: VersionRow }): ReactNode {
       <VersionAccount version={row} />
       <p className="flex flex-wrap gap-x-4 gap-y-2">
         {row.actionId && (
-          <Link href={`/actions/${row.actionId}`} className="link">
+          <TextLink href={`/actions/${row.actionId}`}>
             {row.source === "approved"
               ? "The approval"
               : row.source === "released_call"
                 ? "The call"
                 : "The action"}
-          </Link>
+          </TextLink>
         )}
         {row.session && <SessionLink session={row.session} />}
-        <Link href={hrefOf({ like: row.id })} className="link">
-          Every version of this file
-        </Link>
+        <TextLink href={hrefOf({ like: row.id })}>Every version of this file</TextLink>
       </p>
       <ErrorNotice message={error?.message} />
       {data === "withheld" ? (

@@ -10,6 +10,10 @@ export function Link(props: Props): ReactNode {
   return <NextLink prefetch={false} {...props} />;
 }
 
+export function TextLink(props: Props): ReactNode {
+  return <Link {...props} className="link" />;
+}
+
 export function ButtonLink({ look, size, className, ...props }: ButtonStyle & Props): ReactNode {
   return <Link {...props} className={clsx(buttonClass({ look, size }), className)} />;
 }

@@ -10,7 +10,7 @@ import { useRead } from "../live/queries";
 import { useAct } from "../live/use-act";
 import { Button } from "../ui/button";
 import { Field, Form } from "../ui/form";
-import { Link } from "../ui/link";
+import { TextLink } from "../ui/link";
 import { Notice } from "../ui/notice";
 import { Sheet } from "../ui/sheet";
 
@@ -28,11 +28,8 @@ function Progress({ walk: { latest, total } }: { walk: SessionUndo }): ReactNode
     );
   return (
     <Notice tone="warn">
-      It stopped at{" "}
-      <Link href={`/actions/${latest.actionId}`} className="link">
-        {latest.headline}
-      </Link>
-      , and left the older changes as they are. {latest.reason}
+      It stopped at <TextLink href={`/actions/${latest.actionId}`}>{latest.headline}</TextLink>, and left the
+      older changes as they are. {latest.reason}
     </Notice>
   );
 }

@@ -5,7 +5,7 @@ import { personOrSignIn } from "@/app/_server/session";
 import { AllowlistHeader } from "@/components/allowlist/allowlist-header";
 import { GoingThroughCalls } from "@/components/grants/loading";
 import { SuggestionList } from "@/components/grants/suggestion-list";
-import { Link } from "@/components/ui/link";
+import { TextLink } from "@/components/ui/link";
 import { Notice } from "@/components/ui/notice";
 import { Empty } from "@/components/ui/page";
 import { listSuggestions } from "@/lib/features/grants/suggest";
@@ -38,10 +38,7 @@ export default async function SuggestionsPage(): Promise<ReactNode> {
         {observed.length > 0 && (
           <Notice tone="info">
             Nobody is asked about an agent in observe mode, so its suggestions are in the{" "}
-            <Link href="/allowlist/observe" className="link">
-              observe report
-            </Link>
-            .
+            <TextLink href="/allowlist/observe">observe report</TextLink>.
           </Notice>
         )}
         <Suspense fallback={<GoingThroughCalls />}>
