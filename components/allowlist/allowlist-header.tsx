@@ -19,10 +19,7 @@ export function AllowlistHeader({
   return (
     <>
       <PageHeader title="Allowlist" action={action} />
-      <Tabs
-        label="Allowlist"
-        tabs={Object.entries(VIEWS).map(([name, tab]) => ({ ...tab, current: name === view }))}
-      />
+      <Tabs label="Allowlist" tabs={VIEWS} view={view} />
     </>
   );
 }

@@ -3,16 +3,14 @@ import { PageHeader } from "../ui/page";
 import { Tabs } from "../ui/tabs";
 
 const VIEWS = {
-  actions: ["Actions", "/history"],
-  unattended: ["No person", "/history/unattended"],
-  rollbacks: ["Rollbacks", "/history/rollbacks"],
-  gaps: ["Gaps", "/history/gaps"],
-  events: ["Events", "/history/events"],
-  workload: ["Workload", "/history/workload"],
-  log: ["Log", "/history/log"],
-} as const;
-
-const ON_A_PHONE = ["actions", "rollbacks", "gaps"];
+  actions: { label: "Actions", href: "/history" },
+  unattended: { label: "No person", href: "/history/unattended", underMore: true },
+  rollbacks: { label: "Rollbacks", href: "/history/rollbacks" },
+  gaps: { label: "Gaps", href: "/history/gaps" },
+  events: { label: "Events", href: "/history/events", underMore: true },
+  workload: { label: "Workload", href: "/history/workload", underMore: true },
+  log: { label: "Log", href: "/history/log", underMore: true },
+};
 
 export type HistoryView = keyof typeof VIEWS;
 
@@ -20,15 +18,7 @@ export function HistoryHeader({ view, lead }: { view: HistoryView; lead?: string
   return (
     <>
       <PageHeader title="History" />
-      <Tabs
-        label="History"
-        tabs={Object.entries(VIEWS).map(([name, [label, href]]) => ({
-          label,
-          href,
-          current: name === view,
-          underMore: !ON_A_PHONE.includes(name),
-        }))}
-      />
+      <Tabs label="History" tabs={VIEWS} view={view} />
       {lead && <p className="mb-3 text-muted">{lead}</p>}
     </>
   );

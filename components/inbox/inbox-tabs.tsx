@@ -11,24 +11,10 @@ export type InboxView = "waiting" | "missed" | "alerts";
 export function InboxTabs({ view }: { view: InboxView }): ReactNode {
   const { waiting, missedToday, alerts } = useConsole().status;
   const count = (number: number, tone: Tone): ReactNode => number > 0 && <Badge tone={tone}>{number}</Badge>;
-  return (
-    <Tabs
-      label="Inbox"
-      tabs={[
-        { label: "Waiting", href: "/", current: view === "waiting", extra: count(waiting, "warn") },
-        {
-          label: "Missed",
-          href: "/?view=missed",
-          current: view === "missed",
-          extra: count(missedToday, "neutral"),
-        },
-        {
-          label: "Alerts",
-          href: "/?view=alerts",
-          current: view === "alerts",
-          extra: count(alerts, "danger"),
-        },
-      ]}
-    />
-  );
+  const tabs = {
+    waiting: { label: "Waiting", href: "/", extra: count(waiting, "warn") },
+    missed: { label: "Missed", href: "/?view=missed", extra: count(missedToday, "neutral") },
+    alerts: { label: "Alerts", href: "/?view=alerts", extra: count(alerts, "danger") },
+  };
+  return <Tabs label="Inbox" tabs={tabs} view={view} />;
 }

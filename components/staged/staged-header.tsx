@@ -11,22 +11,16 @@ import { RelativeTime } from "../ui/time";
 
 export function StagedHeader({ view }: { view: "review" | "decided" | "versions" }): ReactNode {
   const { staged } = useConsole().status;
+  const count = staged > 0 && <Badge>{staged.toLocaleString("en")}</Badge>;
+  const tabs = {
+    review: { label: "To review", href: "/staged", extra: count },
+    decided: { label: "Decided", href: "/staged?show=decided" },
+    versions: { label: "Versions", href: "/staged/versions" },
+  };
   return (
     <>
       <PageHeader title="Staged writes" />
-      <Tabs
-        label="Staged writes"
-        tabs={[
-          {
-            label: "To review",
-            href: "/staged",
-            current: view === "review",
-            extra: staged > 0 && <Badge>{staged.toLocaleString("en")}</Badge>,
-          },
-          { label: "Decided", href: "/staged?show=decided", current: view === "decided" },
-          { label: "Versions", href: "/staged/versions", current: view === "versions" },
-        ]}
-      />
+      <Tabs label="Staged writes" tabs={tabs} view={view} />
     </>
   );
 }

@@ -4,7 +4,7 @@ import { Link } from "./link";
 import type { Tab } from "./tabs";
 
 /** A filter or a choice of view, kept in the address. */
-export function Chips({ label, chips }: { label: string; chips: Tab[] }): ReactNode {
+export function Chips({ label, chips }: { label: string; chips: (Tab & { current: boolean })[] }): ReactNode {
   return (
     <nav aria-label={label} className="flex flex-wrap sm:gap-1">
       {chips.map(({ label, href, current }) => (

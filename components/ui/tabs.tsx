@@ -8,11 +8,12 @@ import { PendingDot } from "./pending-dot";
 export interface Tab {
   label: string;
   href: string;
-  current: boolean;
   extra?: ReactNode;
   /** On a phone, where a tab scrolled out of sight would never be found. */
   underMore?: boolean;
 }
+
+type Props<View extends string> = { label: string; tabs: Record<View, Tab>; view: View };
 
 function tabClass(current: boolean): string {
   return clsx(
@@ -22,17 +23,19 @@ function tabClass(current: boolean): string {
 }
 
 /** Links, so that the choice lives in the address. */
-export function Tabs({ label, tabs }: { label: string; tabs: Tab[] }): ReactNode {
-  const more = tabs.filter(({ underMore }) => underMore);
-  const chosen = more.find(({ current }) => current);
+export function Tabs<View extends string>({ label, tabs, view }: Props<View>): ReactNode {
+  const all = Object.values<Tab>(tabs);
+  const more = all.filter(({ underMore }) => underMore);
+  const current = tabs[view];
+  const chosen = current.underMore ? current : undefined;
   return (
     <nav aria-label={label} className="mb-4 flex overflow-x-auto border-b sm:gap-1">
-      {tabs.map(({ label, href, current, extra, underMore }) => (
+      {all.map(({ label, href, extra, underMore }) => (
         <Link
           key={href}
           href={href}
-          aria-current={current ? "page" : undefined}
-          className={clsx(tabClass(current), underMore && "max-sm:hidden")}
+          aria-current={href === current.href ? "page" : undefined}
+          className={clsx(tabClass(href === current.href), underMore && "max-sm:hidden")}
         >
           {label}
           {extra}
