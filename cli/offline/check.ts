@@ -1,12 +1,13 @@
 import { once } from "node:events";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import type { WireAction } from "@/lib/core/api/actions";
 import type { Verdict } from "@/lib/core/gate/lifecycle";
 import { rule } from "@/lib/core/gate/order";
 import { refuseLargeCall } from "@/lib/core/gate/call-size";
 import { parseJson } from "@/lib/core/json/parse";
 import { isRefusal, parseOrRefuse, Refusal } from "@/lib/core/refusal";
-import type { Call, Finding } from "@/lib/core/risk/types";
+import type { Call } from "@/lib/core/risk/types";
 import { oneLine } from "@/lib/core/text/escape";
 import { decodeLine, lineBatches } from "./check-input";
 
@@ -15,12 +16,7 @@ export interface CheckOptions {
   policy?: string;
 }
 
-interface Answer {
-  verdict: Verdict;
-  score: number;
-  display: string;
-  findings: Finding[];
-}
+type Answer = Pick<WireAction, "verdict" | "score" | "display" | "findings">;
 
 type Judge = (call: Call) => Answer & { headline: string; isUnreadable: boolean };
 

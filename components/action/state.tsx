@@ -14,7 +14,8 @@ import {
   X,
 } from "lucide-react";
 import type { ReactNode } from "react";
-import type { ActionKind, State } from "@/lib/core/gate/lifecycle";
+import type { ActionCard } from "@/lib/actions/card";
+import type { State } from "@/lib/core/gate/lifecycle";
 import { DOCTOR_PROBE_RULE } from "@/lib/core/risk/probe";
 import { HOLD_SCORE } from "@/lib/core/risk/types";
 import { Badge, type Look } from "../ui/badge";
@@ -43,15 +44,9 @@ const STAGED_LABELS: Partial<Record<State, string>> = {
   failed: "Not applied",
 };
 
-export function StateBadge({
-  state,
-  kind,
-  rule,
-}: {
-  state: State;
-  kind: ActionKind;
-  rule?: string;
-}): ReactNode {
+type Standing = Pick<ActionCard, "state" | "kind"> & { rule?: string };
+
+export function StateBadge({ state, kind, rule }: Standing): ReactNode {
   const look = STATE_LOOKS[state];
   const label = (kind !== "tool_call" && STAGED_LABELS[state]) || look.label;
   // A probe is sent to be blocked, so that is no cause for alarm.
@@ -63,11 +58,8 @@ export function RiskBadge({ score }: { score: number }): ReactNode {
 }
 
 /** An action's risk, where it has one: a person's own change is not scored, and a probe is only a test. */
-export function ScoreBadge({
-  action: { kind, rule, score },
-}: {
-  action: { kind: ActionKind; rule: string; score: number };
-}): ReactNode {
+export function ScoreBadge({ action }: { action: Pick<ActionCard, "kind" | "rule" | "score"> }): ReactNode {
+  const { kind, rule, score } = action;
   if (rule === DOCTOR_PROBE_RULE) return <Badge tone="info" icon={Stethoscope} label="Gate test" />;
   return kind !== "console_change" && <RiskBadge score={score} />;
 }

@@ -1,16 +1,9 @@
 import type { ReactNode } from "react";
 import { Logo } from "../ui/logo";
+import type { Titled } from "../ui/page";
 
 /** A page outside the console's shell. */
-export function Frame({
-  title,
-  lead,
-  children,
-}: {
-  title: string;
-  lead?: ReactNode;
-  children?: ReactNode;
-}): ReactNode {
+export function Frame({ title, lead, children }: Titled & { children?: ReactNode }): ReactNode {
   return (
     <main className="mx-auto grid max-w-sm grid-cols-1 gap-6 px-4 py-[10dvh]">
       <Logo />

@@ -1,13 +1,14 @@
 import type { LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 
-interface Titled {
+export interface Titled {
   title: string;
   lead?: ReactNode;
-  action?: ReactNode;
 }
 
-export function PageHeader({ title, lead, action }: Titled): ReactNode {
+type Header = Titled & { action?: ReactNode };
+
+export function PageHeader({ title, lead, action }: Header): ReactNode {
   return (
     <div className="mb-4">
       <div className="flex min-h-11 items-center justify-between gap-3 md:min-h-9">
@@ -19,7 +20,7 @@ export function PageHeader({ title, lead, action }: Titled): ReactNode {
   );
 }
 
-export function Section({ title, lead, action, children }: Titled & { children: ReactNode }): ReactNode {
+export function Section({ title, lead, action, children }: Header & { children: ReactNode }): ReactNode {
   return (
     <section aria-label={title} className="mt-8 grid grid-cols-1 gap-3">
       {/* On a phone the lead goes under the action, which would otherwise squeeze it. */}

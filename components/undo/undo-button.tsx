@@ -3,6 +3,7 @@
 import { Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { undo } from "@/app/_actions/undo";
+import type { ActionCard } from "@/lib/actions/card";
 import { useConsole, useNow } from "../live/console-provider";
 import { useRead } from "../live/queries";
 import { useAct } from "../live/use-act";
@@ -16,12 +17,7 @@ import { DifferenceList } from "./differences";
 /** It appears where Approve was, so a second tap meant for that must not reach it. */
 const SETTLE_MS = 800;
 
-interface Undoable {
-  id: string;
-  kind: string;
-  state: string;
-  undoUntil: string | null;
-}
+type Undoable = Pick<ActionCard, "id" | "kind" | "state" | "undoUntil">;
 
 /** Zero unless this person can undo the action now. */
 export function useUndoTimeLeft({ kind, state, undoUntil }: Undoable): number {

@@ -1,12 +1,11 @@
 import type { WireAllowlistEntry } from "@/lib/core/api/allowlist";
-import type { State } from "@/lib/core/gate/lifecycle";
 import type { ListName } from "@/lib/core/hermes/allowlist";
 import type { Finding } from "@/lib/core/risk/types";
 import { secondsAfter } from "@/lib/core/time";
 import { listProfiles, type ProfileRow } from "@/lib/profiles/list-hosts";
 import { type Actor, requireAbility } from "@/lib/services/auth/actor";
 import { databaseNow, db } from "@/lib/services/db/client";
-import type { Prisma } from "@/lib/services/db/generated/client";
+import type { Action, Prisma } from "@/lib/services/db/generated/client";
 import { TOOLS } from "./edit";
 import { type EntryStatus, isInFile } from "./entry";
 import { entriesWorstFirst } from "./list";
@@ -35,12 +34,8 @@ export interface ProfileLists extends ProfileRow {
   repairable: ListName[];
 }
 
-export interface ListChange {
-  id: string;
+export interface ListChange extends Pick<Action, "id" | "state" | "headline" | "reason"> {
   kind: "console_change";
-  state: State;
-  headline: string;
-  reason: string | null;
   undoUntil: string | null;
   /** Hermes caches its allowlist, and reads its deny globs afresh. */
   needsRestart: boolean;

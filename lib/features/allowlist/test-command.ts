@@ -1,13 +1,11 @@
 import { callDigest } from "@/lib/actions/digests";
-import { proposalSchema } from "@/lib/core/api/actions";
+import { proposalSchema, type WireAction } from "@/lib/core/api/actions";
 import { ALLOWLIST_LIMITS, commandTestSchema } from "@/lib/core/api/allowlist";
-import type { Verdict } from "@/lib/core/gate/lifecycle";
 import { type Facts, rule } from "@/lib/core/gate/order";
 import { explainCommand, type Explanation } from "@/lib/core/hermes/allowlist";
 import { modeFor } from "@/lib/core/policy";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { assess } from "@/lib/core/risk/assess";
-import type { Finding } from "@/lib/core/risk/types";
 import { type Actor, requireAbility } from "@/lib/services/auth/actor";
 import { config } from "@/lib/services/config";
 import { db } from "@/lib/services/db/client";
@@ -15,11 +13,7 @@ import { currentPolicy } from "@/lib/services/policies";
 import { findGrant } from "../grants/spend";
 import { reportedConfig } from "./config";
 
-export interface CommandResult {
-  verdict: Verdict;
-  score: number;
-  display: string;
-  findings: Finding[];
+export interface CommandResult extends Pick<WireAction, "verdict" | "score" | "display" | "findings"> {
   /** The grant that would release it. */
   grant: { id: string; name: string } | null;
   /** What the profile's own lists make of it, or why they cannot say. Null with no profile. */

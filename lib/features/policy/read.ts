@@ -5,16 +5,12 @@ import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { config } from "@/lib/services/config";
 import { closeDb, db } from "@/lib/services/db/client";
+import type { PolicyVersion } from "@/lib/services/db/generated/client";
 import { currentPolicy, policyAt } from "@/lib/services/policies";
 import { configuredReviewer } from "@/lib/services/reviewer";
 import { stillUnknownTools, type UnknownToolRow } from "./unknown-tools";
 
-export interface PolicyVersionRow {
-  version: number;
-  author: string;
-  note: string;
-  createdAt: string;
-}
+export type PolicyVersionRow = Pick<PolicyVersion, "version" | "author" | "note"> & { createdAt: string };
 
 export interface PolicyOverview {
   version: number;
