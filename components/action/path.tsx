@@ -93,6 +93,7 @@ function laterStage({ id, type, at, actor, facts, reason, result }: ReceiptStep,
     title,
     note,
   });
+  const noted = (title: string, icon: LucideIcon): Stage => ({ ...told, title, tone: "neutral", icon });
   const alarm = (title: string): Stage => ({ ...told, title, tone: "danger", icon: ShieldAlert });
   const signed = `${reason ? `“${reason}” ` : ""}Nonce fingerprint ${facts.fingerprint}${facts.token ? ", sent with an API token" : ""}.`;
   switch (type) {
@@ -112,7 +113,7 @@ function laterStage({ id, type, at, actor, facts, reason, result }: ReceiptStep,
         ? moved("Applied", "The files read back exactly as approved, and the record was removed.")
         : moved("Done");
     case "action.record_removed":
-      return { ...told, title: `${actor} removed the record`, tone: "neutral", icon: Trash2 };
+      return noted(`${actor} removed the record`, Trash2);
     case "action.host_failed":
       return alarm(`${actor} could not finish`);
     case "action.not_staged":
@@ -124,18 +125,13 @@ function laterStage({ id, type, at, actor, facts, reason, result }: ReceiptStep,
     case "action.ran_unreleased":
       return alarm("The agent reported an outcome, though it was never released");
     case "action.revealed":
-      return { ...told, title: `${actor} looked at the masked text`, tone: "neutral", icon: Eye };
+      return noted(`${actor} looked at the masked text`, Eye);
     case "action.rejection_lifted":
-      return { ...told, title: `${actor} let the agent ask again`, tone: "neutral", icon: Undo2 };
+      return noted(`${actor} let the agent ask again`, Undo2);
     case "alert.acknowledged":
-      return { ...told, title: `${actor} acknowledged the alert`, tone: "neutral", icon: Eye };
+      return noted(`${actor} acknowledged the alert`, Eye);
     case "action.read_back":
-      return {
-        ...told,
-        title: READ_BACK[String(facts.extent)] ?? "Read back",
-        tone: "neutral",
-        icon: ScanSearch,
-      };
+      return noted(READ_BACK[String(facts.extent)] ?? "Read back", ScanSearch);
     case "action.undo_started":
       return moved(`${actor} started an undo`, reason && `“${reason}”`);
     case "action.undo_stopped":
@@ -152,7 +148,7 @@ function laterStage({ id, type, at, actor, facts, reason, result }: ReceiptStep,
     default: {
       if (facts.to) return moved(STATE_LOOKS[facts.to as State].label);
       const details = Object.fromEntries(Object.entries(facts).map(([name, value]) => [name, String(value)]));
-      return { ...told, title: describeEvent({ type, actor, details }), tone: "neutral", icon: ArrowRight };
+      return noted(describeEvent({ type, actor, details }), ArrowRight);
     }
   }
 }
