@@ -16,7 +16,11 @@ const KNOWN: [codes: number[], status: Failure["status"], cause: string, afterSe
   [[3, 10, 200, 131005], "failed", "WHATSAPP_TOKEN lacks the permission to send"],
   [[100, 131008, 131009], "failed", "WhatsApp refused a parameter; check WHATSAPP_PHONE_ID"],
   [[368, 131031, 131048], "failed", "Meta has restricted the business account"],
-  [[131042], "failed", "The business account has a payment problem"],
+  [
+    [131042],
+    "failed",
+    "Meta cannot charge the business account; add or check its payment method in Meta’s Billing Hub",
+  ],
   [[133010], "failed", "The business number is not registered"],
   [[131026], "failed", "This number cannot receive the message"],
   [[131030], "failed", "This number is not on the test number's list of recipients"],

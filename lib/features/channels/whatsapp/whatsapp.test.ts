@@ -271,6 +271,9 @@ describe("faults", () => {
     await flushOutbox(2);
     await failed(last().id, 131026);
     expect((await ownEndpoints())[0]!.failure).toContain("cannot receive");
+    meta.errors.push(131042);
+    await hold(shell("rm -r dist"));
+    expect((await ownEndpoints())[0]!.failure).toContain("add or check its payment method");
     vi.stubEnv("WHATSAPP_TOKEN", "expired");
     const { id } = await hold(shell("rm -r out"));
     vi.unstubAllEnvs();
