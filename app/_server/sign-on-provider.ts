@@ -1,5 +1,5 @@
 import type { OAuthConfig } from "next-auth/providers/oauth";
-import { claimAt, type Claims } from "@/lib/core/people/sign-on";
+import { claimAt, type Claims, withUserInfo } from "@/lib/core/people/sign-on";
 import type { SignOnSettings } from "@/lib/services/sign-on-settings";
 
 const PATIENCE_MS = 8000;
@@ -24,10 +24,7 @@ export function signOnProvider(settings: SignOnSettings): OAuthConfig<Claims> {
         const claims = verified.claims();
         const isWhole = claimAt(claims, groupsClaim) !== undefined && claims.email_verified !== undefined;
         if (isWhole || !client.issuer.metadata.userinfo_endpoint) return claims;
-        const more = await client.userinfo(verified);
-        // An address and the word that it is verified count only from the same source.
-        const { email, email_verified } = claims.email_verified === undefined && more.email ? more : claims;
-        return { ...more, ...claims, email, email_verified };
+        return withUserInfo(claims, await client.userinfo(verified));
       },
     },
     profile: ({ sub }) => ({ id: String(sub) }),

@@ -10,8 +10,14 @@ const SCOPE = "openid profile email groups";
 // The provider's own development pages load a web font.
 const LOGIN_PAGE = `<!doctype html><form method="post"><label>Account <input name="account"></label><button>Continue</button></form>`;
 
-/** A real OpenID provider on loopback. It answers once `admit` has given it the console's address. */
-export async function startProvider(groupsOf: Record<string, string[]>) {
+/**
+ * A real OpenID provider on loopback. It answers once `admit` has given it the console's address. An account in
+ * `idTokenOf` is as Entra's are: it has no `email_verified`, and these claims are only in its ID token.
+ */
+export async function startProvider(
+  groupsOf: Record<string, string[]>,
+  idTokenOf: Record<string, object> = {},
+) {
   const server = createServer();
   await once(server.listen(0, "127.0.0.1"), "listening");
   const issuer = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
@@ -26,17 +32,17 @@ export async function startProvider(groupsOf: Record<string, string[]>) {
       ttl: { AccessToken: 600, Grant: 600, IdToken: 600, Interaction: 600, Session: 600 },
       pkce: { required: () => true },
       features: { devInteractions: { enabled: false } },
-      claims: { email: ["email", "email_verified"], profile: ["name"], groups: ["groups"] },
+      claims: { email: ["email", "email_verified", "xms_edov"], profile: ["name"], groups: ["groups"] },
+      conformIdTokenClaims: false,
       renderError: (context: { body: unknown }, error: object) => void (context.body = error),
       findAccount: (_: unknown, sub: string) => ({
         accountId: sub,
-        claims: () => ({
-          sub,
-          name: `The ${sub}`,
-          email: `${sub}@example.com`,
-          email_verified: true,
-          groups: groupsOf[sub],
-        }),
+        claims(use: string) {
+          const person = { sub, name: `The ${sub}`, email: `${sub}@example.com` };
+          const groups = groupsOf[sub];
+          if (idTokenOf[sub]) return use === "id_token" ? { ...person, groups, ...idTokenOf[sub] } : person;
+          return use === "id_token" ? { sub } : { ...person, email_verified: true, groups };
+        },
       }),
     });
     const answer = provider.callback();

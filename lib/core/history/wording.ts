@@ -137,7 +137,9 @@ export const WORDING = {
   "mirror.failing": "The git mirror could not push: {cause}",
   "mirror.recovered": "The git mirror is pushing again",
   "person.joined": "{person} joined as {role}",
-  "person.changed": ({ active, activeBefore, role, roleBefore }) => {
+  "person.changed": ({ active, activeBefore, role, roleBefore, renamed, mergedInto }) => {
+    if (renamed) return "{by} changed the login of {person} to their verified email";
+    if (mergedInto) return "{by} closed a second account of {person}, whose email is now verified";
     if (active === activeBefore && role === roleBefore)
       return "{by} updated {person}, whose role stays {role}";
     if (active === activeBefore) return "{by} changed the role of {person} from {roleBefore} to {role}";

@@ -7,6 +7,9 @@ export type GroupsByRole = Record<Role, string[]>;
 
 const STRONGEST_FIRST: Role[] = ["admin", "security", "approver", "auditor"];
 
+/** Some providers send a boolean claim as text. */
+const YES: unknown[] = [true, "true", "1"];
+
 const SIGN_ON_REFUSALS = {
   no_group:
     "You signed in, but none of your groups has a role in this console. Ask whoever manages your sign-on to add you to one.",
@@ -42,9 +45,25 @@ export function roleFromGroups(groups: string[], byRole: GroupsByRole): Role | u
   return STRONGEST_FIRST.find((role) => byRole[role].some((group) => groups.includes(group)));
 }
 
+/** What the provider says of the address. Entra sends `xms_edov` in place of the standard claim. */
+function verifications({ email_verified: standard, xms_edov: entra }: Claims): unknown[] {
+  return [standard, entra].filter((answer) => answer !== undefined && answer !== null);
+}
+
+/** An address counts as verified only by its own source's word, though either source may deny it. */
+export function withUserInfo(idToken: Claims, userInfo: Claims): Claims {
+  const claims = { ...userInfo, ...idToken };
+  if (verifications(idToken).length > 0) return { ...claims, email: idToken.email };
+  const { email, email_verified, xms_edov } = userInfo.email ? userInfo : idToken;
+  return { ...claims, email, email_verified, xms_edov };
+}
+
 /** Anyone may type any address into some providers, so one that is not verified names nobody. */
-export function verifiedEmail({ email, email_verified: verified }: Claims): string | undefined {
-  const login = verified === true || verified === "true" ? loginSchema.safeParse(email).data : undefined;
+export function verifiedEmail(claims: Claims): string | undefined {
+  const { email } = claims;
+  const answers = verifications(claims);
+  const isVerified = answers.length > 0 && answers.every((answer) => YES.includes(answer));
+  const login = isVerified ? loginSchema.safeParse(email).data : undefined;
   // Normalising can turn a look-alike into someone else's address.
   return login && login === (email as string).trim().replace(/[A-Z]/g, (c) => c.toLowerCase())
     ? login

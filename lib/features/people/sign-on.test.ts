@@ -1,9 +1,11 @@
-import { beforeEach, expect, it, vi } from "vitest";
+import { randomUUID } from "node:crypto";
+import { beforeEach, describe, expect, it, vi } from "vitest";
 import { OPERATOR } from "@/lib/services/auth/actor";
 import { authenticate } from "@/lib/services/auth/tokens";
-import { db } from "@/lib/services/db/client";
+import { db, transaction } from "@/lib/services/db/client";
 import { signOnSettings } from "@/lib/services/sign-on-settings";
 import { newActor, outcomeOf, withGate } from "@/test/gate";
+import { addEndpoint } from "../channels/endpoints";
 import { prepareConsole } from "../startup/prepare-console";
 import { createToken } from "../tokens/create";
 import { changePerson } from "./change";
@@ -85,6 +87,83 @@ it("attaches to a local account only by a verified email, and only once", async 
   expect((await enter("kit", ["brokers"], { email: "Kit@Example.com" })).id).toBe(local.id);
   expect(await attempt("second", ["brokers"], { email: "kit@example.com" })).toEqual({
     refused: "email_taken",
+  });
+});
+
+const entra = (verified: unknown) => ({ email_verified: undefined, xms_edov: verified });
+
+it.each([
+  [entra(true), true],
+  [entra("1"), true],
+  [entra("true"), true],
+  [entra(false), false],
+  [entra("0"), false],
+  [entra("false"), false],
+  [entra(null), false],
+  [{ email_verified: false, xms_edov: true }, false],
+  [{ email_verified: true, xms_edov: false }, false],
+])("with %o, attaches to the local account: %s", async (claims, attaches) => {
+  const sub = randomUUID();
+  const local = await newActor("approver", `${sub}@example.com`);
+  expect((await enter(sub, ["brokers"], claims)).id === local.id).toBe(attaches);
+});
+
+describe("someone who was admitted before their email was verified", () => {
+  it("gets it as their login, once", async () => {
+    const { id } = await enter("late", ["brokers"], entra(undefined));
+    await enter("late", ["brokers"], entra(true));
+    expect(await latestFacts("person.changed")).toMatchObject({ person: id, renamed: true });
+    const again = await enter("late", ["brokers"], { ...entra(true), email: "other@example.com" });
+    expect(await rowOf(again)).toMatchObject({ id, login: "late@example.com" });
+  });
+
+  it("moves to their local account, with their tokens and notifications", async () => {
+    const local = await newActor("auditor", "twice@example.com");
+    const duplicate = await enter("twice", ["brokers"], entra(undefined));
+    const { token } = await createToken(OPERATOR, { role: "approver", name: (await rowOf(duplicate)).login });
+    const phone = {
+      channel: "whatsapp",
+      identity: "1555",
+      address: {},
+      label: "phone",
+      personId: duplicate.id,
+    };
+    const { id } = await transaction((tx) => addEndpoint(tx, OPERATOR, phone));
+
+    const session = await enter("twice", ["brokers"], entra(true));
+    expect(await personInSession(session)).toMatchObject({ id: local.id, role: "approver" });
+    expect(await rowOf(duplicate)).toMatchObject({ active: false, signOnKey: null });
+    expect(await personInSession(duplicate)).toBeUndefined();
+    expect((await authenticate(token)).id).toBe(local.id);
+    expect(await db().endpoint.findUnique({ where: { id } })).toMatchObject({ personId: local.id });
+    expect((await enter("twice", ["brokers"], entra(undefined))).id).toBe(local.id);
+  });
+
+  it("takes no account that is a colleague's, or deactivated", async () => {
+    await enter("colleague", ["brokers"]);
+    await changePerson(OPERATOR, (await newActor("approver", "closed@example.com")).id!, { active: false });
+    const { id } = await enter("mover", ["brokers"], entra(undefined));
+    for (const email of ["colleague@example.com", "closed@example.com"]) {
+      const session = await enter("mover", ["brokers"], { ...entra(true), email });
+      expect(await rowOf(session)).toMatchObject({ id, login: expect.stringMatching(/^sso-/) });
+    }
+  });
+
+  it("stays out if they were deactivated", async () => {
+    const local = await newActor("approver", "barred@example.com");
+    await changePerson(OPERATOR, (await enter("barred", ["brokers"], entra(undefined))).id, {
+      active: false,
+    });
+    expect(await attempt("barred", ["brokers"], entra(true))).toEqual({ refused: "deactivated" });
+    expect((await rowOf(local)).signOnKey).toBeNull();
+  });
+
+  it("stays the last admin in their local account", async () => {
+    const local = await newActor("approver", "only@example.com");
+    await enter("only", ["owners"], entra(undefined));
+    const session = await enter("only", ["brokers"], entra(true));
+    expect(await personInSession(session)).toMatchObject({ id: local.id, role: "admin" });
+    await db().person.update({ where: { id: local.id! }, data: { role: "approver" } });
   });
 });
 

@@ -33,6 +33,15 @@ interface Member {
 
 const BY_SIGN_ON = { by: "sign_on" };
 
+/** For someone with no verified email. The policy routes by login, so it must be nothing that a person could choose. */
+function madeUpLogin(signOnKey: string): string {
+  return `sso-${hash("sha256", signOnKey).slice(0, 12)}`;
+}
+
+function signsOnAt({ signOnKey }: Person, issuer: string): boolean {
+  return signOnKey?.startsWith(`${issuer} `) ?? false;
+}
+
 /** Takes the claims of an ID token that has been verified. The provider's word sets the role each time. */
 export function signOn(settings: SignOnSettings, claims: Claims): Promise<SignOn> {
   const { issuer, groupsClaim, groupsByRole, sessionHours } = settings;
@@ -62,24 +71,24 @@ export function signOn(settings: SignOnSettings, claims: Claims): Promise<SignOn
       return refuse("no_group", known);
     }
     const before = known ?? (email ? await tx.person.findUnique({ where: { login: email } }) : null);
-    if (!known && before?.signOnKey?.startsWith(`${issuer} `)) return refuse("email_taken", before);
+    if (!known && before && signsOnAt(before, issuer)) return refuse("email_taken", before);
     if (before && !before.active) return refuse("deactivated", before);
 
     const member = { signOnKey, email, name, groups, role };
-    const person = await (before ? refresh(tx, before, member) : admit(tx, member));
+    const account = await (before ? refresh(tx, before, member) : admit(tx, member));
+    const person = await moveToEmail(tx, account, member, issuer);
     return { session: await startSession(tx, person, { seconds: sessionHours * 3600, facts: BY_SIGN_ON }) };
   });
 }
 
 async function admit(tx: Tx, { email, name, ...member }: Member): Promise<Person> {
-  // The policy routes by login, so a login must be nothing that a person could choose.
-  const login = email ?? `sso-${hash("sha256", member.signOnKey).slice(0, 12)}`;
+  const login = email ?? madeUpLogin(member.signOnKey);
   const person = await tx.person.create({ data: { id: newId(), login, name: name ?? login, ...member } });
   await withdrawCodes(tx, { purpose: "invite", login });
   await recordEvent(tx, {
     type: "person.joined",
     actor: personActor(person),
-    facts: { role: person.role, ...BY_SIGN_ON },
+    facts: { person: person.id, role: person.role, ...BY_SIGN_ON },
     content: { login, name: person.name, groups: person.groups.map(inertLine) },
   });
   return person;
@@ -95,6 +104,40 @@ async function refresh(tx: Tx, before: Person, { signOnKey, name, groups, role }
   if (linked || staysAdmin || person.role !== before.role || groups.join("\n") !== before.groups.join("\n"))
     await noteSignOnChange(tx, before, person, { linked, staysAdmin });
   return person;
+}
+
+/** Someone who was admitted before their email was verified ends up where they would have been with it. */
+async function moveToEmail(tx: Tx, account: Person, member: Member, issuer: string): Promise<Person> {
+  const { email: login, signOnKey } = member;
+  if (!login || account.login !== madeUpLogin(signOnKey)) return account;
+  const owner = await tx.person.findUnique({ where: { login } });
+  if (!owner) return rename(tx, account, login);
+  if (!owner.active || signsOnAt(owner, issuer)) return account;
+  await retire(tx, account, owner);
+  // The account's role differs from the groups' only for the last admin, who must stay one.
+  return refresh(tx, owner, { ...member, role: account.role });
+}
+
+async function rename(tx: Tx, before: Person, login: string): Promise<Person> {
+  const person = await tx.person.update({ where: { id: before.id }, data: { login } });
+  await withdrawCodes(tx, { purpose: "invite", login });
+  const content = { login, loginBefore: before.login };
+  await noteChange(tx, before, person, { actor: SYSTEM, facts: { renamed: true, ...BY_SIGN_ON }, content });
+  return person;
+}
+
+/** One person must not be two approvers. Their programs and notifications go on working, and History stays as it is. */
+async function retire(tx: Tx, duplicate: Person, heir: Person): Promise<void> {
+  const [from, data] = [{ personId: duplicate.id }, { personId: heir.id }];
+  // A paired app ends with its owner's sessions, so it stays behind.
+  const tokens = await tx.token.updateMany({ where: { ...from, revokedAt: null, deviceName: null }, data });
+  const endpoints = await tx.endpoint.updateMany({ where: { ...from, liveKey: { not: null } }, data });
+  const person = await tx.person.update({
+    where: { id: duplicate.id },
+    data: { signOnKey: null, active: false, sessionEpoch: { increment: 1 } },
+  });
+  const facts = { mergedInto: heir.id, tokens: tokens.count, endpoints: endpoints.count, ...BY_SIGN_ON };
+  await noteChange(tx, duplicate, person, { actor: SYSTEM, facts });
 }
 
 /** Deactivating ends sessions, tokens and notifications at once. The last admin loses only their sessions. */
