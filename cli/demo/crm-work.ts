@@ -1,5 +1,4 @@
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { resultValue } from "@/lib/core/connectors/results";
 import { isRecord } from "@/lib/core/json/values";
 import { TIMES } from "@/lib/core/limits";
@@ -52,7 +51,7 @@ export async function runCrmJob(
     );
     await job(async (name, args) => {
       const value = resultValue(
-        await client.callTool({ name, arguments: args }, undefined, { timeout: TIMES.hold * 1000 }),
+        await client.callTool({ name, arguments: args }, { timeout: TIMES.hold * 1000 }),
       );
       return isRecord(value) ? value : undefined;
     });

@@ -77,7 +77,7 @@ function operation({ input, ...about }, work) {
     if (!reads) data.changes.push({ operation: about.name, args: parsed.data });
     return result;
   };
-  return { ...about, input: /** @type {z.ZodRawShape} */ (input), reads, run };
+  return { ...about, input: /** @type {z.ZodObject} */ (schema), reads, run };
 }
 
 export const OPERATIONS = [

@@ -1,4 +1,4 @@
-import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { McpServer } from "@modelcontextprotocol/server";
 import { OPERATIONS } from "./crm.js";
 
 /** @returns {McpServer} The CRM's tools. The SDK turns what one throws into an error result. */

@@ -2,8 +2,9 @@ import { hash, timingSafeEqual } from "node:crypto";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { parseArgs } from "node:util";
-import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
-import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
+import { toNodeHandler } from "@modelcontextprotocol/node";
+import { createMcpHandler } from "@modelcontextprotocol/server";
+import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { data, OPERATIONS, Refused } from "./crm.js";
 import { mcpServer } from "./mcp.js";
 import { page } from "./page.js";
@@ -19,6 +20,8 @@ if (!token) {
   console.error("Set CRM_TOKEN to the credential that the CRM's callers must send.");
   process.exit(2);
 }
+
+const serveMcp = toNodeHandler(createMcpHandler(mcpServer));
 
 /** @param {Request} request */
 function hasCredential({ headers }) {
@@ -55,13 +58,7 @@ async function serve(request, response) {
     return response.writeHead(200, { "content-type": "text/html; charset=utf-8" }).end(page());
   if (!hasCredential(request)) throw new Refused(401, "Send the CRM's credential as a bearer token.");
   if (url.pathname !== "/mcp") return reply(response, 200, await callRoute(request, url));
-
-  if (request.method !== "POST") throw new Refused(405, "This MCP server keeps no sessions. Use POST.");
-  const server = mcpServer();
-  const transport = new StreamableHTTPServerTransport({ enableJsonResponse: true });
-  response.on("close", () => void server.close());
-  await server.connect(transport);
-  return transport.handleRequest(request, response);
+  return serveMcp(request, response);
 }
 
 /**
@@ -74,7 +71,7 @@ function reply(response, status, body) {
 }
 
 if (options.stdio) {
-  await mcpServer().connect(new StdioServerTransport());
+  serveStdio(mcpServer);
 } else {
   const server = createServer((request, response) => {
     serve(request, response).catch((error) => {

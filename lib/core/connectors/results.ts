@@ -15,8 +15,9 @@ function textOf(content: unknown[]): string {
 export function resultValue(result: unknown): unknown {
   const value = typeof result === "string" ? jsonOrText(result) : result;
   if (!isRecord(value)) return value;
-  if (isRecord(value.structuredContent)) return resultValue(exactJson(value.structuredContent));
-  const keys = Object.keys(value).filter((key) => key !== "_meta" && key !== "isError");
+  const { structuredContent = null } = value;
+  if (structuredContent !== null) return resultValue(exactJson(structuredContent));
+  const keys = Object.keys(value).filter((key) => !["_meta", "isError", "structuredContent"].includes(key));
   if (keys.length !== 1) return value;
   if (Array.isArray(value.content) && value.content.every((block) => isRecord(block) && "type" in block))
     return resultValue(textOf(value.content));

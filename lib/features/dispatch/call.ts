@@ -1,4 +1,4 @@
-import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import type { CallToolResult } from "@modelcontextprotocol/server";
 import { asSchemaRequires } from "@/lib/core/connectors/arguments";
 import { readShownName } from "@/lib/core/connectors/names";
 import { resultValue } from "@/lib/core/connectors/results";
@@ -6,13 +6,14 @@ import { withMarkedNumbers, withoutMarks } from "@/lib/core/json/numbers";
 import { Refusal } from "@/lib/core/refusal";
 import type { ToolArgs } from "@/lib/core/risk/types";
 import { oneLine } from "@/lib/core/text/escape";
-import type { AgentActor } from "@/lib/services/auth/actor";
 import { withoutSecrets } from "@/lib/services/connectors/faults";
 import { callTool } from "@/lib/services/connectors/mcp";
 import { logFault } from "@/lib/services/log";
+import { STOPPED_WAITING } from "../gate/cancel";
+import { type Caller, hasGivenUp } from "./caller";
 import { notDone, notKnown, notReleased, notRun } from "./messages";
 import { refuseOtherServer } from "./other-server";
-import { type Caller, passGate } from "./pass-gate";
+import { passGate } from "./pass-gate";
 import { noteUnanswered, settleDispatch } from "./read-back";
 import { justReleased, take } from "./take";
 import { findServedTool, type ServedTool } from "./tools";
@@ -21,7 +22,13 @@ import { findServedTool, type ServedTool } from "./tools";
 const LONGEST_HOLD_SECONDS = 270;
 
 /** Never throws: once a call has gone out, its agent must not be told that it did not. */
-async function sendOnce(id: string, { connector, own }: ServedTool, args: ToolArgs): Promise<CallToolResult> {
+async function sendOnce(
+  caller: Caller,
+  id: string,
+  { connector, own }: ServedTool,
+  args: ToolArgs,
+): Promise<CallToolResult> {
+  caller.report(`Waiting for ${connector.name} to answer.`);
   const from = new Date().toISOString();
   const reply = await callTool(connector, own, withMarkedNumbers(args), connector.writeSeconds);
   const ran = { from, to: new Date().toISOString() };
@@ -45,7 +52,7 @@ async function sendOnce(id: string, { connector, own }: ServedTool, args: ToolAr
           block.type === "text" ? [{ ...block, text: withoutSecrets(connector, block.text) }] : [],
         ),
       }
-    : { content, ...(structuredContent && { structuredContent }) };
+    : { content, ...(structuredContent !== undefined && { structuredContent }) };
   await record(settleDispatch(id, { status: isError ? "error" : "ok", result: resultValue(result), ran }));
   return result;
 }
@@ -55,15 +62,16 @@ async function sendOnce(id: string, { connector, own }: ServedTool, args: ToolAr
  * Hermes coerces the arguments after its plugin has asked, so those that it brings only serve to find the action.
  */
 async function sendAsReleased(
-  agent: AgentActor,
+  caller: Caller,
   tool: ServedTool,
   brought: ToolArgs,
 ): Promise<CallToolResult | undefined> {
+  const { agent } = caller;
   const released = await justReleased(agent, tool, brought);
   for (const { id, args } of released.filter((action) => readShownName(action.tool, tool) === "this")) {
     const sent = withoutMarks(asSchemaRequires(withMarkedNumbers(args), tool.inputSchema));
-    const { status } = await take(agent, id, tool, args, sent);
-    if (status !== "gone") return status === "taken" ? sendOnce(id, tool, sent) : undefined;
+    const { status } = await take(caller, id, tool, args, sent);
+    if (status !== "gone") return status === "taken" ? sendOnce(caller, id, tool, sent) : undefined;
   }
   const other = released.findLast((action) => readShownName(action.tool, tool) === "other_server");
   return other && notRun(await refuseOtherServer(agent, other.id, tool), other.id);
@@ -71,19 +79,20 @@ async function sendAsReleased(
 
 /** Passes one call through the gate, sends it once, and settles it from the connector's reply. */
 export async function dispatchCall(caller: Caller, name: string, args: ToolArgs): Promise<CallToolResult> {
-  const began = Date.now();
   const tool = await findServedTool(name);
   if (!tool) throw new Refusal("not_found", `There is no tool named ${oneLine(name, 100)} here.`);
-  const earlier = await sendAsReleased(caller.agent, tool, args);
+  const earlier = await sendAsReleased(caller, tool, args);
   if (earlier) return earlier;
+  if (await hasGivenUp(caller)) return notRun(STOPPED_WAITING);
 
   // The gate's own inspection and what follows the hold must fit in the client's time too.
   const { readSeconds, writeSeconds } = tool.connector;
   const afterwards = Math.max(0, 4 * readSeconds + writeSeconds - 25);
-  const holdSeconds = LONGEST_HOLD_SECONDS - afterwards - Math.floor((Date.now() - began) / 1000);
+  const holdSeconds =
+    LONGEST_HOLD_SECONDS - afterwards - Math.floor((performance.now() - caller.cameAt) / 1000);
   const action = await passGate(caller, { tool: tool.judged, args }, holdSeconds);
   if (action.state !== "released") return notReleased(action);
-  const taking = await take(caller.agent, action.id, tool, args);
-  if (taking.status === "taken") return sendOnce(action.id, tool, args);
+  const taking = await take(caller, action.id, tool, args);
+  if (taking.status === "taken") return sendOnce(caller, action.id, tool, args);
   return notRun(taking.status === "stopped" ? taking.why : "Its release no longer holds.", action.id);
 }

@@ -48,8 +48,16 @@ const held = () =>
     interval: 20,
   });
 
-async function call(name: string, args: object, gone = new AbortController().signal) {
-  const { content, isError } = await dispatchCall({ agent, requestId: 1, gone }, name, args);
+const caller = (gone = new AbortController().signal) => ({
+  agent,
+  requestId: 1,
+  cameAt: performance.now(),
+  gone,
+  report() {},
+});
+
+async function call(name: string, args: object, gone?: AbortSignal) {
+  const { content, isError } = await dispatchCall(caller(gone), name, args);
   return { text: content[0].text, isError };
 }
 
@@ -149,7 +157,7 @@ describe("a call that the plugin has had released", () => {
 
   it("is taken by one of several requests", async () => {
     const [id, tool] = [await releasedByPlugin(CUT), await findServedTool("set_price")];
-    const takings = await Promise.all([1, 2, 3, 4].map(() => take(agent, id, tool, CUT)));
+    const takings = await Promise.all([1, 2, 3, 4].map(() => take(caller(), id, tool, CUT)));
     expect(takings.map(({ status }) => status).sort()).toEqual(["gone", "gone", "gone", "taken"]);
     await readBackAfter(61);
   });
@@ -162,7 +170,7 @@ describe("a call that the plugin has had released", () => {
     let taking;
     vi.spyOn(gateDb, "$queryRaw").mockImplementationOnce(async (...statement) => {
       const glimpsed = await query(...statement);
-      taking = await take(agent, id, { ...namesake, judged: "mcp__crm__web_search" }, args);
+      taking = await take(caller(), id, { ...namesake, judged: "mcp__crm__web_search" }, args);
       return glimpsed;
     });
     await settleAction(agent, id, { status: "ok" });
@@ -207,6 +215,12 @@ describe("a call that the plugin has had released", () => {
     await releasedByPlugin(RISE);
     await call("set_price", RISE);
     expect([await states(), await sent()]).toEqual([["released", "settled"], 1]);
+  });
+
+  it("is not sent for a client that has gone, nor proposed anew", async () => {
+    await releasedByPlugin(CUT);
+    expect((await call("set_price", CUT, AbortSignal.abort())).text).toMatch(/^BLOCKED: .*stopped waiting/);
+    expect([await states(), await sent()]).toEqual([["failed"], 0]);
   });
 
   it("is stopped by a freeze since the release", async () => {
@@ -274,7 +288,7 @@ describe("a call with no answer", () => {
 
   it("is read back after its replica died", async () => {
     const id = await releasedByPlugin({ id: "C-22" }, "mcp__countersign__delete_contact");
-    await take(agent, id, await findServedTool("delete_contact"), { id: "C-22" });
+    await take(caller(), id, await findServedTool("delete_contact"), { id: "C-22" });
     await readBackAfter(20);
     expect(await stateOf(id)).toBe("unknown");
     await crm.call("delete_contact", { id: "C-22" });

@@ -1,4 +1,4 @@
-import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import type { CallToolResult } from "@modelcontextprotocol/server";
 import type { WireAction } from "@/lib/core/api/actions";
 
 const NO_DETOUR = "Do not retry it, rephrase it or reach the same result another way.";

@@ -21,6 +21,7 @@ import { currentPolicy, policyAt } from "@/lib/services/policies";
 import { inspectRecord, type Inspection } from "@/lib/services/targets/connector-inspection";
 import { freezeOf } from "../gate/freeze";
 import { openWindow } from "../undo/window";
+import { type Caller, hasGivenUp } from "./caller";
 import { DISPATCH_KEY } from "./key";
 import type { ServedTool } from "./tools";
 
@@ -99,7 +100,9 @@ async function checkFor(
   return expected && { read: request, expected };
 }
 
-async function barrierTo({ tx }: Locked, agent: AgentActor): Promise<string | undefined> {
+async function barrierTo({ tx }: Locked, caller: Caller): Promise<string | undefined> {
+  if (await hasGivenUp(caller, tx)) return "The agent stopped waiting.";
+  const { agent } = caller;
   const isLive = (await tx.token.count({ where: { id: agent.tokenId, revokedAt: null } })) > 0;
   return isLive ? freezeOf(tx, agent.id) : "The agent's token was revoked.";
 }
@@ -116,12 +119,13 @@ async function stop(locked: Locked, why: string): Promise<Taking> {
  * `args` are those that were released, and `sent` the same in the types that the tool requires.
  */
 export async function take(
-  agent: AgentActor,
+  caller: Caller,
   id: string,
   tool: ServedTool,
   args: ToolArgs,
   sent: ToolArgs = args,
 ): Promise<Taking> {
+  const { agent } = caller;
   const action = await db().action.findUniqueOrThrow({ where: { id } });
   if (!canBeDispatched(action.tool)) return { status: "gone" };
   const call = { tool: tool.judged, args: sent };
@@ -134,7 +138,7 @@ export async function take(
     const { tx, now } = locked;
     if (locked.action.state !== "released" || (await tx.dispatch.count({ where: { actionId: id } })) > 0)
       return { status: "gone" };
-    const obstacle = (await barrierTo(locked, agent)) ?? objection;
+    const obstacle = (await barrierTo(locked, caller)) ?? objection;
     if (obstacle) return stop(locked, obstacle);
 
     const { name, writeSeconds } = tool.connector;

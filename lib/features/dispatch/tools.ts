@@ -1,4 +1,4 @@
-import type { Tool } from "@modelcontextprotocol/sdk/types.js";
+import type { Tool } from "@modelcontextprotocol/server";
 import { asHermesSpells, mcpName, type ToolNames } from "@/lib/core/connectors/names";
 import type { Connector } from "@/lib/core/connectors/types";
 import { entryFor, type Policy } from "@/lib/core/policy";

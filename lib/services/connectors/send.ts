@@ -16,7 +16,7 @@ async function callMcp(
   const reply = await callTool(connector, tool, args, seconds);
   if (reply.status !== "ok") return reply;
   const { content, structuredContent, isError } = reply.value;
-  const value = resultValue({ content, ...(structuredContent && { structuredContent }) });
+  const value = resultValue({ content, structuredContent });
   if (!isError) return { status: "ok", value };
   const said = typeof value === "string" ? value : JSON.stringify(value);
   const { why } = describeFault(connector, new ConnectorFault(`answered with an error: ${said}`, "refused"));

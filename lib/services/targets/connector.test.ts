@@ -5,7 +5,8 @@ import { assess } from "@/lib/core/risk/assess";
 import { stopping } from "@/lib/services/stopping";
 import { type Brokerage, faultyLink, setConnectors, startBrokerage } from "@/test/brokerage";
 import { send } from "../connectors/send";
-import { connectorTarget as target, inspectRecord } from "./connector";
+import { inspectRecord } from "./connector-inspection";
+import { connectorTarget as target } from "./connector-target";
 
 let crm: Brokerage;
 let link: Awaited<ReturnType<typeof faultyLink>>;
