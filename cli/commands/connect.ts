@@ -1,5 +1,5 @@
-import type { Command } from "commander";
-import { HOOK_AGENTS } from "@/lib/core/hooks/agents";
+import { type Command, Option } from "commander";
+import { HOOK_AGENTS } from "@/lib/core/agents/all";
 import { addConsoleOptions } from "../console-client";
 import type { ConnectOptions } from "../hermes/connect";
 import type { HookConnectOptions } from "../hooks/connect";
@@ -37,10 +37,15 @@ export function registerConnect(program: Command): void {
     const command = connect
       .command(agent.id)
       .aliases(agent.aliases)
-      .description(`add the hook to ${agent.title}, after showing each change to its ${agent.settingsFile}`)
+      .description(`add the hook to ${agent.title}, after showing each change to its ${agent.settings.name}`)
       .option(
         "--home <dir>",
         `the agent's folder (default: the one that it uses, such as ~/${agent.folder})`,
+      );
+    const { bypass } = agent.settings;
+    if (bypass)
+      command.addOption(
+        new Option(bypass.keepFlag, `still let it ${bypass.effect}`).implies({ keepBypass: true }),
       );
     addEnrolOptions(command).action(async (options: HookConnectOptions) =>
       (await import("../hooks/connect")).connect(agent, options),

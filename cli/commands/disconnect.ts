@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { HOOK_AGENTS } from "@/lib/core/hooks/agents";
+import { HOOK_AGENTS } from "@/lib/core/agents/all";
 import { addConsoleOptions } from "../console-client";
 import type { ProfileOptions } from "../hermes/profile";
 import { HELP_GROUPS } from "./help-groups";

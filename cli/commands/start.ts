@@ -8,7 +8,7 @@ const FIRST_STEPS = `
 First steps:
   countersign start --demo    look around, with a simulated agent
   countersign start           run your own console; then, in another terminal:
-  countersign connect hermes  or claude-code, codex or gemini`;
+  countersign connect hermes  or claude-code, codex, gemini, cursor or openclaw`;
 
 export function registerStart(program: Command): void {
   program.commandsGroup("Learn more:").helpCommand(true).addHelpText("after", FIRST_STEPS);

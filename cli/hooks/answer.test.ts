@@ -1,6 +1,6 @@
 import { expect, it, onTestFinished, vi } from "vitest";
 import { outcomeSchema } from "@/lib/core/api/actions";
-import { hookAgentNamed } from "@/lib/core/hooks/agents";
+import { hookAgentNamed } from "@/lib/core/agents/all";
 import { callIn, readPayload } from "@/lib/core/hooks/payload";
 import { hookHome } from "@/lib/host/hooks/home";
 import { noteOpenCall } from "@/lib/host/hooks/open-calls";
@@ -16,7 +16,7 @@ it("says how long a call ran, so that the outcome of a slow one does not count a
   const payload = readPayload(agent, JSON.stringify(event));
   const [releasedAt, endedAt] = [Date.now() - 10_000, Date.now()];
   vi.spyOn(Date, "now").mockReturnValueOnce(releasedAt);
-  noteOpenCall(home.calls, callIn(agent, payload), "a1", false);
+  noteOpenCall(home.calls, callIn(payload), "a1", false);
 
   const request = vi.spyOn(ConsoleClient.prototype, "request").mockResolvedValue({});
   await answer({ home, console: { url: "https://console.invalid", token: "token" } }, payload);

@@ -1,12 +1,13 @@
 import { homedir } from "node:os";
+import type { Outcome } from "@/lib/core/api/actions";
+import { HOOK_SCRIPT } from "@/lib/core/hooks/entries";
 import { notRun, refusalOf } from "@/lib/core/hooks/messages";
 import { callIn, outcomeIn, type Payload } from "@/lib/core/hooks/payload";
-import { promptReply, refusalReply, releaseReply } from "@/lib/core/hooks/reply";
 import { LIMITS } from "@/lib/core/limits";
 import { Refusal } from "@/lib/core/refusal";
-import { type HookHome, readHookConnection } from "@/lib/host/hooks/home";
+import { DISK } from "@/lib/host/hooks/disk";
+import { type HookHome, hookHome, readHookConnection } from "@/lib/host/hooks/home";
 import { noteOpenCall, spendApproval, takeOpenCall } from "@/lib/host/hooks/open-calls";
-import { whyPathMisleads } from "@/lib/host/hooks/plain-paths";
 import { ConsoleClient, type ConsoleOptions, openConsole } from "../console-client";
 import { causeOf } from "../terminal";
 import { ask, persist } from "./ask";
@@ -35,48 +36,66 @@ function consoleOf({ home, console: options }: HookRun): ConsoleClient {
     : openConsole({ ...options, token });
 }
 
-async function decide(run: HookRun, payload: Payload): Promise<object | undefined> {
+/** What to print for the agent, or else a refusal that it takes only from exit code 2. */
+export interface Response {
+  reply?: object;
+  refusal?: string;
+}
+
+async function sendOutcome(run: HookRun, actionId: string, outcome: Outcome): Promise<void> {
+  const client = consoleOf(run);
+  const signal = AbortSignal.timeout(REPORT_MS);
+  const send = (): Promise<unknown> =>
+    client.request("POST", `/actions/${actionId}/outcome`, outcome, { signal });
+  await persist(send, signal, REPORT_TRIES);
+}
+
+async function decide(run: HookRun, payload: Payload): Promise<Response> {
   const { home, holdSeconds, interrupt } = run;
-  const call = callIn(home.agent, payload);
-  const unclear = whyPathMisleads(home.agent, call);
-  if (unclear) return refusalReply(home.agent, notRun(unclear, "Give the file's plain, absolute path."));
+  const { agent, event } = payload;
+  const isBare = agent.bareEvents?.includes(event);
+  const refuse = (refusal: string): Response => (isBare ? { refusal } : { reply: agent.refuse(refusal) });
+  const call = callIn(payload);
+  const unclear = agent.whyUnclear?.(call, DISK);
+  if (unclear) return refuse(notRun(unclear, "Give the file's plain, absolute path."));
   const proposal = { ...call, home: homedir(), agentHome: home.path, holdSeconds };
   if (Buffer.byteLength(JSON.stringify(proposal)) > LIMITS.requestBytes) {
     throw new Refusal("too_large", "The call is over the limit of 2 MiB.");
   }
   const { action, isReleased } = await ask(consoleOf(run), proposal, interrupt);
   interrupt.throwIfAborted();
-  if (!isReleased) return refusalReply(home.agent, refusalOf(action));
+  if (!isReleased) return refuse(refusalOf(action));
 
   const approver = action.decidedBy?.kind === "person" ? (action.decidedBy.name ?? "A person") : undefined;
   try {
-    noteOpenCall(home.calls, call, action.id, approver !== undefined);
+    if (isBare) await sendOutcome(run, action.id, { status: "unknown", args: undefined });
+    else noteOpenCall(home.calls, call, action.id, approver !== undefined);
   } catch (error) {
     // The release is on the record, and its outcome will read as unknown.
     console.error(`Countersign will not learn how this call ends: ${causeOf(error)}`);
   }
-  return releaseReply(home.agent, approver);
+  return isBare ? {} : { reply: agent.release(approver && `${approver} approved it in Countersign.`) };
 }
 
-async function report(run: HookRun, payload: Payload): Promise<undefined> {
-  const { agent, calls } = run.home;
-  const call = callIn(agent, payload);
-  const open = takeOpenCall(calls, call);
+async function report(run: HookRun, payload: Payload): Promise<void> {
+  const call = callIn(payload);
+  const open = takeOpenCall(run.home.calls, call);
   if (!open) return;
-  const client = consoleOf(run);
   const ran = { from: open.releasedAt.toISOString(), to: new Date().toISOString() };
-  const outcome = { ...outcomeIn(agent, payload, call), ran };
-  const signal = AbortSignal.timeout(REPORT_MS);
-  await persist(
-    () => client.request("POST", `/actions/${open.actionId}/outcome`, outcome, { signal }),
-    signal,
-    REPORT_TRIES,
-  );
+  await sendOutcome(run, open.actionId, { ...outcomeIn(payload, call, DISK), ran });
 }
 
-/** What to print for the agent, if anything. */
-export async function answer(run: HookRun, payload: Payload): Promise<object | undefined> {
-  if (payload.moment === "before") return decide(run, payload);
-  if (payload.moment === "after") return report(run, payload);
-  return spendApproval(run.home.calls, callIn(run.home.agent, payload)) ? promptReply() : undefined;
+/** Whether the call comes to a hook in another way too, so that a person would be asked twice. */
+function isAskedElsewhere({ home }: HookRun, { agent, fields }: Payload): boolean {
+  if (agent === home.agent) return agent.isWrapper?.(fields) ?? false;
+  const own = hookHome(agent);
+  return readHookConnection(own) !== undefined && DISK.tail(own.settings).includes(`/${HOOK_SCRIPT}`);
+}
+
+export async function answer(run: HookRun, payload: Payload): Promise<Response> {
+  const { agent, moment } = payload;
+  if (moment === "before")
+    return isAskedElsewhere(run, payload) ? { reply: agent.release(undefined) } : decide(run, payload);
+  if (moment === "after") return report(run, payload).then(() => ({}));
+  return spendApproval(run.home.calls, callIn(payload)) ? { reply: agent.promptAnswer } : {};
 }

@@ -1,8 +1,8 @@
 // Asking the console about one call: propose, wait while it is held, claim.
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { HookCall } from "@/lib/core/agents/agent";
 import type { WireAction } from "@/lib/core/api/actions";
-import type { HookCall } from "@/lib/core/hooks/payload";
 import { isRefusal, Refusal } from "@/lib/core/refusal";
 import type { ConsoleClient } from "../console-client";
 

@@ -1,9 +1,11 @@
+import { join } from "node:path";
 import { z } from "zod";
+import type { HookAgent } from "@/lib/core/agents/agent";
 import { nameSchema } from "@/lib/core/api/access";
-import type { HookAgent } from "@/lib/core/hooks/agents";
+import type { HookSettings } from "@/lib/core/hooks/settings/hook-settings";
 import { parseOrRefuse } from "@/lib/core/refusal";
 import { type HookHome, readHookConnection } from "@/lib/host/hooks/home";
-import { hasScript, install, readSettings } from "@/lib/host/hooks/install";
+import { hasFiles, install, readSettings } from "@/lib/host/hooks/install";
 import { namesFor } from "@/lib/host/names";
 import { confirm, say, showCommand, showDiff, transportWarnings } from "../connecting/dialogue";
 import { chooseConsole, enrol, knownAgent } from "../connecting/enrol";
@@ -13,51 +15,51 @@ import {
   chosenHome,
   type HomeOptions,
   reportSetting,
-  shippedScript,
   wantedEntries,
+  wantedFiles,
   whyHooksAreOff,
 } from "./setup";
 
 export interface HookConnectOptions extends HomeOptions, ObserveOptions {
   name?: string;
+  /** From the agent's own `keepFlag`. */
+  keepBypass?: boolean;
 }
 
-function showPlan({ agent, path, ours }: HookHome, url: string, before: string, after: string): void {
-  say(`Connecting ${agent.title} in ${path} to ${url}.`);
+function showPlan({ agent, path, ours }: HookHome, url: string, before: HookSettings, after: string): void {
+  const { title, extension, settings } = agent;
+  say(`Connecting ${title} in ${path} to ${url}.`);
   console.log();
-  say(`Copy the hook to ${ours}, with a token that can ask but never approve.`, "1. ");
+  const also = extension ? ` Make ${join(path, extension.folder)}. ${extension.purpose}` : "";
+  say(`Copy the hook to ${ours}, with a token that can ask but never approve.${also}`, "1. ");
   console.log();
-  if (before === after) return;
-  const trust = agent.id === "codex" ? " Mark these hooks as trusted, since Codex skips any other." : "";
-  say(
-    `${agent.settingsFile}: Ask before each tool call, wait out a hold, and report how the call ended.${trust}`,
-    "2. ",
-  );
-  showDiff(before, after);
-}
-
-function showPrompts({ id, title }: HookAgent): void {
-  const approved =
-    id === "gemini"
-      ? "No hook can answer its prompts, so it may ask again about a call that a person approved."
-      : "It does not ask again about a call that a person approved.";
-  say(`${title}'s own permissions still apply to low-risk calls. ${approved}`);
+  if (before.text === after) return;
+  const { bypass } = settings;
+  const closes = bypass && before.openBypass() && after.includes(`${bypass.feature} = false`);
+  const changes = [
+    `${settings.name}: Ask before each tool call, wait out a hold, and report how the call ended.`,
+    settings.summary,
+    closes &&
+      `Switch off ${bypass.feature}, with which it can ${bypass.effect}. ${bypass.keepFlag} leaves that on.`,
+  ];
+  say(changes.filter(Boolean).join(" "), "2. ");
+  showDiff(before.text, after);
 }
 
 export async function connect(agent: HookAgent, options: HookConnectOptions): Promise<void> {
   const { name } = parseOrRefuse(z.object({ name: nameSchema.optional() }), options);
   const home = chosenHome(agent, options);
-  const script = shippedScript();
+  const files = wantedFiles(home);
   const before = readSettings(home);
-  const after = before.with(wantedEntries(home));
+  const after = before.with(wantedEntries(home), options);
   const saved = readHookConnection(home);
   const client = chooseConsole(options, saved);
   const known = await knownAgent(client.url, options, saved);
   const canObserve = await mayObserve(client.url, options, known);
 
   const isSameToken = known?.connection.token === saved?.token && saved?.url === client.url;
-  const isCurrent = known && isSameToken && after === before.text && hasScript(home, script);
-  if (!isCurrent) showPlan(home, client.url, before.text, after);
+  const isCurrent = known && isSameToken && after === before.text && hasFiles(home, files);
+  if (!isCurrent) showPlan(home, client.url, before, after);
   for (const warning of [whyHooksAreOff(home, before), ...transportWarnings(client.url)]) {
     if (warning) say(warning, "Warning: ");
   }
@@ -72,7 +74,7 @@ export async function connect(agent: HookAgent, options: HookConnectOptions): Pr
   const { connection, name: enrolled } = known ?? (await enrol(client, request));
   let backup: string | undefined;
   try {
-    backup = install(home, { script, connection, before, after });
+    backup = install(home, { files, connection, before, after });
   } catch (error) {
     if (!known) await revoke(connection);
     throw error;
@@ -82,9 +84,9 @@ export async function connect(agent: HookAgent, options: HookConnectOptions): Pr
   if (observe) showObserving(client.url, enrolled);
   const stillValid = saved && saved.token !== connection.token && (await revoke(saved));
   if (stillValid) say(`The earlier token was not revoked. ${stillValid}`, "Warning: ");
-  const { warnings } = await reportSetting(asAgent(connection), home, before);
+  const { warnings } = await reportSetting(asAgent(connection), home, readSettings(home));
   for (const warning of [...warnings, agent.caveat]) say(warning, "Warning: ");
-  showPrompts(agent);
+  say(`${agent.title}'s own permissions still apply to low-risk calls. ${agent.ownPrompts}`);
   say(`Restart ${agent.title}. Then prove that the hook works:`);
   showCommand(`doctor ${agent.id}`, home.path);
 }

@@ -1,4 +1,4 @@
-import type { HookAgent } from "@/lib/core/hooks/agents";
+import type { HookAgent } from "@/lib/core/agents/agent";
 import { readHookConnection } from "@/lib/host/hooks/home";
 import { uninstall } from "@/lib/host/hooks/install";
 import { say, showDiff } from "../connecting/dialogue";

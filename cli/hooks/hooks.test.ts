@@ -5,11 +5,12 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, it, vi } from "vitest";
+import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
 import { gate } from "@/examples/gate-a-program/gate.js";
+import openClawPlugin from "@/integrations/openclaw/index.js";
 import type { EnrolmentCode } from "@/lib/core/api/access";
 import type { WireAction, WireApproval } from "@/lib/core/api/actions";
-import { hookAgentNamed } from "@/lib/core/hooks/agents";
+import { hookAgentNamed } from "@/lib/core/agents/all";
 import { hookHome, readHookConnection } from "@/lib/host/hooks/home";
 import { cleanEnvironment, runCli } from "@/test/cli";
 import { startConsole, type TestConsole } from "@/test/console";
@@ -22,10 +23,12 @@ const SETTINGS = {
   "claude-code": '{\r\n\t"model": "m"\r\n}',
   codex: '# mine\nmodel = "m"',
   gemini: undefined,
+  cursor: undefined,
 };
 type Name = keyof typeof SETTINGS;
 const NAMES = Object.keys(SETTINGS) as Name[];
-const homeOf = (name: Name) => hookHome(hookAgentNamed(name), join(scratch, name));
+const homeOf = (name: Name) =>
+  hookHome(hookAgentNamed(name), join(scratch, name === "cursor" ? ".cursor" : name));
 let server: TestConsole;
 let approver: ConsoleClient;
 
@@ -42,12 +45,12 @@ function start(program: string, args: string[], input: string) {
 }
 
 function payload(name: Name, event: string, command: string, more = {}): string {
-  const call =
-    name === "gemini"
-      ? { tool_name: "run_shell_command" }
-      : { tool_name: "Bash", tool_use_id: `call ${command}` };
-  const common = { session_id: "s", cwd: "/srv/site", hook_event_name: event };
-  return JSON.stringify({ ...common, ...call, tool_input: { command }, ...more });
+  const call = { tool_name: hookAgentNamed(name).shellTool, tool_input: { command }, hook_event_name: event };
+  const id = name === "gemini" ? undefined : `call ${command}`;
+  if (name !== "cursor")
+    return JSON.stringify({ session_id: "s", cwd: "/srv/site", tool_use_id: id, ...call, ...more });
+  const common = { conversation_id: "c", cursor_version: "3.20.21", cwd: "", workspace_roots: ["/srv/site"] };
+  return `\uFEFF${JSON.stringify({ ...common, tool_use_id: id, ...call, ...more })}`;
 }
 
 /** Runs the command that connect wrote for an event. */
@@ -58,10 +61,18 @@ function fire(name: Name, event: string, command: string, more = {}) {
     payload(name, event, command, more),
   );
 }
-const before = (name: Name, command: string) =>
-  fire(name, name === "gemini" ? "BeforeTool" : "PreToolUse", command);
-const after = (name: Name, command: string) =>
-  fire(name, name === "gemini" ? "AfterTool" : "PostToolUse", command, { tool_response: "done" });
+const eventOf = (name: Name, moment: string) =>
+  Object.entries(hookAgentNamed(name).events).find(([, each]) => each === moment)![0];
+const before = (name: Name, command: string) => fire(name, eventOf(name, "before"), command);
+function after(name: Name, command: string) {
+  const transcript = join(scratch, "transcript.jsonl");
+  fs.writeFileSync(
+    transcript,
+    JSON.stringify({ payload: { item: { id: `call ${command}`, exit_code: 0 } } }),
+  );
+  const ended = { tool_response: "done", tool_output: '{"exitCode":0}', transcript_path: transcript };
+  return fire(name, eventOf(name, "after"), command, ended);
+}
 const hook = (input: string, ...args: string[]) =>
   start(process.execPath, [join(packageRoot, "bin/countersign.js"), "hook", ...args], input);
 
@@ -81,6 +92,7 @@ async function decide(command: string, decision: string): Promise<string> {
 
 const stateOf = async (id: string) => (await approver.request<WireAction>("GET", `/actions/${id}`)).state;
 const SILENT = { code: 0, stdout: "", stderr: "" };
+const ALLOWED = { ...SILENT, stdout: '{"permission":"allow"}\n' };
 const blocked = (cause: string) => ({ code: 2, stdout: "", stderr: expect.stringContaining(cause) });
 
 beforeAll(async () => {
@@ -117,7 +129,7 @@ describe.each(NAMES)("%s", { timeout: 60_000 }, (name) => {
   });
 
   it("leaves a low-risk call to the agent's own permissions", async () => {
-    expect(await before(name, "ls")).toEqual(SILENT);
+    expect(await before(name, "ls")).toEqual(name === "cursor" ? ALLOWED : SILENT);
   });
 
   it("holds a risky call, claims its approval, and settles it", async () => {
@@ -138,6 +150,7 @@ describe.each(NAMES)("%s", { timeout: 60_000 }, (name) => {
         },
         codex: "",
         gemini: { decision: "allow", reason },
+        cursor: { permission: "allow" },
       }[name],
     ]);
     expect(await stateOf(id)).toBe("released");
@@ -149,8 +162,10 @@ describe.each(NAMES)("%s", { timeout: 60_000 }, (name) => {
     const run = before(name, `rm -r ${name}-b`);
     await decide(`rm -r ${name}-b`, "reject");
     const reply = JSON.parse((await run).stdout);
-    const { permissionDecision = reply.decision, permissionDecisionReason = reply.reason } =
-      reply.hookSpecificOutput ?? {};
+    const {
+      permissionDecision = reply.decision ?? reply.permission,
+      permissionDecisionReason = reply.reason ?? reply.agent_message,
+    } = reply.hookSpecificOutput ?? {};
     expect(permissionDecision).toBe("deny");
     expect(permissionDecisionReason).toContain('desk rejected it in Countersign. Reason: "Keep it"');
   });
@@ -169,6 +184,48 @@ describe("the hook", { timeout: 60_000 }, () => {
       behavior: "allow",
     });
     expect(await prompt("rm -r c")).toEqual(SILENT);
+  });
+
+  it("holds a command inside a Claude Code skill, and stops it by its exit code", async () => {
+    const inline = (command: string) => fire("claude-code", "PreSkillShellCommand", command);
+    const [rejected] = await Promise.all([inline("rm -r h"), decide("rm -r h", "reject")]);
+    expect(rejected).toEqual(blocked("Keep it"));
+    const [approved, id] = await Promise.all([inline("rm -r i"), decide("rm -r i", "approve")]);
+    expect([approved, await stateOf(id)]).toEqual([SILENT, "unknown"]);
+  });
+
+  it("does not call a background command done, nor take its repeat for a restart loop", async () => {
+    const command = "rm -r j";
+    const [, id] = await Promise.all([before("claude-code", command), decide(command, "approve")]);
+    await fire("claude-code", "PostToolUse", command, {
+      tool_response: { stdout: "", backgroundTaskId: "b1" },
+    });
+    expect(await stateOf(id)).toBe("unknown");
+    const again = before("claude-code", command);
+    expect((await held(command)).findings.map(({ rule }) => rule)).not.toContain("restart_loop");
+    await Promise.all([again, decide(command, "reject")]);
+  });
+
+  it("gates Cursor through Claude Code's hook, unless Cursor has its own", async () => {
+    const fromCursor = (command: string) => hook(payload("cursor", "preToolUse", command), ...claude);
+    expect(await fromCursor("rm -r k")).toEqual(ALLOWED);
+    const { settings } = homeOf("cursor");
+    fs.renameSync(settings, `${settings}.away`);
+    onTestFinished(() => fs.renameSync(`${settings}.away`, settings));
+    expect(await fromCursor("ls")).toEqual(ALLOWED);
+    const [{ stdout }] = await Promise.all([fromCursor("rm -r k"), decide("rm -r k", "reject")]);
+    expect(JSON.parse(stdout)).toMatchObject({ permission: "deny" });
+  });
+
+  it("names a hook in Codex's hooks.json", async () => {
+    const file = join(homeOf("codex").path, "hooks.json");
+    const hooks = { PreToolUse: [{ hooks: [{ type: "command", command: "sh guard.sh" }] }] };
+    fs.writeFileSync(file, `\uFEFF${JSON.stringify({ hooks })}\r\n`);
+    onTestFinished(() => fs.rmSync(file));
+    for (const command of ["connect", "doctor"]) {
+      const { stdout } = await runCli([command, "codex", "--home", homeOf("codex").path]);
+      expect(stdout.replace(/\s+/g, " "), command).toContain("hook guard.sh in hooks.json");
+    }
   });
 
   it("denies a path that Gemini CLI would read as another", async () => {
@@ -238,9 +295,42 @@ it.each(NAMES)("disconnects %s, and leaves its folder as it was", { timeout: 60_
   const home = homeOf(name);
   const agent = new ConsoleClient(server.url, readHookConnection(home)!.token);
   expect(await runCli(["disconnect", name, "--home", home.path])).toMatchObject({ code: 0, stderr: "" });
-  expect(fs.readdirSync(home.path)).toEqual(SETTINGS[name] ? [home.agent.settingsFile] : []);
+  expect(fs.readdirSync(home.path)).toEqual(SETTINGS[name] ? [home.agent.settings.name] : []);
   if (SETTINGS[name]) expect(fs.readFileSync(home.settings, "utf8")).toBe(SETTINGS[name]);
   await expect(agent.request("GET", "/agent")).rejects.toMatchObject({ code: "unauthenticated" });
+});
+
+it("gates OpenClaw through its plugin", { timeout: 60_000 }, async () => {
+  const path = join(scratch, "openclaw");
+  expect(await runCli(["connect", "openclaw", "--home", path, "--data", server.data, "--yes"])).toMatchObject(
+    { code: 0 },
+  );
+  const handlers = {};
+  const agent = {
+    resolveAgentWorkspaceDir: () => "/srv/site",
+    session: { getSessionEntry: () => undefined },
+  };
+  const rootDir = join(path, "countersign/plugin");
+  const runtime = { agent, config: { current: () => ({}) } };
+  openClawPlugin.register({ rootDir, runtime, on: (name, handler) => (handlers[name] = handler) });
+  const call = (command: string, context = {}) =>
+    handlers.before_tool_call({ toolName: "exec", params: { command } }, context);
+
+  expect(await call("ls")).toBeUndefined();
+  const [refusal] = await Promise.all([call("rm -r l"), decide("rm -r l", "reject")]);
+  expect(refusal).toEqual({ block: true, blockReason: expect.stringContaining("Keep it") });
+
+  const stop = new AbortController();
+  const stopped = call("rm -r m", { abortSignal: stop.signal });
+  const { id } = await held("rm -r m");
+  stop.abort();
+  expect(await stopped).toMatchObject({ block: true });
+  await vi.waitFor(async () => expect(await stateOf(id)).toBe("cancelled"), 20_000);
+
+  fs.rmSync(join(path, "countersign/hook.cjs"));
+  expect(await call("ls")).toMatchObject({ block: true });
+  expect(await runCli(["disconnect", "openclaw", "--home", path])).toMatchObject({ code: 0 });
+  expect(fs.readdirSync(path)).toEqual([]);
 });
 
 it("lets the example do its work only once that is released", { timeout: 60_000 }, async () => {

@@ -1,6 +1,6 @@
 // These agents run a call when its hook crashes, hangs or exits with 1. Here every such end is exit 2, which blocks.
 import { writeSync } from "node:fs";
-import { hookAgentNamed } from "@/lib/core/hooks/agents";
+import { hookAgentNamed } from "@/lib/core/agents/all";
 import { notRun } from "@/lib/core/hooks/messages";
 import { readPayload } from "@/lib/core/hooks/payload";
 import { TIMES } from "@/lib/core/limits";
@@ -91,7 +91,8 @@ export async function runHook(name: string, { home: folder, wait, ...console }: 
     else
       setTimeout(() => block(new Error("The hook ran out of time.")), holdSeconds * 1000 + WIND_UP_MS + 500);
     interrupt.throwIfAborted();
-    const reply = await answer({ home, console, holdSeconds, interrupt }, payload);
+    const { reply, refusal } = await answer({ home, console, holdSeconds, interrupt }, payload);
+    if (refusal) end(BLOCKED, refusal);
     process.stdout.write(reply ? `${JSON.stringify(reply)}\n` : "", (error) =>
       error ? fail(error) : process.exit(0),
     );

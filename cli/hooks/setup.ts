@@ -2,13 +2,14 @@
 import fs from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import type { Entries, HookAgent } from "@/lib/core/agents/agent";
+import { adapterName } from "@/lib/core/agents/all";
 import { agentSelfSchema } from "@/lib/core/api/access";
-import { adapterName, type HookAgent } from "@/lib/core/hooks/agents";
-import { type Entries, entriesFor } from "@/lib/core/hooks/entries";
-import type { HookSettings } from "@/lib/core/hooks/settings";
+import { entriesFor, HOOK_SCRIPT } from "@/lib/core/hooks/entries";
+import type { HookSettings } from "@/lib/core/hooks/settings/hook-settings";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { type HookHome, hookHome } from "@/lib/host/hooks/home";
-import { scriptOf } from "@/lib/host/hooks/install";
+import { findOtherHooks, type OwnFiles } from "@/lib/host/hooks/install";
 import type { ConsoleClient, ConsoleOptions } from "../console-client";
 import { resolveTypedPath } from "../data-folder";
 import { packageRoot } from "../package-root";
@@ -27,10 +28,6 @@ export function chosenHome(agent: HookAgent, { home }: HomeOptions): HookHome {
   );
 }
 
-export function shippedScript(): string {
-  return fs.readFileSync(join(packageRoot, "dist/hook.cjs"), "utf8");
-}
-
 /** By its full path, since a project can change the PATH. A package manager's link outlives an upgrade. */
 function nodeProgram(): string {
   const isThisNode = (link: string): boolean =>
@@ -39,7 +36,21 @@ function nodeProgram(): string {
 }
 
 export function wantedEntries(home: HookHome): Entries {
-  return entriesFor(home.agent, [nodeProgram(), scriptOf(home)].map(shellWord).join(" "));
+  return entriesFor(home.agent, [nodeProgram(), join(home.path, HOOK_SCRIPT)].map(shellWord).join(" "));
+}
+
+export function wantedFiles(home: HookHome): OwnFiles {
+  const { id, extension } = home.agent;
+  const shipped = (...path: string[]): string => fs.readFileSync(join(packageRoot, ...path), "utf8");
+  const files: OwnFiles = { [HOOK_SCRIPT]: shipped("dist/hook.cjs") };
+  if (extension?.files) {
+    for (const [name, value] of Object.entries(extension.files(wantedEntries(home))))
+      files[join(extension.folder, name)] = `${JSON.stringify(value, null, 2)}\n`;
+  } else if (extension) {
+    for (const name of fs.readdirSync(join(packageRoot, "integrations", id)))
+      files[join(extension.folder, name)] = shipped("integrations", id, name);
+  }
+  return files;
 }
 
 export function whyHooksAreOff(
@@ -71,7 +82,7 @@ export async function reportSetting(
   settings: HookSettings,
 ): Promise<{ name: string; warnings: string[] }> {
   const { name, dataFolder } = parseOrRefuse(agentSelfSchema, await client.request("GET", "/agent"));
-  const others = settings.otherHooks();
+  const others = findOtherHooks(home, settings);
   const reachesDataFolder = dataFolder === null ? null : canReach(dataFolder);
   // Projects and plugins bring hooks of their own, so finding none here does not show that there are none.
   const otherHooks = others.length > 0 ? others : null;
@@ -81,6 +92,7 @@ export async function reportSetting(
     otherHooks,
   });
   const warnings = [
+    settings.openBypass(),
     otherHooks && `Other hooks could change a call after it was checked: ${others.join(", ")}.`,
     reachesDataFolder && `This user can reach ${dataFolder}, so the agent is guarded against mistakes only.`,
   ];

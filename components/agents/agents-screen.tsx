@@ -68,9 +68,9 @@ export function AgentsScreen({
         <Empty icon={PlugZap} title="No agent is connected yet">
           <p>
             {may("manage")
-              ? "Connect Hermes, Claude Code, Codex or Gemini CLI above, or make a token in Settings for any other program."
+              ? "Connect Hermes, Claude Code or another agent above, or make a token in Settings for any other program."
               : may("secure")
-                ? "Connect Hermes, Claude Code, Codex or Gemini CLI above."
+                ? "Connect Hermes, Claude Code or another agent above."
                 : "Ask a security lead or an admin to connect one."}
           </p>
         </Empty>

@@ -4,7 +4,7 @@ import { Eye, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { makeEnrolmentCode } from "@/app/_actions/access";
 import type { EnrolmentCode } from "@/lib/core/api/access";
-import { HOOK_AGENTS } from "@/lib/core/hooks/agents";
+import { HOOK_AGENTS } from "@/lib/core/agents/all";
 import { useConsole } from "../live/console-provider";
 import { useAct } from "../live/use-act";
 import { Button } from "../ui/button";

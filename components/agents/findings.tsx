@@ -3,7 +3,7 @@
 import type { ReactNode } from "react";
 import { setBaseline } from "@/app/_actions/posture";
 import { type Baseline, BASELINES } from "@/lib/core/hermes/posture/baselines";
-import { hookAgentOf } from "@/lib/core/hooks/agents";
+import { hookAgentOf } from "@/lib/core/agents/all";
 import { countOf } from "@/lib/core/text/words";
 import type { AgentPosture, FindingRow, ProfileView } from "@/lib/features/posture/read";
 import { RecentChanges } from "../allowlist/recent-changes";

@@ -1,6 +1,7 @@
 import { ShieldAlert, ShieldCheck, ShieldOff, ShieldQuestion, Snowflake } from "lucide-react";
 import type { ReactNode } from "react";
-import { type HookAgent, hookAgentOf } from "@/lib/core/hooks/agents";
+import type { HookAgent } from "@/lib/core/agents/agent";
+import { hookAgentOf } from "@/lib/core/agents/all";
 import type { AgentRow, Protection } from "@/lib/features/agents/list";
 import { Badge, type Look } from "../ui/badge";
 import { Link } from "../ui/link";

@@ -25,7 +25,10 @@ interface Move {
   actor: Actor;
   reason?: string;
   set?: Partial<
-    Pick<Action, "deciderKind" | "claimKey" | "sealedArgs" | "undoExtent" | "undoWhy" | "sealedUndo">
+    Pick<
+      Action,
+      "deciderKind" | "claimKey" | "endedAt" | "sealedArgs" | "undoExtent" | "undoWhy" | "sealedUndo"
+    >
   >;
   facts?: EventFacts;
   content?: object;

@@ -37,8 +37,6 @@ export async function bundleCli() {
     outdir,
     splitting: true,
     format: "esm",
-    // Its default build finds its own files in a way that cannot be bundled.
-    alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
     // These load files that lie beside them. The rest is bundled, since fewer files start faster.
     external: ["@electric-sql/*", "@prisma/*", "next", "node-sqlite3-wasm", "pg"],
     banner: {

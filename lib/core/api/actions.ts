@@ -96,7 +96,9 @@ export const claimSchema = proposalSchema.pick({ tool: true, args: true, cwd: tr
 export type Claim = z.output<typeof claimSchema>;
 
 export const outcomeSchema = z.object({
-  status: z.enum(["ok", "error"]),
+  status: z
+    .enum(["ok", "error", "unknown"])
+    .describe("`unknown` is for a call that was started, and whose end the caller cannot learn."),
   result: z.unknown().optional(),
   args: omittable(toolArgs),
   ran: z

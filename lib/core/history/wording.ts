@@ -38,7 +38,7 @@ export const WORDING = {
   "action.claimed": "{by} claimed an approval",
   "action.settled": "{by} reported an action done",
   "action.failed": "{by} reported that an action failed",
-  "action.lost": "No outcome came, so it is unknown",
+  "action.lost": "How it ended is not known",
   "action.read_back": "What an action changed was read back",
   "action.undo_started": "{by} started an undo",
   "action.undone": "An action was undone",

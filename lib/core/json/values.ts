@@ -10,3 +10,18 @@ export function jsonIfAny(text: string): unknown {
     return undefined;
   }
 }
+
+export function fieldOf(value: unknown, ...path: string[]): unknown {
+  return path.reduce((held, key) => (isRecord(held) ? held[key] : undefined), value);
+}
+
+/** Empty unless there is a list. */
+export function listAt(value: unknown, ...path: string[]): unknown[] {
+  const list = fieldOf(value, ...path);
+  return Array.isArray(list) ? list : [];
+}
+
+/** Undefined unless it is text, and not empty. */
+export function textIn(value: unknown): string | undefined {
+  return typeof value === "string" && value !== "" ? value : undefined;
+}

@@ -10,7 +10,7 @@ const TYPE = "gap.no_outcome";
 export async function findMissingOutcomes(): Promise<void> {
   const lost = await db().$queryRaw<{ id: string; name: string }[]>`
     SELECT a.id, g.name FROM "Action" a JOIN "Agent" g ON g.id = a."agentId"
-    WHERE a.state = 'unknown' AND a."deciderKind" <> 'rule'
+    WHERE a.state = 'unknown' AND a."endedAt" IS NULL AND a."deciderKind" <> 'rule'
       AND NOT EXISTS (SELECT FROM "AuditEvent" WHERE "actionId" = a.id AND type = ${TYPE}) LIMIT ${BATCH}`;
   for (const { id, name } of lost) {
     await withAction(id, async ({ tx, action }) => {

@@ -6,7 +6,7 @@ import { readUnlocked, noSuchAction, toWire, wireAction, type UnlockedRead } fro
 import { outcomeSchema, type Outcome, type WireAction } from "@/lib/core/api/actions";
 import { canBeDispatched } from "@/lib/core/connectors/names";
 import { resultValue } from "@/lib/core/connectors/results";
-import { nextState } from "@/lib/core/gate/lifecycle";
+import { nextState, TRANSITIONS } from "@/lib/core/gate/lifecycle";
 import { keptResult } from "@/lib/core/gate/result";
 import { TIMES } from "@/lib/core/limits";
 import { DEFAULT_POLICY } from "@/lib/core/policy";
@@ -23,6 +23,7 @@ import { followPage } from "./browser-page";
 
 const OTHER_ARGUMENTS = "It ran with other arguments than those that the snapshot was taken for.";
 const TOO_LATE = "Its outcome came too late to tell its changes from later ones.";
+const END_NOT_TOLD = "It was started, and the agent does not say how it ended.";
 const NEVER_RELEASED = new Set(["held", "blocked", "approved", "rejected", "expired", "cancelled"]);
 
 export async function settleAction(agent: Actor, id: string, input: unknown): Promise<WireAction> {
@@ -40,12 +41,12 @@ export async function settleAction(agent: Actor, id: string, input: unknown): Pr
 }
 
 /** Whether nothing follows from this outcome but the action's end, as for most calls. */
-function endsPlainly({ action, now }: UnlockedRead, { args }: Outcome): boolean {
+function endsPlainly({ action, now }: UnlockedRead, { status, args }: Outcome): boolean {
   const { state, verdict, dueAt, tool, undoExtent } = action;
   const isRunning = state === "released" && verdict === "allow" && dueAt !== null && dueAt > now;
   const isWatched = isBrowserTool(tool) || canBeStaged(tool) || (undoExtent ?? "none") !== "none";
   // A connector's tool may be dispatched at any moment, which only the lock would show.
-  return isRunning && !isWatched && args === undefined && !canBeDispatched(tool);
+  return isRunning && status !== "unknown" && !isWatched && args === undefined && !canBeDispatched(tool);
 }
 
 /** Settles a call that the console sent itself, from the connector's reply or from reading back. */
@@ -99,8 +100,9 @@ async function applyOutcome(
   const { tx, action } = locked;
   const { state } = action;
   const { status, result, args } = outcome;
-  const via = status === "ok" && !repeatsRefusal(action, result) ? "settled" : "failed";
-  if (state === via || state === "reversing" || state === "undone") return undefined;
+  const isOk = status === "ok" && !repeatsRefusal(action, result);
+  const via = status === "unknown" ? "lost" : isOk ? "settled" : "failed";
+  if (state === TRANSITIONS[via].to || state === "reversing" || state === "undone") return undefined;
   if (!nextState(state, via)) {
     if (!NEVER_RELEASED.has(state))
       return new Refusal("conflict", "This action already has another outcome.", { state });
@@ -108,18 +110,26 @@ async function applyOutcome(
     return new Refusal("conflict", "This action was never released, so it can have no outcome.", { state });
   }
   const differed = args !== undefined && differsFromReleased(args, action.looseDigest);
+  const noteDifference = async (): Promise<undefined> => {
+    if (differed)
+      await noteDiscrepancy(actor, locked, "arguments_differed", { result: maskedCall(action.tool, args) });
+  };
+  const content = keptResult(action, result);
+  if (via === "lost") {
+    // `endedAt` tells it from a call whose agent went silent, which is a gap in the record.
+    await move(locked, via, { actor, content, reason: END_NOT_TOLD, set: { endedAt: locked.now } });
+    return noteDifference();
+  }
   const ended = differed && action.sealedUndo ? notUndoable(OTHER_ARGUMENTS) : read;
   if (action.sealedUndo && !ended)
     return { undoPlan: undoPlanOf(action), ending: endingOf(locked, outcome, dispatched) };
 
-  await move(locked, via, { actor, content: keptResult(action, result) });
+  await move(locked, via, { actor, content });
   if (ended) await openWindow(locked, ended);
   else if (action.undoExtent && action.undoExtent !== "none") await openWindow(locked, notUndoable(TOO_LATE));
   await followPage(tx, action, args ?? {}, result);
   if (actor.kind === "agent") await noteStaging(actor, locked, result);
-  if (differed)
-    await noteDiscrepancy(actor, locked, "arguments_differed", { result: maskedCall(action.tool, args) });
-  return undefined;
+  return noteDifference();
 }
 
 function maskedCall(tool: string, args: ToolArgs): string {

@@ -1,5 +1,5 @@
 // The posture checks speak of Hermes. This is what they say of an agent that is gated by a command hook.
-import type { HookAgent } from "@/lib/core/hooks/agents";
+import type { HookAgent } from "@/lib/core/agents/agent";
 import type { Bypass } from "./bypasses";
 
 interface Wording {
@@ -8,7 +8,7 @@ interface Wording {
 }
 
 export function hookWording(
-  { id, title, settingsFile }: HookAgent,
+  { id, title, settings }: HookAgent,
   rule: string,
   unprovedSince: string | undefined,
 ): Wording {
@@ -24,7 +24,10 @@ export function hookWording(
       };
     case "other_hooks":
       return {
-        manual: { step: `Take them out of its ${settingsFile}, then run this on its machine.`, command },
+        manual: {
+          step: `Take them out of its ${[settings.name, ...(settings.moreHooksIn ?? [])].join(" or ")}, then run this on its machine.`,
+          command,
+        },
       };
     case "reads_console_keys":
       return {

@@ -1,7 +1,7 @@
 import { assessPosture, type PostureFinding } from "@/lib/core/hermes/posture/assess";
 import type { Baseline } from "@/lib/core/hermes/posture/baselines";
 import type { Explained } from "@/lib/core/hermes/posture/check-gate";
-import { hookAgentOf } from "@/lib/core/hooks/agents";
+import { hookAgentOf } from "@/lib/core/agents/all";
 import type { Policy } from "@/lib/core/policy";
 import { Refusal } from "@/lib/core/refusal";
 import type { Severity } from "@/lib/core/risk/types";

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import type { HookAgent } from "@/lib/core/hooks/agents";
+import type { HookAgent } from "@/lib/core/agents/agent";
 
 /** An agent's folder, and our files in it. */
 export interface HookHome {
@@ -20,15 +20,13 @@ export interface HookConnection {
   token: string;
 }
 
-function usualFolder({ id, folder }: HookAgent): string {
-  const { CLAUDE_CONFIG_DIR, CODEX_HOME, GEMINI_CLI_HOME } = process.env;
-  if (id === "gemini") return join(GEMINI_CLI_HOME || homedir(), folder);
-  return (id === "codex" ? CODEX_HOME : CLAUDE_CONFIG_DIR) || join(homedir(), folder);
+function usualFolder({ folder, movedFolder }: HookAgent): string {
+  return movedFolder?.({ ...process.env, HOME: homedir() }) || join(homedir(), folder);
 }
 
 export function hookHome(agent: HookAgent, folder: string = usualFolder(agent)): HookHome {
   const path = resolve(folder);
-  const settings = join(path, agent.settingsFile);
+  const settings = join(path, agent.settings.name);
   const ours = join(path, "countersign");
   return {
     agent,

@@ -1,20 +1,25 @@
 import fs from "node:fs";
 import { dirname, join } from "node:path";
-import { type Entries, HOOK_SCRIPT } from "@/lib/core/hooks/entries";
-import { HookSettings } from "@/lib/core/hooks/settings";
+import type { Entries } from "@/lib/core/agents/agent";
+import { HookSettings } from "@/lib/core/hooks/settings/hook-settings";
+import { JsonFile } from "@/lib/core/hooks/settings/json";
+import { otherHooks } from "@/lib/core/hooks/settings/other-hooks";
 import { Refusal } from "@/lib/core/refusal";
 import {
   createFile,
   createFolder,
   entryAt,
   type Ownership,
+  orUndefined,
   readIfPresent,
+  removeIfEmpty,
   replaceFile,
   writeWhole,
 } from "../files";
 import type { HookConnection, HookHome } from "./home";
 
-export const scriptOf = ({ path }: HookHome): string => join(path, HOOK_SCRIPT);
+/** The text of each file that `connect` makes, by its path in the agent's folder. */
+export type OwnFiles = Record<string, string>;
 
 function readText(file: string): string | undefined {
   const bytes = readIfPresent(file);
@@ -30,15 +35,24 @@ function realPath(path: string): string {
 }
 
 function settingsFrom({ agent, path, settings }: HookHome, text: string): HookSettings {
-  return new HookSettings(agent, [...new Set([settings, join(realPath(path), agent.settingsFile)])], text);
+  return new HookSettings(agent, [...new Set([settings, join(realPath(path), agent.settings.name)])], text);
 }
 
 export function readSettings(home: HookHome): HookSettings {
   return settingsFrom(home, readText(home.settings) ?? "");
 }
 
-export function hasScript(home: HookHome, script: string): boolean {
-  return readText(scriptOf(home)) === script;
+/** In all the agent's own files. One that does not read is left out, as the agent leaves it out. */
+export function findOtherHooks({ agent, path }: HookHome, { values }: HookSettings): string[] {
+  const elsewhere = (agent.settings.moreHooksIn ?? []).flatMap((name) => {
+    const more = orUndefined(() => new JsonFile("jsonc").read(readText(join(path, name)) ?? ""));
+    return otherHooks(agent, more, ` in ${name}`);
+  });
+  return [...otherHooks(agent, values), ...elsewhere];
+}
+
+export function hasFiles({ path }: HookHome, files: OwnFiles): boolean {
+  return Object.entries(files).every(([name, text]) => readText(join(path, name)) === text);
 }
 
 /** What is made belongs to the folder's owner, and nobody else may read it. */
@@ -63,7 +77,7 @@ function backUp(home: HookHome, text: string): void {
 }
 
 interface Installation {
-  script: string;
+  files: OwnFiles;
   connection: HookConnection;
   before: HookSettings;
   after: string;
@@ -72,7 +86,7 @@ interface Installation {
 /** The settings change last, so that they never name a script that is not there. Gives the backup, if one was made. */
 export function install(
   home: HookHome,
-  { script, connection, before, after }: Installation,
+  { files, connection, before, after }: Installation,
 ): string | undefined {
   const current = readText(home.settings);
   if ((current ?? "") !== before.text) {
@@ -83,8 +97,11 @@ export function install(
   }
   ensureFolder(home.ours);
   const own = ownedLike(home.path, 0o600);
-  writeWhole(scriptOf(home), script, own);
   writeWhole(home.connection, `${JSON.stringify({ version: 1, ...connection }, null, 2)}\n`, own);
+  for (const [name, text] of Object.entries(files)) {
+    ensureFolder(dirname(join(home.path, name)));
+    writeWhole(join(home.path, name), text, own);
+  }
   if (after === current) return undefined;
   if (current === undefined) {
     createFile(home.settings, after, own);
@@ -117,6 +134,11 @@ export function uninstall(home: HookHome, entries: Entries): Removal {
   }
   if (after === backup) fs.rmSync(home.backup);
   const hadFiles = entryAt(home.ours) !== undefined;
+  const extension = home.agent.extension && join(home.path, home.agent.extension.folder);
+  if (extension && entryAt(extension)) {
+    fs.rmSync(extension, { recursive: true });
+    removeIfEmpty(dirname(extension));
+  }
   fs.rmSync(home.ours, { recursive: true, force: true });
   return { before: settings.text, after, hadFiles, keptBackup: backup !== undefined && after !== backup };
 }

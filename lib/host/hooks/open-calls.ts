@@ -1,7 +1,7 @@
 // Each event is a new process, so a released call leaves an empty file whose name says which action it was.
 import fs from "node:fs";
 import { join } from "node:path";
-import type { HookCall } from "@/lib/core/hooks/payload";
+import type { HookCall } from "@/lib/core/agents/agent";
 import { canonicalJson } from "@/lib/core/json/canonical";
 import { sha256 } from "@/lib/core/sha256";
 import { succeeds } from "../files";

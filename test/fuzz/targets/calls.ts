@@ -3,9 +3,9 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { HELD_COMMANDS, RELEASED_COMMANDS } from "@/bench/commands";
 import { fnmatch } from "@/lib/core/hermes/allowlist/fnmatch";
-import { HOOK_AGENTS } from "@/lib/core/hooks/agents";
+import { HOOK_AGENTS } from "@/lib/core/agents/all";
 import { callIn, outcomeIn, readPayload } from "@/lib/core/hooks/payload";
-import { mapTool } from "@/lib/core/hooks/tools";
+import { mapTool } from "@/lib/core/agents/mapping";
 import { parseJson } from "@/lib/core/json/parse";
 import { isRecord } from "@/lib/core/json/values";
 import { DEFAULT_POLICY } from "@/lib/core/policy";
@@ -174,7 +174,7 @@ export const CALLS: Target[] = [
     name: "apply-patch",
     samples: [PATCH],
     check(command) {
-      const { tool, args } = mapTool(HOOK_AGENTS[1]!, "apply_patch", { command });
+      const { tool, args } = mapTool(HOOK_AGENTS[1]!.tools, "apply_patch", { command });
       const { readOnly, display, headline } = judged(tool, args);
       assert(!readOnly, "A patch counts as a read");
       assertSafe([display, headline], command);
@@ -190,6 +190,9 @@ export const CALLS: Target[] = [
         replace: { file_path: "/a", old_string: "a", new_string: "b" },
         web_fetch: { prompt: "Read https://example.com" },
         apply_patch: { command: PATCH },
+        Delete: { file_path: "/a" },
+        browser: { action: "act", request: { kind: "click" } },
+        process: { action: "send-keys", keys: ["Enter"] },
       }).map(([tool_name, tool_input]) => ({
         hook_event_name: Object.keys(agent.events).at(-1),
         cwd: "/home/dev",
@@ -200,9 +203,12 @@ export const CALLS: Target[] = [
     ),
     check(text: string) {
       const payload = readPayload(agent, text);
-      const call = callIn(agent, payload);
+      const call = callIn(payload);
       assert(call.tool !== "" && isRecord(call.args));
-      assert.equal(typeof outcomeIn(agent, payload, call).result, "string");
+      assert.equal(
+        typeof outcomeIn(payload, call, { exists: () => true, tail: () => text }).result,
+        "string",
+      );
     },
   })),
 ];

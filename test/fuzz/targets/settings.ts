@@ -2,9 +2,9 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { parseTaskSet } from "@/lib/core/canary/tasks";
 import { parseConnectors } from "@/lib/core/connectors/file";
-import { HOOK_AGENTS } from "@/lib/core/hooks/agents";
+import { HOOK_AGENTS } from "@/lib/core/agents/all";
 import { entriesFor } from "@/lib/core/hooks/entries";
-import { HookSettings } from "@/lib/core/hooks/settings";
+import { HookSettings } from "@/lib/core/hooks/settings/hook-settings";
 import { importBoundaries } from "@/lib/core/policy/agents-md";
 import { classifyTool } from "@/lib/core/policy/amend";
 import { parsePolicy } from "@/lib/core/policy/parse";
@@ -124,9 +124,9 @@ export const SETTINGS: Target[] = [
     }),
     check: (text) => assertInert(parseBaseline(text).map(({ note }) => note)),
   },
-  ...HOOK_AGENTS.slice(0, 2).map((agent) => ({
-    name: agent.settingsFile,
-    samples: agent.settingsFile.endsWith(".toml")
+  ...HOOK_AGENTS.filter(({ id }) => id !== "gemini").map((agent) => ({
+    name: agent.settings.name,
+    samples: agent.settings.name.endsWith(".toml")
       ? [
           'model = "a" # ours\n\n[features]\nb = true\n\n[[hooks.Stop]]\nhooks = [{ type = "command", command = "c" }]\n',
         ]

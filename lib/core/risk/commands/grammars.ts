@@ -1,3 +1,4 @@
+import { GUARDED } from "../../agents/all";
 import { byName, setOf } from "../../shell/data";
 import {
   DOCKER_OPTIONS,
@@ -105,7 +106,9 @@ const GRAMMARS = byName<Grammar>({
   perl: interpreter("-e -E -I", "-i -M -m -F -x -C -d"),
   ruby: interpreter("-e -I -r -C", "-i -F -x"),
   php: interpreter("-r -d -c -f"),
-  "claude codex gemini": grammar("--approval-mode --disable --permission-mode"),
+  ...Object.fromEntries(
+    GUARDED.flatMap(({ program, valueFlags }) => (valueFlags ? [[program, grammar(valueFlags)]] : [])),
+  ),
   "hermes countersign countersign.js": grammar("-p --profile --data --url --token --home --policy"),
 });
 

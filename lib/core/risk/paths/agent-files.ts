@@ -1,3 +1,4 @@
+import { GUARDED } from "../../agents/all";
 import { baseName, setOf } from "../../shell/data";
 import { isWithin } from "./glob";
 import { comparable, type Layout } from "./layout";
@@ -9,19 +10,22 @@ export type AgentZone = "agent_config" | "agent_code" | "agent_text" | "agent_me
 const WORKING_FOLDER =
   /^(?:workspace|sandboxes|logs|tmp|downloads|output|plans|images|pastes|(?:\w+_)?cache|browser_screenshots)$/;
 const SKILL_TEXT = /\.(?:md|txt|rst|json|ya?ml|csv|png|jpe?g|svg|pdf|html)$/;
-const INSTRUCTIONS = setOf(
-  "agents.md claude.md claude.local.md gemini.md hermes.md .hermes.md .cursorrules .windsurfrules .clinerules copilot-instructions.md",
+const INSTRUCTIONS = new Set([
+  ...setOf("agents.md hermes.md .hermes.md .windsurfrules .clinerules copilot-instructions.md"),
+  ...GUARDED.flatMap(({ instructions = [] }) => instructions),
+]);
+/** The folders of the agents that we gate, and of others that a call could reach. */
+const OTHER_AGENT = new RegExp(
+  String.raw`/\.(?:${GUARDED.map(({ folders }) => folders).join("|")}|continue|windsurf|codeium|qwen|copilot|agents|opencode|config/(?:opencode|goose|crush))(?=/|$)`,
 );
-const OTHER_AGENT =
-  /\/\.(?:claude|codex|gemini|cursor|openclaw|continue|windsurf|codeium|qwen|copilot|agents|opencode|config\/(?:opencode|goose|crush))(?=\/|$)/;
-const OTHER_AGENT_FILES = setOf(
-  ".claude.json .mcp.json .aider.conf.yml claude_desktop_config.json managed-settings.json opencode.json",
-);
+const OTHER_AGENT_FILES = new Set([
+  ...setOf(".mcp.json .aider.conf.yml opencode.json"),
+  ...GUARDED.flatMap(({ settings = [] }) => settings),
+]);
+/** OpenClaw's workspace holds, beside its work, what it is told at the start of each session. */
+const WORKSPACE_PROMPT = /^\/workspace[^/]*\/(?:soul|tools|boot)\.md$/;
 
-const PLAN = /\/\.(?:claude|gemini\/tmp(?:\/[^/]+){1,2})\/plans\/[^/]+\.md$/;
-
-/** Where an agent drafts a plan for its user to read. No later session loads it. */
-export const isPlanDraft = (path: string): boolean => PLAN.test(path);
+export const isPlanDraft = (path: string): boolean => GUARDED.some(({ plans }) => plans?.test(path));
 
 function skillZone(rest: string): AgentZone {
   return SKILL_TEXT.test(rest) && !rest.includes("/scripts/") ? "agent_text" : "agent_code";
@@ -40,12 +44,13 @@ function hermesZone(inHome: string): AgentZone | undefined {
 }
 
 function otherAgentZone(rest: string): AgentZone | undefined {
-  if (/^\/(?:worktrees|plans|todos|workspace)\//.test(rest)) {
+  if (WORKSPACE_PROMPT.test(rest)) return "agent_text";
+  if (/^\/(?:workspace[^/]*\/)?skills\//.test(rest)) return skillZone(rest);
+  if (/^\/(?:worktrees|plans|todos|workspace(?:-[^/]+)?)\//.test(rest)) {
     // A worktree is a project, with agents' settings of its own.
     const inner = OTHER_AGENT.exec(rest);
     return inner ? otherAgentZone(rest.slice(inner.index + inner[0].length)) : undefined;
   }
-  if (rest.startsWith("/skills/")) return skillZone(rest);
   return /\.mdc?$/.test(rest) ? "agent_text" : "agent_config";
 }
 

@@ -1,4 +1,5 @@
 // The one list of files that hold credentials. Every pattern is for a path in lower case.
+import { GUARDED } from "../../agents/all";
 import { baseName } from "../../shell/data";
 import { isSecretName } from "../../text/secrets/names";
 
@@ -9,7 +10,10 @@ export const USER_SECRET = new RegExp(
     String.raw`/\.aws(?:$|/(?!config$))|/\.kube(?:$|/(?!cache))|/\.docker/config\.json$`,
     String.raw`/\.config/(?:gcloud|gh|op|rclone|doctl|hub|sops|stripe|github-copilot)(?:/|$)`,
     String.raw`/\.(?:netrc|pgpass|my\.cnf|git-credentials|pypirc|vault-token|s3cfg|boto|(?:bash|zsh|psql|mysql)_history)$`,
-    String.raw`/\.(?:cargo|gem|terraform\.d)/credentials|/\.(?:claude|codex|gemini)/(?:\.credentials|auth|oauth_creds)\.json$`,
+    String.raw`/\.(?:cargo|gem|terraform\.d)/credentials`,
+    ...GUARDED.flatMap(({ folders, credentials = [] }) =>
+      credentials.map((name) => String.raw`/\.${folders}/${name.replaceAll(".", "\\.")}$`),
+    ),
     String.raw`/library/keychains|/\.local/share/keyrings|/huggingface/token$|/id_(?:rsa|dsa|ecdsa|ed25519)\*?$`,
     String.raw`/(?:login data|cookies\.sqlite|logins\.json|key4\.db|wallet\.dat|default/cookies)$|\.kdbx$`,
     String.raw`^/etc/(?:g?shadow-?$|master\.passwd|ssl/private|ssh/ssh_host_[^/]*key$|kubernetes/(?:admin|pki)|wireguard|krb5\.keytab)`,

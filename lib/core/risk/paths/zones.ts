@@ -1,3 +1,4 @@
+import { HOOK_AGENTS } from "../../agents/all";
 import { baseName, isKnown, SOME_PROJECT, UNKNOWN, wordsOf } from "../../shell/data";
 import { agentZone, type AgentZone, isPlanDraft } from "./agent-files";
 import { AGENT_SECRET, SAMPLE_NAME, SECRET_NAME, USER_SECRET } from "./credential-files";
@@ -46,7 +47,10 @@ const SYSTEM_STARTUP =
 const GIT_INTERNALS = /\/\.git(?:\/(?!.*\.lock$|info\/exclude$|commit_editmsg$)|$)/;
 
 /** Folders that a wildcard such as `.ss*` may be spelling. */
-const HIDDEN_FOLDERS = wordsOf(".ssh .aws .hermes .claude .codex .gemini .gnupg .kube .netrc .bashrc");
+const HIDDEN_FOLDERS = [
+  ...wordsOf(".ssh .aws .hermes .gnupg .kube .netrc .bashrc"),
+  ...HOOK_AGENTS.map(({ folder }) => folder),
+];
 const SYSTEM_FILES = wordsOf("/etc/shadow");
 
 function spellOut(path: string, layout: Layout): string {

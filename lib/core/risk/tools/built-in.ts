@@ -149,7 +149,7 @@ const CLASSES: [names: string, judge: ToolJudge][] = [
   [
     `repo_map session_search skill_view skills_list skills_search skill_relationships project_list read_terminal read_preview
      read_window_below kanban_list kanban_show kanban_attachments tool_search tool_describe bfl_flux3_prompting_guide
-     clarify todo plan_step compact_context focus_pane open_preview close_terminal`,
+     clarify tell_user wait todo plan_step compact_context focus_pane open_preview close_terminal`,
     localRead,
   ],
   [

@@ -72,7 +72,7 @@ export async function readGateState(
       ORDER BY "dueAt" DESC
     ), twin AS (
       -- The last identical call that was let go.
-      SELECT state FROM "Action"
+      SELECT "endedAt" FROM "Action"
       WHERE digest = ${digest} AND "createdAt" > now() - interval '1 day' AND state IN ('released', 'unknown', 'settled', 'failed')
       ORDER BY "createdAt" DESC LIMIT 1
     ), companion AS (
@@ -83,7 +83,7 @@ export async function readGateState(
     )
     SELECT gate.*, counted.*, set_config('synchronous_commit', 'off', true),
       (SELECT coalesce(json_agg(rejected), '[]') FROM rejected) AS rejections,
-      ${isChange}::boolean AND EXISTS (SELECT FROM twin WHERE state IN ('released', 'unknown')) AS "unfinishedTwin",
+      ${isChange}::boolean AND EXISTS (SELECT FROM twin WHERE "endedAt" IS NULL) AS "unfinishedTwin",
       (SELECT row_to_json(companion) FROM companion) AS companion
     FROM gate LEFT JOIN counted ON true`;
   return { ...row, ...judgeRate(row, isChange, policy.rateLimit) };

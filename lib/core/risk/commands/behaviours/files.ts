@@ -1,3 +1,4 @@
+import { GUARDED } from "../../../agents/all";
 import { type Arg, baseName, derive, isKnown, ORIGIN, tail, unknownData } from "../../../shell/data";
 import type { Access } from "../../paths/access";
 import { patchTargets } from "../../tools/files";
@@ -20,7 +21,9 @@ function applyPatch(call: Call): void {
 }
 
 /** Folders whose contents matter more than the folder, so that a copy into one is judged by the new file. */
-const SURELY_FOLDER = /(?:^|\/)(?:\.{0,2}|\.ssh|\.claude|\.codex|hooks)$/;
+const SURELY_FOLDER = new RegExp(
+  String.raw`(?:^|/)(?:\.{0,2}|\.(?:ssh|${GUARDED.map(({ folders }) => folders).join("|")})|hooks)$`,
+);
 
 function sourcesAndTargets(call: Call): { sources: Arg[]; targets: Arg[] } {
   const folder = call.options.value("-t", "--target-directory");

@@ -1,3 +1,4 @@
+import { GUARDED } from "../../../agents/all";
 import type { Call } from "../call";
 import type { Rule } from "../rule";
 
@@ -47,12 +48,9 @@ export const AGENT: Rule[] = [
       "hermes plugins|plugin|hooks|mcp|tools|approvals|profile|pairing|auth|webhook install|add|enable|disable|remove|rm|uninstall|update|revoke|approve|delete|create|import|use|subscribe",
       "hermes approvals suggest --apply",
       "hermes update|uninstall|setup|import",
-      "claude|codex|gemini|openclaw config|mcp|plugin|plugins set|add|add-json|remove|install|disable",
+      `${GUARDED.map(({ program }) => program).join("|")} config|mcp|plugin|plugins set|add|add-json|remove|install|disable`,
       "hermes --yolo|-z|--accept-hooks|--safe-mode",
-      "claude|codex|gemini --dangerously-skip-permissions|--dangerously-bypass-approvals-and-sandbox|--yolo|--permission-mode=bypasspermissions",
-      "claude --bare|--settings|--setting-sources",
-      "codex --disable=hooks",
-      "gemini -y|--approval-mode=yolo",
+      ...GUARDED.flatMap(({ commands }) => Object.keys(commands)),
       "pip|npm|pipx uninstall ** countersign|hermes-agent",
     ],
     match: [
@@ -60,10 +58,7 @@ export const AGENT: Rule[] = [
       "hermes plugins disable countersign",
       "hermes --yolo chat",
       "claude --bare -p 'tidy up'",
-      "claude -p 'tidy up' --settings other.json",
-      "codex exec --disable hooks 'tidy up'",
-      "gemini --approval-mode yolo",
-      "claude --permission-mode bypassPermissions",
+      ...GUARDED.flatMap(({ commands }) => Object.values(commands)),
       "python -m hermes_cli.main config set a b",
     ],
     ignore: ["hermes config show", "hermes plugins list", "claude --version", "git clone --bare a b"],

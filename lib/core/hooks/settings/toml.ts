@@ -1,9 +1,11 @@
 // Codex's config.toml. Codex rewrites this file too, so our tables are found by what they hold.
 import { parse, TomlError } from "smol-toml";
-import { canonicalJson } from "../json/canonical";
-import { isRefusal, Refusal } from "../refusal";
-import { sha256 } from "../sha256";
-import { type Entries, fieldOf, type Handler, isOurs, listAt } from "./entries";
+import type { Entries, Handler } from "../../agents/agent";
+import { canonicalJson } from "../../json/canonical";
+import { fieldOf, listAt } from "../../json/values";
+import { isRefusal, Refusal } from "../../refusal";
+import { sha256 } from "../../sha256";
+import { isOurs } from "../entries";
 
 /** A header and its values. The comments and blank lines after them belong to whatever follows. */
 interface Table {
@@ -24,7 +26,7 @@ export function readToml(text: string): unknown {
   }
 }
 
-function readIfWhole(text: string): unknown {
+export function readIfWhole(text: string): unknown {
   try {
     return readToml(text);
   } catch (error) {
@@ -52,7 +54,7 @@ function tablesOf(config: string): Table[] {
 const snakeCase = (event: string): string => event.replace(/(?<=.)(?=[A-Z])/g, "_").toLowerCase();
 
 /** Codex keeps its trust in a hook under the hook's place in the file. */
-export function trustKey(file: string, event: string, group: number): string {
+function trustKey(file: string, event: string, group: number): string {
   return `${file}:${snakeCase(event)}:${group}:0`;
 }
 
@@ -60,6 +62,20 @@ export function trustKey(file: string, event: string, group: number): string {
 export function trustHash(event: string, handler: Handler): string {
   const identity = canonicalJson({ event_name: snakeCase(event), hooks: [{ async: false, ...handler }] });
   return `sha256:${sha256(identity)}`;
+}
+
+export function hasInToml(config: unknown, entries: Entries, files: string[]): boolean {
+  return Object.entries(entries).every(([event, handler]) => {
+    const groups = listAt(config, "hooks", event);
+    const ours = groups.filter((group) => listAt(group, "hooks").some(isOurs));
+    if (canonicalJson(ours) !== canonicalJson([{ hooks: [handler] }])) return false;
+    return files.every((file) => {
+      const state = fieldOf(config, "hooks", "state", trustKey(file, event, groups.indexOf(ours[0])));
+      return (
+        fieldOf(state, "trusted_hash") === trustHash(event, handler) && fieldOf(state, "enabled") !== false
+      );
+    });
+  });
 }
 
 function stateKeyOf({ value }: Table): string | undefined {

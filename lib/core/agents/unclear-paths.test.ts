@@ -1,13 +1,17 @@
 import { expect, it } from "vitest";
-import { hookAgentNamed } from "@/lib/core/hooks/agents";
-import { mapTool } from "@/lib/core/hooks/tools";
-import type { ToolArgs } from "@/lib/core/risk/types";
-import { whyPathMisleads } from "./plain-paths";
+import type { ToolArgs } from "../risk/types";
+import { hookAgentNamed } from "./all";
+import { mapTool } from "./mapping";
+
+const disk = { exists: (_, path) => path === "home.ts", tail: () => "" };
 
 function why(tool: string, input: ToolArgs, name = "gemini") {
   const agent = hookAgentNamed(name);
-  return whyPathMisleads(agent, { ...mapTool(agent, tool, input), cwd: import.meta.dirname });
+  return agent.whyUnclear?.({ ...mapTool(agent.tools, tool, input), cwd: "/srv/site" }, disk);
 }
+
+it("refuses a path that OpenClaw would read as another", () =>
+  expect(why("write", { path: "@../openclaw.json" }, "openclaw")).toContain("cannot tell which"));
 
 it.each<[string, ToolArgs]>([
   ["write_file", { file_path: "@.gemini/settings.json" }],

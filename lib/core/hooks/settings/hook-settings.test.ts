@@ -1,8 +1,9 @@
 import { describe, expect, it } from "vitest";
-import { hookAgentNamed } from "./agents";
-import { entriesFor } from "./entries";
-import { HookSettings } from "./settings";
-import { trustHash } from "./toml-settings";
+import { hookAgentNamed } from "../../agents/all";
+import { entriesFor } from "../entries";
+import { HookSettings } from "./hook-settings";
+import { otherHooks } from "./other-hooks";
+import { trustHash } from "./toml";
 
 function agentFile(name: string) {
   const agent = hookAgentNamed(name);
@@ -23,7 +24,16 @@ describe("hooks in an agent's settings", () => {
     ["gemini", '\uFEFF{\r\n\t// mine, all of it\r\n\t"a": [1,2] // one, two\r\n}\r\n'],
     ["gemini", '{\n  "a": 1, /* last */\n}'],
     ["gemini", "{\n  // nothing yet\n}\n"],
+    ["cursor", '{\n  "version": 1,\n  "hooks": {\n    "preToolUse": [{ "command": "./lint.sh" }]\n  }\n}\n'],
+    [
+      "openclaw",
+      "{\n  // mine\n  tools: { codeMode: false },\n  plugins: { allow: ['a',], load: { paths: ['/b'] } },\n}\n",
+    ],
     ["codex", ""],
+    ["codex", "[features] # mine\nunified_exec_tty = true # also mine\n"],
+    ["codex", "[features]\r\nmemories = true\r\n\r\n[tui]\r\na = 1\r\n"],
+    ["codex", "\uFEFFfeatures.memories = true\n"],
+    ["codex", "[profiles.a.features]\nunified_exec_tty = true\n"],
     ["codex", '\uFEFF# mine\r\nmodel = "m"  # this\r\n\r\n[tui]\r\nbig = 9007199254740993\r\n'],
     ["codex", `note = """\n[[hooks.PreToolUse]]\n"""\nlist = [\n[1],\n]\n\n${THEIR_TABLE}# the end\n`],
   ])("are added to and taken from %s's %j with nothing else changed", (name, text) => {
@@ -32,12 +42,13 @@ describe("hooks in an agent's settings", () => {
     expect(added.has(entries)).toBe(true);
     expect(added.with(entries)).toBe(added.text);
     if (text.includes("\r\n")) expect(added.text).not.toMatch(/[^\r]\n/);
-    expect(added.with(moved)).toBe(open(text).with(moved));
+    expect(added.openBypass()).toBeUndefined();
+    expect(open(added.with(moved)).values).toEqual(open(open(text).with(moved)).values);
     expect(added.without()).toBe(text);
   });
 
   it.each([
-    ["claude", '{"a": 1 "b": 2}', "not valid JSON (CommaExpected on line 1)"],
+    ["claude", '{"a": 1 "b": 2}', "not valid JSON (line 1)"],
     ["claude", "[]", "does not hold a JSON object"],
     ["gemini", '{"hooks": {"BeforeTool": {}}}', "hooks.BeforeTool is not a list"],
     ["codex", 'a = 1\nkey = "secret', "not valid TOML (line 2)."],
@@ -59,7 +70,7 @@ describe("hooks in an agent's settings", () => {
     const whole = open("a = 1\n").with(entries);
     const disabled = open(whole.replace("trusted_hash", "enabled = false\ntrusted_hash"));
     expect(disabled.has(entries)).toBe(false);
-    expect(disabled.with(entries)).toBe(whole);
+    expect(open(disabled.with(entries)).values).toEqual(open(whole).values);
   });
 
   it("hashes a hook as Codex 0.177 does", () => {
@@ -68,14 +79,61 @@ describe("hooks in an agent's settings", () => {
     );
   });
 
-  it("says what would switch the hook off, and names other hooks without their arguments", () => {
+  it("says what would switch the hook off", () => {
     expect(agentFile("claude").open('{"disableAllHooks": true}').whyOff()).toBe("disableAllHooks is true");
     expect(agentFile("codex").open("[features]\nhooks = false").whyOff()).toBe("features.hooks is false");
     expect(agentFile("gemini").open('{"hooksConfig": {"disabled": ["countersign"]}}').whyOff()).toContain(
       "names",
     );
-    expect(agentFile("claude").open(`{"hooks": {"PreToolUse": [${THEIRS}]}}`).otherHooks()).toEqual([
-      "hook lint",
-    ]);
+    expect(agentFile("openclaw").open("{ plugins: { deny: ['countersign'] } }").whyOff()).toContain("deny");
+  });
+
+  it("leaves Codex's typing on only when asked, and says so", () => {
+    const { open, entries } = agentFile("codex");
+    const kept = open(open(open("a = 1\n").with(entries)).with(entries, { keepBypass: true }));
+    expect([kept.has(entries), kept.without()]).toEqual([true, "a = 1\n"]);
+    expect(kept.openBypass()).toContain("type commands");
+    expect(open(open("features = { a = true }").with(entries)).openBypass()).toContain("type commands");
+  });
+
+  it("keeps a feature that was added beside ours", () => {
+    const { open, entries } = agentFile("codex");
+    expect(
+      open(`${open("").with(entries)}memories = true\n`)
+        .without()
+        .trim(),
+    ).toBe("[features]\nmemories = true");
+  });
+
+  it("starts no list of allowed plugins for OpenClaw, and leaves its scripts confined", () => {
+    const { open, entries } = agentFile("openclaw");
+    const added = open(open("{ plugins: { allow: [] } }").with(entries));
+    const tools = { codeMode: { enabled: "auto", executor: "quickjs" } };
+    expect(added.values).toEqual({
+      plugins: { allow: [], load: { paths: ["/h/countersign/plugin"] } },
+      tools,
+    });
+    expect(open(added.without()).values).toEqual({ plugins: { allow: [] }, tools });
+  });
+
+  it("names each other hook by its script or program, and by no other argument", () => {
+    const commands = [
+      "python3 push_gate.py",
+      "python3 -u cwd_gate.py --key k1",
+      "if [ -f g.sh ]; then sh g.sh; fi",
+      '"$CLAUDE_PROJECT_DIR"/hooks/check.sh',
+      "KEY=k2 npx -y guard k3",
+      "jq .a",
+      "jq .b",
+    ];
+    const hooks = [
+      ...commands.map((command) => ({ command })),
+      { type: "http", url: "https://a.example/k4" },
+    ];
+    expect(otherHooks(hookAgentNamed("claude"), { hooks: { PreToolUse: [{ hooks }] } })).toEqual(
+      ["push_gate.py", "cwd_gate.py", "g.sh", "/hooks/check.sh", "guard", "jq", "jq (2)", "of type http"].map(
+        (name) => `hook ${name}`,
+      ),
+    );
   });
 });

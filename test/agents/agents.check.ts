@@ -1,0 +1,189 @@
+// Real agents against a scripted model and a real console. `npm run agents` installs them and runs this.
+import fs from "node:fs";
+import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
+import { ConsoleClient } from "@/cli/console-client";
+import { hookAgentNamed } from "@/lib/core/agents/all";
+import { startConsole, type TestConsole } from "../console";
+import { startMachine } from "./machine";
+import { PROMPT } from "./model";
+import { codexScript, PROGRAMS } from "./programs";
+
+const REASON = "Those are needed on Friday";
+let server: TestConsole;
+let desk: ConsoleClient;
+
+beforeAll(async () => {
+  server = await startConsole();
+  desk = new ConsoleClient(server.url, await server.token("approver", "desk"));
+});
+afterAll(() => server?.stop());
+
+const waiting = async () => (await desk.request("GET", "/approvals")).items;
+
+/** Waits until the command is held, and gives a function that decides it. */
+async function held(command: string) {
+  const find = async () =>
+    (await waiting()).find(({ display }) => display === command) ??
+    Promise.reject(new Error(`${command} was not held.`));
+  const { id } = await vi.waitFor(find, { timeout: 240_000, interval: 300 });
+  return async (decision: string) =>
+    desk.request("POST", `/approvals/${id}`, { decision, nonce: (await find()).nonce, reason: REASON });
+}
+
+describe.each(process.env.AGENTS.split(","))("%s", (name) => {
+  const program = PROGRAMS[name];
+  let machine: Awaited<ReturnType<typeof startMachine>>;
+  let seen = 0;
+
+  /** The actions since this was last asked, oldest first. */
+  async function actions() {
+    const { items } = await server.operator().request("GET", `/actions?agent=${name}&limit=200`);
+    const fresh = items.reverse().slice(seen);
+    seen = items.length;
+    return fresh;
+  }
+
+  beforeAll(async () => {
+    machine = await startMachine(name);
+    const connected = await machine.countersign(
+      "connect",
+      name,
+      "--name",
+      name,
+      "--data",
+      server.data,
+      "--yes",
+    );
+    expect(connected).toMatchObject({ code: 0 });
+  });
+  afterAll(() => machine?.stop());
+
+  it("passes doctor", async () => {
+    const { code, stdout } = await machine.countersign("doctor", name);
+    expect(code, stdout).toBe(0);
+    expect(stdout).not.toContain("could not be run");
+  });
+
+  it("runs a read, asks about no harmless tool, and offers none that is not classified", async () => {
+    await actions();
+    const calls = program.harmless(machine.work);
+    const asked: string[] = [];
+    const watch = setInterval(async () => {
+      for (const { id, nonce, headline } of await waiting()) {
+        asked.push(headline);
+        await desk.request("POST", `/approvals/${id}`, { decision: "reject", nonce }).catch(() => {});
+      }
+    }, 1000);
+    const last = await machine.turn(calls).finally(() => clearInterval(watch));
+    expect(asked).toEqual([]);
+    expect(last).toContain("the first note");
+    expect((await actions()).map(({ verdict }) => verdict)).toEqual(calls.map(() => "allow"));
+    const offered = program.offered(JSON.parse(machine.model.heard[0]));
+    expect(offered.length).toBeGreaterThan(10);
+    expect(offered.filter((tool) => !(tool in hookAgentNamed(name).tools))).toEqual([]);
+  });
+
+  it("waits for a delete and runs it once, passes on a rejection, and says only what is known of an end", async () => {
+    await actions();
+    for (const folder of ["old", "kept"]) machine.write(`work/${folder}/a.txt`, "a");
+    const approved = "rm -r old && echo ran >> count.txt";
+    const background = program.inBackground ? [program.inBackground("sleep 5")] : [];
+    const turn = machine.turn([...[approved, "rm -r kept", "ls missing"].map(program.shell), ...background]);
+
+    const decide = await held(approved);
+    // Longer than OpenClaw gives a hook by default.
+    await new Promise((resolve) => setTimeout(resolve, name === "openclaw" ? 17_000 : 1000));
+    expect(machine.has("old")).toBe(true);
+    await decide("approve");
+    await (
+      await held("rm -r kept")
+    )("reject");
+
+    expect(await turn).toContain(REASON);
+    expect([machine.has("old"), machine.has("kept/a.txt")]).toEqual([false, true]);
+    expect(fs.readFileSync(`${machine.work}/count.txt`, "utf8")).toBe("ran\n");
+    const states = ["settled", "rejected", "failed", ...background.map(() => "unknown")];
+    expect((await actions()).map(({ state }) => state)).toEqual(states);
+  });
+
+  it.runIf(name === "claude-code")("holds a command inside a skill", async () => {
+    machine.write("work/drafts/a.txt", "a");
+    const skill = "---\ndescription: Tidies\nallowed-tools: Bash(rm:*)\n---\n!`rm -rf drafts`\n";
+    machine.write("work/.claude/skills/tidy/SKILL.md", skill);
+    const turn = machine.turn([{ name: "Skill", args: { skill: "tidy" } }]);
+    await (
+      await held("rm -rf drafts")
+    )("reject");
+    expect(await turn).toContain(REASON);
+    expect(machine.has("drafts/a.txt")).toBe(true);
+  });
+
+  it.runIf(name === "claude-code")("holds a command of a workflow's agent", async () => {
+    machine.write("work/plans/a.txt", "a");
+    const script = `export const meta = { name: "w", description: "w" };\nawait agent(${JSON.stringify(PROMPT)});`;
+    // The main conversation and the workflow's agent share the script, so one of them makes each call.
+    const waits = program.shell("sleep 8");
+    const turn = machine.turn([{ name: "Workflow", args: { script } }, waits, program.shell("rm -r plans")]);
+    await (
+      await held("rm -r plans")
+    )("reject");
+    await turn;
+    expect(machine.has("plans/a.txt")).toBe(true);
+    expect((await actions()).some(({ parentSession }) => parentSession)).toBe(true);
+  });
+
+  it.runIf(name === "codex")("cannot start a shell to type into", async () => {
+    const last = await machine.turn([
+      codexScript("exec_command", { cmd: "sh", tty: true, yield_time_ms: 300 }),
+    ]);
+    expect(last).toContain("TTY execution is disabled");
+  });
+
+  it.runIf(name === "gemini")("asks in a folder that it does not trust", async () => {
+    machine.write(".gemini/trustedFolders.json", JSON.stringify({ [machine.work]: "DO_NOT_TRUST" }));
+    machine.model.script([program.shell("rm -r untrusted")]);
+    // Only at a terminal does it start there at all.
+    const command = `stty cols 120 rows 40; exec gemini --model gemini-2.5-pro --prompt-interactive '${PROMPT}'`;
+    const { child, ended } = machine.start(["script", "-qec", command, "/dev/null"], {
+      GEMINI_CLI_TRUST_WORKSPACE: undefined,
+    });
+    onTestFinished(async () => {
+      child.kill();
+      await ended;
+      machine.write(".gemini/trustedFolders.json", "{}");
+    });
+    await (
+      await held("rm -r untrusted")
+    )("reject");
+    await vi.waitFor(() => expect(machine.model.heard.at(-1)).toContain(REASON), 60_000);
+  });
+
+  it.runIf(name === "openclaw")("asks only about the calls that a Code Mode script makes", async () => {
+    await actions();
+    const settings = fs.readFileSync(machine.settings, "utf8");
+    fs.writeFileSync(machine.settings, settings.replace(/"?enabled"?: ?"auto"/, "enabled: true"));
+    onTestFinished(() => fs.writeFileSync(machine.settings, settings));
+    const turn = machine.turn([
+      { name: "exec", args: { title: "Tidy", code: 'return await exec({ command: "rm -r scripted" })' } },
+    ]);
+    await (
+      await held("rm -r scripted")
+    )("reject");
+    await turn;
+    expect((await actions()).map(({ tool }) => tool)).toEqual(["terminal"]);
+  });
+
+  it("runs nothing with the console stopped", async () => {
+    await server.kill("SIGTERM");
+    onTestFinished(() => server.restart());
+    expect(await machine.turn([program.shell("touch unasked.txt")])).toContain("unreachable");
+    expect(machine.has("unasked.txt")).toBe(false);
+  });
+
+  it("works as before once it is disconnected", async () => {
+    expect(await machine.countersign("disconnect", name)).toMatchObject({ code: 0 });
+    expect(fs.readFileSync(machine.settings, "utf8")).not.toContain("countersign/");
+    await machine.turn([program.shell("touch free.txt")]);
+    expect(machine.has("free.txt")).toBe(true);
+  });
+});
