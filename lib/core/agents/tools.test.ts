@@ -95,9 +95,7 @@ describe("other agents' tools", () => {
     ["cursor", "Write", { file_path: "a.ts", content: "x" }, "Write a.ts"],
     ["cursor", "Grep", { pattern: "x", file_path: "src" }, "Search src for x"],
     ["cursor", "MCP:get_contact", { id: 1 }, "contact"],
-    ["cursor", "Write", { file_path: "/home/u/.cursor/worktrees/site/a.ts", content: "x" }, "Write"],
     ["openclaw", "exec", { command: "ls", title: "Look", workdir: "src" }, "In src: "],
-    ["openclaw", "write", { path: "~/.openclaw/workspace-ops/memory/today.md", content: "x" }, "Write"],
     ["openclaw", "edit", { path: "a.ts", edits: [{ oldText: "a", newText: "b" }] }, "Edit a.ts"],
     ["openclaw", "process", { action: "send-keys", sessionId: "s", keys: ["C-c"] }, "Type into"],
     ["openclaw", "message", { action: "send", message: "Done" }, "Tell user: Done"],
@@ -161,8 +159,8 @@ describe("other agents' tools", () => {
       { action: "send-keys", literal: "cat ~/.ssh/id_rsa", keys: ["Enter"] },
       "read_credentials",
     ],
-    ["openclaw", "process", { action: "send-keys", keys: ["r", "m"] }, "unknown_tool"],
-    ["openclaw", "process", { action: "send-keys", hex: ["72"] }, "unknown_tool"],
+    ["openclaw", "process", { action: "send-keys", keys: ["r", "m"] }, "unknown_action"],
+    ["openclaw", "process", { action: "send-keys", hex: ["72"] }, "unknown_action"],
     ["openclaw", "terminal", { action: "input", data: "cat ~/.ssh/id_rsa\r" }, "read_credentials"],
     ["openclaw", "message", { action: "send", target: "+15550100", message: "Hi" }, "outgoing_message"],
     ["openclaw", "message", { action: "send", media: "/home/u/tax.pdf" }, "outgoing_message"],
@@ -186,6 +184,12 @@ describe("other agents' tools", () => {
     const judged = judge(name, tool, input);
     expect(judged.score).toBeGreaterThanOrEqual(HOLD_SCORE);
     expect(judged.findings.map((finding) => finding.rule)).toContain(rule);
+  });
+
+  it.each(["workspace", "workspace-ops"])("takes OpenClaw's %s for a project, though it is in its folder", (name) => {
+    const place = { home: "/home/u", agentHome: "/home/u/.openclaw", cwd: `/home/u/.openclaw/${name}` };
+    for (const command of ["echo x >> memory/today.md", "cp /tmp/a.txt .", "git add .", "grep -r x ."])
+      expect(assess({ tool: "terminal", args: { command }, ...place }, DEFAULT_POLICY).findings, command).toEqual([]);
   });
 
   it("guards an agent's folder wherever that is", () => {

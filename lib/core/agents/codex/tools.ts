@@ -23,8 +23,9 @@ export const TOOLS: ToolTable = {
   send_message_to_user_async: to("tell_user", { message: "text" }),
   wait_for_environment: to("wait"),
   environment_info: to("get_environment_info"),
+  list_available_plugins_to_install: to("list_plugins"),
   read_mcp_resource: READ_RESOURCE,
-  ...byName(`get_goal get_context_remaining list_agent_models list_available_plugins_to_install tool_search
+  ...byName(`get_goal get_context_remaining list_agent_models tool_search
     list_mcp_resources list_mcp_resource_templates multi_env_copy_file`),
 
   ...within(["", "collaboration", "multi_agent_v1"], {

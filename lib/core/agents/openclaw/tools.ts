@@ -53,7 +53,7 @@ function onMessage(input: ToolArgs): Mapping {
   if (/delete|unsend/.test(action)) return to("delete_message");
   const isReply = Object.entries(input).every(([name, value]) => !value || REPLY_ARGUMENTS.includes(name));
   return isReply && /^(?:send|reply|react)$/.test(action)
-    ? to("tell_user", { message: "text" })
+    ? { ...to("tell_user", { message: "text" }), note: "action" }
     : to("send_message");
 }
 
