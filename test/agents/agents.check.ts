@@ -37,7 +37,7 @@ describe.each(process.env.AGENTS.split(","))("%s", (name) => {
 
   /** The actions since this was last asked, oldest first. */
   async function actions() {
-    const { items } = await server.operator().request("GET", `/actions?agent=${name}&limit=200`);
+    const { items } = await server.operator().request("GET", `/history?agent=${name}`);
     const fresh = items.reverse().slice(seen);
     seen = items.length;
     return fresh;
@@ -171,6 +171,32 @@ describe.each(process.env.AGENTS.split(","))("%s", (name) => {
     )("reject");
     await turn;
     expect((await actions()).map(({ tool }) => tool)).toEqual(["terminal"]);
+  });
+
+  it.runIf(name === "openclaw")("asks through its gateway, also for a subagent", async () => {
+    await actions();
+    const gateway = machine.start(["openclaw", "gateway", "run"]);
+    onTestFinished(async () => {
+      gateway.child.kill();
+      await gateway.ended;
+    });
+    await vi.waitFor(() => fetch("http://127.0.0.1:18789/health").then(({ ok }) => expect(ok).toBe(true)), {
+      timeout: 240_000,
+      interval: 1000,
+    });
+    // The two conversations share the script, and the first is busy until its subagent has made the last call.
+    const spawn = { name: "sessions_spawn", args: { task: PROMPT, cwd: `${machine.work}/kept` } };
+    const waits = { name: "exec", args: { command: "sleep 60", yieldMs: 60_000 } };
+    machine.model.script([spawn, waits, program.shell("rm -r served")]);
+    const client = machine.start(["openclaw", "agent", "--session-id", "served", "--message", PROMPT]);
+    onTestFinished(() => void client.child.kill());
+    await (
+      await held("rm -r served")
+    )("reject");
+    await vi.waitFor(() => expect(machine.model.heard.join()).toContain(REASON), 60_000);
+    const { id, parentSession } = (await actions()).find((action) => action.parentSession !== null);
+    expect(parentSession).toBe("served");
+    expect((await server.operator().request("GET", `/actions/${id}`)).cwd).toBe(`${machine.work}/kept`);
   });
 
   it("runs nothing with the console stopped", async () => {

@@ -137,6 +137,7 @@ export const PROGRAMS: Record<string, Program> = {
     baseUrl: "${url}", apiKey: "scripted", api: "anthropic-messages", models: [{ id: "m", name: "m" }],
   } } },
   agents: { defaults: { model: { primary: "scripted/m" }, workspace: "${work}" } },
+  gateway: { mode: "local", auth: { mode: "token", token: "scripted" } },
   // Otherwise it offers only a few tools, and the rest through a search.
   tools: { toolSearch: false },
 }\n`,

@@ -33,7 +33,9 @@ export type Entries = Record<string, Handler>;
 export interface Additions {
   /** Each is added to the list at its path, and taken out again by `disconnect`. */
   items: [path: string[], item: unknown][];
-  /** Each is set if nothing is there. */
+  /** Each is set, and taken out again by `disconnect`. */
+  members?: [path: string[], value: unknown][];
+  /** Each is set if nothing is there, and may stay. */
   defaults?: [path: string[], value: unknown][];
 }
 
@@ -47,8 +49,8 @@ export interface SettingsFile {
   handler(command: string, seconds: number, moment: Moment): Handler;
   /** Without it, each hook is a group of its own in `hooks.EVENT`. */
   additions?(entries: Entries, ownFolder: string, values: unknown): Additions;
-  /** Which items of a list are ours, besides a hook that runs our script. */
-  isOurItem?(path: string[], item: unknown): boolean;
+  /** Whether a member, or an item of the list at this path, is ours. Without it, that is a hook that runs our script. */
+  isOurs?(path: string[], value: unknown): boolean;
   /** Why the agent would run none of the hooks. */
   whyOff(values: unknown, text: string): string | undefined;
   /** A feature that would get round the hook, which `connect` switches off unless it is given `keepFlag`. */

@@ -5,6 +5,7 @@ import { TOOLS } from "./tools";
 
 const PLUGIN = "countersign/plugin";
 const PATHS = ["plugins", "load", "paths"];
+const ENTRY = ["plugins", "entries", "countersign"];
 const ALLOWED = ["plugins", "allow"];
 
 /** Its plugin, integrations/openclaw, runs the command hook. */
@@ -57,15 +58,19 @@ export const OPENCLAW: HookAgent = {
       const items: Additions["items"] = [[PATHS, `${folder}/${PLUGIN}`]];
       // An empty list allows every plugin, and one that named only ours would switch the others off.
       if (listAt(values, ...ALLOWED).length > 0) items.push([ALLOWED, "countersign"]);
-      return { items, defaults: [[["tools", "codeMode"], { enabled: "auto", executor: "quickjs" }]] };
+      return {
+        items,
+        // Without this it lists the plugin as loaded, but may run an agent without it.
+        members: [[ENTRY, { enabled: true }]],
+        defaults: [[["tools", "codeMode"], { enabled: "auto", executor: "quickjs" }]],
+      };
     },
-    isOurItem: (path, item) =>
-      path.join() === ALLOWED.join()
-        ? item === "countersign"
-        : path.join() === PATHS.join() && typeof item === "string" && item.endsWith(`/${PLUGIN}`),
+    isOurs(path, value) {
+      if (path.join() === PATHS.join()) return typeof value === "string" && value.endsWith(`/${PLUGIN}`);
+      return path.join() === ALLOWED.join() ? value === "countersign" : path.join() === ENTRY.join();
+    },
     whyOff: (values) =>
       settingIs(values, "plugins.enabled", false) ??
-      settingIs(values, "plugins.entries.countersign.enabled", false) ??
       (listAt(values, "plugins", "deny").includes("countersign")
         ? "plugins.deny names countersign"
         : undefined),

@@ -110,7 +110,11 @@ describe("hooks in an agent's settings", () => {
     const added = open(open("{ plugins: { allow: [] } }").with(entries));
     const tools = { codeMode: { enabled: "auto", executor: "quickjs" } };
     expect(added.values).toEqual({
-      plugins: { allow: [], load: { paths: ["/h/countersign/plugin"] } },
+      plugins: {
+        allow: [],
+        load: { paths: ["/h/countersign/plugin"] },
+        entries: { countersign: { enabled: true } },
+      },
       tools,
     });
     expect(open(added.without()).values).toEqual({ plugins: { allow: [] }, tools });

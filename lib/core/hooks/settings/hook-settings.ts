@@ -6,6 +6,8 @@ import { JsonFile } from "./json";
 import { addToToml, hasInToml, readToml, removeFromToml } from "./toml";
 import { switchBack, switchOff } from "./toml-feature";
 
+const isOurHook = ([top]: string[], value: unknown): boolean => top === "hooks" && isOurs(value);
+
 /** An agent's settings file, as text. */
 export class HookSettings {
   readonly values: unknown;
@@ -18,9 +20,8 @@ export class HookSettings {
     private readonly files: string[],
     readonly text: string,
   ) {
-    const { syntax, isOurItem } = agent.settings;
-    if (syntax !== "toml")
-      this.#json = new JsonFile(syntax, isOurItem ?? (([top], item) => top === "hooks" && isOurs(item)));
+    const { syntax, isOurs = isOurHook } = agent.settings;
+    if (syntax !== "toml") this.#json = new JsonFile(syntax, isOurs);
     this.values = this.#naming(() => this.#json?.read(text) ?? readToml(text));
   }
 

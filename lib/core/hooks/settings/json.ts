@@ -91,7 +91,7 @@ function remove(text: string, node: Node): string {
 
 const isSame = (one: unknown, other: unknown): boolean => canonicalJson(one) === canonicalJson(other);
 
-/** The way that one agent's JSON is read and changed. `isOurs` is given each item of each list, with the list's path. */
+/** The way that one agent's JSON is read and changed. */
 export class JsonFile {
   constructor(
     private readonly syntax: "jsonc" | "json5",
@@ -103,18 +103,19 @@ export class JsonFile {
     return root ? evaluate(root.source) : {};
   }
 
-  has(text: string, { items, defaults = [] }: Additions): boolean {
+  has(text: string, { items, members = [], defaults = [] }: Additions): boolean {
     const values = this.read(text);
     return (
-      this.#ours(text).length === items.length &&
+      this.#ours(text).length === items.length + members.length &&
+      members.every(([path, value]) => isSame(fieldOf(values, ...path), value)) &&
       items.every(([path, item]) => listAt(values, ...path).some((each) => isSame(each, item))) &&
       defaults.every(([path]) => fieldOf(values, ...path) !== undefined)
     );
   }
 
-  add(original: string, { items, defaults = [] }: Additions): string {
+  add(original: string, { items, members = [], defaults = [] }: Additions): string {
     let text = this.#tree(original) ? original : `${original.replace(/(?<=[^\s\uFEFF])$/, "\n")}{}\n`;
-    for (const [path, value] of defaults) text = this.#put(text, path, value, () => text);
+    for (const [path, value] of [...defaults, ...members]) text = this.#put(text, path, value, () => text);
     for (const [path, item] of items) {
       text = this.#put(text, path, [item], (list) => {
         if (list.source.type === "Array") return append(text, list, item);
@@ -157,11 +158,14 @@ export class JsonFile {
 
   #ours(text: string): Node[] {
     const within = (node: Node, path: string[]): Node[] =>
-      node.children.flatMap((child) =>
-        node.source.type === "Array" && this.isOurs(path, evaluate(child.source))
+      node.children.flatMap((child) => {
+        const here = child.key === undefined ? path : [...path, child.key];
+        // A member's value has been asked about with its member.
+        const value = child.key === undefined ? child : child.children[0]!;
+        return node.key === undefined && this.isOurs(here, evaluate(value.source))
           ? [child]
-          : within(child, child.key === undefined ? path : [...path, child.key]),
-      );
+          : within(child, here);
+      });
     const root = this.#tree(text);
     return root ? within(root, []) : [];
   }
