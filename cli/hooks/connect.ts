@@ -64,7 +64,8 @@ export async function connect(agent: HookAgent, options: HookConnectOptions): Pr
     if (warning) say(warning, "Warning: ");
   }
   if (isCurrent) {
-    await reportSetting(asAgent(known.connection), home, before);
+    const { warnings } = await reportSetting(asAgent(known.connection), home, before);
+    for (const warning of warnings) say(warning, "Warning: ");
     return say(`${home.path} is already connected to ${client.url} as ${known.name}. Nothing was changed.`);
   }
   if (!options.yes) await confirm();

@@ -190,13 +190,11 @@ describe.each(process.env.AGENTS.split(","))("%s", (name) => {
     machine.model.script([spawn, waits, program.shell("rm -r served")]);
     const client = machine.start(["openclaw", "agent", "--session-id", "served", "--message", PROMPT]);
     onTestFinished(() => void client.child.kill());
-    await (
-      await held("rm -r served")
-    )("reject");
+    const decide = await held("rm -r served");
+    expect(await waiting()).toMatchObject([{ cwd: `${machine.work}/kept` }]);
+    await decide("reject");
     await vi.waitFor(() => expect(machine.model.heard.join()).toContain(REASON), 60_000);
-    const { id, parentSession } = (await actions()).find((action) => action.parentSession !== null);
-    expect(parentSession).toBe("served");
-    expect((await server.operator().request("GET", `/actions/${id}`)).cwd).toBe(`${machine.work}/kept`);
+    expect((await actions()).map(({ parentSession }) => parentSession)).toContain("served");
   });
 
   it("runs nothing with the console stopped", async () => {
