@@ -38,6 +38,8 @@ async function moveDeadlines(client: ClientBase, takenAt: string, ms: number) {
       [takenAt, ms],
     );
   }
+  // An undo is given up an hour after it began.
+  await client.query(`UPDATE "Undo" SET "createdAt" = now() WHERE "endedAt" IS NULL`);
 }
 
 async function run(...args: string[]) {
