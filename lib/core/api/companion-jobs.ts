@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { SUBSYSTEMS } from "../staged/types";
 import { placeSchema } from "../undo/places";
-import { differencesSchema, UNDO_LIMITS } from "../undo/types";
+import { differencesSchema, tickedSchema, UNDO_LIMITS } from "../undo/types";
 import { canaryResultSchema } from "./canary";
 
 export const sha256 = z.string().regex(/^[0-9a-f]{64}$/, "must be a SHA-256 in hex");
@@ -51,10 +51,22 @@ export const jobBodySchema = z.discriminatedUnion("kind", [
         .datetime({ offset: true })
         .optional()
         .describe("As the call's adapter told it, by its own clock."),
+      sessionSeconds: z.number().nonnegative().optional().describe("How long ago the call's session began."),
     })
     .describe("Notes what the action left."),
   z.object({ kind: z.literal("compare"), snapshotId }).describe("Before, after and now. Changes nothing."),
-  z.object({ kind: z.literal("restore"), snapshotId }).describe("Runs once for each job's id."),
+  z
+    .object({
+      kind: z.literal("restore"),
+      snapshotId,
+      ticked: tickedSchema.optional(),
+      keepSeconds: keepSeconds
+        .optional()
+        .describe(
+          "Of a snapshot of the restore itself, whose id is the job's, so that it can be undone in turn.",
+        ),
+    })
+    .describe("Runs once for each job's id."),
   z
     .object({
       kind: z.literal("write"),
@@ -168,12 +180,17 @@ export const JOB_ANSWERS = {
   read_back: z.union([
     compared.extend({
       leftOut: sentence.optional().describe("Why an undo would leave some of the paths alone."),
+      lostWork: z
+        .object({ files: z.int().positive(), first: z.string().max(4096) })
+        .optional()
+        .describe("Deleted files that are older than the session, and that git does not have as they were."),
     }),
     refused,
   ]),
   compare: z.union([compared, refused]),
   restore: z.union([
     compared.extend({
+      kept: keptSchema.optional().describe("Whether the restore can be undone in turn."),
       tracked: z
         .array(z.object({ path: trackedPath, before: sha256.nullable(), after: sha256.nullable() }))
         .max(UNDO_LIMITS.snapshotFiles)

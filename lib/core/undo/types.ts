@@ -39,13 +39,31 @@ const difference = z.object({
   before: side,
   after: side,
   now: side.optional().describe("Only where it is no longer what the action left, which is a conflict."),
+  needsTick: z
+    .boolean()
+    .optional()
+    .describe("It may be someone else's change, so an undo takes it back only if it is ticked."),
+  isGit: z.boolean().optional().describe("Stands for git's own state: its index, branches and stashes."),
 });
 export type Difference = z.output<typeof difference>;
+
+const count = z.int().nonnegative();
+
+/** Of the differences that need a tick, those to take back too, by name. A folder stands for all that is in it. */
+export const tickedSchema = z.union([
+  z.literal("all"),
+  z.array(z.string().max(4096)).max(UNDO_LIMITS.places),
+]);
+export type Ticked = z.output<typeof tickedSchema>;
 
 /** What an action changed. */
 export const differencesSchema = z.object({
   items: z.array(difference).max(UNDO_LIMITS.listedDifferences).describe("Conflicts first."),
-  total: z.int().nonnegative(),
-  conflicts: z.int().nonnegative(),
+  total: count,
+  conflicts: count,
+  files: z
+    .object({ added: count, changed: count, deleted: count, needTick: count })
+    .optional()
+    .describe("Counts all of them, listed or not, but not folders or git's own state."),
 });
 export type Differences = z.output<typeof differencesSchema>;

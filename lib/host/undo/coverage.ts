@@ -42,6 +42,14 @@ export class Coverage {
     return `${path} is outside the workspace folders. To cover a folder, run \`countersign connect hermes --workspace DIR\` on the agent's machine.`;
   }
 
+  /** The innermost workspace that holds a folder. */
+  projectOf(folder: string): string | undefined {
+    return this.workspaces
+      .filter((each) => isWithin(folder, each))
+      .sort()
+      .at(-1);
+  }
+
   assertCovers(changes: { path: string }[], wrote: boolean): void {
     for (const { path } of changes) {
       const whyNot = this.whyNot({ path, deep: false }, wrote);
