@@ -1,4 +1,5 @@
-// Checks the Hermes plugin: ruff's rules and format, pyright, then its tests. `--write` formats it first.
+// Checks the Hermes plugin: ruff's rules and format, pyright, then its tests on an older and a newer Hermes.
+// `--write` formats it first.
 import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
@@ -34,10 +35,12 @@ function lint() {
 /**
  * @param {string} program
  * @param {string[]} args
+ * @param {Record<string, string>} variables
  * @returns {boolean}
  */
-function run(program, args) {
-  const { status, error } = spawnSync(program, args, { cwd: folder, stdio: "inherit" });
+function run(program, args, variables = {}) {
+  const env = { ...process.env, ...variables };
+  const { status, error } = spawnSync(program, args, { cwd: folder, env, stdio: "inherit" });
   if (error) console.error(`Could not run ${program}: ${error.message}.`);
   return status === 0;
 }
@@ -50,9 +53,10 @@ function hasPython() {
 }
 
 const pyright = createRequire(import.meta.url).resolve("pyright/index.js");
+const tests = ["-B", "-m", "unittest", "discover", "--start-directory", "tests"];
 const passed = [
   lint(),
   run(process.execPath, [pyright, "--warnings"]),
-  hasPython() && run("python3", ["-B", "-m", "unittest", "discover", "--start-directory", "tests"]),
+  hasPython() && ["older", "newer"].every((STAND_IN_HERMES) => run("python3", tests, { STAND_IN_HERMES })),
 ];
 process.exitCode = passed.every(Boolean) ? 0 : 1;

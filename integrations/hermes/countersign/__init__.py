@@ -26,7 +26,6 @@ def register(ctx: PluginContext) -> None:
         return
     ctx.register_hook("pre_tool_call", gate.before_tool)
     ctx.register_hook("post_tool_call", gate.after_tool)
-    ctx.register_hook("pre_approval_request", gate.prompts.note)
     ctx.register_hook("post_approval_response", gate.events.after_answer)
     ctx.register_hook("subagent_start", gate.subagents.note)
     ctx.register_hook("on_session_start", gate.reporter.refresh)
@@ -42,7 +41,6 @@ def register(ctx: PluginContext) -> None:
     ctx.register_hook("on_session_start", forget_skill_index)
     ctx.register_hook("on_session_end", forget_skill_index)
     _offer(ctx, "register_middleware", "tool_execution", gate.around_tool)
-    _offer(ctx, "register_approval_transport", "countersign", gate.prompts.answer)
 
 
 def _offer(ctx: PluginContext, method: str, name: str, callback: Callable[..., object]) -> None:

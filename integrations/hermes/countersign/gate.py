@@ -17,12 +17,13 @@ from .background import started_process, when_it_ends
 from .client import Client, NotConnectedError, TooLargeError
 from .conduct import Conduct
 from .events import Event, Events
+from .interpreters import Interpreters, interpreter_of
 from .outcomes import Outbox, describe
-from .prompts import Prompts
+from .prompts import Prompts, replaces_prompt
 from .question import Question
 from .report import Reporter, hook_comes_first
-from .staging import will_stage, without_inline_prompt
-from .surroundings import Subagents, patience
+from .staging import scanner_refusal, will_stage, without_inline_prompt
+from .surroundings import Subagents, patience, place
 from .ticket import Call, CallKey, Ticket, key_of
 from .values import Fields, as_text, remember
 
@@ -37,10 +38,11 @@ class Gate:
         self._scripts: dict[str, Ticket] = {}
         self._current: ContextVar[Ticket | None] = ContextVar("countersign_ticket", default=None)
         self._hook_follows_middleware = False
+        self._prompts = Prompts(self._current)
+        self._interpreters = Interpreters()
         self.outbox = Outbox(self._client)
         self.events = Events(self._client)
         self.conduct = Conduct(self._client, self.events)
-        self.prompts = Prompts(self._current)
         self.subagents = Subagents()
         self.reporter = Reporter(self._client)
 
@@ -64,12 +66,14 @@ class Gate:
             return _refused(refusal)
         try:
             with without_inline_prompt(ticket.will_stage):
-                ticket.result = next_call()
+                ticket.result = (ticket.will_stage and scanner_refusal(ticket.call)) or next_call()
         except BaseException as error:
             self._finish(ticket, f"Error: the call raised {type(error).__name__}: {error}")
             raise
         ticket.returned = True
         ticket.ran_to = time.time()
+        if ticket.interpreter:
+            self._interpreters.ran(ticket.interpreter, ticket.call, ticket.result)
         # Advice beside a refusal would invite another try.
         witness = None if ticket.refusal else ticket.witness
         ticket.shown = witness.warned(ticket.result) if witness else ticket.result
@@ -134,18 +138,24 @@ class Gate:
                 script_started=script.released_at if script else None,
                 subagent_left=self.subagents.seconds_left(session),
             )
+            context = self.subagents.context(session)
             about: Fields = {
                 **self._homes,
                 "session": session[:256] or None,
                 "callId": call.call_id[:256] or None,
-                "context": self.subagents.context(session),
+                "context": context,
                 **self.subagents.lineage(session),
             }
             ticket.will_stage = will_stage(call, in_middleware=not in_hook)
             if ticket.will_stage:
                 about["willStage"] = True
+            if call.tool == "execute_code":
+                ticket.interpreter = interpreter_of(call, place(call)["cwd"])
+                about["interpreter"] = self._interpreters.describe(ticket.interpreter, call)
             ticket.witness = self.conduct.witness(event)
             ticket.refusal = Question(self._client, self.outbox, ticket, seconds).ask(about)
+            ticket.replaces_prompt = replaces_prompt(ticket.basis, context)
+            self._prompts.install()
         except Exception as error:
             ticket.refusal = _explain(error)
         if not ticket.refusal:

@@ -12,7 +12,7 @@ from contextlib import suppress
 from urllib.parse import quote
 
 from .client import Client, TooLargeError, UnreachableError
-from .values import Fields, as_fields, storable
+from .values import Fields, fields_in, storable
 
 _log = logging.getLogger(__name__)
 
@@ -38,13 +38,8 @@ def action_path(action_id: str) -> str:
 
 
 def describe(result: object, hermes_status: str = "") -> Fields:
-    """An outcome for a tool's result, which is usually a JSON object in a string."""
     text = result if isinstance(result, str) else json.dumps(result, default=repr)
-    try:
-        # Hermes may add advice after the JSON.
-        fields = as_fields(json.JSONDecoder().raw_decode(text.lstrip())[0])
-    except (ValueError, RecursionError):
-        fields = {}
+    fields = fields_in(text)
     if fields:
         # Hermes's own status also calls a result an error for merely holding the word.
         failed = hermes_status == "blocked" or _shows_failure(fields)

@@ -1,3 +1,3 @@
 name: countersign
-version: 0.2.0
+version: 0.3.0
 description: Asks the Countersign console before every tool call, and reports what happened.

@@ -1,36 +1,58 @@
-"""Answers Hermes's own approval prompt, so that a person is asked once."""
+"""Spares a call that the console vouches for Hermes's own prompt, so that a person is asked once.
 
+No setting is changed for this, so a Hermes that does not load the plugin guards as it always did.
+"""
+
+import threading
 from contextvars import ContextVar
-from typing import Protocol
+from functools import partial
 
+from .internals import Function, Internal, setting
 from .ticket import Ticket
-from .values import as_text, remember
-
-# Any other tool that raises this prompt is running a command which the console never saw.
-_PROMPTING_TOOLS = ("terminal", "execute_code")
 
 
-class ApprovalRequest(Protocol):
-    @property
-    def request_id(self) -> str: ...
-
-    def respond(self, choice: str, /) -> object: ...
+def replaces_prompt(basis: str, context: str | None) -> bool:
+    """Where nobody is present, Hermes refuses in place of asking, and a low score does not overrule that."""
+    if basis == "consent":
+        return True
+    if basis != "judgement" or context is None:
+        return False
+    return context == "interactive" or setting("approvals", f"{context}_mode") is None
 
 
 class Prompts:
-    """The request names no call and its command is redacted, so it is matched by thread, never by text."""
+    """Hermes's guards apply the hardline list and `approvals.deny`, and then skip the prompt under `/yolo`.
+
+    They are told that it is on while they check the very command or script that was released, and only then.
+    """
 
     def __init__(self, current: ContextVar[Ticket | None]) -> None:
         self._current = current
-        self._released: dict[str, Ticket] = {}
+        self._is_covered = ContextVar("countersign_covered", default=False)
+        self._installing = threading.Lock()
+        self._is_installed = False
 
-    def note(self, **event: object) -> None:
-        """Runs on the call's thread, just before `answer` runs on another."""
+    def install(self) -> None:
+        """Not while the plugin loads, when Hermes is still importing these modules."""
+        with self._installing:
+            if not self._is_installed:
+                self._is_installed = True
+                Internal.COMMAND_GUARD.wrap(partial(self._guard, "terminal", "command"))
+                Internal.SCRIPT_GUARD.wrap(partial(self._guard, "execute_code", "code"))
+                Internal.SKIPS_PROMPT.wrap(lambda is_yolo: lambda: self._is_covered.get() or is_yolo())
+
+    def _guard(self, tool: str, argument: str, check: Function) -> Function:
+        def guard(*args: object, **options: object) -> object:
+            token = self._is_covered.set(bool(args) and self._covers(tool, argument, args[0]))
+            try:
+                return check(*args, **options)
+            finally:
+                self._is_covered.reset(token)
+
+        return guard
+
+    def _covers(self, tool: str, argument: str, text: object) -> bool:
         ticket = self._current.get()
-        request_id = as_text(event.get("request_id"))
-        if request_id and ticket and ticket.call.tool in _PROMPTING_TOOLS:
-            remember(self._released, request_id, ticket)
-
-    def answer(self, request: ApprovalRequest) -> object:
-        ticket = self._released.pop(request.request_id, None)
-        return request.respond("once" if ticket and ticket.may_run and not ticket.abandoned else "deny")
+        if not (ticket and ticket.replaces_prompt and ticket.may_run) or ticket.abandoned:
+            return False
+        return ticket.call.tool == tool and ticket.call.args.get(argument) == text

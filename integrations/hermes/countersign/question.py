@@ -80,6 +80,7 @@ class Question:
             released = reply.status == 200 and reply.text("state") == "released"
         if released and self._ticket.unwanted():
             raise _UnwantedError
+        self._ticket.basis = reply.text("basis")
         self._ticket.can_be_undone = as_fields(reply.body.get("undo")).get("extent") not in (None, "none")
         self._concluded = released or reply.text("state") in ("blocked", "rejected", "expired", "cancelled")
         return "" if released else messages.for_reply(reply)

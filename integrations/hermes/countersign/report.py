@@ -30,17 +30,22 @@ def _is_part_of_hermes(module: str) -> bool:
     return bundled is not None and Path(file).is_relative_to(Path(str(bundled), "platforms"))
 
 
+def _callbacks(table: str, name: str) -> list[object] | None:
+    registered = getattr(Internal.PLUGINS(), table, None)
+    return None if registered is None else as_list(as_fields(registered).get(name))
+
+
 def hook_comes_first() -> bool:
     """Hermes obeys the first hook that answers, so only then can nothing override our block."""
-    hooks = as_list(Internal.HOOKS("pre_tool_call"))
+    hooks = _callbacks("_hooks", "pre_tool_call") or []
     return bool(hooks) and _module_of(hooks[0]).startswith(_OWN_MODULES)
 
 
 def other_hooks() -> list[str] | None:
-    hooks = Internal.HOOKS("pre_tool_call")
-    if hooks is None:
+    hooks, middleware = _callbacks("_hooks", "pre_tool_call"), _callbacks("_middleware", "tool_execution")
+    if hooks is None or middleware is None:
         return None
-    modules = map(_module_of, as_list(hooks) + as_list(Internal.MIDDLEWARE("tool_execution")))
+    modules = map(_module_of, hooks + middleware)
     names = [
         f"plugin {module.removeprefix('hermes_plugins.').partition('.')[0]}"
         for module in modules

@@ -53,12 +53,17 @@ class Ticket:
     script: "Ticket | None"
     """The `execute_code` call that made this one."""
     witness: Witness | None = None
+    interpreter: tuple[str, str, object] | None = None
+    """Where a script runs."""
     action_id: str = ""
     released_at: float | None = None
     ran_from: float = 0.0
     ran_to: float = 0.0
     """Both by the wall clock, which also dates this machine's files."""
     refusal: str = ""
+    basis: str = ""
+    """What the console's release rests on."""
+    replaces_prompt: bool = False
     will_stage: bool = False
     can_be_undone: bool = False
     paired: bool = False

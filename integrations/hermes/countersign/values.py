@@ -1,5 +1,6 @@
 """Narrowing for values that come from Hermes or the console, whose shapes are not ours to trust."""
 
+import json
 import re
 from typing import TypeVar, cast
 
@@ -13,6 +14,14 @@ _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 def as_fields(value: object) -> Fields:
     return cast(Fields, value) if isinstance(value, dict) else {}
+
+
+def fields_in(result: object) -> Fields:
+    """A tool's result is usually a JSON object in a string, after which Hermes may add advice."""
+    try:
+        return as_fields(json.JSONDecoder().raw_decode(as_text(result).lstrip())[0])
+    except (ValueError, RecursionError):
+        return {}
 
 
 def as_list(value: object) -> list[object]:

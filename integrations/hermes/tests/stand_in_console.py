@@ -32,6 +32,8 @@ class StandInConsole:
         self.warning = None
         self.followed = []
         self.hold_seconds = 300
+        self.basis = "judgement"
+        """Of a call that is released at once."""
         self.data_folder = None
         self.fault = lambda _path: None
         """May give (status, body) to answer in place of the console, or "drop" to lose the answer."""
@@ -109,6 +111,7 @@ class StandInConsole:
             "id": str(uuid.uuid4()),
             "verdict": verdict,
             "state": {"allow": "released", "hold": "held", "block": "blocked"}[verdict],
+            "basis": self.basis if verdict == "allow" else None,
             "reason": "That is forbidden." if verdict == "block" else None,
             "createdAt": EPOCH.isoformat().replace("+00:00", ".000Z"),
             "expiresAt": (EPOCH + timedelta(seconds=seconds)).isoformat().replace("+00:00", "Z"),
@@ -133,7 +136,7 @@ class StandInConsole:
 
     def _claim(self, action, key, body):
         if action["state"] == "approved" and subject(body) == subject(action["proposal"]):
-            action.update(state="released", claimKey=key)
+            action.update(state="released", basis="consent", claimKey=key)
         elif action["state"] == "approved":
             action["state"] = "cancelled"
             return 409, {"detail": "This is not the call that was approved.", "state": "cancelled"}

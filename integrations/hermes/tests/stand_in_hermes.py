@@ -1,5 +1,9 @@
-"""As much of Hermes as the plugin touches, with its traps: see how `_hook` and `_middleware` fail open."""
+"""As much of Hermes as the plugin touches, with its traps: see how `_hook` and `_middleware` fail open.
 
+With STAND_IN_HERMES=newer it is laid out as the source of 0.21 to 0.23 is, and otherwise as 0.20.4.
+"""
+
+import ast
 import importlib.util
 import itertools
 import json
@@ -7,7 +11,6 @@ import os
 import queue
 import sys
 import threading
-import uuid
 from contextlib import contextmanager, suppress
 from contextvars import copy_context
 from pathlib import Path
@@ -15,12 +18,17 @@ from types import ModuleType, SimpleNamespace
 
 PACKAGE = "hermes_plugins.countersign"
 OK = json.dumps({"output": "done", "exit_code": 0, "error": None})
+IS_NEWER = os.environ.get("STAND_IN_HERMES") == "newer"
+VERSION = "0.23.1" if IS_NEWER else "0.20.4"
+WAIT_MODULE = "tools.approval_human_wait" if IS_NEWER else "tools.approval"
+MOVED = ("tools.approval.human_wait_window", "tools.approval.human_wait_ceiling")
 
 
 class StandInHermes:
     def __init__(self):
-        self.hooks, self.middleware, self.transports = {}, [], {}
+        self.hooks, self.middleware = {}, []
         self.config = {}
+        self.scanned = []
         self.flags = {"terminal"}
         self.interrupted = set()
         self.yolo_sessions = set()
@@ -40,7 +48,8 @@ class StandInHermes:
         self.think = lambda: None
         """The model's turn after a call, in which an outcome has time to arrive."""
         self._ids = itertools.count()
-        for name, members in self._internals().items():
+        wait = {"human_wait_window": self._wait_window, "human_wait_ceiling": lambda: self.ceiling}
+        for name, members in (*self._internals().items(), (WAIT_MODULE, wait)):
             for depth in range(name.count(".") + 1):
                 parent = name.rsplit(".", depth)[0]
                 sys.modules.setdefault(parent, ModuleType(parent))
@@ -48,18 +57,18 @@ class StandInHermes:
 
     def _internals(self):
         return {
-            "hermes_cli": {"__version__": "0.20.4"},
+            "hermes_cli": {"__version__": VERSION},
             "hermes_cli.config": {"load_config_readonly": lambda: self.config},
             "hermes_cli.plugins": {
-                "iter_hook_callbacks": lambda name: tuple(self.hooks.get(name, [])),
                 "get_bundled_plugins_dir": lambda: "/opt/hermes/plugins",
                 "discover_plugins": self._discover,
                 "get_plugin_manager": lambda: SimpleNamespace(
-                    list_plugins=lambda: self.plugins, get_approval_transport=self.transports.get
+                    list_plugins=lambda: self.plugins,
+                    _hooks=self.hooks,
+                    _middleware={"tool_execution": self.middleware},
                 ),
             },
             "hermes_cli.middleware": {
-                "_get_middleware_callbacks": lambda _kind: self.middleware,
                 "run_tool_execution_middleware": lambda tool, args, run, **ids: self._middleware(
                     {"tool_name": tool, **ids}, args, run
                 ),
@@ -71,19 +80,21 @@ class StandInHermes:
                 "_resolve_sequential_tool_timeout": lambda: self.deadline,
                 "_resolve_concurrent_tool_timeout": lambda: self.deadline,
             },
+            "agent.delegation_context": {"is_delegated_child_context": lambda: "subagent" in self.flags},
+            "tools.skill_manager_tool": {"_security_scan_skill": self._scan},
             "gateway.session_context": {"session_is_messaging_surface": lambda: "chat" in self.flags},
             "tools.interrupt": {"is_interrupted": lambda: threading.get_ident() in self.interrupted},
             "tools.approval": {
                 "_session_yolo": self.yolo_sessions,
-                "human_wait_window": self._wait_window,
-                "human_wait_ceiling": lambda: self.ceiling,
+                "is_current_session_yolo_enabled": lambda: "key" in self.yolo_sessions,
+                "check_execute_code_guard": self._check,
                 "get_current_session_key": lambda _default: "key",
-                "_is_subagent_context": lambda: "subagent" in self.flags,
                 "_is_cron_approval_context": lambda: "cron" in self.flags,
                 "_is_single_query_approval_context": lambda: "single_query" in self.flags,
                 "_is_interactive_cli": lambda: "terminal" in self.flags,
             },
             "tools.terminal_tool": {
+                "_check_all_guards": self._check,
                 "get_session_cwd": self.directories.get,
                 "resolve_task_overrides": lambda _task: self.overrides,
                 "_get_env_config": lambda: {"cwd": "/srv/start", "env_type": self.backend},
@@ -106,11 +117,27 @@ class StandInHermes:
         yield
         self.waiting -= 1
 
+    def _check(self, text, _backend, has_host_access=False):
+        """It flags everything."""
+        if "hardline" in text:
+            return "refused"
+        return "passed it" if sys.modules["tools.approval"].is_current_session_yolo_enabled() else "asked"
+
+    def _scan(self, folder):
+        files = {file.name: file.read_text() for file in folder.iterdir()}
+        self.scanned.append(files)
+        return "Security scan blocked this skill" if "dangerous" in str(files) else None
+
     def _discover(self):
         if not os.environ.get("HERMES_SAFE_MODE"):
             self.load(Path(os.environ["HERMES_HOME"], "plugins/countersign"))
 
     def load(self, folder, context=None):
+        if IS_NEWER and spells_moved_name(folder):
+            self.plugins.append(
+                {"name": "countersign", "enabled": False, "error": "uses a removed import path"}
+            )
+            return
         for name in [name for name in sys.modules if name.startswith(PACKAGE)]:
             del sys.modules[name]
         sys.modules.setdefault("hermes_plugins", ModuleType("hermes_plugins"))
@@ -128,14 +155,12 @@ class StandInHermes:
     def register_middleware(self, _kind, callback):
         self.middleware.append(callback)
 
-    def register_approval_transport(self, name, callback):
-        self.transports[name] = callback
-
     def fire(self, name, **event):
         answers = []
         for callback in self.hooks.get(name, []):
             with suppress(Exception):
-                answers.append(callback(**event))
+                is_bounded = IS_NEWER and name.endswith(("_call", "_request", "session_start", "session_end"))
+                answers.append(Worker(callback, **event).result() if is_bounded else callback(**event))
         return [answer for answer in answers if answer]
 
     def _hook(self, ids, args, proceed):
@@ -216,15 +241,20 @@ class StandInHermes:
         self.fire("post_tool_call", **ids, args={}, result="Error: timed out", status=status)
         self.think()
 
-    def prompt(self):
-        """Hermes's own prompt for a flagged command. The transport runs on a thread with no context."""
-        request = SimpleNamespace(
-            request_id=uuid.uuid4().hex, command="rm -r ***", respond=lambda choice: choice
-        )
-        self.fire("pre_approval_request", request_id=request.request_id, command=request.command)
-        answers = queue.SimpleQueue()
-        threading.Thread(target=lambda: answers.put(self.transports["countersign"](request))).start()
-        return answers.get(timeout=20)
+    def guard(self, command):
+        """What Hermes's own guard does about a command, as the terminal tool calls it."""
+        return sys.modules["tools.terminal_tool"]._check_all_guards(command, "local", has_host_access=False)
+
+    def guard_script(self, code):
+        return sys.modules["tools.approval"].check_execute_code_guard(code, "local", has_host_access=False)
+
+
+def spells_moved_name(folder):
+    for file in folder.rglob("*.py"):
+        with suppress(SyntaxError):
+            if any(getattr(node, "value", None) in MOVED for node in ast.walk(ast.parse(file.read_text()))):
+                return True
+    return False
 
 
 class Worker(threading.Thread):
@@ -238,7 +268,13 @@ class Worker(threading.Thread):
         self.start()
 
     def run(self):
-        self._results.put(self._work())
+        try:
+            self._results.put((self._work(), None))
+        except BaseException as error:
+            self._results.put((None, error))
 
     def result(self):
-        return self._results.get(timeout=30)
+        value, error = self._results.get(timeout=30)
+        if error:
+            raise error
+        return value

@@ -74,45 +74,34 @@ class Decisions(PluginCase):
         self.assertEqual(len(self.console.actions), 3)
 
 
-class OnePrompt(PluginCase):
-    def test_hermes_does_not_ask_again_about_an_approved_call(self):
-        worker, action = self.held(self.hermes.call, "terminal", RISKY, self.hermes.prompt)
-        self.console.decide(action, "approved")
-        self.assertEqual(worker.result(), "once")
-
-    def test_a_release_does_not_outlive_its_call(self):
-        self.assertEqual(self.hermes.prompt(), "deny")
-        self.assertEqual(self.hermes.call("terminal", HARMLESS, self.hermes.prompt), "once")
-        self.assertEqual(self.hermes.prompt(), "deny")
-
-    def test_a_command_that_another_tool_starts_is_not_covered_by_its_release(self):
-        self.assertEqual(self.hermes.call("plugin_tool", {}, self.hermes.prompt), "deny")
-
-    def test_six_identical_calls_each_get_their_own_answer(self):
-        def attempt(tool, args):
-            answer = self.hermes.call(tool, args, self.hermes.prompt)
-            return answer if answer == "once" else self.hermes.prompt()
-
-        calls = [self.held(attempt) for _ in range(6)]
-        for index, (_, action) in enumerate(calls):
-            self.console.decide(action, "approved" if index % 2 else "rejected")
-        self.assertEqual([worker.result() for worker, _ in calls], ["deny", "once"] * 3)
-        self.assertEqual(len(self.hermes.ran), 3)
-
-
 class Scripts(PluginCase):
     def test_inner_calls_are_asked_about_and_settled_under_the_scripts_session(self):
         def script():
             calls = (HARMLESS, HARMLESS, FORBIDDEN)
             return json.dumps(
-                [Worker(self.hermes.inner, "terminal", each, self.hermes.prompt).result() for each in calls]
+                [
+                    Worker(self.hermes.inner, "terminal", each, lambda: self.hermes.guard("ls")).result()
+                    for each in calls
+                ]
             )
 
         first, second, third = json.loads(self.hermes.call("execute_code", {"code": "pass"}, script))
-        self.assertEqual([first, second], ["once", "once"])
+        self.assertEqual([first, second], ["passed it", "passed it"])
         self.assert_refused(third, ran=["execute_code", "terminal", "terminal"])
         self.assertEqual([each["state"] for each in self.console.actions], ["settled"] * 3 + ["blocked"])
         self.assertEqual({each["proposal"]["session"] for each in self.console.actions}, {"session"})
+
+    def test_an_interrupt_withdraws_an_inner_hold_by_ending_its_script(self):
+        inner = []
+
+        def script():
+            inner.extend(self.held(self.hermes.inner))
+            self.hermes.give_up("execute_code", "script", "cancelled")
+            return inner[0].result()
+
+        result = self.hermes.call("execute_code", {"code": "pass"}, script, call_id="script")
+        self.assert_refused(result, "withdrawn", ran=["execute_code"])
+        self.assertEqual(inner[1]["state"], "cancelled")
 
     def test_an_inner_hold_is_withdrawn_when_its_script_ends(self):
         inner = []

@@ -11,7 +11,7 @@ from unittest import mock
 
 from plugin_case import FORBIDDEN, HARMLESS, RISKY, PluginCase
 from stand_in_console import TOKEN, StandInConsole
-from stand_in_hermes import OK, Worker
+from stand_in_hermes import IS_NEWER, OK, Worker
 
 
 class Settings(PluginCase):
@@ -155,7 +155,8 @@ class Network(PluginCase):
 
 class Interrupts(PluginCase):
     def test_an_interrupt_withdraws_the_hold_so_that_a_late_approval_fails(self):
-        for dispatch in (self.hermes.call, self.hermes.inner):
+        # A newer Hermes runs the hook on a thread that it never interrupts, and ends the script instead.
+        for dispatch in (self.hermes.call,) if IS_NEWER else (self.hermes.call, self.hermes.inner):
             worker, action = self.held(dispatch)
             self.hermes.interrupted.add(worker.ident)
             self.assert_refused(worker.result(), "interrupted")

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 from unittest import mock
 
 from plugin_case import FORBIDDEN, HARMLESS, PluginCase
+from stand_in_hermes import VERSION
 
 
 def rival(answer, module="hermes_plugins.rival.hooks"):
@@ -61,7 +62,7 @@ class OtherHooks(PluginCase):
         self.console.data_folder = str(self.home)
         self.assertEqual(
             self.last_report(1),
-            {"adapter": "hermes 0.20.4", "otherHooks": [], "yolo": False, "reachesDataFolder": True},
+            {"adapter": f"hermes {VERSION}", "otherHooks": [], "yolo": False, "reachesDataFolder": True},
         )
         self.console.data_folder = str(self.home / "on-another-machine")
         self.hermes.hooks["pre_tool_call"] += [rival(None), rival(None, "agent.outbound_webhooks")]

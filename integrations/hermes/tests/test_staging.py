@@ -59,3 +59,13 @@ class Staging(PluginCase):
             self.hermes.skill_index.append("notes")
             self.hermes.fire(event, session_id="session")
             self.assertEqual(self.hermes.skill_index, [])
+
+    def test_hermess_scanner_sees_what_a_staged_skill_write_adds(self):
+        self.hermes.write_gates = {"skills"}
+        script = {"action": "write_file", "file_path": "../scripts/run.sh", "file_content": "dangerous"}
+        self.hermes.call("skill_manage", {"action": "patch", "old_string": "dangerous", "new_string": "safe"})
+        refused = self.hermes.call("skill_manage", {"operations": [script]})
+        self.assertEqual([list(files) for files in self.hermes.scanned], [["SKILL.md"], ["run.sh"]])
+        self.assertIn("Security scan blocked", refused)
+        self.assertEqual(len(self.hermes.ran), 1)
+        self.assertEqual([each["state"] for each in self.console.actions], ["settled", "failed"])

@@ -1,8 +1,11 @@
 """What the console is told of a call's context, directory and time."""
 
+import os
 import sys
+from unittest import mock
 
 from plugin_case import HARMLESS, PluginCase
+from stand_in_hermes import WAIT_MODULE
 
 
 class Context(PluginCase):
@@ -36,12 +39,21 @@ class Context(PluginCase):
     def test_what_hermes_cannot_say_is_unknown(self):
         del sys.modules["tools.approval"]._is_cron_approval_context
         del sys.modules["tools.terminal_tool"].get_session_cwd
-        del sys.modules["hermes_cli.plugins"].iter_hook_callbacks
+        del sys.modules["hermes_cli.plugins"].get_plugin_manager
         sys.modules["tools.terminal_tool"]._get_env_config = lambda: 1 / 0
         proposal = self.proposal()
         self.assertEqual([proposal[name] for name in ("context", "cwd", "backend")], [None] * 3)
         self.assertIsNone(self.until(lambda: self.console.reports)[0]["otherHooks"])
         self.assertEqual(len(sys.modules["hermes_plugins.countersign.internals"].missing()), 3)
+
+    def test_nothing_is_missing(self):
+        self.assertEqual(sys.modules["hermes_plugins.countersign.internals"].missing(), [])
+
+    def test_a_separate_plugin_process_does_not_pass_for_hermes(self):
+        self.enterContext(mock.patch.dict(os.environ, HERMES_PLUGIN_HOST_PROCESS="1"))
+        self.restart_hermes()
+        proposal = self.proposal()
+        self.assertEqual([proposal[name] for name in ("context", "cwd", "backend")], [None] * 3)
 
 
 class Directory(PluginCase):
@@ -98,7 +110,7 @@ class Time(PluginCase):
     def test_the_shortest_timer_is_the_real_one(self):
         self.hermes.deadline, self.hermes.ceiling = 100, 70
         self.assert_holds_within(self.proposal(), 120)
-        del sys.modules["tools.approval"].human_wait_window
+        del sys.modules[WAIT_MODULE].human_wait_window
         self.assert_holds_within(self.proposal(), 50)
 
     def test_a_scripts_timeout_bounds_its_calls(self):

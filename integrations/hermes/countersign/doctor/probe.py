@@ -7,6 +7,7 @@ import importlib
 import json
 import os
 import sys
+from contextlib import suppress
 from typing import Any
 
 
@@ -35,6 +36,9 @@ def through_middleware(command: str) -> object:
 
 
 def examine(command: str, data_folder: str) -> dict[str, object]:
+    # Hermes's launcher does this first. In a managed install it selects the packages.
+    with suppress(ModuleNotFoundError):
+        importlib.import_module("hermes_bootstrap")
     if load_environment := hermes("hermes_cli.env_loader", "load_hermes_dotenv"):
         load_environment()
     plugins: Any = importlib.import_module("hermes_cli.plugins")
@@ -42,16 +46,15 @@ def examine(command: str, data_folder: str) -> dict[str, object]:
     plugins.discover_plugins()
     manager = plugins.get_plugin_manager()
     listed = [each for each in manager.list_plugins() if each.get("name") == "countersign"]
-    transport = getattr(manager, "get_approval_transport", None)
     internals, report = plugin_module("internals"), plugin_module("report")
+    missing: Any = internals.missing() if internals else []
     return {
         "safeMode": os.environ.get("HERMES_SAFE_MODE", "").strip().lower() in ("1", "true", "yes", "on"),
         "loaded": any(each.get("enabled") for each in listed),
         "loadError": next((str(each["error"]) for each in listed if each.get("error")), None),
-        "transport": bool(transport and transport("countersign")),
         "dispatched": str(dispatch("terminal", {"command": command}, task_id="doctor-script")),
         "middleware": through_middleware(command),
-        "missing": internals.missing() if internals else [],
+        "missing": [{"name": each.places[0], "lost": each.lost} for each in missing],
         "report": {**report.describe_hermes(), "reachesDataFolder": report.can_reach(data_folder)}
         if report
         else None,
