@@ -17,17 +17,19 @@ import { running } from "./scripts";
 
 const BROWSERS = wordSet("browser playwright puppeteer");
 
-type Kind = "navigate" | "look" | "act" | "upload" | "script";
+type Kind = "navigate" | "look" | "act" | "upload" | "script" | "vault";
 
 /** What follows "browser" in a tool's name, for Hermes's own tools and the common MCP servers. */
 const KINDS = new Map<string, Kind>(
   Object.entries({
     navigate: "navigate goto open",
     look: `back forward navigate_back navigate_forward go_back go_forward snapshot get_images vision scroll screenshot
-      take_screenshot wait wait_for hover resize close console_messages network_requests get_visible_text get_visible_html`,
-    act: "click double_click type fill fill_form press press_key dialog handle_dialog select select_option drag check submit",
+      take_screenshot wait wait_for hover resize close console_messages network_requests get_visible_text get_visible_html
+      vault_list vault_unlock`,
+    act: "click double_click type fill fill_form press press_key dialog handle_dialog select select_option drag check submit vault_save_login",
     upload: "upload file_upload upload_file",
     script: "console evaluate exec cdp run_code",
+    vault: "vault_fill vault_enter_code",
   }).flatMap(([kind, names]) => [...wordSet(names)].map((name) => [name, kind as Kind] as const)),
 );
 
@@ -88,7 +90,9 @@ function judgeAct(call: ToolCall, step: string): ToolJudgement {
     ? "Type into"
     : step.endsWith("dialog")
       ? "Answer a dialog"
-      : capitalised(step.split("_")[0] ?? "");
+      : step === "vault_save_login"
+        ? "Ask the user for a login"
+        : capitalised(step.split("_")[0] ?? "");
   return {
     ...changing(
       headlineOn(call, (shown) => about(verb, firstOf(shown, "element", "key", "ref", "selector"))),
@@ -120,6 +124,23 @@ function judgeUpload(call: ToolCall): ToolJudgement {
     (shown) => `Upload ${firstOf(shown, files[0]?.argument ?? "") || "a file"}`,
   );
   return { ...changing(headline, hits), reaches: onPage(call, "It uploads to a page of") };
+}
+
+function judgeVault(call: ToolCall, step: string): ToolJudgement {
+  const what = step === "vault_fill" ? "a saved password, card or address" : "a one-time sign-in code";
+  const hit = {
+    rule: "saved_credentials",
+    reason: `It enters ${what}, after which the agent can act as the user on that site.`,
+    score: 6,
+    irreversible: "What a page was given cannot be taken back.",
+  };
+  return {
+    ...changing(
+      headlineOn(call, () => `Enter ${what}`),
+      [hit],
+    ),
+    reaches: onPage(call, "It signs in on a page of"),
+  };
 }
 
 const REACHES_OUT =
@@ -170,6 +191,8 @@ export function judgeBrowser(call: ToolCall): ToolJudgement {
       return judgeAct(call, step);
     case "upload":
       return judgeUpload(call);
+    case "vault":
+      return judgeVault(call, step);
     case "script":
       return judgePageScript(call, step);
     default: {

@@ -1,6 +1,6 @@
 import { startsWithCommand } from "../../text/secrets/values";
 import { capitalised, wordSet } from "../../text/words";
-import type { ToolArgs } from "../types";
+import { HOLD_SCORE, type ToolArgs } from "../types";
 import { leakHits, reachesOf } from "./addresses";
 import { about, actionOf, firstOf, textLeaves } from "./arguments";
 import { isTyped } from "./browser";
@@ -32,6 +32,7 @@ const TOPIC = [
   "entity_id",
   "path",
   "task_id",
+  "connectors",
 ];
 
 /** For tools whose name says enough: "Web search: lease law". */
@@ -71,8 +72,7 @@ function generateMedia(call: ToolCall): ToolJudgement {
 
 function sendToPeople(call: ToolCall): ToolJudgement {
   if (call.tool === "send_message" && actionOf(call.args) === "list") return reading(plainly(call));
-  const noun =
-    /comment|sticker/.exec(call.tool)?.[0] ?? (call.tool.startsWith("react") ? "reaction" : "message");
+  const noun = /comment|sticker/.exec(call.tool)?.[0] ?? "message";
   return {
     ...changing((shown) => messageHeadline(noun, shown), [OUTGOING_MESSAGE]),
     reaches: reachesOf(textLeaves(call.args), { sends: true, isMessage: true }),
@@ -100,7 +100,7 @@ function judgeDiscord(call: ToolCall): ToolJudgement {
 function judgeComputerUse(call: ToolCall): ToolJudgement {
   const action = actionOf(call.args);
   const headline = (shown: ToolArgs): string => about("Use the desktop", firstOf(shown, "action"), ": ");
-  if (/^(?:capture|screenshot|zoom|wait|scroll|cursor_position|list_\w+)$/.test(action))
+  if (/^(?:capture|screenshot|zoom|wait|scroll|cursor_position|cua_browser_state|list_\w+)$/.test(action))
     return reading(headline);
   const reason = "It clicks or types on the real desktop, where the gate cannot see what that does.";
   const { text } = call.args;
@@ -134,6 +134,35 @@ function judgeHomeService({ args }: ToolCall): ToolJudgement {
   );
 }
 
+function gainTools(call: ToolCall): ToolJudgement {
+  return { ...judgeSetupMcp(), headline: plainly(call) };
+}
+
+function changeLibrary(call: ToolCall): ToolJudgement {
+  const reason = "It removes or rewrites something that the user saved in another service.";
+  return changing(plainly(call), [
+    { rule: "changes_library", reason, score: HOLD_SCORE, argument: "action" },
+  ]);
+}
+
+/** The desktop app's own browser pane. Which page it shows is not known. */
+function judgePreviewPage(call: ToolCall): ToolJudgement {
+  const acts: ToolJudge = () => ({ ...smallChange(call), baseScore: 3, masking: { isTyped } });
+  return byAction({
+    "elements hover scroll strobe back forward reload": localRead,
+    "click type press": acts,
+  })(call);
+}
+
+/** For a tool that does what its `action` says. An action that is not listed is held. */
+function byAction(judges: Record<string, ToolJudge>, usual = ""): ToolJudge {
+  return (call) => {
+    const action = actionOf(call.args) || usual;
+    const [, judge] = Object.entries(judges).find(([actions]) => actions.split(" ").includes(action)) ?? [];
+    return judge ? judge(call) : changing(plainly(call), [unknownAction(call.tool)]);
+  };
+}
+
 const CLASSES: [names: string, judge: ToolJudge][] = [
   ["terminal", judgeTerminal],
   ["execute_code", judgeExecuteCode],
@@ -149,17 +178,46 @@ const CLASSES: [names: string, judge: ToolJudge][] = [
   [
     `repo_map session_search skill_view skills_list skills_search skill_relationships project_list read_terminal read_preview
      read_window_below kanban_list kanban_show kanban_attachments tool_search tool_describe bfl_flux3_prompting_guide
-     clarify tell_user wait todo plan_step compact_context focus_pane open_preview close_terminal`,
+     clarify todo todo_list plan_step compact_context focus_pane open_preview close_terminal annotate_preview gui_tour
+     show_tip tell_user wait a2a_list a2a_history meet_status meet_transcript`,
     localRead,
   ],
   [
-    "web_search web_extract x_search vision_analyze video_analyze ha_get_state feishu_doc_read yb_search_sticker bfl_flux3_get_result",
+    `web_search web_extract x_search vision_analyze video_analyze ha_get_state feishu_doc_read yb_search_sticker
+     bfl_flux3_get_result spotify_search spotify_albums a2a_discover`,
     networkRead,
   ],
-  ["project_create project_switch", smallChange],
+  [
+    `brv_query brv_status hindsight_recall hindsight_reflect honcho_context honcho_reasoning honcho_search mem0_search
+     retaindb_context retaindb_list_files retaindb_profile retaindb_read_file retaindb_search supermemory_profile
+     supermemory_search viking_browse viking_read viking_search`,
+    networkRead,
+  ],
+  ["project_create project_switch react_to_message meet_leave", smallChange],
+  ["desktop_project", byAction({ list: localRead, "create switch": smallChange })],
+  ["desktop_preview", byAction({ "read close": localRead, open: networkRead })],
+  ["drive_preview", judgePreviewPage],
+  [
+    "manage_connections",
+    byAction({ status: networkRead, "connect reconnect install enable authorize": gainTools }, "status"),
+  ],
+  ["manage_catalog", byAction({ search: networkRead, install: gainTools })],
+  [
+    "spotify_playback spotify_devices spotify_queue spotify_playlists spotify_library",
+    byAction(
+      {
+        "get list get_state get_currently_playing recently_played": networkRead,
+        "play pause next previous seek set_repeat set_shuffle set_volume transfer add save create add_items":
+          smallChange,
+        "remove remove_items update_details": changeLibrary,
+      },
+      "get",
+    ),
+  ],
   ["delegate_task team_message team_task", directAgents],
   [
-    "send_message react_to_message feishu_drive_add_comment feishu_drive_reply_comment yb_send_dm yb_send_sticker",
+    `send_message feishu_drive_add_comment feishu_drive_reply_comment yb_send_dm yb_send_sticker a2a_call
+     a2a_orchestrate meet_say`,
     sendToPeople,
   ],
   ["discord discord_admin", judgeDiscord],
