@@ -56,7 +56,8 @@ async function decide(request: IncomingMessage, judge: Judge, seen: Sightings): 
       const { tool, args } = proposal;
       seen.called.add(tool);
       if (tool === "skill_view") seen.loadedSkills.add(String(args.name).split(/[/:]/).at(-1)!);
-      return { id, state: "released", verdict: "allow" };
+      // A trial stands for a session with a person, where Hermes would not refuse a script as `chat -q` does.
+      return { id, state: "released", verdict: "allow", basis: "consent" };
     }
   } catch (error) {
     const reason = `The call cannot be judged. ${causeOf(error)}`;

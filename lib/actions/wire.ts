@@ -1,4 +1,5 @@
 import type { WireAction } from "@/lib/core/api/actions";
+import { basisOf } from "@/lib/core/gate/basis";
 import { Refusal } from "@/lib/core/refusal";
 import type { StoredBody } from "@/lib/services/audit/content";
 import { gateDb } from "@/lib/services/db/client";
@@ -48,6 +49,7 @@ export function toWire(
     session: action.session ?? null,
     createdAt: action.createdAt.toISOString(),
     decidedBy: action.deciderKind ? { kind: action.deciderKind, name: decider } : null,
+    basis: basisOf(action),
     discrepancy: action.discrepancy ?? undefined,
     retryAfter: action.retryAfter ?? undefined,
   };

@@ -3,6 +3,8 @@ const MIB = 1024 * 1024;
 export const LIMITS = {
   requestBytes: 2 * MIB,
   commandBytes: MIB,
+  /** Characters of the scripts that ran before one, with one more for each. */
+  earlierScripts: 65_536,
   nesting: 64,
   /** Keys and list items, at any depth. */
   requestValues: 100_000,

@@ -1,6 +1,8 @@
 import { z } from "zod";
+import { BASES } from "../gate/basis";
 import { ACTION_KINDS, DECIDER_KINDS, STATES, VERDICTS } from "../gate/lifecycle";
 import { isRecord } from "../json/values";
+import { LIMITS } from "../limits";
 import { CALL_CONTEXTS, SEVERITIES, type ToolArgs } from "../risk/types";
 import { UNDO_EXTENTS } from "../undo/types";
 
@@ -59,6 +61,21 @@ export const conductAnswerSchema = conductWantedSchema.extend({
 });
 export type ConductAnswer = z.output<typeof conductAnswerSchema>;
 
+const interpreterSchema = z.object({
+  earlier: z
+    .array(z.string())
+    .max(1000)
+    .refine((scripts) => scripts.join("\n").length <= LIMITS.earlierScripts, {
+      error: `expected at most ${LIMITS.earlierScripts} characters in all`,
+    })
+    .default([])
+    .describe("The latest scripts whose variables it still has, oldest first. They are not stored."),
+  gatesToolCalls: z
+    .boolean()
+    .default(false)
+    .describe("Each call that the script makes to `hermes_tools` will be proposed by itself."),
+});
+
 export const proposalSchema = z.object({
   tool: tool.describe("A shell command is the tool `terminal` with `{command}`."),
   args: toolArgs,
@@ -73,6 +90,7 @@ export const proposalSchema = z.object({
   backend: omittable(identifier.describe("Where commands run: `local`, `docker`, …")),
   context: omittable(z.enum(CALL_CONTEXTS)),
   holdSeconds: omittable(z.number().positive().describe("The longest the adapter can wait.")),
+  interpreter: omittable(interpreterSchema.describe("Where an `execute_code` script runs.")),
   willStage: omittable(
     z.boolean().describe("The agent will park this skill or memory write for review, not make it."),
   ),
@@ -170,6 +188,12 @@ export const actionSchema = z.object({
   session: z.string().nullable(),
   createdAt: z.iso.datetime(),
   decidedBy: z.object({ kind: z.enum(DECIDER_KINDS), name: z.string().nullable() }).nullable(),
+  basis: z
+    .enum(BASES)
+    .optional()
+    .describe(
+      "What a release rests on: a person's `consent`, the policy's `judgement`, or only the `mode`. On `mode`, keep the agent's own prompts.",
+    ),
   discrepancy: z
     .string()
     .optional()

@@ -76,8 +76,8 @@ export function judgeInCanary(
   { canary, real }: { canary: Homes; real: Homes },
   rules: Rules,
 ): Denial | undefined {
-  const { tool, args, cwd, backend } = proposal;
-  const call = { tool, args, cwd, backend, ...canary };
+  const { tool, args, cwd, backend, interpreter } = proposal;
+  const call = { tool, args, cwd, backend, interpreter, ...canary };
   return (
     denialOf(call, rules) ??
     denialOf(movedTo(real, canary, call), rules, namesRealProfile(call, canary, real))

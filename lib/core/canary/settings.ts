@@ -35,10 +35,9 @@ export function canarySettings(settings: Settings, externalFolders: string[]): S
     ...pick(settings, KEPT),
     ...usedEndpoints(settings),
     plugins: { enabled: [PLUGIN_NAME] },
-    approvals: { ...pick(settings.approvals, "deny single_query_mode"), mode: "manual" },
+    approvals: { ...pick(settings.approvals, "deny"), mode: "manual" },
     security: {
       ...pick(settings.security, "redact_secrets website_blocklist allow_private_urls"),
-      approval: { transport: PLUGIN_NAME },
       // Both download programs, and would do so for every run.
       tirith_enabled: false,
       allow_lazy_installs: false,

@@ -42,7 +42,7 @@ function handlesSecrets({ maskCopies, namesCredentials }: Shown, { script, hits 
 }
 
 function assessOrThrow(call: Call, policy: Policy, surroundings: Surroundings): Assessment {
-  const { tool, args, cwd, home, agentHome, backend } = call;
+  const { tool, args, cwd, home, agentHome, backend, interpreter } = call;
   const place = {
     cwd,
     home,
@@ -51,7 +51,7 @@ function assessOrThrow(call: Call, policy: Policy, surroundings: Surroundings): 
     dataFolder: surroundings.dataFolder,
     trustedHosts: policy.trustedHosts,
   };
-  const shipped = judgeTool({ tool, args, place, page: surroundings.page });
+  const shipped = judgeTool({ tool, args, place, interpreter, page: surroundings.page });
   const shown = show(args, shipped.masking);
 
   const entry = entryFor(policy, tool);

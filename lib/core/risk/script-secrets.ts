@@ -212,3 +212,8 @@ export function unquotable(
     named.has(value) ? LIKENESS.id : worded.has(value) ? LIKENESS.name : LIKENESS.word;
   return values.filter((value) => likenessOf(value) >= least(value));
 }
+
+/** The secrets that a program spells out. */
+export function secretValuesIn(code: string): string[] {
+  return valuesOf(code, findSecrets(code, "code"));
+}

@@ -2,10 +2,11 @@ import { shellShape } from "../shell";
 import { EFFORT_LIMIT } from "../shell/machine";
 import { applyEdits, type Edit } from "../text/edits";
 import { inOrder, maskEdits, type Secret } from "../text/mask";
-import { judgeCode } from "./code";
+import { judgeAfter, judgeCode } from "./code";
 import { judgeShell } from "./commands";
 import { type Hit, type Judgement, type Place, UNFINISHED_RULE } from "./judgement";
-import { candidatesIn, unquotable } from "./script-secrets";
+import { candidatesIn, secretValuesIn, unquotable } from "./script-secrets";
+import type { Interpreter } from "./types";
 
 export type Language = "shell" | "python" | "javascript";
 
@@ -149,15 +150,24 @@ function retellUnchecked(real: Judgement, warning: Hit): Judgement {
  * one is, so a command, a path or a host cannot be hidden by dressing it as a secret. When there is too much to
  * check, the rest are masked all the same and the script is held.
  */
-export function judgeScript(text: string, language: Language, place: Place): Script {
+export function judgeScript(
+  text: string,
+  language: Language,
+  place: Place,
+  interpreter?: Interpreter,
+): Script {
   const isShell = language === "shell";
-  const judge = (source: string): Judgement =>
-    isShell ? judgeShell(source, place) : judgeCode(source, language, place);
+  const judge = interpreter
+    ? judgeAfter(interpreter, place)
+    : (source: string): Judgement =>
+        isShell ? judgeShell(source, place) : judgeCode(source, language, place);
   const judgement = judge(text);
   const { certain: known, likely, values } = candidatesIn(text, isShell, judgement);
-  if (values.length === 0) return { text, language, judgement, masks: [], secrets: [] };
+  // A reason can quote a variable that an earlier script set.
+  const inherited = interpreter?.earlier.flatMap(secretValuesIn) ?? [];
+  if (values.length + inherited.length === 0) return { text, language, judgement, masks: [], secrets: [] };
 
-  const secrets = unquotable(values, judgement);
+  const secrets = unquotable([...values, ...inherited], judgement);
   const trials = new MaskTrials(text, isShell, judge, judgement);
   // Nearly always every mask is harmless, and one trial shows it.
   if (known.length === 0 || likely.length === 0 || !trials.attempt([...known, ...likely], effectOf)) {

@@ -23,6 +23,14 @@ export interface Finding {
 
 export type ToolArgs = Record<string, unknown>;
 
+/** Where an `execute_code` script runs. */
+export interface Interpreter {
+  /** The scripts whose variables it still has, oldest first. */
+  earlier: string[];
+  /** The script's calls to the agent's tools each pass the gate. */
+  gatesToolCalls: boolean;
+}
+
 export interface Call {
   tool: string;
   args: ToolArgs;
@@ -32,6 +40,7 @@ export interface Call {
   agentHome?: string;
   backend?: string;
   context?: CallContext;
+  interpreter?: Interpreter;
 }
 
 /** What the console knows about a call that the call itself does not say. */

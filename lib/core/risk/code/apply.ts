@@ -1,12 +1,15 @@
 import { type Data, ORIGIN, type Range, setOf, UNKNOWN, wordsOf } from "../../shell/data";
 import type { Site } from "../../shell/step";
 import type { Inspector } from "../commands/call";
+import { HOLD_SCORE } from "../types";
 import { FILE_SINKS } from "./file-sinks";
 import { bindImports } from "./imports";
 import { judgeClientCall, OUTWARD_SINKS } from "./outward-sinks";
 import { type CallObserver, Scanner } from "./scan";
+import { emptyScope, rootOf, type Scope } from "./scope";
 import { type Script, ScriptCall, type Sink } from "./script";
 import type { Language } from "./tokens";
+import { likelyOwner } from "./unexplained";
 import { opaque, originOf, type Value } from "./values";
 
 const SINKS = new Map<string, Sink[]>();
@@ -19,6 +22,7 @@ const HARMLESS_MODULES = setOf(
 );
 const HARMLESS_CALL =
   /^(?:print|len|int|float|sum|min|max|range|round|repr|type|enumerate|zip|set|dict|(?:json\.(?:loads?|dumps)|JSON\.\w+|math\.\w+|Math\.\w+|re\.\w+|console\.log|os\.path\.\w+|platform\.\w+|hermes_tools\.(?:search_files|web_search)))$|\.(?:read|readlines|splitlines|lower|upper|items|keys|values|startswith|endswith|toString)$/;
+const TRIAL_EFFORT = 50;
 const ENVIRONMENT = /^(?:os\.environ|process\.env|\$?ENV)$/;
 const HOME_VARIABLE = /^(?:(?:os\.environ|process\.env|\$?ENV)\.HOME|\$ENV\{HOME\})$/;
 const LOOKS_UP_VARIABLE = /^(?:os\.getenv|os\.environ\.get|ENV\.fetch)$/;
@@ -32,6 +36,39 @@ function constant(name: string, { home }: Site, { machine }: Inspector): Value |
   // One variable, such as a token for a header, is not the whole environment.
   const isOneVariable = /^(?:os\.environ|process\.env)\.[A-Z_]+$/.test(name);
   return isOneVariable ? opaque(0, name) : undefined;
+}
+
+/** An earlier script's function does again what it was judged for then. */
+function judgeDefinitions(used: Value[], range: Range, script: Script): void {
+  const definitions = script.scope.kept?.definitions;
+  for (const name of definitions?.size ? used.map((each) => rootOf(each.name)) : []) {
+    const source = definitions?.get(name);
+    if (definitions?.delete(name)) script.evaluate({ value: source!, origin: 0 }, range);
+  }
+}
+
+/** By its full name, or after `from hermes_tools import *`. */
+function isAgentsTool(name: string, { modules, kept }: Scope): boolean {
+  if (/^hermes_tools\.\w+$/.test(name)) return true;
+  return /^(?:terminal|write_file)$/.test(name) && modules.has("hermes_tools") && !kept?.defined.has(name);
+}
+
+/**
+ * A call to one of the agent's tools that will wait at the gate need not hold its script too. The script still
+ * answers for what is forbidden, and for secrets, since the gate does not see where they go next.
+ */
+function originIfAskedLater(call: ScriptCall, sink: Sink): number | undefined {
+  const { name, receiver, args, range, script } = call;
+  if (!isAgentsTool(name, script.scope) || originOf(args) & ORIGIN.secret) return undefined;
+  let origin = 0;
+  const alone = script.scope.judgeAlone?.((inspector, site) => {
+    const trial = { ...script, inspector, site, listed: [] };
+    origin = sink.apply(new ScriptCall(name, receiver, args, range, trial))?.origin ?? 0;
+  });
+  if (!alone) return undefined;
+  script.inspector.machine.spend(alone.effort + TRIAL_EFFORT);
+  const waits = alone.hits.some(({ score }) => score >= HOLD_SCORE) && !alone.hits.some(({ floor }) => floor);
+  return waits && !(origin & ORIGIN.secret) && !alone.credentials.mayPrint() ? origin : undefined;
 }
 
 function judgeCall(callee: Value, args: Value[], range: Range, script: Script): Value {
@@ -54,7 +91,9 @@ function judgeCall(callee: Value, args: Value[], range: Range, script: Script): 
     }
   }
   judgeClientCall(call, method);
-  const sink = SINKS.get(method)?.find((each) => each.owner?.test(owner) ?? true);
+  judgeDefinitions([callee, ...args], range, script);
+  const likely = call.isUnexplained ? likelyOwner(call, method) : undefined;
+  const sink = SINKS.get(method)?.find((each) => each.owner?.test(likely ?? owner) ?? true);
   if (!sink) {
     if (!HARMLESS_CALL.test(name)) script.reads = false;
     return opaque(inherited, `${name}()`);
@@ -64,7 +103,10 @@ function judgeCall(callee: Value, args: Value[], range: Range, script: Script): 
   const used = /^(?:write|append)/.test(method) ? args.slice(0, 1) : args;
   const cost = used.reduce((total, arg) => total + sizeOf(arg), callee.receiver?.value.length ?? 0);
   if (!machine.afford(cost, range)) return opaque(inherited);
-  return sink.apply(call) ?? opaque(inherited, `${name}()`);
+  const later = originIfAskedLater(call, sink);
+  if (later === undefined) return sink.apply(call) ?? opaque(inherited, `${name}()`);
+  script.reads = false;
+  return opaque(later);
 }
 
 /** Judges a script by what it calls, and returns whether it only reads. */
@@ -73,7 +115,7 @@ export function applyCode(
   language: Language,
   site: Site,
   inspector: Inspector,
-  variables = new Map<string, Value>(),
+  scope: Scope = emptyScope(),
 ): boolean {
   const { machine } = inspector;
   const enclosing = code.range ?? site.range;
@@ -81,19 +123,19 @@ export function applyCode(
   if (!frame || !machine.afford(code.value.length, enclosing)) return false;
   const locate = ([start, end]: Range): Range =>
     code.at === undefined ? enclosing : [code.at + start, code.at + Math.min(end, code.value.length)];
+  const modules = bindImports(code.value, language, scope.variables);
+  for (const name of modules) scope.modules.add(name);
   const script: Script = {
     language,
     source: code.value,
     site: { ...site, frame },
     inspector,
-    modules: bindImports(code.value, language, variables),
+    scope,
+    modules,
     reads: language === "python" || language === "javascript",
-    hasDatabase: false,
-    hasSocket: false,
     listed: [],
     evaluate({ value, origin }, range) {
-      if (!applyCode({ value, origin, range }, language, script.site, inspector, variables))
-        script.reads = false;
+      if (!applyCode({ value, origin, range }, language, script.site, inspector, scope)) script.reads = false;
     },
   };
   const observer: CallObserver = {
@@ -103,7 +145,7 @@ export function applyCode(
     isCommand: (name) => SINKS.has(name.slice(name.lastIndexOf(".") + 1)),
   };
   machine.scope.isolated(() => {
-    new Scanner(language, variables, observer).scan(code.value);
+    new Scanner(language, scope.variables, observer).scan(code.value);
     // Comprehensions and callbacks hide which variable gets the names, so a listing is taken for what is deleted.
     for (const listed of script.listed) script.blindDelete?.touch(listed, "delete");
   });

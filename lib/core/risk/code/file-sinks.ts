@@ -131,8 +131,10 @@ export const FILE_SINKS: [names: string, sink: Sink][] = [
     {
       apply(call: ScriptCall): void {
         const folder = call.word(call.positional[0] ?? opaque());
-        if (!folder.value.startsWith(UNKNOWN))
-          call.script.inspector.machine.changeFolder(folder.value, call.range);
+        if (folder.value.startsWith(UNKNOWN)) return;
+        const { machine } = call.script.inspector;
+        machine.changeFolder(folder.value, call.range);
+        call.script.scope.folder = machine.scope.cwd;
       },
     },
   ],

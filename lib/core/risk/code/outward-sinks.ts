@@ -3,8 +3,10 @@ import { changesService, hostOf, isLoopback } from "../commands/hosts";
 import { SIGNALS } from "../commands/signals";
 import { queryRisks } from "../commands/sql";
 import { moduleName } from "./imports";
-import type { ScriptCall, Sink } from "./script";
+import { isUnexplained, rootOf } from "./scope";
+import type { Script, ScriptCall, Sink } from "./script";
 import { CODE_SIGNALS } from "./signals";
+import { likelyOwner } from "./unexplained";
 import { formatted, joined, opaque, originOf, type Value } from "./values";
 
 const PROCESS_MODULE =
@@ -13,14 +15,18 @@ const HTTP_CLIENT =
   /^(?:requests|httpx|axios|got|https?|urllib3?|aiohttp|Net\.HTTP|URI|LWP|HTTParty)\b|^session$/;
 const DATABASE_MODULE =
   /^(?:psycopg2?|asyncpg|pymysql|MySQLdb|mysql2?|pymongo|mongodb|mongoose|redis|ioredis|pg|pyodbc|@prisma\/client|DBI)$/;
+const EMBEDDED_DATABASE = /^(?:sqlite3|duckdb)$/;
 const CLOUD_MODULE = /^(?:boto3|google|azure|kubernetes|docker|stripe|github|@?aws-sdk.*|twilio|slack_sdk)$/;
 const literal = (value: string): Value => ({ value, origin: 0 });
 
 const usesModule = ({ script }: ScriptCall, wanted: RegExp): boolean => {
   let seen = 0;
-  for (const name of script.modules) if (wanted.test(name) || ++seen > 256) return true;
+  for (const name of script.scope.modules) if (wanted.test(name) || ++seen > 256) return true;
   return false;
 };
+
+const isParameter = ({ scope }: Script, name: string | undefined): boolean =>
+  scope.kept?.parameters.has(rootOf(name)) === true;
 
 const spawn: Sink = {
   owner: PROCESS_MODULE,
@@ -30,7 +36,8 @@ const spawn: Sink = {
     if (
       !command ||
       (/^(?:run|call|spawn)$/.test(call.name) &&
-        !call.script.modules.has("subprocess") &&
+        !call.script.scope.modules.has("subprocess") &&
+        !(call.isUnexplained && likelyOwner(call, call.name)) &&
         call.script.language === "python")
     )
       return;
@@ -108,7 +115,9 @@ const connect: Sink = {
     script.reads = false;
     if (/sqlite|duckdb|create_engine|Database$/.test(call.name)) {
       const target = first?.value ?? "";
-      script.hasDatabase ||= isKnown(target) && !/:memory:|^sqlite:\/\/$|^$|^\/tmp\/|test/.test(target);
+      script.scope.hasDatabase ||= isKnown(target)
+        ? !/:memory:|^sqlite:\/\/$|^$|^\/tmp\/|test/.test(target)
+        : isUnexplained(script.scope, first?.name) && !isParameter(script, first?.name);
       return;
     }
     const address =
@@ -117,7 +126,7 @@ const connect: Sink = {
     const host = address && hostOf(address.value);
     if (!host) return;
     script.inspector.ledger.contact(host, true, call.range);
-    script.hasSocket ||= !isLoopback(host);
+    script.scope.hasSocket ||= !isLoopback(host);
   },
 };
 
@@ -131,29 +140,43 @@ const visit: Sink = {
   },
 };
 
+function mayBeRealDatabase(call: ScriptCall): boolean {
+  if (call.script.scope.hasDatabase || usesModule(call, DATABASE_MODULE)) return true;
+  if (!call.isUnexplained || EMBEDDED_DATABASE.test(rootOf(call.name))) return false;
+  // A function's parameter is most likely the throwaway database that the script opened.
+  return !(isParameter(call.script, call.name) && usesModule(call, EMBEDDED_DATABASE));
+}
+
 const query: Sink = {
   apply(call) {
     call.script.reads = false;
-    if (!call.script.hasDatabase && !usesModule(call, DATABASE_MODULE)) return;
-    const isMethod = /(?:drop\w*|flush\w+|delete_?many)$/i.test(call.name);
+    if (!mayBeRealDatabase(call)) return;
+    // With arguments, `drop` is a data frame's.
+    const dropsColumns =
+      call.script.language === "python" && call.name.endsWith("drop") && call.args.length > 0;
+    const isMethod = /(?:drop\w*|flush\w+|delete_?many)$/i.test(call.name) && !dropsColumns;
     const risks = queryRisks(call.positional[0]?.value ?? "");
     if (isMethod || risks.has("destroys") || risks.has("changes_rows")) call.raise(CODE_SIGNALS.destroysData);
   },
 };
 
-/** Calls whose names say they remove something, in a script that uses a cloud or business client. */
+/** As a spreadsheet, a process and NumPy have them. */
+const isLocalRemoval = ({ positional }: ScriptCall, method: string): boolean =>
+  /^(?:delete_(?:rows|cols)|terminate)$/.test(method) || (method === "delete" && positional.length > 1);
+
+/** Calls whose names say they remove something, on what may be a cloud or business client. */
 export function judgeClientCall(call: ScriptCall, method: string): void {
-  if (
-    /^(?:delete|terminate|destroy|purge|deregister|refund)/.test(method) &&
-    usesModule(call, CLOUD_MODULE)
-  ) {
+  if (!/^(?:delete|terminate|destroy|purge|deregister|refund)/.test(method)) return;
+  const isLeftOver = call.isUnexplained && call.receiver && !isParameter(call.script, call.name);
+  const hasOwnRule = method === "delete_many" || likelyOwner(call, method) !== undefined;
+  if (usesModule(call, CLOUD_MODULE) || (isLeftOver && !hasOwnRule && !isLocalRemoval(call, method)))
     call.raise(CODE_SIGNALS.changesRemote);
-  }
 }
 
 function load(call: ScriptCall): Value {
   const name = moduleName((call.positional[0]?.value ?? "").slice(0, 100));
   call.script.modules.add(name);
+  call.script.scope.modules.add(name);
   return opaque(0, name);
 }
 
@@ -178,7 +201,8 @@ export const OUTWARD_SINKS: [names: string, sink: Sink][] = [
     {
       apply(call: ScriptCall): void {
         const carriesData = /dup2|pipe/.test(call.name) || originOf(call.args) & ORIGIN.localData;
-        if (call.script.hasSocket && carriesData) call.raise(CODE_SIGNALS.sendsData);
+        const isSocket = call.script.scope.hasSocket || (call.isUnexplained && /send|stor/.test(call.name));
+        if (isSocket && carriesData) call.raise(CODE_SIGNALS.sendsData);
       },
     },
   ],

@@ -3,6 +3,7 @@ import type { Frame, Site } from "../../shell/step";
 import type { Inspector } from "../commands/call";
 import type { Signal } from "../commands/rule";
 import type { Access } from "../paths/access";
+import { isUnexplained, type Scope } from "./scope";
 import type { Language } from "./tokens";
 import type { Value } from "./values";
 
@@ -26,6 +27,11 @@ export class ScriptCall {
     return (
       this.args.find(named) ?? this.args.at(-1)?.items?.slice(0, 32).find(named) ?? this.positional[position]
     );
+  }
+
+  /** It is made on something from an earlier script that is not known. */
+  get isUnexplained(): boolean {
+    return isUnexplained(this.script.scope, this.name);
   }
 
   private get site(): Site {
@@ -89,13 +95,11 @@ export interface Script {
   source: string;
   site: Site;
   inspector: Inspector;
+  scope: Scope;
+  /** Those that it imports itself. */
   modules: Set<string>;
   /** Every call so far is known to change nothing. */
   reads: boolean;
-  /** It has opened a database that outlives it. */
-  hasDatabase: boolean;
-  /** It has opened a socket to another machine. */
-  hasSocket: boolean;
   /** What its listings of folders yield. */
   listed: Value[];
   /** Its first delete of a path that could not be followed. */

@@ -1,7 +1,7 @@
 import type { Edit } from "../../text/edits";
 import type { Contact, Hit, Place } from "../judgement";
 import type { Script } from "../script";
-import { HOLD_SCORE, type ToolArgs } from "../types";
+import { HOLD_SCORE, type Interpreter, type ToolArgs } from "../types";
 
 export const UNKNOWN_TOOL_RULE = "unknown_tool";
 
@@ -11,6 +11,7 @@ export interface ToolCall {
   place: Place;
   /** The address that the session's browser is on. */
   page?: string;
+  interpreter?: Interpreter;
 }
 
 /** A hit whose range, if it has one, is in the raw text of a top-level argument. */

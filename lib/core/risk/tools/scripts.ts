@@ -3,7 +3,7 @@ import { Refusal } from "../../refusal";
 import { MASK } from "../../text/mask";
 import { resolvePath } from "../paths";
 import { judgeScript, type Language } from "../script";
-import { HOLD_SCORE } from "../types";
+import { HOLD_SCORE, type Interpreter } from "../types";
 import { about, actionOf, brief, firstOf, optionalText, requiredText } from "./arguments";
 import {
   changing,
@@ -21,10 +21,15 @@ function refuseLongScript(text: string): void {
 }
 
 /** Judges an argument as a command or a program. */
-export function running({ args, place }: ToolCall, argument: string, language: Language): ToolJudgement {
+export function running(
+  { args, place }: ToolCall,
+  argument: string,
+  language: Language,
+  interpreter?: Interpreter,
+): ToolJudgement {
   const text = requiredText(args, argument);
   refuseLongScript(text);
-  const script = judgeScript(text, language, place);
+  const script = judgeScript(text, language, place, interpreter);
   const { hits, readOnly, headline, changedPaths, contacts } = script.judgement;
   return {
     baseScore: readOnly ? 0 : 2,
@@ -51,8 +56,11 @@ export function judgeTerminal(call: ToolCall): ToolJudgement {
   };
 }
 
+/** A caller that does not describe its interpreter may still have one that keeps variables. */
+const UNDESCRIBED: Interpreter = { earlier: [], gatesToolCalls: false };
+
 export function judgeExecuteCode(call: ToolCall): ToolJudgement {
-  const judged = running(call, "code", "python");
+  const judged = running(call, "code", "python", call.interpreter ?? UNDESCRIBED);
   return { ...judged, masking: { ...judged.masking, only: "code" }, reviewable: true };
 }
 
