@@ -46,14 +46,18 @@ export async function newHost(agentToken?: string, canaryTasks?: number) {
       contents: contents.flatMap((content) => (content ? Buffer.from(content).toString("base64") : [])),
     });
 
-  async function report(previews: Preview[], files: Record<string, string> = {}) {
+  async function report(previews: Preview[], files: Record<string, string> = {}, bundled: string[] = []) {
     const reply = await reportProfile(actor, {
       home: HOME,
       name: "default",
       agentToken,
       canaryTasks,
       writeGates: { skills: true, memory: true },
-      files: Object.entries(files).map(([path, text]) => ({ path, sha256: sha256(text) })),
+      files: Object.entries(files).map(([path, text]) => ({
+        path,
+        sha256: sha256(text),
+        bundled: bundled.includes(path),
+      })),
       records: previews.map((preview) => ({ ...preview, revision: revision(byHash(preview)) })),
     });
     await send(Object.values(files).map(bytes));

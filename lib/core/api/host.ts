@@ -35,6 +35,7 @@ export const profileReportSchema = z.object({
         sha256,
         mode: z.int().min(0).max(0o777).optional(),
         bytes: z.int().nonnegative().optional(),
+        bundled: z.boolean().optional().describe("Hermes's installation ships this very file."),
         ageSeconds: z
           .number()
           .nonnegative()

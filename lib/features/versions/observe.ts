@@ -8,13 +8,14 @@ import { databaseNow, transaction, type Tx } from "@/lib/services/db/client";
 import type { Profile } from "@/lib/services/db/generated/client";
 import { filesOf } from "../staged/finish";
 import { creditFor, writersBetween } from "./attribute";
+import { copiedByHermes } from "./bundled";
 import { compareAwaited } from "./compare-awaited";
 import { recordChanges } from "./record-changes";
 import { observeUnkept } from "./unkept";
 
 const OWNER_MAY_RUN = 0o100;
 
-type Listed = Map<string, { contentId: string; mode?: number; bytes?: number }>;
+type Listed = Map<string, { contentId: string; mode?: number; bytes?: number; bundled?: boolean }>;
 
 /** Keeps a version of each file that differs from the last listing, with the route that it came by. */
 export async function observeFiles(host: HostActor, { id }: Profile, report: ProfileReport): Promise<void> {
@@ -40,19 +41,21 @@ export async function observeFiles(host: HostActor, { id }: Profile, report: Pro
       const lookedAt = now.getTime() - (unchangedSecondsAgo ?? Infinity) * 1000;
       const notBefore = listedAt && new Date(Math.max(listedAt.getTime(), lookedAt));
       const writers = notBefore ? await writersBetween(tx, profile, notBefore, now) : [];
+      const copied = await copiedByHermes(tx, id, changes, listed);
       const versions: NewVersion[] = [];
       for (const change of changes) {
         const canCompare =
           change.before !== change.after && (listed.get(change.path)?.bytes ?? 0) <= STAGED_LIMITS.fileBytes;
         const credit = canCompare ? await creditFor(tx, id, writers, change) : undefined;
+        const isFirstSeen = !listedAt || (change.before === null && copied.has(change.path));
         versions.push({
           ...change,
           ...credit,
-          source: credit ? "released_call" : listedAt ? "outside" : "baseline",
+          source: credit ? "released_call" : isFirstSeen ? "baseline" : "outside",
         });
       }
       await addVersions(tx, id, versions, now, notBefore);
-      await recordChanges(tx, host, profile, versions);
+      await recordChanges(tx, host, profile, versions, copied);
     }
     await noteModes(tx, id, listed);
     await tx.profile.update({ where: { id }, data: { listedAt: now } });

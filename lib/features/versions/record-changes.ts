@@ -7,8 +7,8 @@ import type { HostActor } from "@/lib/services/auth/actor";
 import type { Tx } from "@/lib/services/db/client";
 
 const MANY_FILES = 20;
-// The manifest that would prove it is one more file that the agent can write, so the alert stands.
-const SEEDED = " All are new, as when Hermes installs its bundled skills on a first run or an update.";
+const SEEDED =
+  " All are new, as when Hermes installs its bundled skills. To tell those apart, the companion needs `hermes` on its PATH.";
 
 export function namedFiles(files: { path: string }[]): string {
   return files.length === 1
@@ -22,9 +22,11 @@ export async function recordChanges(
   host: HostActor,
   { id, agent }: { id: string; agent: { name: string } },
   versions: NewVersion[],
+  copiedByHermes: ReadonlySet<string> = new Set(),
 ): Promise<void> {
   const outside = versions.filter(
-    ({ source, path, before, after }) => source === "outside" && before !== after && !isSettingsFile(path),
+    ({ source, path, before, after }) =>
+      source === "outside" && before !== after && !isSettingsFile(path) && !copiedByHermes.has(path),
   );
   const looksSeeded = outside.length >= MANY_FILES && outside.every(({ before }) => before === null);
   await recordEvent(tx, {

@@ -149,3 +149,20 @@ it("shows a config's content to a security lead only", async () => {
   expect(await readVersion(await newActor("approver"), id)).toBe("withheld");
   expect(await readVersion(await newActor("security"), id)).toMatchObject({ after: "model: small\n" });
 });
+
+it("raises no alert when Hermes installs or updates its bundled skills", async () => {
+  const [host, lead] = [await newHost(), await newActor("security")];
+  const [skill, notes] = ["skills/stock/maps/SKILL.md", "skills/stock/maps/references/old.md"];
+  await host.report([], {});
+  await host.report([], { [skill]: "1", [notes]: "1" }, [skill, notes]);
+  await host.report([], { [skill]: "2" }, [skill]);
+  expect((await versionsOf(skill)).map(({ source }) => source)).toEqual(["baseline", "outside"]);
+  const { agent } = (await versionsOf(skill))[0]!;
+  expect(await alertsOn(agent)).toEqual([]);
+
+  await host.report([previewOf("bb01", skill, "2", "safer")], { [skill]: "2" }, [skill]);
+  await decide(lead, (await host.actionsFor("bb01"))[0]!, "approve");
+  await host.answerNext({ status: "done" });
+  await host.report([], { [skill]: "2" }, [skill]);
+  expect(await alertsOn(skill)).toHaveLength(1);
+});

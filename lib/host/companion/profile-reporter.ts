@@ -8,10 +8,11 @@ import { byHash, revision } from "@/lib/core/staged/digest";
 import { type Preview, STAGED_LIMITS } from "@/lib/core/staged/types";
 import { countOf } from "@/lib/core/text/words";
 import type { Bounds } from "./bounds";
+import { BundledSkills } from "./bundled-skills";
 import { confine } from "./confine";
 import { type LedgerMark, readBlob, readLedger } from "./ledger";
 import { assertConfigInside, readAgentToken, readWriteGates } from "./profiles";
-import { readTracked, type Scan, Scanner } from "./scan";
+import { readTracked, type Scan, Scanner, type TrackedFile } from "./scan";
 import { defaultNames, type HermesHome } from "../hermes/home";
 import { readHostFacts } from "../posture/facts";
 import { readPreviews } from "../staged/read-previews";
@@ -73,6 +74,7 @@ function withinLimits(report: ProfileReport): ProfileReport {
 /** Keeps the console's picture of one profile up to date. */
 export class ProfileReporter {
   readonly #scanner: Scanner;
+  readonly #bundled: BundledSkills;
   #ledgerMark?: LedgerMark;
   #profileId?: string;
   /** The listing that the console has, and when a look last found the files so. */
@@ -85,6 +87,7 @@ export class ProfileReporter {
     private readonly canaryTasks?: number,
   ) {
     this.#scanner = new Scanner(bounds, profile);
+    this.#bundled = new BundledSkills(profile);
   }
 
   /** After a lost connection, the console may be one that was restored from a backup. */
@@ -98,9 +101,10 @@ export class ProfileReporter {
       assertConfigInside(this.bounds, this.profile);
       const scan = this.#scanner.scan();
       const facts = this.#readFacts(scan.signature);
-      const signature = scan.signature + JSON.stringify(facts);
+      const files = scan.files && !this.#bundled.isBeingCopied(scan.files) ? scan.files : null;
+      const signature = scan.signature + JSON.stringify([facts, files === null]);
       if (this.#taken?.signature === signature) this.#taken.seenAt = at;
-      return { ...scan, signature, isReadable: true, facts, at };
+      return { ...scan, files, signature, isReadable: true, facts, at };
     } catch (error) {
       const cause = messageOf(error);
       return {
@@ -146,7 +150,7 @@ export class ProfileReporter {
       problems,
       facts: scan.facts,
       canaryTasks: this.canaryTasks,
-      files: scan.files?.map(({ path, sha256, mode, bytes }) => ({ path, sha256, mode, bytes })) ?? null,
+      files: scan.files?.map((file) => this.#listed(file)) ?? null,
       unkept: scan.files ? scan.unkept : undefined,
       unchangedSecondsAgo: taken && secondsSince(taken.seenAt),
       records: staged.map(({ preview }) => ({
@@ -193,6 +197,11 @@ export class ProfileReporter {
     this.#ledgerMark = (this.#profileId ?? profileId) === profileId ? ledger.mark : undefined;
     this.#profileId = profileId;
     return report.problems;
+  }
+
+  #listed(file: TrackedFile): NonNullable<ProfileReport["files"]>[number] {
+    const { path, sha256, mode, bytes } = file;
+    return { path, sha256, mode, bytes, bundled: this.#bundled.has(file) || undefined };
   }
 
   #readFacts(signature: string): HostFacts {

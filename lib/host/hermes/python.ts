@@ -1,10 +1,10 @@
 // Finding and running the Python that Hermes runs on.
 import { spawnSync, type SpawnSyncReturns } from "node:child_process";
-import fs from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { Refusal } from "@/lib/core/refusal";
 import { isFile } from "../paths";
 import type { HermesHome } from "./home";
+import { checkouts, launchedPaths, onPath } from "./installation";
 
 export interface HermesPython {
   program: string;
@@ -12,30 +12,7 @@ export interface HermesPython {
   sources: string[];
 }
 
-const LAUNCHER_BYTES = 64 * 1024;
 const HAS_HERMES = "import importlib.util, sys; sys.exit(importlib.util.find_spec('hermes_cli') is None)";
-
-function onPath(name: string): string[] {
-  const folders = (process.env.PATH ?? "").split(delimiter).filter((folder) => folder.startsWith("/"));
-  return folders
-    .map((folder) => join(folder, name))
-    .filter(isFile)
-    .slice(0, 1);
-}
-
-/** The paths that a `hermes` launcher leads to. It is a Python script, or a shell script that runs one. */
-function followLauncher(launcher: string, depth = 0): string[] {
-  if (depth > 3 || !isFile(launcher) || fs.statSync(launcher).size > LAUNCHER_BYTES) return [];
-  const real = fs.realpathSync(launcher);
-  const words = fs
-    .readFileSync(real, "utf8")
-    .matchAll(/"(\/[^"\n]+)"|'(\/[^'\n]+)'|(?<=[\s!=])(\/[^\s"';:]+)/g);
-  const named = [...words].map((word) => word[1] ?? word[2] ?? word[3] ?? "");
-  const further = named
-    .filter((path) => path.endsWith("/hermes"))
-    .flatMap((path) => followLauncher(path, depth + 1));
-  return [...named, ...further, dirname(real), join(dirname(real), "python")];
-}
 
 /** Root runs it as the home's owner, who is the agent's OS user and controls the code that gets loaded. */
 export function runPython(
@@ -67,9 +44,8 @@ export function runPython(
 }
 
 export function findPython(home: HermesHome, given?: string): HermesPython | undefined {
-  const checkouts = [join(home.root, "hermes-agent"), "/usr/local/lib/hermes-agent", "/opt/hermes"];
-  const launched = onPath("hermes").flatMap((launcher) => followLauncher(launcher));
-  const sources = [...launched, ...checkouts].filter((folder) => fs.existsSync(join(folder, "hermes_cli")));
+  const launched = launchedPaths();
+  const sources = checkouts(home, launched);
   const found = [
     ...launched.filter((path) => /\/python[\d.]*$/.test(path)),
     ...sources.flatMap((folder) => ["venv", ".venv"].map((name) => join(folder, name, "bin/python"))),
