@@ -12,8 +12,6 @@ export interface WriteSettings {
   evictionFloor: number;
   /** Hermes may rewrite an entry that its filter dislikes. */
   guardsMemory: boolean;
-  /** Hermes scans a skill after each write, and may take the write back. */
-  guardsSkills: boolean;
   externalFolders: string[];
 }
 
@@ -28,7 +26,6 @@ export function writeSettings(settings: Settings): WriteSettings {
     evicts: evicts === undefined || isTruthy(evicts),
     evictionFloor: Math.max(0, wholeNumber(at("memory.auto_evict_keep_min"), 1)),
     guardsMemory: isOn(at("memory.guard.enabled")),
-    guardsSkills: isOn(at("skills.guard_agent_created")),
     externalFolders: [at("skills.external_dirs")]
       .flat()
       .flatMap((entry) => (typeof entry === "string" && entry.trim() ? entry.trim() : [])),

@@ -7,7 +7,7 @@ import type { Transcript } from "@/lib/core/conduct/types";
 import { Refusal } from "@/lib/core/refusal";
 import { copyDatabase } from "./private-copy";
 
-const KNOWN_SCHEMA = 26;
+const KNOWN_SCHEMA = 31;
 const NEEDED = {
   sessions: ["id", "started_at"],
   messages: ["id", "session_id", "role", "content", "tool_calls", "tool_call_id", "timestamp"],

@@ -144,12 +144,6 @@ describe("a skill write", () => {
       "organisation",
     ],
     ["a name that two skills have", patch("2", "3"), { "skills/old/notes/SKILL.md": BODY }, "either"],
-    [
-      "Hermes's own scanner",
-      patch("2", "3"),
-      { "config.yaml": "skills: {guard_agent_created: on}" },
-      "guard_agent",
-    ],
     ["a broken config", patch("2", "3"), { "config.yaml": "a: [" }, "config.yaml, line 1"],
     ["a file that is not text", write("assets/a"), { "skills/notes/assets/a": Buffer.of(0xff) }, "not UTF-8"],
     ["a file in a folder's place", write("assets/a/b"), { "skills/notes/assets/a": "" }, "not a folder"],
@@ -158,6 +152,11 @@ describe("a skill write", () => {
       status: "invalid",
       cause: expect.stringContaining(cause),
     });
+  });
+
+  it("is ready with Hermes's own scanner on", () => {
+    const config = { "config.yaml": "skills: {guard_agent_created: on}" };
+    expect(preview(patch("2", "3"), config)).toMatchObject({ status: "ready", files: [{ path: NOTES }] });
   });
 
   it("does not take archived or quoted skills for skills", () => {

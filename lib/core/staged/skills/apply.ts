@@ -97,12 +97,6 @@ function changeFile(
 
 function applyOperation(draft: Draft, operation: SkillOperation): Claim[] {
   const { action, name } = operation;
-  if (draft.settings().guardsSkills && action !== "delete" && action !== "remove_file") {
-    throw invalid(
-      "skills.guard_agent_created is on, so Hermes runs its own scanner on this write and may take it back. " +
-        "That cannot be reproduced here: approve it in Hermes, or turn the setting off.",
-    );
-  }
   if (action === "create") return create(draft, name, operation.category, operation.content);
   if (action === "delete") return deleteSkill(draft, name, operation.absorbedInto);
   return [{ kind: "skill", on: name, does: "needs" }, changeFile(draft, operation)];
