@@ -3,6 +3,9 @@ import { nameSchema } from "@/lib/core/api/access";
 import { parseConfig } from "@/lib/core/hermes/config";
 import {
   type ConnectStep,
+  type Edited,
+  isIsolated,
+  ISOLATED,
   planConnect,
   planWriteGates,
   settingWarnings,
@@ -18,7 +21,13 @@ import {
   unconnectedProfiles,
 } from "@/lib/host/hermes/home";
 import { assertInstallable, install } from "@/lib/host/hermes/install";
-import { type Connection, copyState, pluginSource, readOwnConnection } from "@/lib/host/hermes/plugin-copy";
+import {
+  type Connection,
+  copyState,
+  pluginSource,
+  readOwnConnection,
+  readReceipt,
+} from "@/lib/host/hermes/plugin-copy";
 import { ask, confirm, say, showCommand, showDiff, transportWarnings } from "../connecting/dialogue";
 import { revoke } from "../connecting/tokens";
 import { chooseConsole, enrol, type Enrolled, knownAgent } from "../connecting/enrol";
@@ -53,10 +62,10 @@ function showSteps(steps: ConnectStep[], label: (index: number) => string): void
   }
 }
 
-function showWarnings(home: HermesHome, url: string, config: string | undefined): void {
-  const warnings = settingWarnings(parseConfig(config ?? "").settings);
-  if (config === undefined)
-    warnings.push(`${home.path} has no config.yaml yet. Check that it is Hermes's folder.`);
+function showWarnings(home: HermesHome, url: string, config: string, isNew: boolean): void {
+  const { settings } = parseConfig(config);
+  const warnings = [...settingWarnings(settings), ...(isIsolated(settings) ? [ISOLATED] : [])];
+  if (isNew) warnings.push(`${home.path} has no config.yaml yet. Check that it is Hermes's folder.`);
   if (isInSafeMode(home)) warnings.push(SAFE_MODE);
   warnings.push(...transportWarnings(url));
   for (const warning of warnings) say(warning, "Warning: ");
@@ -64,7 +73,7 @@ function showWarnings(home: HermesHome, url: string, config: string | undefined)
 }
 
 /** The write gates change how Hermes works, so they need a yes of their own. */
-async function offerWriteGates(config: string, options: ConnectOptions): Promise<ConnectStep[]> {
+async function offerWriteGates(config: Edited, options: ConnectOptions): Promise<ConnectStep[]> {
   let steps: ConnectStep[];
   try {
     steps = planWriteGates(config);
@@ -98,8 +107,9 @@ export async function connect(options: ConnectOptions): Promise<void> {
   const named = namedWorkspaces(root, options);
   const source = pluginSource(packageRoot);
   const original = readConfigText(home);
-  const steps = planConnect(original ?? "", options);
-  const edited = (): string => steps.at(-1)?.after ?? original ?? "";
+  const start: Edited = { after: original ?? "", records: readReceipt(home)?.edits ?? [] };
+  const steps = planConnect(start, options);
+  const edited = (): Edited => steps.at(-1) ?? start;
   if (options.writeGates) steps.push(...planWriteGates(edited()));
   const saved = readOwnConnection(home);
   const client = chooseConsole(options, saved);
@@ -115,7 +125,7 @@ export async function connect(options: ConnectOptions): Promise<void> {
     !needsHost;
   if (!isCurrent) showPlan(home, client.url, steps, needsHost);
   if (!saved) showDifferences(home, original ?? "");
-  showWarnings(home, client.url, original);
+  showWarnings(home, client.url, edited().after, original === undefined);
   if (!isCurrent && !options.yes) await confirm();
   steps.push(...(await offerWriteGates(edited(), options)));
   const workspaces = await offerWorkspaces(home, named, options);

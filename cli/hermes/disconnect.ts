@@ -27,8 +27,8 @@ export async function disconnect(options: ProfileOptions): Promise<void> {
   if (hadPlugin) say(`Removed ${home.plugin}.`);
   if (!hadReceipt) {
     say(
-      "The record of what connect changed is gone, so approvals.single_query_mode and " +
-        "plugins.hook_callback_timeout were left as they are. Check them.",
+      "The record of what connect changed is gone, so only what names the plugin was taken out. " +
+        "Check plugins.hook_callback_timeout and approvals.single_query_mode.",
       "Warning: ",
     );
   }

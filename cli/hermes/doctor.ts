@@ -1,7 +1,7 @@
 import { agentSelfSchema } from "@/lib/core/api/access";
 import { actionSchema } from "@/lib/core/api/actions";
 import { parseConfig } from "@/lib/core/hermes/config";
-import { missingChanges, settingWarnings } from "@/lib/core/hermes/gate-settings";
+import { isIsolated, ISOLATED, missingChanges, settingWarnings } from "@/lib/core/hermes/gate-settings";
 import {
   actionIdIn,
   type Check,
@@ -39,6 +39,7 @@ function configChecks(home: HermesHome): Check[] {
   const missing = missingChanges(settings).map(({ essential, without }): Check =>
     essential ? { level: "problem", text: `${without} ${CONNECT}` } : { level: "warning", text: without },
   );
+  if (isIsolated(settings)) missing.push({ level: "problem", text: `${ISOLATED} Set it to in_process.` });
   const warnings = settingWarnings(settings).map((text): Check => ({ level: "warning", text }));
   return [
     ...(missing.length > 0

@@ -4,7 +4,7 @@ import fs from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { afterAll, beforeAll, describe, expect, it, vi } from "vitest";
+import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
 import type { WireAction, WireApproval } from "@/lib/core/api/actions";
 import { runCli } from "@/test/cli";
 import { startCompanion } from "@/test/companion";
@@ -59,7 +59,7 @@ describe("connect hermes", () => {
     const home = newHome();
     const { code, stdout, stderr } = await connect(home, "--data", server.data);
     expect([code, fs.readdirSync(home)]).toEqual([2, ["config.yaml"]]);
-    expect(stdout).toMatch(/\+ +transport: countersign/);
+    expect(stdout).toMatch(/\+ +- countersign/);
     expect(stderr).toContain("Nothing was changed");
   });
 
@@ -244,6 +244,28 @@ describe("doctor", () => {
     expect(code).toBe(0);
   });
 
+  it("passes a newer Hermes, names what one lacks, and fails one that isolates its plugins", async () => {
+    const home = await connectedHome();
+    const newer = await doctor(home, { STAND_IN_HERMES: "newer" });
+    expect([newer.code, newer.stdout]).toEqual([0, expect.not.stringContaining("This Hermes has no")]);
+
+    fs.writeFileSync(
+      join(scratch, "hermes_bootstrap.py"),
+      "import hermes_cli, sys\ndel sys.modules['tools.process_registry'].process_registry\n",
+    );
+    onTestFinished(() => fs.rmSync(join(scratch, "hermes_bootstrap.py")));
+    const config = join(home, "config.yaml");
+    fs.writeFileSync(
+      config,
+      fs.readFileSync(config, "utf8").replace("plugins:", "plugins:\n  isolation: host"),
+    );
+    const { code, stdout } = await doctor(home);
+    expect(stdout.replace(/\s+/g, " ")).toMatch(
+      /plugins.isolation is host.*has no tools.process_registry:process_registry.get, so a background command's end is unknown/,
+    );
+    expect(code).toBe(1);
+  });
+
   it("finds safe mode, an outdated copy and a profile that was never connected", async () => {
     const home = await connectedHome();
     fs.appendFileSync(join(home, "plugins/countersign/gate.py"), "# older\n");
@@ -259,7 +281,7 @@ import pathlib, sys
 from stand_in_hermes import StandInHermes
 hermes = StandInHermes()
 hermes.load(pathlib.Path(sys.argv[1], "plugins/countersign"))
-print(hermes.call("terminal", {"command": sys.argv[2]}, lambda: "ran, and Hermes was told " + hermes.prompt()))`;
+print(hermes.call("terminal", {"command": sys.argv[2]}, lambda: "ran, and Hermes " + hermes.guard(sys.argv[2])))`;
 
   // The stand-in's terminal runs nothing.
   async function call(home: string, command: string): Promise<string> {
@@ -275,14 +297,14 @@ print(hermes.call("terminal", {"command": sys.argv[2]}, lambda: "ran, and Hermes
         async () => (await approver.request<{ items: WireApproval[] }>("GET", "/approvals")).items[0],
         60_000,
       );
-    expect(await call(home, "ls")).toBe("ran, and Hermes was told once");
+    expect(await call(home, "ls")).toBe("ran, and Hermes passed it");
 
     const approved = call(home, "rm -r first");
     await waiting();
     await server.restart();
     const { id, nonce } = await waiting();
     await approver.request("POST", `/approvals/${id}`, { decision: "approve", nonce });
-    expect(await approved).toBe("ran, and Hermes was told once");
+    expect(await approved).toBe("ran, and Hermes passed it");
     expect((await approver.request<WireAction>("GET", `/actions/${id}`)).state).toBe("settled");
 
     const rejected = call(home, "rm -r second");
@@ -293,6 +315,12 @@ print(hermes.call("terminal", {"command": sys.argv[2]}, lambda: "ran, and Hermes
       reason: "Keep it",
     });
     expect(await rejected).toMatch(/BLOCKED: User denied.*approver rejected it.*Keep it/);
+  });
+
+  it("leaves Hermes its own prompt in observe mode", async () => {
+    const home = newHome();
+    expect((await connect(home, "--data", server.data, "--observe", "--yes")).code).toBe(0);
+    expect(await call(home, "rm -r third")).toBe("ran, and Hermes asked");
   });
 
   it("blocks while the console is stopped, which doctor does not take for proof", async () => {

@@ -2,8 +2,9 @@ import { existsSync, readFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { stringify } from "yaml";
-import { parseConfig } from "./config";
+import { parseConfig, settingAt } from "./config";
 import { configDiff } from "./config-diff";
+import { type EditRecord, recordEdit } from "./config-undo";
 import {
   missingChanges,
   planConnect,
@@ -17,31 +18,64 @@ const RECORDED = "../shared/hermes/recorded";
 const CONFIG = "# mine\nmodel:\n  api_key: ${KEY}\napprovals:\n  single_query_mode: 'deny' # careful\n";
 const read = (text: string) => parseConfig(text).settings;
 
-function connected(source: string, options = {}) {
-  const steps = planConnect(source, options);
-  const records = JSON.parse(JSON.stringify(steps.map(({ record }) => record)));
-  return { text: steps.at(-1)?.after ?? source, undo: (current: string) => planDisconnect(current, records) };
+function connected(source: string, earlier: EditRecord[] = [], options = {}) {
+  const start = { after: source, records: earlier };
+  const { after: text, records } = planConnect(start, options).at(-1) ?? start;
+  const stored: EditRecord[] = JSON.parse(JSON.stringify(records));
+  return { text, records: stored, undo: (current: string) => planDisconnect(current, stored) };
+}
+
+/** As releases that also set the transport and single-query mode left it. */
+function connectedEarlier(source: string) {
+  let { text, records } = connected(source);
+  for (const [path, value] of [
+    ["security.approval.transport", "countersign"],
+    ["approvals.single_query_mode", "approve"],
+  ] as const) {
+    if (settingAt(read(text), path.split(".")) === value) continue;
+    const edited = recordEdit(text, { op: "set", path: path.split("."), value });
+    [text, records] = [edited.text, [...records, edited.record]];
+  }
+  return { text, records };
 }
 
 describe("connecting", () => {
-  it("makes the four settings", () => {
+  it("loads the plugin, and changes nothing about Hermes's own approvals", () => {
     expect(read(connected(CONFIG).text)).toEqual({
-      model: { api_key: "${KEY}" },
-      approvals: { single_query_mode: "approve" },
+      ...read(CONFIG),
       plugins: { enabled: ["countersign"], hook_callback_timeout: 330 },
-      security: { approval: { transport: "countersign" } },
     });
   });
 
-  it("leaves a long enough timeout, and single-query mode when told to", () => {
+  it("leaves a long enough timeout", () => {
     for (const seconds of [0, 600]) {
-      const { text } = connected(`${CONFIG}plugins: {hook_callback_timeout: ${seconds}}`, {
-        keepSingleQuery: true,
-      });
-      expect(read(text)).toMatchObject({
-        approvals: { single_query_mode: "deny" },
-        plugins: { hook_callback_timeout: seconds },
-      });
+      const { text } = connected(`${CONFIG}plugins: {hook_callback_timeout: ${seconds}}`);
+      expect(read(text)).toMatchObject({ plugins: { hook_callback_timeout: seconds } });
+    }
+  });
+
+  it.each([
+    CONFIG,
+    "",
+    "approvals: {single_query_mode: approve}\n",
+    "security: {approval: {transport: phone}}\n",
+  ])("again takes back what an earlier release set, and only that: %j", (source) => {
+    const earlier = connectedEarlier(source);
+    const { text, records, undo } = connected(earlier.text, earlier.records);
+    expect([text, undo(text)]).toEqual([connected(source).text, source]);
+    expect(planConnect({ after: text, records })).toEqual([]);
+
+    const edited = connected(`# later\n${earlier.text}later: 1\n`, earlier.records).text;
+    expect(read(edited)).toEqual({ ...read(text), later: 1 });
+  });
+
+  it("again leaves single-query mode when told to, or when no record says who set it", () => {
+    const { text, records } = connectedEarlier(CONFIG);
+    for (const again of [connected(text, records, { keepSingleQuery: true }), connected(text)]) {
+      expect(again.text).not.toContain("transport");
+      expect(settingWarnings(read(again.text))).toEqual([
+        expect.stringContaining("single_query_mode is approve"),
+      ]);
     }
   });
 
@@ -85,9 +119,9 @@ describe("the write gates", () => {
 
   it("are turned on only where they are off, and taken back exactly", () => {
     const before = "memory:\r\n  write_approval: yes\r\nskills:\r\n  write_approval: 1 # mine\r\n";
-    const steps = planWriteGates(before);
+    const steps = planWriteGates({ after: before, records: [] });
     expect(steps.map(({ after }) => after)).toEqual([before.replace(": 1", ": true")]);
-    expect(planDisconnect(steps[0]!.after, [steps[0]!.record])).toBe(before);
+    expect(planDisconnect(steps[0]!.after, steps[0]!.records)).toBe(before);
   });
 });
 
@@ -98,12 +132,12 @@ describe("disconnecting", () => {
       .replace("- countersign\n", "- countersign\n    - other # theirs\n")
       .replace("330", "500");
     expect(undo(`${later}# the end\n`)).toBe(
-      `${CONFIG.replaceAll("'", "")}plugins:\n  enabled:\n    - other # theirs\n  hook_callback_timeout: 500\n# the end\n`,
+      `${CONFIG}plugins:\n  enabled:\n    - other # theirs\n  hook_callback_timeout: 500\n# the end\n`,
     );
   });
 
   it("takes out what names the plugin when the records are lost", () => {
-    const settings = read(planDisconnect(connected(CONFIG).text, []));
+    const settings = read(planDisconnect(connectedEarlier(CONFIG).text, []));
     expect(JSON.stringify(settings)).not.toContain("countersign");
   });
 

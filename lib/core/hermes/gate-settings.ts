@@ -8,6 +8,7 @@ export const PLUGIN_NAME = "countersign";
 
 const ENABLED = ["plugins", "enabled"];
 const TRANSPORT = ["security", "approval", "transport"];
+const SINGLE_QUERY = ["approvals", "single_query_mode"];
 const HOOK_TIMEOUT = ["plugins", "hook_callback_timeout"];
 // A full hold, and the time to propose and claim it.
 const HOOK_SECONDS = 330;
@@ -21,17 +22,7 @@ export interface GateChange {
   essential: boolean;
 }
 
-const SINGLE_QUERY: GateChange = {
-  edit: { op: "set", path: ["approvals", "single_query_mode"], value: "approve" },
-  why:
-    "Leave `hermes chat -q` to the console, whose policy blocks risky calls there by default. Otherwise Hermes " +
-    "refuses every script and flagged command in that mode, even an approved one. The cost: if the plugin is ever " +
-    "not loaded, `chat -q` runs flagged commands unasked. To leave this setting alone, add --keep-single-query.",
-  without:
-    "In `hermes chat -q`, Hermes refuses scripts and flagged commands even when the console releases them.",
-  essential: false,
-};
-
+/** None of these lets anything through that Hermes would stop, with the plugin or without it. */
 const CHANGES: GateChange[] = [
   {
     edit: { op: "add", path: ENABLED, value: PLUGIN_NAME },
@@ -51,13 +42,6 @@ const CHANGES: GateChange[] = [
     without: `plugins.hook_callback_timeout is not ${HOOK_SECONDS} or more, so some holds may end early.`,
     essential: false,
   },
-  {
-    edit: { op: "set", path: TRANSPORT, value: PLUGIN_NAME },
-    why: "Ask once: the plugin answers Hermes's own prompt, with yes only for a call that the console released.",
-    without: "security.approval.transport is not countersign, so Hermes asks again about approved commands.",
-    essential: true,
-  },
-  SINGLE_QUERY,
 ];
 
 function isNeeded(settings: Settings, { edit }: GateChange): boolean {
@@ -85,31 +69,57 @@ export interface ConnectStep {
   why: string;
   before: string;
   after: string;
-  record: EditRecord;
+  /** Of all the edits that are in the file after this step. */
+  records: EditRecord[];
 }
 
+/** A config's text, and the records of the edits that `connect` has made to it. */
+export type Edited = Pick<ConnectStep, "after" | "records">;
+
 /** Each edit is made on the result of the one before. */
-function plan(source: string, changes: Pick<GateChange, "edit" | "why">[]): ConnectStep[] {
+function plan(start: Edited, changes: Pick<GateChange, "edit" | "why">[]): ConnectStep[] {
   const steps: ConnectStep[] = [];
   for (const { edit, why } of changes) {
-    const before = steps.at(-1)?.after ?? source;
+    const { after: before, records } = steps.at(-1) ?? start;
     const { text, record } = recordEdit(before, edit);
-    steps.push({ why, before, after: text, record });
+    steps.push({ why, before, after: text, records: [...records, record] });
   }
   return steps;
 }
 
-/** The edits that `source` still needs. */
-export function planConnect(source: string, { keepSingleQuery = false } = {}): ConnectStep[] {
-  const missing = missingChanges(parseConfig(source).settings);
-  return plan(source, keepSingleQuery ? missing.filter((change) => change !== SINGLE_QUERY) : missing);
+function withoutTransport(source: string): string {
+  const isSelected = settingAt(parseConfig(source).settings, TRANSPORT) === PLUGIN_NAME;
+  return isSelected ? editConfig(source, { op: "unset", path: TRANSPORT }) : source;
+}
+
+/** Earlier releases also edited these. The rest are made again, so that their records restore the very bytes. */
+function planTakeBack({ after: before, records }: Edited, keepSingleQuery: boolean): ConnectStep[] {
+  const { settings } = parseConfig(before);
+  const retired = [TRANSPORT, ...(keepSingleQuery ? [] : [SINGLE_QUERY])].map((path) => path.join());
+  const isRetired = ({ path }: ConfigEdit): boolean => retired.includes(path.join());
+  const standing = records.map(({ edit }) => edit).filter((edit) => isApplied(settings, edit));
+  if (!standing.some(isRetired) && withoutTransport(before) === before) return [];
+
+  const why =
+    "Take back what an earlier release set. Hermes's own guard then works as it did before, " +
+    "in observe mode and whenever the plugin is not loaded.";
+  const bare: Edited = { after: withoutTransport(undoEdits(before, records)), records: [] };
+  const kept = standing.filter((edit) => !isRetired(edit)).map((edit) => ({ edit, why }));
+  return [{ ...(plan(bare, kept).at(-1) ?? bare), why, before }];
+}
+
+/** The edits that a config still needs. */
+export function planConnect(start: Edited, { keepSingleQuery = false } = {}): ConnectStep[] {
+  const takenBack = planTakeBack(start, keepSingleQuery);
+  const current = takenBack[0] ?? start;
+  return [...takenBack, ...plan(current, missingChanges(parseConfig(current.after).settings))];
 }
 
 /** The edits that turn on whichever write gates are off. */
-export function planWriteGates(source: string): ConnectStep[] {
-  const gates = writeGates(parseConfig(source).settings);
+export function planWriteGates(start: Edited): ConnectStep[] {
+  const gates = writeGates(parseConfig(start.after).settings);
   return plan(
-    source,
+    start,
     SUBSYSTEMS.filter((subsystem) => !gates[subsystem]).map((subsystem) => ({
       edit: { op: "set", path: [subsystem, "write_approval"], value: true },
       why: `Hermes parks each change to its ${subsystem} until a person has reviewed the diff in the console.`,
@@ -119,9 +129,21 @@ export function planWriteGates(source: string): ConnectStep[] {
 
 /** With or without records, nothing may still name the plugin: a missing transport denies every prompt. */
 export function planDisconnect(source: string, records: readonly EditRecord[]): string {
-  const text = editConfig(undoEdits(source, records), { op: "remove", path: ENABLED, value: PLUGIN_NAME });
-  const selected = settingAt(parseConfig(text).settings, TRANSPORT) === PLUGIN_NAME;
-  return selected ? editConfig(text, { op: "unset", path: TRANSPORT }) : text;
+  return withoutTransport(
+    editConfig(undoEdits(source, records), { op: "remove", path: ENABLED, value: PLUGIN_NAME }),
+  );
+}
+
+export const ISOLATED =
+  "plugins.isolation is host, so the plugin runs outside Hermes. It cannot see a call's folder, who is present " +
+  "or an interrupt, and Hermes asks again about approved commands.";
+
+export function isIsolated(settings: Settings): boolean {
+  return (
+    scalarText(settingAt(settings, ["plugins", "isolation"]))
+      .trim()
+      .toLowerCase() === "host"
+  );
 }
 
 /** Settings that are the owner's to choose, but weaken the gate or ask a person twice. */
@@ -142,8 +164,8 @@ export function settingWarnings(settings: Settings): string[] {
       "approvals.cron_mode is approve. If the plugin is ever not loaded, cron jobs run flagged commands unasked.",
     ],
     [
-      is("security.approval.transport_fallback", "builtin"),
-      "security.approval.transport_fallback is builtin. If the plugin is ever not loaded, anyone at Hermes's own prompt can approve.",
+      is("approvals.single_query_mode", "approve"),
+      "approvals.single_query_mode is approve. If the plugin is ever not loaded, `chat -q` runs flagged commands unasked.",
     ],
     [
       listAt(settings, ["hooks", "pre_tool_call"]).length > 0,

@@ -7,11 +7,10 @@ export const probeResultSchema = z.object({
   safeMode: z.boolean(),
   loaded: z.boolean(),
   loadError: z.string().nullable(),
-  transport: z.boolean(),
   /** The tool's result by way of the hook, and by way of the middleware where Hermes has any. */
   dispatched: z.string(),
   middleware: z.string().nullable(),
-  missing: z.array(z.object({ name: z.string(), use: z.string() })),
+  missing: z.array(z.object({ name: z.string(), lost: z.string() })),
   report: agentReportSchema.nullable(),
 });
 export type ProbeResult = z.output<typeof probeResultSchema>;
@@ -38,34 +37,21 @@ export function whyUnproven(toolResult: string): string {
     : `The probe was stopped, but not by the console's probe rule: ${oneLine(refusal, 400)}`;
 }
 
-export function loadingChecks({
-  safeMode,
-  loaded,
-  loadError,
-  transport,
-  middleware,
-  missing,
-}: ProbeResult): Check[] {
+export function loadingChecks({ safeMode, loaded, loadError, middleware, missing }: ProbeResult): Check[] {
   if (safeMode) return [{ level: "problem", text: SAFE_MODE }];
   if (!loaded) {
     return [{ level: "problem", text: `Hermes did not load the plugin: ${loadError ?? "it found none"}.` }];
   }
   const checks: Check[] = [{ level: "ok", text: "Hermes loads the plugin." }];
-  if (!transport) {
-    const text =
-      "The plugin cannot answer this Hermes's own prompt, so an approved command may be asked about again.";
-    checks.push({ level: "warning", text });
-  }
   if (middleware === null) {
     checks.push({
       level: "warning",
       text: "This Hermes has no middleware, so another hook can override a block.",
     });
   }
-  for (const { name, use } of missing) {
-    // Without it, a call that was interrupted can still be approved and run.
-    const level = name.endsWith(".is_interrupted") ? "problem" : "warning";
-    checks.push({ level, text: `This Hermes has no ${name}, which the plugin uses for ${use}.` });
+  for (const { name, lost } of missing) {
+    const level = name.endsWith(":is_interrupted") ? "problem" : "warning";
+    checks.push({ level, text: `This Hermes has no ${name}, so ${lost}.` });
   }
   return checks;
 }

@@ -23,7 +23,7 @@ withGate();
 
 const MANUAL = "approvals:\n  mode: manual\n  timeout: 300\n";
 const INSTALLED: HostFacts = { plugin: "installed", switches: [], signingVariables: [] };
-const connected = (source: string) => planConnect(source).at(-1)!.after;
+const connected = (source: string) => planConnect({ after: source, records: [] }).at(-1)!.after;
 let made = 0;
 
 /** An enrolled agent whose companion has reported this config. */

@@ -12,7 +12,8 @@ import {
   unconnectedProfiles,
 } from "./home";
 import { install } from "./install";
-import { copyState, pluginSource, readConnection, readOwnConnection } from "./plugin-copy";
+import { bundledSkillsFolder } from "./installation";
+import { copyState, pluginSource, readConnection, readOwnConnection, readReceipt } from "./plugin-copy";
 import { findPython } from "./python";
 import { uninstall } from "./uninstall";
 
@@ -30,7 +31,8 @@ function write(path: string, content: string | Buffer, mode = 0o644): string {
 }
 
 function connect(original = readConfigText(home)) {
-  return install(home, { source, connection, original, steps: planConnect(original ?? "") });
+  const steps = planConnect({ after: original ?? "", records: readReceipt(home)?.edits ?? [] });
+  return install(home, { source, connection, original, steps });
 }
 
 function everything() {
@@ -67,6 +69,23 @@ describe("install and uninstall", () => {
     expect(connect()).toBeUndefined();
     uninstall(home);
     expect(everything()).toEqual(before);
+  });
+
+  it("takes back the edits in a released receipt, and can still disconnect to the bytes from before them", () => {
+    const stored = fs.readFileSync("test/stored/machines/0004_conduct_incidents/files.jsonl", "utf8");
+    for (const { path, text } of stored
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line))) {
+      if (/^hermes\/(?:config\.yaml|plugins\/countersign\/receipt)/.test(path)) write(path, text);
+    }
+    home = openHome(join(scratch, "hermes"));
+    const original = fs.readFileSync(`${home.config}.before-countersign`, "utf8");
+    expect(readConfigText(home)).toMatch(/transport: countersign[^]*single_query_mode: approve/);
+    connect();
+    expect(readConfigText(home)).not.toMatch(/transport|single_query_mode|security|approvals/);
+    expect(readConfigText(home)).toMatch(/- countersign\n {2}hook_callback_timeout: 330/);
+    expect(uninstall(home)).toMatchObject({ after: original, keptBackups: [] });
   });
 
   it("makes a missing config, and removes it again", () => {
@@ -169,5 +188,24 @@ describe("a home", () => {
     vi.stubEnv("PATH", `${join(scratch, "bin")}:${process.env.PATH}`);
     expect(findPython(home)).toEqual({ program: python, sources: [join(scratch, "my agent")] });
     expect(() => findPython(home, join(scratch, "none"))).toThrow(/not a Python that can import Hermes/);
+  });
+
+  it("finds the managed Python and the skills of a newer installation", () => {
+    const checkout = join(scratch, "agent");
+    write("agent/hermes_cli/__init__.py", "");
+    write("agent/skills/notes/SKILL.md", "");
+    const python = write(
+      "tools/cpython/bin/python3",
+      `#!/bin/sh\nPATH='${process.env.PATH}' exec python3 "$@"\n`,
+      0o755,
+    );
+    const inner = write(
+      "agent/.hermes/bin/hermes",
+      `#!/bin/sh\nexec ${python} -I -c 'import hermes_bootstrap' "$@"\n`,
+    );
+    write("bin/hermes", `#!/bin/sh\nexec ${inner} "$@"\n`, 0o755);
+    vi.stubEnv("PATH", join(scratch, "bin"));
+    expect(findPython(home)).toEqual({ program: python, sources: [checkout] });
+    expect(bundledSkillsFolder(home)).toBe(join(checkout, "skills"));
   });
 });

@@ -49,11 +49,15 @@ export function install(
 ): string | undefined {
   const plugins = dirname(home.plugin);
   const edited = steps.at(-1)?.after;
-  const backup = edited !== undefined && original !== undefined ? backupName(home) : undefined;
   const earlier = readReceipt(home);
+  const edits = steps.at(-1)?.records ?? earlier?.edits ?? [];
+  // One that an earlier run made has the config from before all of these edits.
+  const hasBackup = earlier?.backups.some((name) => entryAt(join(home.path, name)));
+  const needsBackup = edited !== undefined && original !== undefined && !hasBackup;
+  const backup = needsBackup ? backupName(home) : undefined;
   const receipt: Receipt = {
     home: home.path,
-    edits: [...(earlier?.edits ?? []), ...steps.map(({ record }) => record)],
+    edits,
     backups: [...(earlier?.backups ?? []), ...(backup ? [backup] : [])],
     createdConfig: earlier?.createdConfig ?? original === undefined,
     createdPlugins: earlier?.createdPlugins ?? !entryAt(plugins),

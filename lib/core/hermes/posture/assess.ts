@@ -36,7 +36,7 @@ interface Known {
 }
 
 /** A config that lists the plugin proves nothing until the host has seen the plugin itself. */
-export function isGated({ settings, facts }: Pick<Subject, "settings" | "facts">): boolean {
+function isGated({ settings, facts }: Pick<Subject, "settings" | "facts">): boolean {
   return facts.plugin === "installed" && !gateFault(settings, facts);
 }
 

@@ -1,9 +1,8 @@
 import { listAt, settingAt, type Settings } from "../config";
-import { type GateChange, missingChanges, PLUGIN_NAME } from "../gate-settings";
+import { type GateChange, isIsolated, ISOLATED, missingChanges, PLUGIN_NAME } from "../gate-settings";
 import { always } from "./baselines";
 import { byEdits, type Concern, type Fix, type Subject } from "./check";
 import type { HostFacts } from "./facts";
-import { readSetting } from "./settings";
 
 const CONNECT: Fix = {
   step: "Run this on the agent’s machine, as the user that runs Hermes, then restart Hermes.",
@@ -14,6 +13,16 @@ const PLUGIN_FAULTS = {
   missing: "The plugin’s folder, plugins/countersign, is missing.",
   link: "plugins/countersign is a link, and Hermes registers no hooks for a linked plugin.",
   unconnected: "The plugin has no usable settings.json, so it cannot ask a console.",
+};
+
+const ISOLATION_PATH = ["plugins", "isolation"];
+const ISOLATION: Concern = {
+  rule: "gate_isolated",
+  weights: always("high"),
+  title: "The gate runs outside Hermes",
+  cause: ISOLATED,
+  at: ISOLATION_PATH,
+  fix: byEdits({ op: "set", path: ISOLATION_PATH, value: "in_process" }),
 };
 
 function missingAt(settings: Settings, ...keys: string[]): GateChange[] {
@@ -64,11 +73,7 @@ export function checkGate({ settings, facts }: Subject, expected: boolean): Conc
       fix: byEdits(edit),
     }));
   return [
-    ...concern("transport", {
-      rule: "gate_transport",
-      weights: always("medium"),
-      title: "Hermes asks a second time",
-    }),
+    ...(isIsolated(settings) ? [ISOLATION] : []),
     ...concern("hook_callback_timeout", {
       rule: "gate_timeout",
       weights: ["low", "low", "medium"],
@@ -93,19 +98,9 @@ export function explainConnect({ settings, gated }: Subject): Explained[] {
       "Loads the gate, which asks the console before every tool call.",
     ],
     [
-      missingAt(settings, "transport").length === 0,
-      "security.approval.transport: countersign",
-      "The gate answers Hermes’s own prompt, with yes only for a call that the console released.",
-    ],
-    [
       missingAt(settings, "hook_callback_timeout").length === 0,
       `plugins.hook_callback_timeout: ${Number(timeout)}`,
       "Leaves a person the full five minutes to answer.",
-    ],
-    [
-      readSetting(settings, "approvals.single_query_mode").value === "approve",
-      "approvals.single_query_mode: approve",
-      "Leaves hermes chat -q to this console’s policy. Otherwise Hermes would refuse even an approved command there.",
     ],
   ];
   return made.filter(([isSet]) => isSet).map(([, setting, why]) => ({ setting, why }));

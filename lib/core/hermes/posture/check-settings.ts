@@ -55,7 +55,7 @@ function approvalRules({ gated }: Subject): Rule[] {
     },
     headless("approvals.cron_mode", "cron jobs"),
     headless("approvals.unattended_mode", "webhook and API runs"),
-    ...(gated ? [] : [headless("approvals.single_query_mode", "hermes chat -q")]),
+    headless("approvals.single_query_mode", "hermes chat -q"),
     { ...headless("delegation.subagent_auto_approve", "subagents"), when: true, to: false },
     {
       rule: "transport_fallback",

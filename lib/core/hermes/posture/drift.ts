@@ -1,7 +1,6 @@
 import { writeSettings } from "../../staged/settings";
 import { settingAt, type Settings } from "../config";
-import { missingChanges, PLUGIN_NAME } from "../gate-settings";
-import { isGated } from "./assess";
+import { isIsolated, PLUGIN_NAME } from "../gate-settings";
 import { gateFault } from "./check-gate";
 import { disabledSkills } from "./disabled-skills";
 import type { HostFacts, SelfReport } from "./facts";
@@ -27,8 +26,6 @@ function textsAt({ settings }: Stance, path: string): string[] {
 function ofSettings(before: Stance, after: Stance): string[] {
   return SETTING_NAMES.flatMap((name) => {
     const [old, now] = [readSetting(before.settings, name), readSetting(after.settings, name)];
-    // `connect` sets this one, and the gate then decides those calls.
-    if (name === "approvals.single_query_mode" && isGated(after)) return [];
     const isLooser = now.looseness > old.looseness || (old.fromVariable && old.text !== now.text);
     return isLooser ? `${name} went from ${old.text} to ${now.text}.` : [];
   });
@@ -38,11 +35,9 @@ function ofGate(before: Stance, after: Stance): (string | false)[] {
   const fault = gateFault(after.settings, after.facts);
   if (gateFault(before.settings, before.facts)) return [];
   if (fault) return [`The gate no longer loads. ${fault.cause}`];
-  const answers = ({ settings }: Stance): boolean =>
-    !missingChanges(settings).some(({ essential }) => essential);
   const [old, now] = [before.facts.pluginDigest, after.facts.pluginDigest];
   return [
-    answers(before) && !answers(after) && "security.approval.transport is no longer countersign.",
+    !isIsolated(before.settings) && isIsolated(after.settings) && "The gate now runs outside Hermes.",
     Boolean(old && now) && old !== now && "The gate plugin’s code, or the console that it asks, changed.",
   ];
 }

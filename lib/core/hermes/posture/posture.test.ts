@@ -14,7 +14,7 @@ const INSTALLED: HostFacts = { plugin: "installed", switches: [], signingVariabl
 const KEY = "sk-proj-4f9aQ7Lm2Xc8Vb1Nn6Zr3Tt5Yy0Uu";
 const HOOK = "hooks:\n  pre_tool_call:\n    - command: approval-hook\n";
 
-const connected = (source = "") => planConnect(source).at(-1)?.after ?? source;
+const connected = (source = "") => planConnect({ after: source, records: [] }).at(-1)?.after ?? source;
 const review = (source: string, facts: HostFacts = {}) => reviewPosture(Buffer.from(source), facts);
 const assess = (source: string, baseline: Baseline = "laptop", facts = INSTALLED) =>
   assessPosture({ read: readConfig(Buffer.from(source)), facts, baseline });
@@ -38,16 +38,23 @@ describe("a connected profile", () => {
       "medium write_gate_off",
       "low skill_guard_off",
     ]);
-    expect(found(planWriteGates(connected()).at(-1)!.after)).toEqual([]);
+    expect(found(planWriteGates({ after: connected(), records: [] }).at(-1)!.after)).toEqual([]);
   });
 
-  it("has what connect set explained, and flagged again once the gate is gone", () => {
+  it("has what connect set explained, until the gate is gone", () => {
     expect(assess(connected()).explained.map(({ setting }) => setting)).toContain(
-      "approvals.single_query_mode: approve",
+      "plugins.hook_callback_timeout: 330",
     );
     const gone = [connected(), "laptop", { plugin: "missing" }] as const;
     expect(assess(...gone).explained).toEqual([]);
-    expect(found(...gone).slice(0, 2)).toEqual(["critical gate_not_loaded", "high headless_approve"]);
+    expect(found(...gone)[0]).toBe("critical gate_not_loaded");
+  });
+
+  it("answers for single-query mode, and for a gate that runs outside Hermes", () => {
+    const source = "approvals: {single_query_mode: approve}\nplugins: {isolation: host}";
+    expect(found(connected(source))).toEqual(
+      expect.arrayContaining(["high gate_isolated", "medium headless_approve"]),
+    );
   });
 
   it("does not fail the offline review merely for never having been connected", () => {
