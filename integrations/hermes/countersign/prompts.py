@@ -39,7 +39,10 @@ class Prompts:
                 self._is_installed = True
                 Internal.COMMAND_GUARD.wrap(partial(self._guard, "terminal", "command"))
                 Internal.SCRIPT_GUARD.wrap(partial(self._guard, "execute_code", "code"))
-                Internal.SKIPS_PROMPT.wrap(lambda is_yolo: lambda: self._is_covered.get() or is_yolo())
+                Internal.SKIPS_PROMPT.wrap(lambda is_yolo: partial(self._skips_prompt, is_yolo))
+
+    def _skips_prompt(self, is_yolo: Function, *args: object, **options: object) -> object:
+        return self._is_covered.get() or is_yolo(*args, **options)
 
     def _guard(self, tool: str, argument: str, check: Function) -> Function:
         def guard(*args: object, **options: object) -> object:

@@ -15,6 +15,8 @@ const LONGEST_COPY_MS = 30_000;
 /** Tells the files that Hermes ships by its own installation. The profile's manifest is the agent's to write. */
 export class BundledSkills {
   readonly #folder: string | undefined;
+  /** The hash that was last found to be Hermes's, by path. */
+  readonly #known = new Map<string, string>();
   #copyingSince?: number;
 
   constructor(profile: HermesHome) {
@@ -25,10 +27,13 @@ export class BundledSkills {
   }
 
   has({ path, bytes, sha256: hash }: TrackedFile): boolean {
+    if (this.#known.get(path) === hash) return true;
     const original = this.#original(path);
     if (!original || orUndefined(() => entryAt(original))?.size !== bytes) return false;
     const content = orUndefined(() => readRegularFile(original, bytes));
-    return content !== undefined && sha256(content) === hash;
+    if (!content || sha256(content) !== hash) return false;
+    this.#known.set(path, hash);
+    return true;
   }
 
   /** A listing made halfway through would show files cut short or missing. No listing waits for long. */
