@@ -15,13 +15,9 @@ test.use(DESKTOP);
 const CONFIG = `# reviewed quarterly
 approvals:
   mode: manual # keep it so
-  single_query_mode: approve
 plugins:
   enabled: [countersign]
   hook_callback_timeout: 330
-security:
-  approval:
-    transport: countersign
 skills:
   write_approval: true
 hooks:
@@ -49,7 +45,7 @@ test("a lead hears of a loosened profile, fixes it, marks it reviewed and undoes
   await page.getByRole("link", { name: "See which" }).click();
   await expect(page.getByText("Not protected yet")).toBeVisible();
   await page.getByRole("link", { name: /Review gateway-sales/ }).click();
-  await expect(page.getByText("4 settings that connect made on purpose")).toBeVisible();
+  await expect(page.getByText("2 settings that connect made on purpose")).toBeVisible();
 
   const agent = apiClient(site.url, token);
   for (const command of ["ls", "rm -r build"]) await agent.propose(shell(command));
