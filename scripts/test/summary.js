@@ -25,14 +25,20 @@ export function countPlaywright(report) {
  * @returns {Counts | undefined} Undefined if it did not get to its end.
  */
 export function countUnittest(report) {
-  const [, total, outcome = ""] = /^Ran (\d+) tests? in .*\n\n(.*)/m.exec(report) ?? [];
-  if (total === undefined) return undefined;
+  const runs = [...report.matchAll(/^Ran (\d+) tests? in .*\n\n(.*)/gm)];
+  if (runs.length === 0) return undefined;
+  const total = runs.reduce((sum, [, ran]) => sum + Number(ran), 0);
   /** @param {string} kind */
-  const count = (kind) => Number(new RegExp(`(?:\\(|, )${kind}=(\\d+)`).exec(outcome)?.[1] ?? 0);
+  const count = (kind) =>
+    runs.reduce(
+      (sum, [, , outcome = ""]) =>
+        sum + Number(new RegExp(`(?:\\(|, )${kind}=(\\d+)`).exec(outcome)?.[1] ?? 0),
+      0,
+    );
   const failed = count("failures") + count("errors") + count("unexpected successes");
   const skipped = count("skipped") + count("expected failures");
   // One test can fail once for each of its subtests.
-  return { passed: Math.max(0, Number(total) - failed - skipped), failed, skipped };
+  return { passed: Math.max(0, total - failed - skipped), failed, skipped };
 }
 
 /** @param {Counts} counts */

@@ -20,7 +20,7 @@ const ISOLATION: Concern = {
   rule: "gate_isolated",
   weights: always("high"),
   title: "The gate runs outside Hermes",
-  cause: ISOLATED,
+  cause: `${ISOLATED} The fix also brings every other plugin into Hermes’s process.`,
   at: ISOLATION_PATH,
   fix: byEdits({ op: "set", path: ISOLATION_PATH, value: "in_process" }),
 };
