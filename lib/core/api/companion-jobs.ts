@@ -9,6 +9,12 @@ const sentence = z.string().max(2000);
 const places = z.array(placeSchema).max(UNDO_LIMITS.places);
 const snapshotId = z.uuid();
 const keepSeconds = z.number().positive().describe("The snapshot may be pruned this long from now.");
+const restored = z
+  .array(tickedSchema)
+  .optional()
+  .describe(
+    "What was ticked in each earlier restore of this snapshot that still stands. All that those took back is left out.",
+  );
 const trackedPath = z.string().min(1).max(1024).describe("As the profile's report names it.");
 const jobId = z.string().min(1).max(200);
 const mark = z
@@ -54,12 +60,15 @@ export const jobBodySchema = z.discriminatedUnion("kind", [
       sessionSeconds: z.number().nonnegative().optional().describe("How long ago the call's session began."),
     })
     .describe("Notes what the action left."),
-  z.object({ kind: z.literal("compare"), snapshotId }).describe("Before, after and now. Changes nothing."),
+  z
+    .object({ kind: z.literal("compare"), snapshotId, restored })
+    .describe("Before, after and now. Changes nothing."),
   z
     .object({
       kind: z.literal("restore"),
       snapshotId,
       ticked: tickedSchema.optional(),
+      restored,
       keepSeconds: keepSeconds
         .optional()
         .describe(
