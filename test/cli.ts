@@ -16,7 +16,10 @@ export interface CliOptions {
 /** This process's environment, without the developer's own settings. */
 export function cleanEnvironment(): NodeJS.ProcessEnv {
   const kept = Object.entries(process.env).filter(
-    ([name]) => !/^(DATABASE_URL$|NODE_ENV$|NODE_EXTRA_CA_CERTS$|NEXTAUTH_|OTEL_|COUNTERSIGN_)/.test(name),
+    ([name]) =>
+      !/^(DATABASE_URL$|NODE_ENV$|NODE_EXTRA_CA_CERTS$|NEXTAUTH_|OTEL_|COUNTERSIGN_(?!COMPANION_DIR$))/.test(
+        name,
+      ),
   );
   return Object.fromEntries(kept) as NodeJS.ProcessEnv;
 }

@@ -3,6 +3,7 @@ import fs from "node:fs";
 import { JOB_ANSWERS, type JobAnswer, type JobBody } from "@/lib/core/api/companion-jobs";
 import type { ChangedPlace } from "@/lib/core/undo/places";
 import { Bounds } from "@/lib/host/companion/bounds";
+import { companionFolder, makeCompanionFolder } from "@/lib/host/companion/folder";
 import { makeStateFolder } from "@/lib/host/companion/state";
 import { openHome } from "@/lib/host/hermes/home";
 import type { WriteContext } from "@/lib/host/jobs/writer";
@@ -15,12 +16,22 @@ interface Settings {
   allow?: string[];
   lockSeconds?: number;
   budgetMiB?: number;
+  /** The companion's folder, in place of the test's own. */
+  folder?: string;
+  /** Another agent's, to share it. */
+  store?: SnapshotStore;
 }
 
-export function workshopOf(path: string, { allow, lockSeconds, budgetMiB }: Settings = {}): WriteContext {
+export function workshopOf(
+  path: string,
+  { allow, lockSeconds, budgetMiB, folder, store }: Settings = {},
+): WriteContext {
   const [bounds, home] = [new Bounds(path, allow), openHome(path)];
   makeStateFolder(home);
-  const snapshots = new Snapshots(new SnapshotStore(bounds, home, budgetMiB));
+  const snapshots = new Snapshots(
+    store ??
+      new SnapshotStore(makeCompanionFolder({ ...home, path: folder ?? companionFolder().path }), budgetMiB),
+  );
   return { bounds, home, snapshots, log: () => {}, lockSeconds };
 }
 

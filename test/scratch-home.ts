@@ -10,6 +10,13 @@ export const skillText = (name: string, body = "Call back within 2 days.\n") =>
 export function scratchHome(files: Record<string, string> = {}) {
   const path = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "countersign-home-")));
   onTestFinished(() => fs.rmSync(path, { recursive: true, force: true }));
+  return filesIn(path, files);
+}
+
+/** The companion's folder, of which each test has its own. */
+export const companionFiles = () => filesIn(process.env.COUNTERSIGN_COMPANION_DIR!, {});
+
+function filesIn(path: string, files: Record<string, string>) {
   const at = (name: string) => join(path, name);
   const write = (name: string, content: string | Buffer) => {
     fs.mkdirSync(dirname(at(name)), { recursive: true });

@@ -11,6 +11,8 @@ function addEnrolOptions(command: Command): Command {
     .option("-y, --yes", "make the changes without asking")
     .option("--code <code>", "a one-time code from the console, in place of a token")
     .option("--name <name>", "the agent's name in the console (default: from its folder and machine)")
+    .option("--workspace <dir>", "a folder that undo covers besides each project; can be repeated", repeated)
+    .option("--forget-workspaces", "stop covering the folders that were named earlier")
     .option("--observe", "start in observe mode, which records what would be held and lets it run");
 }
 
@@ -26,8 +28,6 @@ export function registerConnect(program: Command): void {
     )
     .option("--home <dir>", "the profile's folder (default: the one that `hermes` uses)")
     .option("--write-gates", "also have Hermes stage skill and memory writes for review")
-    .option("--workspace <dir>", "a folder in which changes can be undone; can be repeated", repeated)
-    .option("--forget-workspaces", "stop covering the folders that were named earlier")
     .option("--keep-single-query", "leave Hermes's approvals.single_query_mode as it is");
   addEnrolOptions(hermes).action(async (options: ConnectOptions) =>
     (await import("../hermes/connect")).connect(options),

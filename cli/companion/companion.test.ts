@@ -8,6 +8,8 @@ import type { TestConsole } from "@/test/console";
 import { scratchHome, skillText } from "@/test/scratch-home";
 import { Bounds } from "@/lib/host/companion/bounds";
 import { Companion } from "@/lib/host/companion/companion";
+import { SnapshotStore } from "@/lib/host/undo/store";
+import { companionFolder, makeCompanionFolder } from "@/lib/host/companion/folder";
 import { makeStateFolder } from "@/lib/host/companion/state";
 import { openHome } from "@/lib/host/hermes/home";
 import { ConsoleClient } from "../console-client";
@@ -187,6 +189,7 @@ describe("countersign host", () => {
     const companion = new Companion({
       bounds: new Bounds(home.path),
       home: openHome(home.path),
+      store: new SnapshotStore(makeCompanionFolder(companionFolder())),
       openClient: async () => ({ url: client.url, request }),
       log: () => {},
       setTrouble: () => {},

@@ -2,11 +2,13 @@ import { Refusal } from "@/lib/core/refusal";
 import { CanaryJobs } from "@/lib/host/canary/jobs";
 import { Bounds } from "@/lib/host/companion/bounds";
 import { Companion } from "@/lib/host/companion/companion";
+import { companionFolder, makeCompanionFolder } from "@/lib/host/companion/folder";
 import { claimHome, companionHome } from "@/lib/host/companion/state";
 import { workspaceAt } from "@/lib/host/companion/workspaces";
 import { conductFeed } from "@/lib/host/conduct/feed";
 import type { HermesHome } from "@/lib/host/hermes/home";
 import { findPython } from "@/lib/host/hermes/python";
+import { SnapshotStore } from "@/lib/host/undo/store";
 import { readTaskSet } from "../canary/inputs";
 import { replay } from "../canary/replay";
 import { defaultDataFolder, resolveTypedPath } from "../data-folder";
@@ -63,10 +65,10 @@ export async function runCompanion(options: HostOptions): Promise<void> {
   }
   const bounds = new Bounds(home.path, options.allow?.map(resolveTypedPath));
   const workspaces = (options.workspace ?? []).map((typed) => workspaceAt(resolveTypedPath(typed)));
-  const snapshotBudgetMiB = budgetOf(options);
+  const store = new SnapshotStore(makeCompanionFolder(companionFolder(home.owner)), budgetOf(options));
   const conversations = options.sendConversations === true;
   const sideTasks = [conductFeed({ bounds, conversations, audit: auditInChild }, log)];
-  const setting = { bounds, home, workspaces, snapshotBudgetMiB, sideTasks, log };
+  const setting = { bounds, home, workspaces, store, sideTasks, log };
   const canary = canaryOf(bounds, home, options);
   const link = chooseLink(options, home);
   await runUntilStopped(async ({ stop, atExit }) => {

@@ -5,6 +5,8 @@ import type { ProfileReport } from "@/lib/core/api/host";
 import { sha256 } from "@/lib/core/sha256";
 import { Bounds } from "@/lib/host/companion/bounds";
 import { Companion, type SideTask } from "@/lib/host/companion/companion";
+import { makeCompanionFolder } from "@/lib/host/companion/folder";
+import { SnapshotStore } from "@/lib/host/undo/store";
 import { makeStateFolder } from "@/lib/host/companion/state";
 import { conductFeed } from "@/lib/host/conduct/feed";
 import { openHome } from "@/lib/host/hermes/home";
@@ -199,7 +201,8 @@ export async function startDemoHost(
     askToDeleteSkill(agent, folder),
     ...(isNew ? [spoilSkillOnce(folder)] : []),
   ];
-  const setting = { bounds, home, sideTasks, log: silent, setTrouble: silent };
+  const store = new SnapshotStore(makeCompanionFolder({ path: `${home.path}-companion`, owner: home.owner }));
+  const setting = { bounds, home, store, sideTasks, log: silent, setTrouble: silent };
   const running = new Companion({ ...setting, openClient: async () => host }).run(stop.signal);
   return async () => {
     stop.abort();

@@ -32,11 +32,12 @@ import { ask, confirm, say, showCommand, showDiff, transportWarnings } from "../
 import { revoke } from "../connecting/tokens";
 import { chooseConsole, enrol, type Enrolled, knownAgent } from "../connecting/enrol";
 import { mayObserve, type ObserveOptions, offerObserve, showObserving } from "../connecting/observe";
+import type { Prepared } from "../connecting/prepared";
 import { packageRoot } from "../package-root";
 import { enrolHostOnly, needsHostToken, showCompanion, storeHostToken } from "./companion-setup";
 import { showDifferences } from "./gentle-start";
 import { chosenHome, type ProfileOptions } from "./profile";
-import { namedWorkspaces, offerWorkspaces, storeWorkspaces, type WorkspaceOptions } from "./workspace-setup";
+import { namedWorkspaces, storeWorkspaces, type WorkspaceOptions } from "./workspace-setup";
 
 export interface ConnectOptions extends ProfileOptions, WorkspaceOptions, ObserveOptions {
   name?: string;
@@ -62,14 +63,12 @@ function showSteps(steps: ConnectStep[], label: (index: number) => string): void
   }
 }
 
-function showWarnings(home: HermesHome, url: string, config: string, isNew: boolean): void {
+function warningsFor(home: HermesHome, url: string, config: string, isNew: boolean): string[] {
   const { settings } = parseConfig(config);
   const warnings = [...settingWarnings(settings), ...(isIsolated(settings) ? [ISOLATED] : [])];
   if (isNew) warnings.push(`${home.path} has no config.yaml yet. Check that it is Hermes's folder.`);
   if (isInSafeMode(home)) warnings.push(SAFE_MODE);
-  warnings.push(...transportWarnings(url));
-  for (const warning of warnings) say(warning, "Warning: ");
-  if (warnings.length > 0) console.log();
+  return [...warnings, ...transportWarnings(url)];
 }
 
 /** The write gates change how Hermes works, so they need a yes of their own. */
@@ -100,11 +99,13 @@ function showOtherProfiles(home: HermesHome): void {
   for (const other of others) showCommand("connect hermes", other);
 }
 
-export async function connect(options: ConnectOptions): Promise<void> {
+export async function prepare(
+  options: ConnectOptions,
+): Promise<Prepared & { offerWriteGates(): Promise<void> }> {
   const { name } = parseOrRefuse(z.object({ name: nameSchema.optional() }), options);
   const home = chosenHome(options);
   const root = companionHome(home);
-  const named = namedWorkspaces(root, options);
+  const workspaces = namedWorkspaces(root, options);
   const source = pluginSource(packageRoot);
   const original = readConfigText(home);
   const start: Edited = { after: original ?? "", records: readReceipt(home)?.edits ?? [] };
@@ -123,46 +124,71 @@ export async function connect(options: ConnectOptions): Promise<void> {
     steps.length === 0 &&
     copyState(home, source) === "current" &&
     !needsHost;
-  if (!isCurrent) showPlan(home, client.url, steps, needsHost);
-  if (!saved) showDifferences(home, original ?? "");
-  showWarnings(home, client.url, edited().after, original === undefined);
-  if (!isCurrent && !options.yes) await confirm();
-  steps.push(...(await offerWriteGates(edited(), options)));
-  const workspaces = await offerWorkspaces(home, named, options);
-  const observe = canObserve && (await offerObserve(options));
-  if (isCurrent && steps.length === 0) {
-    const nothing = storeWorkspaces(root, workspaces) ? "Nothing else" : "Nothing";
+
+  const carryOut: Prepared["carryOut"] = async ({ observe, isBrief }) => {
+    if (isCurrent && steps.length === 0) {
+      const nothing = storeWorkspaces(root, workspaces) ? "Nothing else" : "Nothing";
+      showCompanion(root);
+      say(`${home.path} is already connected to ${client.url} as ${known.name}. ${nothing} was changed.`);
+      return isBrief ? undefined : showOtherProfiles(home);
+    }
+
+    assertInstallable(home, original);
+    const names = defaultNames(home);
+    const agent: Enrolled & { host?: Connection } =
+      known ?? (await enrol(client, { ...names, code: options.code, agent: name ?? names.agent, observe }));
+    let backup: string | undefined;
+    try {
+      backup = install(home, { source, connection: agent.connection, original, steps });
+    } catch (error) {
+      if (!known) await revoke(agent.connection);
+      if (agent.host) await revoke(agent.host, "host");
+      throw error;
+    }
+
+    say(`Connected as ${agent.name}.${backup ? ` The earlier config is saved as ${backup}.` : ""}`);
+    if (observe) showObserving(client.url, agent.name);
+    const stillValid = saved && saved.token !== agent.connection.token && (await revoke(saved));
+    if (stillValid) say(`The earlier token was not revoked. ${stillValid}`, "Warning: ");
+    if (needsHost) {
+      await storeHostToken(
+        root,
+        async () => agent.host ?? enrolHostOnly(client, home, { code: options.code, agent: agent.name }),
+      );
+    } else if (agent.host) await revoke(agent.host, "host");
+    storeWorkspaces(root, workspaces);
     showCompanion(root);
-    say(`${home.path} is already connected to ${client.url} as ${known.name}. ${nothing} was changed.`);
-    return showOtherProfiles(home);
-  }
-
-  assertInstallable(home, original);
-  const names = defaultNames(home);
-  const agent: Enrolled & { host?: Connection } =
-    known ?? (await enrol(client, { ...names, code: options.code, agent: name ?? names.agent, observe }));
-  let backup: string | undefined;
-  try {
-    backup = install(home, { source, connection: agent.connection, original, steps });
-  } catch (error) {
-    if (!known) await revoke(agent.connection);
-    if (agent.host) await revoke(agent.host, "host");
-    throw error;
-  }
-
-  say(`Connected as ${agent.name}.${backup ? ` The earlier config is saved as ${backup}.` : ""}`);
-  if (observe) showObserving(client.url, agent.name);
-  const stillValid = saved && saved.token !== agent.connection.token && (await revoke(saved));
-  if (stillValid) say(`The earlier token was not revoked. ${stillValid}`, "Warning: ");
-  if (needsHost) {
-    await storeHostToken(
-      root,
-      async () => agent.host ?? enrolHostOnly(client, home, { code: options.code, agent: agent.name }),
+    if (isBrief) return;
+    say(
+      "Restart Hermes, and its gateway if one runs: plugins load at start. Then prove that the gate works:",
     );
-  } else if (agent.host) await revoke(agent.host, "host");
-  storeWorkspaces(root, workspaces);
-  showCompanion(root);
-  say("Restart Hermes, and its gateway if one runs: plugins load at start. Then prove that the gate works:");
-  showCommand("doctor", home.path);
-  showOtherProfiles(home);
+    showCommand("doctor", home.path);
+    showOtherProfiles(home);
+  };
+
+  const change = `${saved ? "update" : "add"} the plugin${steps.length > 0 ? ", and change config.yaml" : ""}`;
+  return {
+    agent: "hermes",
+    home: home.path,
+    summary: `Hermes in ${home.path}: ${isCurrent ? "already connected" : change}`,
+    isCurrent: Boolean(isCurrent),
+    warnings: warningsFor(home, client.url, edited().after, original === undefined),
+    canObserve,
+    showChanges() {
+      if (!isCurrent) showPlan(home, client.url, steps, needsHost);
+      if (!saved) showDifferences(home, original ?? "");
+    },
+    offerWriteGates: async () => void steps.push(...(await offerWriteGates(edited(), options))),
+    carryOut,
+  };
+}
+
+export async function connect(options: ConnectOptions): Promise<void> {
+  const prepared = await prepare(options);
+  prepared.showChanges();
+  for (const warning of prepared.warnings) say(warning, "Warning: ");
+  if (prepared.warnings.length > 0) console.log();
+  if (!prepared.isCurrent && !options.yes) await confirm();
+  await prepared.offerWriteGates();
+  await prepared.carryOut({ observe: prepared.canObserve && (await offerObserve(options)) });
 }

@@ -1,9 +1,9 @@
+import { companionFolder, setAsideFolder } from "@/lib/host/companion/folder";
 import {
   companionHome,
   connectedProfiles,
   readHostConnection,
   removeHostSettings,
-  setAsideFolder,
 } from "@/lib/host/companion/state";
 import { entryAt } from "@/lib/host/files";
 import type { HermesHome } from "@/lib/host/hermes/home";
@@ -47,7 +47,7 @@ async function removeCompanion(options: ProfileOptions, home: HermesHome): Promi
   if (others.length > 0) return say(`The host companion stays, for ${others.join(", ")}.`);
   removeHostSettings(home);
   await giveUpToken(options, connection, "host");
-  const undone = setAsideFolder(home);
+  const undone = setAsideFolder(companionFolder(home.owner));
   if (entryAt(undone)) say(`Kept ${undone}, with the files that undos removed or overwrote.`);
   say(
     `Removed the host companion's settings. If it runs as the service ${serviceName(home)}, remove that too.`,

@@ -6,13 +6,11 @@ import {
   readWorkspaces,
   saveWorkspaces,
 } from "@/lib/host/companion/state";
-import { likelyWorkspace, workspaceAt } from "@/lib/host/companion/workspaces";
+import { workspaceAt } from "@/lib/host/companion/workspaces";
 import type { HermesHome } from "@/lib/host/hermes/home";
 import { isFolder } from "@/lib/host/paths";
 import { say } from "../connecting/dialogue";
 import { resolveTypedPath } from "../data-folder";
-import { packageRoot } from "../package-root";
-import { askLine, causeOf, inertLine } from "../terminal";
 
 export interface WorkspaceOptions {
   workspace?: string[];
@@ -28,30 +26,6 @@ const NONE =
 export function namedWorkspaces(root: HermesHome, options: WorkspaceOptions): string[] {
   const added = (options.workspace ?? []).map((typed) => workspaceAt(resolveTypedPath(typed)));
   return [...new Set([...(options.forgetWorkspaces ? [] : readWorkspaces(root)), ...added])];
-}
-
-/** Asks only while there are none, and nobody has said that they want none. */
-export async function offerWorkspaces(
-  profile: HermesHome,
-  named: string[],
-  options: WorkspaceOptions,
-): Promise<string[]> {
-  if (named.length > 0 || options.forgetWorkspaces || options.yes || !process.stdin.isTTY) return named;
-  say("Undo copies a file just before the agent changes it, but only in the folders that you name.");
-  const chosen = new Set<string>();
-  const offer = likelyWorkspace(profile, process.cwd(), packageRoot);
-  if (offer && /^(?:y|yes|)$/i.test((await askLine(`Cover ${inertLine(offer)}? [Y/n] `)) ?? "no")) {
-    chosen.add(offer);
-  }
-  for (;;) {
-    const typed = await askLine(`${chosen.size > 0 ? "Another" : "A"} folder to cover (Enter for none): `);
-    if (!typed) return [...chosen];
-    try {
-      chosen.add(workspaceAt(resolveTypedPath(typed)));
-    } catch (error) {
-      say(causeOf(error));
-    }
-  }
 }
 
 /** Says what is covered from now on, and gives whether that has changed. */

@@ -10,6 +10,7 @@ import { namesFor } from "@/lib/host/names";
 import { confirm, say, showCommand, showDiff, transportWarnings } from "../connecting/dialogue";
 import { chooseConsole, enrol, knownAgent } from "../connecting/enrol";
 import { mayObserve, type ObserveOptions, offerObserve, showObserving } from "../connecting/observe";
+import type { Prepared } from "../connecting/prepared";
 import { asAgent, revoke } from "../connecting/tokens";
 import {
   chosenHome,
@@ -46,7 +47,7 @@ function showPlan({ agent, path, ours }: HookHome, url: string, before: HookSett
   showDiff(before.text, after);
 }
 
-export async function connect(agent: HookAgent, options: HookConnectOptions): Promise<void> {
+export async function prepare(agent: HookAgent, options: HookConnectOptions): Promise<Prepared> {
   const { name } = parseOrRefuse(z.object({ name: nameSchema.optional() }), options);
   const home = chosenHome(agent, options);
   const files = wantedFiles(home);
@@ -59,35 +60,53 @@ export async function connect(agent: HookAgent, options: HookConnectOptions): Pr
 
   const isSameToken = known?.connection.token === saved?.token && saved?.url === client.url;
   const isCurrent = known && isSameToken && after === before.text && hasFiles(home, files);
-  if (!isCurrent) showPlan(home, client.url, before, after);
-  for (const warning of [whyHooksAreOff(home, before), ...transportWarnings(client.url)]) {
-    if (warning) say(warning, "Warning: ");
-  }
-  if (isCurrent) {
-    const { warnings } = await reportSetting(asAgent(known.connection), home, before);
-    for (const warning of warnings) say(warning, "Warning: ");
-    return say(`${home.path} is already connected to ${client.url} as ${known.name}. Nothing was changed.`);
-  }
-  if (!options.yes) await confirm();
-  const observe = canObserve && (await offerObserve(options));
 
-  const request = { code: options.code, agent: name ?? namesFor(agent.id, home.path).agent, observe };
-  const { connection, name: enrolled } = known ?? (await enrol(client, request));
-  let backup: string | undefined;
-  try {
-    backup = install(home, { files, connection, before, after });
-  } catch (error) {
-    if (!known) await revoke(connection);
-    throw error;
-  }
+  const carryOut: Prepared["carryOut"] = async ({ observe, isBrief }) => {
+    if (isCurrent) {
+      const { warnings } = await reportSetting(asAgent(known.connection), home, before);
+      for (const warning of warnings) say(warning, "Warning: ");
+      return say(`${home.path} is already connected to ${client.url} as ${known.name}. Nothing was changed.`);
+    }
 
-  say(`Connected as ${enrolled}.${backup ? ` The earlier settings are saved as ${backup}.` : ""}`);
-  if (observe) showObserving(client.url, enrolled);
-  const stillValid = saved && saved.token !== connection.token && (await revoke(saved));
-  if (stillValid) say(`The earlier token was not revoked. ${stillValid}`, "Warning: ");
-  const { warnings } = await reportSetting(asAgent(connection), home, readSettings(home));
-  for (const warning of [...warnings, agent.caveat]) say(warning, "Warning: ");
-  say(`${agent.title}'s own permissions still apply to low-risk calls. ${agent.ownPrompts}`);
-  say(`Restart ${agent.title}. Then prove that the hook works:`);
-  showCommand(`doctor ${agent.id}`, home.path);
+    const request = { code: options.code, agent: name ?? namesFor(agent.id, home.path).agent, observe };
+    const { connection, name: enrolled } = known ?? (await enrol(client, request));
+    let backup: string | undefined;
+    try {
+      backup = install(home, { files, connection, before, after });
+    } catch (error) {
+      if (!known) await revoke(connection);
+      throw error;
+    }
+
+    say(`Connected as ${enrolled}.${backup ? ` The earlier settings are saved as ${backup}.` : ""}`);
+    if (observe) showObserving(client.url, enrolled);
+    const stillValid = saved && saved.token !== connection.token && (await revoke(saved));
+    if (stillValid) say(`The earlier token was not revoked. ${stillValid}`, "Warning: ");
+    const { warnings } = await reportSetting(asAgent(connection), home, readSettings(home));
+    for (const warning of [...warnings, agent.caveat]) say(warning, "Warning: ");
+    if (isBrief) return;
+    say(`${agent.title}'s own permissions still apply to low-risk calls. ${agent.ownPrompts}`);
+    say(`Restart ${agent.title}. Then prove that the hook works:`);
+    showCommand(`doctor ${agent.id}`, home.path);
+  };
+
+  const change = `${saved ? "update" : "add"} the hook${after === before.text ? "" : `, and change ${agent.settings.name}`}`;
+  return {
+    agent: agent.id,
+    home: home.path,
+    summary: `${agent.title} in ${home.path}: ${isCurrent ? "already connected" : change}`,
+    isCurrent: Boolean(isCurrent),
+    warnings: [whyHooksAreOff(home, before) ?? [], transportWarnings(client.url)].flat(),
+    canObserve,
+    showChanges: () => (isCurrent ? undefined : showPlan(home, client.url, before, after)),
+    carryOut,
+  };
+}
+
+export async function connect(agent: HookAgent, options: HookConnectOptions): Promise<void> {
+  const prepared = await prepare(agent, options);
+  prepared.showChanges();
+  for (const warning of prepared.warnings) say(warning, "Warning: ");
+  if (!prepared.isCurrent && !options.yes) await confirm();
+  await prepared.carryOut({ observe: prepared.canObserve && (await offerObserve(options)) });
 }

@@ -6,7 +6,7 @@ import type { CanaryJobs } from "../canary/jobs";
 import type { HermesHome } from "../hermes/home";
 import { JobRunner } from "../jobs/runner";
 import { Snapshots } from "../undo/snapshots";
-import { SnapshotStore } from "../undo/store";
+import type { SnapshotStore } from "../undo/store";
 import type { Bounds } from "./bounds";
 import { type Client, Connection } from "./connection";
 import { HomeReporter } from "./home-reporter";
@@ -55,7 +55,7 @@ export interface CompanionSetting {
   checkFailure?(error: unknown): void;
   /** Besides the stored ones. */
   workspaces?: string[];
-  snapshotBudgetMiB?: number;
+  store: SnapshotStore;
   canary?: CanaryJobs;
   sideTasks?: SideTask[];
   log(line: string): void;
@@ -74,7 +74,7 @@ export class Companion {
 
   constructor(private readonly setting: CompanionSetting) {
     const { bounds, home, log, canary } = setting;
-    const snapshots = new Snapshots(new SnapshotStore(bounds, home, setting.snapshotBudgetMiB));
+    const snapshots = new Snapshots(setting.store);
     this.#runner = new JobRunner({ bounds, home, log, snapshots }, setting.workspaces);
     this.#jobs = new JobQueue({ bounds, log, canary, runner: this.#runner, onWaiting: this.#idle.wake });
     this.#reporter = new HomeReporter(bounds, log, this.#idle.wake, canary?.taskCount);

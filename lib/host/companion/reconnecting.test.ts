@@ -6,6 +6,8 @@ import { expect, it, onTestFinished, vi } from "vitest";
 import { UNDO_LIMITS } from "@/lib/core/undo/types";
 import { Bounds, STATE_FOLDER } from "./bounds";
 import { openHome } from "../hermes/home";
+import { SnapshotStore } from "../undo/store";
+import { companionFolder, makeCompanionFolder } from "./folder";
 import { Companion } from "./companion";
 
 vi.mock("node:timers/promises", () => ({ setTimeout: vi.fn() }));
@@ -24,6 +26,7 @@ it("is back in time to read back a late outcome, however long the console was aw
   await new Companion({
     bounds: new Bounds(folder),
     home: openHome(folder),
+    store: new SnapshotStore(makeCompanionFolder(companionFolder())),
     openClient: open,
     log: () => undefined,
     setTrouble: () => undefined,

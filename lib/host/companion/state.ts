@@ -1,4 +1,4 @@
-// The companion's own folder in a Hermes home: its settings, its lock, its journal and its snapshots.
+// What the companion keeps for one home: its settings, its lock and its journal.
 import fs from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
@@ -8,6 +8,7 @@ import { createFolder, entryAt, readIfPresent, readJson, removeIfEmpty, withOpen
 import { type HermesHome, openHome, profileFolders } from "../hermes/home";
 import { type Connection, connectionSchema } from "../hermes/plugin-copy";
 import { Bounds, STATE_FOLDER } from "./bounds";
+import { snapshotFolder } from "./folder";
 import { takeLock, tryFlock } from "./flock";
 
 const SETTINGS = "settings.json";
@@ -31,13 +32,9 @@ export function stateFolder(home: HermesHome): string {
   return join(home.path, STATE_FOLDER);
 }
 
-export function snapshotFolder(home: HermesHome): string {
-  return join(stateFolder(home), "snapshots");
-}
-
-/** It may hold the only copy of a file, so it outlasts a disconnect. */
-export function setAsideFolder(home: HermesHome): string {
-  return join(stateFolder(home), "undone");
+/** Where an earlier release kept a home's snapshots. */
+export function earlierSnapshots(home: HermesHome): string {
+  return snapshotFolder({ path: stateFolder(home) });
 }
 
 export function makeStateFolder(home: HermesHome): string {
@@ -86,7 +83,7 @@ export function removeHostSettings(home: HermesHome): void {
   if (!entryAt(folder)?.isDirectory()) return;
   fs.rmSync(join(folder, SETTINGS), { force: true });
   // Nothing would prune these copies of the user's files any more.
-  fs.rmSync(snapshotFolder(home), { recursive: true, force: true });
+  fs.rmSync(earlierSnapshots(home), { recursive: true, force: true });
   if (companionStatus(home).running) return;
   fs.rmSync(join(folder, LOCK), { force: true });
   removeIfEmpty(folder);

@@ -2,14 +2,14 @@ import type { JobAnswer, JobKind, WireJob } from "@/lib/core/api/companion-jobs"
 import { codeOf, messageOf } from "@/lib/core/errors";
 import { isRefusal } from "@/lib/core/refusal";
 import { profileAt } from "../companion/profiles";
-import { readWorkspaces } from "../companion/state";
+import { earlierSnapshots } from "../companion/state";
 import { switchJob } from "../incidents/cron-jobs";
 import { findLoads } from "../incidents/find-loads";
 import { FolderLocks } from "../incidents/folder-locks";
 import { Writer, type WriteContext } from "./writer";
 import { applyOrDiscard, outcomeOf } from "./staged";
 import { answerOf, write } from "./write";
-import { Coverage } from "../undo/coverage";
+import { type Coverage, coverageFor } from "../undo/coverage";
 import { describe } from "../undo/describe";
 import { locate } from "../undo/locate";
 import { Restorer } from "../undo/restorer";
@@ -70,6 +70,7 @@ export class JobRunner {
     private readonly context: WriteContext,
     private readonly workspaces: string[] = [],
   ) {
+    context.snapshots.store.takeOver(earlierSnapshots(context.home));
     this.#stagedWrites = new Writer(context, "job");
     this.#writes = new Writer(context, "write");
     this.#restorer = new Restorer(context, (profile) => this.#coverageOf(profile));
@@ -182,9 +183,9 @@ export class JobRunner {
   }
 
   /** Removes the snapshots, and the files set aside by undos, whose time is up. */
-  prune(): void {
+  prune(isAnothersUndo: (id: string) => boolean = () => false): void {
     this.context.snapshots.store.prune();
-    this.#restorer.prune();
+    this.#restorer.prune(isAnothersUndo);
   }
 
   undelivered(): [string, JobAnswer][] {
@@ -201,7 +202,7 @@ export class JobRunner {
   }
 
   #coverageOf(profile: string): Coverage {
-    const { bounds, home } = this.context;
-    return new Coverage(bounds, profileAt(bounds, profile), [...this.workspaces, ...readWorkspaces(home)]);
+    const { bounds, home, snapshots } = this.context;
+    return coverageFor({ bounds, home, companion: snapshots.store.companion }, profile, this.workspaces);
   }
 }

@@ -1,6 +1,9 @@
 import { basename, join, relative } from "node:path";
 import { Refusal } from "@/lib/core/refusal";
 import { type Bounds, STATE_FOLDER } from "../companion/bounds";
+import type { CompanionFolder } from "../companion/folder";
+import { profileAt } from "../companion/profiles";
+import { readWorkspaces } from "../companion/state";
 import { orUndefined } from "../files";
 import type { HermesHome } from "../hermes/home";
 import { isWithin } from "../paths";
@@ -23,6 +26,8 @@ export class Coverage {
     readonly bounds: Bounds,
     readonly profile: HermesHome,
     private readonly workspaces: string[],
+    /** Folders that are never copied, even inside a workspace. */
+    readonly guarded: string[] = [],
   ) {
     this.own = ["skills", "memories"].flatMap(
       (name) => orUndefined(() => bounds.locateContent(join(profile.path, name))) ?? [],
@@ -37,6 +42,8 @@ export class Coverage {
     if (GUARDED.test(inHome ?? "") || (deep && (isWithin(home, path) || HOLDS_GUARDED.test(inHome ?? "")))) {
       return `${path} holds Hermes's credentials or Countersign's own files, which are never copied.`;
     }
+    const guarded = this.guarded.find((each) => isWithin(path, each) || (deep && isWithin(each, path)));
+    if (guarded) return `${guarded} holds credentials or Countersign's own files, which are never copied.`;
     const folders = [...this.own, ...allowed, ...this.workspaces, ...(wrote ? [home] : [])];
     if (basename(path) !== "" && folders.some((folder) => isWithin(path, folder))) return undefined;
     return `${path} is outside the workspace folders. To cover a folder, run \`countersign connect hermes --workspace DIR\` on the agent's machine.`;
@@ -56,4 +63,18 @@ export class Coverage {
       if (whyNot) throw new Refusal("forbidden", whyNot);
     }
   }
+}
+
+/** Read anew for each job, so that neither `connect` nor a new project needs a restart. */
+export function coverageFor(
+  { bounds, home, companion }: { bounds: Bounds; home: HermesHome; companion: CompanionFolder },
+  profile: string,
+  given: string[],
+): Coverage {
+  return new Coverage(
+    bounds,
+    profileAt(bounds, profile),
+    [...given, ...readWorkspaces(home)],
+    [companion.path],
+  );
 }

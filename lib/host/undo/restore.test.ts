@@ -5,7 +5,7 @@ import { dirname } from "node:path";
 import fc from "fast-check";
 import { afterEach, describe, expect, it, vi } from "vitest";
 import { hostOf, picture, workplace } from "@/test/host-requests";
-import { scratchHome } from "@/test/scratch-home";
+import { companionFiles, scratchHome } from "@/test/scratch-home";
 
 afterEach(() => vi.restoreAllMocks());
 
@@ -89,9 +89,9 @@ describe("a restore", () => {
   });
 
   it("refuses a copy that is damaged, and changes nothing", async () => {
-    const { home, work, act } = workplace({ a: "before" });
+    const { work, act } = workplace({ a: "before" });
     const { snapshotId, undo } = await act([{ path: work.at("a") }], () => work.write("a", "after"));
-    home.write(`countersign-host/snapshots/${snapshotId}.bytes`, "bef");
+    companionFiles().write(`snapshots/${snapshotId}.bytes`, "bef");
     expect(await undo()).toEqual({ status: "refused", reason: expect.stringContaining("damaged") });
     expect(work.tree([""])).toEqual({ a: "after" });
   });
@@ -118,13 +118,13 @@ describe("what an undo removes or overwrites", () => {
   };
 
   it.each(["this", "another"])("is kept, from %s disk, unless the undo brings it back", async (disk) => {
-    const { home, work, undo } = await movedIn();
+    const { work, undo } = await movedIn();
     if (disk === "another") vi.spyOn(fs, "linkSync").mockImplementation(failing("EXDEV"));
     const { "d/b": _movedBack, ...left } = picture(work.path);
     const { setAside } = await undo();
     expect(work.tree(["d"])).toEqual({ "d/report": "old", "d/a": "a" });
     expect(setAside).toEqual({
-      folder: expect.stringContaining(home.at("countersign-host/undone/")),
+      folder: expect.stringContaining(companionFiles().at("undone/")),
       days: 7,
     });
     const files = (all: object) => Object.entries(all).filter(([, about]) => !about.startsWith("40"));
@@ -133,10 +133,10 @@ describe("what an undo removes or overwrites", () => {
   });
 
   it("stops the undo if it cannot be kept", async () => {
-    const { home, work, undo } = await movedIn();
+    const { work, undo } = await movedIn();
     const left = picture(work.path);
     vi.spyOn(fs, "linkSync").mockImplementation(failing("EXDEV"));
-    home.write("countersign-host/undone", "Not a folder");
+    companionFiles().write("undone", "Not a folder");
     expect(await undo()).toEqual({ status: "refused", reason: expect.stringContaining("could not be kept") });
     expect(picture(work.path)).toEqual(left);
   });
@@ -148,7 +148,7 @@ describe("what an undo removes or overwrites", () => {
     const isThereAfter = (days: number) => {
       vi.spyOn(Date, "now").mockReturnValue(now + days * DAY_MS);
       runner.prune();
-      return home.has("countersign-host/undone");
+      return companionFiles().has("undone");
     };
     expect(isThereAfter(8)).toBe(true);
     runner.delivered(id);
@@ -247,7 +247,8 @@ describe("faults", () => {
         vi.restoreAllMocks();
         const status = runner.undelivered()[0]?.[1].status ?? "";
         expect(picture(work.path), `call ${failing}`).toEqual(status === "done" ? before : after);
-        const setAside = Object.values(home.tree(["countersign-host/undone"])).filter(Boolean);
+        const setAside = Object.values(companionFiles().tree(["undone"])).filter(Boolean);
+        fs.rmSync(companionFiles().at("undone"), { recursive: true, force: true });
         expect(setAside.sort()).toEqual(status === "done" ? ["agent", "c"] : []);
         seen.add(status);
       }

@@ -4,6 +4,7 @@ import { Committer, pathsOf } from "../commit/committer";
 import type { Entry, Failure } from "../commit/entry";
 import { refreshSkillCaches } from "../commit/skill-caches";
 import { Reported } from "../companion/reported";
+import { stateFolder } from "../companion/state";
 import { orUndefined } from "../files";
 import type { HermesHome } from "../hermes/home";
 import type { WriteContext } from "../jobs/writer";
@@ -45,18 +46,22 @@ function answerOf(outcome: Done | Failure): Answer {
 /** Commits the reverse of a snapshot's changes, and sets aside what that removes. */
 export class Restorer extends Committer<Done> {
   readonly #setAside: SetAside;
+  /** What an earlier release set aside stays in the Hermes home, where its receipts say that it is. */
+  readonly #earlier: SetAside;
 
   constructor(
     private readonly context: WriteContext,
     private readonly coverageOf: (profile: string) => Coverage,
   ) {
     super(context, "restore");
-    this.#setAside = new SetAside(context.home);
+    this.#setAside = new SetAside(context.snapshots.store.companion);
+    this.#earlier = new SetAside({ path: stateFolder(context.home), owner: context.home.owner });
   }
 
-  /** Removes what old undos set aside. */
-  prune(): void {
-    this.#setAside.prune((id) => this.journal.jobIds().includes(id));
+  /** Removes what old undos set aside. Other agents' undos share the folder. */
+  prune(isAnothers: (id: string) => boolean): void {
+    for (const each of [this.#setAside, this.#earlier])
+      each.prune((id) => this.journal.jobIds().includes(id) || isAnothers(id));
   }
 
   /** If it throws and the journal has the undo, `resume` must finish it. Otherwise nothing was changed. */
@@ -91,14 +96,14 @@ export class Restorer extends Committer<Done> {
   }
 
   protected override discard(id: string): void {
-    this.#setAside.discard(id);
+    for (const each of [this.#setAside, this.#earlier]) each.discard(id);
   }
 
   protected async done({ jobId, swaps, differences }: Entry, profile?: HermesHome): Promise<Done> {
     const { bounds, log } = this.context;
     const tracked = profile ? trackedAmong(swaps, new Reported(bounds, profile)) : [];
     if (profile) await refreshSkillCaches(bounds, profile, tracked, log);
-    const setAside = this.#setAside.report(jobId);
+    const setAside = this.#setAside.report(jobId) ?? this.#earlier.report(jobId);
     return {
       status: "done",
       differences: differences!,

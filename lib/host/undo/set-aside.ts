@@ -6,9 +6,8 @@ import { Refusal } from "@/lib/core/refusal";
 import { sha256 } from "@/lib/core/sha256";
 import { UNDO_LIMITS } from "@/lib/core/undo/types";
 import { removeAll, tryLink } from "../commit/swap";
-import { setAsideFolder } from "../companion/state";
+import { type CompanionFolder, type Owner, setAsideFolder } from "../companion/folder";
 import { createFile, createFolder, readRegularFile, removeIfEmpty } from "../files";
-import type { HermesHome } from "../hermes/home";
 import { type Change, keepsContent } from "../tree/changes";
 import { bytesOf, fromRaw, inRealFolder, isRealFolder, namesIn, statAt, toRaw } from "../tree/raw-path";
 import type { State } from "../tree/tree";
@@ -28,7 +27,7 @@ function lostBy(all: Change[]): { path: string; state: State }[] {
 }
 
 /** A second name takes no room and no time. On another disk it has to be a copy. */
-function duplicate(path: string, state: State, copy: Buffer, owner: HermesHome["owner"]): void {
+function duplicate(path: string, state: State, copy: Buffer, owner: Owner): void {
   if (state.kind === "link") return fs.symlinkSync(bytesOf(state.content), copy);
   inRealFolder(dirname(path), (named) => {
     const original = named(basename(path));
@@ -44,8 +43,8 @@ function duplicate(path: string, state: State, copy: Buffer, owner: HermesHome["
 export class SetAside {
   readonly #root: string;
 
-  constructor(private readonly home: HermesHome) {
-    this.#root = toRaw(setAsideFolder(home));
+  constructor(private readonly companion: CompanionFolder) {
+    this.#root = toRaw(setAsideFolder(companion));
   }
 
   /** Changes none of the user's files. Pauses after each, so that the caller can let other work in. */
@@ -57,7 +56,7 @@ export class SetAside {
       try {
         this.#makeFolder(dirname(copy), folders);
         inRealFolder(dirname(copy), (named) =>
-          duplicate(path, state, named(basename(copy)), this.home.owner),
+          duplicate(path, state, named(basename(copy)), this.companion.owner),
         );
       } catch (error) {
         const cause = codeOf(error) === "ENOSPC" ? "The disk is full." : messageOf(error);
@@ -97,7 +96,7 @@ export class SetAside {
     if (seen.has(folder)) return;
     if (folder !== dirname(this.#root)) {
       this.#makeFolder(dirname(folder), seen);
-      const ownership = { ...this.home.owner, mode: 0o700 };
+      const ownership = { ...this.companion.owner, mode: 0o700 };
       if (!statAt(folder))
         inRealFolder(dirname(folder), (named) => createFolder(named(basename(folder)), ownership));
     }

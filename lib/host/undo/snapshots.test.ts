@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { afterEach, describe, expect, it, vi } from "vitest";
 import type { ChangedPlace } from "@/lib/core/undo/places";
 import { hostOf, picture, workplace } from "@/test/host-requests";
-import { scratchHome, skillText } from "@/test/scratch-home";
+import { companionFiles, scratchHome, skillText } from "@/test/scratch-home";
 import { saveWorkspaces } from "../companion/state";
 
 afterEach(() => vi.restoreAllMocks());
@@ -249,7 +249,7 @@ describe("limits and storage", () => {
       refused("no room"),
     ]);
     expect((await first.compare()).status).toBe("done");
-    const folder = home.at("countersign-host/snapshots");
+    const folder = companionFiles().at("snapshots");
     expect(
       [folder, `${folder}/${first.snapshotId}.bytes`].map((path) => fs.statSync(path).mode & 0o777),
     ).toEqual([0o700, 0o600]);
@@ -266,7 +266,7 @@ describe("limits and storage", () => {
     vi.spyOn(fs, "renameSync").mockImplementation(() => {
       throw Object.assign(new Error("No space"), { code: "ENOSPC" });
     });
-    expect([await ask(snapshot(work.at("a"))), home.tree(["countersign-host"])]).toEqual([
+    expect([await ask(snapshot(work.at("a"))), companionFiles().tree([""])]).toEqual([
       refused("is full"),
       {},
     ]);

@@ -6,8 +6,8 @@ import { Refusal } from "@/lib/core/refusal";
 import { sha256 } from "@/lib/core/sha256";
 import { groupDigits } from "@/lib/core/text/words";
 import { ANY_CHANGE } from "@/lib/core/undo/effects";
-import type { Bounds } from "../companion/bounds";
-import { makeStateFolder, snapshotFolder } from "../companion/state";
+import { Bounds } from "../companion/bounds";
+import { type CompanionFolder, snapshotFolder } from "../companion/folder";
 import {
   AS_IT_IS,
   createFile,
@@ -18,13 +18,12 @@ import {
   withOpen,
   writeWhole,
 } from "../files";
-import type { HermesHome } from "../hermes/home";
 import { changeSchema } from "../tree/changes";
 import { Claims, claimSchema } from "./claims";
 import { rootSchema, type State, stateSchema } from "../tree/tree";
 
 const MIB = 2 ** 20;
-const DEFAULT_BUDGET_MIB = 1024;
+export const DEFAULT_BUDGET_MIB = 1024;
 /** Left free for the action itself, the read-back and the journal. */
 const SPARE_BYTES = 16 * MIB;
 const BLOCK_BYTES = 4096;
@@ -67,16 +66,35 @@ interface Listed {
   open?: Claims;
 }
 
+/** One for all the agents of an OS user, so that two of them in one project are told apart. */
 export class SnapshotStore {
+  private readonly bounds: Bounds;
   readonly #folder: string;
   #index?: Map<string, Listed>;
 
   constructor(
-    private readonly bounds: Bounds,
-    private readonly home: HermesHome,
-    private readonly budgetMiB = DEFAULT_BUDGET_MIB,
+    readonly companion: CompanionFolder,
+    public budgetMiB = DEFAULT_BUDGET_MIB,
   ) {
-    this.#folder = snapshotFolder(home);
+    this.bounds = new Bounds(companion.path);
+    this.#folder = snapshotFolder(companion);
+  }
+
+  /** Moves in the snapshots that an earlier release kept in a Hermes home. A crash only repeats some of it. */
+  takeOver(earlier: string): void {
+    if (!entryAt(earlier)?.isDirectory()) return;
+    const ownership = { ...this.companion.owner, mode: 0o600 };
+    if (!entryAt(this.#folder)) createFolder(this.#folder, { ...ownership, mode: 0o700 });
+    // Sorted, so that each manifest follows its bytes.
+    for (const name of fs.readdirSync(earlier).sort()) {
+      if (!/^[0-9a-f-]{36}\.(?:json|bytes)$/i.test(name) || !entryAt(join(earlier, name))?.isFile()) continue;
+      const bytes = withOpen(join(earlier, name), AS_IT_IS, (descriptor) => fs.readFileSync(descriptor));
+      fs.rmSync(join(this.#folder, name), { force: true });
+      createFile(join(this.#folder, name), bytes, ownership);
+    }
+    this.bounds.inFolder(this.#folder, (_named, sync) => sync());
+    fs.rmSync(earlier, { recursive: true });
+    this.#index = undefined;
   }
 
   /** Undefined when it is missing or damaged. */
@@ -87,7 +105,7 @@ export class SnapshotStore {
   /** The manifest goes last, so a snapshot that has one is whole. */
   save(id: string, manifest: Manifest, bytes?: Buffer): void {
     const listed = this.#listed();
-    const ownership = { ...this.home.owner, mode: 0o600 };
+    const ownership = { ...this.companion.owner, mode: 0o600 };
     if (!entryAt(this.#folder)) createFolder(this.#folder, { ...ownership, mode: 0o700 });
     this.bounds.inFolder(this.#folder, (named, sync) => {
       if (bytes?.length) createFile(named(`${id}.bytes`), bytes, ownership);
@@ -131,7 +149,7 @@ export class SnapshotStore {
         `The ${groupDigits(this.budgetMiB)} MiB that the agent's machine sets aside for undo has no room for a copy. The companion's --snapshot-budget raises it.`,
       );
     }
-    const { bavail, bsize } = fs.statfsSync(makeStateFolder(this.home));
+    const { bavail, bsize } = fs.statfsSync(this.companion.path);
     if (bavail * bsize < bytes + SPARE_BYTES) {
       throw new Refusal("too_large", "The disk of the agent's machine is too full to keep a copy.");
     }
