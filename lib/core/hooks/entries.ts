@@ -1,5 +1,5 @@
 // The hooks that connect puts in an agent's settings, whatever the file's format.
-import type { Entries, Handler, HookAgent } from "../agents/agent";
+import type { Additions, Entries, Handler, HookAgent } from "../agents/agent";
 import { fieldOf } from "../json/values";
 import { TIMES } from "../limits";
 
@@ -25,6 +25,10 @@ export function hookGroups(entries: Entries): Record<string, [{ hooks: [Handler]
   return Object.fromEntries(
     Object.entries(entries).map(([event, handler]) => [event, [{ hooks: [handler] }]]),
   );
+}
+
+export function groupItems(entries: Entries): Additions["items"] {
+  return Object.entries(hookGroups(entries)).map(([event, [group]]) => [["hooks", event], group]);
 }
 
 export function isOurs(handler: unknown): boolean {

@@ -1,7 +1,11 @@
+import { groupItems, hookGroups } from "../../hooks/entries";
 import { fieldOf, jsonIfAny } from "../../json/values";
 import type { HookAgent } from "../agent";
 import { ASKS_ONCE, ended, IN_BACKGROUND, preToolUseReply, settingIs } from "../common";
 import { TOOLS } from "./tools";
+
+/** Before 2.1.101, it ignores all of a settings file that names an event it does not know, deny rules included. */
+const SKILL_EVENT = "PreSkillShellCommand";
 
 export const CLAUDE_CODE: HookAgent = {
   id: "claude-code",
@@ -11,11 +15,11 @@ export const CLAUDE_CODE: HookAgent = {
   movedFolder: (env) => env.CLAUDE_CONFIG_DIR,
   events: {
     PreToolUse: "before",
-    PreSkillShellCommand: "before",
+    [SKILL_EVENT]: "before",
     PostToolUse: "after",
     PostToolUseFailure: "after",
   },
-  bareEvents: ["PreSkillShellCommand"],
+  bareEvents: [SKILL_EVENT],
   safeWaitSeconds: 300,
   shellTool: "Bash",
   tools: TOOLS,
@@ -41,9 +45,18 @@ export const CLAUDE_CODE: HookAgent = {
       timeout,
       ...(moment === "before" && { onFailure: "block" }),
     }),
+    additions: (entries) => ({ items: groupItems(entries).filter(([[, event]]) => event !== SKILL_EVENT) }),
     whyOff: (values, text) =>
       settingIs(values, "disableAllHooks", true) ??
       (jsonIfAny(text.trim() || "{}") ? undefined : "the file has comments or trailing commas"),
+  },
+  extension: {
+    folder: "skills/countersign-hook",
+    purpose: "This plugin runs the hook for the commands inside a skill.",
+    files: (entries) => ({
+      ".claude-plugin/plugin.json": { name: "countersign-hook" },
+      "hooks/hooks.json": { hooks: hookGroups({ [SKILL_EVENT]: entries[SKILL_EVENT]! }) },
+    }),
   },
   guarded: {
     folders: "claude",

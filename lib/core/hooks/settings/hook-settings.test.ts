@@ -58,6 +58,15 @@ describe("hooks in an agent's settings", () => {
     expect(() => open(text).with(entries)).toThrow(cause);
   });
 
+  it("names no event in Claude Code's settings for which an older release would ignore them all", () => {
+    const { open, entries } = agentFile("claude");
+    const named = JSON.stringify({ hooks: { PreSkillShellCommand: [{ hooks: [entries.PreToolUse] }] } });
+    for (const text of ["{}", named]) {
+      const { hooks } = JSON.parse(open(text).with(entries));
+      expect(Object.keys(hooks)).toEqual(["PreToolUse", "PostToolUse", "PostToolUseFailure"]);
+    }
+  });
+
   it("keeps Codex's trust in a hook that was added after ours", () => {
     const { open, entries } = agentFile("codex");
     const theirs = (place: number) =>

@@ -1,7 +1,7 @@
 import type { Additions, Entries, HookAgent } from "../../agents/agent";
 import { fieldOf } from "../../json/values";
 import { isRefusal, Refusal } from "../../refusal";
-import { hookGroups, isOurs } from "../entries";
+import { groupItems, isOurs } from "../entries";
 import { JsonFile } from "./json";
 import { addToToml, hasInToml, readToml, removeFromToml } from "./toml";
 import { switchBack, switchOff } from "./toml-feature";
@@ -65,11 +65,7 @@ export class HookSettings {
 
   #additions(entries: Entries): Additions {
     const folder = this.files[0]!.replace(/\/[^/]*$/, "");
-    return (
-      this.agent.settings.additions?.(entries, folder, this.values) ?? {
-        items: Object.entries(hookGroups(entries)).map(([event, [group]]) => [["hooks", event], group]),
-      }
-    );
+    return this.agent.settings.additions?.(entries, folder, this.values) ?? { items: groupItems(entries) };
   }
 
   #naming<T>(work: () => T): T {
