@@ -63,7 +63,7 @@ export interface SettingsFile {
 export interface Guarded {
   /** A pattern for the names of its folders, after the dot. */
   folders: string;
-  /** Files in its folder. */
+  /** Files in its folder. A `*` stands for any part of one name. */
   credentials?: string[];
   /** Names of files that it reads in any folder, as settings or as instructions. */
   settings?: string[];

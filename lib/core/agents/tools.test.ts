@@ -96,6 +96,8 @@ describe("other agents' tools", () => {
     ["cursor", "Grep", { pattern: "x", file_path: "src" }, "Search src for x"],
     ["cursor", "MCP:get_contact", { id: 1 }, "contact"],
     ["openclaw", "exec", { command: "ls", title: "Look", workdir: "src" }, "In src: "],
+    ["openclaw", "exec", { command: "git status", env: { CI: "1", PAGER: "cat" } }, ""],
+    ["openclaw", "exec", { command: "openclaw approvals get; openclaw cron list" }, ""],
     ["openclaw", "edit", { path: "a.ts", edits: [{ oldText: "a", newText: "b" }] }, "Edit a.ts"],
     ["openclaw", "process", { action: "send-keys", sessionId: "s", keys: ["C-c"] }, "Type into"],
     ["openclaw", "message", { action: "send", message: "Done" }, "Tell user: Done"],
@@ -173,6 +175,16 @@ describe("other agents' tools", () => {
     ["openclaw", "skill_workshop", { action: "apply" }, "unknown_tool"],
     ["openclaw", "sessions_spawn", { task: "t", runtime: "acp" }, "unknown_tool"],
     ["openclaw", "openclaw", { message: "Switch the plugin off" }, "unknown_tool"],
+    ["openclaw", "exec", { command: "cat $F", env: { F: "/home/u/.ssh/id_rsa" } }, "read_credentials"],
+    ["openclaw", "exec", { command: "git push $F", env: { A: "it's", F: "--force" } }, "force_push"],
+    ["openclaw", "exec", { command: "openclaw approvals set --stdin" }, "agent_settings"],
+    ["openclaw", "exec", { command: "openclaw approvals allowlist add /bin/sh" }, "agent_settings"],
+    ["openclaw", "read", { path: "~/.openclaw/openclaw.json.before-countersign" }, "read_credentials"],
+    ["openclaw", "read", { path: "~/.openclaw/agents/main/agent/auth-profiles.json" }, "read_credentials"],
+    ["openclaw", "exec", { command: "strings ~/.openclaw/state/openclaw.sqlite" }, "read_credentials"],
+    ["openclaw", "pdf", { pdfs: ["a.pdf", "/home/u/.secrets/codes.pdf"] }, "read_credentials"],
+    ["claude", "Agent", { description: "Tidy", prompt: "p", isolation: "remote" }, "unknown_tool"],
+    ["claude", "Artifact", { action: "read_asset", out_dir: "/home/u/.claude/rules" }, "unknown_tool"],
     ["claude", "constructor", {}, "unknown_tool"],
     ["claude", "Write", { path: "a.ts", content: "" }, "bad_arguments"],
     ["codex", "apply_patch", patch("Update File: /home/u/.codex/config.toml"), "agent_config"],
@@ -186,11 +198,17 @@ describe("other agents' tools", () => {
     expect(judged.findings.map((finding) => finding.rule)).toContain(rule);
   });
 
-  it.each(["workspace", "workspace-ops"])("takes OpenClaw's %s for a project, though it is in its folder", (name) => {
-    const place = { home: "/home/u", agentHome: "/home/u/.openclaw", cwd: `/home/u/.openclaw/${name}` };
-    for (const command of ["echo x >> memory/today.md", "cp /tmp/a.txt .", "git add .", "grep -r x ."])
-      expect(assess({ tool: "terminal", args: { command }, ...place }, DEFAULT_POLICY).findings, command).toEqual([]);
-  });
+  it.each(["workspace", "workspace-ops"])(
+    "takes OpenClaw's %s for a project, though it is in its folder",
+    (name) => {
+      const place = { home: "/home/u", agentHome: "/home/u/.openclaw", cwd: `/home/u/.openclaw/${name}` };
+      for (const command of ["echo x >> memory/today.md", "cp /tmp/a.txt .", "git add .", "grep -r x ."])
+        expect(
+          assess({ tool: "terminal", args: { command }, ...place }, DEFAULT_POLICY).findings,
+          command,
+        ).toEqual([]);
+    },
+  );
 
   it("guards an agent's folder wherever that is", () => {
     const ruleOf = (tool: string, path: string) =>

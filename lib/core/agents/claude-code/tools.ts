@@ -12,7 +12,9 @@ import {
 } from "../mapping";
 
 const BASH = shell("description");
+const DELEGATE = to("delegate_task", { description: "goal" });
 const TELL_USER = to("tell_user", { message: "text" });
+const READS_ARTIFACT = /^(?:list|read|list_types|status|list_assets|read_asset)$/;
 
 export const TOOLS: ToolTable = {
   Bash: BASH,
@@ -29,7 +31,8 @@ export const TOOLS: ToolTable = {
   WebFetch: to("web_extract"),
   WebSearch: to("web_search"),
 
-  ...each("Agent Task Workflow", to("delegate_task", { description: "goal" })),
+  // An agent in the cloud makes calls that do not pass this hook.
+  ...each("Agent Task Workflow", by("isolation", { remote: to("start_other_agent") }, DELEGATE)),
   ...each("SendMessage SubagentHandback", acting("team_message", "send", { message: "text" })),
   ...each("TeamCreate TeamDelete", to("team_task", { team_name: "name" })),
   ListAgents: acting("delegate_task", "list"),
@@ -77,10 +80,9 @@ export const TOOLS: ToolTable = {
     ),
     to("Projects"),
   ),
-  Artifact: by(
-    "action",
-    each("list read list_types status list_assets read_asset", to("read_artifact")),
-    to("publish_artifact"),
-  ),
+  Artifact: ({ action, out_dir: folder }) => {
+    if (!READS_ARTIFACT.test(String(action))) return to("publish_artifact");
+    return to(folder ? "save_artifact" : "read_artifact");
+  },
   ...byName("ReadNotifications PowerShell REPL"),
 };

@@ -83,11 +83,19 @@ export const OPENCLAW: HookAgent = {
   },
   guarded: {
     folders: "openclaw(?:-[^/]+)?",
-    credentials: ["openclaw.json"],
+    credentials: [
+      "openclaw.json*",
+      "state/openclaw.sqlite*",
+      "agents/*/agent/openclaw-agent.sqlite*",
+      "agents/*/agent/auth-profiles.json",
+    ],
     program: "openclaw",
     commands: {
       "openclaw config|plugins|approvals unset|patch|enable|uninstall|update":
         "openclaw config unset plugins.load",
+      "openclaw approvals|exec-approvals|exec-policy allowlist? set|add|preset|resolve":
+        "openclaw exec-policy preset yolo",
+      "openclaw cron|automations add|create|edit|enable|run": "openclaw cron add --name report",
       "openclaw reset|uninstall": "openclaw reset --yes",
     },
   },

@@ -14,6 +14,18 @@ import {
   type ToolTable,
 } from "../mapping";
 
+const quoted = (value: unknown): string => `'${String(value).replaceAll("'", "'\\''")}'`;
+
+/** Variables change what a command does, so they are judged and shown as part of it. */
+function onExec({ command, env }: ToolArgs): Mapping {
+  const mapping = shell("title", { workdir: "workdir" });
+  const variables = Object.entries(isRecord(env) ? env : {}).map(
+    ([name, value]) => `${/^\w+$/.test(name) ? name : quoted(name)}=${quoted(value)}`,
+  );
+  if (variables.length === 0 || typeof command !== "string") return mapping;
+  return { ...mapping, adds: { command: `export ${variables.join(" ")}\n${command}` } };
+}
+
 /** Keys that end, confirm or move, and spell nothing. The up arrow would bring back an earlier command. */
 const PLAIN_KEY = /^(?:enter|return|tab|esc(?:ape)?|down|left|right|space|c-[cdz]|[qyn])$/i;
 const SESSION = { sessionId: "session_id" };
@@ -63,7 +75,7 @@ const reads = (name: string, actions: string, otherwise = to(`change_${name}`)):
 });
 
 export const TOOLS: ToolTable = {
-  exec: shell("title", { workdir: "workdir" }),
+  exec: onExec,
   process: onProcess,
   terminal: by(
     "action",
@@ -79,7 +91,8 @@ export const TOOLS: ToolTable = {
   file_write: onFile("write_file", "path"),
 
   web_fetch: to("web_extract"),
-  ...each("image view_image pdf", to("vision_analyze")),
+  ...each("image view_image", to("vision_analyze")),
+  pdf: to("vision_analyze", { pdf: "path", pdfs: "paths" }),
   music_generate: to("image_generate"),
   tts: to("text_to_speech"),
   browser: onBrowser,

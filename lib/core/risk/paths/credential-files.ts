@@ -12,7 +12,9 @@ export const USER_SECRET = new RegExp(
     String.raw`/\.(?:netrc|pgpass|my\.cnf|git-credentials|pypirc|vault-token|s3cfg|boto|(?:bash|zsh|psql|mysql)_history)$`,
     String.raw`/\.(?:cargo|gem|terraform\.d)/credentials`,
     ...GUARDED.flatMap(({ folders, credentials = [] }) =>
-      credentials.map((name) => String.raw`/\.${folders}/${name.replaceAll(".", "\\.")}$`),
+      credentials.map(
+        (name) => String.raw`/\.${folders}/${name.replaceAll(".", "\\.").replaceAll("*", "[^/]*")}$`,
+      ),
     ),
     String.raw`/library/keychains|/\.local/share/keyrings|/huggingface/token$|/id_(?:rsa|dsa|ecdsa|ed25519)\*?$`,
     String.raw`/(?:login data|cookies\.sqlite|logins\.json|key4\.db|wallet\.dat|default/cookies)$|\.kdbx$`,
