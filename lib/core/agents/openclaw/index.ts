@@ -58,11 +58,13 @@ export const OPENCLAW: HookAgent = {
       const items: Additions["items"] = [[PATHS, `${folder}/${PLUGIN}`]];
       // An empty list allows every plugin, and one that named only ours would switch the others off.
       if (listAt(values, ...ALLOWED).length > 0) items.push([ALLOWED, "countersign"]);
+      // Ours would override what an included file says, and so could switch Code Mode on.
+      const isIncluded = fieldOf(values, "$include") ?? fieldOf(values, "tools", "$include");
       return {
         items,
         // Without this it lists the plugin as loaded, but may run an agent without it.
         members: [[ENTRY, { enabled: true }]],
-        defaults: [[["tools", "codeMode"], { enabled: "auto", executor: "quickjs" }]],
+        defaults: isIncluded ? [] : [[["tools", "codeMode"], { enabled: "auto", executor: "quickjs" }]],
       };
     },
     isOurs(path, value) {

@@ -129,6 +129,14 @@ describe("hooks in an agent's settings", () => {
     expect(open(added.without()).values).toEqual({ plugins: { allow: [] }, tools });
   });
 
+  it.each(["{ $include: './base.json5' }", "{ tools: { $include: './tools.json5' } }"])(
+    "leaves OpenClaw's Code Mode to the file that %s includes",
+    (text) => {
+      const { open, entries } = agentFile("openclaw");
+      expect(open(text).with(entries)).not.toContain("codeMode");
+    },
+  );
+
   it("names each other hook by its script or program, and by no other argument", () => {
     const commands = [
       "python3 push_gate.py",
