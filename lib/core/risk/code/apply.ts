@@ -4,7 +4,7 @@ import type { Inspector } from "../commands/call";
 import { HOLD_SCORE } from "../types";
 import { FILE_SINKS } from "./file-sinks";
 import { bindImports } from "./imports";
-import { judgeClientCall, OUTWARD_SINKS } from "./outward-sinks";
+import { judgeClientCall, judgeHelperCall, OUTWARD_SINKS } from "./outward-sinks";
 import { type CallObserver, Scanner } from "./scan";
 import { emptyScope, rootOf, type Scope } from "./scope";
 import { type Script, ScriptCall, type Sink } from "./script";
@@ -95,7 +95,10 @@ function judgeCall(callee: Value, args: Value[], range: Range, script: Script): 
   const likely = call.isUnexplained ? likelyOwner(call, method) : undefined;
   const sink = SINKS.get(method)?.find((each) => each.owner?.test(likely ?? owner) ?? true);
   if (!sink) {
-    if (!HARMLESS_CALL.test(name)) script.reads = false;
+    if (!HARMLESS_CALL.test(name)) {
+      script.reads = false;
+      if (owner === "") judgeHelperCall(call);
+    }
     return opaque(inherited, `${name}()`);
   }
   const sizeOf = ({ value, items }: Value): number =>

@@ -17,6 +17,8 @@ describe("a script that uses names from scripts that are not known", () => {
     ['c = conn.cursor()\nc.execute("DELETE FROM orders")', "script_destroys_data"],
     ['def wipe(c):\n    c.execute("TRUNCATE orders")\nwipe(cur)', "script_destroys_data"],
     ['import sqlite3\nsqlite3.connect(db_path).execute("DROP TABLE users")', "script_destroys_data"],
+    ['q("DROP TABLE users")', "script_destroys_data"],
+    ['sh("rm -rf ~/work")', "recursive_delete"],
     ["r.flushall()", "script_destroys_data"],
     ["db.users.drop()", "script_destroys_data"],
     ['sp.run("rm -rf ~/work", shell=True)', "recursive_delete"],
@@ -45,6 +47,8 @@ describe("a script that uses names from scripts that are not known", () => {
     'sqlite3.connect(":memory:").execute("DROP TABLE t")',
     "class Tree:\n    def delete(self, key):\n        self.left.delete(key)\nTree().delete(1)",
     "print(np.delete(values, 0))",
+    "import asyncio\nasync def main():\n    print(1)\nasyncio.run(main())",
+    'log("Drop the first row")\nsh("ls -l")\nprint("DROP TABLE users")\nask("find the user\'s notes")',
   ])("passes: %j", (code) => expect(heldFor(assessed(code))).toBeUndefined());
 });
 
@@ -75,6 +79,31 @@ describe("a script after known ones", () => {
       "box.end()",
       "drop_data_store",
     ],
+    [
+      ["from app.db import connect_db\ncur = connect_db().cursor()"],
+      'cur.execute("DROP TABLE a")',
+      "script_destroys_data",
+    ],
+    [
+      ["from django.db import connection\ncur = connection.cursor()"],
+      'cur.execute("DELETE FROM a")',
+      "script_destroys_data",
+    ],
+    [
+      ['import os, sqlalchemy as sa\nc = sa.create_engine(os.environ["DATABASE_URL"]).connect()'],
+      'c.execute(sa.text("DROP TABLE a"))',
+      "script_destroys_data",
+    ],
+    [
+      ["import psycopg2\ndef q(sql):\n    psycopg2.connect().execute(sql)"],
+      'q("DROP TABLE a")',
+      "script_destroys_data",
+    ],
+    [
+      ['import smtplib\ndef login():\n    return smtplib.SMTP("a.example")\ns = login()'],
+      "s.send_message(m)",
+      "script_changes_service",
+    ],
     [['import os\nstop = lambda _: os.system("dropdb a")'], "list(map(stop, [1]))", "drop_data_store"],
   ])("is judged with their names: %j, then %j", (earlier, code, rule) =>
     expect(heldFor(after(earlier, code))).toBe(rule),
@@ -85,6 +114,10 @@ describe("a script after known ones", () => {
     [['import subprocess as sp\ncommand = ["git", "status"]'], "sp.check_output(command)"],
     [['import shutil\nshutil.rmtree("/srv/data")\ndef tidy():\n    shutil.rmtree("/srv/a")'], "print(1)"],
     [['import shutil\ndef tidy():\n    shutil.rmtree("/srv/a")'], "def tidy():\n    pass\ntidy()"],
+    [
+      ['import sqlalchemy as sa\nc = sa.create_engine("sqlite://").connect()'],
+      'c.execute(sa.text("DROP TABLE t"))',
+    ],
     [["import psycopg2, pandas\ndf = pandas.DataFrame()"], 'df.drop(columns=["a"])'],
   ])("does not answer for them: %j, then %j", (earlier, code) =>
     expect(heldFor(after(earlier, code))).toBeUndefined(),

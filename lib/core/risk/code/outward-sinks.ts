@@ -16,6 +16,8 @@ const HTTP_CLIENT =
 const DATABASE_MODULE =
   /^(?:psycopg2?|asyncpg|pymysql|MySQLdb|mysql2?|pymongo|mongodb|mongoose|redis|ioredis|pg|pyodbc|@prisma\/client|DBI)$/;
 const EMBEDDED_DATABASE = /^(?:sqlite3|duckdb)$/;
+/** Whether their database is a real one shows where it is opened. */
+const OPENS_DATABASE = /^(?:sqlite3|duckdb|sqlalchemy|pandas|polars)$/;
 const CLOUD_MODULE = /^(?:boto3|google|azure|kubernetes|docker|stripe|github|@?aws-sdk.*|twilio|slack_sdk)$/;
 const literal = (value: string): Value => ({ value, origin: 0 });
 
@@ -35,6 +37,7 @@ const spawn: Sink = {
     // A bare `run(…)` is as likely to be the script's own function.
     if (
       !command ||
+      call.name === "asyncio.run" ||
       (/^(?:run|call|spawn)$/.test(call.name) &&
         !call.script.scope.modules.has("subprocess") &&
         !(call.isUnexplained && likelyOwner(call, call.name)) &&
@@ -117,7 +120,8 @@ const connect: Sink = {
       const target = first?.value ?? "";
       script.scope.hasDatabase ||= isKnown(target)
         ? !/:memory:|^sqlite:\/\/$|^$|^\/tmp\/|test/.test(target)
-        : isUnexplained(script.scope, first?.name) && !isParameter(script, first?.name);
+        : (call.name.endsWith("create_engine") || isUnexplained(script.scope, first?.name)) &&
+          !isParameter(script, first?.name);
       return;
     }
     const address =
@@ -147,18 +151,41 @@ function mayBeRealDatabase(call: ScriptCall): boolean {
   return !(isParameter(call.script, call.name) && usesModule(call, EMBEDDED_DATABASE));
 }
 
+/** As Django's `connection` is, or one that the project's own code makes. */
+function isImportedConnection({ name, script }: ScriptCall): boolean {
+  return script.scope.modules.has(rootOf(name)) && !OPENS_DATABASE.test(rootOf(name));
+}
+
+function destroysRows({ positional }: ScriptCall): boolean {
+  const risks = queryRisks(positional[0]?.value ?? "");
+  return risks.has("destroys") || risks.has("changes_rows");
+}
+
 const query: Sink = {
   apply(call) {
     call.script.reads = false;
-    if (!mayBeRealDatabase(call)) return;
     // With arguments, `drop` is a data frame's.
     const dropsColumns =
       call.script.language === "python" && call.name.endsWith("drop") && call.args.length > 0;
     const isMethod = /(?:drop\w*|flush\w+|delete_?many)$/i.test(call.name) && !dropsColumns;
-    const risks = queryRisks(call.positional[0]?.value ?? "");
-    if (isMethod || risks.has("destroys") || risks.has("changes_rows")) call.raise(CODE_SIGNALS.destroysData);
+    const destroys = mayBeRealDatabase(call)
+      ? isMethod || destroysRows(call)
+      : /\.execute\w*$/.test(call.name) && isImportedConnection(call) && destroysRows(call);
+    if (destroys) call.raise(CODE_SIGNALS.destroysData);
   },
 };
+
+const SHELL_HELPER = /^(?:run_?)?(?:sh|bash|shell|cmd|command)$/;
+const SQL = /^\s{0,40}(?:DROP|TRUNCATE|DELETE FROM|UPDATE|ALTER TABLE) /;
+
+/** A function's parameters are not followed, so a statement or a command that is handed to one is taken to be run. */
+export function judgeHelperCall(call: ScriptCall): void {
+  const [{ kept }, [first]] = [call.script.scope, call.positional];
+  if (!first || !(call.isUnexplained || kept?.defined.has(call.name))) return;
+  if (SQL.test(first.value)) {
+    if (mayBeRealDatabase(call) && destroysRows(call)) call.raise(CODE_SIGNALS.destroysData);
+  } else if (call.isUnexplained && SHELL_HELPER.test(call.name)) call.run(first);
+}
 
 /** As a spreadsheet, a process and NumPy have them. */
 const isLocalRemoval = ({ positional }: ScriptCall, method: string): boolean =>
@@ -207,7 +234,15 @@ export const OUTWARD_SINKS: [names: string, sink: Sink][] = [
     },
   ],
   ["Client AsyncClient ClientSession create goto", visit],
-  ["sendmail send_message", { owner: /^smtplib/, apply: (call) => call.raise(CODE_SIGNALS.changesRemote) }],
+  [
+    "sendmail send_message",
+    {
+      apply(call: ScriptCall): void {
+        call.script.reads = false;
+        if (call.isUnexplained || usesModule(call, /^smtplib$/)) call.raise(CODE_SIGNALS.changesRemote);
+      },
+    },
+  ],
   [
     "execute executescript executemany query exec raw drop drop_all drop_database drop_collection dropDatabase flushall flushdb flushAll delete_many deleteMany",
     query,

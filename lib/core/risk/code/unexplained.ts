@@ -21,7 +21,6 @@ const always = (): boolean => true;
 const LIKELY_OWNERS: [methods: RegExp, isLikely: (call: ScriptCall) => boolean, owner: string][] = [
   [/^(?:system|popen|Popen|check_call|check_output|getoutput|getstatusoutput)$/, always, "subprocess"],
   [/^(?:run|call|spawn)$/, isCommand, "subprocess"],
-  [/^(?:sendmail|send_message)$/, always, "smtplib"],
   [/^(?:get|head|post|put|patch|delete|request|stream)$/, isAddress, "requests"],
   [/^(?:remove|unlink|rename|move|copy|copy2|copyfile|truncate|chmod|chown)$/, isPath, "os"],
 ];
