@@ -9,6 +9,7 @@ from functools import partial
 
 from .internals import Function, Internal, setting
 from .ticket import Ticket
+from .values import as_fields
 
 
 def replaces_prompt(basis: str, context: str | None) -> bool:
@@ -17,7 +18,9 @@ def replaces_prompt(basis: str, context: str | None) -> bool:
         return True
     if basis != "judgement" or context is None:
         return False
-    return context == "interactive" or setting("approvals", f"{context}_mode") is None
+    modes = as_fields(setting("approvals"))
+    # Settings that could not be read may say to refuse.
+    return context == "interactive" or (bool(modes) and modes.get(f"{context}_mode") is None)
 
 
 class Prompts:

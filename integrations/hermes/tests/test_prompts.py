@@ -35,8 +35,12 @@ class OnePrompt(PluginCase):
                     self.assertEqual(self.guarded(), expected)
 
     def test_an_api_run_that_hermes_would_ask_about_follows_the_policy(self):
-        self.hermes.flags = set()
+        self.hermes.flags, self.hermes.config = set(), {"approvals": {"cron_mode": "deny"}}
         self.assertEqual(self.guarded(), "passed it")
+
+    def test_a_low_score_overrules_nothing_when_hermess_settings_cannot_be_read(self):
+        self.hermes.flags, self.hermes.config = {"cron"}, None
+        self.assertEqual(self.guarded(), "asked")
 
     def test_hermess_hardline_list_and_its_own_yolo_still_apply(self):
         self.assertEqual(self.guarded({"command": "hardline"}), "refused")
