@@ -33,6 +33,8 @@ const TRANSCRIPT = [
   '{"payload":{"item":{"id":"failed","exit_code":3}}}',
   '{"payload":{"item":{"id":"passed","aggregated_output":"failed unrecorded","exit_code":0}}}',
 ].join("\n");
+const TIMED_OUT =
+  "<untrusted_context>\nCommand was automatically cancelled because it exceeded the timeout of 5.0 minutes without output.";
 const codexRan = (id: string, output: string) => ({
   transcript_path: "/t",
   tool_use_id: id,
@@ -273,6 +275,8 @@ describe("other agents' tools", () => {
       IN_BACKGROUND.result,
     ],
     ["cursor", "Shell", { tool_output: '{"exitCode":1,"stdout":"x"}' }, "error", "x"],
+    ["claude", "Agent", { tool_response: { status: "async_launched" } }, "unknown", IN_BACKGROUND.result],
+    ["gemini", "run_shell_command", { tool_response: { llmContent: TIMED_OUT } }, "error", TIMED_OUT],
     ["cursor", "Shell", { tool_output: "x" }, "unknown", "x"],
     ["cursor", "Read", { hook_event_name: "postToolUseFailure", error_message: "gone" }, "error", "gone"],
     [

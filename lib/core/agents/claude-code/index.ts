@@ -30,6 +30,7 @@ export const CLAUDE_CODE: HookAgent = {
     const said = (field: string): unknown => fieldOf(response, field);
     // A command that outlasts its timeout is moved there too.
     if (said("backgroundTaskId") || name === "Monitor") return IN_BACKGROUND;
+    if (said("status") === "async_launched" || said("status") === "remote_launched") return IN_BACKGROUND;
     const output = typeof said("stdout") === "string" && [said("stdout"), said("stderr")].filter(Boolean);
     return ended(
       said("error") || said("isError") || said("interrupted"),

@@ -8,6 +8,8 @@ import { TOOLS } from "./tools";
 const RESPELLED = /^@|^file:\/\/|%[\da-f]{2}/i;
 /** Its shell gives an exit code only inside its text. */
 const EXITED_BADLY = /^(?:Exit Code: -?[1-9]|Signal: )/m;
+/** By its user or its timeout. It then gives neither an error nor an exit code. */
+const CANCELLED = /^(?:<untrusted_context[^>]*>\s*)?Command was (?:automatically )?cancelled/;
 
 export const GEMINI: HookAgent = {
   id: "gemini",
@@ -42,9 +44,9 @@ export const GEMINI: HookAgent = {
     const [error, said = response] = [fieldOf(response, "error"), fieldOf(response, "llmContent")];
     if (error) return ended(true, fieldOf(error, "message") ?? said);
     if (tool !== "terminal" || typeof said !== "string") return ended(false, said);
-    if (/^(?:<untrusted_context>\s*)?Command (?:moved to|is running in) background/.test(said))
+    if (/^(?:<untrusted_context[^>]*>\s*)?Command (?:moved to|is running in) background/.test(said))
       return IN_BACKGROUND;
-    return ended(EXITED_BADLY.test(said.slice(-200)), said);
+    return ended(CANCELLED.test(said) || EXITED_BADLY.test(said.slice(-200)), said);
   },
   settings: {
     name: "settings.json",
