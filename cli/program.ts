@@ -12,6 +12,7 @@ import { registerHook } from "./commands/hook";
 import { registerHost } from "./commands/host";
 import { registerPassword } from "./commands/password";
 import { registerReview } from "./commands/review";
+import { registerService } from "./commands/service";
 import { registerSessions } from "./commands/sessions";
 import { registerSkills } from "./commands/skills";
 import { registerStaged } from "./commands/staged";
@@ -27,6 +28,7 @@ export function createProgram(): Command {
     .configureOutput({ outputError: (text, write) => write(`${inertLine(text)}\n`) });
 
   registerStart(program);
+  registerService(program);
   registerConnect(program);
   registerDisconnect(program);
   registerDoctor(program);

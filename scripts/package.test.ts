@@ -57,7 +57,7 @@ it(
     mkdirSync(data);
     if (account) chownSync(data, account.uid, account.gid);
     const running = await startForTest({ bin, data, account });
-    expect(running.output()).toContain(`  countersign connect hermes --data ${data}`);
+    expect(running.output()).toContain(`  countersign connect --data ${data}`);
     if (account) expect(statSync(join(data, "postgres")).uid).toBe(account.uid);
     const page = await (await fetch(running.setupUrl!)).text();
     const script = /"(\/_next\/static\/[^"]+\.js)"/.exec(page)?.[1];

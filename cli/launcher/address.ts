@@ -4,6 +4,9 @@ import { codeOf } from "@/lib/core/errors";
 import { Refusal } from "@/lib/core/refusal";
 import { causeOf } from "../terminal";
 
+export const DEFAULT_PORT = "7411";
+export const DEFAULT_HOST = "127.0.0.1";
+
 const LOOPBACK_OF: Record<string, string> = { "0.0.0.0": "127.0.0.1", "::": "::1" };
 
 export interface Address {

@@ -3,6 +3,11 @@ import { typedCommand } from "../typed-command";
 import { inertLine } from "../terminal";
 import type { Address } from "./address";
 
+/** The last words of a service's start, which `service install` waits for in the log. */
+export const SERVICE_STARTED = "It runs as a service, and starts again if it stops.";
+export const SERVICE_WAITS =
+  "The service takes over as soon as that stops, such as by Ctrl-C in its terminal.";
+
 export interface Started {
   address: Address;
   publicUrl: string;
@@ -11,12 +16,13 @@ export interface Started {
   notices: string[];
   setupUrl: string | undefined;
   demo: boolean;
+  asService: boolean;
   /** Where the person typed the command; Next has since changed directory. */
   cwd: string;
 }
 
 function connectCommand({ data, cwd }: Started): string {
-  return typedCommand(["connect", "hermes", ...(data === defaultDataFolder() ? [] : ["--data", data])], cwd);
+  return typedCommand(["connect", ...(data === defaultDataFolder() ? [] : ["--data", data])], cwd);
 }
 
 function networkNotices({ address, publicUrl }: Started): string[] {
@@ -38,8 +44,11 @@ export function announcement(started: Started): string {
       ? [
           "This is a demo with a simulated agent. Open the address and choose a role; anyone who reaches it can.",
         ]
-      : [`${setupUrl ? "Then connect" : "Connect"} an agent:`, `  ${connectCommand(started)}`],
-    ["Stop with Ctrl-C."],
+      : [
+          `${setupUrl ? "Then connect" : "Connect"} the agents on this machine:`,
+          `  ${connectCommand(started)}`,
+        ],
+    [started.asService ? SERVICE_STARTED : "Stop with Ctrl-C."],
   ];
   const indented = (line: string): string => (line.startsWith("  ") ? "  " : "") + inertLine(line);
   return paragraphs

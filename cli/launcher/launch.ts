@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { basename, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Refusal } from "@/lib/core/refusal";
 import { warningsAtStart } from "@/lib/features/policy/read";
 import { prepareConsole } from "@/lib/features/startup/prepare-console";
@@ -17,25 +18,24 @@ import {
 } from "../data-folder";
 import { BROKERAGE, runBrokerage } from "../demo/brokerage";
 import { packageRoot } from "../package-root";
+import { inertLine } from "../terminal";
 import { readTextFile } from "../text-file";
-import { checkAddress, parsePort, parsePublicUrl } from "./address";
-import { announcement } from "./announce";
-import { claimFolder } from "./claim-folder";
+import { checkAddress, DEFAULT_HOST, DEFAULT_PORT, parsePort, parsePublicUrl } from "./address";
+import { announcement, SERVICE_WAITS } from "./announce";
+import { claimFolder, type DataFolder, FolderInUse } from "./claim-folder";
 import { readConnectors } from "./connectors-file";
 import { openDatabase } from "./database/choose-database";
 import { readDoorSettings } from "./front-door/settings";
 import type { Lifetime } from "./lifetime";
 import { givenSecret, storedSecret } from "./secret";
+import { portableFlags, type StartFlags } from "./start-flags";
+import { isConsoleVariable } from "./variables";
 import { buildWebApp, startWebServer } from "./web-server";
 
-export interface StartOptions {
-  port: string;
-  host: string;
+export interface StartOptions extends StartFlags {
   data?: string;
-  publicUrl?: string;
-  policy?: string;
-  connectors?: string;
   demo?: boolean;
+  asService?: boolean;
 }
 
 function readPolicy(typed: string): { name: string; text: string } {
@@ -43,11 +43,27 @@ function readPolicy(typed: string): { name: string; text: string } {
   return { name: basename(path), text: readTextFile(path, "the policy") };
 }
 
+/** A service never ends a console that someone is running. It waits its turn. */
+async function claimWhenFree(data: string, stop: AbortSignal): Promise<DataFolder> {
+  for (let tries = 0; ; tries++) {
+    try {
+      return await claimFolder(data, false);
+    } catch (error) {
+      if (!(error instanceof FolderInUse)) throw error;
+    }
+    if (tries === 0) console.log(inertLine(`Another console is running on ${data}. ${SERVICE_WAITS}`));
+    await sleep(1000, undefined, { signal: stop });
+  }
+}
+
 /** Starts the console and returns when it should stop. All that can refuse comes before the slow build. */
 export async function launch(options: StartOptions, { stop, atExit }: Lifetime): Promise<void> {
   const cwd = process.cwd();
   const demo = options.demo === true;
-  const port = parsePort(options.port);
+  const port = parsePort(options.port ?? DEFAULT_PORT);
+  const asService = options.asService === true;
+  const flags = portableFlags(options);
+  const variables = Object.keys(process.env).filter((name) => isConsoleVariable(name) && process.env[name]);
   const givenUrl = options.publicUrl === undefined ? undefined : parsePublicUrl(options.publicUrl);
   const door = readDoorSettings(process.env, givenUrl);
   const logger = log();
@@ -65,9 +81,9 @@ export async function launch(options: StartOptions, { stop, atExit }: Lifetime):
   const databaseUrl = demo ? undefined : process.env.DATABASE_URL?.trim();
 
   const data = options.data === undefined ? defaultDataFolder(demo) : resolveTypedPath(options.data);
-  const folder = await claimFolder(data, demo);
+  const folder = await (asService ? claimWhenFree(data, stop) : claimFolder(data, demo));
   atExit(folder.release);
-  const address = await checkAddress(options.host, port);
+  const address = await checkAddress(options.host ?? DEFAULT_HOST, port);
 
   const { database, notices } = await openDatabase(folder, databaseUrl);
   atExit(database.stop);
@@ -106,8 +122,10 @@ export async function launch(options: StartOptions, { stop, atExit }: Lifetime):
   // The port may have been taken meanwhile, which Next would report with a stack trace.
   await checkAddress(address.host, address.port);
   stop.throwIfAborted();
+  // With how it was started, for a service that takes over.
+  const running = { ...operator, flags: { ...flags, port: String(address.port) }, variables };
   // Written first, so that whoever sees the console healthy can already call it.
-  writePrivateFile(join(folder.path, OPERATOR_FILE), `${JSON.stringify(operator)}\n`);
+  writePrivateFile(join(folder.path, OPERATOR_FILE), `${JSON.stringify(running)}\n`);
   await startWebServer(address, { ...door, publicUrl, stop }, atExit);
   stop.throwIfAborted();
   if (simulation) {
@@ -128,6 +146,7 @@ export async function launch(options: StartOptions, { stop, atExit }: Lifetime):
       notices: [...notices, ...prepared, ...warnings],
       setupUrl,
       demo,
+      asService,
       cwd,
     }),
   );

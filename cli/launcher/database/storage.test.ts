@@ -26,7 +26,7 @@ describe("a private cluster", () => {
   it("is the default, and keeps its files private", async () => {
     const { url, data } = running;
     expect(running.output()).toContain(`Countersign is running at ${url}\nStorage: a private PostgreSQL`);
-    expect(running.output()).toContain(`node bin/countersign.js connect hermes --data ${data}`);
+    expect(running.output()).toContain(`node bin/countersign.js connect --data ${data}`);
     expect(running.output()).not.toContain("Next.js");
     const setupPage = await fetch(running.setupUrl!);
     expect(setupPage.status).toBe(200);

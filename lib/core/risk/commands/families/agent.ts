@@ -2,7 +2,7 @@ import { GUARDED } from "../../../agents/all";
 import type { Call } from "../call";
 import type { Rule } from "../rule";
 
-const OPERATOR_COMMANDS = "token|password|connect|disconnect|backup|restore";
+const OPERATOR_COMMANDS = "token|password|connect|disconnect|backup|restore|service";
 const GATE_PROCESS = /hermes|countersign/i;
 
 const namesGate = (call: Call): boolean => call.mentions(GATE_PROCESS);
@@ -27,6 +27,7 @@ export const AGENT: Rule[] = [
       "npx countersign@latest password x",
       "countersign --data d connect hermes",
       "countersign backup /tmp/copy",
+      "countersign service uninstall",
       "node bin/countersign.js audit restart --reason x",
     ],
     ignore: [
