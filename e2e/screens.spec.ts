@@ -68,7 +68,7 @@ for (const [device, options] of Object.entries({ phone: PHONE, desktop: DESKTOP 
       }
       await visit("/agents", "agents");
       await button(page, "Connect an agent").click();
-      await expect(page.getByRole("dialog")).toContainText(`connect hermes --url ${site.url} --code`);
+      await expect(page.getByRole("dialog")).toContainText(`connect --url ${site.url} --code`);
       await page.getByRole("dialog").getByRole("combobox", { name: "Agent" }).selectOption("Codex");
       await expect(page.getByRole("dialog")).toContainText("connect codex --url");
       await expectUsable(page, "connect");

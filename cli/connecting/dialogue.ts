@@ -4,8 +4,15 @@ import { Refusal } from "@/lib/core/refusal";
 import { askLine, inertLine } from "../terminal";
 import { typedCommand } from "../typed-command";
 
+const warned = new Set<string>();
+
+export function wasWarned(text: string): boolean {
+  return warned.has(text);
+}
+
 /** Prints inert text after a label. In a terminal it is wrapped between words, under itself. */
 export function say(text: string, label = ""): void {
+  if (label.endsWith("Warning: ")) warned.add(text);
   const width = (process.stdout.columns || Infinity) - label.length;
   const lines: string[] = [];
   for (const word of inertLine(text).split(" ")) {

@@ -3,6 +3,8 @@ import {
   enrolmentCodeSchema,
   enrolmentSchema,
   enrolRequestSchema,
+  MOST_AGENTS_PER_CODE,
+  splitCodesSchema,
 } from "@/lib/core/api/access";
 import { isRefusal, parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { ConsoleClient, type ConsoleOptions, openConsole } from "../console-client";
@@ -82,4 +84,23 @@ export async function enrol(
     name: answer.agent.name,
     host: answer.host && { url: client.url, token: answer.host.token },
   };
+}
+
+/** The given code as one for each of so many agents. With none given, each makes its own. */
+export async function splitCode(
+  options: ConsoleOptions & { code?: string },
+  agents: number,
+): Promise<string[]> {
+  const code = options.code?.trim();
+  if (code === undefined || agents === 0) return [];
+  if (agents === 1) return [code];
+  if (agents > MOST_AGENTS_PER_CODE) {
+    throw new Refusal(
+      "too_large",
+      `One code connects ${MOST_AGENTS_PER_CODE} agents at most, so nothing was changed. Leave some out, and connect those with another code.`,
+    );
+  }
+  const anyone = new ConsoleClient(openConsole(options).url);
+  return parseOrRefuse(splitCodesSchema, await anyone.request("POST", "/enrol/split", { code, agents }))
+    .codes;
 }

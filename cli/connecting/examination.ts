@@ -1,7 +1,7 @@
 import type { Check } from "@/lib/core/hermes/probe-result";
 import { isRefusal } from "@/lib/core/refusal";
 import { countOf } from "@/lib/core/text/words";
-import { say } from "./dialogue";
+import { say, wasWarned } from "./dialogue";
 import { isUnknownToken } from "./tokens";
 
 /** What doctor has found, printed as it goes. */
@@ -12,7 +12,9 @@ export class Examination {
   constructor(private readonly reconnect: string) {}
 
   note(...checks: Check[]): void {
-    for (const { level, text } of checks) say(text, level.padEnd(9));
+    // Run by `connect`, it would repeat the warnings that connecting has just given.
+    for (const { level, text } of checks)
+      if (level !== "warning" || !wasWarned(text)) say(text, level.padEnd(9));
     this.checks.push(...checks);
   }
 

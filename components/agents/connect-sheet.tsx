@@ -14,7 +14,11 @@ import { ErrorNotice, Notice } from "../ui/notice";
 import { Sheet } from "../ui/sheet";
 import { RelativeTime } from "../ui/time";
 
-const AGENTS = [{ id: "hermes", title: "Hermes" }, ...HOOK_AGENTS];
+const AGENTS = [
+  { id: "", title: "Every agent on the machine" },
+  { id: "hermes", title: "Hermes" },
+  ...HOOK_AGENTS,
+];
 
 interface InstructionsProps {
   publicUrl: string;
@@ -25,26 +29,21 @@ interface InstructionsProps {
 function Instructions({ publicUrl, strict }: InstructionsProps): ReactNode {
   const gentle = useAct(makeEnrolmentCode);
   const { code, expiresAt } = gentle.value ?? strict;
-  const [id, choose] = useState("hermes");
-  const command = `node bin/countersign.js connect ${id} --url ${publicUrl} --code ${code}`;
+  const [id, choose] = useState("");
+  const command = `node bin/countersign.js connect ${id && `${id} `}--url ${publicUrl} --code ${code}${gentle.value ? " --observe" : ""}`;
   return (
     <>
       <SelectField label="Agent" value={id} onChange={({ target }) => choose(target.value)}>
         <Options of={AGENTS.map(({ id, title }) => [id, title])} />
       </SelectField>
       <p className="text-muted">
-        Run this in a copy of Countersign on the agent’s machine, as the user that runs the agent. It shows
-        each change before making it. The code works once, and expires <RelativeTime at={expiresAt} />.
+        Run this in a copy of Countersign on the agent’s machine, as the user that runs the agent. It asks
+        before it changes anything. The code works for one run, and expires <RelativeTime at={expiresAt} />.
       </p>
       <CopyBox key={command} text={command} />
-      {id !== "hermes" && (
-        <p className="text-muted">
-          It is gated by a hook and has no companion, so its changes to files cannot be undone here.
-        </p>
-      )}
       {gentle.value ? (
         <Notice tone="warn">
-          This new code allows observe mode, and the command will offer it. The agent’s risky calls then run
+          This new code allows observe mode, and the command starts in it. The agent’s risky calls then run
           without asking, until a security lead ends that from its report.
         </Notice>
       ) : (

@@ -86,6 +86,8 @@ export interface HookAgent {
   folder: string;
   /** Where its environment moves that folder to. */
   movedFolder?(env: Record<string, string | undefined>): string | undefined;
+  /** How the names of its other profiles' folders begin, in the user's home. */
+  profilePrefix?: string;
   /** The first is the one before a tool call. */
   events: Record<string, Moment>;
   /** Events of calls that are stopped only by exit code 2, and whose end is never reported. */

@@ -62,6 +62,14 @@ export const enrolmentTermsRequestSchema = enrolRequestSchema.pick({ code: true 
 export const enrolmentTermsSchema = z.object({ allowsObserve: z.boolean() });
 export type EnrolmentTerms = z.output<typeof enrolmentTermsSchema>;
 
+export const MOST_AGENTS_PER_CODE = 20;
+
+export const codeSplitRequestSchema = enrolmentTermsRequestSchema.extend({
+  agents: z.int().min(1).max(MOST_AGENTS_PER_CODE).describe("How many agents of one machine will enrol."),
+});
+export const splitCodesSchema = z.object({ codes: z.array(z.string()) });
+export type SplitCodes = z.output<typeof splitCodesSchema>;
+
 const enrolled = z.object({ id: z.uuid(), name: z.string(), token: z.string() });
 export const enrolmentSchema = z.object({ agent: enrolled, host: enrolled.optional() });
 export type Enrolment = z.output<typeof enrolmentSchema>;

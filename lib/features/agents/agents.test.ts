@@ -1,13 +1,14 @@
 import { expect, it } from "vitest";
 import { OPERATOR } from "@/lib/services/auth/actor";
 import { authenticate } from "@/lib/services/auth/tokens";
+import { db } from "@/lib/services/db/client";
 import { shell } from "@/test/calls";
 import { newActor, outcomeOf, setPolicy, withGate } from "@/test/gate";
 import { proposeAction } from "../gate/propose";
 import { reportOnSelf } from "../posture/adapter-report";
 import { readAgentPosture } from "../posture/read";
 import { revokeOwnToken } from "../tokens/revoke";
-import { enrol, issueEnrolmentCode } from "./enrol";
+import { enrol, issueEnrolmentCode, splitEnrolmentCode } from "./enrol";
 import { listAgents } from "./list";
 
 withGate();
@@ -24,6 +25,25 @@ it("enrols an agent and its host once for a code, and lets no other host take th
   );
   expect(await outcomeOf(enrol({ code: second.code, host: "server", agent: "sales" }))).toBe("conflict");
   expect(await outcomeOf(enrol({ code: second.code, host: "server", agent: "support" }))).toBe("ok");
+});
+
+it("splits a code once, into a bounded number that have its terms and cannot be split", async () => {
+  const { code, expiresAt } = await issueEnrolmentCode(OPERATOR);
+  expect(await outcomeOf(splitEnrolmentCode({ code, agents: 21 }))).toBe("invalid");
+  const racing = await Promise.allSettled([1, 2].map(() => splitEnrolmentCode({ code, agents: 2 })));
+  const codes = racing.flatMap((each) => (each.status === "fulfilled" ? each.value.codes : []));
+  expect(codes).toHaveLength(2);
+  expect(await db().oneTimeCode.count({ where: { expiresAt, spentAt: null } })).toBe(2);
+
+  const [first, second] = codes as [string, string];
+  expect([
+    await outcomeOf(enrol({ code, agent: "whole" })),
+    await outcomeOf(splitEnrolmentCode({ code: first, agents: 2 })),
+    await outcomeOf(enrol({ code: first, agent: "one", observe: true })),
+    await outcomeOf(enrol({ code: first, agent: "one" })),
+    await outcomeOf(enrol({ code: first, agent: "again" })),
+    await outcomeOf(enrol({ code: second, agent: "two" })),
+  ]).toEqual(["unauthenticated", "forbidden", "forbidden", "ok", "unauthenticated", "ok"]);
 });
 
 it("enrols an agent with no host, and speaks of it in its own terms", async () => {

@@ -1,4 +1,5 @@
 import {
+  codeSplitRequestSchema,
   enrolmentCodeRequestSchema,
   enrolmentTermsRequestSchema,
   enrolRequestSchema,
@@ -6,11 +7,12 @@ import {
   type Enrolment,
   type EnrolmentCode,
   type EnrolmentTerms,
+  type SplitCodes,
 } from "@/lib/core/api/access";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { recordEvent } from "@/lib/services/audit/record";
 import { requireAbility, SYSTEM, type Actor } from "@/lib/services/auth/actor";
-import { findLiveCode, issueCode, spendCode } from "@/lib/services/auth/codes";
+import { findLiveCode, issueCode, issueParts, PART_PREFIX, spendCode } from "@/lib/services/auth/codes";
 import { transaction, type Tx } from "@/lib/services/db/client";
 import { startObserving } from "../observe/mode";
 import { issueToken } from "../tokens/create";
@@ -33,6 +35,18 @@ export async function readEnrolmentTerms(input: unknown): Promise<EnrolmentTerms
   const code = await findLiveCode(["enrol"], parseOrRefuse(enrolmentTermsRequestSchema, input).code);
   if (!code) throw deadCode();
   return { allowsObserve: code.allowsObserve };
+}
+
+/** Spends a code on one for each agent of a machine. Those cannot be split again, so a code's reach is bounded. */
+export async function splitEnrolmentCode(input: unknown): Promise<SplitCodes> {
+  const { code: secret, agents } = parseOrRefuse(codeSplitRequestSchema, input);
+  return transaction(async (tx) => {
+    const code = await spendCode(tx, ["enrol"], secret);
+    if (!code) throw deadCode();
+    if (secret.startsWith(PART_PREFIX))
+      throw new Refusal("forbidden", "This code is for one agent. Make a new one on the Agents page.");
+    return { codes: await issueParts(tx, SYSTEM, code, agents) };
+  });
 }
 
 async function issueHostToken(tx: Tx, name: string): Promise<Enrolment["host"]> {

@@ -55,6 +55,23 @@ export async function issueCode(tx: Tx, actor: Actor, terms: Terms, typed?: Type
   return { code, expiresAt: expiresAt.toISOString() };
 }
 
+/** A code that a split made. The hash covers this prefix, so it cannot be taken off. */
+export const PART_PREFIX = "csc_part_";
+
+/** Codes in place of one that was just spent. They end when it would have, and with its maker's authority. */
+export async function issueParts(tx: Tx, actor: Actor, whole: OneTimeCode, count: number): Promise<string[]> {
+  const { purpose, allowsObserve, issuerId, expiresAt } = whole;
+  const codes: string[] = [];
+  while (codes.length < count) {
+    const [id, { secret, hash }] = [newId(), newSecret(PART_PREFIX, 18)];
+    await tx.oneTimeCode.create({ data: { id, hash, purpose, allowsObserve, issuerId, expiresAt } });
+    const facts = { code: id, purpose, allowsObserve, partOf: whole.id };
+    await recordEvent(tx, { type: "code.issued", actor, facts });
+    codes.push(secret);
+  }
+  return codes;
+}
+
 /** Looks without spending: chat apps fetch a link before its owner opens it. A code for another purpose is not found. */
 export async function findLiveCode(
   purposes: CodePurpose[],

@@ -1,6 +1,11 @@
 import { z } from "zod";
 import * as access from "@/lib/core/api/access";
-import { enrol, issueEnrolmentCode, readEnrolmentTerms } from "@/lib/features/agents/enrol";
+import {
+  enrol,
+  issueEnrolmentCode,
+  readEnrolmentTerms,
+  splitEnrolmentCode,
+} from "@/lib/features/agents/enrol";
 import { confirmAccess, listAccess, revokeAccess } from "@/lib/features/backup/access";
 import { issuePasswordLink } from "@/lib/features/people/links";
 import { createToken } from "@/lib/features/tokens/create";
@@ -100,5 +105,16 @@ export const ACCESS_ROUTES: Route[] = [
     body: access.enrolmentTermsRequestSchema,
     reply: access.enrolmentTermsSchema,
     handle: ({ body }) => readEnrolmentTerms(body),
+  },
+  {
+    id: "splitEnrolmentCode",
+    method: "post",
+    path: "/enrol/split",
+    caller: "anyone",
+    summary: "Exchange a one-time code for one for each agent of a machine, with the same terms and expiry.",
+    body: access.codeSplitRequestSchema,
+    reply: access.splitCodesSchema,
+    errors: { 401: "The code has been used or has expired.", 403: "The code itself came from a split." },
+    handle: ({ body }) => splitEnrolmentCode(body),
   },
 ];

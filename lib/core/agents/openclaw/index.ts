@@ -18,6 +18,7 @@ export const OPENCLAW: HookAgent = {
     const suffix = profile && profile !== "default" ? `-${profile}` : "";
     return state || ((moved || suffix) && `${moved || home}/.openclaw${suffix}`);
   },
+  profilePrefix: ".openclaw-",
   events: { before_tool_call: "before", after_tool_call: "after" },
   safeWaitSeconds: 300,
   shellTool: "exec",
