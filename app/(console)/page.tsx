@@ -1,5 +1,6 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
+import { areStepsHidden } from "@/app/_server/cookies";
 import { shownOrExplained } from "@/app/_server/history-list";
 import { queryOf, type PageProps } from "@/app/_server/search-params";
 import { personOrSignIn } from "@/app/_server/session";
@@ -12,6 +13,8 @@ import { listAgents } from "@/lib/features/agents/list";
 import { listAlerts } from "@/lib/features/alerts/list";
 import { listHistory } from "@/lib/features/history/list";
 import { readInbox } from "@/lib/features/inbox/read";
+import { readFirstSteps } from "@/lib/features/settings/first-steps";
+import { config } from "@/lib/services/config";
 
 export const metadata: Metadata = { title: "Inbox" };
 
@@ -19,8 +22,13 @@ export default async function InboxPage(props: PageProps): Promise<ReactNode> {
   const { view, cursor } = await queryOf(props);
   if (view !== "missed" && view !== "alerts") {
     const person = await personOrSignIn("/");
-    const [inbox, agents] = await Promise.all([readInbox(person), listAgents(person)]);
-    return <Waiting key={inbox.since} initial={inbox} agents={agents} />;
+    const [inbox, agents, steps] = await Promise.all([
+      readInbox(person),
+      listAgents(person),
+      areStepsHidden(person.id).then((hidden) => (hidden ? [] : readFirstSteps(person))),
+    ]);
+    const firstSteps = steps.length > 0 ? { initial: steps, publicUrl: config.publicUrl } : undefined;
+    return <Waiting key={inbox.since} initial={inbox} agents={agents} firstSteps={firstSteps} />;
   }
   const href = `/?view=${view}`;
   const person = await personOrSignIn(href);

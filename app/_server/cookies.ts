@@ -26,3 +26,12 @@ export async function setKnownBrowserCookie(personId: string): Promise<void> {
   const value = await rememberBrowser(personId, await knownBrowserCookie());
   (await cookies()).set(name, value, { ...options, maxAge: KNOWN_SECONDS });
 }
+
+export async function areStepsHidden(personId: string): Promise<boolean> {
+  return (await cookies()).has(cookieFor(`steps.${personId}`).name);
+}
+
+export async function setStepsHiddenCookie(personId: string): Promise<void> {
+  const { name, options } = cookieFor(`steps.${personId}`);
+  (await cookies()).set(name, "hidden", { ...options, maxAge: KNOWN_SECONDS });
+}

@@ -24,6 +24,7 @@ import { readAccount } from "@/lib/features/people/account";
 import { listPeople } from "@/lib/features/people/list";
 import { readPolicy, readPolicyChange } from "@/lib/features/policy/read";
 import { readAgentPosture, readAgentsOverview } from "@/lib/features/posture/read";
+import { readFirstSteps } from "@/lib/features/settings/first-steps";
 import { readStatus } from "@/lib/features/settings/status";
 import { listStaged } from "@/lib/features/staged/list";
 import { readReview, readStagedFiles } from "@/lib/features/staged/review";
@@ -48,6 +49,7 @@ function byId<T>(read: (actor: Actor, id: string) => Promise<T>): Query<T> {
 export const QUERIES = {
   status: readStatus,
   inbox: readInbox,
+  firstSteps: readFirstSteps,
   alerts: listAlerts,
   channels: listChannels,
   activeWork: listActiveWork,

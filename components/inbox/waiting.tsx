@@ -14,6 +14,7 @@ import { Button } from "../ui/button";
 import { ButtonLink } from "../ui/link";
 import { Empty, PageHeader } from "../ui/page";
 import { arrange, type Slot } from "./arrange";
+import { FirstSteps, type FirstStepsProps } from "./first-steps";
 import { InboxTabs } from "./inbox-tabs";
 import { JumpToWaiting } from "./jump-to-waiting";
 
@@ -45,7 +46,7 @@ const DOUBTS: [Protection, string][] = [
 ];
 
 /** An empty Inbox is good news only if agents really come through the gate. */
-function NothingWaiting({ initial }: { initial: AgentRow[] }): ReactNode {
+function NothingWaiting({ initial, hasSteps }: { initial: AgentRow[]; hasSteps: boolean }): ReactNode {
   const agents = useLive("agents", initial);
   const { may } = useConsole();
   const doubt = DOUBTS.find(([state]) => agents.some(({ protection }) => protection === state))?.[1];
@@ -55,7 +56,7 @@ function NothingWaiting({ initial }: { initial: AgentRow[] }): ReactNode {
       <Empty icon={PlugZap} title="No agent is connected yet">
         <p>Nothing is being checked until one is.</p>
         {may("secure") ? (
-          toAgents("Connect an agent")
+          !hasSteps && toAgents("Connect an agent")
         ) : (
           <p>Ask a security lead or an admin to connect one.</p>
         )}
@@ -76,7 +77,13 @@ function NothingWaiting({ initial }: { initial: AgentRow[] }): ReactNode {
   );
 }
 
-export function Waiting({ initial, agents }: { initial: Inbox; agents: AgentRow[] }): ReactNode {
+interface WaitingProps {
+  initial: Inbox;
+  agents: AgentRow[];
+  firstSteps: FirstStepsProps | undefined;
+}
+
+export function Waiting({ initial, agents, firstSteps }: WaitingProps): ReactNode {
   const router = useRouter();
   const { waiting } = useConsole().status;
   const { cards, unlisted } = useLive("inbox", initial, { since: initial.since });
@@ -96,7 +103,8 @@ export function Waiting({ initial, agents }: { initial: Inbox; agents: AgentRow[
       <p role="status" className="sr-only">
         {countOf(waiting, "action")} waiting
       </p>
-      {slots.length === 0 && <NothingWaiting initial={agents} />}
+      {slots.length === 0 && <NothingWaiting initial={agents} hasSteps={firstSteps !== undefined} />}
+      {slots.length === 0 && firstSteps && <FirstSteps {...firstSteps} />}
       <ul className="grid grid-cols-1 gap-3">
         {slots.map((slot) => (
           <li key={slot.card.id} id={slot.card.id}>

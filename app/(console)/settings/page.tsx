@@ -22,7 +22,9 @@ export default async function SettingsPage(): Promise<ReactNode> {
     <>
       <PageHeader title="Settings" />
       <Account />
-      <Channels initial={await listChannels(person)} />
+      <div id="notifications" className="scroll-mt-20">
+        <Channels initial={await listChannels(person)} />
+      </div>
       <Devices />
       {may(person, "manage") && (
         <>
