@@ -68,8 +68,8 @@ export interface Guarded {
   /** Names of files that it reads in any folder, as settings or as instructions. */
   settings?: string[];
   instructions?: string[];
-  /** Where it drafts a plan for its user to read, which no later session loads. */
-  plans?: RegExp;
+  /** Where it writes plans and memory as a matter of course. Other agents' tools for that ask nobody either. */
+  notes?: RegExp;
   /** Patterns of the commands that change its settings or start it unguarded, with an example that each must match. */
   commands: Record<string, string>;
   /** Its program, and those flags of it that take a value. */

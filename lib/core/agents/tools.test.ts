@@ -58,6 +58,12 @@ describe("other agents' tools", () => {
     ["claude", "TaskStop", { task_id: "b1" }, "Stop its own background process b1"],
     ["claude", "Write", { file_path: "/home/u/.claude/plans/p.md", content: "" }, "Write"],
     ["claude", "Edit", { file_path: "/home/u/site/.claude/worktrees/w/a.ts", ...edit }, "Edit"],
+    [
+      "claude",
+      "Write",
+      { file_path: "/home/u/.claude/projects/-home-u-site/memory/MEMORY.md", content: "" },
+      "Write",
+    ],
     ["claude", "mcp__crm__get_contact", { id: 1 }, "contact"],
     ["codex", "apply_patch", patch("Update File: a.ts"), "Edit a.ts"],
     ["codex", "Bash", patchInShell("Update File: a.ts"), ""],

@@ -64,7 +64,7 @@ export const CLAUDE_CODE: HookAgent = {
     credentials: [".credentials.json"],
     settings: [".claude.json", "claude_desktop_config.json", "managed-settings.json"],
     instructions: ["claude.md", "claude.local.md"],
-    plans: /\/\.claude\/plans\/[^/]+\.md$/,
+    notes: /\/\.claude\/(?:plans|projects\/[^/]+\/memory)\/[^/]+\.md$/,
     program: "claude",
     valueFlags: "--permission-mode",
     commands: {

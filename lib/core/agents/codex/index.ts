@@ -59,10 +59,12 @@ export const CODEX: HookAgent = {
     folders: "codex",
     credentials: ["auth.json"],
     program: "codex",
-    valueFlags: "--disable --enable",
+    valueFlags: "--disable --enable -c --config",
     commands: {
       "codex --dangerously-bypass-approvals-and-sandbox|--yolo": "codex --yolo",
       "codex --disable=hooks|--enable=unified_exec_tty": "codex exec --disable hooks 'tidy up'",
+      "codex -c=features*|--config=features*|-c=hooks*|--config=hooks*":
+        "codex exec -c features.hooks=false 'tidy up'",
       "codex features enable|disable": "codex features enable unified_exec_tty",
     },
   },

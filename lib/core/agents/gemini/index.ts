@@ -76,7 +76,7 @@ export const GEMINI: HookAgent = {
     folders: "gemini",
     credentials: ["oauth_creds.json"],
     instructions: ["gemini.md"],
-    plans: /\/\.gemini\/tmp(?:\/[^/]+){1,2}\/plans\/[^/]+\.md$/,
+    notes: /\/\.gemini\/tmp(?:\/[^/]+){1,2}\/plans\/[^/]+\.md$/,
     program: "gemini",
     valueFlags: "--approval-mode",
     commands: {

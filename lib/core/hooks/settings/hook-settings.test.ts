@@ -30,6 +30,9 @@ describe("hooks in an agent's settings", () => {
       "{\n  // mine\n  tools: { codeMode: false },\n  plugins: { allow: ['a',], load: { paths: ['/b'] } },\n}\n",
     ],
     ["codex", ""],
+    ["codex", "features = { memories = true } # mine\r\n"],
+    ["codex", "features = {}\n"],
+    ["codex", '["features"]\nmemories = true\n'],
     ["codex", "[features] # mine\nunified_exec_tty = true # also mine\n"],
     ["codex", "[features]\r\nmemories = true\r\n\r\n[tui]\r\na = 1\r\n"],
     ["codex", "\uFEFFfeatures.memories = true\n"],
@@ -102,7 +105,6 @@ describe("hooks in an agent's settings", () => {
     const kept = open(open(open("a = 1\n").with(entries)).with(entries, { keepBypass: true }));
     expect([kept.has(entries), kept.without()]).toEqual([true, "a = 1\n"]);
     expect(kept.openBypass()).toContain("type commands");
-    expect(open(open("features = { a = true }").with(entries)).openBypass()).toContain("type commands");
   });
 
   it("keeps a feature that was added beside ours", () => {

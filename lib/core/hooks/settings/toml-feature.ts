@@ -4,7 +4,9 @@ import { readIfWhole, readToml } from "./toml";
 
 const ADDED = " # added by countersign connect";
 const CHANGED = "false # true before countersign connect";
-const HEADER = /^\uFEFF?[ \t]*\[[ \t]*features[ \t]*\].*(?=\r?\n|$)/m;
+const INLINE = /^(\uFEFF?[ \t]*features[ \t]*=[ \t]*\{)(.*)$/m;
+const ADDED_INLINE = " # first feature added by countersign connect";
+const HEADER = /^\uFEFF?[ \t]*\[[ \t]*["']?features["']?[ \t]*\].*(?=\r?\n|$)/m;
 const ADDED_LINE = String.raw`[\w.]+ = false${ADDED}`;
 /** The table goes too, if nothing else is in it. */
 const ADDED_TABLE = new RegExp(
@@ -24,6 +26,11 @@ export function switchOff(text: string, feature: string): string {
       `$1${CHANGED}`,
     ),
     text.replace(HEADER, (header) => header + newline + line),
+    text.replace(
+      INLINE,
+      (_, start, rest) =>
+        `${start} ${feature} = false${/^\s*\}/.test(rest) ? "" : ","}${rest}${ADDED_INLINE}`,
+    ),
     [text, "[features]", line, ""].join(newline),
     text.replace(/^\uFEFF?/, (mark) => `${mark}features.${line}${newline}`),
   ];
@@ -33,6 +40,7 @@ export function switchOff(text: string, feature: string): string {
 export function switchBack(text: string): string {
   return text
     .replace(CHANGED, "true")
+    .replace(new RegExp(String.raw`(?<=\{) \w+ = false,?(.*)${ADDED_INLINE}`), "$1")
     .replace(ADDED_TABLE, "")
     .replace(new RegExp(String.raw`(?<=^\uFEFF?)${ADDED_LINE}\r?\n`), "")
     .replace(new RegExp(String.raw`\r?\n${ADDED_LINE}`), "");

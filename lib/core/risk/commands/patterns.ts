@@ -7,7 +7,7 @@ import type { Call } from "./call";
  *
  * The first word lists programs. Plain words match the operands in order and in any case: `a|b` is either,
  * `a?` is optional, `delete-*` is a glob, `**` is any number of operands and `$` is their end. `-f|--force`
- * needs one of those options anywhere, `--replicas=0` needs that value, and `!-n` needs the option absent.
+ * needs one of those options anywhere, `--replicas=0` needs that value or glob, and `!-n` needs the option absent.
  */
 export interface Pattern {
   programs: string[];
@@ -38,7 +38,7 @@ function hasOption({ options }: Call, option: string): boolean {
   const [name = "", value] = option.split("=");
   return value === undefined
     ? options.has(name)
-    : options.values(name).some((arg) => arg.value.toLowerCase() === value);
+    : options.values(name).some((arg) => globMatches(value, arg.value.toLowerCase()));
 }
 
 /** When `generous`, an operand that may be an unfamiliar option's value can be passed over. */

@@ -25,7 +25,7 @@ const OTHER_AGENT_FILES = new Set([
 /** OpenClaw's workspace holds, beside its work, what it is told at the start of each session. */
 const WORKSPACE_PROMPT = /^\/workspace[^/]*\/(?:soul|tools|boot)\.md$/;
 
-export const isPlanDraft = (path: string): boolean => GUARDED.some(({ plans }) => plans?.test(path));
+export const isOwnNote = (path: string): boolean => GUARDED.some(({ notes }) => notes?.test(path));
 
 function skillZone(rest: string): AgentZone {
   return SKILL_TEXT.test(rest) && !rest.includes("/scripts/") ? "agent_text" : "agent_code";

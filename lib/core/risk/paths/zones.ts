@@ -1,6 +1,6 @@
 import { HOOK_AGENTS } from "../../agents/all";
 import { baseName, isKnown, SOME_PROJECT, UNKNOWN, wordsOf } from "../../shell/data";
-import { agentZone, type AgentZone, isPlanDraft } from "./agent-files";
+import { agentZone, type AgentZone, isOwnNote } from "./agent-files";
 import { AGENT_SECRET, SAMPLE_NAME, SECRET_NAME, USER_SECRET } from "./credential-files";
 import { hasWildcard, isWithin, nameMatches, relation } from "./glob";
 import { comparable, type Layout } from "./layout";
@@ -82,7 +82,7 @@ export function survey(absolute: string, layout: Layout, remote = false): Spot {
 function zoneOf(path: string, layout: Layout, remote: boolean): Zone {
   if (STREAM.test(path)) return "stream";
   if (DISK.test(path)) return "disk";
-  if (isPlanDraft(path)) return "temporary";
+  if (isOwnNote(path)) return "temporary";
   const agent = agentZone(path, layout);
   if (agent) return agent;
   const below = path.startsWith(UNKNOWN) ? path.slice(1) : layout.belowHome(path);
