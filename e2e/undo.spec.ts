@@ -66,6 +66,8 @@ brokerage.describe("on a phone", () => {
       await crm.request("PATCH", "/listings/L-204", { price: 430_000 });
       await undo(page, "430,000");
       expect(await crm.price("L-204")).toBe(450_000);
+      await expect(button(page, "Redo")).toBeEnabled();
+      await expectUsable(page, "undo-done");
 
       await approve(
         "create_contract",
@@ -96,6 +98,37 @@ brokerage.describe("on a phone", () => {
       await agent.close();
     },
   );
+});
+
+test("a waiting card follows its companion, and the delete that was approved can be undone", async ({
+  page,
+  site,
+  signInAs,
+}) => {
+  const cwd = realpathSync(mkdtempSync(join(tmpdir(), "countersign-work-")));
+  mkdirSync(join(cwd, "leases"));
+  writeFileSync(join(cwd, "leases/a.txt"), "a");
+  const home = hermesHome(site);
+  await home.start(["--workspace", cwd]);
+  await signInAs("approver");
+  const agent = await home.agent();
+  const removal = shell("rm -r leases", { cwd });
+  const { id } = await agent.propose(removal);
+  await expect(card(page, "leases")).toContainText("Can be undone for 15 minutes");
+
+  await home.stop();
+  await expect(card(page, "leases")).toContainText("Cannot be undone", { timeout: 30_000 });
+  await home.start(["--workspace", cwd]);
+  await expect(card(page, "leases")).toContainText("Can be undone for 15 minutes", { timeout: 30_000 });
+
+  await button(card(page, "leases"), "Approve").click();
+  await expect.poll(async () => (await agent.post(`/actions/${id}/claim`, removal)).status).toBe(200);
+  rmSync(join(cwd, "leases"), { recursive: true });
+  await agent.post(`/actions/${id}/outcome`, { status: "ok" });
+  await undo(page, "leases");
+  expect(readFileSync(join(cwd, "leases/a.txt"), "utf8")).toBe("a");
+  await home.remove();
+  rmSync(cwd, { recursive: true });
 });
 
 test.describe("at a desk", () => {

@@ -32,6 +32,7 @@ import { listTokens } from "@/lib/features/tokens/list";
 import { readCanaryStatus } from "@/lib/features/canary/read";
 import { readChanges, readUndoAttempt } from "@/lib/features/undo/read";
 import { readSessionUndo } from "@/lib/features/undo/session";
+import { readSessionChanges } from "@/lib/features/undo/session-files";
 import { listVersions, readVersion } from "@/lib/features/versions/read";
 import { listProfiles } from "@/lib/profiles/list-hosts";
 import { may, type Actor } from "@/lib/services/auth/actor";
@@ -56,6 +57,7 @@ export const QUERIES = {
   changes: byId(readChanges),
   undoAttempt: byId(readUndoAttempt),
   sessionUndo: readSessionUndo,
+  sessionChanges: readSessionChanges,
   staged: listStaged,
   stagedReview: byId(readReview),
   stagedFiles: byId(readStagedFiles),

@@ -58,7 +58,13 @@ async function decide(run: HookRun, payload: Payload): Promise<Response> {
   const call = callIn(payload);
   const unclear = agent.whyUnclear?.(call, DISK);
   if (unclear) return refuse(notRun(unclear, "Give the file's plain, absolute path."));
-  const proposal = { ...call, home: homedir(), agentHome: home.path, holdSeconds };
+  const proposal = {
+    ...call,
+    home: homedir(),
+    agentHome: home.path,
+    holdSeconds,
+    endUnseen: isBare || undefined,
+  };
   if (Buffer.byteLength(JSON.stringify(proposal)) > LIMITS.requestBytes) {
     throw new Refusal("too_large", "The call is over the limit of 2 MiB.");
   }

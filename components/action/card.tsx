@@ -90,7 +90,7 @@ export function Card({ card, alone = false, emptied = false }: Props): ReactNode
               </p>
             )}
           </div>
-          <DecisionBar card={card} sticky={isTall(card.display)} />
+          <DecisionBar card={card} sticky={isTall(card.display)} alone={alone} />
         </div>
       </article>
       {alone && <UndoAfterwards card={card} />}

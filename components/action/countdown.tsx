@@ -20,7 +20,7 @@ export function useTimeLeft({ state, expiresAt }: ActionCard): number | undefine
 export function CountdownOrState({ card }: { card: ActionCard }): ReactNode {
   const left = useTimeLeft(card);
   if (left === undefined || left === Infinity)
-    return <StateBadge state={card.state} kind={card.kind} rule={card.rule} />;
+    return <StateBadge state={card.state} kind={card.kind} rule={card.rule} undo={card.undo} />;
   return (
     <Badge tone={left < URGENT_MS ? "danger" : "neutral"} icon={Hourglass}>
       <span role="timer">{countdown(left)} left</span>

@@ -13,7 +13,7 @@ import { ButtonLink } from "../ui/link";
 import { ErrorNotice } from "../ui/notice";
 import { Sheet } from "../ui/sheet";
 import { useHydrated } from "../ui/use-hydrated";
-import { UndoButton, useUndoTimeLeft } from "../undo/undo-button";
+import { RedoButton, UndoButton, useUndoTimeLeft } from "../undo/undo-button";
 import { UndoLabel, useUndoPromise } from "../undo/undo-label";
 import { useTimeLeft } from "./countdown";
 import { DecisionSheet, type PendingDecision } from "./decision-sheet";
@@ -33,7 +33,7 @@ function DecisionSummary({ card }: { card: ActionCard }): ReactNode {
   const lostUndo =
     card.undoAsShown?.extent !== "none" && card.undo?.extent === "none" && card.verdict === "hold";
   let text = card.state === "held" ? waiting : summary(card);
-  if (isOpen && !card.reason) {
+  if (isOpen && !card.reason && card.state !== "undone") {
     return (
       <>
         <p className="line-clamp-2 text-xs text-muted md:line-clamp-1">{text}</p>
@@ -47,7 +47,7 @@ function DecisionSummary({ card }: { card: ActionCard }): ReactNode {
       <span
         className={clsx(
           "grid size-8 shrink-0 place-items-center rounded-full",
-          isOpen && "max-sm:hidden",
+          (isOpen || card.redo) && "max-sm:hidden",
           TONES[tone],
         )}
       >
@@ -63,10 +63,13 @@ export function DecisionBar({
   card,
   sticky = false,
   approvable = true,
+  alone = false,
 }: {
   card: ActionCard;
   sticky?: boolean;
   approvable?: boolean;
+  /** It is on the action's own page. */
+  alone?: boolean;
 }): ReactNode {
   const [intent, setIntent] = useState<PendingDecision>();
   const hydrated = useHydrated();
@@ -127,7 +130,9 @@ export function DecisionBar({
           <div role="status" className="min-w-0 grow">
             {!nonce && <DecisionSummary card={card} />}
           </div>
-          <UndoButton action={card} size="thumb" />
+          <UndoButton action={card} size="thumb" besideTicks={alone} />
+          {/* A phone has room for one button, and in a list the way to what stayed comes first. */}
+          {(alone || !card.undo?.byTick) && <RedoButton kind={card.kind} offer={card.redo} size="thumb" />}
         </div>
       </div>
       {approving.error && (

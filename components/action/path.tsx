@@ -3,6 +3,7 @@ import {
   ArrowRight,
   Eye,
   Pencil,
+  Redo2,
   ScanSearch,
   ShieldAlert,
   Trash2,
@@ -15,6 +16,9 @@ import { FIRST_STATE, type State, type Verdict } from "@/lib/core/gate/lifecycle
 import { authorityOf } from "@/lib/core/history/decision";
 import { describeEvent } from "@/lib/core/history/events";
 import { countOf } from "@/lib/core/text/words";
+import { UNDO_LABELS } from "@/lib/core/undo/labels";
+import { describeStaying } from "@/lib/core/undo/ticks";
+import type { UndoExtent } from "@/lib/core/undo/types";
 import type { ReceiptStep } from "@/lib/features/history/receipt";
 import { TONES, type Tone } from "../ui/badge";
 import { CodeBlock } from "../ui/code-block";
@@ -84,7 +88,14 @@ function firstStages({ at, actor, facts }: ReceiptStep, card: ActionCard): Stage
   ];
 }
 
-function laterStage({ id, type, at, actor, facts, reason, result }: ReceiptStep, staged: boolean): Stage {
+function describeTicks(ticked: ReceiptStep["facts"][string]): string {
+  return ticked ? `, with ${ticked === "all" ? "every change" : countOf(Number(ticked), "path")} ticked` : "";
+}
+
+function laterStage(
+  { id, type, at, actor, facts, reason, result, ticked }: ReceiptStep,
+  staged: boolean,
+): Stage {
   const rollbackId = type === "action.undo_started" ? id : facts.undo?.toString();
   const told = { at, note: reason, result, rollbackId };
   const moved = (title: string, note = reason): Stage => ({
@@ -111,7 +122,7 @@ function laterStage({ id, type, at, actor, facts, reason, result }: ReceiptStep,
     case "action.settled":
       return staged
         ? moved("Applied", "The files read back exactly as approved, and the record was removed.")
-        : moved("Done");
+        : moved("Done", facts.changed === 0 ? "Read back, and no file had changed." : reason);
     case "action.record_removed":
       return noted(`${actor} removed the record`, Trash2);
     case "action.host_failed":
@@ -132,8 +143,22 @@ function laterStage({ id, type, at, actor, facts, reason, result }: ReceiptStep,
       return noted(`${actor} acknowledged the alert`, Eye);
     case "action.read_back":
       return noted(READ_BACK[String(facts.extent)] ?? "Read back", ScanSearch);
+    case "action.relabelled":
+      return noted(`The label became “${UNDO_LABELS[facts.extent as UndoExtent]}”`, Undo2);
     case "action.undo_started":
-      return moved(`${actor} started an undo`, reason && `“${reason}”`);
+      return {
+        ...moved(
+          `${actor} started ${facts.reverses ? "to take back " : ""}an undo${describeTicks(facts.ticked)}`,
+          reason && `“${reason}”`,
+        ),
+        result: Array.isArray(ticked) ? ticked.join("\n") : undefined,
+      };
+    case "action.undone":
+      return facts.stayed
+        ? moved("Partly undone", `${describeStaying(Number(facts.stayed))} ${reason ?? ""}`)
+        : moved("Undone");
+    case "action.redone":
+      return noted("The undo was taken back", Redo2);
     case "action.undo_stopped":
     case "action.undo_abandoned":
       return { ...told, title: "The undo was stopped", tone: "warn", icon: Undo2 };

@@ -44,11 +44,12 @@ const STAGED_LABELS: Partial<Record<State, string>> = {
   failed: "Not applied",
 };
 
-type Standing = Pick<ActionCard, "state" | "kind"> & { rule?: string };
+type Standing = Pick<ActionCard, "state" | "kind" | "undo"> & { rule?: string };
 
-export function StateBadge({ state, kind, rule }: Standing): ReactNode {
+export function StateBadge({ state, kind, rule, undo }: Standing): ReactNode {
   const look = STATE_LOOKS[state];
-  const label = (kind !== "tool_call" && STAGED_LABELS[state]) || look.label;
+  const isPartly = state === "undone" && (undo?.byTick || undo?.extent === "partial");
+  const label = isPartly ? "Partly undone" : (kind !== "tool_call" && STAGED_LABELS[state]) || look.label;
   // A probe is sent to be blocked, so that is no cause for alarm.
   return <Badge {...look} label={label} tone={rule === DOCTOR_PROBE_RULE ? "neutral" : look.tone} />;
 }

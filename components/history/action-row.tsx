@@ -26,7 +26,7 @@ export function ActionRow({ row, about }: { row: HistoryRow; about?: ReactNode }
         </p>
       </div>
       <div className="flex shrink-0 sm:order-first sm:min-w-25">
-        <StateBadge state={row.state} kind={row.kind} rule={row.rule} />
+        <StateBadge state={row.state} kind={row.kind} rule={row.rule} undo={row.undo} />
       </div>
       <div className="relative order-last ml-auto shrink-0 empty:hidden sm:order-none">
         <UndoButton action={row} />

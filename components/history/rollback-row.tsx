@@ -1,4 +1,4 @@
-import { OctagonX } from "lucide-react";
+import { OctagonX, Redo2 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { RollbackRow } from "@/lib/features/history/rollbacks";
 import { STATE_LOOKS } from "../action/state";
@@ -14,13 +14,20 @@ export const ROLLBACK_LOOKS: Record<RollbackRow["status"], Look> = {
   running: STATE_LOOKS.reversing,
 };
 
-export function RollbackBadge({ rollback: { status, extent } }: { rollback: RollbackRow }): ReactNode {
+export function titleOf({ reversesId, headline }: RollbackRow): string {
+  return `${reversesId ? "Redo" : "Undo"} of “${headline}”`;
+}
+
+export function RollbackBadge({ rollback }: { rollback: RollbackRow }): ReactNode {
+  const { status, extent, reversesId, reversedById } = rollback;
+  if (reversedById) return <Badge tone="neutral" icon={Redo2} label="Taken back" />;
+  if (reversesId && status === "done") return <Badge tone="neutral" icon={Redo2} label="Redone" />;
   const isPartial = status === "done" && extent === "partial";
   return <Badge {...ROLLBACK_LOOKS[status]}>{isPartial ? "Partly undone" : undefined}</Badge>;
 }
 
 export function RollbackItem({ rollback }: { rollback: RollbackRow }): ReactNode {
-  const { id, headline, person, agent, createdAt, note, reason, status } = rollback;
+  const { id, person, agent, createdAt, note, reason, status } = rollback;
   return (
     <li>
       <Link
@@ -28,7 +35,7 @@ export function RollbackItem({ rollback }: { rollback: RollbackRow }): ReactNode
         className="flex flex-col items-start gap-x-3 gap-y-1.5 px-4 py-2.5 -outline-offset-2 hover:bg-sunken/60 sm:flex-row sm:items-center"
       >
         <span className="min-w-0">
-          <span className="line-clamp-2 font-medium">Undo of “{headline}”</span>
+          <span className="line-clamp-2 font-medium">{titleOf(rollback)}</span>
           {reason && status !== "done" && <span className="line-clamp-2">{reason}</span>}
           <span className="line-clamp-2 text-xs text-muted">
             {agent} · <RelativeTime at={createdAt} /> · by {person}

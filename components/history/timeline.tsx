@@ -11,6 +11,7 @@ import { ButtonLink } from "../ui/link";
 import { Empty } from "../ui/page";
 import { Pager } from "../ui/pager";
 import { ExactTime } from "../ui/time";
+import { SessionChanges } from "../undo/session-changes";
 import { UndoSession } from "../undo/undo-session";
 import { ActionRow } from "./action-row";
 import { addressOf } from "./address";
@@ -93,6 +94,7 @@ export function SessionTimeline({ initial, params, href }: ListProps<Timeline>):
         <BranchList branch={tree} agent={agent} depth={0} />
       </div>
       <Pager links={{ Earliest: params.cursor && href, Later: next && addressOf(href, { cursor: next }) }} />
+      <SessionChanges agent={agent} session={tree.session} />
     </>
   );
 }

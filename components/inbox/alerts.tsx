@@ -12,6 +12,7 @@ import { TextLink } from "../ui/link";
 import { ErrorNotice } from "../ui/notice";
 import { Empty } from "../ui/page";
 import { RelativeTime } from "../ui/time";
+import { AlertUndo } from "../undo/alert-undo";
 
 const PLACES: Partial<Record<AlertRow["type"], [href: string, label: string]>> = {
   "staged.backlog": ["/staged", "Review them"],
@@ -57,7 +58,7 @@ export function Alerts({ initial }: { initial: AlertRow[] }): ReactNode {
     <div className="grid grid-cols-1 gap-3">
       <ErrorNotice message={acknowledging.error} />
       <ul className="panel divide-y">
-        {alerts.map(({ id, at, message, occurrences, ...subject }) => (
+        {alerts.map(({ id, at, message, occurrences, undoable, ...subject }) => (
           <li key={id} className="flex flex-wrap items-center justify-end gap-3 p-4">
             <div className="flex grow basis-64 gap-3">
               <ShieldAlert aria-hidden className="mt-0.5 size-4 shrink-0 text-danger" />
@@ -70,6 +71,7 @@ export function Alerts({ initial }: { initial: AlertRow[] }): ReactNode {
                 </p>
               </div>
             </div>
+            <AlertUndo action={undoable} />
             {may("decide") && (
               <Button size="small" disabled={acknowledging.pending} onClick={() => acknowledging.run(id)}>
                 Acknowledge

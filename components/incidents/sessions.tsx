@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { AffectedSession, Effect, IncidentAssessment } from "@/lib/core/api/incidents";
+import type { AffectedSession, Effect, IncidentAssessment, SeenCall } from "@/lib/core/api/incidents";
 import { countOf } from "@/lib/core/text/words";
 import { SessionLink } from "../history/session-link";
 import { Badge } from "../ui/badge";
@@ -25,6 +25,8 @@ const EFFECT_WORDS: Record<Effect, { label: string; lasting?: string }> = {
   lasting: { label: "No undo", lasting: "Other changes with no undo" },
   ran: { label: "Ran" },
 };
+
+const isUndone = ({ state, partlyUndone }: SeenCall): boolean => state === "undone" && !partlyUndone;
 
 function Session({
   session: { agent, session, how, loadedAt, lastSeenAt, live, subagents = [], calls },
@@ -53,8 +55,12 @@ function Session({
             <CallLink call={call} />
             {call.subagent && <span className="text-xs text-muted">By its subagent {call.subagent}</span>}
           </span>
-          <Badge tone={call.effect === "ran" || call.state === "undone" ? "neutral" : "warn"}>
-            {call.state === "undone" ? "Undone" : EFFECT_WORDS[call.effect].label}
+          <Badge tone={call.effect === "ran" || isUndone(call) ? "neutral" : "warn"}>
+            {call.partlyUndone
+              ? "Partly undone"
+              : isUndone(call)
+                ? "Undone"
+                : EFFECT_WORDS[call.effect].label}
           </Badge>
         </div>
       ))}
@@ -91,7 +97,7 @@ export function StaysDone({
   const groups = Object.entries(EFFECT_WORDS)
     .map(([effect, { lasting }]) => ({
       lasting,
-      found: calls.filter((call) => call.effect === effect && call.state !== "undone"),
+      found: calls.filter((call) => call.effect === effect && !isUndone(call)),
     }))
     .filter(({ lasting, found }) => lasting && found.length > 0);
   if (groups.length === 0)

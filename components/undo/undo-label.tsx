@@ -43,7 +43,7 @@ export function UndoLabel({ card }: { card: ActionCard }): ReactNode {
   );
 }
 
-/** Why not all of it can be undone. It stays as first shown, whatever happens later. */
+/** Why not all of it can be undone. Once the call is decided it stays as shown, whatever happens later. */
 export function UndoLimit({ card }: { card: ActionCard }): ReactNode {
   const { extent, why } = card.undoAsShown ?? {};
   if (!why) return null;

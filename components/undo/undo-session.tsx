@@ -19,12 +19,23 @@ interface Session {
   session: string;
 }
 
-function Progress({ walk: { latest, total } }: { walk: SessionUndo }): ReactNode {
+function describeWhatStays({ staying, byTick }: Pick<SessionUndo, "staying" | "byTick">): string {
+  const lasting = staying > 0 && `${countOf(staying, "other change")} cannot be undone, and will stay.`;
+  const unticked =
+    byTick > 0 &&
+    `${countOf(byTick, "change")} that may be someone else’s will stay, unless ticked on an action’s page.`;
+  return [lasting, unticked].filter(Boolean).join(" ");
+}
+
+function Progress({ walk: { latest, total, staying, byTick } }: { walk: SessionUndo }): ReactNode {
   if (!latest || latest.status === "running")
     return <Notice tone="info">Undoing “{latest?.headline}”…</Notice>;
   if (latest.status === "done")
     return (
-      <Notice tone="good">Undone. {total > 0 && `${countOf(total, "newer change")} came meanwhile.`}</Notice>
+      <Notice tone={staying + byTick > 0 ? "warn" : "good"}>
+        {staying + byTick > 0 ? "Partly undone." : "Undone."} {describeWhatStays({ staying, byTick })}{" "}
+        {total > 0 && `${countOf(total, "newer change")} came meanwhile.`}
+      </Notice>
     );
   return (
     <Notice tone="warn">
@@ -41,7 +52,7 @@ function UndoSessionSheet({
   onClose,
 }: Session & { walk: SessionUndo; onClose(): void }): ReactNode {
   const undoing = useAct(undoSession);
-  const { changes, total, staying } = walk;
+  const { changes, total } = walk;
   return (
     <Sheet title="Undo this session’s changes?" onClose={onClose}>
       {undoing.value ? (
@@ -55,8 +66,7 @@ function UndoSessionSheet({
         <>
           <p className="text-muted">
             They are undone in this order, newest first, up to the first that something else has changed
-            since.
-            {staying > 0 && ` ${countOf(staying, "other change")} cannot be undone, and will stay.`}
+            since. {describeWhatStays(walk)}
           </p>
           <ol tabIndex={0} aria-label="Changes" className="panel max-h-64 divide-y overflow-y-auto">
             {changes.map(({ id, headline, restores, why }) => (

@@ -5,7 +5,7 @@ import type { Actor } from "@/lib/services/auth/actor";
 import { mayLift, stopsRepeats } from "./lift-rejection";
 import { nonceFor, type Nonce } from "./nonces";
 import { optionsOf, type Shown } from "./shown";
-import { undoPlanOf } from "./undo-plan";
+import { reversibleUndo, undoPlanOf } from "./undo-plan";
 import { toWire, type NamedAction } from "./wire";
 
 /** An action as one person sees it, with what they may do about it. */
@@ -30,6 +30,8 @@ export interface ActionCard
   reach?: Reach[];
   /** While the window is open: what an undo would do. */
   restores?: string;
+  /** The undo that can be taken back, and until when. */
+  redo?: { undoId: string; until: string };
   /** The text was left out of a list, so the action has to be opened before it can be approved. */
   tooLongForList?: boolean;
 }
@@ -44,6 +46,7 @@ export function toCard(actor: Actor, action: NamedAction, shown: Shown, now: Dat
     ...nonceFor(actor, action, now),
     ...pick(shown, "cwd", "backend", "context", "page", "agentClaim", "fields", "memory"),
     restores: action.undoUntil ? undoPlanOf(action).kept?.restores : undefined,
+    redo: reversibleUndo(action),
     options: optionsOf(action.tool, shown),
     rule: action.rule,
     policyVersion: action.policyVersion,

@@ -1,4 +1,6 @@
 import { groupBy } from "@/lib/core/group";
+import { db } from "@/lib/services/db/client";
+import type { Action } from "@/lib/services/db/generated/client";
 import { planAfresh } from "@/lib/services/db/plan-afresh";
 
 type Link = Record<"root" | "session" | "parent", string>;
@@ -27,4 +29,22 @@ export async function familiesOf(agentId: string, roots: string[]): Promise<(roo
         .sort(),
     ),
   ];
+}
+
+/** Since the first call of an action's session or, for a subagent, of any session above it. */
+export async function secondsInSession({
+  agentId,
+  session,
+  parentSession,
+  createdAt,
+}: Action): Promise<number> {
+  // The agent is compared as text, so that the plan cannot prefer its index to the session's.
+  const [{ seconds }] = await db().$queryRaw<[{ seconds: number }]>`
+    WITH RECURSIVE above(parent, began) AS (
+      SELECT unnest(ARRAY[${session}, ${parentSession}]::text[]), ${createdAt}::timestamptz
+      UNION SELECT first.* FROM above, LATERAL (
+        SELECT "parentSession", "createdAt"::timestamptz FROM "Action"
+        WHERE session = above.parent AND "agentId"::text = ${agentId} ORDER BY "createdAt" LIMIT 1) first
+    ) SELECT greatest(0, extract(epoch FROM now() - min(began)))::float8 AS seconds FROM above`;
+  return seconds;
 }

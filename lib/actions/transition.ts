@@ -27,9 +27,19 @@ interface Move {
   set?: Partial<
     Pick<
       Action,
-      "deciderKind" | "claimKey" | "endedAt" | "sealedArgs" | "undoExtent" | "undoWhy" | "sealedUndo"
+      | "deciderKind"
+      | "claimKey"
+      | "endedAt"
+      | "dueAt"
+      | "sealedArgs"
+      | "undoExtent"
+      | "undoWhy"
+      | "undoByTick"
+      | "sealedUndo"
     >
   >;
+  /** The state in which an undo found the action, for a move that leads back there. */
+  backTo?: State;
   facts?: EventFacts;
   content?: object;
   alert?: NewEvent["alert"];
@@ -42,7 +52,7 @@ const TIMERS: Partial<Record<State, number>> = {
   rejected: TIMES.rejectionMemory,
 };
 
-const NOTHING_TO_UNDO = new Set<State>(["rejected", "expired", "cancelled", "undone"]);
+const NOTHING_TO_UNDO = new Set<State>(["rejected", "expired", "cancelled"]);
 
 const WHEN_DUE: Partial<Record<State, { via: Transition; reason: string }>> = {
   held: { via: "expired", reason: "Nobody answered, so nothing ran." },
@@ -78,15 +88,15 @@ function planMove(
   action: Action,
   now: Date,
   via: Transition,
-  { reason, set, facts, content, ...rest }: Move,
-): { changes: Partial<Action>; event: NewEvent; tell(): void } {
-  const state = nextState(action.state, via);
+  { reason, set, backTo, facts, content, ...rest }: Move,
+): { changes: Partial<Omit<Action, "undoAsShown">>; event: NewEvent; tell(): void } {
+  const state = nextState(action.state, via, backTo);
   if (!state) throw new Error(`An action that is ${action.state} cannot be ${via}.`);
   const changes = {
-    ...set,
     state,
     reason: reason ?? null,
     dueAt: dueAt(action, state, now),
+    ...set,
     ...(action.state === "held" && { holdEndedAt: now, sealedArgs: null }),
     ...(action.state === "released" && { sealedArgs: null }),
     ...((via === "settled" || via === "failed") && { endedAt: now }),

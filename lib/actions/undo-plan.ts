@@ -1,6 +1,7 @@
 import { inertLine } from "@/lib/core/text/inert";
+import type { ChangedPlace } from "@/lib/core/undo/places";
 import type { Subject } from "@/lib/core/undo/show";
-import type { UndoLabel } from "@/lib/core/undo/types";
+import type { Ticked, UndoLabel } from "@/lib/core/undo/types";
 import type { Action } from "@/lib/services/db/generated/client";
 import { sealJson, unsealJson } from "@/lib/services/keys";
 import { connectorTarget } from "@/lib/services/targets/connector-target";
@@ -8,6 +9,18 @@ import { companionTarget } from "@/lib/jobs/companion-target";
 import type { Target } from "@/lib/services/targets/target";
 
 const TARGETS: Record<Subject, Target<unknown>> = { files: companionTarget, record: connectorTarget };
+
+/** An undo that is done, and has not been taken back. */
+export interface StandingUndo {
+  id: string;
+  ticked: Ticked;
+  /** What those ticks took back, by the names that are shown. */
+  taken: Ticked;
+  /** The action's `undoByTick` before it. */
+  byTick: number | null;
+  /** How to take it back, and until when. */
+  reverse?: { handle: unknown; until: string };
+}
 
 /** What an action keeps, encrypted, for as long as it could be undone. */
 export interface Kept {
@@ -17,11 +30,25 @@ export interface Kept {
   seconds: number;
   /** Once it has been read back: what an undo would do. */
   restores?: string;
+  /** Names that need a tick and are shown otherwise than the target knows them: as shown, and raw. */
+  rawNames?: [shown: string, raw: string][];
+  /** Of the latest attempt. */
+  ticked?: Ticked;
+  /** Oldest first. */
+  undos?: StandingUndo[];
+}
+
+/** What a call's own text lets a snapshot cover, before any companion is asked. */
+export interface FileDraft extends UndoLabel {
+  places: ChangedPlace[];
+  seconds: number;
 }
 
 /** How far an action can be undone. Something is kept unless the extent is `none`. */
 export interface UndoPlan extends UndoLabel {
   kept?: Kept;
+  /** Until the call is released, whatever the extent, so that the companion can be asked again. */
+  draft?: FileDraft;
 }
 
 export type UndoColumns = Pick<Action, "undoExtent" | "undoWhy" | "sealedUndo">;
@@ -40,18 +67,32 @@ export function narrowed(undoPlan: UndoPlan, leftOut: string | undefined): UndoP
   return { ...undoPlan, extent: "partial", why: [undoPlan.why, more].filter(Boolean).join(" ") };
 }
 
+export function sealUndo(actionId: string, { kept, draft }: Omit<UndoPlan, "extent">): Action["sealedUndo"] {
+  return kept || draft ? sealJson({ ...kept, draft }, `undo ${actionId}`) : null;
+}
+
 export function undoColumns(actionId: string, undoPlan: UndoPlan | undefined): UndoColumns {
   return {
     undoExtent: undoPlan?.extent ?? null,
     undoWhy: undoPlan?.why ?? null,
-    sealedUndo: undoPlan?.kept ? sealJson(undoPlan.kept, `undo ${actionId}`) : null,
+    sealedUndo: sealUndo(actionId, undoPlan ?? {}),
   };
 }
 
 export function undoPlanOf({ id, undoExtent, undoWhy, sealedUndo }: UndoColumns & { id: string }): UndoPlan {
+  const { draft, ...kept } = sealedUndo
+    ? unsealJson<Partial<Kept> & Pick<UndoPlan, "draft">>(sealedUndo, `undo ${id}`)
+    : {};
   return {
     extent: undoExtent ?? "none",
     why: undoWhy ?? undefined,
-    kept: sealedUndo ? unsealJson<Kept>(sealedUndo, `undo ${id}`) : undefined,
+    kept: "subject" in kept ? (kept as Kept) : undefined,
+    draft,
   };
+}
+
+/** The latest undo of an action, if it can be taken back. Only that one can, since the others lie beneath it. */
+export function reversibleUndo(action: Action): { undoId: string; until: string } | undefined {
+  const latest = action.state === "undone" ? undoPlanOf(action).kept?.undos?.at(-1) : undefined;
+  return latest?.reverse && { undoId: latest.id, until: latest.reverse.until };
 }

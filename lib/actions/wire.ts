@@ -8,6 +8,7 @@ import { isId } from "@/lib/services/db/ids";
 import type { NewAction } from "./create";
 import { DECISIONS, type NamedDecision } from "./decisions";
 import { parseShown, type Shown } from "./shown";
+import { labelAsShown, undoStatusOf } from "./undo-label";
 
 export type NamedAction = Action & {
   agent: { name: string };
@@ -39,9 +40,9 @@ export function toWire(
     findings,
     display,
     expiresAt: action.expiresAt?.toISOString() ?? null,
-    undoAsShown: action.kind === "staged_write" ? { extent: "full" } : undo,
+    undoAsShown: action.kind === "staged_write" ? { extent: "full" } : labelAsShown(action, { undo }),
     undoUntil: action.undoUntil?.toISOString() ?? null,
-    undo: action.undoExtent ? { extent: action.undoExtent, why: action.undoWhy ?? undefined } : undefined,
+    undo: undoStatusOf(action),
     reason: action.reason ?? null,
     headline: action.headline,
     tool: action.tool,

@@ -22,14 +22,21 @@ function refusal(answer: { reason: string } | undefined): { ok: false; why: stri
   return { ok: false, why: answer?.reason ?? SILENT };
 }
 
-function restoration(answer: JobAnswer<"restore">): Restoration {
+function restoration(
+  { hostId, profileId }: HostAddress,
+  id: string,
+  answer: JobAnswer<"restore">,
+): Restoration {
   switch (answer.status) {
     case "done": {
-      const { differences, setAside } = answer;
-      const note =
+      const { differences, setAside, kept } = answer;
+      const whyFinal = kept && "whyNot" in kept && `This undo cannot be taken back. ${kept.whyNot}`;
+      const whereKept =
         setAside &&
         `The files that the undo removed or overwrote are kept for ${countOf(setAside.days, "day")} on the agent's machine, in ${setAside.folder}`;
-      return { status: "done", differences, note };
+      const note = [whyFinal, whereKept].filter(Boolean).join(" ") || undefined;
+      const reverse = kept && !whyFinal ? { hostId, profileId, snapshotId: id } : undefined;
+      return { status: "done", differences, note, reverse };
     }
     case "conflict":
       return { status: answer.status, differences: answer.differences };
@@ -40,10 +47,15 @@ function restoration(answer: JobAnswer<"restore">): Restoration {
   }
 }
 
-async function follow(id: string, secondsSinceSent: number, { queued = false } = {}): Promise<Restoration> {
+async function follow(
+  address: HostAddress,
+  id: string,
+  secondsSinceSent: number,
+  { queued = false } = {},
+): Promise<Restoration> {
   const seconds = Math.max(1, TAKE_SECONDS + 1 - secondsSinceSent);
   const answer = await awaitAnswer<"restore">(id, seconds);
-  if (answer) return restoration(answer);
+  if (answer) return restoration(address, id, answer);
   await db().$executeRaw`
     DELETE FROM "CompanionJob" WHERE id = ${id}::uuid AND "takenAt" IS NULL AND "expiresAt" <= now()`;
   const isGone = (await db().companionJob.count({ where: { id } })) === 0;
@@ -81,29 +93,29 @@ export const companionTarget: Target<HostHandle> = {
     return { ok: true, handle: { ...address, snapshotId }, leftOut: answer.leftOut };
   },
 
-  async readBack(handle, { keepSeconds, endedAt }) {
+  async readBack(handle, { keepSeconds, endedAt, sessionSeconds }) {
     const answer = await askCompanion(handle, {
       kind: "read_back",
       snapshotId: handle.snapshotId!,
       keepSeconds,
       endedAt,
+      sessionSeconds,
     });
-    if (answer?.status === "done")
-      return { ok: true, handle, differences: answer.differences, leftOut: answer.leftOut };
+    if (answer?.status === "done") return { ok: true, handle, ...answer };
     return { ok: false, why: `What it changed could not be read back. ${refusal(answer).why}` };
   },
 
-  async compare(handle) {
-    const answer = await askCompanion(handle, { kind: "compare", snapshotId: handle.snapshotId! });
+  async compare(handle, restored) {
+    const answer = await askCompanion(handle, { kind: "compare", snapshotId: handle.snapshotId!, restored });
     return answer?.status === "done" ? { ok: true, differences: answer.differences } : refusal(answer);
   },
 
-  async restore(handle, { id, maySend }) {
+  async restore(handle, { id, maySend, ...what }) {
     if (!(await maySend())) return { status: "unknown", reason: "Another replica has sent it." };
-    const body = { kind: "restore", snapshotId: handle.snapshotId! } as const;
+    const body = { kind: "restore", snapshotId: handle.snapshotId!, ...what } as const;
     await transaction((tx) => queueJob(tx, handle, { id, body, withinSeconds: TAKE_SECONDS }));
-    return follow(id, 0, { queued: true });
+    return follow(handle, id, 0, { queued: true });
   },
 
-  follow: (_handle, { id, secondsSinceSent }) => follow(id, secondsSinceSent),
+  follow: (handle, { id, secondsSinceSent }) => follow(handle, id, secondsSinceSent),
 };

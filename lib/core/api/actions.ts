@@ -4,7 +4,7 @@ import { ACTION_KINDS, DECIDER_KINDS, STATES, VERDICTS } from "../gate/lifecycle
 import { isRecord } from "../json/values";
 import { LIMITS } from "../limits";
 import { CALL_CONTEXTS, SEVERITIES, type ToolArgs } from "../risk/types";
-import { UNDO_EXTENTS } from "../undo/types";
+import { tickedSchema, UNDO_EXTENTS } from "../undo/types";
 
 /** Adapters in other languages send null for a value they do not have. */
 function omittable<T extends z.ZodType>(
@@ -91,6 +91,9 @@ export const proposalSchema = z.object({
   context: omittable(z.enum(CALL_CONTEXTS)),
   holdSeconds: omittable(z.number().positive().describe("The longest the adapter can wait.")),
   interpreter: omittable(interpreterSchema.describe("Where an `execute_code` script runs.")),
+  endUnseen: omittable(
+    z.boolean().describe("The adapter will not learn when the call ends, so no undo is promised."),
+  ),
   willStage: omittable(
     z.boolean().describe("The agent will park this skill or memory write for review, not make it."),
   ),
@@ -139,6 +142,14 @@ export const runEndSchema = z.object({ session: identifier });
 
 export const undoSchema = z.object({ reason: omittable(z.string().trim().max(1000)) });
 
+export const actionUndoSchema = undoSchema.extend({
+  ticked: omittable(
+    tickedSchema.describe(
+      "Of the changes that need a tick, those to take back too: `all`, or their names. A folder stands for all that is in it.",
+    ),
+  ),
+});
+
 export const freezeSchema = z.object({
   reason: omittable(z.string().trim().max(1000)),
   agent: omittable(
@@ -172,10 +183,17 @@ export const actionSchema = z.object({
   undoAsShown: z
     .object({ extent: z.enum(UNDO_EXTENTS), why: z.string().optional(), seconds: z.int().optional() })
     .optional()
-    .describe("What was said about undoing it before it ran. Unlike `undo`, it never changes."),
+    .describe(
+      "What was said about undoing it before it ran. Unlike `undo`, it never changes once it is decided.",
+    ),
   undoUntil: z.iso.datetime().nullable().describe("The end of the undo window; null if it has none."),
   undo: z
-    .object({ extent: z.enum(UNDO_EXTENTS), why: z.string().optional() })
+    .object({
+      extent: z.enum(UNDO_EXTENTS),
+      why: z.string().optional(),
+      byTick: z.int().optional().describe("How many of its changes stay until an undo has them `ticked`."),
+      onlyByTick: z.boolean().optional().describe("An undo with nothing `ticked` would take back nothing."),
+    })
     .optional()
     .describe("How much of it can be undone, and why not all. Absent where nothing changes."),
   reason: z

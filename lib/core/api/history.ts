@@ -2,6 +2,7 @@ import { z } from "zod";
 import { ACTION_KINDS, DECIDER_KINDS, STATES, VERDICTS } from "../gate/lifecycle";
 import { DECISIONS } from "../history/decision";
 import { searchWords } from "../history/words";
+import { actionSchema } from "./actions";
 
 export const SELECTIONS = ["all", "held", "blocked", "observed", "missed", "unattended"] as const;
 export type Selection = (typeof SELECTIONS)[number];
@@ -159,5 +160,6 @@ export const historyRowSchema = z.object({
   reason: z.string().nullable(),
   discrepancy: z.string().nullable(),
   undoUntil: z.iso.datetime().nullable(),
+  undo: actionSchema.shape.undo,
 });
 export type HistoryRow = z.output<typeof historyRowSchema>;

@@ -54,7 +54,13 @@ export const canarySchema = z.object({
 });
 export type Canary = z.output<typeof canarySchema>;
 
-const callSchema = z.object({ id: z.uuid(), at: time, headline: z.string(), state: z.string() });
+const callSchema = z.object({
+  id: z.uuid(),
+  at: time,
+  headline: z.string(),
+  state: z.string(),
+  partlyUndone: z.boolean().optional(),
+});
 export type SeenCall = z.output<typeof callSchema>;
 
 const changeSchema = z.object({

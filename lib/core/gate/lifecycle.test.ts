@@ -17,6 +17,6 @@ it("allows exactly the moves of the lifecycle", () => {
     expired: [],
     cancelled: [],
     failed: ["reversing"],
-    undone: [],
+    undone: ["reversing"],
   });
 });

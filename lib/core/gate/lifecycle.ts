@@ -30,6 +30,13 @@ export const FIRST_STATE = {
   block: "blocked",
 } as const satisfies Record<Verdict, State>;
 
+interface Step {
+  from: readonly State[];
+  to: State;
+  /** Where it leads in place of `to`, if that is the state in which an undo found the action. */
+  orBackTo?: readonly State[];
+}
+
 /** Every way an action's state can change. Each key is also the name of its audit event. */
 export const TRANSITIONS = {
   approved: { from: ["held"], to: "approved" },
@@ -41,15 +48,18 @@ export const TRANSITIONS = {
   failed: { from: ["released", "unknown"], to: "failed" },
   lost: { from: ["released"], to: "unknown" },
   // A command can fail after it has changed something, and that can be undone too.
-  undo_started: { from: ["settled", "failed"], to: "reversing" },
-  undo_stopped: { from: ["reversing"], to: "settled" },
+  // From `undone`, it takes back what was not ticked before, or the undo itself.
+  undo_started: { from: ["settled", "failed", "undone"], to: "reversing" },
+  undo_stopped: { from: ["reversing"], to: "settled", orBackTo: ["undone"] },
   undo_abandoned: { from: ["reversing"], to: "failed" },
   undone: { from: ["reversing"], to: "undone" },
-} as const satisfies Record<string, { from: readonly State[]; to: State }>;
+  redone: { from: ["reversing"], to: "settled", orBackTo: ["failed", "undone"] },
+} as const satisfies Record<string, Step>;
 
 export type Transition = keyof typeof TRANSITIONS;
 
-export function nextState(state: State, transition: Transition): State | undefined {
-  const { from, to } = TRANSITIONS[transition];
-  return (from as readonly State[]).includes(state) ? to : undefined;
+export function nextState(state: State, transition: Transition, backTo?: State): State | undefined {
+  const { from, to, orBackTo }: Step = TRANSITIONS[transition];
+  if (!from.includes(state)) return undefined;
+  return backTo && orBackTo?.includes(backTo) ? backTo : to;
 }

@@ -1,5 +1,6 @@
 import type { WireAction } from "../api/actions";
 import { authorityOf } from "../history/decision";
+import { describeStaying } from "../undo/ticks";
 import type { State } from "./lifecycle";
 
 const STAGED_OUTCOMES: Partial<Record<State, string>> = {
@@ -8,10 +9,18 @@ const STAGED_OUTCOMES: Partial<Record<State, string>> = {
   settled: "The host wrote it, and read it back as shown.",
 };
 
+function undoneSummary(undo: WireAction["undo"]): string {
+  if (undo?.byTick) return `It was partly undone. ${describeStaying(undo.byTick)}`;
+  return undo?.extent === "partial"
+    ? "It was partly undone, and that part was read back as it was before."
+    : "It was undone, and read back as it was before.";
+}
+
 /** The decision and the outcome are two facts, and this says both. */
 export function summary(
   action: Pick<WireAction, "kind" | "state" | "verdict" | "decidedBy" | "reason" | "discrepancy"> & {
     undoUntil?: string | null;
+    undo?: WireAction["undo"];
   },
 ): string {
   if (action.discrepancy) return action.discrepancy;
@@ -19,9 +28,9 @@ export function summary(
   const by = decidedBy && authorityOf({ deciderKind: decidedBy.kind, deciderName: decidedBy.name, rule: "" });
   const did = action.kind === "console_change" ? "Made" : action.verdict === "hold" ? "Approved" : "Released";
   const decision = `${did} by ${by}.`;
-  if (action.state === "reversing") return action.reason ?? `${decision} It is being undone.`;
-  if (action.state === "undone") return `${decision} It was undone, and read back as it was before.`;
-  // Only a stopped undo leaves a reason on an action that has a window.
+  if (action.state === "reversing") return action.reason ?? `${decision} An undo is under way.`;
+  if (action.state === "undone") return `${action.reason ?? decision} ${undoneSummary(action.undo)}`;
+  // Only an undo that was stopped or taken back leaves a reason on an action that has a window.
   if (action.undoUntil && action.reason) return action.reason;
   if (action.kind !== "tool_call" && action.state !== "held") {
     if (action.state === "rejected")

@@ -1,3 +1,6 @@
+import { undoStatusOf } from "@/lib/actions/undo-label";
+import type { WireAction } from "@/lib/core/api/actions";
+import { pick } from "@/lib/core/pick";
 import type { EventType } from "@/lib/services/audit/events";
 import { typesHiddenFrom } from "@/lib/services/audit/readable";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
@@ -12,6 +15,8 @@ export interface AlertRow {
   type: EventType;
   actionId: string | null;
   incidentId: string | null;
+  /** A released call that deleted older work, for the alert to offer its undo. */
+  undoable?: Pick<WireAction, "id" | "kind" | "state" | "undoUntil" | "undo">;
 }
 
 const SHOWN = 200;
@@ -28,6 +33,18 @@ export async function listAlerts(actor: Actor): Promise<AlertRow[]> {
     orderBy: { eventId: "asc" },
     take: SHOWN,
   });
+  const lostWork = alerts.flatMap(({ event }) => (event.type === "action.read_back" ? event.actionId! : []));
+  const actions = lostWork.length > 0 ? await db().action.findMany({ where: { id: { in: lostWork } } }) : [];
+  const undoable = (id: string | null): AlertRow["undoable"] => {
+    const action = actions.find((action) => action.id === id);
+    return (
+      action && {
+        ...pick(action, "id", "kind", "state"),
+        undoUntil: action.undoUntil?.toISOString() ?? null,
+        undo: undoStatusOf(action),
+      }
+    );
+  };
   return alerts.map(({ eventId, openKey, message, occurrences, event }) => ({
     id: eventId,
     at: event.at.toISOString(),
@@ -36,5 +53,6 @@ export async function listAlerts(actor: Actor): Promise<AlertRow[]> {
     type: event.type as EventType,
     actionId: event.actionId,
     incidentId: /^incident ([\da-f-]{36})$/.exec(openKey!)?.[1] ?? null,
+    undoable: event.type === "action.read_back" ? undoable(event.actionId) : undefined,
   }));
 }

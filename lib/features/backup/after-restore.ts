@@ -45,8 +45,10 @@ async function endUndos(tx: Tx, now: Date): Promise<number> {
   const running = await tx.undo.findMany({ where: { endedAt: null }, include: { action: true } });
   for (const { id, action } of running) {
     const [endEventId, status] = [newId(), "failed"] as const;
-    await move({ tx, action, now }, await wayBack(tx, id), {
+    const { via, backTo } = await wayBack(tx, id);
+    await move({ tx, action, now }, via, {
       id: endEventId,
+      backTo,
       actor: SYSTEM,
       reason: REASON,
       facts: { undo: id, status },

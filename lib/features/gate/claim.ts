@@ -2,18 +2,20 @@ import { sealForDispatch } from "@/lib/actions/approved-args";
 import { callDigest, stateDigest } from "@/lib/actions/digests";
 import type { Shown } from "@/lib/actions/shown";
 import { move, withOwnAction, type Locked } from "@/lib/actions/transition";
+import { labelAsShown } from "@/lib/actions/undo-label";
 import { undoPlanOf, undoColumns, type UndoPlan } from "@/lib/actions/undo-plan";
-import { readUnlocked, wireAction } from "@/lib/actions/wire";
+import { readUnlocked, wireAction, type UnlockedRead } from "@/lib/actions/wire";
 import { claimSchema, type Claim, type WireAction } from "@/lib/core/api/actions";
 import { refuseLargeCall } from "@/lib/core/gate/call-size";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { assess } from "@/lib/core/risk/assess";
+import { UNDO_EXTENTS } from "@/lib/core/undo/types";
 import { requireAgent, SYSTEM, type Actor } from "@/lib/services/auth/actor";
 import { config } from "@/lib/services/config";
 import type { Action } from "@/lib/services/db/generated/client";
 import { policyAt } from "@/lib/services/policies";
 import { inspectRecord } from "@/lib/services/targets/connector-inspection";
-import { takeSnapshot } from "../undo/prepare";
+import { planAgain, takeSnapshot } from "../undo/prepare";
 import { currentPage, followPage } from "./browser-page";
 import { freezeOf } from "./freeze";
 
@@ -32,7 +34,7 @@ export async function claimAction(
   const claim = { ...given, backend: given.backend ?? seen.shown.backend };
   const digest = callDigest(agent.id, claim);
   const isApproved = seen.action.state === "approved" && seen.action.digest === digest;
-  const readied = isApproved && (await readyTarget(seen.action, claim));
+  const readied = isApproved && (await readyTarget(seen, claim));
 
   await withOwnAction(agent, id, async (locked) => {
     const { tx, action } = locked;
@@ -73,7 +75,10 @@ export async function claimAction(
 }
 
 /** Inspects the record again and takes the snapshot. Both wait on another machine, so they come before the lock. */
-async function readyTarget(action: Action, claim: Claim): Promise<{ obstacle?: string; undo?: UndoPlan }> {
+async function readyTarget(
+  { action, shown }: UnlockedRead,
+  claim: Claim,
+): Promise<{ obstacle?: string; undo?: UndoPlan }> {
   if (action.stateDigest !== null) {
     const now = stateDigest(await inspectRecord(claim, await policyAt(action.policyVersion)));
     if (now === null)
@@ -81,10 +86,12 @@ async function readyTarget(action: Action, claim: Claim): Promise<{ obstacle?: s
     if (now !== action.stateDigest)
       return { obstacle: "The record changed after it was shown, so the approval does not hold." };
   }
-  const promised = undoPlanOf(action);
-  if (!promised.kept) return {};
-  const undo = await takeSnapshot(promised);
-  if (undo.extent === promised.extent) return { undo };
+  const planned = undoPlanOf(action);
+  if (!planned.kept && !planned.draft) return {};
+  // Also where the label said that there would be no undo, since one may be had by now.
+  const undo = await takeSnapshot(planned.draft ? await planAgain(action.agentId, planned.draft) : planned);
+  const promised = labelAsShown(action, shown) ?? planned;
+  if (UNDO_EXTENTS.indexOf(undo.extent) <= UNDO_EXTENTS.indexOf(promised.extent)) return { undo };
   return {
     obstacle: `It was approved as something that could be undone, and that no longer holds. ${undo.why}`,
   };

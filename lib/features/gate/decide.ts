@@ -2,11 +2,13 @@ import { decisionsOn } from "@/lib/actions/decisions";
 import { judgeNonce } from "@/lib/actions/nonces";
 import { whyNotTheirs } from "@/lib/actions/routing";
 import { lockAction, move, withAction, type Locked } from "@/lib/actions/transition";
+import { earlierLabel } from "@/lib/actions/undo-label";
 import { wireAction } from "@/lib/actions/wire";
 import { decisionSchema, type WireAction } from "@/lib/core/api/actions";
 import { nonceFingerprint } from "@/lib/core/gate/nonce";
 import { isRefusal, parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { inertLine } from "@/lib/core/text/inert";
+import type { UndoExtent } from "@/lib/core/undo/types";
 import { queueDecidedWrite } from "@/lib/profiles/decided-write";
 import { recordEvent } from "@/lib/services/audit/record";
 import { lacking, mayDecide, type Actor, type PersonActor } from "@/lib/services/auth/actor";
@@ -36,6 +38,7 @@ export async function recordDecision(actor: Actor, id: string, input: unknown): 
     await locked.tx.decision.createMany({
       data: { actionId: id, personId: actor.id, approves, at: locked.now },
     });
+    const undoAsShown = await keepLabelShown(actor, locked, nonce);
     const note = approves ? words : undefined;
     await move(locked, approves ? "approved" : "rejected", {
       actor,
@@ -43,6 +46,7 @@ export async function recordDecision(actor: Actor, id: string, input: unknown): 
       facts: {
         digest: locked.action.digest,
         fingerprint: nonceFingerprint(nonce),
+        undoAsShown,
         role: actor.role,
         token: actor.tokenId,
         channel: actor.channel,
@@ -51,6 +55,20 @@ export async function recordDecision(actor: Actor, id: string, input: unknown): 
       content: note || shown ? { note, ...shown } : undefined,
     });
   });
+}
+
+/** The label may have changed since this person read the call. The one that they saw is what the claim must keep. */
+async function keepLabelShown(
+  person: PersonActor,
+  { tx, action, now }: Locked,
+  nonce: string,
+): Promise<UndoExtent | undefined> {
+  const { label } = judgeNonce(person, action, nonce, now);
+  if (label && label !== action.undoExtent) {
+    const undoAsShown = { ...(await earlierLabel(tx, action, label)) };
+    await tx.action.updateMany({ where: { id: action.id }, data: { undoAsShown } });
+  }
+  return label;
 }
 
 /** The answer is the same whether or not the action exists. */
@@ -79,7 +97,7 @@ async function whyNot(
     return new Refusal("conflict", `This request was cancelled. ${action.reason}`, { state });
   if (state !== "held") return new Refusal("conflict", "This action never waited for a person.", { state });
 
-  switch (judgeNonce(person, action, nonce, now)) {
+  switch (judgeNonce(person, action, nonce, now).verdict) {
     case "expired":
       return new Refusal("expired", "This nonce has expired. Open the request again.", { state });
     case "wrong":

@@ -1,7 +1,7 @@
 import { differsFromReleased } from "@/lib/actions/approved-args";
 import { noteDiscrepancy } from "@/lib/actions/discrepancy";
 import { endUnlocked, isOwnCall, move, withAction, type Locked } from "@/lib/actions/transition";
-import { notUndoable, undoPlanOf, type UndoPlan } from "@/lib/actions/undo-plan";
+import { notUndoable, undoColumns } from "@/lib/actions/undo-plan";
 import { readUnlocked, noSuchAction, toWire, wireAction, type UnlockedRead } from "@/lib/actions/wire";
 import { outcomeSchema, type Outcome, type WireAction } from "@/lib/core/api/actions";
 import { canBeDispatched } from "@/lib/core/connectors/names";
@@ -14,6 +14,7 @@ import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { assess } from "@/lib/core/risk/assess";
 import { isBrowserTool } from "@/lib/core/risk/tools/browser";
 import type { ToolArgs } from "@/lib/core/risk/types";
+import { CHANGED_NOTHING } from "@/lib/core/undo/labels";
 import { canBeStaged, noteStaging } from "@/lib/profiles/staged-origin";
 import { requireAgent, type Actor } from "@/lib/services/auth/actor";
 import type { Action } from "@/lib/services/db/generated/client";
@@ -63,11 +64,11 @@ async function settle(actor: Actor, id: string, outcome: Outcome, dispatched = f
     });
   // Reading back waits on another machine, so it happens between two locks.
   const unread = await attempt();
-  if (unread) await attempt(await readBack(unread.undoPlan, unread.ending));
+  if (unread) await attempt(await readBack(unread.action, unread.ending));
 }
 
 interface Unread {
-  undoPlan: UndoPlan;
+  action: Action;
   ending: Ending;
 }
 
@@ -121,12 +122,17 @@ async function applyOutcome(
     return noteDifference();
   }
   const ended = differed && action.sealedUndo ? notUndoable(OTHER_ARGUMENTS) : read;
-  if (action.sealedUndo && !ended)
-    return { undoPlan: undoPlanOf(action), ending: endingOf(locked, outcome, dispatched) };
+  if (action.sealedUndo && !ended) return { action, ending: endingOf(locked, outcome, dispatched) };
 
-  await move(locked, via, { actor, content });
-  if (ended) await openWindow(locked, ended);
-  else if (action.undoExtent && action.undoExtent !== "none") await openWindow(locked, notUndoable(TOO_LATE));
+  if (ended?.why === CHANGED_NOTHING && action.verdict === "allow") {
+    // Most scripts end this way, so it is noted with the outcome and costs no record of its own.
+    await move(locked, via, { actor, content, facts: { changed: 0 }, set: undoColumns(action.id, ended) });
+  } else {
+    await move(locked, via, { actor, content });
+    if (ended) await openWindow(locked, ended);
+    else if (action.undoExtent && action.undoExtent !== "none")
+      await openWindow(locked, notUndoable(TOO_LATE));
+  }
   await followPage(tx, action, args ?? {}, result);
   if (actor.kind === "agent") await noteStaging(actor, locked, result);
   return noteDifference();

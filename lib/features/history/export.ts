@@ -3,6 +3,7 @@ import { eachShown } from "@/lib/actions/shown";
 import { exportSchema, historyRowSchema } from "@/lib/core/api/history";
 import { CSV_START, csvRow, type Cell } from "@/lib/core/text/csv";
 import { inertLine } from "@/lib/core/text/inert";
+import { describeStaying } from "@/lib/core/undo/ticks";
 import type { UndoExtent } from "@/lib/core/undo/types";
 import { recordEvent } from "@/lib/services/audit/record";
 import { REMOVED_TEXT, removedByRetention } from "@/lib/services/audit/retention-record";
@@ -26,24 +27,21 @@ interface Told {
   /** Masked. */
   call: string | null;
   undoAsShown: UndoExtent | null;
-  /** What holds now, and why it is not more. */
-  undo: UndoExtent | null;
-  undoWhy: string | null;
 }
 
-/** What was shown of each action, which for a staged write is its latest preview, and what became of its undo. */
+/** What was shown of each action, which for a staged write is its latest preview. */
 async function loadTold(ids: string[]): Promise<Map<string, Told>> {
   const rows = await db().$queryRaw<(Omit<Told, "call"> & Pick<Action, "id" | "kind" | "shownLength">)[]>`
-    SELECT id, kind, "shownLength", "undoExtent"::text AS undo, "undoWhy",
+    SELECT id, kind, "shownLength",
       CASE WHEN kind = 'staged_write' THEN 'full'
-        ELSE (SELECT entry::json->'facts'->>'undo' FROM "AuditEvent" WHERE id = a.id) END AS "undoAsShown"
+        ELSE coalesce("undoAsShown"->>'extent', (SELECT entry::json->'facts'->>'undo' FROM "AuditEvent" WHERE id = a.id)) END AS "undoAsShown"
     FROM "Action" a WHERE id = ANY (${ids}::uuid[])`;
   const removed = await removedByRetention(ids);
   const told = new Map<string, Told>();
-  for await (const [{ id, undoAsShown, undo, undoWhy }, { display }] of eachShown(rows)) {
+  for await (const [{ id, undoAsShown }, { display }] of eachShown(rows)) {
     const call =
       display.length > LONGEST_CALL ? `${display.slice(0, LONGEST_CALL).toWellFormed()}…` : display;
-    told.set(id, { call: removed.has(id) ? REMOVED_TEXT : call || null, undoAsShown, undo, undoWhy });
+    told.set(id, { call: removed.has(id) ? REMOVED_TEXT : call || null, undoAsShown });
   }
   return told;
 }
@@ -55,11 +53,22 @@ interface Source {
 
 const SOURCES = {
   actions: {
-    columns: [...Object.keys(historyRowSchema.shape), "call", "undoAsShown", "undo", "undoWhy"],
+    columns: [
+      ...Object.keys(historyRowSchema.omit({ undo: true }).shape),
+      "call",
+      "undoAsShown",
+      "undo",
+      "undoWhy",
+    ],
     async read(reader, filter, size) {
       const { items, next } = await listHistory(reader, filter, size);
       const told = await loadTold(items.map(({ id }) => id));
-      return { items: items.map((row) => ({ ...row, ...told.get(row.id) })), next };
+      const rows = items.map(({ undo, ...row }) => {
+        const stays = row.state === "undone" && undo?.byTick ? describeStaying(undo.byTick) : undefined;
+        const undoWhy = [undo?.why, stays].filter(Boolean).join(" ") || null;
+        return { ...row, ...told.get(row.id), undo: stays ? "partial" : (undo?.extent ?? null), undoWhy };
+      });
+      return { items: rows, next };
     },
   },
   events: {
@@ -91,6 +100,7 @@ const SOURCES = {
       "agent",
       "extent",
       "notUndone",
+      "reversesId",
     ],
     read: listRollbacks,
   },

@@ -2,7 +2,7 @@ import { toCard, type ActionCard } from "@/lib/actions/card";
 import { loadShown } from "@/lib/actions/shown";
 import { WITH_NAMES } from "@/lib/actions/wire";
 import type { HistoryRow } from "@/lib/core/api/history";
-import type { UndoExtent } from "@/lib/core/undo/types";
+import type { Ticked, UndoExtent } from "@/lib/core/undo/types";
 import { bodyOf, type StoredBody } from "@/lib/services/audit/content";
 import type { Entry, EventFacts, EventType } from "@/lib/services/audit/events";
 import { readableDetails } from "@/lib/services/audit/readable";
@@ -25,6 +25,8 @@ export interface ReceiptStep {
   facts: EventFacts;
   reason?: string;
   result?: string;
+  /** Of an undo. */
+  ticked?: Ticked;
   /** On the first of a refusal's steps: how often it has been repeated in all. */
   times?: number;
 }
@@ -75,15 +77,14 @@ async function readSteps(reader: Actor, actionId: string): Promise<ReceiptStep[]
   >`
     SELECT e.entry, c.body, c.deflated, r.times, coalesce(p.name, a.name, h.name) AS name
     FROM (SELECT *, (entry::jsonb->'actor'->>'id')::uuid AS "actorId" FROM "AuditEvent" WHERE "actionId" = ${actionId}::uuid
-      ORDER BY type IN ('action.decision_refused', 'action.undo_refused', 'action.ran_unreleased') OR type LIKE 'hermes.%', serial LIMIT ${MOST_STEPS}) e
+      ORDER BY type IN ('action.decision_refused', 'action.undo_refused', 'action.ran_unreleased', 'action.relabelled') OR type LIKE 'hermes.%', serial LIMIT ${MOST_STEPS}) e
     LEFT JOIN "AuditContent" c ON c."eventId" = e.id AND e.id <> e."actionId" LEFT JOIN "RefusalCount" r ON r."eventId" = e.id
     LEFT JOIN "Person" p ON p.id = e."actorId" LEFT JOIN "Agent" a ON a.id = e."actorId" LEFT JOIN "Host" h ON h.id = e."actorId"
     ORDER BY e.serial`;
   return events.map(({ entry, name, times, ...content }) => {
     const { id, type, at, actor, facts = {} } = JSON.parse(entry) as Entry;
-    const { reason, note, result } = JSON.parse(bodyOf(content) ?? "{}") as Record<
-      string,
-      string | undefined
+    const { reason, note, result, ticked } = JSON.parse(bodyOf(content) ?? "{}") as Partial<
+      ReceiptStep & { note: string }
     >;
     return {
       id,
@@ -93,6 +94,7 @@ async function readSteps(reader: Actor, actionId: string): Promise<ReceiptStep[]
       facts: readableDetails(reader, facts),
       reason: reason ?? note,
       result,
+      ticked,
       times: times ?? undefined,
     };
   });

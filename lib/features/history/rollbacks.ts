@@ -1,13 +1,15 @@
+import { reversibleUndo } from "@/lib/actions/undo-plan";
 import { rollbackFilterSchema, type HistoryRow } from "@/lib/core/api/history";
 import { Refusal } from "@/lib/core/refusal";
-import type { Differences, UndoExtent } from "@/lib/core/undo/types";
+import { describeStaying } from "@/lib/core/undo/ticks";
+import type { Differences, Ticked, UndoExtent } from "@/lib/core/undo/types";
 import { removedByRetention } from "@/lib/services/audit/retention-record";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { db } from "@/lib/services/db/client";
 import { Prisma, type Undo, type UndoStatus } from "@/lib/services/db/generated/client";
 import { isId } from "@/lib/services/db/ids";
 import { toPage, type Page } from "@/lib/services/db/pages";
-import { differencesIn } from "../undo/read";
+import { differencesIn, tickedIn } from "../undo/records";
 import { allOf, during, PAGE_SIZE, readListFilter } from "./filtering";
 import { readRows } from "./rows";
 
@@ -30,31 +32,49 @@ export interface RollbackRow {
   headline: string;
   agent: string;
   extent: UndoExtent | null;
-  /** What no undo of this action takes back. */
+  /** What this undo does not take back. */
   notUndone: string | null;
+  /** The undo that this one takes back, and the one that took this one back. */
+  reversesId: string | null;
+  reversedById: string | null;
 }
 
 export interface Rollback extends RollbackRow {
   action: HistoryRow;
   /** Null until it ends, and where its content was pruned. */
   differences: Differences | null;
+  ticked: Ticked | null;
+  /** Until when it can be taken back. */
+  redoUntil: string | null;
   removedByRetention: boolean;
   otherAttempts: RollbackRow[];
 }
 
-type Stored = Omit<RollbackRow, "createdAt" | "endedAt"> & Pick<Undo, "createdAt" | "endedAt" | "endEventId">;
+type Stored = Omit<RollbackRow, "createdAt" | "endedAt"> &
+  Pick<Undo, "createdAt" | "endedAt" | "endEventId" | "stayed">;
 
 function select(where: Prisma.Sql, limit: number): Promise<Stored[]> {
   return db().$queryRaw<Stored[]>`
     SELECT u.id, u."createdAt", u."endedAt", u.status, u.note, u.reason, u."walkedSession", u."actionId", u."endEventId",
+      u.stayed, u."reversesId",
+      (SELECT id FROM "Undo" WHERE "actionId" = u."actionId" AND "reversesId" = u.id AND status = 'done') AS "reversedById",
       p.name AS person, a.headline, g.name AS agent, a."undoExtent" AS extent,
-      CASE WHEN a."undoExtent" <> 'full' THEN a."undoWhy" END AS "notUndone"
+      CASE WHEN a."undoExtent" <> 'full' AND u."reversesId" IS NULL THEN a."undoWhy" END AS "notUndone"
     FROM "Undo" u JOIN "Action" a ON a.id = u."actionId" JOIN "Agent" g ON g.id = a."agentId" JOIN "Person" p ON p.id = u."personId"
     WHERE ${where} ORDER BY u."createdAt" DESC, u.id DESC LIMIT ${limit}`;
 }
 
-function toRow({ createdAt, endedAt, endEventId: _private, ...undo }: Stored): RollbackRow {
-  return { ...undo, createdAt: createdAt.toISOString(), endedAt: endedAt?.toISOString() ?? null };
+function toRow({ createdAt, endedAt, endEventId: _private, stayed, ...undo }: Stored): RollbackRow {
+  const partly = stayed && {
+    extent: "partial" as const,
+    notUndone: `${describeStaying(stayed)} ${undo.notUndone ?? ""}`.trim(),
+  };
+  return {
+    ...undo,
+    ...(partly || {}),
+    createdAt: createdAt.toISOString(),
+    endedAt: endedAt?.toISOString() ?? null,
+  };
 }
 
 export async function rollbacksOf(actionId: string): Promise<RollbackRow[]> {
@@ -83,12 +103,15 @@ export async function readRollback(actor: Actor, id: string): Promise<Rollback> 
   if (!undo) throw new Refusal("not_found", "There is no such rollback.");
   const differences = (await differencesIn(undo.endEventId)) ?? null;
   const [action] = await readRows([undo.actionId]);
+  const redo = reversibleUndo(await db().action.findUniqueOrThrow({ where: { id: undo.actionId } }));
   const otherAttempts = (await rollbacksOf(undo.actionId)).filter((other) => other.id !== id);
   const removed = await removedByRetention(undo.endEventId ? [undo.endEventId] : []);
   return {
     ...toRow(undo),
     action: action!,
     differences,
+    ticked: (await tickedIn(id)) ?? null,
+    redoUntil: redo?.undoId === id ? redo.until : null,
     removedByRetention: removed.size > 0,
     otherAttempts,
   };

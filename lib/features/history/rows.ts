@@ -1,3 +1,4 @@
+import { undoStatusOf } from "@/lib/actions/undo-label";
 import { historyRowSchema, type HistoryRow } from "@/lib/core/api/history";
 import { decisionOf } from "@/lib/core/history/decision";
 import { pick } from "@/lib/core/pick";
@@ -19,6 +20,7 @@ function toRow(action: Named): HistoryRow {
     decidedAt: decidedAt?.toISOString() ?? null,
     endedAt: action.endedAt?.toISOString() ?? null,
     undoUntil: action.undoUntil?.toISOString() ?? null,
+    undo: undoStatusOf(action),
   };
   return pick(row, ...COLUMNS);
 }

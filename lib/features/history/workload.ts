@@ -58,7 +58,7 @@ export async function readWorkload(actor: Actor, input: unknown = {}): Promise<W
         THEN extract(epoch FROM "holdEndedAt" - "createdAt")::float8 END AS took) timing`;
     const [undos] = await tx.$queryRaw<[Pick<Workload, "calls" | "undoable" | "undone">]>`
       SELECT count(*)::int AS calls, (count(*) FILTER (WHERE state = 'undone'))::int AS undone,
-        (count(*) FILTER (WHERE state IN ('reversing', 'undone') OR ("endedAt" IS NOT NULL AND "undoExtent" <> 'none')))::int AS undoable
+        (count(*) FILTER (WHERE state IN ('reversing', 'undone') OR (state IN ('settled', 'failed') AND "undoExtent" <> 'none')))::int AS undoable
       FROM "Action" WHERE ${calls}`;
     const days = await tx.$queryRaw<Workload["days"]>`
       SELECT to_char(day, 'YYYY-MM-DD') AS day, coalesce(counted.prompts, 0) AS prompts

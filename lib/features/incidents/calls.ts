@@ -21,8 +21,9 @@ export interface PastCall {
   call: Call | undefined;
 }
 
-export function toSeen({ id, createdAt, headline, state }: Action): SeenCall {
-  return { id, at: createdAt.toISOString(), headline, state };
+export function toSeen({ id, createdAt, headline, state, undoExtent, undoByTick }: Action): SeenCall {
+  const isPartly = state === "undone" && (undoExtent === "partial" || Boolean(undoByTick));
+  return { id, at: createdAt.toISOString(), headline, state, ...(isPartly && { partlyUndone: true }) };
 }
 
 /** The latest calls that the gate let through, oldest first. */

@@ -62,6 +62,9 @@ it("removes nothing by default, nor anything within its days", async () => {
 
 it("removes old content once, in batches and across replicas, and keeps all that is open or new", async () => {
   await writeManyEvents(1100, "hermes.reported");
+  // Until then its undo can be taken back.
+  await age(used.actions.undone, 1000);
+  await closeWindows();
   const before = await cutOff();
   const fresh = await proposeAction(used.agent, shell("rm -rf /*"));
   const count = await db().auditContent.count();

@@ -1,8 +1,11 @@
-import { narrowed, notUndoable, targetOf, type UndoPlan } from "@/lib/actions/undo-plan";
+import { narrowed, notUndoable, targetOf, type FileDraft, type UndoPlan } from "@/lib/actions/undo-plan";
+import type { Proposal } from "@/lib/core/api/actions";
+import { TIMES } from "@/lib/core/limits";
 import type { Assessment, Call } from "@/lib/core/risk/types";
 import { inertLine } from "@/lib/core/text/inert";
 import { planFileUndo } from "@/lib/core/undo/plan";
 import type { HostAddress } from "@/lib/jobs/companion-queue";
+import { db } from "@/lib/services/db/client";
 import type { Inspection } from "@/lib/services/targets/connector-inspection";
 import type { HostHandle } from "@/lib/jobs/companion-target";
 
@@ -12,11 +15,19 @@ export interface Companion extends HostAddress {
 }
 
 interface Change {
-  call: Call;
+  call: Call & Pick<Proposal, "endUnseen">;
   assessment: Assessment;
   inspection: Inspection | undefined;
   companion: Companion | null;
   seconds: number;
+}
+
+function endsUnseen({ endUnseen, tool, args }: Change["call"]): boolean {
+  // What Claude Code and Gemini CLI call it.
+  const inBackground = [args.run_in_background, args.is_background].some(
+    (value) => value === true || value === "true",
+  );
+  return endUnseen === true || (tool === "terminal" && inBackground);
 }
 
 /** What could be undone of a change, before its target has been asked. */
@@ -34,10 +45,29 @@ export function planUndo({ call, assessment, inspection, companion, seconds }: C
   // It may quote a path that holds a copy of a secret.
   const why = plan.why && (assessment.maskCopies?.(plan.why) ?? plan.why);
   if (extent === "none") return notUndoable(why);
-  if (!companion) return notUndoable("No host companion runs for this agent, so no snapshot can be taken.");
-  if (!companion.online) return notUndoable("The host companion is offline, so no snapshot can be taken.");
+  if (endsUnseen(call))
+    return notUndoable("The agent will not say when it ends, so what it changes cannot be read back.");
+  return planOn(companion, { extent, why: inertLine(why), places, seconds });
+}
+
+function planOn(companion: Companion | null, draft: FileDraft): UndoPlan {
+  const { places, seconds, ...label } = draft;
+  if (!companion?.online) {
+    const cause = companion ? "The host companion is offline" : "No host companion runs for this agent";
+    return { ...notUndoable(`${cause}, so no snapshot can be taken.`), draft };
+  }
   const handle: HostHandle = { hostId: companion.hostId, profileId: companion.profileId, places };
-  return { extent, why: inertLine(why), kept: { subject: "files", handle, seconds } };
+  return { ...label, kept: { subject: "files", handle, seconds }, draft };
+}
+
+/** For a call that has waited, during which a companion may have come or gone. */
+export async function planAgain(agentId: string, draft: FileDraft): Promise<UndoPlan> {
+  const [companion = null] = await db().$queryRaw<Companion[]>`
+    SELECT h.id AS "hostId", p.id AS "profileId",
+      coalesce(abs(extract(epoch FROM now() - h."lastSeenAt")) < ${TIMES.agentSilence}::int, false) AS online
+    FROM "Profile" p JOIN "Host" h ON h.id = p."hostId" WHERE p."agentId" = ${agentId}::uuid
+    ORDER BY h."lastSeenAt" DESC NULLS LAST LIMIT 1`;
+  return planOn(companion, draft);
 }
 
 /** For a held call: asks the target whether the plan holds, so that the card promises no more than that. */
@@ -45,14 +75,14 @@ export async function survey(undoPlan: UndoPlan): Promise<UndoPlan & { filesDele
   const { kept } = undoPlan;
   if (!kept) return undoPlan;
   const found = await targetOf(kept).survey(kept.handle);
-  if (!found.ok) return notUndoable(found.why);
+  if (!found.ok) return { ...notUndoable(found.why), draft: undoPlan.draft };
   const [place, ...others] = (kept.subject === "files" && (kept.handle as HostHandle).places) || [];
   const onlyDeletes =
     place && "does" in place && place.does?.kinds.join() === "delete" && others.length === 0;
   return { ...narrowed(undoPlan, found.leftOut), filesDeleted: onlyDeletes ? found.files : undefined };
 }
 
-export async function takeSnapshot(undoPlan: UndoPlan): Promise<UndoPlan> {
+export async function takeSnapshot({ draft: _spent, ...undoPlan }: UndoPlan): Promise<UndoPlan> {
   const { kept } = undoPlan;
   if (!kept) return undoPlan;
   const taken = await targetOf(kept).snapshot(kept.handle);

@@ -1,10 +1,13 @@
-import { undoPlanOf, targetOf } from "@/lib/actions/undo-plan";
+import { undoPlanOf, targetOf, type Kept } from "@/lib/actions/undo-plan";
 import { Lease } from "@/lib/jobs/lease";
 import { db } from "@/lib/services/db/client";
-import { Prisma } from "@/lib/services/db/generated/client";
+import { Prisma, type Undo } from "@/lib/services/db/generated/client";
 import { logFault } from "@/lib/services/log";
 import { stopping } from "@/lib/services/stopping";
+import type { RestoreOrder } from "@/lib/services/targets/target";
 import { finishUndo } from "./finish";
+import { asKnown, restoredOf } from "./ticks";
+import { SLACK_SECONDS } from "./window";
 
 const lease = new Lease("undo", 6);
 const AT_ONCE = 20;
@@ -16,25 +19,43 @@ const AT_ONCE = 20;
 export async function runUndo(id: string): Promise<void> {
   let next: string | undefined;
   await lease.run(id, async () => {
-    const [undo] = await db().$queryRaw<{ actionId: string; secondsSinceSent: number | null }[]>`
-      SELECT "actionId", extract(epoch FROM now() - "sentAt")::float8 AS "secondsSinceSent"
+    const [undo] = await db().$queryRaw<
+      (Pick<Undo, "actionId" | "reversesId"> & { secondsSinceSent: number | null })[]
+    >`
+      SELECT "actionId", "reversesId", extract(epoch FROM now() - "sentAt")::float8 AS "secondsSinceSent"
       FROM "Undo" WHERE id = ${id}::uuid AND "endedAt" IS NULL`;
     if (!undo) return "done";
     const { kept } = undoPlanOf(await db().action.findUniqueOrThrow({ where: { id: undo.actionId } }));
-    if (!kept) return "later";
+    // Another replica may have ended it since the first read.
+    if (!kept || (undo.reversesId && kept.undos?.at(-1)?.id !== undo.reversesId)) return "later";
     const { secondsSinceSent } = undo;
     let sent = secondsSinceSent !== null;
     const maySend = async (): Promise<boolean> => (sent = await markSent(id));
+    const { handle, ...what } = orderOf(kept, undo.reversesId);
     const restoration =
       secondsSinceSent === null
-        ? await targetOf(kept).restore(kept.handle, { id, maySend })
-        : await targetOf(kept).follow(kept.handle, { id, secondsSinceSent });
+        ? await targetOf(kept).restore(handle, { id, maySend, ...what })
+        : await targetOf(kept).follow(handle, { id, secondsSinceSent });
     // A wait that a shutdown cut short says nothing about the target.
     if (restoration.status === "unknown" && stopping().signal.aborted) return "later";
     next = await finishUndo(id, undo.actionId, { ...restoration, sent });
     return restoration.status === "unknown" ? "later" : "done";
   });
   if (next) await runUndo(next);
+}
+
+function orderOf(
+  kept: Kept,
+  reversesId: string | null,
+): Omit<RestoreOrder, "id" | "maySend"> & { handle: unknown } {
+  // All that an undo did is its own doing, so none of it waits for a tick.
+  if (reversesId) return { handle: kept.undos!.at(-1)!.reverse!.handle, ticked: "all" };
+  return {
+    handle: kept.handle,
+    ticked: kept.ticked && asKnown(kept, kept.ticked),
+    restored: restoredOf(kept),
+    keepSeconds: kept.seconds + SLACK_SECONDS,
+  };
 }
 
 async function markSent(id: string): Promise<boolean> {

@@ -14,10 +14,12 @@ export async function inSession(agentId: string, session: string): Promise<Prism
   return { agentId, OR: [{ session: { in: family } }, { parentSession: { in: family } }] };
 }
 
+/** What one click can undo. */
 export function undoableBy(actor: Actor, now: Date): Prisma.ActionWhereInput {
   return {
     state: { in: ["settled", "failed"] },
     dueAt: { gt: now },
+    AND: { OR: [{ undoOnlyByTick: null }, { undoOnlyByTick: false }] },
     kind: { in: ACTION_KINDS.filter((kind) => may(actor, ABILITY_TO_DECIDE[kind])) },
   };
 }

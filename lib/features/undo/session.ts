@@ -1,10 +1,12 @@
 import { z } from "zod";
 import { undoPlanOf } from "@/lib/actions/undo-plan";
+import { undoSchema } from "@/lib/core/api/actions";
 import { pick } from "@/lib/core/pick";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
+import { CHANGED_NOTHING } from "@/lib/core/undo/labels";
 import { lacking, mayDecide, requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { databaseNow, db } from "@/lib/services/db/client";
-import type { Undo } from "@/lib/services/db/generated/client";
+import type { Prisma, Undo } from "@/lib/services/db/generated/client";
 import { inSession, NEWEST_FIRST, undoableBy } from "./session-changes";
 import { startUndo } from "./start";
 
@@ -22,11 +24,13 @@ export interface SessionUndo {
   total: number;
   /** Changes that stay, as they never could be undone or their time has passed. */
   staying: number;
+  /** Changes to files that a walk back leaves, since each needs a tick on its own action. */
+  byTick: number;
   /** The newest step of the latest walk back. */
   latest: (Pick<Undo, "id" | "actionId" | "status" | "reason"> & { headline: string }) | null;
 }
 
-async function findSession(input: unknown): Promise<{ agentId: string; session: string }> {
+export async function findSession(input: unknown): Promise<{ agentId: string; session: string }> {
   const { agent, session } = parseOrRefuse(sessionSchema, input);
   const found = await db().agent.findUnique({ where: { name: agent }, select: { id: true } });
   if (!found) throw new Refusal("not_found", "There is no such agent.");
@@ -37,13 +41,16 @@ export async function readSessionUndo(actor: Actor, input: unknown): Promise<Ses
   requireAbility(actor, "read");
   const { agentId, session } = await findSession(input);
   const actions = await inSession(agentId, session);
-  const where = { ...actions, ...undoableBy(actor, await databaseNow()) };
-  const [listed, total, changed, latest] = await Promise.all([
+  const now = await databaseNow();
+  const where = { ...actions, ...undoableBy(actor, now) };
+  const ended = { ...actions, state: { in: ["settled", "failed"] } } satisfies Prisma.ActionWhereInput;
+  const [listed, total, changed, unchanged, onlyByTick, ticks, latest] = await Promise.all([
     db().action.findMany({ where, orderBy: NEWEST_FIRST, take: MOST_LISTED }),
     db().action.count({ where }),
-    db().action.count({
-      where: { ...actions, state: { in: ["settled", "failed"] }, undoExtent: { not: null } },
-    }),
+    db().action.count({ where: { ...ended, undoExtent: { not: null } } }),
+    db().action.count({ where: { ...ended, undoWhy: CHANGED_NOTHING } }),
+    db().action.count({ where: { ...ended, undoOnlyByTick: true, undoUntil: { gt: now } } }),
+    db().action.aggregate({ where: { ...actions, undoUntil: { gt: now } }, _sum: { undoByTick: true } }),
     db().undo.findFirst({
       where: { walkedSession: session, action: { agentId } },
       include: { action: { select: { headline: true } } },
@@ -56,7 +63,8 @@ export async function readSessionUndo(actor: Actor, input: unknown): Promise<Ses
       return { id: action.id, headline: action.headline, restores: kept?.restores, why };
     }),
     total,
-    staying: changed - total,
+    staying: changed - unchanged - onlyByTick - total,
+    byTick: ticks._sum.undoByTick ?? 0,
     latest: latest && {
       ...pick(latest, "id", "actionId", "status", "reason"),
       headline: latest.action.headline,
@@ -75,6 +83,7 @@ export async function startSessionUndo(actor: Actor, input: unknown): Promise<st
     orderBy: NEWEST_FIRST,
     select: { id: true },
   });
-  if (!newest) throw new Refusal("conflict", "This session has no change that you can still undo.");
-  return startUndo(actor, newest.id, input, session);
+  if (!newest)
+    throw new Refusal("conflict", "This session has no change that you can still undo without a tick.");
+  return startUndo(actor, newest.id, parseOrRefuse(undoSchema, input), session);
 }

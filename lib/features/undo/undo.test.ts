@@ -21,7 +21,7 @@ import { closeWindows } from "./jobs";
 import { compareWithNow, readUndoAttempt } from "./read";
 import { resumeUndos, runUndo } from "./run";
 import { readSessionUndo, startSessionUndo } from "./session";
-import { startUndo } from "./start";
+import { startRedo, startUndo } from "./start";
 
 withGate();
 let crm: Brokerage;
@@ -82,7 +82,20 @@ describe("an undo", () => {
     expect((await eventsOf(id)).slice(-4)).toEqual(["settled", "read_back", "undo_started", "undone"]);
     const events = await db().auditEvent.findMany({ where: { entry: { contains: `"undo":"${undoId}"` } } });
     expect(events.map(({ actionId }) => actionId)).toEqual([id, id]);
+    await age(id, 1000);
+    await closeWindows();
     expect(await db().action.findUnique({ where: { id } })).toMatchObject({ sealedUndo: null });
+  });
+
+  it("that set a field back can be taken back in turn, but not over someone else's edit", async () => {
+    const id = await changePrice(430_000);
+    const { id: undoId } = await undo(id);
+    await setPrice(440_000);
+    expect((await ended(await startRedo(broker, undoId))).status).toBe("conflict");
+    expect([await crm.price("L-204"), await stateOf(id)]).toEqual([440_000, "undone"]);
+    await setPrice(450_000);
+    expect((await ended(await startRedo(broker, undoId))).status).toBe("done");
+    expect([await crm.price("L-204"), await stateOf(id)]).toEqual([430_000, "settled"]);
   });
 
   it("rollback-clobber: stops at someone else's later edit, shows all three, and can be tried again", async () => {

@@ -19,10 +19,11 @@ export async function keepRestoredVersions(
   answer: JobAnswer<"restore">,
 ): Promise<void> {
   if (answer.status !== "done") return;
-  const { actionId } = await tx.undo.findUniqueOrThrow({ where: { id } });
+  const { actionId, reversesId } = await tx.undo.findUniqueOrThrow({ where: { id } });
   const versions = answer.tracked.map((change) => ({
     ...byContentId(change),
-    source: "undo" as const,
+    // Taking an undo back makes the action's change again, at a person's word.
+    source: reversesId ? ("console" as const) : ("undo" as const),
     actionId,
   }));
   const earlier = await tx.fileVersion.findMany({

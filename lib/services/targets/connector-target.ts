@@ -32,6 +32,29 @@ function differences({ compared, before, after }: ConnectorHandle, now: unknown 
   return recordDifferences(compared, before, after, now);
 }
 
+/** An expression that only copies: a field of the record, an argument of the call, or a constant. */
+const COPIES = /^((before|args)(\.\w+)+|"[^"]*"|'[^']*'|true|false|-?\d+)$/;
+
+/**
+ * The policy names no way to take an undo back. One that only sets fields of a record to their earlier values can
+ * set them to their later ones, which is not so of one that computes, or that makes or removes the record.
+ */
+function reverseOf(handle: ConnectorHandle, now: unknown): ConnectorHandle | undefined {
+  const { undo, args, before, after, restored } = handle;
+  const sources = Object.values(undo.args).map((source) => source.trim());
+  const isCopied = (path: FieldPath): boolean => sources.includes(["before", ...path].join("."));
+  if (before === null || after === null || now === null) return undefined;
+  if (!sources.every((source) => COPIES.test(source)) || !restored.every(isCopied)) return undefined;
+  if (/\{[^}]*\b(before|result)\b/.test(undo.call)) return undefined;
+  try {
+    const compensation = buildRequest(readCall(undo), { args, before: after });
+    return { ...handle, before: after, after: now, compensation };
+  } catch {
+    // The action removed a field that the undo sets.
+    return undefined;
+  }
+}
+
 /**
  * Reads how a compensation ended. `unchanged` is the answer if the record is still as the action left it, which
  * alone depends on whether the compensation could yet arrive.
@@ -40,7 +63,7 @@ async function readEnding(handle: ConnectorHandle, unchanged: Restoration): Prom
   const read = await readRecord(handle.read);
   if (!read.ok) return { status: "unknown", reason: `The record could not be read back. ${read.why}` };
   if (sameRecord(handle.restored, handle.before, read.record))
-    return { status: "done", differences: differences(handle) };
+    return { status: "done", differences: differences(handle), reverse: reverseOf(handle, read.record) };
   if (sameRecord(handle.restored, handle.after, read.record)) return unchanged;
   const reason = "The record is now neither as it was before nor as the action left it.";
   return { status: "failed", halfWay: true, reason, differences: differences(handle, read.record) };

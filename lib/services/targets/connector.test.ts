@@ -84,6 +84,7 @@ describe.each([
     const changes = (await crm.changes()).length;
     expect(await target.restore(handle, ALLOWED)).toEqual({
       status: "done",
+      reverse: expect.objectContaining({ before: handle.after, after: handle.before }),
       differences: {
         total: 1,
         conflicts: 0,

@@ -1,4 +1,4 @@
-import type { Differences } from "@/lib/core/undo/types";
+import type { Differences, Ticked } from "@/lib/core/undo/types";
 
 /** A target's texts are raw. Whoever keeps or shows them masks them. */
 export type Attempt<T> = ({ ok: true } & T) | { ok: false; why: string };
@@ -11,11 +11,29 @@ export interface Ending {
   endedAt?: string;
   /** The longest that the call can have been over. */
   secondsLate: number;
+  /** How long ago the call's session began. */
+  sessionSeconds?: number;
+}
+
+/** Deleted files that were older than the session, and that git does not have. */
+export interface LostWork {
+  files: number;
+  first: string;
+}
+
+export interface RestoreOrder {
+  id: string;
+  maySend(): Promise<boolean>;
+  ticked?: Ticked;
+  /** The ticks of each earlier restore that still stands. What those took back is left out. */
+  restored?: Ticked[];
+  /** How long the restore should be reversible in turn. */
+  keepSeconds?: number;
 }
 
 export type Restoration =
-  /** `note` says where to find what it took away. */
-  | { status: "done"; differences: Differences; note?: string }
+  /** `note` says where to find what it took away. Restoring the handle `reverse` takes this restore back. */
+  | { status: "done"; differences: Differences; note?: string; reverse?: unknown }
   /** Something is no longer as the action left it, and nothing was touched. */
   | { status: "conflict"; differences: Differences }
   /** It is over, and things are as the action left them, unless it stopped `halfWay`. */
@@ -37,14 +55,14 @@ export interface Target<Handle> {
   readBack(
     handle: Handle,
     ended: Ending & { keepSeconds: number },
-  ): Promise<Attempt<{ handle: Handle; differences: Differences; leftOut?: string }>>;
+  ): Promise<Attempt<{ handle: Handle; differences: Differences; leftOut?: string; lostWork?: LostWork }>>;
   /** What an undo would put back, and what is in its way. Changes nothing. */
-  compare(handle: Handle): Promise<Attempt<{ differences: Differences }>>;
+  compare(handle: Handle, restored?: Ticked[]): Promise<Attempt<{ differences: Differences }>>;
   /**
    * Compares, compensates and reads back. It calls `maySend` just before it sends anything that changes state,
    * and gives `unknown` without sending if that answers false.
    */
-  restore(handle: Handle, undo: { id: string; maySend(): Promise<boolean> }): Promise<Restoration>;
+  restore(handle: Handle, undo: RestoreOrder): Promise<Restoration>;
   /** Finds out how a restore ended that may have been sent. It never sends it again. */
   follow(handle: Handle, undo: { id: string; secondsSinceSent: number }): Promise<Restoration>;
 }

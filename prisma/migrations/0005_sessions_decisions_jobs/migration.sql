@@ -211,3 +211,6 @@ ALTER TABLE "ChatReceipt" ADD COLUMN "channel" TEXT NOT NULL DEFAULT 'whatsapp';
 ALTER TABLE "ChatReceipt" ALTER COLUMN "channel" DROP DEFAULT,
   DROP CONSTRAINT "WhatsAppReceipt_pkey", ADD PRIMARY KEY ("channel", "messageId");
 ALTER INDEX "WhatsAppReceipt_createdAt_idx" RENAME TO "ChatReceipt_createdAt_idx";
+
+ALTER TABLE "Action" ADD COLUMN "undoAsShown" JSONB, ADD COLUMN "undoByTick" INTEGER, ADD COLUMN "undoOnlyByTick" BOOLEAN;
+ALTER TABLE "Undo" ADD COLUMN "reversesId" UUID, ADD COLUMN "stayed" INTEGER;

@@ -19,7 +19,8 @@ const READS_ARTIFACT = /^(?:list|read|list_types|status|list_assets|read_asset)$
 export const TOOLS: ToolTable = {
   Bash: BASH,
   // It watches either a command or a socket.
-  Monitor: ({ command }) => (command === undefined ? to("web_extract") : BASH),
+  Monitor: ({ command }) =>
+    command === undefined ? to("web_extract") : { ...BASH, adds: { run_in_background: "true" } },
   Read: onFile("read_file"),
   LSP: onFile("read_file", "filePath"),
   NotebookRead: onFile("read_file", "notebook_path"),

@@ -51,6 +51,9 @@ async function decide(
 
 async function approve(sender: Sender, card: ActionCard, nonce?: string): Promise<Reply | undefined> {
   if (!card.nonce) return decide(sender, card.id, "approve");
+  // The message may show another undo label than the one that holds now, so this one is put to them first.
+  const relabels = await db().auditEvent.count({ where: { actionId: card.id, type: "action.relabelled" } });
+  if (relabels > 0) return { kind: "confirm", card };
   if (nonce !== card.nonce)
     return refuse(sender, card.id, "This message is out of date, so nothing was decided.");
   return undoExtent(card) === "full" ? decide(sender, card.id, "approve", nonce) : { kind: "confirm", card };
