@@ -6,7 +6,13 @@ export interface Draft {
   places: ChangedPlace[];
   /** A sentence for each effect that the places do not cover. */
   gaps: string[];
+  /** It runs a script, which may change the workspace whatever else it is known to do. */
+  runsCode?: boolean;
 }
+
+/** Ends a sentence about a step whose targets are not known. */
+export const ONLY_IN_WORKSPACE =
+  "so only the workspace is covered: what it deletes there comes back, and other changes if they are ticked.";
 
 /** Ends the planning: no snapshot could be relied on. Its message is for the person who decides. */
 export class NotUndoable extends Error {}

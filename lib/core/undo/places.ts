@@ -50,6 +50,28 @@ const arrival = z.object({
 /** Where files that are copied, moved or linked end up depends on what is there. */
 export type Arrival = z.output<typeof arrival>;
 
+export const CURRENT_BRANCH = "@";
+
+export const gitEffectSchema = z.object({
+  tracked: z
+    .enum(["indexed", "unindexed"])
+    .optional()
+    .describe("It rewrites or deletes tracked files. With `indexed`, the index then has them as they are."),
+  untracked: z.boolean().optional().describe("It deletes untracked files."),
+  ignored: z.boolean().optional().describe("It deletes ignored files."),
+  paths: z.array(absolute).optional().describe("Without them, the whole repository."),
+  index: z.boolean().optional(),
+  refs: z.array(name).optional().describe("`HEAD`, a full name, or `@` for the current branch."),
+});
+/** What a git command can do to the repository that it runs in. */
+export type GitEffect = z.output<typeof gitEffectSchema>;
+
+const checkpoint = z.object({
+  checkpoint: absolute.describe("The folder that a step runs in. The workspace that holds it is kept."),
+  git: gitEffectSchema.optional().describe("Without it, the step's targets are not known."),
+});
+export type CheckpointPlace = z.output<typeof checkpoint>;
+
 /** Something on the agent's machine that a call will change. */
 export const placeSchema = z.union([
   pattern.extend({
@@ -58,6 +80,7 @@ export const placeSchema = z.union([
     does,
   }),
   arrival,
+  checkpoint,
   z.object({ entered: absolute }).describe("Not changed, but the other places hold only if it is a folder."),
   z.object({ memory: z.enum(["memory", "user"]), does }),
   z.object({ skill: name, category: name.optional(), file: name.optional(), does }),

@@ -1,5 +1,5 @@
 import type { Assessment, Call } from "../risk/types";
-import { type Draft, NotUndoable, quoted, TOO_MANY_PLACES } from "./draft";
+import { absolutePath, type Draft, NotUndoable, ONLY_IN_WORKSPACE, quoted, TOO_MANY_PLACES } from "./draft";
 import type { ChangedPlace } from "./places";
 import { draftCommand } from "./shell/command";
 import { draftFileTool, draftMemory, draftSkills } from "./tool-places";
@@ -22,7 +22,15 @@ const onBackend =
     );
   };
 
+function draftScript({ cwd }: Call): Draft {
+  const unknown = "Which files a script changes is not known until it runs";
+  const checkpoint = cwd && absolutePath(cwd, undefined);
+  if (!checkpoint) return { places: [], gaps: [`${unknown}.`] };
+  return { places: [{ checkpoint }], gaps: [`${unknown}, ${ONLY_IN_WORKSPACE}`], runsCode: true };
+}
+
 const DRAFTERS = new Map([
+  ["execute_code", onBackend(draftScript)],
   ["terminal", onBackend(draftCommand)],
   ["write_file", onBackend(draftFileTool)],
   ["patch", onBackend(draftFileTool)],
@@ -31,7 +39,6 @@ const DRAFTERS = new Map([
 ]);
 
 const OTHER_TOOLS = new Map([
-  ["execute_code", "Which files a script changes is not known until it runs."],
   ["process", "It acts on a program that is already running, whose effects are not known."],
 ]);
 
@@ -50,7 +57,10 @@ export function planFileUndo(call: Call, { irreversible, failed }: Assessment): 
     const drafted = draft(call);
     const why = irreversible ?? drafted.gaps[0];
     const places = [...new Map(drafted.places.map((place) => [JSON.stringify(place), place])).values()];
-    if (places.every((place) => "entered" in place))
+    // A checkpoint must not make a deleted cluster look partly undoable.
+    const isBesideThePoint = (place: ChangedPlace): boolean =>
+      "entered" in place || Boolean(irreversible && !drafted.runsCode && "checkpoint" in place && !place.git);
+    if (places.every(isBesideThePoint))
       return none(why ?? "It changes no file that could be put back.");
     if (places.length > UNDO_LIMITS.places) return none(TOO_MANY_PLACES);
     return why ? { extent: "partial", why, places } : { extent: "full", places };

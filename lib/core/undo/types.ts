@@ -10,8 +10,14 @@ export interface UndoLabel {
 }
 
 export const UNDO_LIMITS = {
-  snapshotBytes: 50 * 1024 * 1024,
-  snapshotFiles: 5000,
+  /** Of the paths that a call names, which are copied while it waits. */
+  snapshotBytes: 512 * 1024 * 1024,
+  snapshotFiles: 20_000,
+  /** Files and folders of one workspace. */
+  checkpointEntries: 200_000,
+  checkpointFileBytes: 1024 * 1024 * 1024,
+  /** How long the latest checkpoint of a workspace that nobody works in is kept, for the next to build on. */
+  checkpointDays: 7,
   /** Paths that one call may name. */
   places: 500,
   listedDifferences: 50,

@@ -6,13 +6,14 @@ import { optionalText, requiredText } from "../../risk/tools/arguments";
 import type { Call } from "../../risk/types";
 import { type Arg, type Data, isKnown, joinPath, setOf } from "../../shell/data";
 import type { Observer, Site, Step } from "../../shell/step";
-import { absolutePath, type Draft, NotUndoable, quoted, TOO_MANY_PLACES } from "../draft";
+import { absolutePath, type Draft, NotUndoable, ONLY_IN_WORKSPACE, quoted, TOO_MANY_PLACES } from "../draft";
 import { WRITES, writesOneOf } from "../effects";
 import type { Arrival, PathPattern } from "../places";
 import { UNDO_LIMITS } from "../types";
 import { CarefulWalk, IN_BACKGROUND } from "./careful-walk";
+import { readGitStep } from "./git";
 import { type Effects, opening, PROGRAMS, type Reach } from "./programs";
-import { whyNotCovered } from "./wording";
+import { actsElsewhere, runsCode, whyBeyondWorkspace, whyUnknown } from "./wording";
 
 const STREAM = /^\/dev\/(?:null|zero|std(?:in|out|err)|tty|fd\/\d+)$/;
 const PLAIN_ECHO = /^echo ((?:[\w ,.:=/@%+-]|'[^'\\]*'|"[^"\\$`!]*")*) > ?[\w./-]+$/;
@@ -23,21 +24,22 @@ const SHELLS = setOf("sh bash dash");
 const SETS_VARIABLES = setOf(
   "read mapfile readarray getopts let unset declare typeset local shift source . eval",
 );
+const REPEATS = "It has a loop or a function, whose steps may reach more files than it names";
 /** Enough to know that the limit is passed, though some may be repeats. */
 const MOST_PATHS = 4 * UNDO_LIMITS.places;
 
-const FILLS_FOLDER =
-  "A step that is not followed may move files into the folder that it makes, and an undo could delete their only copy.";
-const MOVES_UNKNOWN =
-  "Which files it moves is only known once it runs, and an undo could delete their only copy.";
-
 class Planner implements Observer {
   readonly draft: Draft = { places: [], gaps: [] };
+  /** Then a file that is written may be the only copy of one that was moved, and must not go without a tick. */
+  movesUnknown = false;
   readonly walk: CarefulWalk;
   /** Paths that earlier steps change, without their wildcards. */
   readonly #earlier: { path: string; step: Site & { program?: string }; arrival?: Arrival }[] = [];
   #inspection?: Inspection;
   #pathsSeen = 0;
+  #firstGap?: string;
+  #firstUnknown?: string;
+  #isGitRedirected = false;
 
   constructor(
     private readonly text: string,
@@ -61,10 +63,28 @@ class Planner implements Observer {
     else if (
       launches ? !(isItself && this.#isPlainLaunch(step)) : program === "shopt" || !this.#reads(step)
     ) {
-      if (this.#earlier.some(({ step }) => step.program === "mkdir")) throw new NotUndoable(FILLS_FOLDER);
-      this.#gap(whyNotCovered(step));
+      if (!(isItself && program === "git" && this.#followGit(step))) this.#notFollowed(step);
     }
     return 0;
+  }
+
+  #notFollowed(step: Step): void {
+    const beyond = whyBeyondWorkspace(step);
+    if (beyond) this.#gap(beyond);
+    if (actsElsewhere(step)) return this.#gap(`${whyUnknown(step)}, so it cannot be put back.`);
+    this.draft.runsCode ||= runsCode(step);
+    this.#unknown(whyUnknown(step), step);
+  }
+
+  /** False if it is not one of the commands whose targets are known. */
+  #followGit(step: Step): boolean {
+    const { walk } = this;
+    const isPlain = step.words.every((word) => walk.isCertain(word, step.frame));
+    if (!isPlain || this.#isGitRedirected) return false;
+    const place = readGitStep(step, walk.isFolderCertain ? step.cwd : undefined);
+    if (place) this.draft.places.push(place);
+    if (place && walk.hasRepeats) this.#unknown(REPEATS, step);
+    return place !== undefined;
   }
 
   redirect(access: "read" | "write" | "append", target: Arg, site: Site): number {
@@ -88,22 +108,35 @@ class Planner implements Observer {
   assignment(name: string, value: Data, site: Site): void {
     this.walk.noteAssignment(name, value, site);
     if (/^(?:PATH|LD_\w+|DYLD_\w+|BASH_ENV|GLOBIGNORE)$/.test(name)) {
-      this.#gap(`It sets ${name}, so its steps may not do what they usually do.`);
+      this.#unknown(`It sets ${name}, and its steps may not do what they usually do`, site);
     }
+    this.#isGitRedirected ||= /^GIT_(?:DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|CONFIG\w*|\w+_PATHSPECS)$/.test(name);
   }
 
   problem(): void {
-    this.#gap(
-      "Part of the command is only known once it runs, so what that part changes cannot be put back.",
-    );
+    this.#unknown("Part of the command is only known once it runs");
   }
 
   foreignScript(): void {
     this.problem();
   }
 
+  /** What no checkpoint covers is said first. */
+  get gaps(): string[] {
+    return [this.#firstGap ?? this.#firstUnknown ?? []].flat();
+  }
+
   #gap(why: string): void {
-    if (this.draft.gaps.length === 0) this.draft.gaps.push(why);
+    this.#firstGap ??= why;
+  }
+
+  /** A step whose targets are not known gets a checkpoint of where the call starts, and of where the step runs. */
+  #unknown(cause: string, site?: Site): void {
+    const folders = [this.place.cwd, this.walk.isFolderCertain ? site?.cwd : undefined].flatMap(
+      (folder) => (folder && absolutePath(folder, undefined)) || [],
+    );
+    this.draft.places.push(...folders.map((checkpoint) => ({ checkpoint })));
+    this.#firstUnknown ??= `${cause}, ${folders.length > 0 ? ONLY_IN_WORKSPACE : "so it cannot be put back."}`;
   }
 
   /** By the same rules as the score. */
@@ -147,14 +180,14 @@ class Planner implements Observer {
   /** Notes a gap if the path is not certain. */
   #pathOf(arg: Arg, site: Site): PathPattern | undefined {
     const found = this.#certain(arg, site);
-    if (this.walk.hasRepeats)
-      this.#gap("It has a loop or a function, whose steps may reach more files than it names.");
+    if (this.walk.hasRepeats) this.#unknown(REPEATS, site);
     if (found) return found;
     const what = quoted(arg.range ? this.walk.written(arg.range) : arg.text, "one of its paths");
-    this.#gap(
+    this.#unknown(
       this.walk.isCertain(arg, site.frame)
-        ? `The folder that ${what} is in is not known beforehand, so no copy of it can be kept.`
-        : `Which file ${what} means is only known once it runs, so no copy of it can be kept.`,
+        ? `The folder that ${what} is in is not known beforehand`
+        : `Which file ${what} means is only known once it runs`,
+      site,
     );
     return undefined;
   }
@@ -184,17 +217,16 @@ class Planner implements Observer {
   }
 
   #effectsOf(step: Step): Effects {
-    const gap = (why = whyNotCovered(step)): void => this.#gap(why);
+    const gap = (cause = whyUnknown(step)): void => this.#unknown(cause, step);
     const single = (arg: Arg): string | undefined => {
       const found = this.#pathOf(arg, step);
       if (found?.glob)
-        gap(
-          `The names that ${step.program} will write depend on a wildcard, so they are not known beforehand.`,
-        );
+        gap(`The names that ${step.program} will write depend on a wildcard`);
       return found?.glob ? undefined : found?.path;
     };
     return {
       gap,
+      cannotUndo: (why) => this.#gap(why),
       isCertain: (word) => this.walk.isCertain(word, step.frame),
       changes: (paths, reach) => this.#change(paths, step, reach),
       readsWith: (args) => args.every(({ value }) => isKnown(value)) && this.#reads({ ...step, args }),
@@ -204,7 +236,7 @@ class Planner implements Observer {
       },
       arrives: (args, target, how) => {
         const [destination, sources] = [single(target), args.flatMap((arg) => this.#pathOf(arg, step) ?? [])];
-        if (how.by === "move" && sources.length < args.length) throw new NotUndoable(MOVES_UNKNOWN);
+        this.movesUnknown ||= how.by === "move" && sources.length < args.length;
         if (!destination || sources.length === 0) return;
         const arrival: Arrival = { destination, sources, ...how };
         // A link that has just arrived may be moved or copied on.
@@ -226,5 +258,6 @@ export function draftCommand({ args, cwd, home }: Call): Draft {
     home: home?.startsWith("/") ? home : undefined,
   });
   planner.walk.whole(text);
-  return planner.draft;
+  const { draft, gaps, movesUnknown } = planner;
+  return { ...draft, gaps, places: draft.places.filter((place) => !movesUnknown || "checkpoint" in place) };
 }

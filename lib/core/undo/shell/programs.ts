@@ -21,8 +21,9 @@ export interface Effects {
   /** As `changes`, for a name that is made from another, and so cannot be a pattern. */
   makes(path: Arg, suffix: string): void;
   arrives(sources: Arg[], destination: Arg, how: Pick<Arrival, "by" | "exact">): void;
-  /** It does something more, which is not covered. */
-  gap(why?: string): void;
+  /** It does something more, to paths that are not known. `cause` starts a sentence. */
+  gap(cause?: string): void;
+  cannotUndo(why: string): void;
   /** Whether the word is sure to have the value that it seems to. */
   isCertain(word: Arg): boolean;
   /** Whether the program would change nothing with these arguments instead. */
@@ -47,9 +48,7 @@ function withOptions(
     const options = new Options(step.args, grammarOf(step.program));
     const other = options.names().find((name) => !known.has(name));
     if (other)
-      effects.gap(
-        `What ${step.program} does with ${other.slice(0, 40)} is not followed, so it may change other files too.`,
-      );
+      effects.gap(`What ${step.program} does with ${other.slice(0, 40)} is not followed`);
     program(options, effects, step);
   };
 }
@@ -87,7 +86,7 @@ const sed = withOptions(
     const follows = options.has("--follow-symlinks");
     effects.changes(operands, follows ? opening(EDITS) : { shallow: true, does: EDITS });
     if (suffix && (follows || !/^[\w.~-]+$/.test(suffix)))
-      effects.gap("Where sed puts its backups is not known.");
+      effects.gap("Where sed puts its backups is not known");
     else if (suffix) for (const file of operands) effects.makes(file, suffix);
   },
 );
@@ -106,7 +105,7 @@ const chmod: Program = ({ args }, effects) => {
   )
     return effects.gap();
   if (UNREADABLE_MODE.test(mode.value))
-    effects.gap("A file that its owner may no longer read cannot be checked before an undo.");
+    effects.cannotUndo("A file that its owner may no longer read cannot be checked before an undo.");
   const isRecursive = args.some(({ value }) => /^-\w*R|^--recursive$/.test(value));
   const does: Effect = { kinds: ["mode"], ...(effects.isCertain(mode) && modeBits(mode.value)) };
   effects.changes(files, isRecursive ? { follow: true, does } : opening(does));

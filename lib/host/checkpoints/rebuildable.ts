@@ -1,0 +1,63 @@
+// Dependency, build and cache folders, which can be made again and so are not kept.
+import { basename, dirname, join } from "node:path";
+import { setOf } from "@/lib/core/shell/data";
+import { orUndefined } from "../files";
+import type { Repository } from "../git/repository";
+import { statAt } from "../tree/raw-path";
+
+const CACHES = setOf("__pycache__ .pytest_cache .mypy_cache .ruff_cache");
+const NAMES = setOf(
+  `node_modules bower_components .pnpm-store vendor Pods .venv venv env .tox .nox .eggs .gradle .dart_tool .terraform
+  build dist out target obj _build .build deps DerivedData zig-out .zig-cache .stack-work dist-newstyle elm-stuff
+  .next .nuxt .output .svelte-kit .astro .angular .expo .docusaurus .turbo .vite .parcel-cache .cache coverage htmlcov
+  ${[...CACHES].join(" ")}`,
+);
+const MOST_REMEMBERED = 64;
+
+export const mayBeRebuildable = (name: string): boolean => NAMES.has(name);
+
+const has = (folder: string, name: string): boolean => orUndefined(() => statAt(join(folder, name))) !== undefined;
+
+/** By index file. An index is large, and seldom changes between two checkpoints. */
+const remembered = new Map<string, { stamp: string; folders: Set<string> | undefined }>();
+
+/** The folders with one of the names that hold a tracked file. Undefined if the index cannot be read. */
+function trackedFolders({ git }: Repository): Set<string> | undefined {
+  const stats = statAt(git.indexFile);
+  const stamp = `${stats?.ino} ${stats?.ctimeMs} ${stats?.size}`;
+  const known = remembered.get(git.indexFile);
+  if (known?.stamp === stamp) return known.folders;
+  const index = git.index();
+  const folders = index && new Set<string>();
+  let last = "";
+  for (const path of index?.paths() ?? []) {
+    // A submodule is an entry of its own.
+    if (NAMES.has(basename(path))) folders!.add(path);
+    if (dirname(path) === last) continue;
+    last = dirname(path);
+    for (let folder = last; folder !== "." && folder !== "/"; folder = dirname(folder))
+      if (NAMES.has(basename(folder))) folders!.add(folder);
+  }
+  if (remembered.size >= MOST_REMEMBERED) remembered.clear();
+  remembered.set(git.indexFile, { stamp, folders });
+  return folders;
+}
+
+/** Where git cannot say, the folder must show what made it. */
+function showsItsMaker(path: string): boolean {
+  const name = basename(path);
+  if (name === "node_modules") return has(dirname(path), "package.json");
+  return CACHES.has(name) || has(path, "pyvenv.cfg") || has(path, "CACHEDIR.TAG");
+}
+
+/** It takes a usual name, and that git ignores the folder and tracks nothing in it. */
+export function isRebuildable(path: string, repository: Repository | undefined): boolean {
+  const name = basename(path);
+  if (!NAMES.has(name) || has(path, ".git")) return false;
+  // `env` as often holds settings and keys.
+  if (name === "env" && !showsItsMaker(path)) return false;
+  if (!repository) return showsItsMaker(path);
+  if (!repository.ignores(path, true)) return false;
+  const tracked = trackedFolders(repository);
+  return tracked ? !tracked.has(repository.nameOf(path)) : showsItsMaker(path);
+}
