@@ -21,4 +21,4 @@ const body = {
   places: [{ path: work }],
   keepSeconds: 900,
 };
-console.log(JSON.stringify(runner.look({ id: randomUUID(), home: path, body })));
+console.log(JSON.stringify(await runner.look({ id: randomUUID(), home: path, body })));

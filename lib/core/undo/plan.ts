@@ -60,8 +60,7 @@ export function planFileUndo(call: Call, { irreversible, failed }: Assessment): 
     // A checkpoint must not make a deleted cluster look partly undoable.
     const isBesideThePoint = (place: ChangedPlace): boolean =>
       "entered" in place || Boolean(irreversible && !drafted.runsCode && "checkpoint" in place && !place.git);
-    if (places.every(isBesideThePoint))
-      return none(why ?? "It changes no file that could be put back.");
+    if (places.every(isBesideThePoint)) return none(why ?? "It changes no file that could be put back.");
     if (places.length > UNDO_LIMITS.places) return none(TOO_MANY_PLACES);
     return why ? { extent: "partial", why, places } : { extent: "full", places };
   } catch (error) {

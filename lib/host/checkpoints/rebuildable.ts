@@ -16,7 +16,8 @@ const MOST_REMEMBERED = 64;
 
 export const mayBeRebuildable = (name: string): boolean => NAMES.has(name);
 
-const has = (folder: string, name: string): boolean => orUndefined(() => statAt(join(folder, name))) !== undefined;
+const has = (folder: string, name: string): boolean =>
+  orUndefined(() => statAt(join(folder, name))) !== undefined;
 
 /** By index file. An index is large, and seldom changes between two checkpoints. */
 const remembered = new Map<string, { stamp: string; folders: Set<string> | undefined }>();

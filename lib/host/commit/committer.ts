@@ -10,12 +10,11 @@ import { orUndefined, removeIfEmpty } from "../files";
 import type { HermesHome } from "../hermes/home";
 import { type Change, groupsOf } from "../tree/changes";
 import { fromRaw } from "../tree/raw-path";
-import type { State } from "../tree/tree";
 import type { Entry, Failure } from "./entry";
 import { Journal, type Kind } from "./journal";
 import { withLocks } from "./locks";
 import { makeFolder } from "./make-folder";
-import { Swap } from "./swap";
+import { type Fill, Swap } from "./swap";
 
 /** An agent may be waiting for a snapshot, so a large commit pauses this often while it only builds copies. */
 const TURN_MS = 20;
@@ -87,14 +86,14 @@ export abstract class Committer<Done> {
   protected async commit(
     profile: HermesHome,
     entry: Entry,
-    contentOf: (state: State) => Uint8Array,
+    fill: Fill,
     preparing: Iterable<void> = [],
   ): Promise<Done | Failure> {
     const committed = { ...entry, committed: true };
     try {
       this.journal.write(entry);
       for (const folder of entry.newFolders) makeFolder(this.machine.bounds, profile, folder);
-      await inTurns([...swapsOf(entry).map((swap) => swap.prepare(contentOf)), preparing]);
+      await inTurns([...swapsOf(entry).map((swap) => swap.prepare(fill)), preparing]);
       this.journal.write(committed);
     } catch (error) {
       this.#abandon(entry);
@@ -158,7 +157,7 @@ export abstract class Committer<Done> {
   }
 }
 
-async function inTurns(works: Iterable<void>[]): Promise<void> {
+export async function inTurns(works: Iterable<void>[]): Promise<void> {
   let rested = performance.now();
   for (const work of works) {
     const steps = work[Symbol.iterator]();

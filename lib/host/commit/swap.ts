@@ -8,6 +8,12 @@ import type { State } from "../tree/tree";
 
 const OWNER_MAY_CHANGE = 0o300;
 
+/** Makes a new file with a state's content. */
+export type Fill = (file: Buffer, state: State) => void;
+
+export const writeNew = (file: Buffer, bytes: Uint8Array): void =>
+  fs.writeFileSync(file, bytes, { flag: "wx", mode: 0o600 });
+
 /** A read-only folder of the user's own is opened up for as long as the work takes. */
 function changeIn(folder: string, work: (named: Named) => void, isDurable = true): void {
   inRealFolder(folder, (named, descriptor) => {
@@ -87,7 +93,7 @@ export class Swap {
   }
 
   /** Pauses after each entry, so that the caller can let other work in. */
-  *prepare(contentOf: (state: State) => Uint8Array): Generator<void> {
+  *prepare(fill: Fill): Generator<void> {
     if (keepsContent(this.group.top)) return;
     const entries = this.group.all.flatMap(({ path, after }) =>
       after ? [{ path: this.#new + path.slice(this.path.length), state: after }] : [],
@@ -96,8 +102,7 @@ export class Swap {
       const make = (named: Named): void => {
         const made = named(basename(path));
         if (state.kind === "folder") return void fs.mkdirSync(made, 0o700);
-        if (state.kind === "file")
-          return fs.writeFileSync(made, contentOf(state), { flag: "wx", mode: 0o600 });
+        if (state.kind === "file") return fill(made, state);
         fs.symlinkSync(bytesOf(state.content), made);
         if (state.mtimeMs !== undefined) fs.lutimesSync(made, new Date(), inSeconds(state.mtimeMs));
         ifPermitted(() => fs.lchownSync(made, state.uid, state.gid));

@@ -49,7 +49,8 @@ export class GitFolder {
   }
 
   get hash(): HashName {
-    const isLong = (): boolean => /^\s*objectformat\s*=\s*sha256/im.test(textAt(join(this.common, "config")) ?? "");
+    const isLong = (): boolean =>
+      /^\s*objectformat\s*=\s*sha256/im.test(textAt(join(this.common, "config")) ?? "");
     return (this.#hash ??= isLong() ? "sha256" : "sha1");
   }
 
@@ -84,10 +85,12 @@ export class GitFolder {
   hasObject(id: string): boolean {
     const [objects, packs] = [join(this.common, "objects"), join(this.common, "objects/pack")];
     if (id.length !== 2 * hashBytes(this.hash)) return false;
-    if (statAt(join(objects, id.slice(0, 2), id.slice(2))) || statAt(join(objects, "info/alternates"))) return true;
+    if (statAt(join(objects, id.slice(0, 2), id.slice(2))) || statAt(join(objects, "info/alternates")))
+      return true;
     const names = statAt(packs) ? [...namesIn(bytesOf(packs))] : [];
     return names.some(
-      (name) => name.endsWith(".idx") && orUndefined(() => isInPack(join(packs, name), Buffer.from(id, "hex"))),
+      (name) =>
+        name.endsWith(".idx") && orUndefined(() => isInPack(join(packs, name), Buffer.from(id, "hex"))),
     );
   }
 }
@@ -112,7 +115,10 @@ export class Repository {
 
   /** The innermost one that holds a folder. */
   static around(folder: string): Repository | undefined {
-    return orUndefined(() => Repository.at(folder)) ?? (folder === "/" ? undefined : Repository.around(dirname(folder)));
+    return (
+      orUndefined(() => Repository.at(folder)) ??
+      (folder === "/" ? undefined : Repository.around(dirname(folder)))
+    );
   }
 
   /** A path as the index names it. */
@@ -129,7 +135,7 @@ export class Repository {
       return found?.ignored || found?.unignored ? found.ignored : undefined;
     };
     let verdict: boolean | undefined;
-    for (let folder = path; verdict === undefined && folder !== this.root; ) {
+    for (let folder = path; verdict === undefined && folder !== this.root;) {
       folder = dirname(folder);
       verdict = verdictOf(join(folder, ".gitignore"), folder);
     }

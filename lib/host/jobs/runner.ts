@@ -10,10 +10,8 @@ import { Writer, type WriteContext } from "./writer";
 import { applyOrDiscard, outcomeOf } from "./staged";
 import { answerOf, write } from "./write";
 import { type Coverage, coverageFor } from "../undo/coverage";
-import { describe } from "../undo/describe";
-import { locate } from "../undo/locate";
+import { Calls, sentenceOf } from "../undo/calls";
 import { Restorer } from "../undo/restorer";
-import { stepsToUndo } from "../undo/steps";
 
 const LONGEST_SENTENCE = 2000;
 const CHANGING: JobKind[] = [
@@ -28,11 +26,7 @@ const CHANGING: JobKind[] = [
 ];
 
 export function refusalOf(error: unknown): JobAnswer {
-  const isFull = ["ENOSPC", "EDQUOT"].includes(codeOf(error) ?? "");
-  return clipped({
-    status: "refused",
-    reason: isFull ? "The disk of the agent's machine is full." : messageOf(error),
-  });
+  return clipped({ status: "refused", reason: sentenceOf(error) });
 }
 
 /** What is out of bounds or not understood stays so. Anything else is worth another try. */
@@ -62,6 +56,7 @@ export class JobRunner {
   readonly #stagedWrites: Writer;
   readonly #writes: Writer;
   readonly #restorer: Restorer;
+  readonly #calls: Calls;
   readonly #locks: FolderLocks;
   readonly #answers = new Map<string, JobAnswer>();
 
@@ -74,37 +69,41 @@ export class JobRunner {
     this.#stagedWrites = new Writer(context, "job");
     this.#writes = new Writer(context, "write");
     this.#restorer = new Restorer(context, (profile) => this.#coverageOf(profile));
+    this.#calls = new Calls(context.snapshots);
     this.#locks = new FolderLocks(context.bounds, context.home);
   }
 
-  /** Answers a job that changes none of the user's files. It never waits or throws. */
-  look({ home, body }: WireJob): JobAnswer {
-    const { snapshots } = this.context;
+  /** Answers a job that changes none of the user's files. It never throws. */
+  async look({ home, body }: WireJob): Promise<JobAnswer> {
     try {
       const coverage = this.#coverageOf(home);
       if (body.kind === "survey" || body.kind === "snapshot") {
-        const located = locate(body.places, coverage);
-        const { files, leftOut } =
-          body.kind === "survey"
-            ? snapshots.survey(located)
-            : snapshots.take(body.snapshotId, located, {
-                profile: home,
-                keepSeconds: body.keepSeconds,
-                wrote: false,
-              });
+        const { files, leftOut } = await (body.kind === "survey"
+          ? this.#calls.survey(body.places, coverage)
+          : this.#calls.take(body.snapshotId, body.places, coverage, body.keepSeconds));
         return { status: "done", files, ...(leftOut && { leftOut: leftOut.slice(0, LONGEST_SENTENCE) }) };
       }
-      if (!("snapshotId" in body)) throw new Error(`A ${body.kind} is not answered at once.`);
-      const id = body.snapshotId;
-      if (body.kind !== "read_back") {
-        const differences = snapshots.compare(id, stepsToUndo(snapshots.changesOf(id, coverage)));
-        return { status: "done", differences };
-      }
+      if (body.kind === "compare")
+        return { status: "done", differences: this.#restorer.compare(body, coverage) };
+      if (body.kind !== "read_back") throw new Error(`A ${body.kind} is not answered at once.`);
       const endedAt = body.endedAt === undefined ? undefined : Date.parse(body.endedAt);
-      const differences = describe(snapshots.readBack(id, home, body.keepSeconds, endedAt));
-      return { status: "done", differences, leftOut: snapshots.store.read(id)?.leftAlone };
+      const { changes, leftAlone, lostWork } = await this.#calls.readBack(body.snapshotId, coverage, {
+        ...body,
+        endedAt,
+      });
+      const differences = this.context.snapshots.show(body.snapshotId, changes);
+      return { status: "done", differences, leftOut: leftAlone, lostWork };
     } catch (error) {
       return refusalOf(error);
+    }
+  }
+
+  /** Takes the first checkpoint of the workspace that holds a folder, in the background. It never fails. */
+  async beginCheckpoint(profile: string, folder: string): Promise<void> {
+    try {
+      await this.#calls.begin(folder, this.#coverageOf(profile));
+    } catch (error) {
+      this.context.log(`No checkpoint of ${folder} was begun. ${messageOf(error)}`);
     }
   }
 
@@ -150,7 +149,7 @@ export class JobRunner {
       case "unlock_folder":
         return orFailure(() => this.#locks.unlock(body));
       case "restore":
-        return this.#restorer.run(id, body.snapshotId, coverage);
+        return this.#restorer.run(id, body, coverage);
       default:
         throw new Error(`A ${body.kind} changes no files.`);
     }

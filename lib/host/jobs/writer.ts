@@ -5,6 +5,7 @@ import { sha256 } from "@/lib/core/sha256";
 import { type CommitContext, Committer, pathsOf } from "../commit/committer";
 import type { Entry } from "../commit/entry";
 import { refreshSkillCaches } from "../commit/skill-caches";
+import { writeNew } from "../commit/swap";
 import type { HermesHome } from "../hermes/home";
 import type { Change } from "../tree/changes";
 import { fromRaw, toRaw } from "../tree/raw-path";
@@ -60,7 +61,7 @@ export class Writer extends Committer<JobOutcome> {
           throw new Error(`No snapshot could be taken for its undo. ${entry.keeping.whyNot}`);
       }
       const contents = new Map(files.flatMap(({ after }) => (after ? [[sha256(after), after]] : [])));
-      return this.commit(profile, entry, ({ content }) => contents.get(content)!);
+      return this.commit(profile, entry, (file, { content }) => writeNew(file, contents.get(content)!));
     });
   }
 
@@ -100,7 +101,7 @@ export class Writer extends Committer<JobOutcome> {
   #keepAfter({ profile, swaps }: Entry, { snapshotId, keepSeconds, whyNot, except }: Keeping): Kept {
     try {
       if (whyNot) throw new Error(whyNot);
-      const changes = this.context.snapshots.readBack(snapshotId, profile, keepSeconds);
+      const { changes } = this.context.snapshots.readBack(snapshotId, profile, keepSeconds);
       const made = swaps.filter(
         ({ path, before, after }) => fromRaw(path) !== except && !isSame(before, after),
       );

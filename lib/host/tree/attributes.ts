@@ -29,6 +29,12 @@ export function readAttributes(path: Buffer): Attributes {
   );
 }
 
+/** Undefined for none, which is by far the most common. */
+export function attributesIfAny(path: Buffer): Attributes | undefined {
+  const attributes = orUndefined(() => readAttributes(path)) ?? {};
+  return Object.keys(attributes).length > 0 ? attributes : undefined;
+}
+
 /** For a new file, which may have inherited an ACL from its folder. */
 export function writeAttributes(path: Buffer, attributes: Attributes): void {
   for (const name of namesAt(path))

@@ -8,6 +8,12 @@ export const changeSchema = z.object({
   path: z.string().startsWith("/"),
   before: stateSchema.nullable(),
   after: stateSchema.nullable(),
+  /** It may be someone else's. */
+  needsTick: z.boolean().optional(),
+  /** Of a repository's own state, which is taken back by its meaning and not by its bytes. */
+  git: z.boolean().optional(),
+  /** Of git's index, the only entries that are the action's. */
+  only: z.array(z.string()).optional(),
 });
 export type Change = z.output<typeof changeSchema>;
 
@@ -32,7 +38,16 @@ export const changesTime = (change: Change): boolean =>
   keepsContent(change) && change.before?.mtimeMs !== change.after?.mtimeMs;
 
 /** The change that takes this one back. */
-export const reversed = ({ path, before, after }: Change): Change => ({ path, before: after, after: before });
+export const reversed = ({ path, before, after, git }: Change): Change => ({
+  path,
+  before: after,
+  after: before,
+  ...(git && { git }),
+});
+
+/** Outermost first. */
+export const inOrder = (changes: Change[]): Change[] =>
+  changes.toSorted((first, second) => (first.path < second.path ? -1 : 1));
 
 export function groupsOf(changes: Change[]): Group[] {
   const groups: Group[] = [];

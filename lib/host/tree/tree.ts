@@ -5,15 +5,15 @@ import { z } from "zod";
 import { codeOf } from "@/lib/core/errors";
 import { groupBy } from "@/lib/core/group";
 import { Refusal } from "@/lib/core/refusal";
-import { sha256 } from "@/lib/core/sha256";
 import { groupDigits } from "@/lib/core/text/words";
 import { UNDO_LIMITS } from "@/lib/core/undo/types";
-import { entryAt, readRegularFile } from "../files";
+import { entryAt } from "../files";
 import { readAttributes } from "./attributes";
+import { type Digest, digestOf } from "./digest";
 import { fromRaw, inRealFolder, isRealFolder, type Named, namesIn } from "./raw-path";
 
 /** What a commit keeps beside a file while it works. */
-const WORKING_COPY = /^\.countersign-[0-9a-f-]{36}-\d+\.(?:new|old)$/;
+export const WORKING_COPY = /^\.countersign-[0-9a-f-]{36}-\d+\.(?:new|old)$/;
 
 export const stateSchema = z.object({
   /** `special` is a pipe, a socket or a device. */
@@ -26,9 +26,11 @@ export const stateSchema = z.object({
   content: z.string(),
   mtimeMs: z.number().optional(),
   ctimeMs: z.number().optional(),
+  /** When it was made, or 0 where the file system does not say. */
+  bornMs: z.number().optional(),
   /** Extended ones, of what a snapshot may have to bring back. */
   attributes: z.record(z.string(), z.string()).optional(),
-  /** Where a snapshot keeps the file's bytes. */
+  /** Where a snapshot of the first release keeps the file's bytes. */
   offset: z.int().optional(),
   text: z.string().optional(),
 });
@@ -63,7 +65,7 @@ export class Tally {
       UNDO_LIMITS.snapshotFiles * this.scale,
       UNDO_LIMITS.snapshotBytes * this.scale,
     ];
-    if (this.bytes > mostBytes) this.#refuse(`${mostBytes / 2 ** 20} MiB`);
+    if (this.bytes > mostBytes) this.#refuse(`${groupDigits(mostBytes / 2 ** 20)} MiB`);
     if (this.files > most) this.#refuse(`${groupDigits(most)} files`);
     if (this.folders > most) this.#refuse(`${groupDigits(most)} folders`);
   }
@@ -132,33 +134,36 @@ export function stateOf(stats: fs.Stats): State {
     content: "",
     mtimeMs,
     ctimeMs,
+    bornMs: stats.birthtimeMs,
   };
 }
 
-/** `onFile` is given the bytes of each file that `isRead`, and may add to its state. */
+/** `onFile` is given each file that `isRead`, with its bytes if it is small, and may add to its state. */
 export function readTree(
   roots: Root[],
   tally: Tally,
-  onFile?: (path: string, state: State, bytes: Buffer) => void,
+  onFile?: (path: string, state: State, bytes: Buffer | undefined) => void,
   isRead: (path: string, state: State) => boolean = () => true,
-  { withAttributes = false } = {},
+  /** Keeps each file that is read. Its attributes are then noted too. */
+  keep?: (file: Buffer, size: number) => Digest | undefined,
 ): Tree {
   const tree: Tree = new Map();
   walk(roots, tally, ({ path, stats, handle }) => {
     const state = stateOf(stats);
     if (state.kind === "link") state.content = fs.readlinkSync(handle, "latin1");
-    else if (withAttributes && isRead(path, state)) state.attributes = readAttributes(handle);
+    else if (keep && isRead(path, state)) state.attributes = readAttributes(handle);
     if (state.kind === "file" && isRead(path, state)) {
-      const bytes = readRegularFile(handle, stats.size);
-      if (!bytes) throw new Refusal("conflict", `${fromRaw(path)} was being changed while it was read.`);
-      [state.content, state.size] = [sha256(bytes), bytes.length];
+      const digest = (keep ?? digestOf)(handle, stats.size);
+      if (!digest) throw new Refusal("conflict", `${fromRaw(path)} was being changed while it was read.`);
+      [state.content, state.size] = [digest.content, digest.size];
       // It may have been written between the look and the read.
       state.ctimeMs = entryAt(handle)?.ctimeMs;
-      onFile?.(path, state, bytes);
+      onFile?.(path, state, digest.bytes);
     }
     tree.set(path, state);
   });
   return tree;
 }
 
-export const LATER_SCALE = 4;
+/** Enough for all that a checkpoint holds. */
+export const LATER_SCALE = UNDO_LIMITS.checkpointEntries / UNDO_LIMITS.snapshotFiles;

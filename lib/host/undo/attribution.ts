@@ -16,12 +16,23 @@ export interface Timing {
   wasConnected: boolean;
 }
 
+/** An end that does not lie between the snapshot and now came from another clock. */
+export function endOf(takenAt: number, endedAt: number | undefined): number | undefined {
+  return endedAt !== undefined && takenAt <= endedAt && endedAt <= Date.now() ? endedAt : undefined;
+}
+
+/** Whether a time lies within the call's run. Without its end, only the first seconds are sure to. */
+export function beforeEnd({ takenAt, endedAt, wasConnected }: Timing): (time: number) => boolean {
+  const end = endOf(takenAt, endedAt) ?? (wasConnected ? takenAt + MARGIN_MS : 0);
+  return (time) => Math.floor(time) <= end;
+}
+
 /**
  * Whether a file's last change dates from the call. One from the middle of a long call, as when tests run after an
- * edit, is as likely a person's. An end that does not lie between the snapshot and now came from another clock.
+ * edit, is as likely a person's.
  */
 export function duringCall({ takenAt, endedAt, wasConnected }: Timing): (state: State) => boolean {
-  const end = endedAt !== undefined && takenAt <= endedAt && endedAt <= Date.now() ? endedAt : undefined;
+  const end = endOf(takenAt, endedAt);
   return ({ ctimeMs = Infinity }) => {
     const [changedAt, isAtStart] = [Math.floor(ctimeMs), Math.abs(ctimeMs - takenAt) <= MARGIN_MS];
     if (end === undefined) return wasConnected && isAtStart;

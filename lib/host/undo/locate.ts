@@ -19,6 +19,13 @@ export interface Located {
   claims?: Claim[];
   /** Why some of what the call does is beyond these roots. */
   gaps: string[];
+  /** How many files checkpoints hold besides. */
+  otherFiles?: number;
+}
+
+export function whyNotEntered(folder: string): string[] {
+  if (statAt(resolveRaw(toRaw(folder), true))?.isDirectory()) return [];
+  return [`${folder} is not a folder, so the steps after \`cd\` may run somewhere else.`];
 }
 
 /** Without repeats, or roots that another includes. */
@@ -72,9 +79,7 @@ class Locator {
         does: place.does ?? WRITES,
       });
     else if ("path" in place) for (const path of this.#expand(place)) this.#change(path, place);
-    else if (!statAt(resolveRaw(toRaw(place.entered), true))?.isDirectory()) {
-      this.gaps.push(`${place.entered} is not a folder, so the steps after \`cd\` may run somewhere else.`);
-    }
+    else if ("entered" in place) this.gaps.push(...whyNotEntered(place.entered));
   }
 
   /** A path that is not followed is itself removed or replaced. */

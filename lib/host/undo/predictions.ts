@@ -9,9 +9,6 @@ import { readWriteSettings } from "../staged/read-skills";
 import type { Claim } from "./claims";
 import { fromRaw } from "../tree/raw-path";
 
-/** A near match takes many times a file's size in memory. */
-const LARGEST_BYTES = 4 * 2 ** 20;
-
 export const isPredicted = ({ edits, memorySteps }: Claim): boolean => Boolean(edits ?? memorySteps);
 
 function memoryLimit(profile: string, path: string): number {
@@ -25,10 +22,11 @@ export function matchPrediction(
   claims: Claim[],
   profile: string,
   path: string,
-  before: Buffer | null,
-  after: Buffer,
+  before: Buffer | null | undefined,
+  after: Buffer | undefined,
 ): Match | "other" {
-  if (Math.max(before?.length ?? 0, after.length) > LARGEST_BYTES) return "partly";
+  // A large file is not read whole, and a near match would take many times its size in memory.
+  if (before === undefined || after === undefined) return "partly";
   const [was, is] = [before && fileText(before), fileText(after)];
   if (was === undefined) return "partly";
   if (is === undefined) return "other";

@@ -1,8 +1,10 @@
-import type { JobAnswer } from "@/lib/core/api/companion-jobs";
-import { UNDO_LIMITS } from "@/lib/core/undo/types";
+import type { JobAnswer, JobBody, Kept } from "@/lib/core/api/companion-jobs";
+import { Refusal } from "@/lib/core/refusal";
+import { type Differences, UNDO_LIMITS } from "@/lib/core/undo/types";
 import { Committer, pathsOf } from "../commit/committer";
 import type { Entry, Failure } from "../commit/entry";
 import { refreshSkillCaches } from "../commit/skill-caches";
+import { type Fill, writeNew } from "../commit/swap";
 import { Reported } from "../companion/reported";
 import { stateFolder } from "../companion/state";
 import { orUndefined } from "../files";
@@ -13,9 +15,12 @@ import { fromRaw } from "../tree/raw-path";
 import { LATER_SCALE, readTree, type State, Tally } from "../tree/tree";
 import { Claims, claimToUndo } from "./claims";
 import type { Coverage } from "./coverage";
+import { keepRestore } from "./keep-restore";
+import { runOf } from "./runs";
 import { SetAside } from "./set-aside";
-import { stepsToUndo } from "./steps";
+import { chosenBy, stillStanding } from "./ticks";
 
+type Asked = Omit<Extract<JobBody, { kind: "restore" }>, "kind">;
 type Answer = JobAnswer<"restore">;
 type Done = Extract<Answer, { status: "done" }>;
 
@@ -64,19 +69,51 @@ export class Restorer extends Committer<Done> {
       each.prune((id) => this.journal.jobIds().includes(id) || isAnothers(id));
   }
 
+  /** Before, after and now, of what one click takes back. The rest is listed. */
+  compare({ snapshotId, restored }: Asked, coverage: Coverage): Differences {
+    const { snapshots } = this.context;
+    const { changes, readAt } = snapshots.changesOf(snapshotId, coverage);
+    const standing = stillStanding(changes, restored);
+    const chosen = new Set(chosenBy(standing));
+    return snapshots.plan(
+      snapshotId,
+      [...chosen],
+      readAt,
+      standing.filter((change) => !chosen.has(change)),
+    ).differences;
+  }
+
   /** If it throws and the journal has the undo, `resume` must finish it. Otherwise nothing was changed. */
-  async run(id: string, snapshotId: string, coverage: Coverage): Promise<Answer> {
+  async run(
+    id: string,
+    { snapshotId, ticked, restored, keepSeconds }: Asked,
+    coverage: Coverage,
+  ): Promise<Answer> {
     const { snapshots } = this.context;
     const { profile } = coverage;
-    const made = snapshots.changesOf(snapshotId, coverage);
-    return this.locked(profile, pathsOf(made), async () => {
-      const changes = stepsToUndo(made);
-      const differences = snapshots.compare(snapshotId, changes);
+    const { changes, readAt } = snapshots.changesOf(snapshotId, coverage);
+    const chosen = chosenBy(stillStanding(changes, restored), ticked);
+    if (chosen.length === 0 && changes.length > 0)
+      throw new Refusal("invalid", "Nothing that is left to take back was ticked.");
+    return this.locked(profile, pathsOf(chosen), async () => {
+      const { steps, differences, made } = snapshots.plan(snapshotId, chosen, readAt);
       if (differences.conflicts > 0) return { status: "conflict", differences };
-      const plan = { swaps: changes.map(reversed), newFolders: [], emptiedFolders: [] };
-      const entry = { jobId: id, profile: profile.path, committed: false, differences, ...plan };
-      const contentOf = (state: State): Buffer => snapshots.store.contentOf(snapshotId, state);
-      return answerOf(await this.commit(profile, entry, contentOf, this.#prepare(id, changes)));
+      const plan = { swaps: steps.map(reversed), newFolders: [], emptiedFolders: [] };
+      const entry: Entry = { jobId: id, profile: profile.path, committed: false, differences, ...plan };
+      if (keepSeconds) {
+        const whyNot = await keepRestore(snapshots.store, id, {
+          profile: profile.path,
+          swaps: plan.swaps,
+          made,
+          keepSeconds,
+        });
+        entry.keeping = { snapshotId: id, keepSeconds, whyNot };
+      }
+      const fill: Fill = (file, state) =>
+        made.has(state.content)
+          ? writeNew(file, made.get(state.content)!)
+          : snapshots.store.fill(snapshotId, file, state);
+      return answerOf(await this.commit(profile, entry, fill, this.#prepare(id, steps)));
     });
   }
 
@@ -88,7 +125,10 @@ export class Restorer extends Committer<Done> {
 
   *#prepare(id: string, changes: Change[]): Generator<void> {
     yield* this.#setAside.keep(id, changes);
-    this.context.snapshots.store.overtake(new Claims(changes.map(claimToUndo)));
+    const { store } = this.context.snapshots;
+    const claims = changes.map(claimToUndo);
+    store.overtake(new Claims(claims));
+    store.noteRun(runOf({ profile: "", roots: claims, claims, takenAt: Date.now() }));
   }
 
   protected assertCovered(profile: HermesHome, changes: Change[]): void {
@@ -97,9 +137,21 @@ export class Restorer extends Committer<Done> {
 
   protected override discard(id: string): void {
     for (const each of [this.#setAside, this.#earlier]) each.discard(id);
+    this.context.snapshots.store.remove(id);
   }
 
-  protected async done({ jobId, swaps, differences }: Entry, profile?: HermesHome): Promise<Done> {
+  /** Its time starts now. */
+  #kept(id: string, { keepSeconds, whyNot }: NonNullable<Entry["keeping"]>): Kept {
+    const { snapshots } = this.context;
+    const manifest = whyNot ? undefined : snapshots.store.read(id);
+    if (!manifest?.changes)
+      return { whyNot: whyNot ?? "The agent's machine no longer has the copy that it kept." };
+    const times = { readAt: Date.now(), keepUntil: Date.now() + keepSeconds * 1000 };
+    orUndefined(() => snapshots.store.save(id, { ...manifest, ...times }));
+    return { differences: snapshots.show(id, manifest.changes) };
+  }
+
+  protected async done({ jobId, swaps, differences, keeping }: Entry, profile?: HermesHome): Promise<Done> {
     const { bounds, log } = this.context;
     const tracked = profile ? trackedAmong(swaps, new Reported(bounds, profile)) : [];
     if (profile) await refreshSkillCaches(bounds, profile, tracked, log);
@@ -109,6 +161,7 @@ export class Restorer extends Committer<Done> {
       differences: differences!,
       tracked: tracked.slice(0, UNDO_LIMITS.snapshotFiles),
       setAside,
+      ...(keeping && { kept: this.#kept(jobId, keeping) }),
     };
   }
 }

@@ -3,20 +3,21 @@ import fs from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { codeOf, messageOf } from "@/lib/core/errors";
 import { Refusal } from "@/lib/core/refusal";
-import { sha256 } from "@/lib/core/sha256";
 import { UNDO_LIMITS } from "@/lib/core/undo/types";
 import { removeAll, tryLink } from "../commit/swap";
 import { type CompanionFolder, type Owner, setAsideFolder } from "../companion/folder";
-import { createFile, createFolder, readRegularFile, removeIfEmpty } from "../files";
+import { AS_IT_IS, createFolder, entryAt, removeIfEmpty, withOpen } from "../files";
 import { type Change, keepsContent } from "../tree/changes";
+import { digestOf } from "../tree/digest";
 import { bytesOf, fromRaw, inRealFolder, isRealFolder, namesIn, statAt, toRaw } from "../tree/raw-path";
 import type { State } from "../tree/tree";
 
 const DAY_MS = 86_400_000;
+const CHANGED = "Someone else changed it during the undo.";
 
 /** The files and links that the action left, but for empty files and whatever the undo puts back somewhere. */
 function lostBy(all: Change[]): { path: string; state: State }[] {
-  const changes = all.filter((change) => !keepsContent(change));
+  const changes = all.filter((change) => !keepsContent(change) && !change.git);
   const keyOf = ({ kind, content }: State): string => `${kind} ${content}`;
   const restored = new Set(changes.flatMap(({ before }) => (before ? [keyOf(before)] : [])));
   return changes.flatMap(({ path, after: state }) =>
@@ -32,10 +33,12 @@ function duplicate(path: string, state: State, copy: Buffer, owner: Owner): void
   inRealFolder(dirname(path), (named) => {
     const original = named(basename(path));
     if (tryLink(original, copy)) return;
-    const bytes = readRegularFile(original, state.size);
-    if (!bytes || sha256(bytes) !== state.content)
-      throw new Error("Someone else changed it during the undo.");
-    createFile(copy, bytes, { ...owner, mode: state.mode & 0o777 });
+    if (!entryAt(original)?.isFile()) throw new Error(CHANGED);
+    fs.copyFileSync(original, copy, fs.constants.COPYFILE_EXCL | fs.constants.COPYFILE_FICLONE);
+    if (digestOf(copy, state.size)?.content !== state.content) throw new Error(CHANGED);
+    if (owner.uid !== process.getuid?.()) fs.chownSync(copy, owner.uid, owner.gid);
+    fs.chmodSync(copy, state.mode & 0o777);
+    withOpen(copy, AS_IT_IS, fs.fsyncSync);
   });
 }
 

@@ -1,4 +1,4 @@
-// Snapshots on disk: for each, a manifest and one file of all the bytes that it keeps.
+// Snapshots and checkpoints on disk: a manifest for each call, over contents that all share, within one budget.
 import fs from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
@@ -6,6 +6,9 @@ import { Refusal } from "@/lib/core/refusal";
 import { sha256 } from "@/lib/core/sha256";
 import { groupDigits } from "@/lib/core/text/words";
 import { ANY_CHANGE } from "@/lib/core/undo/effects";
+import { UNDO_LIMITS } from "@/lib/core/undo/types";
+import { gitClaimSchema } from "../checkpoints/git-claim";
+import { addNeeded } from "../checkpoints/listing";
 import { Bounds } from "../companion/bounds";
 import { type CompanionFolder, snapshotFolder } from "../companion/folder";
 import {
@@ -13,20 +16,32 @@ import {
   createFile,
   createFolder,
   entryAt,
+  orUndefined,
   parseJson,
   removeIfEmpty,
   withOpen,
   writeWhole,
 } from "../files";
+import { writeNew } from "../commit/swap";
 import { changeSchema } from "../tree/changes";
+import { SMALL_BYTES } from "../tree/digest";
+import { endOf } from "./attribution";
 import { Claims, claimSchema } from "./claims";
+import { Contents, damaged, onDisk } from "./contents";
+import { LARGEST_TEXT_BYTES } from "./describe";
+import { couldBeTakenFor, type Run, runOf } from "./runs";
 import { rootSchema, type State, stateSchema } from "../tree/tree";
 
 const MIB = 2 ** 20;
-export const DEFAULT_BUDGET_MIB = 1024;
+export const DEFAULT_BUDGET_MIB = 4096;
 /** Left free for the action itself, the read-back and the journal. */
 const SPARE_BYTES = 16 * MIB;
-const BLOCK_BYTES = 4096;
+/** Of the budget, kept for listings and manifests, so that a call that was covered can be read back. */
+const RESERVE = 0.1;
+const DAY_MS = 86_400_000;
+/** Clearing out takes a while in a large store, so it waits this many times as long before it runs unasked again. */
+const REST_AFTER_SWEEP = 200;
+const LATEST = "latest.json";
 const LARGEST_MANIFEST = 256 * MIB;
 
 const manifestSchema = z.object({
@@ -43,6 +58,13 @@ const manifestSchema = z.object({
   wrote: z.boolean(),
   /** Until the read-back. */
   before: z.array(z.tuple([z.string(), stateSchema])).optional(),
+  /** Until the read-back. `isUnknown` where a step ran whose targets are not known. */
+  checkpoints: z.array(z.object({ folder: z.string(), top: z.string(), isUnknown: z.boolean() })).optional(),
+  git: z.array(gitClaimSchema).optional(),
+  /** When another call began that has ended since, and whose deletions a checkpoint would show too. */
+  sharedFrom: z.number().optional(),
+  readAt: z.number().optional(),
+  lostWork: z.object({ files: z.int(), first: z.string() }).optional(),
   /** From the read-back on. */
   changes: z.array(changeSchema).optional(),
   /** Why the read-back left some paths out of `changes`. */
@@ -63,14 +85,41 @@ interface Listed {
   keepUntil: number;
   bytes: number;
   /** While a read-back is still to come. */
-  open?: Claims;
+  open?: { claims: Claims; run: Run };
+}
+
+/** What work that is under way needs, and no manifest names yet. */
+export interface Hold {
+  contents: Set<string>;
+  /** Checkpoints, with all that is in them. */
+  tops: Set<string>;
+}
+
+/** The checkpoint of each workspace on which the next one builds. */
+const latestSchema = z.array(z.tuple([z.string(), z.object({ top: z.string(), usedAt: z.number() })]));
+
+/** What the store takes on disk. It reads only names and sizes, so any process may ask. */
+export function storeBytes(companion: CompanionFolder): number {
+  const bytesIn = (folder: string): number =>
+    (orUndefined(() => fs.readdirSync(folder)) ?? []).reduce((sum, name) => {
+      const stats = entryAt(join(folder, name));
+      return sum + (stats?.isDirectory() ? bytesIn(join(folder, name)) : onDisk(stats?.size ?? 0));
+    }, 0);
+  return bytesIn(snapshotFolder(companion));
 }
 
 /** One for all the agents of an OS user, so that two of them in one project are told apart. */
 export class SnapshotStore {
   private readonly bounds: Bounds;
   readonly #folder: string;
+  readonly contents: Contents;
+  readonly #holds = new Set<Hold>();
   #index?: Map<string, Listed>;
+  #latest?: Map<string, { top: string; usedAt: number }>;
+  #hasGarbage = true;
+  #nextSweep = 0;
+  /** What the store may grow to before the disk is too full, as last seen. */
+  #diskAllows = Infinity;
 
   constructor(
     readonly companion: CompanionFolder,
@@ -78,6 +127,17 @@ export class SnapshotStore {
   ) {
     this.bounds = new Bounds(companion.path);
     this.#folder = snapshotFolder(companion);
+    this.contents = new Contents(join(this.#folder, "contents"), companion.owner);
+  }
+
+  get budgetBytes(): number {
+    return this.budgetMiB * MIB;
+  }
+
+  get usedBytes(): number {
+    let bytes = this.contents.bytes + onDisk(1);
+    for (const each of this.#listed().values()) bytes += each.bytes;
+    return bytes;
   }
 
   /** Moves in the snapshots that an earlier release kept in a Hermes home. A crash only repeats some of it. */
@@ -103,21 +163,21 @@ export class SnapshotStore {
   }
 
   /** The manifest goes last, so a snapshot that has one is whole. */
-  save(id: string, manifest: Manifest, bytes?: Buffer): void {
+  save(id: string, manifest: Manifest): void {
     const listed = this.#listed();
-    const ownership = { ...this.companion.owner, mode: 0o600 };
-    if (!entryAt(this.#folder)) createFolder(this.#folder, { ...ownership, mode: 0o700 });
-    this.bounds.inFolder(this.#folder, (named, sync) => {
-      if (bytes?.length) createFile(named(`${id}.bytes`), bytes, ownership);
-      writeWhole(named(`${id}.json`), JSON.stringify(manifest), ownership);
-      sync();
-      if (manifest.changes?.length === 0) fs.rmSync(named(`${id}.bytes`), { force: true });
-    });
+    const text = JSON.stringify(manifest);
+    const growth = onDisk(Buffer.byteLength(text)) - (listed.get(id)?.bytes ?? 0);
+    if (growth > 0) this.#assertReserve(growth, manifest);
+    this.#write(`${id}.json`, text);
+    this.#hasGarbage ||= listed.has(id);
     listed.set(id, this.#listing(id, manifest));
   }
 
-  /** A kept file's bytes, checked against their hash. */
-  contentOf(id: string, { offset = 0, size, content }: State): Buffer {
+  /** A small file's bytes, checked against their hash. */
+  contentOf(id: string, { offset, size, content, text }: State): Buffer {
+    // A packed ref was never a file.
+    if (text !== undefined && sha256(text) === content) return Buffer.from(text);
+    if (offset === undefined) return this.contents.read(content);
     const bytes = Buffer.alloc(size);
     if (size > 0 && entryAt(join(this.#folder, `${id}.bytes`))) {
       this.bounds.inFolder(this.#folder, (named) =>
@@ -127,56 +187,202 @@ export class SnapshotStore {
       );
     }
     if (sha256(bytes) === content) return bytes;
-    throw new Refusal("invalid", "The copy on the agent's machine is damaged.");
+    throw damaged();
+  }
+
+  /** Makes a new file that holds what was kept. */
+  fill(id: string, file: Buffer, state: State): void {
+    if (state.size > SMALL_BYTES && state.offset === undefined) this.contents.copyTo(file, state);
+    else writeNew(file, this.contentOf(id, state));
+  }
+
+  /** For what is no file of the user's, such as a listing. It may use the reserve. */
+  keepRecord(bytes: Buffer): string {
+    const content = sha256(bytes);
+    if (!this.contents.has(content)) this.#assertReserve(onDisk(bytes.length));
+    return this.contents.put(bytes, content);
+  }
+
+  /** Nothing that is added to the hold is cleared out while the work lasts. */
+  async holding<T>(work: (hold: Hold) => Promise<T>): Promise<T> {
+    const hold: Hold = { contents: new Set(), tops: new Set() };
+    this.#holds.add(hold);
+    try {
+      return await work(hold);
+    } finally {
+      this.#holds.delete(hold);
+      this.#hasGarbage ||= hold.contents.size > 0;
+    }
+  }
+
+  latestOf(folder: string): string | undefined {
+    return this.#latestByFolder().get(folder)?.top;
+  }
+
+  setLatest(folder: string, top: string): void {
+    this.#latestByFolder().set(folder, { top, usedAt: Date.now() });
+  }
+
+  /** Not after every checkpoint: an older one only makes the first after a restart slower. */
+  saveLatest(): void {
+    const latest = [...this.#latestByFolder()];
+    if (latest.length > 0) this.#write(LATEST, JSON.stringify(latest));
+    else fs.rmSync(join(this.#folder, LATEST), { force: true });
   }
 
   remove(id: string): void {
     this.#listed().delete(id);
     this.#delete(id);
+    this.#hasGarbage = true;
   }
 
+  /** Removes what has had its time, and the contents that only that needed. */
   prune(): void {
-    for (const [id, { keepUntil }] of this.#listed()) if (keepUntil < Date.now()) this.remove(id);
+    this.#expire();
+    if (Date.now() >= this.#nextSweep) this.#sweep();
   }
 
-  /** A snapshot that is still wanted is never dropped to make room. */
-  assertRoom(bytes: number): void {
-    this.prune();
-    const used = [...this.#listed().values()].reduce((sum, each) => sum + each.bytes, 0);
-    if (used + bytes + 2 * BLOCK_BYTES > this.budgetMiB * MIB) {
-      throw new Refusal(
-        "too_large",
-        `The ${groupDigits(this.budgetMiB)} MiB that the agent's machine sets aside for undo has no room for a copy. The companion's --snapshot-budget raises it.`,
-      );
-    }
+  /** Whether the budget and the disk, as `makeRoom` last saw it, have room for files of this size. */
+  fits(bytes: number): boolean {
+    return this.usedBytes + bytes <= Math.min(this.budgetBytes * (1 - RESERVE), this.#diskAllows);
+  }
+
+  /** The latest checkpoints of other workspaces go, the longest unused first. What a call still needs never does. */
+  makeRoom(bytes: number, isEnough = (): boolean => this.fits(bytes), coming?: Manifest): boolean {
     const { bavail, bsize } = fs.statfsSync(this.companion.path);
-    if (bavail * bsize < bytes + SPARE_BYTES) {
-      throw new Refusal("too_large", "The disk of the agent's machine is too full to keep a copy.");
+    this.#diskAllows = this.usedBytes + bavail * bsize - SPARE_BYTES;
+    if (isEnough()) return true;
+    this.#expire();
+    this.#sweep(coming);
+    const held = new Set([...this.#holds].flatMap(({ tops }) => [...tops]));
+    const latest = this.#latestByFolder();
+    for (const [folder, { top }] of [...latest].sort(([, one], [, other]) => one.usedAt - other.usedAt)) {
+      if (isEnough() || bytes > this.budgetBytes) break;
+      if (held.has(top)) continue;
+      this.#hasGarbage = latest.delete(folder);
+      this.#sweep(coming);
     }
+    return isEnough();
+  }
+
+  assertRoom(bytes: number): void {
+    if (this.makeRoom(bytes)) return;
+    throw this.usedBytes + bytes > this.#diskAllows
+      ? new Refusal("too_large", "The disk of the agent's machine is too full to keep a copy.")
+      : this.#overBudget();
   }
 
   /** Marks the snapshots whose read-back would take a coming change for their own action's. */
   overtake(claims: Claims, by?: string): void {
-    for (const [id, { open }] of this.#listed()) if (open?.meets(claims)) this.markOvertaken(id, by);
+    for (const [id, { open }] of this.#listed()) if (open?.claims.meets(claims)) this.markOvertaken(id, by);
   }
 
+  /** A checkpoint can do without the snapshot beside it, since it asks for a tick where it is in doubt. */
   markOvertaken(id: string, overtakenBy?: string): void {
     const manifest = this.read(id);
-    if (manifest)
-      this.save(id, {
-        ...manifest,
-        before: undefined,
-        changes: [],
-        overtaken: true,
-        ...(overtakenBy && { overtakenBy }),
-      });
+    if (!manifest) return;
+    const marked = manifest.checkpoints
+      ? { roots: [], claims: [], before: [] }
+      : { before: undefined, changes: [], overtaken: true };
+    this.save(id, { ...manifest, ...marked, ...(overtakenBy && { overtakenBy }) });
+  }
+
+  /** Tells the checkpoints that are still open of another call, or an undo, that ran until `endedAt`. */
+  noteRun(run: Run, endedAt = Date.now(), ownId?: string): void {
+    for (const [id, { open }] of this.#listed()) {
+      if (id === ownId || !open || open.run.takenAt > endedAt || !couldBeTakenFor(run, open.run)) continue;
+      const manifest = this.read(id);
+      if (manifest && run.takenAt < (manifest.sharedFrom ?? Infinity))
+        this.save(id, { ...manifest, sharedFrom: run.takenAt });
+    }
+  }
+
+  /** Whether another call was under way in a workspace while this one was. */
+  wasShared(id: string, endedAt: number | undefined): boolean {
+    const own = this.#listed().get(id)?.open?.run;
+    if (!own) return false;
+    const end = endOf(own.takenAt, endedAt) ?? Date.now();
+    const others = [...this.#listed()].flatMap(([other, { open }]) =>
+      other === id ? [] : (open?.run ?? []),
+    );
+    return (
+      (this.read(id)?.sharedFrom ?? Infinity) <= end ||
+      others.some((run) => run.takenAt <= end && couldBeTakenFor(run, own))
+    );
+  }
+
+  #overBudget(): Refusal {
+    return new Refusal(
+      "too_large",
+      `The ${groupDigits(this.budgetMiB)} MiB that the agent's machine sets aside for undo has no room for a copy. The companion's --snapshot-budget raises it.`,
+    );
+  }
+
+  #assertReserve(bytes: number, coming?: Manifest): void {
+    const isEnough = (): boolean => this.usedBytes + bytes <= this.budgetBytes;
+    if (!isEnough() && !this.makeRoom(bytes, isEnough, coming)) throw this.#overBudget();
+  }
+
+  #expire(): void {
+    for (const [id, { keepUntil }] of this.#listed()) if (keepUntil < Date.now()) this.remove(id);
+    for (const [folder, { usedAt }] of this.#latestByFolder())
+      if (usedAt < Date.now() - UNDO_LIMITS.checkpointDays * DAY_MS)
+        this.#hasGarbage = this.#latestByFolder().delete(folder);
+  }
+
+  /** `coming` is a manifest that is about to be saved. */
+  #sweep(coming?: Manifest): void {
+    if (!this.#hasGarbage) return;
+    const began = performance.now();
+    const [needed, visited] = [new Set<string>(), new Set<string>()];
+    const addTop = (top: string): void => addNeeded(this.contents, top, needed, visited);
+    const add = ({ before = [], changes = [], checkpoints = [], git = [] }: Partial<Manifest> = {}): void => {
+      for (const [, state] of before) needed.add(state.content);
+      for (const change of changes) {
+        if (change.before) needed.add(change.before.content);
+        // What the action left is needed only to be shown, or to tell what it staged.
+        if (change.after && (change.git || change.after.size <= LARGEST_TEXT_BYTES))
+          needed.add(change.after.content);
+      }
+      for (const { top } of checkpoints) addTop(top);
+      for (const { indexBefore = "" } of git) needed.add(indexBefore);
+    };
+    add(coming);
+    for (const id of this.#listed().keys()) add(this.read(id));
+    for (const { top } of this.#latestByFolder().values()) addTop(top);
+    for (const { contents, tops } of this.#holds) {
+      for (const content of contents) needed.add(content);
+      for (const top of tops) addTop(top);
+    }
+    this.contents.removeAllBut(needed);
+    orUndefined(() => this.saveLatest());
+    removeIfEmpty(this.#folder);
+    this.#hasGarbage = this.#holds.size > 0;
+    this.#nextSweep = Date.now() + (performance.now() - began) * REST_AFTER_SWEEP;
+  }
+
+  #write(name: string, text: string): void {
+    const ownership = { ...this.companion.owner, mode: 0o600 };
+    if (!entryAt(this.#folder)) createFolder(this.#folder, { ...ownership, mode: 0o700 });
+    this.bounds.inFolder(this.#folder, (named, sync) => {
+      writeWhole(named(name), text, ownership);
+      sync();
+    });
+  }
+
+  #latestByFolder(): Map<string, { top: string; usedAt: number }> {
+    return (this.#latest ??= new Map(parseJson(this.bounds.read(join(this.#folder, LATEST)), latestSchema)));
   }
 
   #listing(id: string, manifest: Manifest): Listed {
     const { keepUntil, changes } = manifest;
     const sizes = ["json", "bytes"].map((end) => entryAt(join(this.#folder, `${id}.${end}`))?.size ?? 0);
-    const bytes = sizes.reduce((sum, size) => sum + Math.ceil(size / BLOCK_BYTES) * BLOCK_BYTES, 0);
-    return { keepUntil, bytes, open: changes ? undefined : claimsOf(manifest) };
+    const bytes = sizes.reduce((sum, size) => sum + onDisk(size), 0);
+    return {
+      keepUntil,
+      bytes,
+      open: changes ? undefined : { claims: claimsOf(manifest), run: runOf(manifest) },
+    };
   }
 
   /** The first use clears away whatever a crash left half made. */
@@ -197,6 +403,5 @@ export class SnapshotStore {
     this.bounds.inFolder(this.#folder, (named) => {
       for (const end of ["json", "json.new", "bytes"]) fs.rmSync(named(`${id}.${end}`), { force: true });
     });
-    if (this.#index?.size === 0) removeIfEmpty(this.#folder);
   }
 }

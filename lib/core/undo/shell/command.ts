@@ -110,7 +110,9 @@ class Planner implements Observer {
     if (/^(?:PATH|LD_\w+|DYLD_\w+|BASH_ENV|GLOBIGNORE)$/.test(name)) {
       this.#unknown(`It sets ${name}, and its steps may not do what they usually do`, site);
     }
-    this.#isGitRedirected ||= /^GIT_(?:DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|CONFIG\w*|\w+_PATHSPECS)$/.test(name);
+    this.#isGitRedirected ||= /^GIT_(?:DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|CONFIG\w*|\w+_PATHSPECS)$/.test(
+      name,
+    );
   }
 
   problem(): void {
@@ -220,8 +222,7 @@ class Planner implements Observer {
     const gap = (cause = whyUnknown(step)): void => this.#unknown(cause, step);
     const single = (arg: Arg): string | undefined => {
       const found = this.#pathOf(arg, step);
-      if (found?.glob)
-        gap(`The names that ${step.program} will write depend on a wildcard`);
+      if (found?.glob) gap(`The names that ${step.program} will write depend on a wildcard`);
       return found?.glob ? undefined : found?.path;
     };
     return {

@@ -12,7 +12,9 @@ const GRAMMAR = grammar("-b -B -c -C --orphan -s --source -e --exclude -m --mess
   abbreviates: true,
 });
 /** To these, `-m` takes no value. */
-const WITHOUT_MESSAGE = grammar("-b -B -c -C --orphan -s --source --pathspec-from-file", { abbreviates: true });
+const WITHOUT_MESSAGE = grammar("-b -B -c -C --orphan -s --source --pathspec-from-file", {
+  abbreviates: true,
+});
 const HARMLESS_BEFORE = setOf("--no-pager -P --no-optional-locks");
 const CHECKS_OUT: GitEffect = { tracked: "indexed", index: true };
 const STASH = "refs/stash";
@@ -47,7 +49,8 @@ const restore: Command = (options, paths) => {
 const stash: Command = (options, operands) => {
   const [verb = "push", ...rest] = options.separator === 0 ? ["push", ...operands] : operands;
   if (verb === "drop" || verb === "clear") return { refs: [STASH] };
-  if ((verb !== "push" && verb !== "save") || options.has("-p", "--patch", "-S", "--staged")) return undefined;
+  if ((verb !== "push" && verb !== "save") || options.has("-p", "--patch", "-S", "--staged"))
+    return undefined;
   const ignored = options.has("-a", "--all");
   return {
     ...CHECKS_OUT,
@@ -60,7 +63,9 @@ const stash: Command = (options, operands) => {
 
 const branch: Command = (options, names) => {
   if (options.has("-d", "-D", "--delete"))
-    return { refs: options.has("-r", "--remotes") ? names.map((name) => `refs/remotes/${name}`) : branches(names) };
+    return {
+      refs: options.has("-r", "--remotes") ? names.map((name) => `refs/remotes/${name}`) : branches(names),
+    };
   if (options.has("-m", "-M", "--move")) return { refs: ["HEAD", CURRENT_BRANCH, ...branches(names)] };
   return options.has("-f", "--force") ? { refs: branches(names.slice(0, 1)) } : undefined;
 };
@@ -104,7 +109,10 @@ export function readGitStep({ args }: Step, cwd: string | undefined): Checkpoint
     else if (!HARMLESS_BEFORE.has(args[at]!.value)) return undefined;
   }
   const name = args[at]?.value ?? "";
-  const options = new Options(args.slice(at + 1), name === "stash" || name === "clean" ? GRAMMAR : WITHOUT_MESSAGE);
+  const options = new Options(
+    args.slice(at + 1),
+    name === "stash" || name === "clean" ? GRAMMAR : WITHOUT_MESSAGE,
+  );
   const operands = options.operands.map(({ value }) => value);
   const effect = COMMANDS.get(name)?.(options, operands);
   if (!folder || !effect || options.has("--recurse-submodules")) return undefined;

@@ -47,8 +47,7 @@ function withOptions(
   return (step, effects) => {
     const options = new Options(step.args, grammarOf(step.program));
     const other = options.names().find((name) => !known.has(name));
-    if (other)
-      effects.gap(`What ${step.program} does with ${other.slice(0, 40)} is not followed`);
+    if (other) effects.gap(`What ${step.program} does with ${other.slice(0, 40)} is not followed`);
     program(options, effects, step);
   };
 }

@@ -28,7 +28,8 @@ function nameOf(step: Step): string {
 /** What it is for lies outside any workspace, so a checkpoint would take back none of it. */
 export function actsElsewhere(step: Step): boolean {
   const { program, args } = step;
-  if (program === "curl") return !args.some(({ value }) => /^-[a-zA-Z]*[oO]|^--(?:output|remote-name)/.test(value));
+  if (program === "curl")
+    return !args.some(({ value }) => /^-[a-zA-Z]*[oO]|^--(?:output|remote-name)/.test(value));
   if (program === "docker") return !/^(?:run|exec|compose|cp)$/.test(firstWord(step));
   if (program === "gh") return !args.some(({ value }) => /^(?:checkout|clone|download|sync)$/.test(value));
   return program === "git" ? firstWord(step) === "push" : ACTS_ELSEWHERE.has(program);

@@ -1,0 +1,231 @@
+// The first half of a checkpoint: one `lstat` of each entry tells which must be read. It reads no file.
+import fs from "node:fs";
+import { setImmediate as breathe } from "node:timers/promises";
+import { codeOf } from "@/lib/core/errors";
+import { groupBy } from "@/lib/core/group";
+import { Refusal } from "@/lib/core/refusal";
+import { groupDigits } from "@/lib/core/text/words";
+import { orUndefined } from "../files";
+import { Repository } from "../git/repository";
+import { attributesIfAny } from "../tree/attributes";
+import { bytesOf, fromRaw, namesIn } from "../tree/raw-path";
+import { type Root, WORKING_COPY } from "../tree/tree";
+import { type Contents, onDisk } from "../undo/contents";
+import { databaseOf } from "./databases";
+import { entriesIn, type Entry, entryOf, isFile, isFolder, type Left, looksSame } from "./listing";
+import { isRebuildable, mayBeRebuildable } from "./rebuildable";
+
+const TURN_MS = 20;
+const NOT_ASCII = /[\x80-\xff]/;
+const IF_THERE = { throwIfNoEntry: false } as const;
+
+/** Files of one folder that must be read together: one file, or a database with its side files. */
+export interface Unread {
+  folder: string;
+  entries: Entry[];
+  /** It has not changed since an earlier checkpoint, which did not get to it. */
+  isBacklog: boolean;
+}
+
+export interface LeftOut {
+  path: string;
+  why: Left;
+  isFolder: boolean;
+}
+
+interface Within {
+  repository: () => Repository | undefined;
+  /** Something that is never copied may lie below. */
+  hasGuarded: boolean;
+  /** Git never rewrites a file among its objects. */
+  git?: "state" | "objects";
+}
+
+/** Lets other work in every few milliseconds. */
+export class Turns {
+  #since = performance.now();
+
+  get isOver(): boolean {
+    return performance.now() - this.#since > TURN_MS;
+  }
+
+  async rest(): Promise<void> {
+    await breathe();
+    this.#since = performance.now();
+  }
+}
+
+function once<T>(make: () => T): () => T {
+  let made: [T] | undefined;
+  return () => (made ??= [make()])[0];
+}
+
+/** Leaves the earlier tree as it is, and shares with it all that has not changed. A changed folder has no hash yet. */
+export class TreeSurvey {
+  readonly unread: Unread[] = [];
+  readonly left: LeftOut[] = [];
+  files = 0;
+  entries = 0;
+  /** On disk, of the files that are kept already. */
+  keptBytes = 0;
+  readonly #began = Date.now();
+  readonly #turns = new Turns();
+
+  constructor(
+    private readonly contents: Contents,
+    private readonly isGuarded: (root: Root) => boolean,
+    private readonly mostEntries: number,
+    private readonly top: string,
+  ) {}
+
+  run(earlier: Entry | undefined): Promise<Entry> {
+    const { top } = this;
+    const stats = fs.lstatSync(bytesOf(top), IF_THERE);
+    if (!stats?.isDirectory()) throw new Refusal("not_found", `The workspace ${fromRaw(top)} is not there.`);
+    const within: Within = {
+      repository: once(() => Repository.around(top)),
+      hasGuarded: true,
+      git: top.endsWith("/.git") ? "state" : undefined,
+    };
+    return this.#folder(top, "", stats, earlier, within);
+  }
+
+  async #folder(
+    path: string,
+    name: string,
+    stats: fs.Stats,
+    was: Entry | undefined,
+    outer: Within,
+  ): Promise<Entry> {
+    const known = this.#entriesOf(was);
+    const isListed = known !== undefined && !was!.isRacy && looksSame(was!, stats);
+    const names = isListed ? known.map((entry) => entry.name) : this.#list(path, outer);
+    if (!names) return this.#leave(path, name, stats, was, "unreadable");
+    const byName = isListed ? undefined : new Map(known?.map((entry) => [entry.name, entry]));
+    const within: Within = {
+      ...outer,
+      hasGuarded: outer.hasGuarded && this.isGuarded({ path, deep: true }),
+      ...(names.includes(".git") && { repository: once(() => Repository.at(path)) }),
+    };
+
+    const [below, changed]: [Entry[], Entry[]] = [[], []];
+    const isPlain = !NOT_ASCII.test(path);
+    let [isSame, stillThere] = [isListed, 0];
+    for (let index = 0; index < names.length; index++) {
+      if (++this.entries > this.mostEntries) throw this.#tooMany();
+      if (this.entries % 64 === 0 && this.#turns.isOver) await this.#turns.rest();
+      const each = names[index]!;
+      const old = byName ? byName.get(each) : known![index];
+      const at = `${path}/${each}`;
+      const isFixed = isListed && within.git === "objects" && isFile(old) && !old!.left;
+      let found: fs.Stats | undefined;
+      try {
+        if (!isFixed) found = fs.lstatSync(isPlain && !NOT_ASCII.test(each) ? at : bytesOf(at), IF_THERE);
+      } catch (error) {
+        if (codeOf(error) !== "ENOTDIR") return this.#leave(path, name, stats, was, "unreadable");
+      }
+      let entry: Entry | undefined;
+      if (!found) entry = isFixed ? old : undefined;
+      else if (within.hasGuarded && this.isGuarded({ path: at, deep: false }))
+        entry = this.#leave(at, each, found, old, "guarded");
+      else if (found.isDirectory()) entry = await this.#subfolder(at, each, found, old, within);
+      else if (old && !old.isRacy && !old.left && looksSame(old, found)) entry = old;
+      else entry = this.#changed(at, each, found, changed);
+
+      if (entry !== old) isSame = false;
+      if (!entry) continue;
+      if (old) stillThere++;
+      below.push(entry);
+      if (!isFolder(entry)) this.files++;
+      if (entry === old && isFile(entry)) this.keptBytes += onDisk(entry.size);
+    }
+    if (isSame) return was!;
+    if (changed.length > 0) this.#noteUnread(path, below, changed, known ?? []);
+
+    const entry = entryOf(name, stats, this.#began);
+    // Its time must be no earlier than the deletions that were seen, which are dated by it.
+    const later =
+      stillThere < (known?.length ?? 0) ? orUndefined(() => fs.lstatSync(bytesOf(path))) : undefined;
+    if (later && !looksSame(entry, later)) Object.assign(entry, { ctimeMs: later.ctimeMs, isRacy: true });
+    entry.attributes = isListed ? was!.attributes : attributesIfAny(bytesOf(path));
+    entry.below = below;
+    return entry;
+  }
+
+  #subfolder(
+    path: string,
+    name: string,
+    stats: fs.Stats,
+    was: Entry | undefined,
+    within: Within,
+  ): Entry | Promise<Entry> {
+    if (!within.git && mayBeRebuildable(name) && isRebuildable(path, within.repository()))
+      return this.#leave(path, name, stats, was, "rebuildable");
+    const git =
+      name === ".git" ? "state" : within.git && path.endsWith("/.git/objects") ? "objects" : within.git;
+    return this.#folder(path, name, stats, was, git === within.git ? within : { ...within, git });
+  }
+
+  /** A stored listing is read on first use. What the store has lost is then read again. */
+  #entriesOf(folder: Entry | undefined): Entry[] | undefined {
+    if (!folder || !isFolder(folder) || folder.left) return undefined;
+    if (folder.below) return folder.below;
+    const entries = orUndefined(() => entriesIn(this.contents, folder));
+    for (const entry of entries ?? [])
+      if (isFile(entry) && !entry.left && !this.contents.has(entry.content)) entry.left = "pending";
+    return (folder.below = entries);
+  }
+
+  #list(path: string, { git }: Within): string[] | undefined {
+    const names: string[] = [];
+    try {
+      for (const name of namesIn(bytesOf(path))) {
+        if (!WORKING_COPY.test(name) && !(git && name.endsWith(".lock"))) names.push(name);
+        if (names.length > this.mostEntries) break;
+      }
+    } catch (error) {
+      if (codeOf(error) !== "ENOENT") return undefined;
+    }
+    if (names.length > this.mostEntries) throw this.#tooMany();
+    return names.sort();
+  }
+
+  #changed(path: string, name: string, stats: fs.Stats, changed: Entry[]): Entry | undefined {
+    const entry = entryOf(name, stats, this.#began);
+    if (stats.isFile()) changed.push(entry);
+    if (!stats.isSymbolicLink()) return entry;
+    entry.content = orUndefined(() => fs.readlinkSync(bytesOf(path), "latin1")) ?? "";
+    return entry.content ? entry : undefined;
+  }
+
+  #noteUnread(folder: string, below: Entry[], changed: Entry[], known: Entry[]): void {
+    const backlog = new Map(known.flatMap((entry) => (entry.left ? [[entry.name, entry] as const] : [])));
+    const isBacklog = (entry: Entry): boolean =>
+      backlog.has(entry.name) && looksSame(backlog.get(entry.name)!, entry);
+    const databases = new Set(
+      below.flatMap(({ name }) => (databaseOf(name) === name ? [] : databaseOf(name))),
+    );
+    const groups = groupBy(changed, ({ name }) => databaseOf(name));
+    for (const [index, entry] of databases.size > 0 ? below.entries() : []) {
+      const group = databases.has(databaseOf(entry.name)) ? groups.get(databaseOf(entry.name)) : undefined;
+      // A copy, since the earlier tree has the entry too.
+      if (group && isFile(entry) && !group.includes(entry)) group.push((below[index] = { ...entry }));
+    }
+    for (const entries of groups.values())
+      this.unread.push({ folder, entries, isBacklog: entries.every(isBacklog) });
+  }
+
+  #leave(path: string, name: string, stats: fs.Stats, was: Entry | undefined, why: Left): Entry {
+    this.left.push({ path, why, isFolder: stats.isDirectory() });
+    if (was?.left === why && was.mode === stats.mode) return was;
+    return { ...entryOf(name, stats, this.#began), left: why };
+  }
+
+  #tooMany(): Refusal {
+    const most = groupDigits(this.mostEntries);
+    return new Refusal(
+      "too_large",
+      `The workspace ${fromRaw(this.top)} has more than ${most} files and folders, which is the limit for a checkpoint.`,
+    );
+  }
+}

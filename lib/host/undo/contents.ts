@@ -1,0 +1,190 @@
+// The bytes of every file that a snapshot or a checkpoint keeps, once each, under their SHA-256.
+import { createHash, randomUUID } from "node:crypto";
+import fs from "node:fs";
+import { dirname, join } from "node:path";
+import { setImmediate as breathe } from "node:timers/promises";
+import { Refusal } from "@/lib/core/refusal";
+import { sha256 } from "@/lib/core/sha256";
+import type { Owner } from "../companion/folder";
+import { AS_IT_IS, createFolder, entryAt, orUndefined, removeIfEmpty, succeeds, withOpen } from "../files";
+import { chunksOf, type Digest, digestOf, SMALL_BYTES } from "../tree/digest";
+import { bytesOf, namesIn, toRaw } from "../tree/raw-path";
+
+const BLOCK_BYTES = 4096;
+/** What a name takes in its folder. */
+const NAME_BYTES = 128;
+const EMPTY = sha256("");
+/** Flushing more than this, one by one, would keep a call waiting. The system flushes the rest within seconds. */
+const MOST_FLUSHED = 32;
+const { COPYFILE_EXCL, COPYFILE_FICLONE, COPYFILE_FICLONE_FORCE } = fs.constants;
+
+export const onDisk = (bytes: number): number =>
+  bytes === 0 ? 0 : Math.ceil(bytes / BLOCK_BYTES) * BLOCK_BYTES + NAME_BYTES;
+
+export const damaged = (): Refusal => new Refusal("invalid", "The copy on the agent's machine is damaged.");
+
+/** The caller sees to the budget. Whatever is read is checked against its name. */
+export class Contents {
+  #sizes?: Map<string, number>;
+  #bytes = 0;
+
+  constructor(
+    private readonly folder: string,
+    private readonly owner: Owner,
+  ) {}
+
+  /** On disk, with the copies that are under way. */
+  get bytes(): number {
+    this.#listed();
+    return this.#bytes;
+  }
+
+  has(content: string): boolean {
+    return content === EMPTY || this.#listed().has(content);
+  }
+
+  put(bytes: Buffer, content = sha256(bytes)): string {
+    if (this.has(content)) return content;
+    const staged = this.#staged();
+    try {
+      fs.writeFileSync(staged, bytes, { flag: "wx", mode: 0o600 });
+      this.#admit(staged, { content, size: bytes.length });
+    } catch (error) {
+      fs.rmSync(staged, { force: true });
+      throw error;
+    }
+    return content;
+  }
+
+  /** Undefined if it is no longer a regular file of at most that size. */
+  keep(file: Buffer, size: number): Digest | undefined {
+    if (size <= SMALL_BYTES) {
+      const digest = digestOf(file, size);
+      if (digest) this.put(digest.bytes!, digest.content);
+      return digest;
+    }
+    const copying = this.#copy(file, size);
+    for (;;) {
+      const step = copying.next();
+      if (step.done) return step.value;
+    }
+  }
+
+  /** As `keep`, for a large file. It lets other work in, and gives up when `goesOn` says so. */
+  async keepInTurns(file: Buffer, size: number, goesOn: () => boolean): Promise<Digest | undefined> {
+    const copying = this.#copy(file, size);
+    for (;;) {
+      const step = goesOn() ? copying.next() : copying.return(undefined);
+      if (step.done) return step.value;
+      await breathe();
+    }
+  }
+
+  read(content: string): Buffer {
+    const bytes =
+      content === EMPTY ? Buffer.alloc(0) : orUndefined(() => fs.readFileSync(this.#fileOf(content)));
+    if (bytes && sha256(bytes) === content) return bytes;
+    throw this.#discard(content);
+  }
+
+  /** Each is good only until the next. */
+  eachChunk(content: string, take: (chunk: Buffer) => void): void {
+    withOpen(this.#fileOf(content), AS_IT_IS, (descriptor) => {
+      for (const chunk of chunksOf(descriptor)) take(chunk);
+    });
+  }
+
+  /** Makes a new file, as a clone where the file system can. */
+  copyTo(file: Buffer, { content, size }: Digest): void {
+    if (!this.has(content)) throw damaged();
+    fs.copyFileSync(this.#fileOf(content), file, COPYFILE_EXCL | COPYFILE_FICLONE);
+    if (digestOf(file, size)?.content !== content) throw this.#discard(content);
+  }
+
+  flush(contents: string[]): void {
+    const stored = contents.filter((content) => this.#listed().has(content)).slice(0, MOST_FLUSHED);
+    for (const content of stored) withOpen(this.#fileOf(content), AS_IT_IS, fs.fsyncSync);
+    if (stored.length > 0) withOpen(this.folder, AS_IT_IS, fs.fsyncSync);
+  }
+
+  removeAllBut(wanted: Set<string>): void {
+    for (const content of this.#listed().keys()) if (!wanted.has(content)) this.#remove(content);
+    if (this.#bytes === 0) removeIfEmpty(this.folder);
+  }
+
+  /** The hash is of the copy, so it is right even if the file changes meanwhile. */
+  *#copy(file: Buffer, mostBytes: number): Generator<void, Digest | undefined> {
+    const staged = this.#staged();
+    const opened: number[] = [];
+    const open = (path: string | Buffer, flags: number | string): number =>
+      opened[opened.push(fs.openSync(path, flags, 0o600)) - 1]!;
+    this.#bytes += onDisk(mostBytes);
+    try {
+      const original = open(file, AS_IT_IS);
+      if (!fs.fstatSync(original).isFile()) return undefined;
+      const source = process.platform === "linux" ? `/proc/self/fd/${original}` : file;
+      const isClone = succeeds(() => fs.copyFileSync(source, staged, COPYFILE_EXCL | COPYFILE_FICLONE_FORCE));
+      if (isClone) fs.chmodSync(staged, 0o600);
+      const copy = open(staged, isClone ? "r" : "w");
+      const hash = createHash("sha256");
+      let size = 0;
+      for (const chunk of chunksOf(isClone ? copy : original)) {
+        if ((size += chunk.length) > mostBytes) return undefined;
+        hash.update(chunk);
+        if (!isClone) fs.writeFileSync(copy, chunk);
+        yield;
+      }
+      const digest = { content: hash.digest("hex"), size };
+      if (!this.has(digest.content)) this.#admit(staged, digest);
+      return digest;
+    } finally {
+      this.#bytes -= onDisk(mostBytes);
+      for (const descriptor of opened) fs.closeSync(descriptor);
+      fs.rmSync(staged, { force: true });
+    }
+  }
+
+  #fileOf(content: string): string {
+    if (!/^[0-9a-f]{64}$/.test(content)) throw damaged();
+    return `${this.folder}/${content}`;
+  }
+
+  #staged(): string {
+    if (this.#listed().size === 0)
+      for (const folder of [dirname(this.folder), this.folder])
+        if (!entryAt(folder)) createFolder(folder, { ...this.owner, mode: 0o700 });
+    return `${this.folder}/${randomUUID()}.new`;
+  }
+
+  #admit(staged: string, { content, size }: Digest): void {
+    if (this.owner.uid !== process.getuid?.()) fs.chownSync(staged, this.owner.uid, this.owner.gid);
+    fs.renameSync(staged, this.#fileOf(content));
+    this.#listed().set(content, size);
+    this.#bytes += onDisk(size);
+  }
+
+  /** So that the next snapshot of the same bytes stores them afresh. */
+  #discard(content: string): Refusal {
+    if (this.#listed().has(content)) this.#remove(content);
+    return damaged();
+  }
+
+  #remove(content: string): void {
+    fs.rmSync(this.#fileOf(content), { force: true });
+    this.#bytes -= onDisk(this.#listed().get(content)!);
+    this.#listed().delete(content);
+  }
+
+  /** The first use clears away what a crash left half made, or a power cut left empty. */
+  #listed(): Map<string, number> {
+    if (this.#sizes) return this.#sizes;
+    const sizes = new Map<string, number>();
+    for (const name of entryAt(this.folder) ? namesIn(bytesOf(toRaw(this.folder))) : []) {
+      const size = /^[0-9a-f]{64}$/.test(name) && entryAt(join(this.folder, name))?.size;
+      if (size) sizes.set(name, size);
+      else fs.rmSync(join(this.folder, name), { force: true });
+    }
+    for (const size of sizes.values()) this.#bytes += onDisk(size);
+    return (this.#sizes = sizes);
+  }
+}
