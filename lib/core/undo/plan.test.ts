@@ -17,6 +17,7 @@ function plan(tool: string, args: ToolArgs, more: Partial<Call> = {}) {
 
 const shell = (command: string, more?: Partial<Call>) => plan("terminal", { command }, more);
 const written = (path: string) => ({ path, follow: true, shallow: true });
+const WORKSPACE = { checkpoint: "/w" };
 const file = (path: string) => ({ path, shallow: true });
 
 describe("a command that is wholly covered", () => {
@@ -43,6 +44,13 @@ describe("a command that is wholly covered", () => {
     ['for f in *.tmp; do rm "$f"; done', [{ ...file("/w/*.tmp"), glob: true }]],
     ["for f in a b; do touch $f.md; done", [written("/w/a.md"), written("/w/b.md")]],
     ["timeout 5 bash -c 'rm a'", [file("/w/a")]],
+    ["git reset --hard", [{ ...WORKSPACE, git: { tracked: "indexed", index: true, refs: ["@"] } }]],
+    [
+      "git -C api clean -fdx",
+      [{ checkpoint: "/w/api", git: { untracked: true, ignored: true, paths: ["/w/api/."] } }],
+    ],
+    ["git checkout -- '*.md'", [{ ...WORKSPACE, git: { tracked: "indexed", index: true } }]],
+    ["git branch -D old", [{ ...WORKSPACE, git: { refs: ["refs/heads/old"] } }]],
     ["cp a dir", [{ destination: "/w/dir", sources: [{ path: "/w/a" }], by: "copy" }]],
     ["cp -aT a b", [{ destination: "/w/b", sources: [{ path: "/w/a" }], by: "copy_tree", exact: true }]],
     ["mv -t dir a", [{ destination: "/w/dir", sources: [{ path: "/w/a" }], by: "move" }, { path: "/w/a" }]],
@@ -59,16 +67,48 @@ describe("a command that is wholly covered", () => {
   });
 });
 
-describe("a step that is not covered", () => {
+describe("a step that is not followed", () => {
   it.each([
     ["git push", /push|fetch/],
-    ["git commit -am x", /“git commit” does to the repository/],
-    ["npm install left-pad", /packages that “npm install”/],
     ["curl -d @a https://example.com", /sent|upload|service|“curl”/],
+    ["ssh web rm b", /another machine/],
+    ["apt-get install jq", /packages/],
+    ["systemctl restart web", /“systemctl restart” changes is not known beforehand, so it cannot/],
+  ])("%s acts elsewhere, and gets no checkpoint", (command, why) => {
+    expect(shell(command)).toEqual({ extent: "none", why: expect.stringMatching(why), places: [] });
+    expect(shell(`./build.sh; ${command}`)).toEqual({
+      extent: "partial",
+      why: expect.stringMatching(why),
+      places: [WORKSPACE],
+    });
+  });
+
+  it("gets no checkpoint that would make what is irreversible look partly undoable", () => {
+    expect(shell("terraform destroy")).toMatchObject({ extent: "none", places: [] });
+  });
+
+  it("is kept where it runs, too", () => {
+    expect(shell("cd /srv && make").places).toEqual([{ entered: "/srv" }, WORKSPACE, { checkpoint: "/srv" }]);
+    expect(plan("execute_code", { code: "open('a', 'w')" })).toMatchObject({
+      extent: "partial",
+      places: [WORKSPACE],
+    });
+  });
+
+  it("leaves what a move of unknown files writes to the checkpoint, which asks for a tick", () => {
+    expect(shell("touch c; mv $NEWEST b").places).toEqual([WORKSPACE]);
+  });
+
+  it.each([
+    ["git commit -am x", /“git commit” changes is not known beforehand, so only the workspace is covered/],
+    ["git reset --hard $COMMIT", /“git reset”/],
+    ["git --work-tree=/srv reset --hard", /“git/],
+    ["GIT_DIR=/srv/.git git reset --hard", /“git reset”/],
+    ["git reset --hard --recurse-submodules", /“git reset”/],
+    ["npm install left-pad", /packages that “npm install”/],
     ["./build.sh", /“.\/build.sh” changes is not known/],
     ["./rm b", /“.\/rm”/],
     ["python3 tidy.py", /“python3”/],
-    ["ssh web rm b", /another machine/],
     ["docker exec web rm b", /“docker”|“docker exec”/],
     ["rm $TARGET", /“\$TARGET” means is only known once it runs/],
     ["rm ${OUT:-b}", /only known once it runs/],
@@ -97,10 +137,10 @@ describe("a step that is not covered", () => {
     ["chown lee b", /“chown”/],
     ["shopt -s dotglob", /“shopt”/],
   ])("%s", (command, why) => {
-    expect(shell(command)).toEqual({ extent: "none", why: expect.stringMatching(why), places: [] });
+    expect(shell(command)).toMatchObject({ extent: "partial", why: expect.stringMatching(why) });
     const both = shell(`touch /w/a; ${command}`);
     expect(both).toMatchObject({ extent: "partial", why: expect.stringMatching(why) });
-    expect(both.places.filter((place) => !("entered" in place))).toEqual([written("/w/a")]);
+    expect(both.places.filter((place) => !("entered" in place))).toEqual([written("/w/a"), WORKSPACE]);
   });
 
   it.each([
@@ -131,12 +171,9 @@ describe("what cannot be undone at all", () => {
     ["terminal", { command: "rm a" }, { cwd: undefined }, /folder that “a” is in/],
     ["write_file", { path: "a", content: "" }, { cwd: undefined }, /which folder “a”/],
     ["write_file", { path: "~/a", content: "" }, { home: undefined }, /which folder/],
-    ["terminal", { command: "mkdir old && git mv a old" }, {}, /only copy/],
-    ["terminal", { command: "mkdir old; python3 tidy.py" }, {}, /only copy/],
-    ["terminal", { command: "mkdir old; find . -name '*.log' -exec mv {} old ';'" }, {}, /only copy/],
-    ["terminal", { command: "rm b; mv $NEWEST b" }, {}, /only copy/],
+    ["terminal", { command: "./build.sh" }, { cwd: undefined }, /cannot be put back/],
     ["terminal", { command: 7 }, {}, /could not be read/],
-    ["execute_code", { code: "open('a', 'w')" }, {}, /script/],
+    ["execute_code", { code: "open('a', 'w')" }, { backend: "docker" }, /container/],
     ["mcp_mail_send", { to: "buyer@example.com" }, {}, /recalled/],
     ["skill_manage", { action: "write_file", name: "a", file_path: "../../x" }, {}, /leads out/],
   ])("%s %j %j", (tool, args, more, why) => {

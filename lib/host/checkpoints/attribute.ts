@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { groupBy } from "@/lib/core/group";
 import { dotGitOf, partOf } from "../git/parts";
 import { isWithin } from "../paths";
-import type { Change } from "../tree/changes";
+import { type Change, isRefresh } from "../tree/changes";
 import { statAt } from "../tree/raw-path";
 import { beforeEnd, type Timing } from "../undo/attribution";
 import { databaseOf } from "./databases";
@@ -132,6 +132,7 @@ export function attributeCheckpoints(
     };
     const rest = state.filter((change) => {
       const reach = git.find((each) => each.claimsState(change));
+      if (isRefresh(change)) return void (reach && own.size > 0 && shares.set(change, "own"));
       if (!reach) return true;
       const isCertain = isInTime(change) && !hasCommit(reach);
       if (partOf(change.path)?.kind === "index" && !isCertain) {

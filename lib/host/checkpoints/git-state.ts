@@ -1,8 +1,9 @@
-// From the files that changed in a `.git` to what that means. Packing refs or refreshing the index means nothing.
+// From the files that changed in a `.git` to what that means. Packing refs or objects means nothing.
 import { sha256 } from "@/lib/core/sha256";
 import { GitIndex } from "../git/index-file";
 import { dotGitOf, partOf, STASH } from "../git/parts";
 import { GitFolder, packedRefs } from "../git/repository";
+import { isRefresh } from "../tree/changes";
 import { isSame, type State } from "../tree/tree";
 import type { Contents } from "../undo/contents";
 import type { Dated } from "./diff";
@@ -80,12 +81,13 @@ function meaningIn(sides: Sides, folder: string, changes: Dated[]): Dated[] {
   const others = changes.filter((change) => {
     const { kind, name } = partOf(change.path)!;
     if ((change.before ?? change.after)?.kind !== "file") return false;
-    if (kind === "index") return stagesOtherwise(sides, folder, change);
+    if (kind === "index" && !stagesOtherwise(sides, folder, change)) change.only = [];
+    if (kind === "index") return true;
     // The log of a branch that moved stays, so that the commit it moved to can still be found.
     return kind === "log" && (name === STASH || madeOrDeleted.has(name));
   });
   const objects = changes.filter(({ path }) => partOf(path)!.kind === "object");
-  const isRepacking = refs.length + others.length === 0 && objects.some(({ before }) => !before);
+  const isRepacking = refs.length === 0 && others.every(isRefresh) && objects.some(({ before }) => !before);
   return [...refs, ...others, ...(isRepacking ? [] : objects.filter(({ after }) => !after))];
 }
 

@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import { Refusal } from "@/lib/core/refusal";
 import { sha256 } from "@/lib/core/sha256";
 import { readRegularFile } from "../files";
-import { type Change, conflictsIn, groupsOf } from "../tree/changes";
+import { type Change, conflictsIn, groupsOf, isRefresh } from "../tree/changes";
 import { bytesOf, fromRaw, isRealFolder, statAt } from "../tree/raw-path";
 import { isSame, LATER_SCALE, readTree, type State, Tally } from "../tree/tree";
 import { GitIndex } from "./index-file";
@@ -47,6 +47,10 @@ class Planner {
     const now = GitIndex.parse(bytes, git.hash);
     if (!was || !left || !now) return this.#take(change, isSame(state, after) && !only);
 
+    if (isRefresh(change)) {
+      const isUntouched = now.differences(was).length === 0 && !isSame(state, before);
+      return void (isUntouched && this.#take({ ...change, after: state }));
+    }
     const allowed = only && new Set(only);
     const changed = was
       .differences(left)

@@ -37,12 +37,14 @@ export function keepsContent({ before, after }: Change): boolean {
 export const changesTime = (change: Change): boolean =>
   keepsContent(change) && change.before?.mtimeMs !== change.after?.mtimeMs;
 
+/** Git's index has other bytes, and stages the same. */
+export const isRefresh = ({ only }: Change): boolean => only?.length === 0;
+
 /** The change that takes this one back. */
-export const reversed = ({ path, before, after, git }: Change): Change => ({
-  path,
-  before: after,
-  after: before,
-  ...(git && { git }),
+export const reversed = (change: Change): Change => ({
+  ...change,
+  before: change.after,
+  after: change.before,
 });
 
 /** Outermost first. */

@@ -164,6 +164,7 @@ export class Calls {
       for (const place of others) if ("entered" in place) prepared.gaps.push(...whyNotEntered(place.entered));
     for (const workspace of wanted.workspaces) {
       try {
+        this.snapshots.store.assertRoom(0);
         const checkpoint = await this.#checkpoints.before(workspace, hold, since);
         prepared.checkpoints.push(checkpoint);
         prepared.gaps.push(...whatIsMissed(checkpoint, wanted));

@@ -5,7 +5,7 @@ import { holdsCredentials } from "@/lib/core/risk/paths/credential-files";
 import { countOf } from "@/lib/core/text/words";
 import { type Difference, type Differences, type Side, UNDO_LIMITS } from "@/lib/core/undo/types";
 import { dotGitOf, partOf, STASH } from "../git/parts";
-import { type Change, changesTime, type Conflict } from "../tree/changes";
+import { type Change, changesTime, type Conflict, isRefresh } from "../tree/changes";
 import { fromRaw } from "../tree/raw-path";
 import type { State } from "../tree/tree";
 
@@ -110,7 +110,7 @@ export function describe(
     return { summary: summaryOf(state) + time, ...(text !== undefined && { text }) };
   };
   const disputed = new Set(conflicts.map(({ path }) => path));
-  const others = [...changes, ...stays].filter(({ path }) => !disputed.has(path));
+  const others = [...changes, ...stays].filter((change) => !disputed.has(change.path) && !isRefresh(change));
   const all: (Change | Conflict)[] = [...conflicts, ...others];
   const own = all.filter(({ path }) => !dotGitOf(path));
   const inGit = groupBy(

@@ -4,7 +4,7 @@ import { basename, dirname } from "node:path";
 import { isRebuildable, mayBeRebuildable } from "../checkpoints/rebuildable";
 import { orUndefined } from "../files";
 import type { GitIndex } from "../git/index-file";
-import { dotGitOf } from "../git/parts";
+import { dotGitOf, partOf, STASH } from "../git/parts";
 import { Repository } from "../git/repository";
 import type { Change } from "../tree/changes";
 import { fromRaw } from "../tree/raw-path";
@@ -52,6 +52,9 @@ export function lostWork(
     return index.blobsOf(name).includes(hash.digest("hex"));
   }
 
+  const isStashing = ({ path, before, after }: Change): boolean =>
+    partOf(path)?.kind === "log" && partOf(path)?.name === STASH && (after?.size ?? 0) > (before?.size ?? 0);
+  if (changes.some((change) => isStashing(change) && !change.needsTick)) return undefined;
   const moved = new Set(changes.flatMap(({ after }) => after?.content ?? []));
   const lost = changes.filter(({ path, before, after, needsTick }) => {
     if (after || needsTick || before?.kind !== "file" || before.size === 0 || moved.has(before.content))

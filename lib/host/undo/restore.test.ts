@@ -4,6 +4,7 @@ import fs from "node:fs";
 import { dirname } from "node:path";
 import fc from "fast-check";
 import { afterEach, describe, expect, it, vi } from "vitest";
+import { sha256 } from "@/lib/core/sha256";
 import { hostOf, picture, workplace } from "@/test/host-requests";
 import { companionFiles, scratchHome } from "@/test/scratch-home";
 
@@ -90,8 +91,8 @@ describe("a restore", () => {
 
   it("refuses a copy that is damaged, and changes nothing", async () => {
     const { work, act } = workplace({ a: "before" });
-    const { snapshotId, undo } = await act([{ path: work.at("a") }], () => work.write("a", "after"));
-    companionFiles().write(`snapshots/${snapshotId}.bytes`, "bef");
+    const { undo } = await act([{ path: work.at("a") }], () => work.write("a", "after"));
+    companionFiles().write(`snapshots/contents/${sha256("before")}`, "bef");
     expect(await undo()).toEqual({ status: "refused", reason: expect.stringContaining("damaged") });
     expect(work.tree([""])).toEqual({ a: "after" });
   });
@@ -163,7 +164,7 @@ describe("rollback-clobber: a conflict", () => {
       work.write("a", "agent");
       work.write("price", "430000");
     });
-    expect(JSON.stringify(left)).not.toContain("text");
+    expect(left).toMatchObject({ differences: { items: [{ after: { text: "agent" } }, {}] } });
     work.write("price", "440000");
     const now = picture(work.path);
     const price = {

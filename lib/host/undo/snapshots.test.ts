@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import { afterEach, describe, expect, it, vi } from "vitest";
+import { sha256 } from "@/lib/core/sha256";
 import type { ChangedPlace } from "@/lib/core/undo/places";
 import { hostOf, picture, workplace } from "@/test/host-requests";
 import { companionFiles, scratchHome, skillText } from "@/test/scratch-home";
@@ -227,19 +228,19 @@ describe("paths that depend on what is there", () => {
 describe("limits and storage", () => {
   it("names the limit that a snapshot, or a copy, is over", async () => {
     const { work, survey } = workplace({ big: "", "many/0": "" });
-    fs.truncateSync(work.at("big"), 50 * 2 ** 20 + 1);
-    expect(await survey({ path: work.at("big") })).toEqual(refused("more than 50 MiB"));
+    fs.truncateSync(work.at("big"), 512 * 2 ** 20 + 1);
+    expect(await survey({ path: work.at("big") })).toEqual(refused("more than 512 MiB"));
     expect(
       await survey({ destination: work.at("b"), sources: [{ path: work.at("big") }], by: "copy" }),
-    ).toEqual(refused("50 MiB"));
-    for (let count = 1; count < 5000; count++) fs.symlinkSync("0", work.at(`many/${count}`));
-    expect(await survey({ path: work.at("many") })).toEqual({ status: "done", files: 5000 });
+    ).toEqual(refused("512 MiB"));
+    for (let count = 1; count < 20_000; count++) fs.linkSync(work.at("many/0"), work.at(`many/${count}`));
+    expect(await survey({ path: work.at("many") })).toMatchObject({ status: "done", files: 20_000 });
     work.write("many/last", "");
-    expect(await survey({ path: work.at("many") })).toEqual(refused("more than 5,000 files"));
+    expect(await survey({ path: work.at("many") })).toEqual(refused("more than 20,000 files"));
   });
 
   it("refuses over its budget, evicts nothing that is wanted, and prunes what is not", async () => {
-    const { home, work, ask, act, survey } = workplace(
+    const { work, ask, act, survey } = workplace(
       { a: "a".repeat(600_000), b: "b".repeat(600_000) },
       { budgetMiB: 1 },
     );
@@ -251,7 +252,9 @@ describe("limits and storage", () => {
     expect((await first.compare()).status).toBe("done");
     const folder = companionFiles().at("snapshots");
     expect(
-      [folder, `${folder}/${first.snapshotId}.bytes`].map((path) => fs.statSync(path).mode & 0o777),
+      [folder, `${folder}/contents/${sha256("a".repeat(600_000))}`].map(
+        (path) => fs.statSync(path).mode & 0o777,
+      ),
     ).toEqual([0o700, 0o600]);
 
     vi.spyOn(Date, "now").mockReturnValue(Date.now() + 901_000);
@@ -260,16 +263,16 @@ describe("limits and storage", () => {
   });
 
   it("refuses before anyone decides when the disk is full, and keeps nothing if it fills later", async () => {
-    const { home, work, ask, survey } = workplace({ a: "a" });
+    const { home, work, ask, survey, runner } = workplace({ a: "a" });
     vi.spyOn(fs, "statfsSync").mockReturnValueOnce({ ...fs.statfsSync(home.path), bavail: 1 });
     expect(await survey({ path: work.at("a") })).toEqual(refused("too full"));
     vi.spyOn(fs, "renameSync").mockImplementation(() => {
       throw Object.assign(new Error("No space"), { code: "ENOSPC" });
     });
-    expect([await ask(snapshot(work.at("a"))), companionFiles().tree([""])]).toEqual([
-      refused("is full"),
-      {},
-    ]);
+    expect(await ask(snapshot(work.at("a")))).toEqual(refused("is full"));
+    vi.spyOn(Date, "now").mockReturnValue(Date.now() + 60_000);
+    runner.prune();
+    expect(companionFiles().tree([""])).toEqual({});
   });
 
   it("keeps the first snapshot and the first read-back when asked twice", async () => {

@@ -251,8 +251,8 @@ export class SnapshotStore {
   makeRoom(bytes: number, isEnough = (): boolean => this.fits(bytes), coming?: Manifest): boolean {
     const { bavail, bsize } = fs.statfsSync(this.companion.path);
     this.#diskAllows = this.usedBytes + bavail * bsize - SPARE_BYTES;
-    if (isEnough()) return true;
     this.#expire();
+    if (isEnough()) return true;
     this.#sweep(coming);
     const held = new Set([...this.#holds].flatMap(({ tops }) => [...tops]));
     const latest = this.#latestByFolder();

@@ -43,7 +43,7 @@ const restore: Command = (options, paths) => {
   if (index && !options.has("-W", "--worktree")) return { index, paths };
   const isPartial = options.has("-p", "--patch", "-m", "--merge", "--ours", "--theirs", "--conflict");
   const isIndexed = !isPartial && (index || !options.has("-s", "--source"));
-  return { tracked: isIndexed ? "indexed" : "unindexed", ...(index && { index }), paths };
+  return isIndexed ? { ...CHECKS_OUT, paths } : { tracked: "unindexed", ...(index && { index }), paths };
 };
 
 const stash: Command = (options, operands) => {
