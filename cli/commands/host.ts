@@ -18,7 +18,7 @@ export function registerHost(program: Command): void {
       repeated,
     )
     .option("--workspace <dir>", "another folder in which changes can be undone; can be repeated", repeated)
-    .option("--snapshot-budget <MiB>", "the disk space that copies kept for undo may take (default: 1024)")
+    .option("--snapshot-budget <MiB>", "the disk space that copies kept for undo may take (default: 4096)")
     .option("--send-conversations", "send the masked text around each conduct finding, not only the finding")
     .option("--canary-tasks <file>", "let security leads try a staged skill on this task set, in a canary");
   addConsoleOptions(command)

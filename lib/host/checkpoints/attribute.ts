@@ -7,9 +7,9 @@ import { type Change, isRefresh } from "../tree/changes";
 import { statAt } from "../tree/raw-path";
 import { beforeEnd, type Timing } from "../undo/attribution";
 import { databaseOf } from "./databases";
-import { type Dated, diff } from "./diff";
+import { type Dated, diff, type Sides } from "./diff";
 import type { GitReach } from "./git-claim";
-import { type Sides, wasCommittedTo, withGitState } from "./git-state";
+import { wasCommittedTo, withGitState } from "./git-state";
 
 export interface Compared extends Sides {
   /** A step whose targets are not known ran there. */
@@ -44,7 +44,7 @@ function addFolders(shares: Shares, working: Dated[]): void {
   for (const change of working) {
     const above = byPath.get(dirname(change.path));
     const wentWithFolder = !change.after && above && above.after?.kind !== "folder" && shares.get(above);
-    if (wentWithFolder && !shares.has(change)) shares.set(change, wentWithFolder);
+    if (wentWithFolder && shares.get(change) !== "own") shares.set(change, wentWithFolder);
   }
 }
 
@@ -52,7 +52,9 @@ function gitShares(working: Dated[], git: GitReach[], isInTime: (change: Dated) 
   const shares: Shares = new Map();
   for (const change of git.length > 0 ? working : []) {
     const found = git.map((reach) => reach.shareOf(change));
-    if (found.some((share) => share !== "theirs"))
+    const isWorthListing =
+      found.includes("unexplained") && isInTime(change) && (!change.after || git.length > 1);
+    if (found.includes("own") || found.includes("doubtful") || isWorthListing)
       shares.set(change, found.includes("own") && isInTime(change) ? "own" : "tick");
   }
   addFolders(shares, working);
@@ -98,7 +100,7 @@ export function attributeCheckpoints(
   const shares: Shares = new Map();
   const [doubtful, unkept]: [string[], string[]] = [[], []];
   const found = compared.map((sides) => {
-    const differences = diff(sides.contents, sides.folder, sides.before, sides.after);
+    const differences = diff(sides);
     return { sides, unkept: differences.unkept, changes: withGitState(sides, differences.changes) };
   });
 

@@ -7,7 +7,6 @@ import { UNDO_LIMITS } from "@/lib/core/undo/types";
 import { agentIn, aMoment, project } from "@/test/checkpointed";
 import { hostOf, picture } from "@/test/host-requests";
 import { scratchHome } from "@/test/scratch-home";
-import { storeBytes } from "../undo/store";
 
 afterEach(() => vi.restoreAllMocks());
 
@@ -48,6 +47,15 @@ describe("a script", () => {
     ]);
     expect(await undo([], { restored: [first] })).toMatchObject({ status: "refused" });
     expect([(await undo("all", { restored: [first] })).status, files()]).toEqual(["done", before]);
+  });
+
+  it("gets back the workspace itself", async () => {
+    const { work, script } = project(FILES);
+    const state = () => [picture(work.path), fs.statSync(work.path).mode];
+    const before = state();
+    const { undo } = await script(() => fs.rmSync(work.path, { recursive: true }));
+    // Other tests change the folder above, which dates this deletion.
+    expect([(await undo("all")).status, state()]).toEqual(["done", before]);
   });
 
   it("has its undo undone, and that in turn", async () => {
@@ -263,6 +271,11 @@ it("stays within its budget through a long run of changes, and still undoes each
   const { home, work, store, release, files } = project({}, { budgetMiB: 2 });
   const other = scratchHome({ big: "o".repeat(500_000) });
   await hostOf(home.path, [other.path], { store }).runner.beginCheckpoint(home.path, other.path);
+  const { path } = store.companion;
+  const onDisk = () =>
+    fs
+      .readdirSync(path, { recursive: true })
+      .reduce((sum, name) => sum + 512 * fs.statSync(`${path}/${name}`).blocks, 0);
   const real = Date.now;
   const steps = fc.sample(fc.tuple(fc.nat(11), fc.nat(11), fc.nat(60_000)), {
     seed: 19,
@@ -277,11 +290,11 @@ it("stays within its budget through a long run of changes, and still undoes each
     const [before, { taken, readBack, undo }] = [files(), await release()];
     fs.rmSync(work.at(`${deleted % 3}/${deleted}`), { force: true });
     await readBack({ keepSeconds: 300, endedAt: new Date(Date.now()).toISOString() });
-    expect([taken.leftOut, storeBytes(store.companion) <= store.budgetBytes]).toEqual([undefined, true]);
+    expect([taken.leftOut, onDisk() <= store.budgetBytes]).toEqual([undefined, true]);
     if (round % 10 === 0) expect([(await undo()).status, files()]).toEqual(["done", before]);
   }
   expect(written).toBeGreaterThan(2.5 * store.budgetBytes);
   vi.spyOn(Date, "now").mockReturnValue(real() + (UNDO_LIMITS.checkpointDays + 1) * 86_400_000);
   store.prune();
-  expect(storeBytes(store.companion)).toBe(0);
+  expect(onDisk()).toBe(0);
 }, 60_000);

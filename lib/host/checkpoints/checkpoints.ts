@@ -139,6 +139,11 @@ export class Checkpoints {
         line.refused = { until: Date.now() + REFUSED_MS, refusal: error };
       throw error;
     });
+    if (top.left)
+      throw new Refusal(
+        "forbidden",
+        `The companion may not read ${fromRaw(folder)}, so it cannot keep a copy.`,
+      );
     await keepFiles(survey, store, hold, patience);
     await keepListings(top, store, hold);
     store.setLatest(folder, top.content);

@@ -1,8 +1,18 @@
 // What differs between two checkpoints of one workspace.
+import { dirname } from "node:path";
 import type { Change } from "../tree/changes";
+import { statAt } from "../tree/raw-path";
 import { isSame } from "../tree/tree";
 import type { Contents } from "../undo/contents";
 import { entriesIn, type Entry, isFolder, looksSame, stateOfEntry } from "./listing";
+
+export interface Sides {
+  contents: Contents;
+  folder: string;
+  before: Entry;
+  /** Undefined if the workspace itself was deleted. */
+  after: Entry | undefined;
+}
 
 export interface Dated extends Change {
   /** It happened no later than this. A deletion is dated by the nearest folder that is still there. */
@@ -18,7 +28,7 @@ export interface Diff {
 
 const isThere = (entry: Entry): boolean => entry.left !== "gone";
 
-export function diff(contents: Contents, folder: string, before: Entry, after: Entry): Diff {
+export function diff({ contents, folder, before, after }: Sides): Diff {
   const found: Diff = { changes: [], unkept: [] };
 
   function inside(path: string, was: Entry | undefined, is: Entry | undefined, latestAt: number): void {
@@ -50,6 +60,7 @@ export function diff(contents: Contents, folder: string, before: Entry, after: E
       inside(path, isFolder(was) ? was : undefined, isFolder(is) ? is : undefined, latestAt);
   }
 
-  inside(folder, before, after, after.ctimeMs);
+  if (after) inside(folder, before, after, after.ctimeMs);
+  else compare(folder, before, undefined, statAt(dirname(folder))?.ctimeMs ?? Infinity);
   return found;
 }

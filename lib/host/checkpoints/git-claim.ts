@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { z } from "zod";
 import { CURRENT_BRANCH, type GitEffect, gitEffectSchema } from "@/lib/core/undo/places";
 import { GitIndex } from "../git/index-file";
-import { partOf, STASH } from "../git/parts";
+import { partOf } from "../git/parts";
 import { Repository } from "../git/repository";
 import { isWithin } from "../paths";
 import { resolveRaw, toRaw } from "../tree/raw-path";
@@ -14,11 +14,12 @@ import type { Dated } from "./diff";
 const UNDER_WAY =
   /^\/(?:(?:ORIG|CHERRY_PICK|REVERT|REBASE)_HEAD|MERGE_\w+|AUTO_MERGE|SQUASH_MSG|(?:rebase-merge|rebase-apply|sequencer)(?:\/.+)?)$/;
 
-/** With raw, real paths and full names of refs. */
+/** With raw, real paths and the branch that was current. */
 export const gitClaimSchema = gitEffectSchema.extend({
   root: z.string(),
   paths: z.array(z.string()),
   refs: z.array(z.string()),
+  branch: z.string(),
   /** The hash of the index file before the call, if there was one. */
   indexBefore: z.string().optional(),
 });
@@ -31,7 +32,8 @@ export function gitClaimOf({ root, git }: Repository, { paths, refs = [], ...eff
     root,
     // Git takes a path as it is written, and follows no link in it.
     paths: real?.concat(paths!.map((path) => join(toRaw(path), "."))) ?? [root],
-    refs: refs.map((ref) => (ref === CURRENT_BRANCH ? git.currentBranch() : toRaw(ref))),
+    refs: refs.map(toRaw),
+    branch: git.currentBranch(),
   };
 }
 
@@ -61,33 +63,47 @@ export class GitReach {
     return this.#isInScope(path) && (this.#rewrites(path, isFolder) || this.#cleans(path, isFolder));
   }
 
-  /** For a working file or folder that changed while the call ran. `doubtful` may as well be a person's. */
-  shareOf({ path, before, after }: Dated): "own" | "doubtful" | "theirs" {
-    if (!this.#isInScope(path)) return "theirs";
+  /** False for an index that is split, sparse or damaged. */
+  get knowsTracked(): boolean {
+    return this.#before !== undefined && this.#after !== undefined;
+  }
+
+  /**
+   * For a working file or folder that changed while the call ran. `doubtful` may as well be a person's, and
+   * `unexplained` is probably theirs, unless several git commands did together what none does alone.
+   */
+  shareOf({ path, before, after }: Dated): "own" | "doubtful" | "unexplained" | "theirs" {
+    const { tracked, untracked, ignored, paths } = this.claim;
+    if (!(tracked ?? untracked ?? ignored) || !this.#isInScope(path)) return "theirs";
     const name = this.repository.nameOf(path);
-    const isCleaned = before !== null && this.#cleans(path, before.kind === "folder");
     if (!after || after.kind === "folder") {
-      if (before?.kind === "folder" || !before) return isCleaned && !after ? "own" : "theirs";
-      if (isCleaned) return "own";
-      if (!this.#rewrites(path, false)) return "theirs";
-      return this.claim.tracked === "indexed" && this.#after?.has(name) ? "theirs" : "own";
+      if (!before || before.kind === after?.kind) return "theirs";
+      if (this.#cleans(path, before.kind === "folder")) return "own";
+      const isKeptByGit = tracked === "indexed" && this.#after?.has(name);
+      return before.kind !== "folder" && this.#rewrites(path, false) && !isKeptByGit ? "own" : "unexplained";
     }
-    if (this.claim.tracked === "unindexed") return "own";
-    if (!this.#rewrites(path, false)) return "theirs";
-    return (this.#after?.saw(name, after) ?? true) ? "own" : "doubtful";
+    if (!tracked) return "theirs";
+    if (!this.knowsTracked) return "doubtful";
+    const isTracked = this.#rewrites(path, false);
+    if (tracked === "unindexed") return isTracked || paths.includes(path) ? "own" : "doubtful";
+    if (!isTracked) return "unexplained";
+    return this.#after!.saw(name, after) ? "own" : "doubtful";
   }
 
   /** For a change that is marked `git`. */
   claimsState({ path }: Dated): boolean {
     const { git } = this.repository;
-    const { refs, index } = this.claim;
+    const { branch, index } = this.claim;
     const part = partOf(path);
+    // An earlier step may have switched branches.
+    const refs = (): string[] =>
+      this.claim.refs.flatMap((ref) => (ref === CURRENT_BRANCH ? [branch, git.currentBranch()] : ref));
     if (part?.kind === "index") return index === true && path === git.indexFile;
-    if (part?.kind === "ref") return refs.some((ref) => git.fileOf(ref) === path);
-    if (part?.kind === "log") return part.folder === git.common && refs.includes(part.name);
+    if (part?.kind === "ref") return refs().some((ref) => git.fileOf(ref) === path);
+    if (part?.kind === "log") return part.folder === git.common && refs().includes(part.name);
     // It holds what each branch tracks.
     if (path === join(git.common, "config"))
-      return refs.some((ref) => ref !== STASH && !(index && refs.length === 1));
+      return this.claim.refs.some((ref) => ref.startsWith("refs/heads/"));
     return index === true && isWithin(path, git.path) && UNDER_WAY.test(path.slice(git.path.length));
   }
 
@@ -106,7 +122,7 @@ export class GitReach {
     const { untracked = false, ignored = false } = this.claim;
     if (!untracked && !ignored) return false;
     const name = this.repository.nameOf(path);
-    if (isFolder ? this.#holdsTracked(name) : this.#before?.has(name)) return false;
+    if (isFolder ? this.#holdsTracked(name) : this.#before?.has(name) && this.#after?.has(name)) return false;
     // Rules of the user's own may ignore more, so with `ignored` nothing untracked is ruled out.
     return ignored || !this.repository.ignores(path, isFolder);
   }

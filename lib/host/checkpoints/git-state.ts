@@ -5,20 +5,12 @@ import { dotGitOf, partOf, STASH } from "../git/parts";
 import { GitFolder, packedRefs } from "../git/repository";
 import { isRefresh } from "../tree/changes";
 import { isSame, type State } from "../tree/tree";
-import type { Contents } from "../undo/contents";
-import type { Dated } from "./diff";
-import { type Entry, entryBelow, isFile, stateOfEntry } from "./listing";
+import type { Dated, Sides } from "./diff";
+import { entryBelow, isFile, stateOfEntry } from "./listing";
 
 /** Git rewrites these as it goes, and nobody wants them back. */
 const BOOKKEEPING =
   /\/(?:FETCH_HEAD|COMMIT_EDITMSG|gc\.(?:log|pid)|info\/refs|objects\/info(?:\/(?!alternates).*)?|sharedindex\.\w+|fsmonitor--daemon.*)$/;
-
-export interface Sides {
-  contents: Contents;
-  folder: string;
-  before: Entry;
-  after: Entry;
-}
 
 function stateAt(sides: Sides, side: "before" | "after", path: string): State | undefined {
   const entry = entryBelow(sides.contents, sides[side], path.slice(sides.folder.length + 1));

@@ -61,6 +61,8 @@ describe("one click takes back, byte for byte", () => {
     "git switch --discard-changes feature/x",
     "git checkout -fB fresh HEAD~1",
     "git reset --hard && git clean -fd && rm .env",
+    "git reset && git clean -fd",
+    "git checkout -f feature/x && git reset --hard HEAD~1",
   ])("%s", async (command) => {
     const { call, all } = repository();
     const before = all();
@@ -78,7 +80,6 @@ describe("one click takes back, byte for byte", () => {
   it.each([
     ["SHA-256", "--object-format=sha256", "true"],
     ["an index of version 4", "", "git update-index --index-version 4"],
-    ["a split index", "", "git update-index --split-index"],
     ["packed refs and objects", "", "git gc -q"],
   ])("with %s", async (_name, init, prepare) => {
     const { sh, call, all } = repository(init);
@@ -86,6 +87,18 @@ describe("one click takes back, byte for byte", () => {
     const before = all();
     const { undo } = await call("git reset --hard HEAD~1 && git branch -D feature/x && git stash clear");
     expect([(await undo()).status, all()]).toEqual(["done", before]);
+  });
+
+  it("with a split index only after a tick, as the label says", async () => {
+    const { sh, call, all } = repository();
+    sh("git update-index --split-index");
+    const before = all();
+    const { taken, undo } = await call("git reset --hard");
+    expect([taken.leftOut, (await undo("all")).status, all()]).toEqual([
+      expect.stringContaining("ticked"),
+      "done",
+      before,
+    ]);
   });
 
   it("a merge that was aborted half resolved", async () => {
@@ -175,7 +188,7 @@ describe("what a person does afterwards", () => {
       "git checkout .",
       "git checkout .; echo more >> theirs.md; echo new > new.md; rm .env",
     );
-    expect(listed(left)).toEqual(["app.py", "notes.md", "src/a.py", "src/gone.py", "theirs.md?"]);
+    expect(listed(left)).toEqual(["app.py", "notes.md", "src/a.py", "src/gone.py", ".env?", "theirs.md?"]);
     await undo();
     expect([work.read("theirs.md"), work.has("new.md"), work.read("notes.md")]).toEqual([
       "theirs\nmore\n",

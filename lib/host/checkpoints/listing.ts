@@ -149,11 +149,17 @@ export function readListing(contents: Contents, hash: string): Entry[] {
   );
 }
 
-/** The top of a stored checkpoint, of which only the listing is known. */
-export const topOf = (content: string): Entry => ({
-  ...entryOf("", { mode: S_IFDIR } as fs.Stats, 0),
-  content,
-});
+/** The top of a stored checkpoint, which is in no listing. */
+export function topOf(
+  content: string,
+  { mode = 0o700, uid = 0, gid = 0, mtimeMs, attributes }: Partial<State> = {},
+): Entry {
+  return {
+    ...entryOf("", { mode: S_IFDIR | mode, uid, gid, mtimeMs, ctimeMs: 0, birthtimeMs: 0 } as fs.Stats, 0),
+    content,
+    attributes,
+  };
+}
 
 export function entriesIn(contents: Contents, folder: Entry | undefined): Entry[] {
   if (!folder || !isFolder(folder) || folder.left) return [];

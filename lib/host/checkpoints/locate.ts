@@ -51,7 +51,12 @@ export function locateWorkspaces(places: CheckpointPlace[], coverage: Coverage):
     const [{ git, root }, claim] = [repository, gitClaimOf(repository, effect)];
     const top = projectOf(root) ?? project;
     add(top);
-    wanted.git.push(new GitReach(claim, repository));
+    const reach = new GitReach(claim, repository);
+    wanted.git.push(reach);
+    if (effect.tracked && !reach.knowsTracked)
+      wanted.gaps.push(
+        "Git's index is split or sparse, so the files that it changes come back only if they are ticked.",
+      );
     const changesFiles = effect.tracked ?? effect.untracked ?? effect.ignored;
     if (changesFiles && claim.paths.some((path) => isWithin(top, path) && top !== path))
       wanted.gaps.push(

@@ -5,7 +5,7 @@ import type { ChangedPlace, CheckpointPlace } from "@/lib/core/undo/places";
 import { attributeCheckpoints, type Attributed, type Compared } from "../checkpoints/attribute";
 import { type Checkpoint, Checkpoints } from "../checkpoints/checkpoints";
 import { type GitClaim, type GitReach, reachAfter } from "../checkpoints/git-claim";
-import { topOf } from "../checkpoints/listing";
+import { stateOfEntry, topOf } from "../checkpoints/listing";
 import { locateWorkspaces, type Wanted, whatIsMissed, workspaceAt } from "../checkpoints/locate";
 import { GitIndex } from "../git/index-file";
 import type { Repository } from "../git/repository";
@@ -80,6 +80,7 @@ export class Calls {
           checkpoints: checkpoints.map(({ folder, top }) => ({
             folder,
             top: top.content,
+            state: stateOfEntry(top),
             isUnknown: wanted.workspaces.some((each) => each.folder === folder && each.isUnknown),
           })),
           git: wanted.git.map((reach) => this.#withIndex(reach, hold)),
@@ -123,10 +124,10 @@ export class Calls {
     const { store } = this.snapshots;
     const { contents } = store;
     const compared: Compared[] = [];
-    for (const { folder, top, isUnknown } of manifest.checkpoints ?? []) {
+    for (const { folder, top, state, isUnknown } of manifest.checkpoints ?? []) {
       hold.tops.add(top);
-      const after = await this.#checkpoints.after(workspaceAt(folder, coverage), hold);
-      compared.push({ contents, folder, before: topOf(top), after: after.top, isUnknown });
+      const after = statAt(folder) && (await this.#checkpoints.after(workspaceAt(folder, coverage), hold));
+      compared.push({ contents, folder, before: topOf(top, state), after: after?.top, isUnknown });
     }
     const timing = this.snapshots.timingOf(id, manifest, endedAt);
     const git = manifest.git?.flatMap((claim) => reachAfter(claim, contents) ?? []) ?? [];

@@ -32,7 +32,8 @@ function summaryOf({ kind, mode, size, content }: State): string {
 function nameInGit({ path }: Change): string {
   const part = partOf(path);
   if (part?.kind === "index") return "the index";
-  if (part?.kind !== "ref" && part?.kind !== "log") return "its other files";
+  if (part?.kind === "object") return "objects";
+  if (part?.kind !== "ref" && part?.kind !== "log") return fromRaw(path.slice(dotGitOf(path)!.length + 1));
   const name = fromRaw(part.name)
     .replace(/^refs\/heads\//, "branch ")
     .replace(/^refs\/tags\//, "tag ");
@@ -52,9 +53,7 @@ function gitSummary(changes: Change[], side: "before" | "after"): string {
     );
     return change[side] ? nameInGit(change) + (value && ` at ${value}`) : `no ${nameInGit(change)}`;
   });
-  const named = [...new Set(parts)].filter(
-    (part, _at, all) => all.length === 1 || part !== "its other files",
-  );
+  const named = [...new Set(parts)].filter((part, _at, all) => all.length === 1 || part !== "ORIG_HEAD");
   return `Git: ${named.join(", ")}`.slice(0, 600);
 }
 

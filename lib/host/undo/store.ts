@@ -59,7 +59,9 @@ const manifestSchema = z.object({
   /** Until the read-back. */
   before: z.array(z.tuple([z.string(), stateSchema])).optional(),
   /** Until the read-back. `isUnknown` where a step ran whose targets are not known. */
-  checkpoints: z.array(z.object({ folder: z.string(), top: z.string(), isUnknown: z.boolean() })).optional(),
+  checkpoints: z
+    .array(z.object({ folder: z.string(), top: z.string(), state: stateSchema, isUnknown: z.boolean() }))
+    .optional(),
   git: z.array(gitClaimSchema).optional(),
   /** When another call began that has ended since, and whose deletions a checkpoint would show too. */
   sharedFrom: z.number().optional(),
@@ -97,16 +99,6 @@ export interface Hold {
 
 /** The checkpoint of each workspace on which the next one builds. */
 const latestSchema = z.array(z.tuple([z.string(), z.object({ top: z.string(), usedAt: z.number() })]));
-
-/** What the store takes on disk. It reads only names and sizes, so any process may ask. */
-export function storeBytes(companion: CompanionFolder): number {
-  const bytesIn = (folder: string): number =>
-    (orUndefined(() => fs.readdirSync(folder)) ?? []).reduce((sum, name) => {
-      const stats = entryAt(join(folder, name));
-      return sum + (stats?.isDirectory() ? bytesIn(join(folder, name)) : onDisk(stats?.size ?? 0));
-    }, 0);
-  return bytesIn(snapshotFolder(companion));
-}
 
 /** One for all the agents of an OS user, so that two of them in one project are told apart. */
 export class SnapshotStore {
