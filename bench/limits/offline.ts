@@ -150,8 +150,8 @@ export const OFFLINE_LIMITS: Limit[] = [
     runOn("sessions audit", { "session_a.json": sessionOf(bytes) }),
   ),
   limit("Bytes of a backup's line", 64 * MIB, /64 MiB/, restoreLineOf),
-  limit("Bytes of a snapshot", 50 * MIB, /50 MiB/, (bytes) => snapshot({ "work/a": bytes })),
-  limit("Files of a snapshot", 5000, /5,000 files/, (count) =>
+  limit("Bytes of a snapshot", 512 * MIB, /512 MiB/, (bytes) => snapshot({ "work/a": bytes })),
+  limit("Files of a snapshot", 20_000, /20,000 files/, (count) =>
     snapshot(filesOf(count, (n) => [`work/${n}`, String(n)])),
   ),
 ];
