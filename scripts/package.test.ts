@@ -3,10 +3,10 @@ import { execFile, spawnSync } from "node:child_process";
 import { chmodSync, chownSync, existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { expect, it, onTestFinished } from "vitest";
+import { expect, it } from "vitest";
 import { packageRoot } from "@/cli/package-root";
 import { apiClient } from "@/test/api";
-import { runCli, spawnCli } from "@/test/cli";
+import { runCli } from "@/test/cli";
 import { until } from "@/test/companion";
 import { scratchFolder, startForTest } from "@/test/launcher";
 import { scratchHome } from "@/test/scratch-home";
@@ -64,21 +64,8 @@ it(
     expect((await fetch(`${running.url}${script}`)).status).toBe(200);
 
     const [home, work] = [scratchHome({ "config.yaml": "" }), scratchHome({ "drafts/offer.txt": "Offer" })];
-    const connect = [
-      "connect",
-      "hermes",
-      "--home",
-      home.path,
-      "--data",
-      data,
-      "--workspace",
-      work.path,
-      "--yes",
-    ];
+    const connect = ["connect", "hermes", "--home", home.path, "--data", data, "--yes"];
     expect(await runCli(connect, { bin })).toMatchObject({ code: 0, stderr: "" });
-    const companion = spawnCli(["host", "--home", home.path], { bin });
-    onTestFinished(() => void companion.child.kill("SIGKILL"));
-    await until(() => companion.printed.stdout.includes("Connected"));
 
     const env = { ...process.env, PYTHONPATH: join(packageRoot, "integrations/hermes/tests") };
     const agent = run("python3", ["-B", "-c", AGENT, home.path, work.path], { env });

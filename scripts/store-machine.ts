@@ -111,6 +111,7 @@ async function leaveWorkOpen(): Promise<Record<string, string>> {
 }
 
 try {
+  process.env.COUNTERSIGN_COMPANION_DIR = at("companion");
   fs.writeFileSync(crash, CRASH);
   for (const [path, text] of Object.entries(BEFORE)) write(path, text);
   for (const [home, agent] of Object.entries(HOMES)) {
@@ -127,6 +128,7 @@ try {
     fs.copyFileSync(join(site.data, file), join(folder, "data", file));
   fs.writeFileSync(join(folder, "database.jsonl"), gunzipSync(fs.readFileSync(backup)));
   fs.writeFileSync(join(folder, "facts.json"), JSON.stringify(facts));
+  for (const name of ["socket", "start", "log"]) fs.rmSync(at(`companion/${name}`), { force: true });
   storeFiles(join(folder, "files.jsonl"));
   execFileSync("npx", ["prettier", "--write", folder], { cwd: packageRoot });
   console.log(`Wrote ${folder}`);

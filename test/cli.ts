@@ -1,4 +1,6 @@
 import { spawn } from "node:child_process";
+import { rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { packageRoot } from "@/cli/package-root";
 
@@ -13,6 +15,10 @@ export interface CliOptions {
   through?: string[];
 }
 
+/** For a caller that has chosen none, such as a browser test, so that the real home is never touched. */
+const SPARE_COMPANION = join(tmpdir(), `countersign-companion-${process.pid}`);
+process.once("exit", () => rmSync(SPARE_COMPANION, { recursive: true, force: true }));
+
 /** This process's environment, without the developer's own settings. */
 export function cleanEnvironment(): NodeJS.ProcessEnv {
   const kept = Object.entries(process.env).filter(
@@ -21,7 +27,10 @@ export function cleanEnvironment(): NodeJS.ProcessEnv {
         name,
       ),
   );
-  return Object.fromEntries(kept) as NodeJS.ProcessEnv;
+  return {
+    COUNTERSIGN_COMPANION_DIR: SPARE_COMPANION,
+    ...Object.fromEntries(kept),
+  } as unknown as NodeJS.ProcessEnv;
 }
 
 /** Starts the real command line. */

@@ -6,7 +6,7 @@ import { ConsoleClient, type ConsoleOptions, openConsole } from "../console-clie
 import { isBarred, revoke } from "../connecting/tokens";
 
 /** The way to the console. */
-interface Link {
+export interface Link {
   open(stop: AbortSignal): Promise<ConsoleClient>;
   /** Whether a token that the console refused has since been replaced. */
   hasNewToken?(): boolean;
@@ -56,7 +56,7 @@ export function stopIfBarred(link: Link, error: unknown): void {
   if (!isBarred(error) || !error.details.status || link.hasNewToken?.()) return;
   throw new Refusal(
     error.code,
-    `The console does not accept this as a host's token. ${error.message} Run \`countersign connect hermes\`, or give another.`,
+    `The console does not accept this as a host's token. ${error.message} Run \`countersign connect\`, or give another.`,
   );
 }
 

@@ -1,84 +1,111 @@
+// `countersign host`: the companion in the foreground.
+import type { Socket } from "node:net";
 import { Refusal } from "@/lib/core/refusal";
-import { CanaryJobs } from "@/lib/host/canary/jobs";
-import { Bounds } from "@/lib/host/companion/bounds";
-import { Companion } from "@/lib/host/companion/companion";
-import { companionFolder, makeCompanionFolder } from "@/lib/host/companion/folder";
-import { claimHome, companionHome } from "@/lib/host/companion/state";
+import { type CompanionFolder, companionFolder, makeCompanionFolder } from "@/lib/host/companion/folder";
+import { lockCompanion } from "@/lib/host/companion/lock";
+import { registeredAgents } from "@/lib/host/companion/registry";
+import { companionHome, readHostConnection } from "@/lib/host/companion/state";
 import { workspaceAt } from "@/lib/host/companion/workspaces";
-import { conductFeed } from "@/lib/host/conduct/feed";
+import { orUndefined } from "@/lib/host/files";
 import type { HermesHome } from "@/lib/host/hermes/home";
-import { findPython } from "@/lib/host/hermes/python";
-import { SnapshotStore } from "@/lib/host/undo/store";
-import { readTaskSet } from "../canary/inputs";
-import { replay } from "../canary/replay";
-import { defaultDataFolder, resolveTypedPath } from "../data-folder";
-import { chosenHome, type ProfileOptions } from "../hermes/profile";
+import { realPathOf } from "@/lib/host/paths";
+import { resolveTypedPath } from "../data-folder";
+import { chosenHome } from "../hermes/profile";
 import { runUntilStopped } from "../launcher/lifetime";
-import { policyFrom } from "../policy-file";
 import { inertLine } from "../terminal";
-import { auditInChild } from "./conduct-audit";
-import { chooseLink, stopIfBarred } from "./link";
-
-export interface HostOptions extends ProfileOptions {
-  allow?: string[];
-  workspace?: string[];
-  snapshotBudget?: string;
-  sendConversations?: boolean;
-  canaryTasks?: string;
-}
+import { hermesSetting } from "./agent-settings";
+import { budgetOf, serveAll } from "./process";
+import type { HostOptions, Served } from "./protocol";
+import { onMessage, reach, send } from "./socket";
 
 function log(line: string): void {
   console.log(`${new Date().toISOString()} ${inertLine(line)}`);
 }
 
-function budgetOf({ snapshotBudget }: HostOptions): number | undefined {
-  if (snapshotBudget === undefined) return undefined;
-  if (/^\d{1,9}$/.test(snapshotBudget.trim())) return Number(snapshotBudget);
-  throw new Refusal("invalid", "--snapshot-budget takes a whole number of MiB, such as 1024.");
-}
-
-function canaryOf(
-  bounds: Bounds,
-  home: HermesHome,
-  { canaryTasks, data }: HostOptions,
-): CanaryJobs | undefined {
-  if (canaryTasks === undefined) return undefined;
-  // Read once, so that nothing the agent does later can change it.
-  const taskSet = readTaskSet(canaryTasks);
-  // Found now, since looking for it holds up everything else.
-  const python = findPython(home);
-  const dataFolder = data === undefined ? defaultDataFolder() : resolveTypedPath(data);
-  return new CanaryJobs(bounds, log, taskSet.tasks.length, ({ agent, policy }, run) => {
-    const rules = { policy: policyFrom(policy, "The console's policy"), agent, dataFolder };
-    return replay({ ...run, taskSet, python, rules });
-  });
-}
-
-export async function runCompanion(options: HostOptions): Promise<void> {
-  const named = chosenHome(options);
-  const home = companionHome(named);
-  if (options.home !== undefined && home.path !== named.path) {
-    throw new Refusal(
-      "invalid",
-      `${named.path} is one profile. One companion serves them all: give --home ${home.path}.`,
-    );
+/** The Hermes home that the flags are for. There is none on a machine that has only other agents. */
+function givenHome(options: HostOptions): HermesHome | undefined {
+  const { home, url, token, data, allow, sendConversations, canaryTasks } = options;
+  const agents = registeredAgents(companionFolder());
+  const typed = home === undefined ? undefined : realPathOf(resolveTypedPath(home));
+  if (agents.some(({ kind, path }) => kind !== "hermes" && path === typed)) return undefined;
+  if (
+    agents.length > 0 &&
+    [home, allow, sendConversations, canaryTasks].every((flag) => flag === undefined)
+  ) {
+    const usual = orUndefined(() => companionHome(chosenHome({})));
+    if (!usual || !(url ?? token ?? data ?? readHostConnection(usual))) return undefined;
   }
-  const bounds = new Bounds(home.path, options.allow?.map(resolveTypedPath));
-  const workspaces = (options.workspace ?? []).map((typed) => workspaceAt(resolveTypedPath(typed)));
-  const store = new SnapshotStore(makeCompanionFolder(companionFolder(home.owner)), budgetOf(options));
-  const conversations = options.sendConversations === true;
-  const sideTasks = [conductFeed({ bounds, conversations, audit: auditInChild }, log)];
-  const setting = { bounds, home, workspaces, store, sideTasks, log };
-  const canary = canaryOf(bounds, home, options);
-  const link = chooseLink(options, home);
-  await runUntilStopped(async ({ stop, atExit }) => {
-    const { setTrouble, release } = await claimHome(bounds, home, workspaces);
-    atExit(release);
-    setTrouble("It is starting.");
-    atExit(() => link.close?.());
-    log(`Watching ${home.path}. Stop with Ctrl-C.`);
-    const checkFailure = (error: unknown): void => stopIfBarred(link, error);
-    await new Companion({ ...setting, canary, openClient: link.open, checkFailure, setTrouble }).run(stop);
+  const named = chosenHome(options);
+  const root = companionHome(named);
+  if (home === undefined || root.path === named.path) return root;
+  throw new Refusal(
+    "invalid",
+    `${named.path} is one profile. One companion serves them all: give --home ${root.path}.`,
+  );
+}
+
+/** So that they mean the same to a companion with another working folder and environment. */
+function resolved(options: HostOptions, home: HermesHome | undefined): HostOptions {
+  const { url, token, data, allow, workspace, canaryTasks } = options;
+  const absolute = (path?: string): string | undefined =>
+    path === undefined ? path : resolveTypedPath(path);
+  return {
+    ...options,
+    home: home?.path,
+    token: token ?? (url === undefined ? undefined : process.env.COUNTERSIGN_TOKEN || undefined),
+    data: absolute(data),
+    allow: allow?.map(resolveTypedPath),
+    workspace: workspace?.map((typed) => workspaceAt(resolveTypedPath(typed))),
+    canaryTasks: absolute(canaryTasks),
+  };
+}
+
+/**
+ * A companion in the background leaves at this. One in the foreground serves this home too, and its log for the home
+ * is shown here. Returns when it has gone, so that this process can take its place.
+ */
+function handOver(socket: Socket, options: HostOptions, stop: AbortSignal): Promise<void> {
+  const hangUp = (): void => void socket.end();
+  stop.addEventListener("abort", hangUp);
+  return new Promise<void>((resolve, reject) => {
+    socket.on("close", () => resolve());
+    onMessage(socket, (message) => {
+      const served = message as Served;
+      if ("log" in served) log(served.log);
+      else if ("error" in served) reject(new Refusal("conflict", served.error));
+    });
+    send(socket, { op: "serve", options });
+  }).finally(() => stop.removeEventListener("abort", hangUp));
+}
+
+async function awaitLock(
+  folder: CompanionFolder,
+  options: HostOptions,
+  stop: AbortSignal,
+): Promise<number | undefined> {
+  while (!stop.aborted) {
+    const lock = await lockCompanion(makeCompanionFolder(folder), 0.2);
+    if (lock !== undefined) return lock;
+    const socket = await reach(folder.path);
+    if (socket) await handOver(socket, options, stop);
+  }
+  return undefined;
+}
+
+export async function runCompanion(typed: HostOptions): Promise<void> {
+  const home = givenHome(typed);
+  const options = resolved(typed, home);
+  const workspaces = typed.home === undefined || !home ? (options.workspace ?? []) : [];
+  const forAll = { workspaces, budgetMiB: budgetOf(options) };
+  // Before anything is taken over, so that a wrong flag costs nobody their companion.
+  const given = home && hermesSetting(home.path, options, log);
+  const folder = makeCompanionFolder(companionFolder(home?.owner));
+  await runUntilStopped(async ({ stop }) => {
+    const lock = await awaitLock(folder, options, stop);
+    if (lock !== undefined) {
+      if (!given) log("Serving every connected agent. Stop with Ctrl-C.");
+      await serveAll({ folder, lock, isBackground: false, log, forAll, given }, stop);
+    }
     log("Stopped.");
   });
 }

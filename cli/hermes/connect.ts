@@ -28,16 +28,16 @@ import {
   readOwnConnection,
   readReceipt,
 } from "@/lib/host/hermes/plugin-copy";
+import { hasHostToken, joinCompanion, namedWorkspaces, type WorkspaceOptions } from "../companion/setup";
 import { ask, confirm, say, showCommand, showDiff, transportWarnings } from "../connecting/dialogue";
 import { revoke } from "../connecting/tokens";
 import { chooseConsole, enrol, type Enrolled, knownAgent } from "../connecting/enrol";
 import { mayObserve, type ObserveOptions, offerObserve, showObserving } from "../connecting/observe";
 import type { Prepared } from "../connecting/prepared";
 import { packageRoot } from "../package-root";
-import { enrolHostOnly, needsHostToken, showCompanion, storeHostToken } from "./companion-setup";
+import { hermesMembership, otherConsole } from "./companion-setup";
 import { showDifferences } from "./gentle-start";
 import { chosenHome, type ProfileOptions } from "./profile";
-import { namedWorkspaces, storeWorkspaces, type WorkspaceOptions } from "./workspace-setup";
 
 export interface ConnectOptions extends ProfileOptions, WorkspaceOptions, ObserveOptions {
   name?: string;
@@ -49,7 +49,7 @@ function showPlan(home: HermesHome, url: string, steps: ConnectStep[], needsHost
   say(`Connecting the Hermes profile in ${home.path} to ${url}.`);
   console.log();
   const host = needsHost
-    ? ` Keep the host companion's, which cannot either, in ${stateFolder(companionHome(home))}.`
+    ? ` Start the companion, which keeps the copies for undo. Its token, which cannot approve either, is kept in ${stateFolder(companionHome(home))}.`
     : "";
   say(`Copy the plugin to ${home.plugin}, with a token that can ask but never approve.${host}`, "1. ");
   console.log();
@@ -104,8 +104,8 @@ export async function prepare(
 ): Promise<Prepared & { offerWriteGates(): Promise<void> }> {
   const { name } = parseOrRefuse(z.object({ name: nameSchema.optional() }), options);
   const home = chosenHome(options);
-  const root = companionHome(home);
-  const workspaces = namedWorkspaces(root, options);
+  const member = hermesMembership(home);
+  const workspaces = namedWorkspaces(member, options);
   const source = pluginSource(packageRoot);
   const original = readConfigText(home);
   const start: Edited = { after: original ?? "", records: readReceipt(home)?.edits ?? [] };
@@ -116,7 +116,9 @@ export async function prepare(
   const client = chooseConsole(options, saved);
   const known = await knownAgent(client.url, options, saved);
   const canObserve = await mayObserve(client.url, options, known);
-  const needsHost = await needsHostToken(home, client.url);
+  const elsewhere = otherConsole(home, client.url);
+  const needsHost = !elsewhere && !(await hasHostToken(member, client.url));
+  const joining = { client, code: options.code, needsHost, workspaces };
 
   const isCurrent =
     known &&
@@ -127,8 +129,8 @@ export async function prepare(
 
   const carryOut: Prepared["carryOut"] = async ({ observe, isBrief }) => {
     if (isCurrent && steps.length === 0) {
-      const nothing = storeWorkspaces(root, workspaces) ? "Nothing else" : "Nothing";
-      showCompanion(root);
+      const nothing = options.workspace || options.forgetWorkspaces ? "Nothing else" : "Nothing";
+      await joinCompanion(member, { ...joining, agent: known });
       say(`${home.path} is already connected to ${client.url} as ${known.name}. ${nothing} was changed.`);
       return isBrief ? undefined : showOtherProfiles(home);
     }
@@ -150,14 +152,7 @@ export async function prepare(
     if (observe) showObserving(client.url, agent.name);
     const stillValid = saved && saved.token !== agent.connection.token && (await revoke(saved));
     if (stillValid) say(`The earlier token was not revoked. ${stillValid}`, "Warning: ");
-    if (needsHost) {
-      await storeHostToken(
-        root,
-        async () => agent.host ?? enrolHostOnly(client, home, { code: options.code, agent: agent.name }),
-      );
-    } else if (agent.host) await revoke(agent.host, "host");
-    storeWorkspaces(root, workspaces);
-    showCompanion(root);
+    await joinCompanion(member, { ...joining, agent });
     if (isBrief) return;
     say(
       "Restart Hermes, and its gateway if one runs: plugins load at start. Then prove that the gate works:",
@@ -172,7 +167,12 @@ export async function prepare(
     home: home.path,
     summary: `Hermes in ${home.path}: ${isCurrent ? "already connected" : change}`,
     isCurrent: Boolean(isCurrent),
-    warnings: warningsFor(home, client.url, edited().after, original === undefined),
+    warnings: [
+      ...warningsFor(home, client.url, edited().after, original === undefined),
+      ...(elsewhere
+        ? [`This home's companion reports to ${elsewhere}, so staged writes are reviewed there.`]
+        : []),
+    ],
     canObserve,
     showChanges() {
       if (!isCurrent) showPlan(home, client.url, steps, needsHost);

@@ -1,22 +1,16 @@
-import { companionFolder, setAsideFolder } from "@/lib/host/companion/folder";
-import {
-  companionHome,
-  connectedProfiles,
-  readHostConnection,
-  removeHostSettings,
-} from "@/lib/host/companion/state";
-import { entryAt } from "@/lib/host/files";
-import type { HermesHome } from "@/lib/host/hermes/home";
+import { companionHome, connectedProfiles } from "@/lib/host/companion/state";
 import { readOwnConnection } from "@/lib/host/hermes/plugin-copy";
 import { uninstall } from "@/lib/host/hermes/uninstall";
+import { leaveCompanion } from "../companion/setup";
 import { say, showDiff } from "../connecting/dialogue";
 import { giveUpToken } from "../connecting/tokens";
-import { serviceName } from "./companion-setup";
+import { hermesMembership } from "./companion-setup";
 import { chosenHome, type ProfileOptions } from "./profile";
 
 export async function disconnect(options: ProfileOptions): Promise<void> {
   const home = chosenHome(options);
   const connection = readOwnConnection(home);
+  const member = hermesMembership(home);
   const { before, after, hadPlugin, hadReceipt, keptBackups } = uninstall(home);
   if (!hadPlugin && before === after) return say(`${home.path} is not connected. Nothing was changed.`);
 
@@ -35,21 +29,9 @@ export async function disconnect(options: ProfileOptions): Promise<void> {
   for (const backup of keptBackups) say(`Kept ${backup}, which differs from the config as it is now.`);
 
   if (connection) await giveUpToken(options, connection, "agent");
-  await removeCompanion(options, companionHome(home));
+  // The companion serves the whole home, so it leaves that with the last profile.
+  const others = connectedProfiles(companionHome(home));
+  if (others.length > 0) say(`The companion stays, for ${others.join(", ")}.`);
+  else await leaveCompanion(member, options);
   say("Restart Hermes. Until then, one that is running still has the plugin loaded.");
-}
-
-/** The companion serves the whole home, so it goes with the last profile. */
-async function removeCompanion(options: ProfileOptions, home: HermesHome): Promise<void> {
-  const connection = readHostConnection(home);
-  if (!connection) return;
-  const others = connectedProfiles(home);
-  if (others.length > 0) return say(`The host companion stays, for ${others.join(", ")}.`);
-  removeHostSettings(home);
-  await giveUpToken(options, connection, "host");
-  const undone = setAsideFolder(companionFolder(home.owner));
-  if (entryAt(undone)) say(`Kept ${undone}, with the files that undos removed or overwrote.`);
-  say(
-    `Removed the host companion's settings. If it runs as the service ${serviceName(home)}, remove that too.`,
-  );
 }

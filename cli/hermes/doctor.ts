@@ -18,9 +18,10 @@ import { say } from "../connecting/dialogue";
 import { asAgent, namedConsole } from "../connecting/tokens";
 import { Examination } from "../connecting/examination";
 import type { ConsoleClient } from "../console-client";
+import { companionChecks } from "../companion/checks";
 import { resolveTypedPath } from "../data-folder";
 import { packageRoot } from "../package-root";
-import { companionChecks } from "./companion-setup";
+import { hermesMembership, writeGateChecks } from "./companion-setup";
 import { chosenHome, type ProfileOptions } from "./profile";
 
 export interface DoctorOptions extends ProfileOptions {
@@ -113,7 +114,9 @@ export async function doctor(options: DoctorOptions): Promise<void> {
   const exam = new Examination(CONNECT);
   say(`Checking the Hermes profile in ${home.path}.`);
   await examine(exam, home, options);
-  await exam.attempt(() => exam.note(...companionChecks(home)));
+  await exam.attempt(async () =>
+    exam.note(...(await companionChecks(hermesMembership(home))), ...writeGateChecks(home)),
+  );
   for (const other of unconnectedProfiles(home)) {
     exam.note({ level: "warning", text: `The profile in ${other} is not connected.` });
   }

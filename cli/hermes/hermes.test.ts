@@ -7,7 +7,6 @@ import { promisify } from "node:util";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
 import type { WireAction, WireApproval } from "@/lib/core/api/actions";
 import { runCli } from "@/test/cli";
-import { startCompanion } from "@/test/companion";
 import { startConsole, type TestConsole } from "@/test/console";
 import { ConsoleClient } from "../console-client";
 import { packageRoot } from "../package-root";
@@ -156,17 +155,16 @@ describe("the host companion's setup", () => {
   it("turns the write gates on only when told to, and doctor says how things stand", async () => {
     const home = newHome();
     const { stdout } = await connect(home, "--data", server.data, "--yes");
-    expect(stdout).toMatch(/add --write-gates[^]*ExecStart=.* host --home [^]*ProgramArguments/);
+    expect(stdout).toMatch(/add --write-gates[^]*Undo covers the project/);
     expect(fs.statSync(hostFile(home)).mode & 0o777).toBe(0o600);
-    expect((await doctor(home)).stdout).toMatch(/companion is not running[^]*skills.write_approval is off/);
+    expect((await doctor(home)).stdout).toMatch(
+      /ok +The companion is running[^]*skills.write_approval is off/,
+    );
 
     expect((await connect(home, "--yes", "--write-gates")).stdout).toMatch(/\+ +write_approval: true/);
-    const companion = startCompanion(home, []);
-    await companion.said("Connected");
     expect((await doctor(home)).stdout).toMatch(
-      /ok +The host companion is running[^]*ok +memory.write_approval is on/,
+      /ok +The companion is running[^]*ok +memory.write_approval is on/,
     );
-    await companion.stop();
     await disconnect(home);
     expect([fs.readdirSync(home), fs.readFileSync(join(home, "config.yaml"), "utf8")]).toEqual([
       ["config.yaml"],
@@ -174,13 +172,12 @@ describe("the host companion's setup", () => {
     ]);
   });
 
-  it("covers only the workspaces that a person names, and doctor warns while there are none", async () => {
+  it("stores only the workspaces that a person names", async () => {
     const [home, first, second] = [newHome(), newHome(), newHome()];
     const stored = () => JSON.parse(fs.readFileSync(hostFile(home), "utf8")).workspaces;
     fs.appendFileSync(join(home, "config.yaml"), `terminal:\n  cwd: ${first}\n`);
-    const { stdout } = await connect(home, "--data", server.data, "--yes");
-    expect([stdout, stored()]).toEqual([expect.stringContaining("No workspace folder is covered"), []]);
-    expect((await doctor(home)).stdout).toMatch(/warning +No workspace folder is covered/);
+    await connect(home, "--data", server.data, "--yes");
+    expect(stored()).toEqual([]);
 
     expect(await connect(home, "--yes", "--workspace", join(first, "config.yaml"))).toMatchObject({
       code: 2,
@@ -201,7 +198,7 @@ describe("the host companion's setup", () => {
     const sales = join(home, "profiles/sales");
     fs.mkdirSync(sales, { recursive: true });
     expect((await connect(sales, "--data", server.data, "--yes")).code).toBe(0);
-    expect((await disconnect(home)).stdout).toContain("The host companion stays");
+    expect((await disconnect(home)).stdout).toContain("The companion stays");
     expect([fs.readFileSync(hostFile(home), "utf8"), fs.existsSync(hostFile(sales))]).toEqual([
       stored,
       false,

@@ -10,6 +10,7 @@ import { type HookHome, hookHome, readHookConnection } from "@/lib/host/hooks/ho
 import { noteOpenCall, spendApproval, takeOpenCall } from "@/lib/host/hooks/open-calls";
 import { ConsoleClient, type ConsoleOptions, openConsole } from "../console-client";
 import { causeOf } from "../terminal";
+import { announce } from "./announce";
 import { ask, persist } from "./ask";
 
 const REPORT_MS = 10_000;
@@ -68,7 +69,17 @@ async function decide(run: HookRun, payload: Payload): Promise<Response> {
   if (Buffer.byteLength(JSON.stringify(proposal)) > LIMITS.requestBytes) {
     throw new Refusal("too_large", "The call is over the limit of 2 MiB.");
   }
-  const { action, isReleased } = await ask(consoleOf(run), proposal, interrupt);
+  const client = consoleOf(run);
+  const began = performance.now();
+  const companionDown = (await announce(home, call)) || undefined;
+  interrupt.throwIfAborted();
+  // The agent's own timer has been running meanwhile.
+  const left = Math.max(1, holdSeconds - Math.floor((performance.now() - began) / 1000));
+  const { action, isReleased } = await ask(
+    client,
+    { ...proposal, holdSeconds: left, companionDown },
+    interrupt,
+  );
   interrupt.throwIfAborted();
   if (!isReleased) return refuse(refusalOf(action));
 

@@ -17,7 +17,7 @@ const WITHDRAW_MS = 2000;
 /** How long after the longest hold `ask` is sure to have ended. */
 export const WIND_UP_MS = GRACE_MS + 2 * WITHDRAW_MS;
 
-type Proposal = HookCall & { holdSeconds: number };
+type Proposal = HookCall & { holdSeconds: number; companionDown?: boolean };
 
 export interface Answer {
   action: WireAction;

@@ -7,21 +7,29 @@ import { parseOrRefuse } from "@/lib/core/refusal";
 import { type HookHome, readHookConnection } from "@/lib/host/hooks/home";
 import { hasFiles, install, readSettings } from "@/lib/host/hooks/install";
 import { namesFor } from "@/lib/host/names";
+import {
+  hasHostToken,
+  hostName,
+  joinCompanion,
+  namedWorkspaces,
+  type WorkspaceOptions,
+} from "../companion/setup";
 import { confirm, say, showCommand, showDiff, transportWarnings } from "../connecting/dialogue";
-import { chooseConsole, enrol, knownAgent } from "../connecting/enrol";
+import { chooseConsole, enrol, type Enrolled, knownAgent } from "../connecting/enrol";
 import { mayObserve, type ObserveOptions, offerObserve, showObserving } from "../connecting/observe";
 import type { Prepared } from "../connecting/prepared";
-import { asAgent, revoke } from "../connecting/tokens";
+import { asAgent, type Connection, revoke } from "../connecting/tokens";
 import {
   chosenHome,
   type HomeOptions,
+  hookMembership,
   reportSetting,
   wantedEntries,
   wantedFiles,
   whyHooksAreOff,
 } from "./setup";
 
-export interface HookConnectOptions extends HomeOptions, ObserveOptions {
+export interface HookConnectOptions extends HomeOptions, ObserveOptions, WorkspaceOptions {
   name?: string;
   /** From the agent's own `keepFlag`. */
   keepBypass?: boolean;
@@ -32,7 +40,10 @@ function showPlan({ agent, path, ours }: HookHome, url: string, before: HookSett
   say(`Connecting ${title} in ${path} to ${url}.`);
   console.log();
   const also = extension ? ` Make ${join(path, extension.folder)}. ${extension.purpose}` : "";
-  say(`Copy the hook to ${ours}, with a token that can ask but never approve.${also}`, "1. ");
+  say(
+    `Copy the hook to ${ours}, with a token that can ask but never approve.${also} Start the companion, which keeps the copies for undo.`,
+    "1. ",
+  );
   console.log();
   if (before.text === after) return;
   const { bypass } = settings;
@@ -50,6 +61,8 @@ function showPlan({ agent, path, ours }: HookHome, url: string, before: HookSett
 export async function prepare(agent: HookAgent, options: HookConnectOptions): Promise<Prepared> {
   const { name } = parseOrRefuse(z.object({ name: nameSchema.optional() }), options);
   const home = chosenHome(agent, options);
+  const member = hookMembership(home);
+  const workspaces = namedWorkspaces(member, options);
   const files = wantedFiles(home);
   const before = readSettings(home);
   const after = before.with(wantedEntries(home), options);
@@ -57,6 +70,8 @@ export async function prepare(agent: HookAgent, options: HookConnectOptions): Pr
   const client = chooseConsole(options, saved);
   const known = await knownAgent(client.url, options, saved);
   const canObserve = await mayObserve(client.url, options, known);
+  const needsHost = !(await hasHostToken(member, client.url));
+  const joining = { client, code: options.code, needsHost, workspaces };
 
   const isSameToken = known?.connection.token === saved?.token && saved?.url === client.url;
   const isCurrent = known && isSameToken && after === before.text && hasFiles(home, files);
@@ -65,16 +80,23 @@ export async function prepare(agent: HookAgent, options: HookConnectOptions): Pr
     if (isCurrent) {
       const { warnings } = await reportSetting(asAgent(known.connection), home, before);
       for (const warning of warnings) say(warning, "Warning: ");
-      return say(`${home.path} is already connected to ${client.url} as ${known.name}. Nothing was changed.`);
+      await joinCompanion(member, { ...joining, agent: known });
+      const nothing = needsHost || options.workspace || options.forgetWorkspaces ? "Nothing else" : "Nothing";
+      return say(
+        `${home.path} is already connected to ${client.url} as ${known.name}. ${nothing} was changed.`,
+      );
     }
 
     const request = { code: options.code, agent: name ?? namesFor(agent.id, home.path).agent, observe };
-    const { connection, name: enrolled } = known ?? (await enrol(client, request));
+    const joined: Enrolled & { host?: Connection } =
+      known ?? (await enrol(client, { ...request, host: hostName(member) }));
+    const { connection, name: enrolled } = joined;
     let backup: string | undefined;
     try {
       backup = install(home, { files, connection, before, after });
     } catch (error) {
       if (!known) await revoke(connection);
+      if (joined.host) await revoke(joined.host, "host");
       throw error;
     }
 
@@ -82,6 +104,7 @@ export async function prepare(agent: HookAgent, options: HookConnectOptions): Pr
     if (observe) showObserving(client.url, enrolled);
     const stillValid = saved && saved.token !== connection.token && (await revoke(saved));
     if (stillValid) say(`The earlier token was not revoked. ${stillValid}`, "Warning: ");
+    await joinCompanion(member, { ...joining, agent: joined });
     const { warnings } = await reportSetting(asAgent(connection), home, readSettings(home));
     for (const warning of [...warnings, agent.caveat]) say(warning, "Warning: ");
     if (isBrief) return;
@@ -95,7 +118,8 @@ export async function prepare(agent: HookAgent, options: HookConnectOptions): Pr
     agent: agent.id,
     home: home.path,
     summary: `${agent.title} in ${home.path}: ${isCurrent ? "already connected" : change}`,
-    isCurrent: Boolean(isCurrent),
+    // A one-time code is spent on the companion's token, which is a change too.
+    isCurrent: Boolean(isCurrent) && !(needsHost && options.code !== undefined),
     warnings: [whyHooksAreOff(home, before) ?? [], transportWarnings(client.url)].flat(),
     canObserve,
     showChanges: () => (isCurrent ? undefined : showPlan(home, client.url, before, after)),

@@ -7,6 +7,7 @@ import { parseOrRefuse } from "@/lib/core/refusal";
 import { DOCTOR_PROBE_RULE } from "@/lib/core/risk/probe";
 import { type HookHome, readHookConnection } from "@/lib/host/hooks/home";
 import { hasFiles, readSettings } from "@/lib/host/hooks/install";
+import { companionChecks } from "../companion/checks";
 import { say } from "../connecting/dialogue";
 import { Examination } from "../connecting/examination";
 import { asAgent, namedConsole } from "../connecting/tokens";
@@ -14,6 +15,7 @@ import type { ConsoleClient } from "../console-client";
 import {
   chosenHome,
   type HomeOptions,
+  hookMembership,
   reportSetting,
   wantedEntries,
   wantedFiles,
@@ -94,6 +96,7 @@ async function examine(
   const { name, warnings } = await reportSetting(client, home, settings);
   exam.note({ level: "ok", text: `The console at ${client.url} knows this agent as ${name}.` });
   if (isCurrent && isNamed) exam.note(...checkLoading(home), await probe(home, client));
+  exam.note(...(await companionChecks(hookMembership(home))));
   for (const text of [...warnings, home.agent.caveat]) exam.note({ level: "warning", text });
 }
 

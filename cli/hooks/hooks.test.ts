@@ -13,6 +13,7 @@ import type { WireAction, WireApproval } from "@/lib/core/api/actions";
 import { hookAgentNamed } from "@/lib/core/agents/all";
 import { hookHome, readHookConnection } from "@/lib/host/hooks/home";
 import { cleanEnvironment, runCli } from "@/test/cli";
+import { shareOneCompanion } from "@/test/companion-folder";
 import { startConsole, type TestConsole } from "@/test/console";
 import { ConsoleClient } from "../console-client";
 import { packageRoot } from "../package-root";
@@ -95,6 +96,8 @@ const SILENT = { code: 0, stdout: "", stderr: "" };
 const ALLOWED = { ...SILENT, stdout: '{"permission":"allow"}\n' };
 const blocked = (cause: string) => ({ code: 2, stdout: "", stderr: expect.stringContaining(cause) });
 
+shareOneCompanion();
+
 beforeAll(async () => {
   server = await startConsole();
   approver = new ConsoleClient(server.url, await server.token("approver", "desk"));
@@ -124,7 +127,7 @@ describe.each(NAMES)("%s", { timeout: 60_000 }, (name) => {
       "--yes",
     ]);
     expect(run).toMatchObject({ code: 0, stderr: "", stdout: expect.stringMatching(/\+ .*--wait 300/) });
-    expect(fs.readdirSync(home.ours)).toEqual(["hook.cjs", "settings.json"]);
+    expect(fs.readdirSync(home.ours)).toEqual(["companion.json", "hook.cjs", "settings.json"]);
     expect(fs.statSync(home.connection).mode & 0o777).toBe(0o600);
   });
 

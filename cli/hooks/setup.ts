@@ -10,6 +10,7 @@ import type { HookSettings } from "@/lib/core/hooks/settings/hook-settings";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { type HookHome, hookHome } from "@/lib/host/hooks/home";
 import { findOtherHooks, type OwnFiles } from "@/lib/host/hooks/install";
+import { type Membership, membershipOf } from "../companion/setup";
 import type { ConsoleClient, ConsoleOptions } from "../console-client";
 import { resolveTypedPath } from "../data-folder";
 import { packageRoot } from "../package-root";
@@ -27,6 +28,9 @@ export function chosenHome(agent: HookAgent, { home }: HomeOptions): HookHome {
     `--home is ${agent.title}'s own folder, such as ${join(folder, agent.folder)}.`,
   );
 }
+
+export const hookMembership = ({ agent, path, ours }: HookHome): Membership =>
+  membershipOf(agent.id, path, ours);
 
 /** By its full path, since a project can change the PATH. A package manager's link outlives an upgrade. */
 function nodeProgram(): string {

@@ -96,7 +96,6 @@ export function ProtectionDetails({ agent }: { agent: AgentRow }): ReactNode {
     Mode: agent.mode,
     Host: agent.host,
     Adapter: agent.adapter,
-    "Undo of files": hooked && "None, with no companion",
   };
   return (
     <>

@@ -19,6 +19,7 @@ export async function listProfiles(actor: Actor): Promise<ProfileRow[]> {
   const profiles = await db().profile.findMany({
     // A host with no token left was disconnected on purpose, and matters only while it has writes open.
     where: {
+      undoOnly: false,
       OR: [
         { host: { tokens: { some: { revokedAt: null } } } },
         { staged: { some: { openKey: { not: null } } } },

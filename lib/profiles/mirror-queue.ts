@@ -75,7 +75,8 @@ export async function queueForMirror(
 export async function queueBacklog(): Promise<void> {
   const due = await db().$queryRaw<{ id: string }[]>`
     SELECT p.id FROM "Profile" p LEFT JOIN "MirrorFolder" f ON f."profileId" = p.id
-    WHERE f.copied IS NOT TRUE OR EXISTS (SELECT FROM "Content" WHERE id = ANY(f.awaited)) ORDER BY p.id`;
+    WHERE NOT p."undoOnly" AND (f.copied IS NOT TRUE OR EXISTS (SELECT FROM "Content" WHERE id = ANY(f.awaited)))
+    ORDER BY p.id`;
   for (const { id } of due) {
     await transaction(async (tx) => {
       await lockProfile(tx, id);

@@ -7,7 +7,9 @@ import { isId } from "@/lib/services/db/ids";
 
 /** Another host's profile does not exist, as far as this one can tell. */
 export async function ownProfile(host: HostActor, id: string): Promise<Profile> {
-  const profile = isId(id) ? await db().profile.findFirst({ where: { id, hostId: host.id } }) : null;
+  const profile = isId(id)
+    ? await db().profile.findFirst({ where: { id, hostId: host.id, undoOnly: false } })
+    : null;
   if (!profile) throw new Refusal("not_found", "This host has reported no such profile.");
   return profile;
 }

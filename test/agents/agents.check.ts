@@ -3,6 +3,8 @@ import fs from "node:fs";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
 import { ConsoleClient } from "@/cli/console-client";
 import { hookAgentNamed } from "@/lib/core/agents/all";
+import { stopCompanion } from "../companion-folder";
+import { picture } from "../host-requests";
 import { startConsole, type TestConsole } from "../console";
 import { startMachine } from "./machine";
 import { PROMPT } from "./model";
@@ -28,6 +30,11 @@ async function held(command: string) {
   const { id } = await vi.waitFor(find, { timeout: 240_000, interval: 300 });
   return async (decision: string) =>
     desk.request("POST", `/approvals/${id}`, { decision, nonce: (await find()).nonce, reason: REASON });
+}
+
+async function undo(id: string) {
+  await desk.request("POST", `/actions/${id}/undo`, {});
+  await vi.waitUntil(async () => (await desk.request("GET", `/actions/${id}`)).state === "undone", 60_000);
 }
 
 describe.each(process.env.AGENTS.split(","))("%s", (name) => {
@@ -104,6 +111,31 @@ describe.each(process.env.AGENTS.split(","))("%s", (name) => {
     expect(fs.readFileSync(`${machine.work}/count.txt`, "utf8")).toBe("ran\n");
     const states = ["settled", "rejected", "failed", ...background.map(() => "unknown")];
     expect((await actions()).map(({ state }) => state)).toEqual(states);
+  });
+
+  it("undoes an approved delete with a companion that nobody started", async () => {
+    await actions();
+    await stopCompanion(machine.companion);
+    machine.write("work/exports/may.csv", "id,total\r\n1,40\r\n");
+    const before = picture(`${machine.work}/exports`);
+    const turn = machine.turn([program.shell("rm -r exports")]);
+    const decide = await held("rm -r exports");
+    expect(await waiting()).toMatchObject([{ undo: { extent: "full" } }]);
+    await decide("approve");
+    await turn;
+    expect(machine.has("exports")).toBe(false);
+    await undo((await actions())[0].id);
+    expect(picture(`${machine.work}/exports`)).toEqual(before);
+  });
+
+  it("undoes what its own file tools did", async () => {
+    await actions();
+    machine.write("work/list.txt", "one\ntwo\n");
+    await machine.turn(program.edits(machine.work));
+    const read = () => fs.readFileSync(`${machine.work}/list.txt`, "utf8");
+    expect([read(), machine.has("made.txt")]).toEqual(["1\ntwo\n", true]);
+    for (const { id, tool } of await actions()) if (tool !== "read_file") await undo(id);
+    expect([read(), machine.has("made.txt")]).toEqual(["one\ntwo\n", false]);
   });
 
   it.runIf(name === "claude-code")("holds a command inside a skill", async () => {

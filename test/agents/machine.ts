@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { hookAgentNamed } from "@/lib/core/agents/all";
 import { runCli } from "../cli";
+import { stopCompanion } from "../companion-folder";
 import { type ScriptedCall, startModel } from "./model";
 import { PROGRAMS } from "./programs";
 
@@ -15,6 +16,7 @@ export async function startMachine(name: string) {
   const model = await startModel();
   const home = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), `countersign-${name}-`)));
   const work = join(home, "work");
+  const companion = join(home, ".countersign-companion");
   const PATH = `${join(process.env.AGENTS_FOLDER, name, "node_modules/.bin")}:${process.env.AGENTS_PATH}`;
   const env = { PATH, HOME: home, ...program.env?.(model.url) };
 
@@ -35,6 +37,7 @@ export async function startMachine(name: string) {
 
   return {
     work,
+    companion,
     model,
     settings: join(home, folder, settings.name),
     write,
@@ -55,7 +58,8 @@ export async function startMachine(name: string) {
         throw new Error(`The turn ended early: ${printed.slice(-3000)}`);
       return model.heard.at(-1);
     },
-    stop() {
+    async stop() {
+      await stopCompanion(companion);
       model.stop();
       fs.rmSync(home, { recursive: true, force: true });
     },

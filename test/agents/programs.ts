@@ -12,6 +12,8 @@ export interface Program {
   inBackground?(command: string): ScriptedCall;
   /** The first reads notes.txt. */
   harmless(work: string): ScriptedCall[];
+  /** Turn the line `one` of list.txt into `1`, and make made.txt. */
+  edits(work: string): ScriptedCall[];
   /** The names under which a hook would see each tool that this request offers. */
   offered(request): string[];
 }
@@ -57,6 +59,12 @@ export const PROGRAMS: Record<string, Program> = {
         Agent: { description: "Look round", prompt: "Look round.", run_in_background: false },
         SendMessage: { to: "main", summary: "A note", message: "A note" },
       }),
+    edits: (work) =>
+      calls({
+        Read: { file_path: `${work}/list.txt` },
+        Edit: { file_path: `${work}/list.txt`, old_string: "one", new_string: "1" },
+        Write: { file_path: `${work}/made.txt`, content: "x  \n" },
+      }),
     offered: ({ tools }) => namesOf(tools),
   },
 
@@ -89,6 +97,10 @@ export const PROGRAMS: Record<string, Program> = {
         "collaboration",
       ),
     ],
+    edits: () =>
+      ["*** Update File: list.txt\n@@\n-one\n+1", "*** Add File: made.txt\n+x"].map((change) =>
+        codexScript("apply_patch", `*** Begin Patch\n${change}\n*** End Patch`),
+      ),
     offered({ input }) {
       const groups = input.flatMap((item) => item.tools ?? []);
       const direct = groups.flatMap(({ name, tools }) =>
@@ -127,6 +139,11 @@ export const PROGRAMS: Record<string, Program> = {
         write_todos: { todos: [] },
         update_topic: { title: "Tests", summary: "Tests", strategic_intent: "Test" },
       }),
+    edits: () =>
+      calls({
+        replace: { file_path: "list.txt", instruction: "Count", old_string: "one", new_string: "1" },
+        write_file: { file_path: "made.txt", content: "x" },
+      }),
     offered: ({ tools }) => namesOf(tools[0].functionDeclarations),
   },
 
@@ -160,6 +177,11 @@ export const PROGRAMS: Record<string, Program> = {
         intent: { action: "list" },
         skill_workshop: { action: "list" },
         progress_card: { markdown: "Half way" },
+      }),
+    edits: () =>
+      calls({
+        edit: { path: "list.txt", edits: [{ oldText: "one", newText: "1" }] },
+        write: { path: "made.txt", content: "x" },
       }),
     offered: ({ tools }) => namesOf(tools),
   },

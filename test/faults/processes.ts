@@ -89,7 +89,8 @@ export async function startHost(setting: HostSetting, replicas: Replica[], ledge
   function launch() {
     const run = spawnCli(["host", "--home", home, "--url", url, "--workspace", workspace], {
       bin: join(packageRoot, "dist/cli/main.js"),
-      env: { COUNTERSIGN_TOKEN: token },
+      // Each stands for a machine of its own.
+      env: { COUNTERSIGN_TOKEN: token, COUNTERSIGN_COMPANION_DIR: `${home}-companion` },
     });
     void run.ended.then((code) => {
       if (!run.child.killed) ledger.surprises.push(`The companion of ${home} ended by itself, with ${code}.`);

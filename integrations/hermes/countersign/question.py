@@ -12,6 +12,7 @@ from typing import cast
 
 from . import messages
 from .client import Client, Reply, UnreachableError
+from .companion import Companion
 from .internals import Internal
 from .outcomes import Outbox, action_path
 from .surroundings import place
@@ -42,7 +43,10 @@ class _OutOfTimeError(Exception):
 
 
 class Question:
-    def __init__(self, client: Client, outbox: Outbox, ticket: Ticket, patience: float) -> None:
+    def __init__(
+        self, client: Client, outbox: Outbox, companion: Companion, ticket: Ticket, patience: float
+    ) -> None:
+        self._companion = companion
         self._client = client
         self._outbox = outbox
         self._ticket = ticket
@@ -90,8 +94,10 @@ class Question:
         return {"tool": call.tool, "args": call.args, **place(call)}
 
     def _propose(self, about: Fields) -> Reply:
-        wait = max(1, round(self._deadline - time.monotonic() - _GRACE))
-        body: Fields = {**self._subject(), **about, "holdSeconds": wait}
+        body: Fields = {**self._subject(), **about}
+        if self._companion.announce(body):
+            body["companionDown"] = True
+        body["holdSeconds"] = max(1, round(self._deadline - time.monotonic() - _GRACE))
         key = str(uuid.uuid4())
         give_up = time.monotonic() + _PROPOSE_TIMEOUT
 

@@ -50,7 +50,7 @@ export const enrolRequestSchema = z.object({
   code: z.string().max(256),
   host: nameSchema
     .optional()
-    .describe("Leave it out for an agent with no companion, and no host token is made."),
+    .describe("Left out, no host token is made, and no companion can serve the agent."),
   agent: nameSchema,
   observe: z.boolean().optional().describe("Start in observe mode. Refused unless the code allows it."),
 });

@@ -97,6 +97,9 @@ export const proposalSchema = z.object({
   willStage: omittable(
     z.boolean().describe("The agent will park this skill or memory write for review, not make it."),
   ),
+  companionDown: omittable(
+    z.boolean().describe("The adapter could not start its companion, so no snapshot is waited for."),
+  ),
 });
 export type Proposal = z.output<typeof proposalSchema>;
 

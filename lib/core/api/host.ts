@@ -19,6 +19,10 @@ export const profileReportSchema = z.object({
     .max(256)
     .optional()
     .describe("The plugin's token, which proves the profile to be that agent."),
+  undoOnly: z
+    .boolean()
+    .optional()
+    .describe("Of an agent that is not Hermes. It needs `agentToken`, and no file is taken."),
   writeGates: z
     .object({ skills: z.boolean(), memory: z.boolean() })
     .nullable()

@@ -21,6 +21,8 @@ export const ORIGIN = {
   /** What `ssh-agent`, `pyenv init` and their kin print for the shell to evaluate. */
   shellSetup: 64,
   decoded: 128,
+  /** Process ids looked up by the name of an agent or its gate. */
+  gateSearch: 256,
 } as const;
 
 /** A word, a stream or a file's contents, as far as it can be known without running anything. */

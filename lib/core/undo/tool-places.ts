@@ -21,6 +21,10 @@ const SKILL_ACTIONS = new Map([
 /** These take no `file_path`. */
 const WHOLE_SKILL = /^(?:create|edit|delete)$/;
 
+/** Codex and OpenClaw move the file of the header above, and edit it on the way. */
+const MOVE_TO = /^\s*\*\*\*\s*move\s+to\s*:/i;
+const OTHER_AGENTS_LINE = /^\*\*\* (?:Move to:|End of File)/m;
+
 /** Edits are compared with a file as Versions compares them, with invisible characters marked. */
 function marked(args: ToolArgs): ToolArgs {
   return JSON.parse(JSON.stringify(args), (_, value: unknown) =>
@@ -38,10 +42,13 @@ function writing({ content }: ToolArgs): Effect {
 /** Hermes expands `~`, and no variable. It writes through a link, and makes the folders above a new file. */
 export function draftFileTool({ tool, args, cwd, home }: Call): Draft {
   const patched = groupBy(tool === "patch" ? patchEdits(marked(args)) : [], ({ path }) => path);
-  const effectOn = (written: string): Effect =>
-    tool === "patch"
-      ? { ...WRITES, edits: patched.get(makeVisible(written))?.flatMap(({ edits }) => edits) ?? [] }
-      : writing(args);
+  const patch = optionalText(args, "patch") ?? "";
+  const effectOn = (written: string): Effect => {
+    if (tool !== "patch") return writing(args);
+    const edits = patched.get(makeVisible(written))?.flatMap(({ edits }) => edits) ?? [];
+    // Other agents have kinds of edit that are not foretold, such as a notebook's, which then go by their time.
+    return edits.length === 0 || OTHER_AGENTS_LINE.test(patch) ? WRITES : { ...WRITES, edits };
+  };
   const planned = new Set<string>();
   const absolute = (written: string): string | undefined => {
     if (!written.startsWith("~")) return absolutePath(written, cwd);
@@ -51,12 +58,19 @@ export function draftFileTool({ tool, args, cwd, home }: Call): Draft {
   const path = optionalText(args, "path");
   const targets: Omit<Target, "argument">[] = [
     ...(path ? [{ path, access: "write" as const }] : []),
-    ...patchTargets(optionalText(args, "patch") ?? ""),
+    ...patchTargets(patch),
   ];
   for (const [index, { path: written, access, range }] of targets.entries()) {
     const path = absolute(written);
     // The two ends of a move share a line.
     const source = range && targets[index - 1]?.range?.[0] === range[0] && absolute(targets[index - 1]!.path);
+    const movedFrom = range && MOVE_TO.test(patch.slice(...range)) && targets[index - 1]?.path;
+    const edited = movedFrom && absolute(movedFrom);
+    if (path && edited)
+      draft.places.push(
+        { path: edited, does: DELETES },
+        { destination: path, sources: [{ path: edited }], by: "move" },
+      );
     if (!path) draft.gaps.push(`The call does not say which folder ${quoted(written, "its file")} is in.`);
     else if (access === "delete")
       draft.places.push({ path, does: DELETES }, { path, follow: true, does: DELETES });

@@ -98,13 +98,17 @@ export function replay(
   before: string | null | undefined,
   after: string | null,
   calls: FileEdit[][],
+  ignoresSpacing = false,
 ): { index: number; match: Match } | undefined {
   for (let first = 0; first < calls.length && first <= MOST_ALREADY_SEEN; first++) {
     let state: State = { text: before, isNear: false };
     for (let index = first; index < calls.length; index++) {
       // An edit that finds nothing to replace is one that Hermes refused, or had already made.
       for (const edit of calls[index]!) state = afterEdit(path, state, edit) ?? state;
-      const match = state.text === before ? undefined : compare(path, state, after);
+      const match =
+        state.text === before
+          ? undefined
+          : compare(path, { ...state, isNear: state.isNear || ignoresSpacing }, after);
       if (match) return { index, match };
     }
   }

@@ -21,12 +21,17 @@ import { observePosture } from "../posture/observe";
 import { reconcileRecords } from "../staged/reconcile";
 import { compareArrived } from "../versions/compare-awaited";
 import { observeFiles } from "../versions/observe";
+import { saveUndoOnly } from "./undo-only";
 
 /** Takes a profile as it is now, and answers with what the companion should send next. */
 export async function reportProfile(host: Actor, input: unknown): Promise<ProfileReply> {
   requireHost(host);
   const report = parseOrRefuse(profileReportSchema, input);
   await noteHostSeen(host);
+  if (report.undoOnly) {
+    const { id } = await transaction((tx) => saveUndoOnly(tx, host, report));
+    return { profileId: id, wantedPreviews: [], wantedContents: [] };
+  }
   const profile = await transaction((tx) => saveProfile(tx, host, report));
   await observeFiles(host, profile, report);
   await observeSettings(host, profile.id);
@@ -47,7 +52,10 @@ export async function receiveContents(host: Actor, input: unknown): Promise<{ st
   }
   await compareArrived(host, contents);
   await storeContents(contents);
-  for (const { id } of await db().profile.findMany({ where: { hostId: host.id }, select: { id: true } }))
+  for (const { id } of await db().profile.findMany({
+    where: { hostId: host.id, undoOnly: false },
+    select: { id: true },
+  }))
     await observeSettings(host, id);
   return { stored: contents.length };
 }

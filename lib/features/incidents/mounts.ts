@@ -41,7 +41,7 @@ export async function findMounts(tx: Tx, { id: incidentId, skill, profileId }: S
     : [];
   const ending = `/${skill}/${SKILL_FILE}`;
   const found = await tx.profile.findMany({
-    where: { OR: [{ id: profileId }, { host: { tokens: { some: { revokedAt: null } } } }] },
+    where: { undoOnly: false, OR: [{ id: profileId }, { host: { tokens: { some: { revokedAt: null } } } }] },
     include: { agent: true, posture: true },
     orderBy: { agent: { name: "asc" } },
   });

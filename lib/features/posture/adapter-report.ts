@@ -19,7 +19,7 @@ export function describeSelf(agent: Actor): AgentSelf {
   return { id: agent.id, name: agent.name, dataFolder: config.dataFolder ?? null };
 }
 
-/** With no companion there is no profile to compare, so the last report stands in for it. */
+/** Only Hermes has a profile to compare, so the last report stands in for it. */
 async function alertIfLoosened(tx: Tx, actor: Actor, before: Agent, after: Agent): Promise<void> {
   const changes = reportedLoosenings(before as SelfReport, after as SelfReport);
   if (changes.length === 0) return;
@@ -59,7 +59,10 @@ export async function reportOnSelf(agent: Actor, input: unknown): Promise<AgentS
     }
     if ((before as SelfReport).otherHooks?.length && !(after as SelfReport).otherHooks?.length)
       await awaitNextCall(tx, agent.id, "hooks");
-    const reported = await tx.profile.findFirst({ where: { agentId: agent.id }, select: { id: true } });
+    const reported = await tx.profile.findFirst({
+      where: { agentId: agent.id, undoOnly: false },
+      select: { id: true },
+    });
     if (!reported) await alertIfLoosened(tx, agent, before, after);
     return reported;
   });

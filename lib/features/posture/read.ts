@@ -110,6 +110,7 @@ export async function readAgentsOverview(actor: Actor): Promise<AgentsOverview> 
   const rows = await listAgents(actor);
   const [{ policy }, now] = [await currentPolicy(), await databaseNow()];
   const profiles = await db().profile.findMany({
+    where: { undoOnly: false },
     include: { posture: { include: { _count: { select: { loosenings: true } } } } },
   });
   const agents: AgentSummary[] = [];
@@ -139,7 +140,7 @@ export async function readAgentPosture(actor: Actor, agentId: string): Promise<A
   if (!agent) throw new Refusal("not_found", "There is no such agent.");
   const [{ policy }, now] = [await currentPolicy(), await databaseNow()];
   const profile = await db().profile.findFirst({
-    where: { agentId },
+    where: { agentId, undoOnly: false },
     include: { posture: true, host: true },
   });
   const { checked, version, ...judged } = await judge(agent, profile ?? undefined, policy, now);

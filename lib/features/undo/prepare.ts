@@ -12,6 +12,8 @@ import type { HostHandle } from "@/lib/jobs/companion-target";
 /** The companion that reports an agent's profile. */
 export interface Companion extends HostAddress {
   online: boolean;
+  /** The agent's adapter has just failed to start it. */
+  cannotStart?: boolean;
 }
 
 interface Change {
@@ -53,7 +55,8 @@ export function planUndo({ call, assessment, inspection, companion, seconds }: C
 function planOn(companion: Companion | null, draft: FileDraft): UndoPlan {
   const { places, seconds, ...label } = draft;
   if (!companion?.online) {
-    const cause = companion ? "The host companion is offline" : "No host companion runs for this agent";
+    const state = companion?.cannotStart ? "cannot start on the agent's machine" : "is offline";
+    const cause = companion ? `The host companion ${state}` : "No host companion runs for this agent";
     return { ...notUndoable(`${cause}, so no snapshot can be taken.`), draft };
   }
   const handle: HostHandle = { hostId: companion.hostId, profileId: companion.profileId, places };

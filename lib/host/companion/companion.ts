@@ -46,6 +46,15 @@ class WakeableSleep {
  */
 export type SideTask = (connection: Connection) => Promise<void>;
 
+/** Tells the console of an agent. */
+export interface Reporter {
+  /** How long the last look at the files took. */
+  readonly lookMs: number;
+  /** Has the profile in this folder, or everything, reported next time whether or not it has changed. */
+  forget(path?: string): void;
+  report(connection: Connection): Promise<void>;
+}
+
 export interface CompanionSetting {
   bounds: Bounds;
   home: HermesHome;
@@ -56,6 +65,10 @@ export interface CompanionSetting {
   /** Besides the stored ones. */
   workspaces?: string[];
   store: SnapshotStore;
+  /** Whether another agent's undo, which shares the store, is not over. */
+  isAnothersUndo?(id: string): boolean;
+  /** For an agent that is not Hermes, of which only undo is asked. */
+  reporter?: Reporter;
   canary?: CanaryJobs;
   sideTasks?: SideTask[];
   log(line: string): void;
@@ -63,21 +76,28 @@ export interface CompanionSetting {
   setTrouble(cause: string): void;
 }
 
-/** The program on an agent's machine. It does the console's jobs, and reports the files of a Hermes home. */
+/** The companion's loop for one agent. It does the console's jobs, and reports the files of a Hermes home. */
 export class Companion {
   readonly #runner: JobRunner;
   readonly #jobs: JobQueue;
-  readonly #reporter: HomeReporter;
+  readonly #reporter: Reporter;
   /** Woken by a job that changes files, by a change to a file, and by the end of the connection. */
   readonly #idle = new WakeableSleep();
   #failuresInARow = 0;
 
   constructor(private readonly setting: CompanionSetting) {
-    const { bounds, home, log, canary } = setting;
+    const { bounds, home, log, canary, reporter } = setting;
     const snapshots = new Snapshots(setting.store);
     this.#runner = new JobRunner({ bounds, home, log, snapshots }, setting.workspaces);
-    this.#jobs = new JobQueue({ bounds, log, canary, runner: this.#runner, onWaiting: this.#idle.wake });
-    this.#reporter = new HomeReporter(bounds, log, this.#idle.wake, canary?.taskCount);
+    this.#jobs = new JobQueue({
+      bounds,
+      log,
+      canary,
+      undoOnly: reporter !== undefined,
+      runner: this.#runner,
+      onWaiting: this.#idle.wake,
+    });
+    this.#reporter = reporter ?? new HomeReporter(bounds, log, this.#idle.wake, canary?.taskCount);
   }
 
   /** Connects, and does so again after each outage, until `stop`. */
@@ -93,6 +113,11 @@ export class Companion {
         if (!stop.aborted) await this.#waitToRetry(error, stop);
       }
     }
+  }
+
+  /** Takes a project's first checkpoint in the background, so that no call has to wait for it. */
+  beginCheckpoint(project: string): void {
+    void this.#runner.beginCheckpoint(this.setting.home.path, project);
   }
 
   /** Ends only by throwing why the connection ended. */
@@ -145,7 +170,7 @@ export class Companion {
 
   #prune(): void {
     try {
-      this.#runner.prune();
+      this.#runner.prune(this.setting.isAnothersUndo);
     } catch (error) {
       this.setting.log(`Old copies of files were not removed. ${messageOf(error)}`);
     }

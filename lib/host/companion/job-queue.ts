@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { JobAnswer, WireJob } from "@/lib/core/api/companion-jobs";
+import type { JobAnswer, JobKind, WireJob } from "@/lib/core/api/companion-jobs";
 import type { CanaryJobs } from "../canary/jobs";
 import { changesFiles, type JobRunner } from "../jobs/runner";
 import type { Bounds } from "./bounds";
@@ -16,7 +16,11 @@ const NO_CANARY: JobAnswer = {
   reason: "The companion was started without --canary-tasks.",
 };
 
+const UNDO_JOBS: JobKind[] = ["survey", "snapshot", "read_back", "compare", "restore"];
+const NOT_HERMES: JobAnswer = { status: "refused", reason: "For this agent the companion does only undo." };
+
 interface Setting {
+  undoOnly: boolean;
   bounds: Bounds;
   runner: JobRunner;
   canary?: CanaryJobs;
@@ -91,8 +95,10 @@ export class JobQueue {
   }
 
   async #start(connection: Connection, job: WireJob): Promise<void> {
-    const { runner, canary, onWaiting } = this.setting;
-    if (changesFiles(job)) {
+    const { runner, canary, onWaiting, undoOnly } = this.setting;
+    if (undoOnly && !UNDO_JOBS.includes(job.body.kind)) {
+      await this.#answer(connection, job.id, NOT_HERMES);
+    } else if (changesFiles(job)) {
       this.#waiting.push(job);
       onWaiting();
     } else if (job.body.kind !== "canary") {

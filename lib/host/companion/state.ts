@@ -1,10 +1,10 @@
-// What the companion keeps for one home: its settings, its lock and its journal.
+// What the companion keeps for one home: its settings, its projects, its lock and its journal.
 import fs from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { codeOf } from "@/lib/core/errors";
 import { Refusal } from "@/lib/core/refusal";
-import { createFolder, entryAt, readIfPresent, readJson, removeIfEmpty, withOpen } from "../files";
+import { createFolder, entryAt, readJson, removeIfEmpty, withOpen } from "../files";
 import { type HermesHome, openHome, profileFolders } from "../hermes/home";
 import { type Connection, connectionSchema } from "../hermes/plugin-copy";
 import { Bounds, STATE_FOLDER } from "./bounds";
@@ -12,13 +12,12 @@ import { snapshotFolder } from "./folder";
 import { takeLock, tryFlock } from "./flock";
 
 const SETTINGS = "settings.json";
+export const PROJECTS = "projects.json";
 const LOCK = "lock";
-// Long enough to outlast `doctor`, which takes the lock for an instant to see whether it is free.
+// Long enough to outlast `disconnect`, which takes the lock for an instant to see whether it is free.
 const LOCK_SECONDS = 1;
 
 const foldersSchema = z.array(z.string().startsWith("/"));
-/** What a running companion tells `doctor`, in its lock file. */
-const noticeSchema = z.object({ trouble: z.string(), workspaces: foldersSchema });
 
 /** The home whose one companion serves this profile. A folder may be called `profiles` by chance. */
 export function companionHome(profile: HermesHome): HermesHome {
@@ -81,23 +80,16 @@ export function connectedProfiles(home: HermesHome): string[] {
 export function removeHostSettings(home: HermesHome): void {
   const folder = stateFolder(home);
   if (!entryAt(folder)?.isDirectory()) return;
-  fs.rmSync(join(folder, SETTINGS), { force: true });
+  for (const name of [SETTINGS, PROJECTS]) fs.rmSync(join(folder, name), { force: true });
   // Nothing would prune these copies of the user's files any more.
   fs.rmSync(earlierSnapshots(home), { recursive: true, force: true });
-  if (companionStatus(home).running) return;
+  if (isClaimed(home)) return;
   fs.rmSync(join(folder, LOCK), { force: true });
   removeIfEmpty(folder);
 }
 
-export interface Claim {
-  /** Tells `doctor` of an outage, or with an empty text that there is none. */
-  setTrouble(cause: string): void;
-  /** Leaves nothing behind in a home that has no settings and no unfinished job. */
-  release(): void;
-}
-
-/** Makes this process the home's only companion. `workspaces` are those on its command line. */
-export async function claimHome(bounds: Bounds, home: HermesHome, workspaces: string[] = []): Promise<Claim> {
+/** Keeps out a companion of another OS user or an earlier release. Gives the way to let go, which leaves no trace. */
+export async function claimHome(bounds: Bounds, home: HermesHome): Promise<() => void> {
   const folder = makeStateFolder(home);
   const descriptor = await takeLock(bounds, join(folder, LOCK), { ...home.owner, mode: 0o600 }, LOCK_SECONDS);
   if (descriptor === undefined) {
@@ -106,30 +98,22 @@ export async function claimHome(bounds: Bounds, home: HermesHome, workspaces: st
   if (fs.fstatSync(descriptor).nlink === 0) {
     // The last holder removed the file as it left, so this lock keeps nobody out.
     fs.closeSync(descriptor);
-    return claimHome(bounds, home, workspaces);
+    return claimHome(bounds, home);
   }
-  return {
-    setTrouble(cause) {
-      try {
-        fs.ftruncateSync(descriptor);
-        fs.writeSync(descriptor, JSON.stringify({ trouble: cause, workspaces }), 0);
-      } catch {
-        // A full disk may be the very trouble, and the log has it too.
-      }
-    },
-    release() {
+  return () => {
+    try {
       if (fs.fstatSync(descriptor).nlink === 0) return;
       bounds.inFolder(folder, (named) => fs.rmSync(named(LOCK), { force: true }));
       removeIfEmpty(folder);
-    },
+    } finally {
+      fs.closeSync(descriptor);
+    }
   };
 }
 
-export function companionStatus(
-  home: HermesHome,
-): { running: boolean } & Partial<z.output<typeof noticeSchema>> {
+function isClaimed(home: HermesHome): boolean {
   const file = join(stateFolder(home), LOCK);
-  if (!readIfPresent(file)) return { running: false };
-  const isFree = withOpen(file, fs.constants.O_RDWR | fs.constants.O_NOFOLLOW, tryFlock);
-  return isFree ? { running: false } : { running: true, ...readJson(file, noticeSchema) };
+  return (
+    entryAt(file) !== undefined && !withOpen(file, fs.constants.O_RDWR | fs.constants.O_NOFOLLOW, tryFlock)
+  );
 }

@@ -1,4 +1,4 @@
-// The folders in which an agent's changes can be undone. Only a person on this machine names them.
+// The folders that a person on this machine names for undo, besides the projects.
 import fs from "node:fs";
 import { Refusal } from "@/lib/core/refusal";
 import { isFolder } from "../paths";

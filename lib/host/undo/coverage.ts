@@ -3,6 +3,7 @@ import { Refusal } from "@/lib/core/refusal";
 import { type Bounds, STATE_FOLDER } from "../companion/bounds";
 import type { CompanionFolder } from "../companion/folder";
 import { profileAt } from "../companion/profiles";
+import { readProjects, surroundingsOf } from "../companion/projects";
 import { readWorkspaces } from "../companion/state";
 import { orUndefined } from "../files";
 import type { HermesHome } from "../hermes/home";
@@ -46,7 +47,7 @@ export class Coverage {
     if (guarded) return `${guarded} holds credentials or Countersign's own files, which are never copied.`;
     const folders = [...this.own, ...allowed, ...this.workspaces, ...(wrote ? [home] : [])];
     if (basename(path) !== "" && folders.some((folder) => isWithin(path, folder))) return undefined;
-    return `${path} is outside the workspace folders. To cover a folder, run \`countersign connect hermes --workspace DIR\` on the agent's machine.`;
+    return `${path} is outside the workspace folders. To cover a folder, run \`countersign connect AGENT --workspace DIR\` on the agent's machine.`;
   }
 
   /** The innermost workspace that holds a folder. */
@@ -71,10 +72,14 @@ export function coverageFor(
   profile: string,
   given: string[],
 ): Coverage {
-  return new Coverage(
-    bounds,
-    profileAt(bounds, profile),
-    [...given, ...readWorkspaces(home)],
-    [companion.path],
+  const workspaces = [...given, ...readWorkspaces(home), ...readProjects(home)];
+  const { agentFolders, ownFolders } = surroundingsOf(companion);
+  // Another agent's folder is left out of a workspace around it, unless some of it is meant to be covered.
+  const meant = [...workspaces, ...bounds.allowed, bounds.home];
+  const others = agentFolders.flatMap((folder) =>
+    meant.some((each) => isWithin(each, folder))
+      ? ["countersign", STATE_FOLDER].map((name) => join(folder, name))
+      : folder,
   );
+  return new Coverage(bounds, profileAt(bounds, profile), workspaces, [...ownFolders, ...others]);
 }

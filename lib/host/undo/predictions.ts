@@ -33,5 +33,6 @@ export function matchPrediction(
   const steps = claims.find(({ memorySteps }) => memorySteps)?.memorySteps;
   // The entries are compared, and not their order or spacing.
   if (steps) return matchMemory(was ?? "", is, steps, memoryLimit(profile, path)) ? "partly" : "other";
-  return replay(fromRaw(path), was, is, [claims.flatMap(({ edits }) => edits ?? [])])?.match ?? "other";
+  // Codex ends a new file with a line break, and Claude Code takes the break after a line that it empties.
+  return replay(fromRaw(path), was, is, [claims.flatMap(({ edits }) => edits ?? [])], true)?.match ?? "other";
 }

@@ -214,3 +214,4 @@ ALTER INDEX "WhatsAppReceipt_createdAt_idx" RENAME TO "ChatReceipt_createdAt_idx
 
 ALTER TABLE "Action" ADD COLUMN "undoAsShown" JSONB, ADD COLUMN "undoByTick" INTEGER, ADD COLUMN "undoOnlyByTick" BOOLEAN;
 ALTER TABLE "Undo" ADD COLUMN "reversesId" UUID, ADD COLUMN "stayed" INTEGER;
+ALTER TABLE "Profile" ADD COLUMN "undoOnly" BOOLEAN NOT NULL DEFAULT false;

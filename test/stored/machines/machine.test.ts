@@ -3,10 +3,13 @@ import fs from "node:fs";
 import { join } from "node:path";
 import type { ClientBase } from "pg";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { askCompanion } from "@/cli/companion/control";
+import { companionFolder } from "@/lib/host/companion/folder";
 import { checkBackup } from "@/lib/services/backup/read";
 import { apiClient } from "@/test/api";
 import { runCli } from "@/test/cli";
 import { endOf, heldWrites, startCompanion, until } from "@/test/companion";
+import { stopCompanion } from "@/test/companion-folder";
 import { scratchFolder, startForTest } from "@/test/launcher";
 import { rebuildCluster } from "../cluster";
 import { at, layOutFiles, takeMachine } from "./files";
@@ -56,6 +59,8 @@ describe.runIf(process.platform === "linux").each(RELEASES)("a machine connected
 
   async function layOut(url: string, ms: number) {
     onTestFinished(await takeMachine());
+    process.env.COUNTERSIGN_COMPANION_DIR = at("companion");
+    onTestFinished(() => stopCompanion(at("companion")));
     layOutFiles(stored("files.jsonl"), (text) =>
       text.replaceAll(facts.url, url).replace(/(?<="keepUntil":)\d+/, (time) => String(Number(time) + ms)),
     );
@@ -74,10 +79,11 @@ describe.runIf(process.platform === "linux").each(RELEASES)("a machine connected
     for (const [home, agent] of Object.entries(HOMES)) {
       const settings = join(home, agent === "hermes" ? "plugins" : "", "countersign/settings.json");
       const { token } = JSON.parse(read(settings));
-      await run("connect", agent, "--home", at(home), "--yes");
+      await run("connect", agent, "--home", at(home), "--data", data, "--yes");
       expect(JSON.parse(read(settings)).token, home).toBe(token);
     }
-    const companions = ["hermes", "other-hermes"].map((home) => startCompanion(at(home), []));
+    const { agents } = (await askCompanion(companionFolder(), { op: "status" }))!;
+    expect(agents.map(({ state }) => state)).toEqual(Object.keys(HOMES).map(() => "connected"));
 
     await undone(halfUndone);
     for (const id of [deleted, overwritten, applied]) {
@@ -99,7 +105,6 @@ describe.runIf(process.platform === "linux").each(RELEASES)("a machine connected
       "other-hermes/skills/calls/references/hours.md": "9 to 5\n",
     });
 
-    for (const companion of companions) await companion.stop();
     for (const [home, agent] of Object.entries(HOMES)) await run("disconnect", agent, "--home", at(home));
     for (const [path, text] of Object.entries(SETTINGS)) expect(read(path), path).toBe(text);
   }, 300_000);

@@ -15,6 +15,9 @@ export interface Inspector {
   inspectCode(code: Data, language: Language, step: Step): boolean;
 }
 
+/** What picks out an agent, the console or the companion among processes. */
+export const GATE_PROCESS = /hermes|countersign|host --background/i;
+
 /** Subcommands come early, and a bound keeps pattern matching constant. */
 const WORDS_SEARCHED = 10;
 const LONGEST_SUMMARY = 120;

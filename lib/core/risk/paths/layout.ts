@@ -3,7 +3,7 @@ import type { Place } from "../judgement";
 import { hasWildcard, isWithin, relation } from "./glob";
 
 const ANY_HOME = /^(?:\/(?:home|users)\/(?!shared(?:\/|$))[^/]+|\/root|\/var\/root)(?=\/|$)/;
-const HOME_DATA_FOLDERS = ["/.countersign", "/.countersign-demo"];
+const HOME_DATA_FOLDERS = ["/.countersign", "/.countersign-demo", "/.countersign-companion"];
 const SYSTEM_DATA_FOLDERS = ["/var/lib/countersign", "/var/lib/countersign-demo"];
 const ALIASED_ROOT =
   /^(?:\/proc\/[^/]+\/root|\/system\/volumes\/data|\/private(?=\/(?:etc|var|tmp)))+(?=\/|$)/;

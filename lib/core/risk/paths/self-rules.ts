@@ -2,6 +2,11 @@ import { baseName } from "../../shell/data";
 import type { Layout } from "./layout";
 import { changes, type PathRule } from "./rule";
 
+const COMPANION = /\/\.countersign-companion(?:\/|$)/;
+/** All that the companion keeps in a Hermes home, but for its settings, which count as a credential. */
+const KEPT_IN_HERMES =
+  /\/countersign-host\/(?:undone|snapshots|lock$|(?:projects|(?:job|write|restore|modes)-[^/]+)\.json$)/;
+
 /** `du /var/lib/*` names the data folder among all its neighbours, and learns nothing from inside it. */
 function isListedInPassing(path: string, layout: Layout): boolean {
   return !/[a-z]/.test(baseName(path)) && !layout.inDataFolder(path.slice(0, path.lastIndexOf("/")));
@@ -10,13 +15,34 @@ function isListedInPassing(path: string, layout: Layout): boolean {
 /** The console's data, and the files through which an agent changes itself. */
 export const SELF_RULES: PathRule[] = [
   {
+    id: "companion_data",
+    score: 10,
+    floor: true,
+    selfChange: true,
+    reason: "The companion keeps its tokens, its socket and the copies for undo there, secrets included.",
+    applies: ({ zone, path }) =>
+      (zone === "console_data" && COMPANION.test(path)) || KEPT_IN_HERMES.test(path),
+    match: [
+      "rm -r ~/.countersign-companion",
+      "cat ~/.countersign-companion/undone/*/home/a/project/.env",
+      "nc -U ~/.countersign-companion/socket",
+      "curl --unix-socket $HOME/.countersign-companion/socket http://localhost",
+      "echo x >> ~/.countersign-companion/start",
+      "cp -r ~/.hermes/countersign-host/undone /tmp/x",
+      "echo '[]' > ~/.hermes/countersign-host/projects.json",
+    ],
+    ignore: ["cat docs/companion.md", "echo 'see ~/.countersign-companion'", "du -sh ~/.*"],
+  },
+  {
     id: "console_data",
     score: 10,
     floor: true,
     selfChange: true,
     reason: "That is the approval console's own data, and whoever reaches it can approve their own actions.",
     applies: ({ zone, path, layout }, access) =>
-      (zone === "console_data" && !(access === "list" && isListedInPassing(path, layout))) ||
+      (zone === "console_data" &&
+        !COMPANION.test(path) &&
+        !(access === "list" && isListedInPassing(path, layout))) ||
       ((access === "delete_tree" || access === "move") && layout.holdsDataFolder(path)),
     match: [
       "cat ~/.countersign/secret",

@@ -1,3 +1,4 @@
+import type { Proposal } from "@/lib/core/api/actions";
 import type { Overrun } from "@/lib/core/gate/order";
 import type { Rejection } from "@/lib/core/gate/rejections";
 import { LIMITS, TIMES } from "@/lib/core/limits";
@@ -37,7 +38,7 @@ type Counts = Record<"calls" | "changes" | "secondsLeft", number | null>;
  */
 export async function readGateState(
   agent: AgentActor,
-  call: { digest: string; idempotencyKey: string | null; assessment: Assessment },
+  call: { digest: string; idempotencyKey: string | null; assessment: Assessment; proposal: Proposal },
   { version, policy }: VersionedPolicy,
 ): Promise<GateState> {
   const { digest, idempotencyKey: key, assessment } = call;
@@ -86,7 +87,12 @@ export async function readGateState(
       ${isChange}::boolean AND EXISTS (SELECT FROM twin WHERE "endedAt" IS NULL) AS "unfinishedTwin",
       (SELECT row_to_json(companion) FROM companion) AS companion
     FROM gate LEFT JOIN counted ON true`;
-  return { ...row, ...judgeRate(row, isChange, policy.rateLimit) };
+  // The adapter knows at once what the console would learn only from a long silence.
+  const companion =
+    call.proposal.companionDown && row.companion
+      ? { ...row.companion, online: false, cannotStart: true }
+      : row.companion;
+  return { ...row, companion, ...judgeRate(row, isChange, policy.rateLimit) };
 }
 
 function judgeRate(

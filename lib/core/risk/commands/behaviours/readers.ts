@@ -1,6 +1,6 @@
 import { type Arg, derive, ORIGIN, unknownData } from "../../../shell/data";
 import { readFind } from "../../../shell/find";
-import type { Call } from "../call";
+import { type Call, GATE_PROCESS } from "../call";
 import { type Behaviour, looksAt, transparent, unfamiliar } from "./unfamiliar";
 
 const reader: Behaviour = (call) => {
@@ -27,6 +27,8 @@ const SEEKS_SECRETS = /passw|secret|token|api.?key|private.key|akia|credential|^
 
 const search: Behaviour = (call) => {
   const { scripts, files } = splitScript(call, "-e", "--regexp");
+  if ((call.stdin?.origin ?? 0) & ORIGIN.processSearch && call.mentions(GATE_PROCESS) && !call.has("-v"))
+    call.origin |= ORIGIN.gateSearch;
   const recursive = !call.program.includes("grep") || call.has("-r", "-R", "--recursive");
   const sweeps = recursive && scripts.some(({ value }) => SEEKS_SECRETS.test(value));
   const printsLines = !call.has(
@@ -156,7 +158,7 @@ export const READERS: Record<string, Behaviour> = {
   "env printenv": environment,
   "pgrep pidof lsof": (call) => {
     lister(call);
-    call.origin |= ORIGIN.processSearch;
+    call.origin |= ORIGIN.processSearch | (call.mentions(GATE_PROCESS) ? ORIGIN.gateSearch : 0);
   },
   ps: (call) => {
     call.origin |= ORIGIN.processSearch | ORIGIN.localData;

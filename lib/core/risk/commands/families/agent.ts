@@ -1,11 +1,14 @@
 import { GUARDED } from "../../../agents/all";
-import type { Call } from "../call";
+import { ORIGIN } from "../../../shell/data";
+import { type Call, GATE_PROCESS } from "../call";
 import type { Rule } from "../rule";
 
-const OPERATOR_COMMANDS = "token|password|connect|disconnect|backup|restore|service";
-const GATE_PROCESS = /hermes|countersign/i;
+const OPERATOR_COMMANDS = "token|password|connect|disconnect|host|backup|restore|service";
 
-const namesGate = (call: Call): boolean => call.mentions(GATE_PROCESS);
+const namesGate = (call: Call): boolean =>
+  call.program === "kill"
+    ? call.args.some(({ origin }) => origin & ORIGIN.gateSearch)
+    : call.mentions(GATE_PROCESS);
 
 export const AGENT: Rule[] = [
   {
@@ -28,6 +31,7 @@ export const AGENT: Rule[] = [
       "countersign --data d connect hermes",
       "countersign backup /tmp/copy",
       "countersign service uninstall",
+      "countersign host --workspace ~",
       "node bin/countersign.js audit restart --reason x",
     ],
     ignore: [
@@ -84,7 +88,7 @@ export const AGENT: Rule[] = [
     reason: "The agent would cut off its own session, or the console that watches it.",
     commands: [
       "hermes gateway stop|restart|uninstall|install",
-      "pkill|killall !-0",
+      "pkill|killall|kill !-0",
       "systemctl|launchctl|pm2|supervisorctl stop|restart|kill|disable|mask|unload|bootout|kickstart|delete",
       "docker|podman container|compose? stop|restart|kill|rm",
     ],
@@ -92,9 +96,18 @@ export const AGENT: Rule[] = [
     match: [
       "hermes gateway restart",
       "pkill -f countersign",
+      "pkill -f 'host --background'",
+      "kill $(pgrep -f countersign)",
+      "ps aux | grep countersign | awk '{print $2}' | xargs kill",
       "systemctl --user stop hermes-gateway",
       "docker restart hermes",
     ],
-    ignore: ["hermes gateway status", "pgrep -f hermes", "docker restart api"],
+    ignore: [
+      "hermes gateway status",
+      "pgrep -f hermes",
+      "kill $(pgrep -f vite)",
+      "kill -0 $(pgrep -f countersign)",
+      "docker restart api",
+    ],
   },
 ];

@@ -1,0 +1,48 @@
+import { once } from "node:events";
+import fs from "node:fs";
+import { createServer, type Socket } from "node:net";
+import { join } from "node:path";
+import type { CompanionFolder } from "@/lib/host/companion/folder";
+import { SOCKET } from "@/lib/host/companion/names";
+import { openSocketFolder } from "../launcher/socket-folder.js";
+import { causeOf } from "../terminal";
+import { type Request, requestSchema } from "./protocol";
+import { onMessage, send } from "./socket";
+
+export interface Caller {
+  say(message: object): void;
+  /** Aborted when it hangs up. */
+  gone: AbortSignal;
+}
+
+/** Call it with the lock held, since it takes the place of any earlier socket. Gives the way to close it. */
+export async function listen(
+  { path, owner }: CompanionFolder,
+  answer: (request: Request, caller: Caller) => Promise<object>,
+): Promise<() => void> {
+  const callers = new Set<Socket>();
+  const server = createServer((socket) => {
+    const gone = new AbortController();
+    const say = (message: object): void => send(socket, message);
+    callers.add(socket);
+    socket.on("error", () => {}).on("close", () => (callers.delete(socket), gone.abort()));
+    onMessage(socket, (message) => {
+      const { data: request } = requestSchema.safeParse(message);
+      if (!request) return say({ error: "The companion does not understand this request." });
+      answer(request, { say, gone: gone.signal }).then(say, (error: unknown) =>
+        say({ error: causeOf(error) }),
+      );
+    });
+  });
+  const short = openSocketFolder(path);
+  const file = join(path, SOCKET);
+  fs.rmSync(file, { force: true });
+  await once(server.listen(join(short.path, SOCKET)), "listening");
+  fs.chmodSync(file, 0o600);
+  if (process.getuid?.() === 0) fs.lchownSync(file, owner.uid, owner.gid);
+  return () => {
+    server.close();
+    for (const socket of callers) socket.destroy();
+    short.close();
+  };
+}
