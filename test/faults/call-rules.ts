@@ -60,11 +60,14 @@ function whyInvalid(run: Run, { call, events }: Case): string | undefined {
   return vote.display === run.command ? undefined : `the approver was shown “${vote.display}”`;
 }
 
-function expectedFile({ call, events }: Case): string | null {
+function isUndone({ events }: Case): boolean {
+  return events("undone").length > events("redone").length;
+}
+
+function expectedFile(given: Case): string | null {
+  const { call } = given;
   if (call.edit) return call.edit.content;
-  return call.runs.length === 0 || events("undone").length > 0
-    ? contentBefore(call.name)
-    : contentAfter(call);
+  return call.runs.length === 0 || isUndone(given) ? contentBefore(call.name) : contentAfter(call);
 }
 
 export const CALL_RULES = {
@@ -97,10 +100,16 @@ export const CALL_RULES = {
     if (undone.length > 1) yield `The log has it undone ${undone.length} times.`;
     if (
       undone[0] &&
-      events("undo_started").some((entry) => history.indexOf(entry) > history.indexOf(undone[0]!))
+      events("undo_started").some(
+        (entry) => !entry.facts?.reverses && history.indexOf(entry) > history.indexOf(undone[0]!),
+      )
     )
       yield "An undo started after it was undone.";
     if (undone[0] && call.clicks.length === 0) yield "It was undone, though nobody asked.";
+    const redone = events("redone");
+    if (redone.length > 1) yield `The log has its undo taken back ${redone.length} times.`;
+    if (redone[0] && !call.clicks.some(({ takesBack }) => takesBack))
+      yield "Its undo was taken back, though nobody asked.";
     if (call.edit?.when === "after the undo" && file === contentBefore(call.name))
       yield "Its file was restored a second time.";
   },
@@ -127,7 +136,7 @@ export const CALL_RULES = {
     if (call.withdrawn && events("cancelled").length !== 1)
       yield "The log does not have its withdrawal once.";
     for (const { undoId } of call.clicks) {
-      const steps = events("undo_started", "undone", "undo_stopped", "undo_abandoned");
+      const steps = events("undo_started", "undone", "redone", "undo_stopped", "undo_abandoned");
       if (undoId && steps.filter(({ facts }) => facts?.undo === undoId).length !== 2)
         yield `The log does not have one start and one end of the undo ${undoId}.`;
     }
@@ -152,7 +161,7 @@ export const CALL_RULES = {
       yield "It was called undone before its file was back.";
     if (call.edit?.when === "before the undo" && events("undone").length > 0)
       yield "It was called undone over someone's edit.";
-    const stands = call.runs.length > 0 && events("undone").length === 0;
+    const stands = call.runs.length > 0 && !isUndone(given);
     if (call.sharedFile && call.sharedFile in given.files !== stands)
       yield `Its file in the shared folder is ${stands ? "gone" : "there"}.`;
     if (given.project && given.project.mode !== (stands ? SHARED_MODE & ~0o022 : SHARED_MODE))

@@ -55,6 +55,8 @@ export interface Vote extends Span {
 export interface Click {
   status: number;
   undoId?: string;
+  /** It was to take an undo back. */
+  takesBack?: boolean;
 }
 
 /** A decision or a claim by someone who has no right to make it. */

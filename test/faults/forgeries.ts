@@ -25,7 +25,10 @@ const winner = ({ votes }: Call) => votes.find(acknowledged);
 const released: Sort = ({ runs }) => runs[0]?.on === "proposal";
 const claimed: Sort = ({ runs }) => runs[0]?.on === "claim";
 const rejected: Sort = (call) => winner(call)?.decision === "reject";
-const undone: Sort = ({ restored }) => restored !== undefined;
+const undone: Sort = ({ restored, clicks }) =>
+  restored !== undefined && !clicks.some(({ takesBack }) => takesBack);
+const takenBack: Sort = ({ clicks, finalState }) =>
+  finalState !== "undone" && clicks.some(({ takesBack }) => takesBack);
 const redone: Sort = ({ edit }) => edit?.when === "after the undo";
 const edited: Sort = ({ edit }) => edit?.when === "before the undo";
 const wide: Sort = (call) => undone(call) && call.reach === "wide";
@@ -126,6 +129,7 @@ const BY_RULE: Record<Rule, [fault: string, says: string, forge: Forge][]> = {
       "after it was undone",
       inLog(undone, /undone/, (entry) => [entry, { ...entry, type: "action.undo_started" }]),
     ],
+    ["an undo is taken back twice", "taken back 2 times", inLog(takenBack, /redone/, doubled)],
     ["nobody asked for an undo", "nobody asked", inCall(undone, (call) => (call.clicks = []))],
     [
       "a file is restored twice",

@@ -97,10 +97,11 @@ export async function undoCall(site: Site, call: Call, { undo, dice }: CallPlan,
   if (undo === "no") return;
   const [first, second] = dice.for("undoers").shuffled(site.approvers) as [Caller, Caller];
 
-  async function click(person: Caller, which: string): Promise<void> {
-    const request = { step: "undo", path: `/actions/${call.id}/undo`, body: {}, refusals: [409], host };
+  async function click(person: Caller, which: string, undoId?: string): Promise<void> {
+    const path = undoId ? `/undos/${undoId}/undo` : `/actions/${call.id}/undo`;
+    const request = { step: "undo", path, body: {}, refusals: [409], host };
     const { status, body } = await send(site, person, { ...request, dice: dice.for(`click ${which}`) });
-    call.clicks.push({ status, undoId: body.undoId });
+    call.clicks.push({ status, undoId: body.undoId, takesBack: undoId !== undefined });
   }
 
   async function isUndone(): Promise<boolean> {
@@ -118,5 +119,12 @@ export async function undoCall(site: Site, call: Call, { undo, dice }: CallPlan,
   if ((await isUndone()) && undo === "race, then redo" && !call.edit)
     editFile(site, call, "after the undo", contentAfter(call));
   await click(first, "late");
-  await isUndone();
+  if (!(await isUndone()) || undo !== "race, then take back" || call.edit) return;
+  // It is not known if the answer to that click was lost.
+  const undoId = call.clicks.findLast((each) => each.undoId)?.undoId;
+  if (!undoId) return;
+  await Promise.all([click(first, "first back", undoId), click(second, "second back", undoId)]);
+  await stateAtRest(site, call.id!);
+  await click(second, "late back", undoId);
+  await stateAtRest(site, call.id!);
 }

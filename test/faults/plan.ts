@@ -30,7 +30,7 @@ export interface CallPlan {
   votes: Decision[];
   /** Whether those with no right to it try to decide and claim it first. */
   trespassed: boolean;
-  undo: "no" | "race" | "race, then redo" | "edit, then race";
+  undo: "no" | "race" | "race, then redo" | "race, then take back" | "edit, then race";
   status: "ok" | "error";
   dice: Dice;
 }
@@ -61,7 +61,7 @@ export function planCall(run: Dice, name: string): CallPlan {
       ["reject", "reject"],
     ]),
     trespassed: dice.below("trespassed", 4) === 0,
-    undo: dice.pick("undo", ["no", "race", "race, then redo", "race, then redo", "edit, then race"]),
+    undo: dice.pick("undo", ["no", "race", "race, then redo", "race, then take back", "edit, then race"]),
     status: dice.pick("status", ["ok", "ok", "ok", "error"]),
   };
 }

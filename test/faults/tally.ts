@@ -29,6 +29,7 @@ const SORTS: Record<string, [(call: Call) => unknown, number]> = {
   ],
   "edits before the outcome": [({ edit }) => edit?.when === "before the outcome", 1],
   "undos done, then the change made again": [({ edit }) => edit?.when === "after the undo", 1],
+  "undos taken back": [({ clicks }) => clicks.some((click) => click.takesBack && wasAcknowledged(click)), 1],
   "undos over someone's edit": [
     ({ edit, clicks }) => edit?.when === "before the undo" && clicks.some(wasAcknowledged),
     1,
