@@ -5,7 +5,7 @@ import { Check, Fingerprint, Undo2, X } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { decide } from "@/app/_actions/gate";
 import type { ActionCard } from "@/lib/actions/card";
-import { summary } from "@/lib/core/gate/summary";
+import { summary, undoneSummary } from "@/lib/core/gate/summary";
 import { useAct } from "../live/use-act";
 import { TONES } from "../ui/badge";
 import { Button } from "../ui/button";
@@ -33,7 +33,14 @@ function DecisionSummary({ card }: { card: ActionCard }): ReactNode {
   const lostUndo =
     card.undoAsShown?.extent !== "none" && card.undo?.extent === "none" && card.verdict === "hold";
   let text = card.state === "held" ? waiting : summary(card);
-  if (isOpen && !card.reason && card.state !== "undone") {
+  // Beside a button, a phone has no room for the decision too, and would cut off what stays.
+  if (card.state === "undone" && (isOpen || card.redo))
+    return (
+      <p className="line-clamp-4 md:line-clamp-3">
+        {undoneSummary(card.undo)} {card.reason}
+      </p>
+    );
+  if (isOpen && !card.reason) {
     return (
       <>
         <p className="line-clamp-2 text-xs text-muted md:line-clamp-1">{text}</p>
@@ -47,7 +54,7 @@ function DecisionSummary({ card }: { card: ActionCard }): ReactNode {
       <span
         className={clsx(
           "grid size-8 shrink-0 place-items-center rounded-full",
-          (isOpen || card.redo) && "max-sm:hidden",
+          isOpen && "max-sm:hidden",
           TONES[tone],
         )}
       >

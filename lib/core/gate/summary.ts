@@ -9,7 +9,7 @@ const STAGED_OUTCOMES: Partial<Record<State, string>> = {
   settled: "The host wrote it, and read it back as shown.",
 };
 
-function undoneSummary(undo: WireAction["undo"]): string {
+export function undoneSummary(undo: WireAction["undo"]): string {
   if (undo?.byTick) return `It was partly undone. ${describeStaying(undo.byTick)}`;
   return undo?.extent === "partial"
     ? "It was partly undone, and that part was read back as it was before."
