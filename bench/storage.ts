@@ -1,7 +1,9 @@
 import { randomUUID } from "node:crypto";
-import { readdirSync, readFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { packageRoot } from "@/cli/package-root";
+import { hermesHome } from "@/test/hermes-home";
 import { query } from "@/test/postgres";
 import { call } from "./gate/client";
 import { caughtUp, withSites, type Site } from "./gate/site";
@@ -24,6 +26,8 @@ interface Load {
   calls: number;
   atMostKb: number;
   isFrozen?: boolean;
+  /** A companion covers it. This does in its folder what the call would. */
+  run?(index: number, cwd: string): void;
   make(index: number): { tool: string; args: object; result?: string };
 }
 
@@ -33,6 +37,8 @@ function loads(): Load[] {
     textsOf("lib", ".ts", 20_000),
     textsOf("docs", ".md", 20_000),
   ];
+  const small = textsOf("lib", ".ts", 4000);
+  const edited = (index: number): string => `${small[index >> 1]}${"// Edited\n".repeat(index % 2)}`;
   const [large] = textsOf("lib", ".ts", 1_000_000);
   const write = (name: string, content: string | undefined): ReturnType<Load["make"]> => ({
     tool: "write_file",
@@ -63,6 +69,28 @@ function loads(): Load[] {
       make: (index) => write(`page-${index}.md`, prose[index % prose.length]),
     },
     {
+      name: "A covered script that changes nothing, with a 1 KB result",
+      calls: 300,
+      atMostKb: 5.5,
+      run: () => undefined,
+      make: (index) => ({
+        tool: "terminal",
+        args: { command: `sh check.sh ${index}` },
+        result: results[index],
+      }),
+    },
+    {
+      name: "A covered 4 KB write, every other one over the last",
+      calls: 300,
+      atMostKb: 10,
+      run: (index, cwd) => writeFileSync(join(cwd, `part-${index >> 1}.ts`), edited(index)),
+      make: (index) => ({
+        tool: "write_file",
+        args: { path: `part-${index >> 1}.ts`, content: edited(index) },
+        result: "{}",
+      }),
+    },
+    {
       name: "A 1 MB write, blocked by a freeze",
       calls: 30,
       atMostKb: 50,
@@ -75,6 +103,8 @@ function loads(): Load[] {
 /** Bytes by table, with indexes and out-of-line values. */
 async function sizes(site: Site): Promise<Map<string, number>> {
   await caughtUp(site);
+  // As it is once the undo windows have closed.
+  await query(site.databaseUrl, `UPDATE "Action" SET "sealedUndo" = NULL WHERE "sealedUndo" IS NOT NULL`);
   await query(site.databaseUrl, "VACUUM FULL");
   const rows = await query(
     site.databaseUrl,
@@ -84,7 +114,28 @@ async function sizes(site: Site): Promise<Map<string, number>> {
   return new Map(rows.map(({ relname, bytes }) => [relname, Number(bytes)]));
 }
 
+async function sendCovered(site: Site, load: Load): Promise<void> {
+  const cwd = realpathSync(mkdtempSync(join(tmpdir(), "countersign-work-")));
+  const home = hermesHome(site.replicas[0]!);
+  try {
+    await home.start(["--workspace", cwd]);
+    const agent = await home.agent();
+    const session = randomUUID();
+    for (let index = 0; index < load.calls; index++) {
+      const { result, ...made } = load.make(index);
+      const { id, undo } = await agent.propose({ ...made, cwd, session, callId: `call_${randomUUID()}` });
+      if (undo?.extent !== "full") throw new Error(`${load.name} was not covered. ${undo?.why}`);
+      load.run!(index, cwd);
+      await agent.post(`/actions/${id}/outcome`, { status: "ok", result });
+    }
+  } finally {
+    await home.remove();
+    rmSync(cwd, { recursive: true });
+  }
+}
+
 async function send(site: Site, load: Load): Promise<void> {
+  if (load.run) return sendCovered(site, load);
   const [token] = site.agents;
   if (load.isFrozen) await site.replicas[0]!.operator().request("POST", "/freeze", {});
   const session = randomUUID();
