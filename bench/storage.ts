@@ -124,7 +124,7 @@ async function sendCovered(site: Site, load: Load): Promise<void> {
     for (let index = 0; index < load.calls; index++) {
       const { result, ...made } = load.make(index);
       const { id, undo } = await agent.propose({ ...made, cwd, session, callId: `call_${randomUUID()}` });
-      if (undo?.extent !== "full") throw new Error(`${load.name} was not covered. ${undo?.why}`);
+      if (!undo || undo.extent === "none") throw new Error(`${load.name} was not covered. ${undo?.why}`);
       load.run!(index, cwd);
       await agent.post(`/actions/${id}/outcome`, { status: "ok", result });
     }

@@ -37,7 +37,7 @@ function DecisionSummary({ card }: { card: ActionCard }): ReactNode {
   if (card.state === "undone" && (isOpen || card.redo))
     return (
       <p className="line-clamp-4 md:line-clamp-3">
-        {undoneSummary(card.undo)} {card.reason}
+        {card.reason} {undoneSummary(card.undo)}
       </p>
     );
   if (isOpen && !card.reason) {

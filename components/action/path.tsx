@@ -122,7 +122,10 @@ function laterStage(
     case "action.settled":
       return staged
         ? moved("Applied", "The files read back exactly as approved, and the record was removed.")
-        : moved("Done", facts.changed === 0 ? "Read back, and no file had changed." : reason);
+        : moved(
+            "Done",
+            facts.changed === 0 ? "Read back, and nothing that was covered had changed." : reason,
+          );
     case "action.record_removed":
       return noted(`${actor} removed the record`, Trash2);
     case "action.host_failed":

@@ -12,7 +12,7 @@ const STAGED_OUTCOMES: Partial<Record<State, string>> = {
 export function undoneSummary(undo: WireAction["undo"]): string {
   if (undo?.byTick) return `It was partly undone. ${describeStaying(undo.byTick)}`;
   return undo?.extent === "partial"
-    ? "It was partly undone, and that part was read back as it was before."
+    ? "What could be undone was, and read back as it was before."
     : "It was undone, and read back as it was before.";
 }
 

@@ -7,6 +7,8 @@ export const UNDO_LABELS: Record<UndoExtent, string> = {
 };
 
 export const CHANGED_NOTHING = "It changed nothing.";
+/** Of a call that is only partly covered, as a script is. The reason for that follows. */
+export const CHANGED_NOTHING_COVERED = "What could be undone did not change.";
 
 /** An undo is checked against what was read back at the call's end. */
 export const END_UNKNOWN: UndoLabel = {

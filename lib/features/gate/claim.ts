@@ -9,7 +9,7 @@ import { claimSchema, type Claim, type WireAction } from "@/lib/core/api/actions
 import { refuseLargeCall } from "@/lib/core/gate/call-size";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { assess } from "@/lib/core/risk/assess";
-import { UNDO_EXTENTS } from "@/lib/core/undo/types";
+import type { UndoLabel } from "@/lib/core/undo/types";
 import { requireAgent, SYSTEM, type Actor } from "@/lib/services/auth/actor";
 import { config } from "@/lib/services/config";
 import type { Action } from "@/lib/services/db/generated/client";
@@ -90,11 +90,17 @@ async function readyTarget(
   if (!planned.kept && !planned.draft) return {};
   // Also where the label said that there would be no undo, since one may be had by now.
   const undo = await takeSnapshot(planned.draft ? await planAgain(action.agentId, planned.draft) : planned);
-  const promised = labelAsShown(action, shown) ?? planned;
-  if (UNDO_EXTENTS.indexOf(undo.extent) <= UNDO_EXTENTS.indexOf(promised.extent)) return { undo };
+  if (keepsPromise(undo, labelAsShown(action, shown) ?? planned, planned.draft)) return { undo };
   return {
     obstacle: `It was approved as something that could be undone, and that no longer holds. ${undo.why}`,
   };
+}
+
+function keepsPromise(taken: UndoLabel, promised: UndoLabel, draft: UndoLabel | undefined): boolean {
+  if (promised.extent === "none" || taken.extent === "full") return true;
+  if (taken.extent !== promised.extent) return false;
+  // A script is partly undoable at best, so only the reason shows that the companion now leaves something out.
+  return !draft || promised.why !== draft.why || taken.why === draft.why;
 }
 
 /** No approval outlasts a new deny rule, or the browser moving onto a boundary's page. */

@@ -14,7 +14,6 @@ import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { assess } from "@/lib/core/risk/assess";
 import { isBrowserTool } from "@/lib/core/risk/tools/browser";
 import type { ToolArgs } from "@/lib/core/risk/types";
-import { CHANGED_NOTHING } from "@/lib/core/undo/labels";
 import { canBeStaged, noteStaging } from "@/lib/profiles/staged-origin";
 import { requireAgent, type Actor } from "@/lib/services/auth/actor";
 import type { Action } from "@/lib/services/db/generated/client";
@@ -121,10 +120,10 @@ async function applyOutcome(
     await move(locked, via, { actor, content, reason: END_NOT_TOLD, set: { endedAt: locked.now } });
     return noteDifference();
   }
-  const ended = differed && action.sealedUndo ? notUndoable(OTHER_ARGUMENTS) : read;
+  const ended: ReadBack | undefined = differed && action.sealedUndo ? notUndoable(OTHER_ARGUMENTS) : read;
   if (action.sealedUndo && !ended) return { action, ending: endingOf(locked, outcome, dispatched) };
 
-  if (ended?.why === CHANGED_NOTHING && action.verdict === "allow") {
+  if (ended?.isUnchanged && action.verdict === "allow") {
     // Most scripts end this way, so it is noted with the outcome and costs no record of its own.
     await move(locked, via, { actor, content, facts: { changed: 0 }, set: undoColumns(action.id, ended) });
   } else {

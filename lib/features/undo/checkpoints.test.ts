@@ -182,6 +182,18 @@ describe("the label of a waiting call", () => {
     });
   });
 
+  it.each([
+    [COVERED, "ok"],
+    [{ ...COVERED, leftOut: "The workspace is over the limit." }, "conflict"],
+  ])("shown as partial, binds the claim to cover no less: %j", async (reply, outcome) => {
+    const { agent, meanwhile } = await machine();
+    const partly = shell("rm -r build && sh make.sh");
+    const { id, undo } = await meanwhile(proposeAction(agent, partly), "survey", COVERED);
+    await decide(person, id, "approve");
+    const claimed = await meanwhile(outcomeOf(claimAction(agent, id, partly)), "snapshot", reply);
+    expect([undo?.extent, claimed]).toEqual(["partial", outcome]);
+  });
+
   it("is not changed by a survey that ends after the decision", async () => {
     const { id, host, answer } = await heldWhileOffline();
     const surveying = relabel(id);
@@ -434,6 +446,7 @@ describe("what a session changed", () => {
       await run([DELETED, ADDED], { call }),
     ];
     await run([change("other", null, "x")], { call: { session: "another" } });
+    await run([], { call: { ...call, tool: "terminal", args: { command: "touch a && npm test" } } });
     await restore(startUndo(person, ran[4]!.id), [DELETED]);
     for (const { id } of ran) await age(id, 1000);
     await closeWindows();
@@ -451,7 +464,11 @@ describe("what a session changed", () => {
       after: { text: expect.stringContaining("⟨U+202E⟩") },
     });
     expect(JSON.stringify(changes)).not.toContain(SECRET);
-    expect([files, leftOut.undone]).toEqual([{ added: 1, changed: 2, deleted: 0, needTick: 0 }, 1]);
+    expect([files, leftOut.undone, leftOut.unseen]).toEqual([
+      { added: 1, changed: 2, deleted: 0, needTick: 0 },
+      1,
+      0,
+    ]);
 
     await removeContentBefore(new Date(Date.now() + 1000));
     expect(await readSessionChanges(person, { agent, ...call })).toMatchObject({

@@ -62,7 +62,7 @@ export async function finishUndo(
       actor: SYSTEM,
       backTo,
       set,
-      reason: via === "redone" ? TAKEN_BACK : reason,
+      reason: via === "redone" && backTo !== "undone" ? TAKEN_BACK : reason,
       facts: { undo: id, status: result.status, reverses: undo.reversesId ?? undefined, stayed },
       content: differences && { reason: reason ?? note, differences, taken },
       alert: warning

@@ -1,4 +1,4 @@
-import { CHANGED_NOTHING } from "@/lib/core/undo/labels";
+import { CHANGED_NOTHING, CHANGED_NOTHING_COVERED } from "@/lib/core/undo/labels";
 import { countFiles, netChanges, type NetChange, type Step } from "@/lib/core/undo/net-changes";
 import { isFile, staying } from "@/lib/core/undo/ticks";
 import type { Differences } from "@/lib/core/undo/types";
@@ -62,7 +62,12 @@ export async function readSessionChanges(actor: Actor, input: unknown): Promise<
         state: { in: ["settled", "failed", "unknown"] },
         undoUntil: null,
         undoExtent: { not: null },
-        AND: { OR: [{ undoWhy: null }, { undoWhy: { not: CHANGED_NOTHING } }] },
+        AND: {
+          OR: [
+            { undoWhy: null },
+            { NOT: [{ undoWhy: CHANGED_NOTHING }, { undoWhy: { startsWith: CHANGED_NOTHING_COVERED } }] },
+          ],
+        },
       },
     }),
   ]);

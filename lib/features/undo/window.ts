@@ -11,7 +11,7 @@ import {
 import type { Kept as HostKept } from "@/lib/core/api/companion-jobs";
 import { shownPath } from "@/lib/core/files/view";
 import { secondsAfter } from "@/lib/core/time";
-import { CHANGED_NOTHING } from "@/lib/core/undo/labels";
+import { CHANGED_NOTHING, CHANGED_NOTHING_COVERED } from "@/lib/core/undo/labels";
 import { describeLostWork, describeUndo, maskDifferences } from "@/lib/core/undo/show";
 import { countByTick, isOnlyByTick, staying } from "@/lib/core/undo/ticks";
 import type { Differences } from "@/lib/core/undo/types";
@@ -26,14 +26,13 @@ import type { Ending, LostWork } from "@/lib/services/targets/target";
 /** A snapshot outlives its window by this much, so that a click in the last second still finds it. */
 export const SLACK_SECONDS = 120;
 
-export type ReadBack = UndoPlan & { differences?: Differences; lostWork?: LostWork };
+export type ReadBack = UndoPlan & { differences?: Differences; lostWork?: LostWork; isUnchanged?: boolean };
 
 function withDifferences(undoPlan: UndoPlan, found: Differences): ReadBack {
   const kept = undoPlan.kept!;
   if (found.total === 0) {
-    return notUndoable(
-      undoPlan.extent === "full" ? CHANGED_NOTHING : `What could be undone did not change. ${undoPlan.why}`,
-    );
+    const why = undoPlan.extent === "full" ? CHANGED_NOTHING : `${CHANGED_NOTHING_COVERED} ${undoPlan.why}`;
+    return { ...notUndoable(why), isUnchanged: true };
   }
   const differences = maskDifferences(kept.subject, found);
   const rawNames = staying(found)

@@ -1,10 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { afterAll, afterEach, beforeAll, beforeEach, expect, it, vi } from "vitest";
 import { CHATS_ROUTES } from "@/app/api/v1/routes/chats";
+import { wireAction } from "@/lib/actions/wire";
+import { OPERATOR } from "@/lib/services/auth/actor";
 import { db, transaction } from "@/lib/services/db/client";
 import { setConnectors, startBrokerage } from "@/test/brokerage";
 import { shell, tool } from "@/test/calls";
 import { eventsOf, newActor, outcomeOf, setPolicy, stateOf, withGate } from "@/test/gate";
+import { newHost } from "@/test/host";
 import { flushOutbox } from "@/test/outbox";
 import { paged, pagerChannel, unread } from "@/test/stand-ins/pager";
 import { issuePairingCode } from "../../devices/code";
@@ -14,6 +17,8 @@ import { proposeAction } from "../../gate/propose";
 import { settleAction } from "../../gate/settle";
 import { describeLink, joinByLink } from "../../people/join";
 import { setPassword } from "../../people/set-password";
+import { createToken } from "../../tokens/create";
+import { relabel } from "../../undo/relabel";
 import { CHANNELS_JOBS } from "../jobs";
 import { listChannels } from "../list";
 import { createLinkCode, isCodeWaiting } from "./link";
@@ -95,6 +100,24 @@ it("asks for Confirm when the call cannot be undone, and handles a repeated tap 
   await write(tapOn(asked[0], "Confirm"));
   await flushOutbox(4);
   expect(last().summary).toContain(`Approved by ${broker.name}`);
+});
+
+it("puts the present undo label to a person whose message shows an earlier one", async () => {
+  const { id, request } = await hold();
+  const host = await newHost((await createToken(OPERATOR, { role: "agent", name: agent.name })).token);
+  await host.report([]);
+  const answering = vi
+    .waitUntil(async () => (await host.jobs()).length, 20_000)
+    .then(() => host.answerNext({ status: "done", files: 1 }));
+  await Promise.all([relabel(id), answering]);
+  await write(tapOn(request, "Approve"));
+  expect([await stateOf(id), last().kind, last().card.undoAsShown.extent]).toEqual([
+    "held",
+    "confirm",
+    "full",
+  ]);
+  await write(tapOn(last(), "Confirm"));
+  expect(await wireAction(id)).toMatchObject({ state: "approved", undoAsShown: { extent: "full" } });
 });
 
 it("takes a rejection with its reason, though another chat's question has the same id", async () => {
