@@ -1,6 +1,8 @@
 import { cpus } from "node:os";
 import { auditVerify } from "./audit-verify";
 import { backupAndRestore } from "./backup";
+import { checkpointSpeed } from "./checkpoints/speed";
+import { wholeCall } from "./checkpoints/whole-call";
 import { embeddedDatabase } from "./embedded";
 import { gateCrowded } from "./gate/crowded";
 import { pluginSpeed } from "./gate/plugin";
@@ -27,6 +29,8 @@ const BENCHMARKS = [
   sessionsAudit,
   liveGates,
   hookStart,
+  checkpointSpeed,
+  wholeCall,
   backupAndRestore,
   storage,
   embeddedDatabase,

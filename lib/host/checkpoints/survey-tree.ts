@@ -16,6 +16,7 @@ import { entriesIn, type Entry, entryOf, isFile, isFolder, type Left, looksSame 
 import { isRebuildable, mayBeRebuildable } from "./rebuildable";
 
 const TURN_MS = 20;
+const FILES_IN_TURN = 1000;
 const NOT_ASCII = /[\x80-\xff]/;
 const IF_THERE = { throwIfNoEntry: false } as const;
 
@@ -112,20 +113,26 @@ export class TreeSurvey {
     const isPlain = !NOT_ASCII.test(path);
     let [isSame, stillThere] = [isListed, 0];
     for (let index = 0; index < names.length; index++) {
-      if (++this.entries > this.mostEntries) throw this.#tooMany();
-      if (this.entries % 64 === 0 && this.#turns.isOver) await this.#turns.rest();
+      if (this.#turns.isOver) await this.#turns.rest();
+      if (isListed && isPlain && !within.hasGuarded) {
+        const from = index;
+        index = this.#passUnchanged(path, known, from, within.git === "objects", below);
+        stillThere += index - from;
+      }
+      if (this.entries + Number(index < names.length) > this.mostEntries) throw this.#tooMany();
+      if (index === names.length) break;
+      this.entries++;
       const each = names[index]!;
       const old = byName ? byName.get(each) : known![index];
       const at = `${path}/${each}`;
-      const isFixed = isListed && within.git === "objects" && isFile(old) && !old!.left;
       let found: fs.Stats | undefined;
       try {
-        if (!isFixed) found = fs.lstatSync(isPlain && !NOT_ASCII.test(each) ? at : bytesOf(at), IF_THERE);
+        found = fs.lstatSync(isPlain && !NOT_ASCII.test(each) ? at : bytesOf(at), IF_THERE);
       } catch (error) {
         if (codeOf(error) !== "ENOTDIR") return this.#leave(path, name, stats, was, "unreadable");
       }
       let entry: Entry | undefined;
-      if (!found) entry = isFixed ? old : undefined;
+      if (!found) entry = undefined;
       else if (within.hasGuarded && this.isGuarded({ path: at, deep: false }))
         entry = this.#leave(at, each, found, old, "guarded");
       else if (found.isDirectory()) entry = await this.#subfolder(at, each, found, old, within);
@@ -150,6 +157,28 @@ export class TreeSurvey {
     entry.attributes = isListed ? was!.attributes : attributesIfAny(bytesOf(path));
     entry.below = below;
     return entry;
+  }
+
+  /** Nearly all the time goes here, so it does the least that it can. Gives the first entry that needs more. */
+  #passUnchanged(folder: string, known: Entry[], from: number, areFixed: boolean, below: Entry[]): number {
+    const end = Math.min(known.length, from + FILES_IN_TURN);
+    let index = from;
+    for (; index < end; index++) {
+      const entry = known[index]!;
+      if (!isFile(entry) || entry.isRacy || entry.left) break;
+      try {
+        // A name that is not ASCII is raw, and so is not found here.
+        const stats = areFixed ? entry : fs.lstatSync(`${folder}/${entry.name}`, IF_THERE);
+        if (!stats || !looksSame(entry, stats)) break;
+      } catch {
+        break;
+      }
+      below.push(entry);
+      this.keptBytes += onDisk(entry.size);
+    }
+    this.files += index - from;
+    this.entries += index - from;
+    return index;
   }
 
   #subfolder(
