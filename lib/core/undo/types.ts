@@ -13,6 +13,8 @@ export const UNDO_LIMITS = {
   /** Of the paths that a call names, which are copied while it waits. */
   snapshotBytes: 512 * 1024 * 1024,
   snapshotFiles: 20_000,
+  /** Of those, in dependency and build folders. No checkpoint has copied them ahead, so more would take too long. */
+  rebuildableFiles: 5000,
   /** Files and folders of one workspace. */
   checkpointEntries: 200_000,
   checkpointFileBytes: 1024 * 1024 * 1024,

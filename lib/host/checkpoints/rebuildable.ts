@@ -2,7 +2,7 @@
 import { basename, dirname, join } from "node:path";
 import { setOf } from "@/lib/core/shell/data";
 import { orUndefined } from "../files";
-import type { Repository } from "../git/repository";
+import { Repository } from "../git/repository";
 import { statAt } from "../tree/raw-path";
 
 const CACHES = setOf("__pycache__ .pytest_cache .mypy_cache .ruff_cache");
@@ -61,4 +61,17 @@ export function isRebuildable(path: string, repository: Repository | undefined):
   if (!repository.ignores(path, true)) return false;
   const tracked = trackedFolders(repository);
   return tracked ? !tracked.has(repository.nameOf(path)) : showsItsMaker(path);
+}
+
+/** Tells whether a folder is one that can be made again, or lies in one. It remembers, so it is for one look at the disk. */
+export function rebuildableTest(): (folder: string) => boolean {
+  const known = new Map<string, boolean>([["/", false]]);
+  return function isIn(folder: string): boolean {
+    if (!known.has(folder)) {
+      const isOne = (): boolean =>
+        NAMES.has(basename(folder)) && isRebuildable(folder, Repository.around(dirname(folder)));
+      known.set(folder, isIn(dirname(folder)) || isOne());
+    }
+    return known.get(folder)!;
+  };
 }

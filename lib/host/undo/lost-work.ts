@@ -1,7 +1,7 @@
 // Whether a call deleted older work that git does not have.
 import { createHash } from "node:crypto";
-import { basename, dirname } from "node:path";
-import { isRebuildable, mayBeRebuildable } from "../checkpoints/rebuildable";
+import { dirname } from "node:path";
+import { rebuildableTest } from "../checkpoints/rebuildable";
 import { orUndefined } from "../files";
 import type { GitIndex } from "../git/index-file";
 import { dotGitOf, partOf, STASH } from "../git/parts";
@@ -35,12 +35,7 @@ export function lostWork(
     (folder) => Repository.at(folder) ?? (folder === "/" ? undefined : repositoryAt(dirname(folder))),
   );
   const indexAt = cached((root) => indexBefore(repositoryAt(root)!) ?? repositoryAt(root)!.git.index());
-  const canBeRebuilt: (folder: string) => boolean = cached(
-    (folder) =>
-      folder !== "/" &&
-      (canBeRebuilt(dirname(folder)) ||
-        (mayBeRebuildable(basename(folder)) && isRebuildable(folder, repositoryAt(dirname(folder))))),
-  );
+  const canBeRebuilt = rebuildableTest();
   function isInGit(path: string, state: State): boolean {
     const repository = repositoryAt(dirname(path));
     const [name, index] = [repository?.nameOf(path), repository && indexAt(repository.root)];

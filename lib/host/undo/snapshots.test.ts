@@ -237,6 +237,9 @@ describe("limits and storage", () => {
     expect(await survey({ path: work.at("many") })).toMatchObject({ status: "done", files: 20_000 });
     work.write("many/last", "");
     expect(await survey({ path: work.at("many") })).toEqual(refused("more than 20,000 files"));
+    work.write("package.json", "{}");
+    fs.renameSync(work.at("many"), work.at("node_modules"));
+    expect(await survey({ path: work.at("node_modules") })).toEqual(refused("5,000 files in dependency"));
   });
 
   it("refuses over its budget, evicts nothing that is wanted, and prunes what is not", async () => {

@@ -2,10 +2,12 @@
 import fs from "node:fs";
 import { dirname } from "node:path";
 import { Refusal } from "@/lib/core/refusal";
-import type { Differences } from "@/lib/core/undo/types";
+import { groupDigits } from "@/lib/core/text/words";
+import { type Differences, UNDO_LIMITS } from "@/lib/core/undo/types";
 import type { Attributed } from "../checkpoints/attribute";
 import { databaseConflicts } from "../checkpoints/databases";
 import { namePaths } from "../checkpoints/locate";
+import { rebuildableTest } from "../checkpoints/rebuildable";
 import { orUndefined, succeeds } from "../files";
 import { partOf } from "../git/parts";
 import { gitSteps } from "../git/steps";
@@ -145,10 +147,17 @@ export class Snapshots {
     const claims = claimsOf(located);
     const tally = new Tally();
     let leftOut = gaps[0];
-    let bytes = 0;
+    let [bytes, rebuildable] = [0, 0];
+    const canBeRebuilt = rebuildableTest();
     walk(roots, tally, ({ path, stats, handle }) => {
       if (stats.isSymbolicLink() || !needsContent(claims, path, stateOf(stats))) return;
       if (stats.isFile()) bytes += onDisk(stats.size);
+      if (stats.isFile() && canBeRebuilt(dirname(path)) && ++rebuildable > UNDO_LIMITS.rebuildableFiles) {
+        throw new Refusal(
+          "too_large",
+          `It involves more than ${groupDigits(UNDO_LIMITS.rebuildableFiles)} files in dependency or build folders, which would have to be made again.`,
+        );
+      }
       if (!stats.isFile() && !stats.isDirectory()) {
         leftOut ??= `${fromRaw(path)} is a pipe, socket or device, which cannot be brought back.`;
       } else if (!succeeds(() => fs.accessSync(handle, fs.constants.R_OK))) {
