@@ -21,8 +21,8 @@ export interface Started {
   cwd: string;
 }
 
-function connectCommand({ data, cwd }: Started): string {
-  return typedCommand(["connect", ...(data === defaultDataFolder() ? [] : ["--data", data])], cwd);
+function commandFor({ data, cwd }: Started, ...words: string[]): string {
+  return typedCommand([...words, ...(data === defaultDataFolder() ? [] : ["--data", data])], cwd);
 }
 
 function networkNotices({ address, publicUrl }: Started): string[] {
@@ -46,8 +46,11 @@ export function announcement(started: Started): string {
         ]
       : [
           `${setupUrl ? "Then connect" : "Connect"} the agents on this machine:`,
-          `  ${connectCommand(started)}`,
+          `  ${commandFor(started, "connect")}`,
         ],
+    demo || started.asService
+      ? []
+      : ["To keep it running across logins and reboots:", `  ${commandFor(started, "service", "install")}`],
     [started.asService ? SERVICE_STARTED : "Stop with Ctrl-C."],
   ];
   const indented = (line: string): string => (line.startsWith("  ") ? "  " : "") + inertLine(line);
