@@ -68,10 +68,10 @@ test("it finds agents by folder and by program, connects and proves each, and th
   expect([again.code, lastLine(again.stdout)]).toEqual([0, expect.stringContaining("nothing to do")]);
 });
 
-test("one code connects a whole machine to a console elsewhere, once", async () => {
+test("one code connects a whole machine to a console elsewhere, once, and later agents join the same", async () => {
   const { code } = await server.operator().request<EnrolmentCode>("POST", "/enrolments");
   const flags = ["--url", server.url, "--code", code, "--yes"];
-  const { connect, connected } = user({ ...HERMES, ...CODEX });
+  const { connect, connected, write } = user({ ...HERMES, ...CODEX });
   expect((await connect(...flags, "--observe")).stderr).toContain("does not allow observe mode");
   expect(await connect(...flags)).toMatchObject({ code: 0, stderr: "" });
   expect(connected()).toEqual([".codex", ".hermes", ".hermes/profiles/sales"]);
@@ -80,6 +80,12 @@ test("one code connects a whole machine to a console elsewhere, once", async () 
     stdout: "",
     stderr: expect.stringMatching(/^This code has been used/),
   });
+
+  write(".claude/settings.json", "{}");
+  write("bin/gemini", "");
+  const next = await server.operator().request<EnrolmentCode>("POST", "/enrolments");
+  expect(await connect("--code", next.code, "--yes")).toMatchObject({ code: 0, stderr: "" });
+  expect(connected()).toHaveLength(5);
 });
 
 test("one that fails does not stop the rest, and is the only one changed next time", async () => {

@@ -65,6 +65,14 @@ function chosenAgents(skip: string[]): FoundAgent[] {
   );
 }
 
+/** With no console named, the one that this machine's agents use, unless one runs here and no code says otherwise. */
+function withUsualConsole(options: AgentOptions, agents: FoundAgent[]): AgentOptions {
+  const [url, another] = new Set(agents.flatMap((agent) => agent.consoleUrl() ?? []));
+  if (!url || another || namedConsole(options)) return options;
+  const runsHere = orUndefined(() => openConsole(options)) !== undefined;
+  return runsHere && options.code === undefined ? options : { ...options, url };
+}
+
 /** Refuses what would be wrong for every agent, before anything is shown. */
 async function checkOptions(options: AgentOptions, agents: FoundAgent[]): Promise<void> {
   const { token, code, observe } = options;
@@ -171,8 +179,9 @@ function showNext(
   } else say("Each of these was connected already, and its gate works. There is nothing to do.");
 }
 
-export async function connectAll({ skip = [], ...options }: ConnectAllOptions): Promise<void> {
+export async function connectAll({ skip = [], ...given }: ConnectAllOptions): Promise<void> {
   const agents = chosenAgents(skip);
+  const options = withUsualConsole(given, agents);
   await checkOptions(options, agents);
   const ready: Ready[] = [];
   const failed: Failed[] = [];
