@@ -26,7 +26,7 @@ test("an empty Inbox leads an admin through the first steps, until they are dism
   await page.setViewportSize(PHONE.viewport);
   await expectUsable(page, "first-steps-connected");
 
-  await steps.getByRole("link", { name: "Open Settings" }).click();
+  await steps.getByRole("link", { name: "Set up notifications" }).click();
   await expect(page.getByRole("heading", { name: "Notifications" })).toBeInViewport();
   await page.goto("/");
   await button(steps, "Dismiss").click();
