@@ -103,7 +103,9 @@ export function FirstSteps({ initial, publicUrl }: FirstStepsProps): ReactNode {
         {steps.map((step, index) => (
           <StepRow key={step.name} step={step} number={index + 1}>
             {step.name === "connect" && <ConnectSheet publicUrl={publicUrl} />}
-            {step.name === "notify" && <ButtonLink href="/settings#notifications">Set up notifications</ButtonLink>}
+            {step.name === "notify" && (
+              <ButtonLink href="/settings#notifications">Set up notifications</ButtonLink>
+            )}
           </StepRow>
         ))}
       </ol>
