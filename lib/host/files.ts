@@ -75,12 +75,17 @@ function handOver(descriptor: number, { uid, gid, mode }: Ownership): void {
 }
 
 /** Never writes through a link or over another file. */
-export function createFile(file: string | Buffer, content: string | Uint8Array, ownership: Ownership): void {
+export function createFile(
+  file: string | Buffer,
+  content: string | Uint8Array,
+  ownership: Ownership,
+  isDurable = true,
+): void {
   const descriptor = fs.openSync(file, "wx", 0o600);
   try {
     fs.writeFileSync(descriptor, content);
     handOver(descriptor, ownership);
-    fs.fsyncSync(descriptor);
+    if (isDurable) fs.fsyncSync(descriptor);
   } catch (error) {
     fs.rmSync(file, { force: true });
     throw error;
@@ -90,10 +95,10 @@ export function createFile(file: string | Buffer, content: string | Uint8Array, 
 }
 
 /** The file appears whole or not at all, in place of whatever was there. For a file with one writer at a time. */
-export function writeWhole(file: string, content: string, ownership: Ownership): void {
+export function writeWhole(file: string, content: string, ownership: Ownership, isDurable = true): void {
   const staged = `${file}.new`;
   fs.rmSync(staged, { force: true });
-  createFile(staged, content, ownership);
+  createFile(staged, content, ownership, isDurable);
   fs.renameSync(staged, file);
 }
 

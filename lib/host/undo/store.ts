@@ -160,7 +160,8 @@ export class SnapshotStore {
     const text = JSON.stringify(manifest);
     const growth = onDisk(Buffer.byteLength(text)) - (listed.get(id)?.bytes ?? 0);
     if (growth > 0) this.#assertReserve(growth, manifest);
-    this.#write(`${id}.json`, text);
+    // A checkpoint's contents are left for the system to flush, so waiting for its manifest would gain nothing.
+    this.#write(`${id}.json`, text, !manifest.checkpoints || manifest.roots.length > 0);
     this.#hasGarbage ||= listed.has(id);
     listed.set(id, this.#listing(id, manifest));
   }
@@ -353,12 +354,12 @@ export class SnapshotStore {
     this.#nextSweep = Date.now() + (performance.now() - began) * REST_AFTER_SWEEP;
   }
 
-  #write(name: string, text: string): void {
+  #write(name: string, text: string, isDurable = true): void {
     const ownership = { ...this.companion.owner, mode: 0o600 };
     if (!entryAt(this.#folder)) createFolder(this.#folder, { ...ownership, mode: 0o700 });
     this.bounds.inFolder(this.#folder, (named, sync) => {
-      writeWhole(named(name), text, ownership);
-      sync();
+      writeWhole(named(name), text, ownership, isDurable);
+      if (isDurable) sync();
     });
   }
 
