@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { packageRoot } from "@/cli/package-root";
 import { startConsole } from "@/test/console";
+import { connectForBench } from "./connected";
 import { type Benchmark, median, milliseconds, printTable } from "./measure";
 
 const ROUNDS = 31;
@@ -14,11 +15,12 @@ export const hookStart: Benchmark = {
   async run() {
     const site = await startConsole();
     const home = mkdtempSync(join(tmpdir(), "countersign-bench-"));
+    const folder = join(home, "agent");
+    const disconnect = await connectForBench(site, "claude-code", folder, await site.token("agent", "bench"));
     try {
-      const flags = ["--url", site.url, "--token", await site.token("agent", "bench")];
       const programs = {
         "Empty Node": ["-e", ""],
-        "Our hook, released and recorded": [join(packageRoot, "dist/hook.cjs"), "claude-code", ...flags],
+        "Our hook, released and recorded": [join(folder, "countersign/hook.cjs"), "claude-code"],
         "cc-safety-net's hook": [
           join(packageRoot, "node_modules/.bin/cc-safety-net"),
           "hook",
@@ -46,6 +48,7 @@ export const hookStart: Benchmark = {
       );
       return ours <= theirs;
     } finally {
+      await disconnect();
       await site.stop();
       rmSync(home, { recursive: true });
     }

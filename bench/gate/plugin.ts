@@ -1,10 +1,11 @@
 import { execFileSync, spawn } from "node:child_process";
-import { cpSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { packageRoot } from "@/cli/package-root";
 import { RELEASED_COMMANDS } from "../commands";
+import { connectForBench } from "../connected";
 import { type Benchmark, judge, median, milliseconds, printTimes } from "../measure";
 import { release, timeEach } from "./probes";
 import { withSites } from "./site";
@@ -36,11 +37,7 @@ export const pluginSpeed: Benchmark = {
       await timeEach(1000, () => release(site));
       const home = mkdtempSync(join(tmpdir(), "countersign-bench-"));
       const plugin = join(home, "plugins/countersign");
-      cpSync(join(packageRoot, "integrations/hermes/countersign"), plugin, { recursive: true });
-      writeFileSync(
-        join(plugin, "settings.json"),
-        JSON.stringify({ url: site.replicas[0]!.url, token: site.agents[0] }),
-      );
+      const disconnect = await connectForBench(site.replicas[0]!, "hermes", home, site.agents[0]!);
       const python = spawn("python3", ["-B", join(import.meta.dirname, "plugin_calls.py"), plugin], {
         stdio: ["pipe", "pipe", "inherit"],
       });
@@ -58,6 +55,7 @@ export const pluginSpeed: Benchmark = {
         }
       } finally {
         python.stdin.end();
+        await disconnect();
         rmSync(home, { recursive: true });
       }
       printTimes({

@@ -119,7 +119,7 @@ describe("an agent with hooks", () => {
     expect(outside.undo).toEqual({ extent: "none", why: expect.stringContaining("outside the workspace") });
   });
 
-  it("is no Hermes profile, and cannot do a host's work", async () => {
+  it("cannot do a host's work", async () => {
     const claude = await connected("claude-code");
     const { token } = JSON.parse(claude.home.read("countersign/settings.json"));
     const report = { home: "/x", name: "x", undoOnly: true, writeGates: null, files: null, records: [] };

@@ -35,7 +35,8 @@ const inMiB = (bytes: number): string => groupDigits(Math.round(bytes / 2 ** 20)
 function storeCheck(folder: CompanionFolder, { budgetMiB }: Status): Check {
   const setAside = bytesIn(setAsideFolder(folder));
   const used = bytesIn(folder.path) - setAside;
-  const besides = setAside > 0 ? ` The files that undos set aside take ${inMiB(setAside)} MiB more.` : "";
+  const besides =
+    setAside > 2 ** 20 ? ` The files that undos set aside take ${inMiB(setAside)} MiB more.` : "";
   return ok(`Its store in ${folder.path} takes ${inMiB(used)} of ${groupDigits(budgetMiB)} MiB.${besides}`);
 }
 

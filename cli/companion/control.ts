@@ -29,8 +29,7 @@ function nodePath(): string {
 
 /** Starts it as an adapter would, unless it runs, and waits until it has tried to connect this agent. */
 export async function ensureRunning(folder: CompanionFolder, agent: string): Promise<Status | undefined> {
-  if (!(await reach(folder.path))?.destroy())
-    await start(folder.path, ANSWER_MS, folder.owner.uid === process.getuid?.() ? undefined : folder.owner);
+  if (!(await reach(folder.path))?.destroy()) await start(folder.path, ANSWER_MS);
   return askCompanion(folder, { op: "reload", agent });
 }
 

@@ -1,5 +1,6 @@
 // The way to the companion: lines of JSON over its Unix socket. The hook's bundle loads this, so keep it light.
 import { spawn } from "node:child_process";
+import { statSync } from "node:fs";
 import { connect, type Socket } from "node:net";
 import { join } from "node:path";
 import { jsonIfAny } from "@/lib/core/json/values";
@@ -56,13 +57,11 @@ export async function exchange<Answer>(
 }
 
 /** Runs the start script, and waits until the companion listens or has ended. `late` if it has done neither. */
-export function start(
-  folder: string,
-  ms: number,
-  as?: { uid: number; gid: number },
-): Promise<"over" | "late"> {
+export function start(folder: string, ms: number): Promise<"over" | "late"> {
+  const { uid, gid } = statSync(folder);
   const child = spawn("/bin/sh", [join(folder, START_SCRIPT)], {
-    ...as,
+    // Root starts someone else's companion as them.
+    ...(process.getuid?.() === 0 && uid !== 0 && { uid, gid }),
     cwd: "/",
     env: {} as NodeJS.ProcessEnv,
     detached: true,

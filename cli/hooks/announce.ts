@@ -44,15 +44,16 @@ async function tell({ folder, agent }: AdapterLink, memory: Memory, call: HookCa
   const deadline = Date.now() + WAIT_MS;
   let socket = await reach(folder);
   if (!socket) {
-    if (memory.notes.failed) return true;
+    if (memory.notes.failed || !fs.existsSync(folder)) return true;
     if (!waits) {
       if (memory.notes.started) return false;
       void start(folder, 0);
       return memory.note("started", false);
     }
-    await start(folder, WAIT_MS);
+    const how = await start(folder, WAIT_MS);
     socket = await reach(folder);
-    if (!socket) return memory.note("failed", true);
+    // One that is only slow may still be in time for the snapshot.
+    if (!socket) return memory.note("failed", true) && how === "over";
   }
   const request = { op: "announce", agent, cwd: folderOf(call) };
   // A new companion makes a new socket, and the console may not know of that one yet.

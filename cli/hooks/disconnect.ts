@@ -1,7 +1,7 @@
 import type { HookAgent } from "@/lib/core/agents/agent";
 import { readHookConnection } from "@/lib/host/hooks/home";
 import { uninstall } from "@/lib/host/hooks/install";
-import { leaveCompanion } from "../companion/setup";
+import { homeIn, leaveCompanion } from "../companion/setup";
 import { say, showDiff } from "../connecting/dialogue";
 import { giveUpToken } from "../connecting/tokens";
 import { chosenHome, type HomeOptions, hookMembership, wantedEntries } from "./setup";
@@ -11,7 +11,8 @@ export async function disconnect(agent: HookAgent, options: HomeOptions): Promis
   const connection = readHookConnection(home);
   const member = hookMembership(home);
   const { before, after, hadFiles, keptBackup } = uninstall(home, wantedEntries(home));
-  if (!hadFiles && before === after) return say(`${home.path} is not connected. Nothing was changed.`);
+  if (!hadFiles && before === after && !homeIn(member))
+    return say(`${home.path} is not connected. Nothing was changed.`);
 
   if (before !== after) {
     say(`Changed ${home.settings}:`);

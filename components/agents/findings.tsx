@@ -69,7 +69,7 @@ export function PostureFindings({ posture }: { posture: AgentPosture }): ReactNo
     ? `Against the ${profile.baseline} baseline: ${MEANT_FOR[profile.baseline]}.`
     : hooked
       ? `Its settings are checked only when countersign doctor ${hooked.id} is run on its machine.`
-      : "Its settings have not been checked. For Hermes, countersign host reports them from the agent’s machine.";
+      : "Its settings have not been checked. For Hermes, the companion reports them from the agent’s machine.";
   return (
     <Section title="Findings" lead={lead} action={choice}>
       <ErrorNotice message={choosing.error} />

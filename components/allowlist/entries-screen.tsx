@@ -38,8 +38,8 @@ function NoEntries({ show, profiles }: { show: EntrySelection; profiles: Profile
     return (
       <Empty icon={PlugZap} title="No companion is reporting">
         <p>
-          The allowlist is in each profile’s config.yaml. Run <code>countersign host</code> beside Hermes to
-          review it here, or <code>countersign review HOME</code> to read it there.
+          The allowlist is in each profile’s config.yaml. Run <code>countersign connect</code> beside Hermes
+          to review it here, or <code>countersign review HOME</code> to read it there.
         </p>
       </Empty>
     );

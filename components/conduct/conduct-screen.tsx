@@ -48,8 +48,9 @@ function NothingAudited({ feeds }: { feeds: FeedRow[] }): ReactNode {
         <p>The companion has sent none so far. Sessions appear here soon after the agent has had them.</p>
       ) : (
         <p>
-          Keep <code className="text-[13px] whitespace-nowrap">countersign host</code> running beside Hermes.
-          It audits past and new sessions on that machine, and sends what it finds, without what anyone said.
+          Run <code className="text-[13px] whitespace-nowrap">countersign connect</code> beside Hermes. Its
+          companion audits past and new sessions on that machine, and sends what it finds, without what anyone
+          said.
         </p>
       )}
     </Empty>

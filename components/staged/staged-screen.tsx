@@ -52,8 +52,8 @@ function NoWrites({ show, profiles }: { show: StagedSelection; profiles: Profile
     return (
       <Empty icon={PlugZap} title="No companion is reporting">
         <p>
-          Staged writes wait on the agent’s machine. After connecting Hermes, run{" "}
-          <code>countersign host</code> there to see them here.
+          Staged writes wait on the agent’s machine. Run <code>countersign connect</code> there to see them
+          here.
         </p>
       </Empty>
     );

@@ -3,6 +3,7 @@
 import json
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Protocol
 
@@ -41,6 +42,9 @@ def register(ctx: PluginContext) -> None:
     ctx.register_hook("on_session_start", forget_skill_index)
     ctx.register_hook("on_session_end", forget_skill_index)
     _offer(ctx, "register_middleware", "tool_execution", gate.around_tool)
+    # An error here would unload the hooks too.
+    with suppress(Exception):
+        gate.companion.wake()
 
 
 def _offer(ctx: PluginContext, method: str, name: str, callback: Callable[..., object]) -> None:

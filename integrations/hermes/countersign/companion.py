@@ -30,24 +30,35 @@ class Companion:
         self._line: socket.socket | None = None
         # By folder: until when the answer holds, and whether it was that the companion is down.
         self._announced: dict[str | None, tuple[float, bool]] = {}
-        self._absent: tuple[float, bool] = (0.0, False)
+        self._no_start_before = 0.0
+        self._is_linked = os.path.exists(self._link)
+
+    def wake(self) -> None:
+        """After a reboot, approved writes and undos should not have to wait for the agent's first call."""
+        self._tell_meanwhile(None)
 
     def announce(self, subject: Fields) -> bool:
         """True if the companion is known not to run for this agent."""
+        if not self._is_linked:
+            # It was connected without a companion, which the console knows.
+            return False
         cwd = (as_text(subject["cwd"]) or None) if subject["backend"] in (None, "local") else None
         if (is_down := self._known(cwd)) is not None:
             return is_down
         if subject["tool"] in _CHANGES_FILES:
             return self._tell(cwd)
-        if not self._lock.locked():
+        self._tell_meanwhile(cwd)
+        return False
+
+    def _tell_meanwhile(self, cwd: str | None) -> None:
+        if self._is_linked and not self._lock.locked():
             threading.Thread(
                 target=self._tell, args=(cwd,), name="countersign-companion", daemon=True
             ).start()
-        return False
 
     def _known(self, cwd: str | None) -> bool | None:
-        until, is_down = self._announced.get(cwd, (0.0, False)) if self._is_there() else self._absent
-        return is_down if time.monotonic() < until else None
+        until, is_down = self._announced.get(cwd, (0.0, False))
+        return is_down if time.monotonic() < until and self._is_there() else None
 
     def _is_there(self) -> bool:
         try:
@@ -65,12 +76,8 @@ class Companion:
                 link = as_fields(json.loads(self._link.read_bytes()))
                 return self._ask(as_text(link["folder"]), as_text(link["agent"]), cwd)
             except Exception as error:
-                # With no link it was connected without a companion, which the console knows.
-                is_down = os.path.exists(self._link)
-                if is_down:
-                    _log.warning("Countersign could not reach its companion: %s", error)
-                self._absent = (time.monotonic() + _REMEMBERED, is_down)
-                return is_down
+                _log.info("Countersign could not reach its companion: %s", error)
+                return True
 
     def _ask(self, folder: str, agent: str, cwd: str | None) -> bool:
         deadline = time.monotonic() + _WAIT
@@ -81,8 +88,14 @@ class Companion:
             try:
                 self._line = _reach(folder)
             except OSError:
-                _start(folder)
+                if time.monotonic() < self._no_start_before:
+                    raise
+                self._no_start_before = time.monotonic() + _REMEMBERED
+                if not _start(folder):
+                    # One that is only slow may still be in time for the snapshot.
+                    return False
                 self._line = _reach(folder)
+            self._no_start_before = 0.0
         is_down = False
         # One that is only busy will read this before it takes the snapshot.
         with _reach(folder) as line, suppress(TimeoutError):
@@ -111,8 +124,11 @@ def _reach(folder: str) -> socket.socket:
         return line
 
 
-def _start(folder: str) -> None:
-    """Returns once the companion listens or has ended. It is left behind, and so is no child of Hermes."""
+def _start(folder: str) -> bool:
+    """True once the companion listens or has ended. It is left behind, and so is no child of Hermes."""
+    owner = os.stat(folder)
+    # Root starts someone else's companion as them.
+    as_owner = os.getuid() == 0 and owner.st_uid != 0
     with subprocess.Popen(
         ["/bin/sh", f"{folder}/start"],
         cwd="/",
@@ -121,10 +137,14 @@ def _start(folder: str) -> None:
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
         start_new_session=True,
+        user=owner.st_uid if as_owner else None,
+        group=owner.st_gid if as_owner else None,
+        extra_groups=[] if as_owner else None,
     ) as script:
+        # `select` fails on a high descriptor, which a gateway can have.
+        ready = select.poll()
         if script.stdout:
-            # `select` fails on a high descriptor, which a gateway can have.
-            ready = select.poll()
             ready.register(script.stdout, select.POLLIN)
-            ready.poll(_WAIT * 1000)
+        is_over = bool(ready.poll(_WAIT * 1000))
         script.kill()
+        return is_over

@@ -35,7 +35,7 @@ class Gate:
     def __init__(self, folder: Path) -> None:
         self._homes: Fields = {"home": os.path.expanduser("~"), "agentHome": str(folder.parent.parent)}
         self._client = Client(folder)
-        self._companion = Companion(folder)
+        self.companion = Companion(folder)
         self._tickets: dict[CallKey, Ticket] = {}
         self._scripts: dict[str, Ticket] = {}
         self._current: ContextVar[Ticket | None] = ContextVar("countersign_ticket", default=None)
@@ -155,7 +155,7 @@ class Gate:
                 ticket.interpreter = interpreter_of(call, place(call)["cwd"])
                 about["interpreter"] = self._interpreters.describe(ticket.interpreter, call)
             ticket.witness = self.conduct.witness(event)
-            ticket.refusal = Question(self._client, self.outbox, self._companion, ticket, seconds).ask(about)
+            ticket.refusal = Question(self._client, self.outbox, self.companion, ticket, seconds).ask(about)
             ticket.replaces_prompt = replaces_prompt(ticket.basis, context)
             self._prompts.install()
         except Exception as error:

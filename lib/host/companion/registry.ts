@@ -27,11 +27,12 @@ const agentsFolder = ({ path }: CompanionFolder): string => join(path, "agents")
 const folderOf = (companion: CompanionFolder, agent: Registered): string =>
   join(agentsFolder(companion), keyOf(agent));
 
+/** One whose folder is gone counts for nothing until it is back. */
 export function registeredAgents(companion: CompanionFolder): Registered[] {
   const folder = agentsFolder(companion);
-  return (isFolder(folder) ? fs.readdirSync(folder).sort() : []).flatMap(
-    (key) => orUndefined(() => readJson(join(folder, key, ENTRY), entrySchema)) ?? [],
-  );
+  return (isFolder(folder) ? fs.readdirSync(folder).sort() : [])
+    .flatMap((key) => orUndefined(() => readJson(join(folder, key, ENTRY), entrySchema)) ?? [])
+    .filter(({ path }) => isFolder(path));
 }
 
 export function makeAgentFolder(companion: CompanionFolder, agent: Registered): void {
