@@ -116,6 +116,7 @@ describe.each(process.env.AGENTS.split(","))("%s", (name) => {
   it("undoes an approved delete with a companion that nobody started", async () => {
     await actions();
     await stopCompanion(machine.companion);
+    expect(fs.readFileSync(`${machine.companion}/log`, "utf8")).toMatch(/Stopped\.\n$/);
     machine.write("work/exports/may.csv", "id,total\r\n1,40\r\n");
     const before = picture(`${machine.work}/exports`);
     const turn = machine.turn([program.shell("rm -r exports")]);

@@ -46,7 +46,11 @@ export async function startMachine(name: string) {
     /** In the agent's own environment, and so without any variable that moves its folder elsewhere. */
     countersign: (...args: string[]) =>
       runCli(args, {
-        env: { ...Object.fromEntries(Object.keys(process.env).map((key) => [key, undefined])), ...env },
+        env: {
+          ...Object.fromEntries(Object.keys(process.env).map((key) => [key, undefined])),
+          ...env,
+          COUNTERSIGN_COMPANION_DIR: undefined,
+        },
       }),
     /** Runs a turn in which the model makes these calls, and gives the last thing that the model was sent. */
     async turn(calls: ScriptedCall[]) {
