@@ -1,4 +1,5 @@
 // Real agents against a scripted model and a real console. `npm run agents` installs them and runs this.
+import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
 import { ConsoleClient } from "@/cli/console-client";
@@ -127,6 +128,37 @@ describe.each(process.env.AGENTS.split(","))("%s", (name) => {
     expect(machine.has("exports")).toBe(false);
     await undo((await actions())[0].id);
     expect(picture(`${machine.work}/exports`)).toEqual(before);
+  });
+
+  it("brings back what git and a script discarded, with one click each", async () => {
+    const project = `${machine.work}/project`;
+    const git = (...words: string[]) =>
+      execFileSync("git", ["-c", "user.name=Dana", "-c", "user.email=dana@example.com", ...words], {
+        cwd: project,
+      });
+    for (const file of ["a.md", "b.md"]) machine.write(`work/project/${file}`, "committed\n");
+    machine.write("work/project/tidy.sh", "rm -r drafts\n");
+    for (const words of ["init -q", "add .", "commit -qm first"]) git(...words.split(" "));
+    machine.write("work/project/a.md", "staged\r\n");
+    git("add", "a.md");
+    for (const file of ["a.md", "b.md", "drafts/one.md"])
+      machine.write(`work/project/${file}`, `${file}\r\n`);
+    const files = () => ["a.md", "b.md", ".git/index"].map((file) => fs.readFileSync(`${project}/${file}`));
+    const state = () => [files(), machine.has("project/drafts") && picture(`${project}/drafts`)];
+    const before = state();
+    const approver = setInterval(async () => {
+      for (const { id, nonce } of await waiting())
+        await desk.request("POST", `/approvals/${id}`, { decision: "approve", nonce }).catch(() => {});
+    }, 1000);
+    onTestFinished(() => clearInterval(approver));
+
+    for (const command of ["git reset --hard", "git clean -fd", "git checkout -- b.md", "sh tidy.sh"]) {
+      await actions();
+      await machine.turn([program.shell(`cd ${project} && ${command}`)]);
+      expect(state(), command).not.toEqual(before);
+      await undo((await actions())[0].id);
+      expect(state(), command).toEqual(before);
+    }
   });
 
   it("undoes what its own file tools did", async () => {
