@@ -1,7 +1,7 @@
 // Which of the differences between two checkpoints one click takes back, and which need a tick.
 import { dirname, join } from "node:path";
 import { groupBy } from "@/lib/core/group";
-import { dotGitOf, partOf } from "../git/parts";
+import { dotGitOf, partOf, STASH } from "../git/parts";
 import { isWithin } from "../paths";
 import { type Change, isRefresh } from "../tree/changes";
 import { statAt } from "../tree/raw-path";
@@ -90,6 +90,21 @@ function keepDatabasesWhole(shares: Shares, unkept: string[]): void {
   }
 }
 
+/** A new stash may hold the only copy of a file, so it goes only if one click brings back all that was stashed. */
+function keepNewStash(shares: Shares, changes: Dated[], unkept: string[], git: GitReach[]): void {
+  const isNewStash = ({ path, before, after }: Change): boolean =>
+    partOf(path)?.kind === "log" && partOf(path)?.name === STASH && (after?.size ?? 0) > (before?.size ?? 0);
+  const isLeft = (change: Dated): boolean =>
+    !change.git &&
+    change.before !== null &&
+    change.before.kind !== "folder" &&
+    shares.get(change) !== "own" &&
+    git.some((reach) => reach.reaches(change.path, false));
+  if (!changes.some(isNewStash) || (unkept.length === 0 && !changes.some(isLeft))) return;
+  for (const [change, share] of shares)
+    if (share === "own" && change.git && partOf(change.path)?.name === STASH) shares.delete(change);
+}
+
 export function attributeCheckpoints(
   compared: Compared[],
   { timing, git, isShared }: Circumstances,
@@ -153,6 +168,12 @@ export function attributeCheckpoints(
       for (const change of inOne) shares.set(change, share);
     }
   }
+  keepNewStash(
+    shares,
+    found.flatMap(({ changes }) => changes),
+    unkept,
+    git,
+  );
   const changes = [...shares].map(([{ latestAt: _latestAt, ...change }, share]) =>
     share === "tick" ? { ...change, needsTick: true } : change,
   );

@@ -1,7 +1,8 @@
 // Real git, on scratch repositories.
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { UNDO_LIMITS } from "@/lib/core/undo/types";
 import { agentIn, aMoment, project, runIn } from "@/test/checkpointed";
 import { hostOf, picture } from "@/test/host-requests";
 import { scratchHome } from "@/test/scratch-home";
@@ -212,6 +213,24 @@ describe("what a person does afterwards", () => {
       differences: { conflicts: 1, items: [{ isGit: true }] },
     });
     expect(all()).toEqual(theirs);
+  });
+
+  it.each([
+    ["a file needs a tick", "git update-index --split-index", "true", false],
+    ["someone has made a stashed file anew", "true", "mkdir -p drafts; echo theirs > drafts/one.md", false],
+    ["a file was too large to keep", "true", "true", true],
+  ])("a new stash stays if %s", async (_case, prepare, meanwhile, hasLarge) => {
+    const { sh, call } = repository();
+    const { checkpointFileBytes } = UNDO_LIMITS;
+    onTestFinished(() => void Object.assign(UNDO_LIMITS, { checkpointFileBytes }));
+    sh(prepare);
+    if (hasLarge) {
+      sh("head -c 200000 /dev/zero > large");
+      Object.assign(UNDO_LIMITS, { checkpointFileBytes: 100_000 });
+    }
+    const { undo } = await call("git stash -u", `git stash -u; ${meanwhile}`);
+    const stashes = sh("git stash list");
+    expect([(await undo()).status, sh("git stash list")]).toEqual(["done", stashes]);
   });
 
   it("the undo can be undone, after git status too", async () => {
