@@ -7,6 +7,7 @@ import { UNDO_LIMITS } from "@/lib/core/undo/types";
 import { agentIn, aMoment, project } from "@/test/checkpointed";
 import { hostOf, picture } from "@/test/host-requests";
 import { scratchHome } from "@/test/scratch-home";
+import { snapshotFolder } from "../companion/folder";
 
 afterEach(() => vi.restoreAllMocks());
 
@@ -22,6 +23,16 @@ describe("a script", () => {
     const before = picture(work.path);
     const { undo } = await script("rm -r data .env");
     expect([(await undo()).status, picture(work.path)]).toEqual(["done", before]);
+  });
+
+  it("is covered although someone has emptied the store to free the disk", async () => {
+    const { work, script, store } = project(FILES);
+    await sleep(50);
+    await script("true");
+    fs.rmSync(snapshotFolder(store.companion), { recursive: true });
+    const before = picture(work.path);
+    const { taken, undo } = await script("rm -r data");
+    expect([taken.leftOut, (await undo()).status, picture(work.path)]).toEqual([undefined, "done", before]);
   });
 
   it("lists what was changed or added, with its text, and takes it back only when ticked", async () => {

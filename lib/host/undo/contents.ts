@@ -43,6 +43,15 @@ export class Contents {
     return content === EMPTY || this.#listed().has(content);
   }
 
+  /** True if someone has emptied the folder since it was listed, as to free the disk. It is then listed anew. */
+  noticeRemoval(): boolean {
+    const [oldest] = this.#listed().keys();
+    if (!oldest || entryAt(this.#fileOf(oldest))) return false;
+    for (const size of this.#listed().values()) this.#bytes -= onDisk(size);
+    this.#sizes = undefined;
+    return true;
+  }
+
   put(bytes: Buffer, content = sha256(bytes)): string {
     if (this.has(content)) return content;
     const staged = this.#staged();

@@ -198,6 +198,7 @@ export class SnapshotStore {
 
   /** Nothing that is added to the hold is cleared out while the work lasts. */
   async holding<T>(work: (hold: Hold) => Promise<T>): Promise<T> {
+    this.#noticeRemoval();
     const hold: Hold = { contents: new Set(), tops: new Set() };
     this.#holds.add(hold);
     try {
@@ -242,6 +243,7 @@ export class SnapshotStore {
 
   /** The latest checkpoints of other workspaces go, the longest unused first. What a call still needs never does. */
   makeRoom(bytes: number, isEnough = (): boolean => this.fits(bytes), coming?: Manifest): boolean {
+    this.#noticeRemoval();
     const { bavail, bsize } = fs.statfsSync(this.companion.path);
     this.#diskAllows = this.usedBytes + bavail * bsize - SPARE_BYTES;
     this.#expire();
@@ -302,6 +304,11 @@ export class SnapshotStore {
       (this.read(id)?.sharedFrom ?? Infinity) <= end ||
       others.some((run) => run.takenAt <= end && couldBeTakenFor(run, own))
     );
+  }
+
+  /** No checkpoint may build on one whose contents are gone. */
+  #noticeRemoval(): void {
+    if (this.contents.noticeRemoval()) [this.#index, this.#latest] = [undefined, new Map()];
   }
 
   #overBudget(): Refusal {
