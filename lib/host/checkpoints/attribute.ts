@@ -10,6 +10,7 @@ import { databaseOf } from "./databases";
 import { type Dated, diff, type Sides } from "./diff";
 import type { GitReach } from "./git-claim";
 import { wasCommittedTo, withGitState } from "./git-state";
+import { markSecrets } from "./secrets";
 
 export interface Compared extends Sides {
   /** A step whose targets are not known ran there. */
@@ -121,6 +122,7 @@ export function attributeCheckpoints(
 
   for (const { sides, changes, unkept: paths } of found) {
     const working = changes.filter((change) => !change.git);
+    markSecrets(sides, working);
     const known = gitShares(working, git, isInTime);
     for (const change of working) {
       const share =

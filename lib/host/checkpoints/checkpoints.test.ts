@@ -35,6 +35,19 @@ describe("a script", () => {
     expect([taken.leftOut, (await undo()).status, picture(work.path)]).toEqual([undefined, "done", before]);
   });
 
+  it.each([
+    ["./tidy.sh", "cp .env kept.txt"],
+    ["./tidy.sh", "mv .env kept.txt"],
+    ["cp .env kept.txt", "cp .env kept.txt"],
+    ["mv .env kept.txt", "mv .env kept.txt"],
+  ])("sends no text of a credential file under another name: %s, %s", async (command, runs) => {
+    const { call, ask, listed } = project(FILES);
+    const { snapshotId, left, undo } = await call(command, runs);
+    expect(listed(left).join()).toContain("kept.txt");
+    const sent = [left, await ask({ kind: "compare", snapshotId }), await undo("all", { keepSeconds: 900 })];
+    expect(JSON.stringify(sent)).not.toContain("KEY=");
+  });
+
   it("lists what was changed or added, with its text, and takes it back only when ticked", async () => {
     const { work, script, listed, files } = project(FILES);
     const before = files();

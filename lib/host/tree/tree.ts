@@ -33,6 +33,8 @@ export const stateSchema = z.object({
   /** Where a snapshot of the first release keeps the file's bytes. */
   offset: z.int().optional(),
   text: z.string().optional(),
+  /** It is a copy of a credential file. */
+  isSecret: z.boolean().optional(),
 });
 export type State = z.output<typeof stateSchema>;
 

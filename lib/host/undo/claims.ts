@@ -9,7 +9,11 @@ import { type Change, keepsContent } from "../tree/changes";
 import { fromRaw, statAt } from "../tree/raw-path";
 import { rootSchema, type State, stateOf } from "../tree/tree";
 
-export const claimSchema = rootSchema.extend(effectSchema.shape);
+export const claimSchema = rootSchema.extend({
+  ...effectSchema.shape,
+  /** A credential file is copied or moved there. */
+  isSecret: z.boolean().optional(),
+});
 /** `from` is the file that is copied or moved there, until the snapshot has read what that `leaves`. */
 export type Claim = z.output<typeof claimSchema> & { from?: string };
 

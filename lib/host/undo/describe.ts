@@ -103,7 +103,8 @@ export function describe(
   const sideOf = (change: Change, state: Conflict["now"]): Side => {
     if (state === "orphaned") return { summary: "Its folder has been moved or deleted" };
     if (!state) return null;
-    const text = state.kind === "file" && room > 0 ? textIn?.(change.path, state) : undefined;
+    const isSecret = change.before?.isSecret ?? change.after?.isSecret;
+    const text = state.kind === "file" && room > 0 && !isSecret ? textIn?.(change.path, state) : undefined;
     room -= Buffer.byteLength(JSON.stringify(text ?? ""));
     const time = changesTime(change) ? `, modified ${new Date(state.mtimeMs ?? 0).toISOString()}` : "";
     return { summary: summaryOf(state) + time, ...(text !== undefined && { text }) };

@@ -1,6 +1,7 @@
 // From the places that a call names to the real paths that it can change.
 import { basename, dirname, join } from "node:path";
 import { Refusal } from "@/lib/core/refusal";
+import { holdsCredentials } from "@/lib/core/risk/paths/credential-files";
 import { SKILL_FILE } from "@/lib/core/staged/draft";
 import { ANY_CHANGE, DELETES, FOLDER, MAKES_FOLDER, WRITES } from "@/lib/core/undo/effects";
 import type { Arrival, ChangedPlace, Effect, PathPattern } from "@/lib/core/undo/places";
@@ -49,7 +50,7 @@ export function rootAt(real: string, deep: boolean, own: string[]): Root {
 interface Reach {
   follow?: boolean;
   shallow?: boolean;
-  does?: Effect & Pick<Claim, "from">;
+  does?: Effect & Pick<Claim, "from" | "isSecret">;
 }
 
 class Locator {
@@ -184,11 +185,12 @@ class Locator {
     walk([{ path: from, deep: by !== "copy" }], this.#arriving, ({ path, stats }) => {
       bringsLink ||= stats.isSymbolicLink();
       const leaving = stats.isDirectory() ? { leaves: [FOLDER] } : mayRead ? { from: path } : {};
-      arrives(path, leaving, stats.isSymbolicLink());
+      const isSecret = stats.isFile() && holdsCredentials(fromRaw(path));
+      arrives(path, { ...leaving, ...(isSecret && { isSecret }) }, stats.isSymbolicLink());
     });
     const coming = earlier.filter(({ path }) => isWithin(path, from));
-    for (const claim of coming)
-      arrives(claim.path, { deep: claim.deep, leaves: claim.leaves, from: claim.from });
+    for (const { path, deep, leaves, from, isSecret } of coming)
+      arrives(path, { deep, leaves, from, isSecret });
     // A step that is not followed may make it.
     if (coming.length === 0 && !statAt(from)) arrives(from, { deep: by !== "copy" });
     return bringsLink;

@@ -252,8 +252,9 @@ export class Snapshots {
     const isRead = (path: string): boolean => needsContent(claims, path, before.get(path));
     const matches = new Map<string, ReturnType<typeof matchPrediction>>();
     const onFile = (path: string, state: State, bytes: Buffer | undefined): void => {
-      noteText(path, state, bytes);
       const was = before.get(path);
+      if (claims.at(path, was).some(({ isSecret }) => isSecret)) state.isSecret = true;
+      else noteText(path, state, bytes);
       const own = claims.at(path, was).filter(isPredicted);
       if (own.length === 0 || was?.content === state.content) return;
       const found =
