@@ -1,10 +1,11 @@
 // What differs between two checkpoints of one workspace.
 import { dirname } from "node:path";
+import { dotGitOf } from "../git/parts";
 import type { Change } from "../tree/changes";
 import { statAt } from "../tree/raw-path";
 import { isSame } from "../tree/tree";
 import type { Contents } from "../undo/contents";
-import { entriesIn, type Entry, isFolder, looksSame, stateOfEntry } from "./listing";
+import { entriesIn, type Entry, isFile, isFolder, looksSame, stateOfEntry } from "./listing";
 
 export interface Sides {
   contents: Contents;
@@ -28,6 +29,13 @@ export interface Diff {
 
 const isThere = (entry: Entry): boolean => entry.left !== "gone";
 
+/** An undo needs only what was there. What came in its place is then known by its size and times. */
+function lacksOnlyLater(path: string, was: Entry | undefined, is: Entry | undefined): boolean {
+  if (!is || !isFile(is) || !["pending", "room", "large"].includes(is.left ?? "") || dotGitOf(path))
+    return false;
+  return was !== undefined && isFile(was) && !was.left && !looksSame(was, is);
+}
+
 export function diff({ contents, folder, before, after }: Sides): Diff {
   const found: Diff = { changes: [], unkept: [] };
 
@@ -46,7 +54,7 @@ export function diff({ contents, folder, before, after }: Sides): Diff {
   }
 
   function compare(path: string, was: Entry | undefined, is: Entry | undefined, deletedAt: number): void {
-    if (was?.left || is?.left) {
+    if ((was?.left || is?.left) && !lacksOnlyLater(path, was, is)) {
       const isAsItWas = was && is && ((isFolder(was) && isFolder(is)) || looksSame(was, is));
       const isNobodysWork = is?.left === "guarded" || (is?.left === "rebuildable" && !was);
       if (!isAsItWas && !isNobodysWork) found.unkept.push(path);

@@ -1,7 +1,7 @@
 // Real git, on scratch repositories.
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
-import { describe, expect, it, onTestFinished } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { UNDO_LIMITS } from "@/lib/core/undo/types";
 import { agentIn, aMoment, project, runIn } from "@/test/checkpointed";
 import { hostOf, picture } from "@/test/host-requests";
@@ -100,6 +100,26 @@ describe("one click takes back, byte for byte", () => {
       "done",
       before,
     ]);
+  });
+
+  it("when the read-back had no time to copy what the command left, unless that has changed since", async () => {
+    const { release, sh, all, work } = repository();
+    sh("git checkout src/gone.py");
+    async function resetOnSlowMachine() {
+      const { readBack, undo } = await release("git reset --hard HEAD~1");
+      sh("git reset -q --hard HEAD~1");
+      let now = performance.now();
+      const clock = vi.spyOn(performance, "now").mockImplementation(() => (now += 3000));
+      return { left: await readBack().finally(() => clock.mockRestore()), undo };
+    }
+    const before = all();
+    const first = await resetOnSlowMachine();
+    expect([first.left.leftOut, (await first.undo()).status, all()]).toEqual([undefined, "done", before]);
+
+    const { undo } = await resetOnSlowMachine();
+    await aMoment();
+    work.write("notes.md", "NOTES\n");
+    expect([(await undo()).status, work.read("notes.md")]).toEqual(["conflict", "NOTES\n"]);
   });
 
   it("a merge that was aborted half resolved", async () => {

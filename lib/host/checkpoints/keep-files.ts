@@ -2,6 +2,7 @@
 import { codeOf } from "@/lib/core/errors";
 import { UNDO_LIMITS } from "@/lib/core/undo/types";
 import { entryAt } from "../files";
+import { dotGitOf } from "../git/parts";
 import { attributesIfAny } from "../tree/attributes";
 import { SMALL_BYTES } from "../tree/digest";
 import { bytesOf, inRealFolder } from "../tree/raw-path";
@@ -19,6 +20,11 @@ export interface Patience {
   allows(bytes: number): boolean;
   takesBacklog: boolean;
 }
+
+/** After a call, what it did to the index and the branches is small, and can be told only from their content. */
+const UNHURRIED: Patience = { allows: () => true, takesBacklog: false };
+const isGitState = ({ folder }: Unread): boolean =>
+  dotGitOf(folder) !== undefined && !/\/objects(?:\/|$)/.test(folder.slice(dotGitOf(folder)!.length));
 
 const bytesToRead = ({ entries }: Unread): number =>
   entries.reduce((sum, { content, size }) => sum + (content ? 0 : onDisk(size)), 0);
@@ -94,9 +100,12 @@ export async function keepFiles(
   const turns = new Turns();
   for (const unread of chosen) {
     if (turns.isOver) await turns.rest();
-    const hasTime = (patience.takesBacklog || !unread.isBacklog) && patience.allows(bytesToRead(unread));
+    const { takesBacklog, allows } = !patience.takesBacklog && isGitState(unread) ? UNHURRIED : patience;
+    const hasTime = (takesBacklog || !unread.isBacklog) && allows(bytesToRead(unread));
     const why = hasTime
-      ? await keepTogether(unread, store, hold, patience).catch((error) => whyFailed(error, unread))
+      ? await keepTogether(unread, store, hold, { takesBacklog, allows }).catch((error) =>
+          whyFailed(error, unread),
+        )
       : "pending";
     if (why) leave(unread, why);
   }

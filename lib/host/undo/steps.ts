@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import { readAttributes } from "../tree/attributes";
 import { type Change, keepsContent } from "../tree/changes";
 import { bytesOf, isRealFolder, namesIn, statAt } from "../tree/raw-path";
-import { stateOf } from "../tree/tree";
+import { LATER_SCALE, readTree, stateOf, Tally } from "../tree/tree";
 
 const isFolder = (state: Change["after"]): boolean => state?.kind === "folder";
 
@@ -20,6 +20,16 @@ function foldersInUse(changes: Change[]): Set<string> {
     }
   }
   return inUse;
+}
+
+/** Adds the hash that a read-back had no time or room to take. A file that has changed since gets none, and so is in conflict. */
+function withHash(change: Change): Change {
+  const { path, after } = change;
+  if (after?.kind !== "file" || after.content || keepsContent(change)) return change;
+  const now = readTree([{ path, deep: false }], new Tally(LATER_SCALE)).get(path);
+  const stats = now && statAt(path);
+  const isAsLeft = (["size", "mtimeMs", "ctimeMs"] as const).every((key) => stats?.[key] === after[key]);
+  return isAsLeft ? { ...change, after: { ...after, content: now!.content } } : change;
 }
 
 /** Nothing if there is nothing left to take back. A change that is in conflict is passed on as it is. */
@@ -54,5 +64,5 @@ function stepFor(change: Change): Change | undefined {
 /** Another kind of change by someone else neither stops the undo nor is taken back with it. */
 export function stepsToUndo(changes: Change[]): Change[] {
   const inUse = foldersInUse(changes);
-  return changes.flatMap((change) => (inUse.has(change.path) ? [] : (stepFor(change) ?? [])));
+  return changes.flatMap((change) => (inUse.has(change.path) ? [] : (stepFor(withHash(change)) ?? [])));
 }
