@@ -201,7 +201,10 @@ it("moves a console through PGlite to PostgreSQL, where all works and nothing ca
   const [embedded, data, moved] = [scratchFolder(), scratchFolder(), join(scratchFolder(), "moved")];
   const keys = await listKeys(OPERATOR);
   const first = await run(["restore", file, "--data", embedded], { COUNTERSIGN_DATABASE: "pglite" });
-  expect(first).toContain("4 open actions, 1 running undo, 1 undo window, 1 counted grant, 1 one-time code.");
+  // One window is that of the undo that was done, which could be undone in turn.
+  expect(first).toContain(
+    "4 open actions, 1 running undo, 2 undo windows, 1 counted grant, 1 one-time code.",
+  );
   expect(await run(["backup", moved, "--data", embedded])).toContain("Backed up the embedded database");
   const url = await databaseOfOrdinaryOwner();
   expect(await run(["restore", moved, "--data", data], { DATABASE_URL: url })).not.toContain("will not seal");
