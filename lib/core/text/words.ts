@@ -10,11 +10,12 @@ export function wordSet(words: string): ReadonlySet<string> {
   return new Set(words.trim().split(/\s+/));
 }
 
-const GROUPED = new Intl.NumberFormat("en-US", { maximumFractionDigits: 20 });
+/** Made on first use, since that takes as long as all the rest of starting the hook. */
+let grouping: Intl.NumberFormat | undefined;
 
 /** 430000 as "430,000". */
 export function groupDigits(value: number | bigint): string {
-  return GROUPED.format(value);
+  return (grouping ??= new Intl.NumberFormat("en-US", { maximumFractionDigits: 20 })).format(value);
 }
 
 /** "1 file", "2 files". */
