@@ -16,7 +16,8 @@ import type { Coverage } from "./coverage";
 import { locate, type Located, whyNotEntered } from "./locate";
 import { type LostWork, lostWork } from "./lost-work";
 import type { ReadBack, Snapshots, Surveyed } from "./snapshots";
-import type { Hold, Manifest } from "./store";
+import type { Manifest } from "./manifest";
+import type { Hold } from "./store";
 
 const NOTHING_NAMED: Located = { roots: [], claims: [], gaps: [] };
 

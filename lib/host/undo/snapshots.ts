@@ -26,7 +26,8 @@ import { runOf } from "./runs";
 import { stepsToUndo } from "./steps";
 import { isPredicted, matchPrediction } from "./predictions";
 import { bytesOf, fromRaw, statAt } from "../tree/raw-path";
-import { claimsOf, type Manifest, type SnapshotStore } from "./store";
+import { claimsOf, type Manifest } from "./manifest";
+import type { SnapshotStore } from "./store";
 import { isSame, LATER_SCALE, readTree, type State, stateOf, Tally, type Tree, walk } from "../tree/tree";
 
 /** Roughly what one entry adds to a manifest. */

@@ -5,9 +5,7 @@ import { z } from "zod";
 import { Refusal } from "@/lib/core/refusal";
 import { sha256 } from "@/lib/core/sha256";
 import { groupDigits } from "@/lib/core/text/words";
-import { ANY_CHANGE } from "@/lib/core/undo/effects";
 import { UNDO_LIMITS } from "@/lib/core/undo/types";
-import { gitClaimSchema } from "../checkpoints/git-claim";
 import { addNeeded } from "../checkpoints/listing";
 import { Bounds } from "../companion/bounds";
 import { type CompanionFolder, snapshotFolder } from "../companion/folder";
@@ -23,14 +21,14 @@ import {
   writeWhole,
 } from "../files";
 import { writeNew } from "../commit/swap";
-import { changeSchema } from "../tree/changes";
 import { SMALL_BYTES } from "../tree/digest";
 import { endOf } from "./attribution";
-import { Claims, claimSchema } from "./claims";
+import type { Claims } from "./claims";
 import { Contents, damaged, onDisk } from "./contents";
 import { LARGEST_TEXT_BYTES } from "./describe";
+import { claimsOf, type Manifest, manifestSchema } from "./manifest";
 import { couldBeTakenFor, type Run, runOf } from "./runs";
-import { rootSchema, type State, stateSchema } from "../tree/tree";
+import type { State } from "../tree/tree";
 
 const MIB = 2 ** 20;
 export const DEFAULT_BUDGET_MIB = 4096;
@@ -43,45 +41,6 @@ const DAY_MS = 86_400_000;
 const REST_AFTER_SWEEP = 200;
 const LATEST = "latest.json";
 const LARGEST_MANIFEST = 256 * MIB;
-
-const manifestSchema = z.object({
-  profile: z.string(),
-  roots: z.array(rootSchema),
-  /** Until the read-back. */
-  claims: z.array(claimSchema).optional(),
-  /** Absent from a snapshot that the first release took, which has no claims either. */
-  takenAt: z.number().optional(),
-  keepUntil: z.number(),
-  files: z.int(),
-  leftOut: z.string().optional(),
-  /** Of a write that the companion made itself. */
-  wrote: z.boolean(),
-  /** Until the read-back. */
-  before: z.array(z.tuple([z.string(), stateSchema])).optional(),
-  /** Until the read-back. `isUnknown` where a step ran whose targets are not known. */
-  checkpoints: z
-    .array(z.object({ folder: z.string(), top: z.string(), state: stateSchema, isUnknown: z.boolean() }))
-    .optional(),
-  git: z.array(gitClaimSchema).optional(),
-  /** When another call began that has ended since, and whose deletions a checkpoint would show too. */
-  sharedFrom: z.number().optional(),
-  readAt: z.number().optional(),
-  lostWork: z.object({ files: z.int(), first: z.string() }).optional(),
-  /** From the read-back on. */
-  changes: z.array(changeSchema).optional(),
-  /** Why the read-back left some paths out of `changes`. */
-  leftAlone: z.string().optional(),
-  /** Something else came to change the same files before the read-back. */
-  overtaken: z.boolean().optional(),
-  /** The snapshot of the call that did. */
-  overtakenBy: z.uuid().optional(),
-});
-export type Manifest = z.output<typeof manifestSchema>;
-
-/** Without claims of its own, a snapshot may see any change within its roots. */
-export function claimsOf({ claims, roots, takenAt }: Pick<Manifest, "claims" | "roots" | "takenAt">): Claims {
-  return new Claims(claims ?? roots.map((root) => ({ ...root, ...ANY_CHANGE })), takenAt);
-}
 
 interface Listed {
   keepUntil: number;
