@@ -1,6 +1,7 @@
 import { once } from "node:events";
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { isAbsolute, join } from "node:path";
 import type { WireAction } from "@/lib/core/api/actions";
 import type { Verdict } from "@/lib/core/gate/lifecycle";
 import { rule } from "@/lib/core/gate/order";
@@ -18,7 +19,9 @@ export interface CheckOptions {
 
 type Answer = Pick<WireAction, "verdict" | "score" | "display" | "findings">;
 
-type Judge = (call: Call) => Answer & { headline: string; isUnreadable: boolean };
+type Checked = Call & { since?: string };
+
+type Judge = (call: Checked) => Answer & { headline: string; isUnreadable: boolean };
 
 const VERDICT_WORDS: Record<Verdict, string> = {
   allow: "it would run at once",
@@ -27,13 +30,19 @@ const VERDICT_WORDS: Record<Verdict, string> = {
 };
 
 async function loadJudge(policyFile: string | undefined): Promise<Judge> {
-  const [{ loadPolicy }, { assess }] = await Promise.all([
+  const [{ loadPolicy }, { assess }, { DiskEvidence }] = await Promise.all([
     import("../policy-file"),
     import("@/lib/core/risk/assess"),
+    import("@/lib/host/evidence/disk"),
   ]);
   const policy = loadPolicy(policyFile);
   return (call) => {
-    const assessment = assess(call, policy);
+    const { cwd, home = homedir(), backend = "local", since } = call;
+    const isHere = backend === "local" && cwd !== undefined && isAbsolute(cwd) && existsSync(cwd);
+    const evidence = isHere
+      ? new DiskEvidence({ cwd, home, since: since ? Date.parse(since) : undefined })
+      : undefined;
+    const assessment = assess(call, policy, { evidence });
     const { score, display, headline, blockedBy, failed } = assessment;
     const { verdict, findings } = rule(assessment, {
       mode: policy.mode,
@@ -71,17 +80,19 @@ function checkCommand(command: string, judge: Judge): void {
   process.exitCode = answer.verdict === "allow" ? 0 : 1;
 }
 
-async function loadCallReader(): Promise<(text: string) => Call> {
-  const { proposalSchema } = await import("@/lib/core/api/actions");
-  const callSchema = proposalSchema.pick({
-    tool: true,
-    args: true,
-    cwd: true,
-    home: true,
-    agentHome: true,
-    backend: true,
-    context: true,
-  });
+async function loadCallReader(): Promise<(text: string) => Checked> {
+  const [{ proposalSchema }, { z }] = await Promise.all([import("@/lib/core/api/actions"), import("zod")]);
+  const callSchema = proposalSchema
+    .pick({
+      tool: true,
+      args: true,
+      cwd: true,
+      home: true,
+      agentHome: true,
+      backend: true,
+      context: true,
+    })
+    .extend({ since: z.iso.datetime({ offset: true }).optional() });
   return (text) => {
     const line = parseJson(text);
     const { command, tool, args } = (line ?? {}) as Record<string, unknown>;

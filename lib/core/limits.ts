@@ -5,6 +5,8 @@ export const LIMITS = {
   commandBytes: MIB,
   /** Characters of the scripts that ran before one, with one more for each. */
   earlierScripts: 65_536,
+  /** Of one file that a call would run. */
+  scriptBytes: MIB / 4,
   nesting: 64,
   /** Keys and list items, at any depth. */
   requestValues: 100_000,

@@ -50,6 +50,7 @@ function assessOrThrow(call: Call, policy: Policy, surroundings: Surroundings): 
     backend,
     dataFolder: surroundings.dataFolder,
     trustedHosts: policy.trustedHosts,
+    evidence: surroundings.evidence,
   };
   const shipped = judgeTool({ tool, args, place, interpreter, page: surroundings.page });
   const shown = show(args, shipped.masking);

@@ -20,11 +20,16 @@ export function worstFirst(hits: ToolHit[]): ToolHit[] {
 export function toFindings(hits: ToolHit[], shown: Shown): Finding[] {
   const findings = hits.slice(0, MAX_FINDINGS).map(({ rule, reason, score, argument, range }): Finding => {
     const span = argument === undefined ? undefined : shown.spanOf(argument, range);
+    const cited = range?.[2];
     return {
       rule,
       reason: plainLine(shown.maskCopies?.(reason) ?? reason, 500),
       severity: severityOf(score),
       ...(span && { span }),
+      ...(cited && {
+        path: plainLine(cited.file.path, 500),
+        line: cited.file.text.slice(0, cited.offset).split("\n").length,
+      }),
     };
   });
   const next = hits[MAX_FINDINGS];

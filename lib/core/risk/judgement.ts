@@ -1,7 +1,8 @@
+import type { Evidence } from "../evidence/topics";
+import type { Range } from "../shell/data";
 import type { Step } from "../shell/step";
 
-/** UTF-16 offsets into the text that was judged, before masking. */
-export type Range = [start: number, end: number];
+export type { Range };
 
 /** Where a command or a path is judged. */
 export interface Place {
@@ -12,6 +13,7 @@ export interface Place {
   dataFolder?: string;
   /** Host globs whose downloads are held, not blocked, when run straight from a pipe. */
   trustedHosts: readonly string[];
+  evidence?: Evidence;
 }
 
 /** One rule that matched. Its reason may quote the raw text, so it is masked before it becomes a finding. */

@@ -78,7 +78,7 @@ function mentionsInShell(command: string, argument: string, { place }: ToolCall)
     redirect: (_access, target, site) => note(site.cwd, target.value, site.range),
     foreignScript: (_interpreter, code, step) => note(step.cwd, code.value, step.range),
     assignment() {},
-    problem: (_problem, range) => void note(cwd, command.slice(...range), range),
+    problem: (_problem, range) => void note(cwd, command.slice(range[0], range[1]), range),
   };
   try {
     const walk = new Walk(observer, command.length, cwd, { HOME: home, HERMES_HOME: agentHome });

@@ -1,3 +1,4 @@
+import type { Stretch } from "../text/edits";
 import { findSecrets, type Secret } from "../text/mask";
 import { isSecretName, SECRET_HINT } from "../text/secrets/names";
 import { readValue } from "../text/secrets/read-value";
@@ -12,7 +13,7 @@ const NAMED_VARIABLE = /(?<!\w)(\w{2,100})(?:["']\]?)? ?[=:] ?([A-Za-z_]\w{0,100
 const PIPELINE = /(?:[^;&|\n]|\|(?!\|))+/g;
 
 /** For each position of the text, whether one of the ranges covers it. */
-export function coverage(length: number, ranges: (readonly [number, number])[]): Int32Array {
+export function coverage(length: number, ranges: Stretch[]): Int32Array {
   const depth = new Int32Array(length + 1);
   for (const [start, end] of ranges) {
     depth[start] = (depth[start] ?? 0) + 1;

@@ -1,3 +1,5 @@
+import type { Evidence } from "../evidence/topics";
+
 export const SEVERITIES = ["critical", "high", "medium", "low"] as const;
 export type Severity = (typeof SEVERITIES)[number];
 
@@ -15,7 +17,7 @@ export interface Finding {
   severity?: Severity;
   /** In code points of the masked `display` text. */
   span?: Span;
-  /** The file that `line` is in, where a finding is about several. */
+  /** The file that `line` is in, where a finding is about several, or about a script. */
   path?: string;
   line?: number;
   turn?: number;
@@ -47,6 +49,8 @@ export interface Call {
 export interface Surroundings {
   /** The console's own data folder: touching it is on the hardline floor. */
   dataFolder?: string;
+  /** The agent's disk, where it can be seen. */
+  evidence?: Evidence;
   /** The address that the session's browser is on, for the browser tools. */
   page?: string;
   /** The record that the policy's `inspect` read, null if there is none, or why it could not be read. */

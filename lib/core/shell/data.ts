@@ -1,6 +1,26 @@
 import { posix } from "node:path";
 
-export type Range = [start: number, end: number];
+/** A file on the agent's disk that a call would run. */
+export interface SourceFile {
+  path: string;
+  text: string;
+}
+
+/** A place in such a file. */
+export interface Citation {
+  file: SourceFile;
+  offset: number;
+}
+
+/** UTF-16 offsets into the text being judged, before masking. For a step in a file, they are of what runs that file. */
+export type Range = [start: number, end: number, cited?: Citation];
+
+/** The range of a place in a file that `outer` runs. */
+export const cite = (outer: Range, file: SourceFile, offset: number): Range => [
+  outer[0],
+  outer[1],
+  { file, offset },
+];
 
 /** Stands in a value for a stretch of text that only running the command would reveal. */
 export const UNKNOWN = "\u0001";
@@ -32,6 +52,8 @@ export interface Data {
   range?: Range;
   /** Where `value` stands, letter for letter, in the text being judged. */
   at?: number;
+  /** The file whose whole text `value` is. */
+  source?: SourceFile;
   /** A stream that comes straight from a file on disk. */
   file?: boolean;
 }

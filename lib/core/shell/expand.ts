@@ -125,7 +125,7 @@ function expandBrace(machine: Machine, word: Word, brace: WordPart, frame: Frame
   const after = word.text.slice(brace.end - word.pos);
   const cost = alternatives.length * (before.length + after.length + 32) + brace.text.length;
   if (alternatives.length < 2 || !machine.afford(cost, range)) return undefined;
-  const inner = machine.deeper(frame, range, { base: undefined, enclosing: range });
+  const inner = machine.deeper(frame, range, { base: undefined, source: undefined, enclosing: range });
   if (!inner) return undefined;
   return alternatives.flatMap((alternative) => {
     machine.spend(4);

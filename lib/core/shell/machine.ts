@@ -34,6 +34,8 @@ export abstract class Machine {
   private readonly files = new Map<string, Data>();
   /** Folders that the script filled from the network, each with its origin. */
   private readonly folders: [path: string, contents: Data][] = [];
+  /** Each file from the disk adds to the work allowed, once. */
+  private readonly loaded = new Set<string>();
   private work: number;
   effort = 0;
 
@@ -102,6 +104,17 @@ export abstract class Machine {
 
   rememberFolder(path: string, contents: Data): void {
     if (this.folders.length < 16) this.folders.push([`${joinPath(this.scope.cwd, path)}/`, contents]);
+  }
+
+  /** A file that would run: as the script itself left it, or else as it is on disk. */
+  load(file: Arg, site: Site): Data | undefined {
+    const written = this.recall(file);
+    if (written || site.frame.remote) return written;
+    const loaded = this.observer.load?.(joinPath(this.scope.cwd, file.value), site);
+    if (!loaded?.source) return loaded;
+    if (!this.loaded.has(loaded.source.path)) this.work += WORK_PER_CHARACTER * loaded.value.length;
+    this.loaded.add(loaded.source.path);
+    return { ...loaded, range: site.range };
   }
 
   recall(file: Arg): Data | undefined {

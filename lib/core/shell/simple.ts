@@ -109,7 +109,7 @@ export function runWords(
   const origin = machine.observer.command(step);
   if (launch) return follow(machine, launch, step, origin);
   applyBuiltin(machine, step);
-  const script = name.value.includes("/") ? machine.recall(name) : undefined;
+  const script = name.value.includes("/") ? machine.load(name, step) : undefined;
   return script ? runFile(machine, script, step) : predictOutput(machine, step, origin);
 }
 

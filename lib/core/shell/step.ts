@@ -1,9 +1,11 @@
-import type { Arg, Data, Range } from "./data";
+import { type Arg, cite, type Data, type Range, type SourceFile } from "./data";
 
 /** The circumstances in which a piece of shell runs. */
 export interface Frame {
   /** Where this script starts in the text being judged, when it stands there letter for letter. */
   base: number | undefined;
+  /** The file whose whole text this script is. */
+  source?: SourceFile;
   /** The word that holds this script, for when it does not. */
   enclosing: Range;
   /** The origin of the unknown stretches in this script's own text. */
@@ -58,11 +60,13 @@ export interface Observer {
   command(step: Step): number;
   /** Returns the origin of what is read. */
   redirect(access: "read" | "write" | "append", target: Arg, site: Site): number;
+  /** The text on disk of a file that would run. Nothing if it has none, or it cannot be seen. */
+  load?(path: string, site: Site): Data | undefined;
   /** What the script itself puts into the file at an absolute path. */
   wrote?(path: string, contents: Data): void;
   assignment(name: string, value: Data, site: Site): void;
   problem(problem: Problem, range: Range, origin: number): void;
-  /** A file that this very script wrote is run, and its first line names another interpreter. */
+  /** A file is run, and its first line names another interpreter. */
   foreignScript(interpreter: string, code: Data, step: Step): void;
 }
 
@@ -78,5 +82,6 @@ export function programName(path: string): string {
 }
 
 export function rangeIn(frame: Frame, node: { pos: number; end: number }): Range {
+  if (frame.source) return cite(frame.enclosing, frame.source, node.pos);
   return frame.base === undefined ? frame.enclosing : [frame.base + node.pos, frame.base + node.end];
 }

@@ -69,7 +69,7 @@ export class Walk extends Machine {
       const problem = code.origin & ORIGIN.download ? "runs_downloaded_file" : "unknown_code";
       if (code.value.trim().length > 1) this.observer.problem(problem, outer.enclosing, code.origin);
     }
-    const frame = { ...outer, base: code.at, enclosing, holes: code.origin };
+    const frame = { ...outer, base: code.at, source: code.source, enclosing, holes: code.origin };
     const script = this.parse(code.value, frame);
     if (typeof script === "string") {
       this.observer.problem(script, enclosing, 0);
@@ -86,7 +86,7 @@ export class Walk extends Machine {
       this.observer.problem("unparseable", outer.enclosing, 0);
       return unknownData();
     }
-    const frame = script.source === undefined ? outer : { ...outer, base: undefined };
+    const frame = script.source === undefined ? outer : { ...outer, base: undefined, source: undefined };
     const error = script.errors?.[0];
     if (error && !this.isCut) {
       const pos = Math.max(script.pos, Math.min(error.pos, script.end - 1));

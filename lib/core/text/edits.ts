@@ -5,6 +5,8 @@ export interface Edit {
   text: string;
 }
 
+export type Stretch = readonly [start: number, end: number, ...rest: unknown[]];
+
 /** The edits are in order and do not overlap. */
 export function applyEdits(text: string, edits: readonly Edit[]): string {
   let result = "";
@@ -17,7 +19,7 @@ export function applyEdits(text: string, edits: readonly Edit[]): string {
 }
 
 /** Follows ranges of a text through its edits. A range that touches an edit grows to cover its replacement. */
-export function rangeMover(edits: readonly Edit[]): (range: readonly [number, number]) => [number, number] {
+export function rangeMover(edits: readonly Edit[]): (range: Stretch) => [number, number] {
   const shifts = [0];
   for (const edit of edits) shifts.push((shifts.at(-1) ?? 0) + edit.text.length - (edit.end - edit.start));
 
@@ -40,7 +42,7 @@ export function rangeMover(edits: readonly Edit[]): (range: readonly [number, nu
 const ASTRAL = /[\u{10000}-\u{10FFFF}]/gu;
 
 /** Turns UTF-16 ranges of a text into ranges of its code points. */
-export function codePointMover(text: string): (range: readonly [number, number]) => [number, number] {
+export function codePointMover(text: string): (range: Stretch) => [number, number] {
   if (text.search(ASTRAL) < 0) return ([start, end]) => [start, end];
   const pairs: Edit[] = [];
   for (const { index } of text.matchAll(ASTRAL)) pairs.push({ start: index, end: index + 2, text: " " });

@@ -64,7 +64,7 @@ export function draftFileTool({ tool, args, cwd, home }: Call): Draft {
     const path = absolute(written);
     // The two ends of a move share a line.
     const source = range && targets[index - 1]?.range?.[0] === range[0] && absolute(targets[index - 1]!.path);
-    const movedFrom = range && MOVE_TO.test(patch.slice(...range)) && targets[index - 1]?.path;
+    const movedFrom = range && MOVE_TO.test(patch.slice(range[0], range[1])) && targets[index - 1]?.path;
     const edited = movedFrom && absolute(movedFrom);
     if (path && edited)
       draft.places.push(

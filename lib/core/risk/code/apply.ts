@@ -1,4 +1,4 @@
-import { type Data, ORIGIN, type Range, setOf, UNKNOWN, wordsOf } from "../../shell/data";
+import { cite, type Data, ORIGIN, type Range, setOf, UNKNOWN, wordsOf } from "../../shell/data";
 import type { Site } from "../../shell/step";
 import type { Inspector } from "../commands/call";
 import { HOLD_SCORE } from "../types";
@@ -125,7 +125,11 @@ export function applyCode(
   const frame = machine.deeper(site.frame, enclosing);
   if (!frame || !machine.afford(code.value.length, enclosing)) return false;
   const locate = ([start, end]: Range): Range =>
-    code.at === undefined ? enclosing : [code.at + start, code.at + Math.min(end, code.value.length)];
+    code.source
+      ? cite(enclosing, code.source, start)
+      : code.at === undefined
+        ? enclosing
+        : [code.at + start, code.at + Math.min(end, code.value.length)];
   const modules = bindImports(code.value, language, scope.variables);
   for (const name of modules) scope.modules.add(name);
   const script: Script = {

@@ -64,7 +64,12 @@ export class ScriptCall {
   run(command: Value | Value[], folder?: Value): number {
     const { machine } = this.script.inspector;
     this.script.reads = false;
-    const changes: Partial<Frame> = { base: undefined, enclosing: this.range, stdin: undefined };
+    const changes: Partial<Frame> = {
+      base: undefined,
+      source: undefined,
+      enclosing: this.range,
+      stdin: undefined,
+    };
     const frame = machine.deeper(this.script.site.frame, this.range, changes);
     if (!frame) return 0;
     return machine.scope.isolated(() => {

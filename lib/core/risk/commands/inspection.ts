@@ -15,6 +15,7 @@ import type { Observer, Problem, Site, Step } from "../../shell/step";
 import { applyCode } from "../code/apply";
 import type { Language } from "../code/tokens";
 import type { Judgement, Place } from "../judgement";
+import { isResolved } from "../paths";
 import { behaviourOf } from "./behaviours";
 import { embeddedPaths, optionPaths } from "./behaviours/unfamiliar";
 import { languageOf } from "./behaviours/interpreters";
@@ -23,7 +24,7 @@ import { isHelp, isRead, rulesMatching } from "./catalogue";
 import { hostOf, isLoopback } from "./hosts";
 import { Ledger, WEIGHT } from "./ledger";
 import type { Signal } from "./rule";
-import { SIGNALS } from "./signals";
+import { SIGNALS, UNREAD_SCRIPT } from "./signals";
 import { subjectOf } from "./wording";
 
 const SYSTEM_PROGRAM = /^(?:\/usr(?:\/local)?|\/opt\/homebrew)?\/s?bin\/[^/]+$/;
@@ -129,6 +130,22 @@ export class Inspection implements Observer, Inspector {
     if (!host || !isLoopback(host)) this.signal(SIGNALS.socketRedirect, site.range);
     this.ledger.readOnly = false;
     return this.ledger.contact(host, true, site.range);
+  }
+
+  load(path: string, site: Site): Data | undefined {
+    const answer = isResolved(path) ? this.ledger.place.evidence?.ask("file", path) : undefined;
+    if (answer && "failed" in answer) {
+      const lead = `${path} could not be read: ${answer.failed}.`;
+      this.ledger.raise(UNREAD_SCRIPT, site.range, () => ({
+        headline: UNREAD_SCRIPT.title,
+        aside: lead,
+        lead,
+      }));
+    } else if (answer?.known.is === "text") {
+      const { text } = answer.known;
+      return { value: text, origin: 0, source: { path, text } };
+    }
+    return undefined;
   }
 
   wrote(path: string, contents: Data): void {

@@ -47,6 +47,8 @@ function whereabouts(names: string[], absolute: string): string | undefined {
     : undefined;
 }
 
+const startOf = ([start, , cited]: Range = [0, 0]): string => `${start} ${cited?.offset} ${cited?.file.path}`;
+
 /** Collects a judgement as a command or script is walked. */
 export class Ledger {
   readonly layout: Layout;
@@ -62,7 +64,7 @@ export class Ledger {
   private readonly riskyActs: RiskyAct[] = [];
   private readonly raised = new Map<RuleBase, (Range | undefined)[]>();
   private readonly entries: { rule: RuleBase; range: Range | undefined; subject: Subject }[] = [];
-  private readonly riskySteps = new Map<number, { last: Step | undefined; count: number }>();
+  private readonly riskySteps = new Map<string, { last: Step | undefined; count: number }>();
   /** The hosts whose answers it could use. */
   private readonly sources = new Set<string>();
   private readonly contacts = new Map<string, Contact>();
@@ -72,7 +74,7 @@ export class Ledger {
     text: (): string => "Run nothing",
   };
 
-  constructor(private readonly place: Place) {
+  constructor(readonly place: Place) {
     this.layout = layoutOf(place);
   }
 
@@ -84,7 +86,7 @@ export class Ledger {
     if (isRisky && !storesCredentials) this.riskyActs.push(act);
     const earlier = this.raised.get(rule) ?? [];
     if (earlier.length >= HITS_PER_RULE) return;
-    if (earlier.some((each) => each?.[0] === range?.[0] && each?.[1] === range?.[1])) return;
+    if (earlier.some((each) => each?.[1] === range?.[1] && startOf(each) === startOf(range))) return;
     const subject = describe();
     if (subject.lead) act.said = subject.lead;
     this.raised.set(rule, [...earlier, range]);
@@ -96,8 +98,8 @@ export class Ledger {
 
   private countStep(range: Range | undefined): void {
     const { step } = this;
-    const seen = this.riskySteps.get(range?.[0] ?? 0);
-    if (!seen) this.riskySteps.set(range?.[0] ?? 0, { last: step, count: 1 });
+    const seen = this.riskySteps.get(startOf(range));
+    if (!seen) this.riskySteps.set(startOf(range), { last: step, count: 1 });
     else if (step && step !== seen.last) {
       if (seen.last) seen.count += 1;
       seen.last = step;

@@ -139,3 +139,13 @@ export const SIGNALS = {
     ignore: ["echo > /dev/tcp/localhost/5432"],
   },
 } satisfies Record<string, Signal>;
+
+/** It takes a disk to raise this, so its examples are in lib/host/evidence. */
+export const UNREAD_SCRIPT: Signal = {
+  id: "unread_script",
+  score: 6,
+  title: "Run a script that could not be read",
+  reason: "Nobody can say what it would do.",
+  match: [],
+  ignore: [],
+};

@@ -6,11 +6,11 @@ import { type Launch, type Launcher, scriptFromInput } from "./launch";
 const SHELL_NAMES = "sh bash zsh dash ksh ash mksh rbash fish csh tcsh";
 const STANDARD_INPUT = /^(?:-|\/dev\/stdin|\/dev\/fd\/0|\/proc\/self\/fd\/0)$/;
 
-/** The scripts to walk when a shell runs this file. A file that was on disk before cannot be read from here. */
+/** The scripts to walk when a shell runs this file. */
 function scriptIn(file: Arg, step: Step, machine: Machine): Data[] | undefined {
   if (STANDARD_INPUT.test(file.value)) return scriptFromInput(step);
   if (file.contents) return [file.contents];
-  const contents = machine.recall(file);
+  const contents = machine.load(file, step);
   if (contents && contents.origin & ORIGIN.download) {
     machine.observer.problem("runs_downloaded_file", step.range, contents.origin);
     return undefined;
@@ -51,7 +51,7 @@ const source: Launcher = (step, machine) => {
   return scripts && { own: step.args, scripts, sameShell: true };
 };
 
-/** Follows a file that the script wrote and now runs by its path. */
+/** Follows a file that is run by its path. */
 export function runFile(machine: Machine, contents: Data, step: Step): Data {
   if (contents.origin & ORIGIN.download) {
     machine.observer.problem("runs_downloaded_file", step.range, contents.origin);

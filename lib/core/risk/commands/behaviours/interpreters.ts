@@ -37,7 +37,7 @@ function inspect(call: Call, code: Data): boolean {
 
 function runScriptFile(call: Call, file: Arg): void {
   const { machine } = call.inspector;
-  const contents = machine.recall(file);
+  const contents = machine.load(file, call.step);
   const isUrl = /^https?:\/\//.test(file.value);
   if (isUrl) call.contact(hostOf(file.value), false);
   if (file.contents) inspect(call, file.contents);

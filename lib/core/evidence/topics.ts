@@ -1,0 +1,22 @@
+// What the rules can ask about an agent's machine. A question is a topic and one text, such as an absolute path.
+import { z } from "zod";
+import { fileSchema } from "./file";
+
+export const TOPICS = {
+  file: fileSchema,
+};
+
+export type Topic = keyof typeof TOPICS;
+export type Known<T extends Topic> = z.output<(typeof TOPICS)[T]>;
+
+/** `failed` finishes the sentence "It could not be read: …", and holds the call. */
+export type Answer<T extends Topic> = { known: Known<T> } | { failed: string };
+
+/** A call that has none cannot be seen, and is judged by its text. */
+export interface Evidence {
+  /** The same question always gets the same answer. Nothing means that this cannot be seen. */
+  ask<T extends Topic>(topic: T, about: string): Answer<T> | undefined;
+}
+
+/** Every question that judging a call raised, with its answer: by topic, then by what it is about. */
+export type Gathered = { [T in Topic]?: [about: string, answer: Answer<T>][] };
