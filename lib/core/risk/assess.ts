@@ -51,6 +51,7 @@ function assessOrThrow(call: Call, policy: Policy, surroundings: Surroundings): 
     dataFolder: surroundings.dataFolder,
     trustedHosts: policy.trustedHosts,
     evidence: surroundings.evidence,
+    noSnapshot: surroundings.noSnapshot,
   };
   const shipped = judgeTool({ tool, args, place, interpreter, page: surroundings.page });
   const shown = show(args, shipped.masking);
@@ -93,8 +94,12 @@ function assessOrThrow(call: Call, policy: Policy, surroundings: Surroundings): 
     shipped.headline(maskedArgs);
   const further = changeNote(lead, changes) + furtherSteps(shipped);
 
+  const score = own && !failed && !isBlocked ? own.score : highest;
+  const needsSnapshot = !own && score < HOLD_SCORE && hits.some((hit) => hit.needsSnapshot);
+
   return {
-    score: own && !failed && !isBlocked ? own.score : highest,
+    score,
+    ...(needsSnapshot && { needsSnapshot }),
     findings,
     blockedBy: isBlocked ? findings[0] : undefined,
     failed,

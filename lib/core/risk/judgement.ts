@@ -14,6 +14,7 @@ export interface Place {
   /** Host globs whose downloads are held, not blocked, when run straight from a pipe. */
   trustedHosts: readonly string[];
   evidence?: Evidence;
+  noSnapshot?: boolean;
 }
 
 /** One rule that matched. Its reason may quote the raw text, so it is masked before it becomes a finding. */
@@ -30,6 +31,8 @@ export interface Hit {
   selfChange?: boolean;
   /** Why no undo could take the effect back. */
   irreversible?: string;
+  /** It would be held if no snapshot could be taken. */
+  needsSnapshot?: boolean;
 }
 
 /** The rule of a command or script that was not checked to its end. No score can release it. */

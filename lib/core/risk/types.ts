@@ -51,6 +51,8 @@ export interface Surroundings {
   dataFolder?: string;
   /** The agent's disk, where it can be seen. */
   evidence?: Evidence;
+  /** No snapshot of the call can be taken whole, so no loss is released on the strength of one. */
+  noSnapshot?: boolean;
   /** The address that the session's browser is on, for the browser tools. */
   page?: string;
   /** The record that the policy's `inspect` read, null if there is none, or why it could not be read. */
@@ -66,6 +68,8 @@ export interface Assessment {
   blockedBy?: Finding;
   /** Inspecting or scoring went wrong, so the score cannot release the call. */
   failed: boolean;
+  /** Its low score rests on a snapshot being taken. If none is, judge it again with `noSnapshot`. */
+  needsSnapshot?: boolean;
   /** The call is known to change nothing. */
   readOnly: boolean;
   /** One line in plain words, built from the real arguments. */
