@@ -14,6 +14,8 @@ export function toWireGrant(grant: Grant & { agent: { name: string } | null }, n
   const {
     digest: _digest,
     stateDigest: _state,
+    scripts: _scripts,
+    reviewed: _reviewed,
     createdById: _maker,
     revokedAt: _revokedAt,
     ...shown

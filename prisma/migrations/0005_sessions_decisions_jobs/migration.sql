@@ -215,3 +215,14 @@ ALTER INDEX "WhatsAppReceipt_createdAt_idx" RENAME TO "ChatReceipt_createdAt_idx
 ALTER TABLE "Action" ADD COLUMN "undoAsShown" JSONB, ADD COLUMN "undoByTick" INTEGER, ADD COLUMN "undoOnlyByTick" BOOLEAN;
 ALTER TABLE "Undo" ADD COLUMN "reversesId" UUID, ADD COLUMN "stayed" INTEGER;
 ALTER TABLE "Profile" ADD COLUMN "undoOnly" BOOLEAN NOT NULL DEFAULT false;
+
+ALTER TABLE "Action" ADD COLUMN "scriptsDigest" TEXT;
+ALTER TABLE "Grant" ADD COLUMN "scripts" TEXT, ADD COLUMN "reviewed" TEXT[] DEFAULT ARRAY[]::TEXT[];
+CREATE TABLE "WrittenFile" (
+    "agentId" UUID NOT NULL,
+    "key" TEXT NOT NULL,
+    "sealed" BYTEA NOT NULL,
+    "writtenAt" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "WrittenFile_pkey" PRIMARY KEY ("agentId","key")
+);
