@@ -7,6 +7,12 @@ export const LIMITS = {
   earlierScripts: 65_536,
   /** Of one file that a call would run. */
   scriptBytes: MIB / 4,
+  /** Of one wildcard that names such files. */
+  scriptMatches: 500,
+  /** Of all that is gathered for one call. The bytes are those of its JSON, and fit beside the longest command. */
+  evidenceQuestions: 2000,
+  evidenceBytes: (3 * MIB) / 4,
+  evidenceMilliseconds: 3000,
   nesting: 64,
   /** Keys and list items, at any depth. */
   requestValues: 100_000,

@@ -1,4 +1,4 @@
-import type { Answer, Evidence, Gathered, Topic } from "./topics";
+import { type Answer, type Evidence, type Gathered, OVER_LIMIT, type Topic } from "./topics";
 
 /** Answers from what was gathered on the agent's machine. A question that was not asked there fails. */
 export function replay(gathered: Gathered): Evidence {
@@ -7,6 +7,6 @@ export function replay(gathered: Gathered): Evidence {
     for (const [about, answer] of entries) answers.set(`${topic} ${about}`, answer);
   return {
     ask: <T extends Topic>(topic: T, about: string): Answer<T> =>
-      (answers.get(`${topic} ${about}`) as Answer<T> | undefined) ?? { failed: "nothing looked at it" },
+      (answers.get(`${topic} ${about}`) as Answer<T> | undefined) ?? OVER_LIMIT,
   };
 }

@@ -1,9 +1,13 @@
 // What the rules can ask about an agent's machine. A question is a topic and one text, such as an absolute path.
 import { z } from "zod";
+import { databaseSchema } from "./database";
 import { fileSchema } from "./file";
+import { matchesSchema } from "./matches";
 
 export const TOPICS = {
   file: fileSchema,
+  matches: matchesSchema,
+  database: databaseSchema,
 };
 
 export type Topic = keyof typeof TOPICS;
@@ -11,6 +15,9 @@ export type Known<T extends Topic> = z.output<(typeof TOPICS)[T]>;
 
 /** `failed` finishes the sentence "It could not be read: …", and holds the call. */
 export type Answer<T extends Topic> = { known: Known<T> } | { failed: string };
+
+/** What a question gets when the call has no room left to record it. */
+export const OVER_LIMIT = { failed: "the call needs more files than can be looked at" };
 
 /** A call that has none cannot be seen, and is judged by its text. */
 export interface Evidence {

@@ -64,6 +64,9 @@ export interface CredentialUse {
   written: { path: string; text: string; range?: Range }[];
 }
 
+/** A file at an absolute path: a download, or a whole text that is known. Never the text of a secrets file. */
+export type LeftFile = { path: string } & ({ is: "download"; host?: string } | { is: "text"; text: string });
+
 /** What a shell command or a script would do. Its texts are raw. */
 export interface Judgement {
   hits: Hit[];
@@ -86,4 +89,6 @@ export interface Judgement {
   /** The steps that would be held, but for writes to a file of credentials. */
   riskyActs: RiskyAct[];
   credentials: CredentialUse;
+  /** What it leaves in files on this machine, for a later call that runs one. */
+  leaves?: LeftFile[];
 }

@@ -28,6 +28,9 @@ export const UNKNOWN = "\u0001";
 export const SOME_HOME = "/home/\u0002";
 export const SOME_PROJECT = "\u0003";
 
+/** No script can name this variable. It lists the environment files that were loaded. */
+export const ENV_FILE = "environment file";
+
 /** Where a value came from. Flags, because they follow the value through pipes, variables and files. */
 export const ORIGIN = {
   download: 1,
@@ -56,6 +59,8 @@ export interface Data {
   source?: SourceFile;
   /** A stream that comes straight from a file on disk. */
   file?: boolean;
+  /** The secrets file that set this variable, whose value stays on the agent's machine. */
+  keptIn?: string;
 }
 
 export interface Arg extends Data {

@@ -31,7 +31,7 @@ export abstract class Machine {
   /** Every function defined; the scope maps a name to its place here. */
   readonly functions: ShellFunction[] = [];
   /** What the script itself has put into files, by absolute path. */
-  private readonly files = new Map<string, Data>();
+  readonly files = new Map<string, Data>();
   /** Folders that the script filled from the network, each with its origin. */
   private readonly folders: [path: string, contents: Data][] = [];
   /** Each file from the disk adds to the work allowed, once. */

@@ -1,6 +1,15 @@
 import { codeOf } from "@/lib/core/errors";
-import type { Answer, Evidence, Gathered, Topic } from "@/lib/core/evidence/topics";
+import {
+  type Answer,
+  type Evidence,
+  type Gathered,
+  OVER_LIMIT,
+  type Topic,
+} from "@/lib/core/evidence/topics";
+import { LIMITS } from "@/lib/core/limits";
+import { findDatabase } from "./database";
 import { findFile } from "./file";
+import { findMatches } from "./matches";
 
 /** Where and when a call is made. */
 export interface Occasion {
@@ -12,6 +21,8 @@ export interface Occasion {
 
 const FINDERS: { [T in Topic]: (about: string, occasion: Occasion) => Answer<T> } = {
   file: findFile,
+  matches: findMatches,
+  database: findDatabase,
 };
 
 const CAUSES: Record<string, string> = {
@@ -23,14 +34,27 @@ const CAUSES: Record<string, string> = {
 /** Answers one call's questions from the disk as they come, and keeps the answers. It runs nothing. */
 export class DiskEvidence implements Evidence {
   readonly #answers = new Map<Topic, Map<string, unknown>>();
+  readonly #left: Record<"questions" | "bytes" | "milliseconds", number> = {
+    questions: LIMITS.evidenceQuestions,
+    bytes: LIMITS.evidenceBytes,
+    milliseconds: LIMITS.evidenceMilliseconds,
+  };
 
   constructor(private readonly occasion: Occasion) {}
 
   ask<T extends Topic>(topic: T, about: string): Answer<T> {
     const answers = this.#answers.get(topic) ?? new Map<string, unknown>();
-    this.#answers.set(topic, answers);
-    if (!answers.has(about)) answers.set(about, this.#find(topic, about));
-    return answers.get(about) as Answer<T>;
+    if (answers.has(about)) return answers.get(about) as Answer<T>;
+    const left = this.#left;
+    if (Object.values(left).some((amount) => amount <= 0)) return OVER_LIMIT;
+    const start = performance.now();
+    const answer = this.#find(topic, about);
+    left.questions -= 1;
+    left.bytes -= Buffer.byteLength(JSON.stringify([about, answer])) + 1;
+    left.milliseconds -= performance.now() - start;
+    if (left.bytes < 0) return OVER_LIMIT;
+    this.#answers.set(topic, answers.set(about, answer));
+    return answer;
   }
 
   get gathered(): Gathered {

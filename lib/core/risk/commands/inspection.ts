@@ -9,13 +9,15 @@ import {
   type Range,
   setOf,
   UNKNOWN,
+  unknownData,
 } from "../../shell/data";
 import { Exhausted } from "../../shell/machine";
 import type { Observer, Problem, Site, Step } from "../../shell/step";
 import { applyCode } from "../code/apply";
 import type { Language } from "../code/tokens";
-import type { Judgement, Place } from "../judgement";
+import type { Judgement, LeftFile, Place } from "../judgement";
 import { isResolved } from "../paths";
+import { holdsCredentials } from "../paths/credential-files";
 import { behaviourOf } from "./behaviours";
 import { embeddedPaths, optionPaths } from "./behaviours/unfamiliar";
 import { languageOf } from "./behaviours/interpreters";
@@ -70,7 +72,20 @@ export class Inspection implements Observer, Inspector {
       const fault = error instanceof RangeError ? SIGNALS.tooDeep : SIGNALS.unparseable;
       this.signal(error instanceof Exhausted ? SIGNALS.tooMuchWork : fault, this.machine.top.enclosing);
     }
-    return this.ledger.judgement(this.machine.effort);
+    const judgement = this.ledger.judgement(this.machine.effort);
+    if (this.machine.files.size > 0) judgement.leaves = this.leftFiles(judgement);
+    return judgement;
+  }
+
+  private leftFiles({ changedPaths, contacts }: Judgement): LeftFile[] {
+    // A file that was written on another machine is not among the changed paths.
+    const changed = new Set(changedPaths);
+    const host = contacts.length === 1 ? contacts[0]!.host : undefined;
+    return [...this.machine.files].flatMap(([path, { value, origin }]): LeftFile[] => {
+      if (!changed.has(path) || !isResolved(path)) return [];
+      if (origin & ORIGIN.download) return [{ path, is: "download", host }];
+      return isKnown(value) && !holdsCredentials(path) ? [{ path, is: "text", text: value }] : [];
+    });
   }
 
   command(step: Step): number {
@@ -144,6 +159,9 @@ export class Inspection implements Observer, Inspector {
     } else if (answer?.known.is === "text") {
       const { text } = answer.known;
       return { value: text, origin: 0, source: { path, text } };
+    } else if (answer?.known.is === "download") {
+      this.ledger.sources.add(answer.known.host ?? "an unknown host");
+      return unknownData(ORIGIN.download);
     }
     return undefined;
   }

@@ -66,7 +66,7 @@ export class Ledger {
   private readonly entries: { rule: RuleBase; range: Range | undefined; subject: Subject }[] = [];
   private readonly riskySteps = new Map<string, { last: Step | undefined; count: number }>();
   /** The hosts whose answers it could use. */
-  private readonly sources = new Set<string>();
+  readonly sources = new Set<string>();
   private readonly contacts = new Map<string, Contact>();
   private readonly changedPaths = new Set<string>();
   private headline: { weight: number; text: () => string; range?: Range } = {
