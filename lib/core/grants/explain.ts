@@ -1,5 +1,5 @@
 import { isGlob } from "../policy/glob";
-import { languageOf } from "../risk/commands/behaviours/interpreters";
+import { languageOf } from "../risk/programs/development/interpreters";
 import { setOf } from "../shell/data";
 import type { Step } from "../shell/step";
 import { inWords } from "../text/words";

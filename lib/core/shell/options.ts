@@ -18,6 +18,8 @@ export function grammar(valued = "", traits: Omit<Grammar, "valued"> = {}): Gram
   return { valued: setOf(valued), ...traits };
 }
 
+export const NO_VALUES = grammar();
+
 const SWITCHED_OFF = /^(?:false|none|no|0)$/i;
 
 export class Options {

@@ -101,7 +101,7 @@ export function runWords(
     machine.observer.problem("unknown_code", range, name.origin);
   }
 
-  const launch = launcherFor(program)?.(step, machine);
+  const launch = (machine.observer.launcher?.(program) ?? launcherFor(program))?.(step, machine);
   if (launch) {
     step.args = launch.own;
     step.launches = true;

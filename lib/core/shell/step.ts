@@ -1,4 +1,5 @@
 import { type Arg, cite, type Data, type Range, type SourceFile } from "./data";
+import type { Launcher } from "./launchers/launch";
 
 /** The circumstances in which a piece of shell runs. */
 export interface Frame {
@@ -56,6 +57,8 @@ export type Problem =
 
 /** Told about everything a script would do, in order. */
 export interface Observer {
+  /** How to find what a program runs in its turn, where it is more than a wrapper. */
+  launcher?(program: string): Launcher | undefined;
   /** Returns the origin of what the command prints. */
   command(step: Step): number;
   /** Returns the origin of what is read. */

@@ -1,10 +1,10 @@
 import type { Arg, Data } from "../../shell/data";
 import type { Machine } from "../../shell/machine";
-import { Options } from "../../shell/options";
+import { NO_VALUES, Options } from "../../shell/options";
 import type { Step } from "../../shell/step";
 import type { Language } from "../code/tokens";
 import type { Access } from "../paths/access";
-import { grammarOf } from "./grammars";
+import type { Program } from "../programs/program";
 import type { Ledger } from "./ledger";
 
 /** What a call can ask of the inspection it belongs to. */
@@ -43,11 +43,12 @@ export class Call {
 
   constructor(
     readonly step: Step,
+    readonly record: Program,
     readonly inspector: Inspector,
   ) {
     this.program = step.program;
     this.args = step.args;
-    this.options = new Options(step.args, grammarOf(step.program));
+    this.options = new Options(step.args, record.options ?? NO_VALUES);
     this.operands = this.options.operands;
     this.words = this.operands.slice(0, WORDS_SEARCHED).map(({ value }) => value.slice(0, 256).toLowerCase());
   }

@@ -1,52 +1,63 @@
-import { wordsOf } from "../../shell/data";
+import { setOf, wordsOf } from "../../shell/data";
+import { HELP, type Program } from "../programs/program";
 import type { Call } from "./call";
-import { RULES } from "./families";
-import { GROUPED_PROGRAMS } from "./families/cloud";
-import { indexPatterns, matchesPattern } from "./patterns";
-import { READS } from "./reads";
+import { compilePattern, matchesPattern, type Pattern } from "./patterns";
 import type { Rule } from "./rule";
+import { type RuleName, RULES } from "./rules";
 
-const RULES_BY_PROGRAM = indexPatterns(
-  RULES.flatMap((rule) => {
+interface Compiled {
+  reads: Pattern[];
+  holds: { rule: Rule; pattern: Pattern; test?: (call: Call) => boolean }[];
+  help: ReadonlySet<string>;
+}
+
+const hasSubcommand = ({ words }: Pattern): boolean =>
+  words.some((word) => typeof word === "object" && word.exact.size > word.globs.length);
+
+function compile({ reads = [], holds = {}, help }: Program): Compiled {
+  const held = Object.entries(holds).flatMap(([name, uses]) => {
+    const rule = RULES[name as RuleName];
     const unless = rule.unless ? ` !${wordsOf(rule.unless).join("|")}` : "";
-    return rule.commands.map((text): [string, Rule] => [text + unless, rule]);
-  }),
-);
-const READS_BY_PROGRAM = indexPatterns(READS.map((text): [string, true] => [text, true]));
+    return [uses].flat().map((use) => {
+      if (typeof use === "string") return { rule, pattern: compilePattern(use + unless) };
+      if (typeof use === "function") return { rule, pattern: compilePattern(unless), test: use };
+      return { rule, pattern: compilePattern(use.pattern + unless), test: use.test };
+    });
+  });
+  return {
+    reads: [reads].flat().map(compilePattern),
+    holds: held,
+    help: setOf(help ?? (held.some(({ pattern }) => hasSubcommand(pattern)) ? HELP : "")),
+  };
+}
+
+const COMPILED = new WeakMap<Program, Compiled>();
+
+/** A record is compiled when its program is first met, which keeps start-up quick. */
+function compiled({ record }: Call): Compiled {
+  if (!COMPILED.has(record)) COMPILED.set(record, compile(record));
+  return COMPILED.get(record)!;
+}
 
 export function rulesMatching(call: Call): Rule[] {
   const matched: Rule[] = [];
-  for (const [pattern, rule] of RULES_BY_PROGRAM.get(call.program) ?? []) {
-    if (!matched.includes(rule) && matchesPattern(pattern, call, true) && (rule.when?.(call) ?? true))
+  for (const { rule, pattern, test } of compiled(call).holds)
+    if (!matched.includes(rule) && matchesPattern(pattern, call, true) && (test?.(call) ?? true))
       matched.push(rule);
-  }
   return matched;
 }
 
 export function isRead(call: Call): boolean {
-  return (
-    READS_BY_PROGRAM.get(call.program)?.some(([pattern]) => matchesPattern(pattern, call, false)) ?? false
-  );
+  return compiled(call).reads.some((pattern) => matchesPattern(pattern, call, false));
 }
 
-/** These take `--help` after a subcommand. BSD's `rm x --help`, by contrast, deletes x. */
-const hasSubcommands = (program: string): boolean =>
-  GROUPED_PROGRAMS.has(program) ||
-  (RULES_BY_PROGRAM.get(program)?.some(([{ words }]) =>
-    words.some((word) => typeof word === "object" && word.exact.size > word.globs.length),
-  ) ??
-    false);
-
-const IGNORES_LATE_HELP =
-  /^(?:redis-cli|valkey-cli|service|launchctl|diskutil|crontab|init|telinit|ip|make|just|task|rake)$/;
-
 /** The program is only asked to describe itself. */
-export function isHelp({ args, program, options, step }: Call): boolean {
+export function isHelp(call: Call): boolean {
+  const { args, options, step } = call;
   const last = args.at(-1)?.value;
-  if (step.launches) return false;
+  if (step.launches || last === undefined) return false;
   if (args.length === 1 && (last === "--help" || last === "--version")) return true;
-  const asks =
-    last === "--help" || last === "-help" || last === "-h" || (program === "aws" && last === "help");
-  if (!asks || options.separator !== undefined || args.at(-2)?.value.startsWith("-")) return false;
-  return hasSubcommands(program) && !IGNORES_LATE_HELP.test(program);
+  return (
+    compiled(call).help.has(last) && options.separator === undefined && !args.at(-2)?.value.startsWith("-")
+  );
 }

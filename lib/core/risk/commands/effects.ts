@@ -8,10 +8,6 @@ const LONGEST_OPERAND = 200;
 
 /** Each of these can lose the same uncommitted work as another. */
 const GIT_DISCARDS = setOf("reset checkout restore clean stash");
-/** What these act on is the same from any folder. */
-const MACHINE_WIDE =
-  setOf(`systemctl service launchctl kill pkill killall crontab mount umount apt apt-get dnf yum
-  brew docker podman kubectl helm aws gcloud az`);
 
 interface Effect {
   what: string;
@@ -29,12 +25,14 @@ function gitEffect(call: Call): Effect {
 }
 
 /** The command without its options. One with no operands, as for inline code or a query, goes by its rules. */
-function plainEffect({ program, operands, words, hosts, step }: Call, rules: string[]): Effect {
+function plainEffect({ program, record, operands, words, hosts, step }: Call, rules: string[]): Effect {
   // An operand is left out whole, since half of a secret would not be masked.
   const named = operands
     .slice(0, OPERANDS_COMPARED)
     .map(({ value }) => (value.length > LONGEST_OPERAND ? "…" : value));
-  const isOfFolder = MACHINE_WIDE.has(program) ? /^(?:compose|build)$/.test(words[0] ?? "") : !hosts[0];
+  const isOfFolder = record.machineWide
+    ? /-compose | (?:compose|build)$/.test(`${program} ${words[0]}`)
+    : !hosts[0];
   return {
     what: [program, ...(named.length > 0 ? named : rules)].join(" "),
     folder: isOfFolder ? step.cwd : undefined,

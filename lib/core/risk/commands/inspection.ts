@@ -11,6 +11,7 @@ import {
   UNKNOWN,
   unknownData,
 } from "../../shell/data";
+import type { Launcher } from "../../shell/launchers/launch";
 import { Exhausted } from "../../shell/machine";
 import type { Observer, Problem, Site, Step } from "../../shell/step";
 import { applyCode } from "../code/apply";
@@ -18,9 +19,9 @@ import type { Language } from "../code/tokens";
 import type { Judgement, LeftFile, Place } from "../judgement";
 import { isResolved } from "../paths";
 import { holdsCredentials } from "../paths/credential-files";
-import { behaviourOf } from "./behaviours";
-import { embeddedPaths, optionPaths } from "./behaviours/unfamiliar";
-import { languageOf } from "./behaviours/interpreters";
+import { recordOf } from "../programs";
+import { languageOf } from "../programs/development/interpreters";
+import { embeddedPaths, optionPaths, unfamiliar } from "./behaviour";
 import { Call, type Inspector, summarise } from "./call";
 import { isHelp, isRead, rulesMatching } from "./catalogue";
 import { hostOf, isLoopback } from "./hosts";
@@ -31,10 +32,6 @@ import { subjectOf } from "./wording";
 
 const SYSTEM_PROGRAM = /^(?:\/usr(?:\/local)?|\/opt\/homebrew)?\/s?bin\/[^/]+$/;
 const SETUP = setOf("cd pushd popd export set true : sleep");
-/** Programs whose first operand says what they do. */
-const DISPATCHERS = setOf(
-  "git docker podman kubectl helm terraform aws gcloud az systemctl npm gh hermes countersign",
-);
 const COMMAND_VARIABLE =
   /^(?:(?:GIT_|MAN)?PAGER|(?:GIT_|GIT_SEQUENCE_)?EDITOR|VISUAL|GIT_SSH_COMMAND|GIT_EXTERNAL_DIFF|(?:GIT|SSH)_ASKPASS|PROMPT_COMMAND)$/;
 const LOADER_VARIABLE = /^(?:LD_PRELOAD|LD_AUDIT|DYLD_INSERT_LIBRARIES|BASH_ENV)$/;
@@ -88,6 +85,10 @@ export class Inspection implements Observer, Inspector {
     });
   }
 
+  launcher(program: string): Launcher | undefined {
+    return recordOf(program).launcher;
+  }
+
   command(step: Step): number {
     const outer = this.ledger.step;
     this.ledger.step = step;
@@ -102,7 +103,7 @@ export class Inspection implements Observer, Inspector {
     ledger.credentials.step(step);
     // Every path repeats the folder's name.
     if (step.cwd.length > 64) this.machine.afford((step.args.length * step.cwd.length) >> 5, step.range);
-    const call = new Call(step, this);
+    const call = new Call(step, recordOf(step.program), this);
     if (step.name.value.includes("/")) ledger.touch([step.name], "list", step);
     if (step.cwd !== this.checkedFolder && ledger.layout.mayNameDataFolder(step.cwd)) {
       ledger.touch([derive(step.name, step.cwd)], "list", step);
@@ -112,14 +113,12 @@ export class Inspection implements Observer, Inspector {
     this.listSubcommand(call);
 
     const { changes } = ledger;
-    const behaviour = behaviourOf(step.program);
     if (isHelp(call)) call.reads = true;
     else {
-      behaviour(call);
+      (call.record.behaviour ?? unfamiliar)(call);
       for (const rule of rulesMatching(call))
         ledger.raise(rule, step.range, () => subjectOf(call, rule.title));
-      if (DISPATCHERS.has(step.program) && call.words[0] === UNKNOWN)
-        this.signal(SIGNALS.unknownCode, step.range);
+      if (call.record.dispatches && call.words[0] === UNKNOWN) this.signal(SIGNALS.unknownCode, step.range);
     }
 
     const isFamiliar = !step.name.value.includes("/") || SYSTEM_PROGRAM.test(step.name.value);
@@ -224,8 +223,8 @@ export class Inspection implements Observer, Inspector {
   }
 
   /** Lets a deny glob for `git push` meet `git -C api push`. */
-  private listSubcommand({ program, args, operands, options, step }: Call): void {
-    if (!DISPATCHERS.has(program) || args[0] === operands[0]) return;
+  private listSubcommand({ program, record, args, operands, options, step }: Call): void {
+    if (!record.dispatches || args[0] === operands[0]) return;
     const surest = operands.find((operand) => !options.isDoubtful(operand));
     for (const first of new Set([operands[0], surest])) {
       const rest = first ? args.slice(args.indexOf(first)).map(({ text }) => text) : [];

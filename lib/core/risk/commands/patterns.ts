@@ -3,14 +3,13 @@ import { globMatches } from "../paths/glob";
 import type { Call } from "./call";
 
 /**
- * A pattern describes a command line: `docker|podman container? rm|rmi -f|--force !--dry-run`.
+ * A pattern describes the words after a program's name: `container? rm|rmi -f|--force !--dry-run`.
  *
- * The first word lists programs. Plain words match the operands in order and in any case: `a|b` is either,
+ * Plain words match the operands in order and in any case: `a|b` is either,
  * `a?` is optional, `delete-*` is a glob, `**` is any number of operands and `$` is their end. `-f|--force`
  * needs one of those options anywhere, `--replicas=0` needs that value or glob, and `!-n` needs the option absent.
  */
 export interface Pattern {
-  programs: string[];
   words: WordTest[];
   needs: string[][];
   lacks: string[];
@@ -18,10 +17,9 @@ export interface Pattern {
 
 type WordTest = "**" | "$" | { exact: Set<string>; globs: string[]; optional: boolean };
 
-function compilePattern(text: string): Pattern {
-  const [programs = "", ...tokens] = wordsOf(text.replace(/\|\s+/g, "|"));
-  const pattern: Pattern = { programs: programs.split("|"), words: [], needs: [], lacks: [] };
-  for (const token of tokens) {
+export function compilePattern(text: string): Pattern {
+  const pattern: Pattern = { words: [], needs: [], lacks: [] };
+  for (const token of wordsOf(text.replace(/\|\s+/g, "|"))) {
     if (token.startsWith("!")) pattern.lacks.push(...token.slice(1).split("|"));
     else if (token.startsWith("-")) pattern.needs.push(token.split("|"));
     else if (token === "**" || token === "$") pattern.words.push(token);
@@ -64,15 +62,4 @@ export function matchesPattern(pattern: Pattern, call: Call, generous: boolean):
     pattern.needs.every((choices) => choices.some((option) => hasOption(call, option))) &&
     !pattern.lacks.some((option) => hasOption(call, option))
   );
-}
-
-/** Patterns by program, so that a command meets only its own. */
-export function indexPatterns<T>(entries: [text: string, owner: T][]): Map<string, [Pattern, T][]> {
-  const index = new Map<string, [Pattern, T][]>();
-  for (const [text, owner] of entries) {
-    const pattern = compilePattern(text);
-    for (const program of pattern.programs)
-      index.set(program, [...(index.get(program) ?? []), [pattern, owner]]);
-  }
-  return index;
 }

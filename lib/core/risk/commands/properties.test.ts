@@ -3,8 +3,8 @@ import { describe, expect, it } from "vitest";
 import { judgeCode } from "../code";
 import { CODE_SIGNALS } from "../code/signals";
 import { PATH_RULES } from "../paths/rules";
+import { ALL_PROGRAMS } from "../programs";
 import { judgeShell } from ".";
-import { RULES } from "./families";
 import { SIGNALS } from "./signals";
 import { NOWHERE, verdictFor, VERDICTS } from "./verdict.test-helper";
 
@@ -12,7 +12,13 @@ const SEEDED = { seed: 20_240_607, numRuns: 2000 };
 const rank = (command) => VERDICTS.indexOf(verdictFor(command));
 const quote = (text) => `'${text.replaceAll("'", "'\\''")}'`;
 
-const EXAMPLES = [...RULES, ...PATH_RULES, ...Object.values(SIGNALS), ...Object.values(CODE_SIGNALS)]
+const OF_PROGRAMS = ALL_PROGRAMS.flatMap(Object.values).map(
+  ({ examples: { passes = [], ...held } = {} }) => ({
+    match: Object.values(held).flat(),
+    ignore: passes,
+  }),
+);
+const EXAMPLES = [...OF_PROGRAMS, ...PATH_RULES, ...Object.values(SIGNALS), ...Object.values(CODE_SIGNALS)]
   .flatMap(({ match }) => match)
   .filter((command) => !judgeShell(command, NOWHERE).hits.some(({ rule }) => rule === "unparseable"));
 const example = fc.constantFrom(...EXAMPLES);

@@ -2,10 +2,9 @@ import { describe, expect, it } from "vitest";
 import { CODE_SIGNALS } from "../code/signals";
 import { PATH_RULES } from "../paths/rules";
 import { judgeShell } from ".";
-import { RULES } from "./families";
 import { SIGNALS } from "./signals";
 
-const ALL = [...RULES, ...PATH_RULES, ...Object.values(SIGNALS), ...Object.values(CODE_SIGNALS)];
+const ALL = [...PATH_RULES, ...Object.values(SIGNALS), ...Object.values(CODE_SIGNALS)];
 
 const PLACES = [
   { trustedHosts: [] },

@@ -11,13 +11,16 @@ export interface RuleBase {
   floor?: true;
   selfChange?: true;
   irreversible?: string;
+}
+
+export interface Examples {
   /** Commands that must raise this rule. */
   match: string[];
   /** Look-alikes that must not. */
   ignore: string[];
 }
 
-export interface PathRule extends RuleBase {
+export interface PathRule extends RuleBase, Examples {
   applies(spot: Spot, access: Access): boolean;
 }
 

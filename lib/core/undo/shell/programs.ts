@@ -1,5 +1,5 @@
 // The programs whose every effect is on the paths that they are given.
-import { grammarOf } from "../../risk/commands/grammars";
+import { grammarOf } from "../../risk/programs";
 import { hasWildcard } from "../../risk/paths/glob";
 import { type Arg, byName, derive, setOf } from "../../shell/data";
 import { readFind } from "../../shell/find";

@@ -1,0 +1,127 @@
+import { inWords } from "../../../text/words";
+import { clause, type Line, phrase, pick } from "../../commands/wording";
+import { UNINSTALLS_GATE } from "../machine/agents";
+import { ALWAYS, type Program, type Programs, singleDash } from "../program";
+
+export function publishInWords(line: Line, registry: string): string {
+  const name = line.words[1] ?? line.value("-p --package") ?? "the package in this folder";
+  return `Publish ${name} to ${line.value("--registry") ?? registry}${clause("as", line.value("--tag"))}`;
+}
+
+const LISTS = "list|show|info|freeze|check|search|outdated";
+const PUBLISHES = "publish|yank|unpublish";
+
+const PACKAGE_VERBS = { install: "Install", remove: "Remove", uninstall: "Remove", purge: "Purge" };
+
+const SYSTEM_MANAGER = {
+  machineWide: true,
+  holds: {
+    global_install: "install|reinstall|add|upgrade|dist-upgrade|full-upgrade",
+    remove_software: "remove|purge|autoremove|erase|uninstall|del|rm",
+  },
+  wording: {
+    flags: "-y --yes -q --no-install-recommends",
+    say({ program, words: [verb, ...names] }) {
+      if (names.length === 0) return undefined;
+      return phrase`${pick(PACKAGE_VERBS, verb)} ${inWords(names)} with ${program}, for the whole machine`;
+    },
+  },
+} satisfies Program;
+
+export const PACKAGES: Programs = {
+  "apt-get aptitude zypper apk port flatpak choco winget": {
+    ...SYSTEM_MANAGER,
+    examples: {
+      global_install: ["sudo apt-get install -y jq"],
+      passes: ["apt-get update", "apt-get -s install jq"],
+    },
+  },
+  apt: {
+    ...SYSTEM_MANAGER,
+    reads: LISTS,
+    examples: { remove_software: ["apt purge postgresql"], passes: ["apt list --installed"] },
+  },
+  "dnf yum": {
+    ...SYSTEM_MANAGER,
+    holds: { ...SYSTEM_MANAGER.holds, global_install: `${SYSTEM_MANAGER.holds.global_install}|update` },
+  },
+  brew: {
+    ...SYSTEM_MANAGER,
+    printsShellSetup: true,
+    reads: LISTS,
+    holds: { ...SYSTEM_MANAGER.holds, stop_service: "services stop|restart|kill" },
+    examples: { global_install: ["brew install jq"], remove_software: ["brew uninstall x"] },
+  },
+  snap: { ...SYSTEM_MANAGER, reads: LISTS, holds: { ...SYSTEM_MANAGER.holds, stop_service: "stop|restart" } },
+  "apt-cache dpkg-query": { reads: ALWAYS },
+  dpkg: { holds: { global_install: "-i|--install", remove_software: "-r|-P|--remove|--purge" } },
+  rpm: { holds: { global_install: "-i|--install|-U !-q", remove_software: "-e|--erase" } },
+  "pacman yay": {
+    holds: { global_install: "-S|-U !-s|-i", remove_software: "-R" },
+    examples: { remove_software: ["pacman -Rns x"] },
+  },
+  "add-apt-repository installer": { holds: { global_install: ALWAYS } },
+  softwareupdate: { holds: { global_install: "-i|--install" } },
+
+  pip: {
+    reads: LISTS,
+    holds: {
+      agent_settings: UNINSTALLS_GATE,
+      global_install: "install --break-system-packages",
+      change_registry: "config set *index-url|*trusted-host",
+    },
+    examples: {
+      change_registry: ["pip config set global.index-url https://example.com"],
+      passes: ["pip install requests", "sudo pip3 list", "pip uninstall -y x"],
+    },
+  },
+  pipx: {
+    holds: { agent_settings: UNINSTALLS_GATE, global_install: "install" },
+    examples: { global_install: ["pipx install black"] },
+  },
+  uv: { holds: { publish_package: PUBLISHES, global_install: "tool install" } },
+  poetry: { printsShellSetup: true, holds: { publish_package: PUBLISHES } },
+  "conda mamba micromamba": {
+    printsShellSetup: true,
+    reads: LISTS,
+    holds: { remove_software: "env remove" },
+  },
+  twine: {
+    holds: { publish_package: "upload" },
+    wording: {
+      valued: "-r --repository --repository-url -u -p",
+      say: (line) =>
+        `Publish ${inWords(line.words.slice(1))} to ${line.value("-r --repository --repository-url") ?? "its Python package index"}`,
+    },
+    examples: { publish_package: ["python -m twine upload dist/*"] },
+  },
+  cargo: {
+    holds: { publish_package: PUBLISHES, global_install: "install" },
+    wording: {
+      byFolder: true,
+      valued: "--registry -p --package",
+      flags: "--locked",
+      say: (line) => (line.words[0] === "publish" ? publishInWords(line, "its crate registry") : undefined),
+    },
+    examples: { passes: ["cargo publish -n"] },
+  },
+  go: { options: singleDash(), reads: "version|doc|list", holds: { global_install: "install *@*" } },
+  gem: { reads: LISTS, holds: { publish_package: "push|yank", global_install: "install" } },
+  "flit hatch pdm lerna changeset vsce ovsx jsr sbt swift": { holds: { publish_package: PUBLISHES } },
+  "cabal conan anaconda hf huggingface-cli": { holds: { publish_package: "upload" } },
+  "nuget oras buildah crane": { holds: { publish_package: "push|yank" } },
+  dotnet: { holds: { reset_database: "ef database drop", publish_package: "nuget push|delete" } },
+  "dart flutter": { holds: { publish_package: "pub publish" } },
+  mix: { holds: { reset_database: "ecto.drop|ecto.reset|ecto.rollback", publish_package: "hex.publish" } },
+  pod: { holds: { publish_package: "trunk push" } },
+  "mvn mvnw": {
+    holds: { publish_package: "** deploy|release:perform" },
+    examples: { publish_package: ["./mvnw clean deploy"] },
+  },
+  "gradle gradlew": {
+    holds: { publish_package: "** publish|publishplugins|publishtosonatype" },
+    examples: { passes: ["./gradlew publishToMavenLocal"] },
+  },
+  goreleaser: { holds: { publish_package: "release !--snapshot" } },
+  "semantic-release release-it": { holds: { publish_package: ALWAYS } },
+};
