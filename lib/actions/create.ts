@@ -1,7 +1,7 @@
 import type { NewEvent } from "@/lib/services/audit/events";
 import { eventArgument } from "@/lib/services/audit/record";
 import type { RawSql } from "@/lib/services/db/client";
-import type { Action } from "@/lib/services/db/generated/client";
+import { Prisma, type Action } from "@/lib/services/db/generated/client";
 
 type Judgement = "verdict" | "score" | "rule" | "policyVersion" | "digest" | "headline";
 type Needed = Judgement | "id" | "kind" | "state" | "tool" | "agentId" | "shownLength";
@@ -14,8 +14,8 @@ interface Options {
   /** From now until `expiresAt`, and until `dueAt`. */
   holdSeconds?: number;
   dueSeconds?: number;
-  /** What a call was judged by, which must not have changed since. Nor may the policy's version. */
-  onlyIf?: { tokenId: string; frozen: boolean };
+  /** A statement that gives one row if the action may be written, and otherwise none. */
+  onlyIf?: Prisma.Sql;
 }
 
 /** The row as `jsonb` takes it: with bytes in hex, and no half of a surrogate pair. */
@@ -36,31 +36,28 @@ export async function createAction(
   tx: RawSql,
   action: NewAction,
   event: Pick<NewEvent, "actor" | "facts" | "content" | "quiet">,
-  { holdSeconds, dueSeconds, onlyIf }: Options = {},
+  { holdSeconds, dueSeconds, onlyIf = Prisma.sql`SELECT` }: Options = {},
 ): Promise<Times | undefined> {
-  const { id, agentId, verdict, score, rule, deciderKind: decider, policyVersion, digest, headline } = action;
+  const { id, verdict, score, rule, deciderKind: decider, policyVersion, digest, headline } = action;
   const state = action.stateDigest ?? undefined;
   const facts = { verdict, score, rule, decider, policyVersion, digest, state, headline, ...event.facts };
   const proposed = eventArgument({ ...event, id, type: "action.proposed", actionId: id, facts });
+  const countRepeat =
+    rule === "rejected_repeat"
+      ? Prisma.sql`, repeated AS (UPDATE "Action" SET repeats = repeats + 1 WHERE id = (SELECT "rejectionId" FROM created))`
+      : Prisma.empty;
 
   const [times] = await tx.$queryRaw<Times[]>`
-    WITH created AS (
+    WITH allowed AS (${onlyIf}), created AS (
       INSERT INTO "Action"
       SELECT * FROM jsonb_populate_record(NULL::"Action", ${rowAsJson(action)}::jsonb || jsonb_build_object(
         'createdAt', statement_timestamp(),
         'expiresAt', statement_timestamp() + make_interval(secs => ${holdSeconds ?? null}::float8),
         'dueAt', statement_timestamp() + make_interval(secs => ${dueSeconds ?? null}::float8)))
-      WHERE ${!onlyIf}::boolean OR EXISTS (
-        SELECT FROM "Instance" i, "Agent" a
-        WHERE i."policyVersion" = ${policyVersion}::int AND a.id = ${agentId}::uuid
-          AND (coalesce(i."frozenAt", a."frozenAt") IS NOT NULL) = ${onlyIf?.frozen ?? null}::boolean
-          AND EXISTS (SELECT FROM "Token" WHERE id = ${onlyIf?.tokenId ?? null}::uuid AND "revokedAt" IS NULL))
+      WHERE EXISTS (SELECT FROM allowed)
       ON CONFLICT ("agentId", "idempotencyKey") DO NOTHING
-      RETURNING "createdAt", "expiresAt", rule, "rejectionId"
-    ), repeated AS (
-      UPDATE "Action" SET repeats = repeats + 1
-      WHERE id = (SELECT "rejectionId" FROM created WHERE rule = 'rejected_repeat')
-    )
+      RETURNING "createdAt", "expiresAt", "rejectionId"
+    ) ${countRepeat}
     SELECT "createdAt", "expiresAt", record_event(${proposed}::jsonb) FROM created`;
   return times;
 }

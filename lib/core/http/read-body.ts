@@ -2,6 +2,8 @@ import { Refusal } from "../refusal";
 
 type Body = ReadableStream<Uint8Array> | null;
 
+const UTF8 = new TextDecoder("utf-8", { fatal: true });
+
 function tooLarge(limitBytes: number): Refusal {
   return new Refusal("too_large", `The body is over the limit of ${limitBytes / 1024 / 1024} MiB.`);
 }
@@ -21,7 +23,7 @@ async function readBytes(body: Body, limitBytes: number): Promise<Buffer> {
 
 export function decodeBody(bytes: Uint8Array): string {
   try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+    return UTF8.decode(bytes);
   } catch {
     throw new Refusal("invalid", "The body is not valid UTF-8.");
   }

@@ -6,7 +6,7 @@ import { config } from "../config";
 import { logFault } from "../log";
 import { singleton, takeSingleton } from "../singleton";
 import { inBatches, type RunStatement } from "./batches";
-import { type Prisma, PrismaClient } from "./generated/client";
+import { Prisma, PrismaClient } from "./generated/client";
 import { listenOn } from "./signals";
 import { faultOf, setStorageFault, storageFault } from "./storage-fault";
 
@@ -96,24 +96,17 @@ export interface RawSql {
   $queryRaw<Rows>(strings: TemplateStringsArray, ...values: unknown[]): Promise<Rows>;
 }
 
-const statements = new WeakMap<TemplateStringsArray, { text: string; name: string }>();
-
-function statementOf(strings: TemplateStringsArray): { text: string; name: string } {
-  let statement = statements.get(strings);
-  if (!statement) {
-    const text = strings.reduce((before, part, index) => `${before}$${index}${part}`);
-    statements.set(strings, (statement = { text, name: hash("sha1", text) }));
-  }
-  return statement;
-}
+const statementNames = new Map<string, string>();
 
 /**
- * For the few statements that every tool call waits on, each its own transaction, with plain values and no nested SQL.
+ * For the few statements that every tool call waits on, each its own transaction, with plain values or `Prisma.sql`.
  * They go straight to the driver, on connections that pages and exports cannot use up.
  */
 export const gateDb: RawSql = {
-  async $queryRaw<Rows>(strings: TemplateStringsArray, ...values: unknown[]): Promise<Rows> {
-    const { text, name } = statementOf(strings);
+  async $queryRaw<Rows>(strings: TemplateStringsArray, ...parts: unknown[]): Promise<Rows> {
+    const { text, values } = Prisma.sql(strings, ...parts);
+    let name = statementNames.get(text);
+    if (!name) statementNames.set(text, (name = hash("sha1", text)));
     return (await singleton("db", connect).runForGate({ text, name, values })).rows as Rows;
   },
 };

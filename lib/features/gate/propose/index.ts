@@ -19,6 +19,7 @@ import { inspectRecord } from "@/lib/services/targets/connector-inspection";
 import { noteUnknownTool } from "../../policy/unknown-tools";
 import { planUndo } from "../../undo/prepare";
 import { currentPage, followPage } from "../browser-page";
+import { assumeGateState } from "./assume-gate-state";
 import { memoryMentioning } from "./memory";
 import { readGateState } from "./read-gate-state";
 import { ruleAndRecord } from "./rule-and-record";
@@ -44,7 +45,7 @@ export async function proposeAction(
   };
 
   let versioned = await likelyPolicy();
-  // Each further attempt follows a change made by someone else between the read and the write.
+  // Each further attempt follows a wrong assumption, or someone else's change between the read and the write.
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const { policy } = versioned;
     const surroundings = { dataFolder: config.dataFolder, page: request.page };
@@ -52,11 +53,14 @@ export async function proposeAction(
     const conductOf = (): Conduct | undefined =>
       conversation &&
       judgeConduct(conversation, { ...proposal, isChange: !assessment.readOnly }, policy, agent.name);
-    // The conversation is judged while the database answers.
-    const [gate, uninspectedConduct] = await Promise.all([
-      readGateState(agent, { ...request, assessment }, versioned),
-      afterSending().then(conductOf),
-    ]);
+    const assumed = attempt === 0 && assumeGateState(proposal.tool, assessment, versioned);
+    const [gate, uninspectedConduct] = assumed
+      ? [assumed, conductOf()]
+      : // The conversation is judged while the database answers.
+        await Promise.all([
+          readGateState(agent, { ...request, assessment }, versioned),
+          afterSending().then(conductOf),
+        ]);
     if (!gate.tokenLive) throw badToken();
     if (gate.earlier) {
       if (gate.earlier.requestDigest !== request.requestDigest) {

@@ -6,8 +6,10 @@ import type { Policy } from "@/lib/core/policy";
 import type { Assessment } from "@/lib/core/risk/types";
 import type { AgentActor } from "@/lib/services/auth/actor";
 import { gateDb } from "@/lib/services/db/client";
+import { Prisma } from "@/lib/services/db/generated/client";
 import type { VersionedPolicy } from "@/lib/services/policies";
 import type { Companion } from "../../undo/prepare";
+import { countCall, earlierAction, isTokenLive, liveRejections } from "./gate-sql";
 
 /** What the database knows that bears on one proposal. */
 export interface GateState {
@@ -24,6 +26,8 @@ export interface GateState {
   overRate?: Overrun;
   /** So far over its rate that a blocked call is only counted. */
   isFlooding?: boolean;
+  /** Not read, and the call not counted. The write does both. */
+  isAssumed?: boolean;
 }
 
 /** The agent's present minute. All are null if the call was not counted. */
@@ -32,9 +36,6 @@ type Counts = Record<"calls" | "changes" | "secondsLeft", number | null>;
 /**
  * One statement, which also counts the call. It alone commits without waiting for the disk: a counter locked
  * through a flush would cap an agent at one call per flush, and a crash loses only a moment's count.
- *
- * `earlier` and `rejected` ask for an order that only the right index has. On a small table the planner finds
- * the agent's or the state's index as cheap, and that plan would then read their whole past for each call.
  */
 export async function readGateState(
   agent: AgentActor,
@@ -43,34 +44,22 @@ export async function readGateState(
 ): Promise<GateState> {
   const { digest, idempotencyKey: key, assessment } = call;
   const isChange = !assessment.readOnly && !assessment.blockedBy;
+  // A retry is not counted, nor is a call that will be judged again by a newer policy.
+  const ifNew = Prisma.sql`FROM gate WHERE "tokenLive" AND earlier IS NULL AND "policyVersion" = ${version}`;
   const [row] = await gateDb.$queryRaw<[GateState & Counts]>`
-    WITH earlier AS (
-      SELECT id, "requestDigest" FROM "Action"
-      WHERE "agentId" = ${agent.id}::uuid AND "idempotencyKey" BETWEEN ${key} AND ${key}
-      ORDER BY "idempotencyKey" LIMIT 1
-    ), gate AS (
+    WITH earlier AS (${earlierAction(agent, key)}), gate AS (
       SELECT "policyVersion", (SELECT row_to_json(earlier) FROM earlier) AS earlier,
         coalesce(i."frozenAt", a."frozenAt") IS NOT NULL AS frozen,
         i."frozenAt" IS NULL AND a."frozenAt" IS NOT NULL AS "frozenAlone",
-        EXISTS (SELECT FROM "Token" WHERE id = ${agent.tokenId}::uuid AND "revokedAt" IS NULL) AS "tokenLive"
+        ${isTokenLive(agent)} AS "tokenLive"
       FROM "Instance" i, "Agent" a WHERE a.id = ${agent.id}::uuid
     ), counted AS (
-      -- A retry is not counted, nor is a call that will be judged again by a newer policy.
-      INSERT INTO "RateWindow" AS w ("agentId", "startedAt", calls, changes)
-      SELECT ${agent.id}::uuid, now(), 1, ${Number(isChange)}::int FROM gate
-      WHERE "tokenLive" AND earlier IS NULL AND "policyVersion" = ${version}
-      ON CONFLICT ("agentId") DO UPDATE SET ("startedAt", calls, changes) = (
-        SELECT CASE WHEN open THEN w."startedAt" ELSE now() END,
-          CASE WHEN open THEN w.calls ELSE 0 END + 1,
-          CASE WHEN open THEN w.changes ELSE 0 END + excluded.changes
-        -- A window that starts in the future is from before the clock was set back.
-        FROM (SELECT w."startedAt" BETWEEN now() - interval '1 minute' AND clock_timestamp() + interval '1 second' AS open) still)
+      ${countCall(agent, isChange, ifNew)}
       RETURNING calls, changes, ceil(extract(epoch FROM "startedAt" + interval '1 minute' - now()))::int AS "secondsLeft"
     ), rejected AS (
       SELECT id, digest = ${digest} AS identical, subjects, headline, reason,
         (SELECT (SELECT name FROM "Person" WHERE id = "personId") FROM "Decision" WHERE "actionId" = a.id AND NOT approves) AS by
-      FROM "Action" a WHERE state = 'rejected' AND "dueAt" > now() AND "agentId"::text = ${agent.id}
-      ORDER BY "dueAt" DESC
+      ${liveRejections(agent)}
     ), twin AS (
       -- The last identical call that was let go.
       SELECT "endedAt" FROM "Action"

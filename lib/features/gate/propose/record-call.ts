@@ -18,6 +18,7 @@ import { sealJson } from "@/lib/services/keys";
 import type { VersionedPolicy } from "@/lib/services/policies";
 import type { AssessedCall } from "../../grants/spend";
 import type { GateState } from "./read-gate-state";
+import { stillAsJudged } from "./still-as-judged";
 
 /** A proposal and all that it was judged by. */
 export interface Judged extends AssessedCall, VersionedPolicy {
@@ -106,7 +107,7 @@ export async function recordCall(
   const times = await createAction(tx, action, event, {
     holdSeconds,
     dueSeconds: verdict === "allow" ? TIMES.outcome : holdSeconds,
-    onlyIf: { tokenId: agent.tokenId, frozen: judged.gate.frozen },
+    onlyIf: stillAsJudged(judged),
   });
   return times && toWire({ ...action, ...times, agent, grant }, shown);
 }
