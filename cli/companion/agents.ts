@@ -13,8 +13,7 @@ import type { AgentStatus } from "./protocol";
 import { Serving } from "./serving";
 
 const RETRY_MS = 15_000;
-/** Within the five seconds that an adapter waits. */
-const ANNOUNCE_MS = 4000;
+const CONNECT_MS = 4000;
 
 /** The agents that one companion serves: those in the registry, and the homes that `countersign host` was given. */
 export class Agents {
@@ -95,7 +94,7 @@ export class Agents {
   }
 
   /** Makes the project at `cwd` one of this agent's workspaces. False if the agent cannot be served. */
-  async announce(key: string, cwd: string | null | undefined): Promise<boolean> {
+  async cover(key: string, cwd: string | undefined): Promise<boolean> {
     if (!this.#serving.has(key)) await this.reload();
     const serving = this.#serving.get(key);
     if (!serving) return false;
@@ -106,7 +105,7 @@ export class Agents {
     } catch (error) {
       this.log(`The project at ${cwd} could not be noted. ${causeOf(error)}`);
     }
-    await serving.started(ANNOUNCE_MS);
+    await serving.started(CONNECT_MS);
     // After the answer, for which the agent waits.
     if (project) setImmediate(() => serving.beginCheckpoint(project));
     return serving.state !== "failed";

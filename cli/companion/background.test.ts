@@ -57,12 +57,22 @@ async function connected(kind: string, ...flags: string[]) {
   }
 
   /** A whole call, which is approved if it is held. Gives its action. */
-  async function call(cwd: string, tool: string, input: object, change = () => {}, env = {}) {
+  async function call(
+    cwd: string,
+    tool: string,
+    input: object,
+    change = () => {},
+    env = {},
+    duringHold = () => {},
+  ) {
     const fields = { cwd, tool_name: tool, tool_input: input, tool_use_id: randomUUID() };
     let isOver = false;
     const asked = fire("before", fields, env).finally(() => (isOver = true));
     const held = await until(async () => isOver || (await reviewer.get("/approvals")).body.items[0]);
-    if (held !== true) await reviewer.decide(held.id, "approve");
+    if (held !== true) {
+      duringHold();
+      await reviewer.decide(held.id, "approve");
+    }
     await asked;
     change();
     await fire("after", { ...fields, tool_response: "done" });
@@ -119,6 +129,23 @@ describe("an agent with hooks", () => {
     expect(outside.undo).toEqual({ extent: "none", why: expect.stringContaining("outside the workspace") });
   });
 
+  it("has a script judged by its lines, and not run if it changes during the hold", async () => {
+    const [claude, work] = [
+      await connected("claude-code"),
+      project({ "tidy.sh": "true\ngit push --force\n" }),
+    ];
+    const run = (meanwhile?: () => void) =>
+      claude.call(work.path, "Bash", { command: "sh tidy.sh" }, undefined, {}, meanwhile);
+    expect(await run()).toMatchObject({
+      state: "settled",
+      findings: [{ rule: "force_push", path: work.at("tidy.sh"), line: 2 }],
+    });
+    expect(await run(() => work.write("tidy.sh", "git push --force --all\n"))).toMatchObject({
+      state: "cancelled",
+      reason: expect.stringContaining("changed after it was shown"),
+    });
+  });
+
   it("cannot do a host's work", async () => {
     const claude = await connected("claude-code");
     const { token } = JSON.parse(claude.home.read("countersign/settings.json"));
@@ -138,6 +165,9 @@ describe("an agent with hooks", () => {
     companionFiles().write("start", `echo >> ${work.at("tries")}`);
     for (const command of ["ls", "cat src/a"])
       expect((await claude.call(work.path, "Bash", { command })).verdict).toBe("allow");
+    expect((await claude.call(work.path, "Bash", { command: "sh missing.sh" })).findings).toMatchObject([
+      { reason: expect.stringContaining("the companion on the agent's machine is not working") },
+    ]);
     const { undo: label } = await claude.call(work.path, "Bash", { command: "rm -r old" });
     expect([label, work.read("tries")]).toEqual([
       { extent: "none", why: expect.stringMatching(/companion (?:cannot start|did not answer)/) },

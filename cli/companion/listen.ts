@@ -2,11 +2,10 @@ import { once } from "node:events";
 import fs from "node:fs";
 import { createServer, type Socket } from "node:net";
 import { join } from "node:path";
+import type { z } from "zod";
 import type { CompanionFolder } from "@/lib/host/companion/folder";
-import { SOCKET } from "@/lib/host/companion/names";
 import { openSocketFolder } from "../launcher/socket-folder.js";
 import { causeOf } from "../terminal";
-import { type Request, requestSchema } from "./protocol";
 import { onMessage, send } from "./socket";
 
 export interface Caller {
@@ -16,8 +15,10 @@ export interface Caller {
 }
 
 /** Call it with the lock held, since it takes the place of any earlier socket. Gives the way to close it. */
-export async function listen(
+export async function listen<Request>(
   { path, owner }: CompanionFolder,
+  name: string,
+  requestSchema: z.ZodType<Request>,
   answer: (request: Request, caller: Caller) => Promise<object>,
 ): Promise<() => void> {
   const callers = new Set<Socket>();
@@ -35,9 +36,9 @@ export async function listen(
     });
   });
   const short = openSocketFolder(path);
-  const file = join(path, SOCKET);
+  const file = join(path, name);
   fs.rmSync(file, { force: true });
-  await once(server.listen(join(short.path, SOCKET)), "listening");
+  await once(server.listen(join(short.path, name)), "listening");
   fs.chmodSync(file, 0o600);
   if (process.getuid?.() === 0) fs.lchownSync(file, owner.uid, owner.gid);
   return () => {

@@ -4,12 +4,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Refusal } from "@/lib/core/refusal";
 import { keepHeapSmall } from "@/lib/host/checkpoints/heap";
 import type { CompanionFolder } from "@/lib/host/companion/folder";
+import { SOCKET } from "@/lib/host/companion/names";
 import { causeOf } from "../terminal";
 import { hermesSetting, type Log, type OwnSetting } from "./agent-settings";
 import { Agents } from "./agents";
 import { installedBuild } from "./build";
+import { startEvidenceThread } from "./evidence/start-thread";
 import { type Caller, listen } from "./listen";
-import type { HostOptions, Request, Status } from "./protocol";
+import { type HostOptions, type Request, requestSchema, type Status } from "./protocol";
 
 const LOOK_MS = 5000;
 const CONNECT_MS = 20_000;
@@ -54,7 +56,6 @@ export async function serveAll(setting: ProcessSetting, stop: AbortSignal): Prom
   }
 
   async function answer(request: Request, caller: Caller): Promise<object> {
-    if (request.op === "announce") return { isDown: !(await agents.announce(request.agent, request.cwd)) };
     if (request.op === "reload") {
       await agents.reload(request.agent);
       if (request.agent) await agents.started(request.agent, CONNECT_MS);
@@ -68,8 +69,11 @@ export async function serveAll(setting: ProcessSetting, stop: AbortSignal): Prom
   // It is awaited last, and may fail first.
   own?.catch(() => {});
   let close: (() => void) | undefined;
+  let stopThread: (() => Promise<unknown>) | undefined;
   try {
-    close = await listen(folder, answer);
+    // First, since whoever finds the other socket takes this one to be there.
+    stopThread = await startEvidenceThread(folder, ({ agent, cwd }) => agents.cover(agent, cwd), log);
+    close = await listen(folder, SOCKET, requestSchema, answer);
     setting.onListening?.();
     while (!signal.aborted) {
       // With its folder gone, its lock keeps no other companion out.
@@ -81,6 +85,7 @@ export async function serveAll(setting: ProcessSetting, stop: AbortSignal): Prom
     }
   } finally {
     close?.();
+    await stopThread?.();
     await agents.stop();
   }
   await own;

@@ -1,5 +1,6 @@
-// What can be said on the companion's socket. Only this OS user can reach it, and the console never can.
+// What can be said on the companion's sockets. Only this OS user can reach them, and the console never can.
 import { z } from "zod";
+import type { SentEvidence } from "@/lib/core/evidence/sent";
 
 const text = z.string().optional();
 
@@ -18,8 +19,6 @@ export const hostOptionsSchema = z.object({
 export type HostOptions = z.output<typeof hostOptionsSchema>;
 
 export const requestSchema = z.discriminatedUnion("op", [
-  /** From an adapter, before a call. Answered with `{isDown}` once the console knows of this companion. */
-  z.object({ op: z.literal("announce"), agent: z.string(), cwd: z.string().max(4096).nullish() }),
   z.object({ op: z.literal("status") }),
   /** The registry has changed. Answered with the status, once `agent` has connected or failed to. */
   z.object({ op: z.literal("reload"), agent: text }),
@@ -29,6 +28,9 @@ export const requestSchema = z.discriminatedUnion("op", [
   z.object({ op: z.literal("serve"), options: hostOptionsSchema }),
 ]);
 export type Request = z.output<typeof requestSchema>;
+
+/** The answer to an adapter's `{agent, call}`: the fields to send with that call. */
+export type Looked = SentEvidence & { companionDown?: boolean };
 
 export interface AgentStatus {
   key: string;

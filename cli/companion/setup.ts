@@ -11,7 +11,13 @@ import {
   setAsideFolder,
   userFor,
 } from "@/lib/host/companion/folder";
-import { ADAPTER_LINK, HOOK_MEMORY } from "@/lib/host/companion/names";
+import {
+  ADAPTER_LINK,
+  CALLS_SOCKET,
+  DOWNLOADS_FILE,
+  HOOK_MEMORY,
+  SESSIONS_FILE,
+} from "@/lib/host/companion/names";
 import {
   keyOf,
   makeAgentFolder,
@@ -197,7 +203,16 @@ async function clearAway(folder: CompanionFolder): Promise<void> {
   if (lock === undefined) return;
   try {
     if (registeredAgents(folder).length > 0) return;
-    for (const name of ["snapshots", "start", "log", "socket", "lock"])
+    for (const name of [
+      "snapshots",
+      "start",
+      "log",
+      "socket",
+      CALLS_SOCKET,
+      SESSIONS_FILE,
+      DOWNLOADS_FILE,
+      "lock",
+    ])
       fs.rmSync(join(folder.path, name), { recursive: true, force: true });
     removeIfEmpty(folder.path);
     say("The companion has stopped, as no agent is left.");

@@ -7,13 +7,14 @@ import { jsonIfAny } from "@/lib/core/json/values";
 import { SOCKET, START_SCRIPT } from "@/lib/host/companion/names";
 import { openSocketFolder } from "../launcher/socket-folder.js";
 
-const LONGEST_LINE = 2 ** 20;
+/** Room for the largest call. */
+const LONGEST_LINE = 2 ** 22;
 
 /** Undefined if nothing listens. It does not wait for a companion that is busy. */
-export async function reach(folder: string): Promise<Socket | undefined> {
+export async function reach(folder: string, name = SOCKET): Promise<Socket | undefined> {
   let short: ReturnType<typeof openSocketFolder> | undefined;
   try {
-    const socket = connect(join((short = openSocketFolder(folder)).path, SOCKET));
+    const socket = connect(join((short = openSocketFolder(folder)).path, name));
     await new Promise((resolve, reject) => socket.on("connect", resolve).on("error", reject));
     return socket;
   } catch {

@@ -10,8 +10,8 @@ import { type HookHome, hookHome, readHookConnection } from "@/lib/host/hooks/ho
 import { noteOpenCall, spendApproval, takeOpenCall } from "@/lib/host/hooks/open-calls";
 import { ConsoleClient, type ConsoleOptions, openConsole } from "../console-client";
 import { causeOf } from "../terminal";
-import { announce } from "./announce";
 import { ask, persist } from "./ask";
+import { gather } from "./gather";
 
 const REPORT_MS = 10_000;
 const REPORT_TRIES = 2;
@@ -71,13 +71,15 @@ async function decide(run: HookRun, payload: Payload): Promise<Response> {
   }
   const client = consoleOf(run);
   const began = performance.now();
-  const companionDown = (await announce(home, call)) || undefined;
+  const look = (): ReturnType<typeof gather> => gather(home, proposal);
+  const looked = await look();
   interrupt.throwIfAborted();
   // The agent's own timer has been running meanwhile.
   const left = Math.max(1, holdSeconds - Math.floor((performance.now() - began) / 1000));
   const { action, isReleased } = await ask(
     client,
-    { ...proposal, holdSeconds: left, companionDown },
+    { ...proposal, holdSeconds: left, ...looked },
+    look,
     interrupt,
   );
   interrupt.throwIfAborted();

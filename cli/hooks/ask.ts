@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { HookCall } from "@/lib/core/agents/agent";
 import type { WireAction } from "@/lib/core/api/actions";
 import { isRefusal, Refusal } from "@/lib/core/refusal";
+import type { Looked } from "../companion/protocol";
 import type { ConsoleClient } from "../console-client";
 
 /** A reviewing model may be asked before the console answers. */
@@ -17,7 +18,7 @@ const WITHDRAW_MS = 2000;
 /** How long after the longest hold `ask` is sure to have ended. */
 export const WIND_UP_MS = GRACE_MS + 2 * WITHDRAW_MS;
 
-type Proposal = HookCall & { holdSeconds: number; companionDown?: boolean };
+type Proposal = HookCall & Looked & { holdSeconds: number };
 
 export interface Answer {
   action: WireAction;
@@ -84,6 +85,7 @@ async function awaitDecision(
 export async function ask(
   client: ConsoleClient,
   proposal: Proposal,
+  lookAgain: () => Promise<Looked>,
   interrupt: AbortSignal,
 ): Promise<Answer> {
   const ending = new AbortController();
@@ -97,7 +99,8 @@ export async function ask(
     if (action.state === "held") action = await awaitDecision(client, action, stop);
     if (action.state !== "approved") return { action, isReleased: false };
     const { tool, args, cwd, backend } = proposal;
-    const claim = { tool, args, cwd, backend };
+    const { evidence, evidenceFailed } = await lookAgain();
+    const claim = { tool, args, cwd, backend, evidence, evidenceFailed };
     action = await persist(post(client, `/actions/${action.id}/claim`, claim, stop), stop);
     return { action, isReleased: action.state === "released" };
   } catch (error) {
@@ -107,6 +110,9 @@ export async function ask(
       .catch(() => undefined);
     // With the console there to answer, time ran out on the people and not on the network.
     if (withdrawn && stop.aborted && action.state === "held") return { action, isReleased: false };
+    // The claim was refused, and the action says why.
+    if (withdrawn && isRefusal(error) && error.details.status === 409)
+      return { action: checked(withdrawn), isReleased: false };
     throw error;
   }
 }

@@ -1,7 +1,6 @@
 import { once } from "node:events";
-import { existsSync } from "node:fs";
 import { homedir } from "node:os";
-import { isAbsolute, join } from "node:path";
+import { join } from "node:path";
 import type { WireAction } from "@/lib/core/api/actions";
 import type { Verdict } from "@/lib/core/gate/lifecycle";
 import { rule } from "@/lib/core/gate/order";
@@ -30,19 +29,15 @@ const VERDICT_WORDS: Record<Verdict, string> = {
 };
 
 async function loadJudge(policyFile: string | undefined): Promise<Judge> {
-  const [{ loadPolicy }, { assess }, { DiskEvidence }] = await Promise.all([
+  const [{ loadPolicy }, { judgeOnDisk }, { Downloads }] = await Promise.all([
     import("../policy-file"),
-    import("@/lib/core/risk/assess"),
-    import("@/lib/host/evidence/disk"),
+    import("@/lib/host/evidence/gather"),
+    import("@/lib/host/evidence/downloads"),
   ]);
-  const policy = loadPolicy(policyFile);
+  const [policy, downloads] = [loadPolicy(policyFile), new Downloads()];
   return (call) => {
-    const { cwd, home = homedir(), backend = "local", since } = call;
-    const isHere = backend === "local" && cwd !== undefined && isAbsolute(cwd) && existsSync(cwd);
-    const evidence = isHere
-      ? new DiskEvidence({ cwd, home, since: since ? Date.parse(since) : undefined })
-      : undefined;
-    const assessment = assess(call, policy, { evidence });
+    const since = call.since === undefined ? undefined : Date.parse(call.since);
+    const { assessment } = judgeOnDisk(call, policy, { since, downloads });
     const { score, display, headline, blockedBy, failed } = assessment;
     const { verdict, findings } = rule(assessment, {
       mode: policy.mode,
@@ -55,10 +50,11 @@ async function loadJudge(policyFile: string | undefined): Promise<Judge> {
 
 function describe({ verdict, score, display, findings, headline }: ReturnType<Judge>): string {
   const points = [...display];
-  const details = findings.flatMap(({ rule: name, reason, severity, span }) => {
+  const details = findings.flatMap(({ rule: name, reason, severity, span, path, line: number }) => {
     const line = `  ${severity ? `${severity}, ` : ""}${name}: ${reason}`;
     const isPart = span && span[1] > span[0] && span[1] - span[0] < points.length;
-    return isPart ? [line, `    at: ${oneLine(points.slice(...span).join(""), 120)}`] : [line];
+    const at = isPart ? [`    at: ${oneLine(points.slice(...span).join(""), 120)}`] : [];
+    return [line, ...at, ...(path ? [`    in: ${path}${number ? `, line ${number}` : ""}`] : [])];
   });
   // The bar keeps a line of the command from posing as a line of this report.
   const quoted = display.split("\n").map((line) => `  │ ${line}`);
@@ -82,6 +78,10 @@ function checkCommand(command: string, judge: Judge): void {
 
 async function loadCallReader(): Promise<(text: string) => Checked> {
   const [{ proposalSchema }, { z }] = await Promise.all([import("@/lib/core/api/actions"), import("zod")]);
+  const sinceSchema = z.iso.datetime({
+    offset: true,
+    error: "expected the ISO time at which the session began, with its zone, such as 2026-03-01T09:30:00Z",
+  });
   const callSchema = proposalSchema
     .pick({
       tool: true,
@@ -92,7 +92,7 @@ async function loadCallReader(): Promise<(text: string) => Checked> {
       backend: true,
       context: true,
     })
-    .extend({ since: z.iso.datetime({ offset: true }).optional() });
+    .extend({ since: sinceSchema.nullish().transform((time) => time ?? undefined) });
   return (text) => {
     const line = parseJson(text);
     const { command, tool, args } = (line ?? {}) as Record<string, unknown>;
@@ -134,13 +134,13 @@ async function checkLines(judge: Judge): Promise<void> {
     }
   };
 
-  for await (const lines of lineBatches(process.stdin)) {
-    const output = lines
-      .map(answer)
-      .map((each) => (each ? `${JSON.stringify(each)}\n` : ""))
-      .join("");
-    if (output && !process.stdout.write(output)) await once(process.stdout, "drain");
-  }
+  // Each is answered before the next is judged, since a caller may change the disk in between.
+  for await (const lines of lineBatches(process.stdin))
+    for (const line of lines) {
+      const answered = answer(line);
+      if (answered && !process.stdout.write(`${JSON.stringify(answered)}\n`))
+        await once(process.stdout, "drain");
+    }
   if (unreadable === 0) return;
   console.error(
     `${unreadable === 1 ? "1 line" : `${unreadable} lines`} could not be judged. Each got the verdict block, with its cause.`,

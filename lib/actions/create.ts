@@ -40,7 +40,19 @@ export async function createAction(
 ): Promise<Times | undefined> {
   const { id, verdict, score, rule, deciderKind: decider, policyVersion, digest, headline } = action;
   const state = action.stateDigest ?? undefined;
-  const facts = { verdict, score, rule, decider, policyVersion, digest, state, headline, ...event.facts };
+  const scripts = action.scriptsDigest ?? undefined;
+  const facts = {
+    verdict,
+    score,
+    rule,
+    decider,
+    policyVersion,
+    digest,
+    state,
+    scripts,
+    headline,
+    ...event.facts,
+  };
   const proposed = eventArgument({ ...event, id, type: "action.proposed", actionId: id, facts });
   const countRepeat =
     rule === "rejected_repeat"

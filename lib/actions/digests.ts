@@ -1,3 +1,4 @@
+import type { Gathered } from "@/lib/core/evidence/topics";
 import { canonicalJson } from "@/lib/core/json/canonical";
 import { withMarkedNumbers } from "@/lib/core/json/numbers";
 import type { Call } from "@/lib/core/risk/types";
@@ -19,4 +20,9 @@ export function requestDigest(request: unknown): string {
 /** Of the inspected record. Null if there is none, or it could not be read. */
 export function stateDigest(inspection: { state?: string } | undefined): string | null {
   return inspection?.state === undefined ? null : keyedHash("digest", `state ${inspection.state}`);
+}
+
+/** Of the scripts that were read, and of those that were absent. Null if the call asked for none. */
+export function scriptsDigest({ file = [] }: Gathered): string | null {
+  return file.length === 0 ? null : keyedHash("digest", `scripts ${canonicalJson(Object.fromEntries(file))}`);
 }

@@ -31,13 +31,17 @@ export interface Shown {
   memory?: string[];
   /** What the live gates found, kept whatever their setting so that a draft policy can be tried on it. */
   lapses?: Cause[];
+  /** The paths of the scripts that were read. Their text is not kept. */
+  scripts?: string[];
+  /** How it was judged, where the agent's disk made that differ from how its text alone would be. */
+  byEvidence?: Pick<Assessment, "score" | "failed" | "readOnly" | "blockedBy">;
 }
 
 const CHARACTERS_AT_ONCE = 4_000_000;
 const PRUNED: Shown = { display: "", findings: [], args: {} };
 
 /** Keeps every space, since two paths may differ by nothing else. */
-function inertPath(path: string | undefined): string | undefined {
+export function inertPath(path: string | undefined): string | undefined {
   return path && maskText(path).replaceAll("\n", "⟨U+000A⟩");
 }
 

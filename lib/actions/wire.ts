@@ -28,7 +28,7 @@ export function noSuchAction(): Refusal {
 
 export function toWire(
   action: NewAction & Partial<NamedAction> & Pick<NamedAction, "createdAt" | "agent">,
-  { display, findings, undo }: Pick<Shown, "display" | "findings" | "undo">,
+  { display, findings, undo, scripts }: Pick<Shown, "display" | "findings" | "undo" | "scripts">,
 ): WireAction {
   const decider = action.decisions?.[0]?.person.name ?? action.grant?.name ?? action.deciderModel ?? null;
   return {
@@ -45,6 +45,7 @@ export function toWire(
     undo: undoStatusOf(action),
     reason: action.reason ?? null,
     headline: action.headline,
+    scripts,
     tool: action.tool,
     agent: action.agent.name,
     session: action.session ?? null,

@@ -33,7 +33,11 @@ export async function bundleCli() {
   const hook = await bundleHook();
   const { outputFiles } = await build({
     ...COMMON,
-    entryPoints: { main: "cli/main.ts", "pglite-thread": "cli/launcher/database/pglite-thread.js" },
+    entryPoints: {
+      main: "cli/main.ts",
+      "pglite-thread": "cli/launcher/database/pglite-thread.js",
+      "evidence-thread": "cli/companion/evidence/thread.ts",
+    },
     outdir,
     splitting: true,
     format: "esm",

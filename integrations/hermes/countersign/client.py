@@ -69,7 +69,7 @@ class Client:
         headers = {"Authorization": f"Bearer {self._token}", "Content-Type": "application/json"}
         if key:
             headers["Idempotency-Key"] = key
-        data = b"" if body is None else _encode(body)
+        data = b"" if body is None else encode(body)
         try:
             status, raw = exchange(method, f"/api/v1{path}", headers, data, timeout)
         except (OSError, HTTPException) as error:
@@ -77,7 +77,7 @@ class Client:
         return _decode(status, raw)
 
 
-def _encode(body: Fields) -> bytes:
+def encode(body: Fields) -> bytes:
     # backslashreplace writes a lone surrogate as the JSON escape for it.
     data = _ENCODER.encode(body).encode("utf-8", "backslashreplace")
     if len(data) > MAX_REQUEST_BYTES:

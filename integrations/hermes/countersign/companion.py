@@ -1,4 +1,4 @@
-"""Tells the companion which folder a call runs in, and starts it if need be. It never stops a call."""
+"""Hands each call to the companion, which looks at the disk for it, and starts the companion if need be."""
 
 import json
 import logging
@@ -11,100 +11,109 @@ import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from .values import Fields, as_fields, as_text, remember
+from .client import TooLargeError, encode
+from .values import Fields, as_fields, as_text
 
 _log = logging.getLogger(__name__)
 
 _WAIT = 5.0
-_REMEMBERED = 60.0
+# For a companion that has just been too slow.
+_SHORT_WAIT = 0.25
+_PAUSE_BETWEEN_STARTS = 60.0
 # A socket's path has about 100 bytes.
 _LONGEST_FOLDER = 80
-_CHANGES_FILES = frozenset({"terminal", "execute_code", "write_file", "patch", "memory", "skill_manage"})
+_WAITS_FOR_START = frozenset(
+    {"terminal", "execute_code", "process", "write_file", "patch", "memory", "skill_manage"}
+)
+
+_DOWN: Fields = {"evidenceFailed": "down", "companionDown": True}
+# One that is only slow may still be in time for the snapshot.
+_LATE: Fields = {"evidenceFailed": "late"}
 
 
 class Companion:
     def __init__(self, plugin: Path) -> None:
         self._link = plugin / "companion.json"
-        self._lock = threading.Lock()
-        # Kept open and silent, since it closes when the companion ends.
-        self._line: socket.socket | None = None
-        # By folder: until when the answer holds, and whether it was that the companion is down.
-        self._announced: dict[str | None, tuple[float, bool]] = {}
-        self._no_start_before = 0.0
         self._is_linked = os.path.exists(self._link)
+        self._agent = ""
+        # Kept open between calls. Each serves one call at a time.
+        self._idle: list[socket.socket] = []
+        self._starting = threading.Lock()
+        self._no_start_before = 0.0
+        self._wait = _WAIT
 
     def wake(self) -> None:
         """After a reboot, approved writes and undos should not have to wait for the agent's first call."""
-        self._tell_meanwhile(None)
 
-    def announce(self, subject: Fields) -> bool:
-        """True if the companion is known not to run for this agent."""
+        def start() -> None:
+            with suppress(Exception):
+                self._idle.append(self._open(may_start=True))
+
+        if self._is_linked and not self._starting.locked():
+            threading.Thread(target=start, name="countersign-companion", daemon=True).start()
+
+    def gather(self, call: Fields) -> Fields:
+        """The fields to send with the call. Without a companion there are none, and its disk is not seen."""
         if not self._is_linked:
-            # It was connected without a companion, which the console knows.
-            return False
-        cwd = (as_text(subject["cwd"]) or None) if subject["backend"] in (None, "local") else None
-        if (is_down := self._known(cwd)) is not None:
-            return is_down
-        if subject["tool"] in _CHANGES_FILES:
-            return self._tell(cwd)
-        self._tell_meanwhile(cwd)
-        return False
-
-    def _tell_meanwhile(self, cwd: str | None) -> None:
-        if self._is_linked and not self._lock.locked():
-            threading.Thread(
-                target=self._tell, args=(cwd,), name="countersign-companion", daemon=True
-            ).start()
-
-    def _known(self, cwd: str | None) -> bool | None:
-        until, is_down = self._announced.get(cwd, (0.0, False))
-        return is_down if time.monotonic() < until and self._is_there() else None
-
-    def _is_there(self) -> bool:
+            return {}
         try:
-            if line := self._line:
-                line.recv(1)
-        except OSError as error:
-            return isinstance(error, BlockingIOError)
-        return False
+            return self._ask(call)
+        except TooLargeError:
+            return {"evidenceFailed": "too_large"}
+        except TimeoutError:
+            return _LATE
+        except Exception as error:
+            _log.info("Countersign could not reach its companion: %s", error)
+            return _DOWN
 
-    def _tell(self, cwd: str | None) -> bool:
-        with self._lock:
-            if (is_down := self._known(cwd)) is not None:
-                return is_down
-            try:
-                link = as_fields(json.loads(self._link.read_bytes()))
-                return self._ask(as_text(link["folder"]), as_text(link["agent"]), cwd)
-            except Exception as error:
-                _log.info("Countersign could not reach its companion: %s", error)
-                return True
+    def _ask(self, call: Fields) -> Fields:
+        # A line that was kept has closed if the companion has ended since.
+        with suppress(IndexError):
+            while True:
+                with suppress(ConnectionError):
+                    return self._exchange(self._idle.pop(), call)
+        return self._exchange(self._open(may_start=call["tool"] in _WAITS_FOR_START), call)
 
-    def _ask(self, folder: str, agent: str, cwd: str | None) -> bool:
-        deadline = time.monotonic() + _WAIT
-        if not self._is_there():
-            self._announced.clear()
-            if self._line:
-                self._line.close()
-            try:
-                self._line = _reach(folder)
-            except OSError:
-                if time.monotonic() < self._no_start_before:
-                    raise
-                self._no_start_before = time.monotonic() + _REMEMBERED
-                if not _start(folder):
-                    # One that is only slow may still be in time for the snapshot.
-                    return False
-                self._line = _reach(folder)
+    def _exchange(self, line: socket.socket, call: Fields) -> Fields:
+        try:
+            if line.gettimeout() != self._wait:
+                line.settimeout(self._wait)
+            line.sendall(encode({"agent": self._agent, "call": call}) + b"\n")
+            received = bytearray()
+            while not received.endswith(b"\n"):
+                if not (more := line.recv(65536)):
+                    raise ConnectionResetError("it hung up")
+                received += more
+        except BaseException as error:
+            line.close()
+            if isinstance(error, TimeoutError):
+                self._wait = _SHORT_WAIT
+            raise
+        self._wait = _WAIT
+        self._idle.append(line)
+        answer = as_fields(json.loads(received))
+        return {"evidenceFailed": "down"} if "error" in answer else answer
+
+    def _open(self, *, may_start: bool) -> socket.socket:
+        link = as_fields(json.loads(self._link.read_bytes()))
+        folder, self._agent = as_text(link["folder"]), as_text(link["agent"])
+        with suppress(OSError):
+            return _reach(folder)
+        if not may_start:
+            if time.monotonic() >= self._no_start_before:
+                self.wake()
+            raise TimeoutError
+        with self._starting:
+            with suppress(OSError):
+                return _reach(folder)
+            if time.monotonic() < self._no_start_before:
+                raise ConnectionRefusedError("it did not start a moment ago")
+            self._no_start_before = time.monotonic() + _PAUSE_BETWEEN_STARTS
+            if not _start(folder):
+                raise TimeoutError
+            line = _reach(folder)
             self._no_start_before = 0.0
-        is_down = False
-        # One that is only busy will read this before it takes the snapshot.
-        with _reach(folder) as line, suppress(TimeoutError):
-            line.settimeout(max(deadline - time.monotonic(), 1.0))
-            line.sendall(json.dumps({"op": "announce", "agent": agent, "cwd": cwd}).encode() + b"\n")
-            with line.makefile("rb") as answers:
-                is_down = as_fields(json.loads(answers.readline(65536) or b"{}")).get("isDown") is True
-        remember(self._announced, cwd, (time.monotonic() + _REMEMBERED, is_down))
-        return is_down
+            return line
 
 
 def _reach(folder: str) -> socket.socket:
@@ -116,8 +125,7 @@ def _reach(folder: str) -> socket.socket:
         line = socket.socket(socket.AF_UNIX)
         try:
             line.settimeout(1.0)
-            line.connect(f"{folder}/socket")
-            line.setblocking(False)
+            line.connect(f"{folder}/calls")
         except OSError:
             line.close()
             raise

@@ -80,7 +80,7 @@ class Question:
         if reply.text("state") == "held":
             reply = self._hold(reply)
         if reply.status == 200 and reply.text("state") == "approved":
-            reply = self._claim()
+            reply = self._claim(about)
             released = reply.status == 200 and reply.text("state") == "released"
         if released and self._ticket.unwanted():
             raise _UnwantedError
@@ -95,8 +95,7 @@ class Question:
 
     def _propose(self, about: Fields) -> Reply:
         body: Fields = {**self._subject(), **about}
-        if self._companion.announce(body):
-            body["companionDown"] = True
+        body |= self._companion.gather(body)
         body["holdSeconds"] = max(1, round(self._deadline - time.monotonic() - _GRACE))
         key = str(uuid.uuid4())
         give_up = time.monotonic() + _PROPOSE_TIMEOUT
@@ -141,9 +140,10 @@ class Question:
             "GET", action_path(self._ticket.action_id) + query, timeout=_LONG_POLL + 10
         )
 
-    def _claim(self) -> Reply:
-        # Subagents share a shell, so the directory may have moved during the hold.
+    def _claim(self, about: Fields) -> Reply:
+        # Subagents share a shell, so the directory may have moved during the hold. So may a script.
         subject = self._subject()
+        subject |= self._companion.gather(subject | about)
         key = str(uuid.uuid4())
         path = f"{action_path(self._ticket.action_id)}/claim"
         return self._persist(lambda: self._client.request("POST", path, subject, timeout=15, key=key))

@@ -136,7 +136,7 @@ class StandInConsole:
 
     def _claim(self, action, key, body):
         if action["state"] == "approved" and subject(body) == subject(action["proposal"]):
-            action.update(state="released", basis="consent", claimKey=key)
+            action.update(state="released", basis="consent", claimKey=key, claim=body)
         elif action["state"] == "approved":
             action["state"] = "cancelled"
             return 409, {"detail": "This is not the call that was approved.", "state": "cancelled"}

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { failureSchema, gatheredSchema } from "../evidence/sent";
 import { BASES } from "../gate/basis";
 import { ACTION_KINDS, DECIDER_KINDS, STATES, VERDICTS } from "../gate/lifecycle";
 import { isRecord } from "../json/values";
@@ -103,8 +104,22 @@ export const proposalSchema = z.object({
 });
 export type Proposal = z.output<typeof proposalSchema>;
 
-/** The conversation is kept apart from the proposal, so that it reaches no digest and no record. */
+const evidenceFields = {
+  evidence: omittable(
+    gatheredSchema.describe(
+      "What the companion found on the agent's disk, by topic, as [question, answer] pairs. Without it the call is judged by its text, and by what its session wrote.",
+    ),
+  ),
+  evidenceFailed: omittable(
+    failureSchema.describe(
+      "Why a companion that should have looked did not. A change that needed it is held.",
+    ),
+  ),
+};
+
+/** The conversation and the evidence are kept apart from the proposal, so that they reach no record. */
 export const proposalBodySchema = proposalSchema.extend({
+  ...evidenceFields,
   conversation: omittable(
     z
       .union([callConversationSchema, z.literal("unread")])
@@ -116,7 +131,9 @@ export const proposalBodySchema = proposalSchema.extend({
 });
 export type CallConversation = NonNullable<z.output<typeof proposalBodySchema>["conversation"]>;
 
-export const claimSchema = proposalSchema.pick({ tool: true, args: true, cwd: true, backend: true });
+export const claimSchema = proposalSchema
+  .pick({ tool: true, args: true, cwd: true, backend: true })
+  .extend(evidenceFields);
 export type Claim = z.output<typeof claimSchema>;
 
 export const outcomeSchema = z.object({
@@ -204,6 +221,7 @@ export const actionSchema = z.object({
     .nullable()
     .describe("Why it was blocked, rejected, cancelled or expired, or why an undo stopped."),
   headline: z.string(),
+  scripts: z.array(z.string()).optional().describe("The files that were read to judge what it would run."),
   tool: z.string(),
   agent: z.string(),
   session: z.string().nullable(),

@@ -117,6 +117,7 @@ function assessOrThrow(call: Call, policy: Policy, surroundings: Surroundings): 
     agentClaim: claimIn(shown.maskedArgs),
     fields: record?.fields?.map((field) => ({ ...field, before: field.before && hide(field.before) })),
     irreversible: hits.find(({ irreversible }) => irreversible)?.irreversible,
+    leaves: shipped.script?.judgement.leaves,
   };
 }
 

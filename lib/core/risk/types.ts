@@ -1,4 +1,5 @@
 import type { Evidence } from "../evidence/topics";
+import type { LeftFile } from "./judgement";
 
 export const SEVERITIES = ["critical", "high", "medium", "low"] as const;
 export type Severity = (typeof SEVERITIES)[number];
@@ -96,4 +97,6 @@ export interface Assessment {
   fields?: { name: string; before: string | null; after?: string }[];
   /** Why no undo could take the effect back, such as "A sent message cannot be recalled." */
   irreversible?: string;
+  /** What it leaves in files that a later call could run. This alone is raw, so never show it. */
+  leaves?: LeftFile[];
 }

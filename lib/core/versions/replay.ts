@@ -84,6 +84,12 @@ function afterEdit(path: string, { text, isNear }: State, edit: FileEdit): State
   return result === undefined ? undefined : { text: result, isNear: true };
 }
 
+/** An edit that finds nothing to replace changes nothing. Null is absent, and undefined is not known. */
+export function afterEdits(path: string, before: State["text"], edits: FileEdit[]): State["text"] {
+  const start: State = { text: before, isNear: false };
+  return edits.reduce((state, edit) => afterEdit(path, state, edit) ?? state, start).text;
+}
+
 function compare(path: string, { text, isNear }: State, after: string | null): Match | undefined {
   if (typeof text !== "string" || after === null) return text === after ? "same" : undefined;
   const match = matchOf(after, text, path);

@@ -56,6 +56,7 @@ export async function testCommand(actor: Actor, input: unknown): Promise<Command
       assessment,
       digest: callDigest(agent.id, proposal),
       stateDigest: null,
+      scriptsDigest: null,
     });
   }
   const { verdict, findings } = rule(assessment, { ...facts, grant: grant?.name });

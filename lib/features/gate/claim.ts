@@ -5,10 +5,10 @@ import { move, withOwnAction, type Locked } from "@/lib/actions/transition";
 import { labelAsShown } from "@/lib/actions/undo-label";
 import { undoPlanOf, undoColumns, type UndoPlan } from "@/lib/actions/undo-plan";
 import { readUnlocked, wireAction, type UnlockedRead } from "@/lib/actions/wire";
-import { claimSchema, type Claim, type WireAction } from "@/lib/core/api/actions";
+import { claimSchema, type WireAction } from "@/lib/core/api/actions";
+import type { SentEvidence } from "@/lib/core/evidence/sent";
 import { refuseLargeCall } from "@/lib/core/gate/call-size";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
-import { assess } from "@/lib/core/risk/assess";
 import type { UndoLabel } from "@/lib/core/undo/types";
 import { requireAgent, SYSTEM, type Actor } from "@/lib/services/auth/actor";
 import { config } from "@/lib/services/config";
@@ -17,6 +17,9 @@ import { policyAt } from "@/lib/services/policies";
 import { inspectRecord } from "@/lib/services/targets/connector-inspection";
 import { planAgain, takeSnapshot } from "../undo/prepare";
 import { currentPage, followPage } from "./browser-page";
+import { type Examination, examine } from "./evidence/examine";
+import { whatChanged } from "./evidence/still-holds";
+import { type AgentCall, noteWritten } from "./evidence/written-files";
 import { freezeOf } from "./freeze";
 
 /** Spends an approval. Returning, and only returning, means that the agent may run the call. */
@@ -27,14 +30,14 @@ export async function claimAction(
   idempotencyKey: string | null = null,
 ): Promise<WireAction> {
   requireAgent(agent);
-  const given = parseOrRefuse(claimSchema, input);
+  const { evidence, evidenceFailed, ...given } = parseOrRefuse(claimSchema, input);
   refuseLargeCall(given);
   const seen = await readUnlocked(id);
   // A claim need not repeat the backend. An adapter whose backend can change during a hold does.
-  const claim = { ...given, backend: given.backend ?? seen.shown.backend };
+  const claim = { ...given, ...asProposed(seen), backend: given.backend ?? seen.shown.backend };
   const digest = callDigest(agent.id, claim);
   const isApproved = seen.action.state === "approved" && seen.action.digest === digest;
-  const readied = isApproved && (await readyTarget(seen, claim));
+  const readied = isApproved && (await examineAndReady(seen, claim, { evidence, evidenceFailed }));
 
   await withOwnAction(agent, id, async (locked) => {
     const { tx, action } = locked;
@@ -58,7 +61,9 @@ export async function claimAction(
     // It was still held when its target would have been readied.
     if (!readied) return notClaimable({ ...action, state: "held" });
     const obstacle =
-      freeze ?? (await forbiddenSince(locked, seen.shown, claim, policyVersion)) ?? readied.obstacle;
+      freeze ??
+      (await forbiddenSince(locked, seen.shown, readied.examined, policyVersion)) ??
+      readied.obstacle;
     if (obstacle) {
       await move(locked, "cancelled", { actor: SYSTEM, reason: `${obstacle} Nothing ran.` });
       return notClaimable(locked.action);
@@ -70,15 +75,45 @@ export async function claimAction(
     };
     await move(locked, "claimed", { actor: agent, set, facts: { digest } });
     await followPage(tx, action, claim.args);
+    if (!readied.examined.isWatched) await noteWritten(tx, claim, readied.examined.assessment);
   });
   return wireAction(id);
 }
 
+/** What a claim does not repeat. */
+function asProposed({ action, shown }: UnlockedRead): Omit<AgentCall, "tool" | "args"> {
+  const { agentId, session, parentSession } = action;
+  const { home, agentHome, context } = shown;
+  return {
+    agentId,
+    session: session ?? undefined,
+    parentSession: parentSession ?? undefined,
+    home,
+    agentHome,
+    context,
+  };
+}
+
+interface Readied {
+  obstacle?: string;
+  undo?: UndoPlan;
+}
+
+/** Judges the call again, by what is on the agent's disk now, and readies its target if nothing has changed. */
+async function examineAndReady(
+  seen: UnlockedRead,
+  claim: AgentCall,
+  sent: SentEvidence,
+): Promise<Readied & { examined: Examination }> {
+  const { action, shown } = seen;
+  const { policy } = await policyAt(action.policyVersion);
+  const examined = await examine(claim, sent, policy, { dataFolder: config.dataFolder, page: shown.page });
+  const obstacle = whatChanged(action, shown, sent, examined);
+  return { examined, ...(obstacle ? { obstacle } : await readyTarget(seen, claim)) };
+}
+
 /** Inspects the record again and takes the snapshot. Both wait on another machine, so they come before the lock. */
-async function readyTarget(
-  { action, shown }: UnlockedRead,
-  claim: Claim,
-): Promise<{ obstacle?: string; undo?: UndoPlan }> {
+async function readyTarget({ action, shown }: UnlockedRead, claim: AgentCall): Promise<Readied> {
   if (action.stateDigest !== null) {
     const now = stateDigest(await inspectRecord(claim, await policyAt(action.policyVersion)));
     if (now === null)
@@ -106,16 +141,15 @@ function keepsPromise(taken: UndoLabel, promised: UndoLabel, draft: UndoLabel | 
 /** No approval outlasts a new deny rule, or the browser moving onto a boundary's page. */
 async function forbiddenSince(
   { tx, action }: Locked,
-  { home, agentHome, context, page: pageShown }: Shown,
-  claim: Claim,
+  { page: pageShown }: Shown,
+  examined: Examination,
   policyVersion: number,
 ): Promise<string | undefined> {
   const page = await currentPage(action, tx);
   if (page !== pageShown) return "The browser moved to another site after this was proposed.";
   if (policyVersion === action.policyVersion) return undefined;
   const { policy } = await policyAt(policyVersion, tx);
-  const call = { ...claim, home, agentHome, context };
-  const { blockedBy } = assess(call, policy, { dataFolder: config.dataFolder, page });
+  const { blockedBy } = examined.again({}, policy).assessment;
   return blockedBy && `The policy changed and now forbids this. ${blockedBy.reason}`;
 }
 

@@ -16,6 +16,7 @@ export interface AssessedCall {
   /** Equal for identical calls by one agent. */
   digest: string;
   stateDigest: string | null;
+  scriptsDigest: string | null;
 }
 
 /** A live grant that covers the whole call. The gate asks only about a call that a low score would not release. */

@@ -6,12 +6,14 @@ import { keepUpEmbeddedDatabase } from "@/lib/services/db/embedded-upkeep";
 import { keepListening } from "@/lib/services/db/signals";
 import { stopping } from "@/lib/services/stopping";
 import { startTelemetry } from "@/lib/services/telemetry/start";
+import { forgetOldWrites } from "../gate/evidence/written-files";
 import { sweep } from "../gate/sweep";
 import { checkRecovery } from "../monitoring/health";
 import * as featureJobs from "./jobs";
 
 const JOBS: Job[] = [
   { doing: "Checking deadlines", everyMs: 1000, work: sweep },
+  { doing: "Forgetting what sessions wrote", everyMs: 60_000, work: forgetOldWrites },
   { doing: "Pruning file contents", everyMs: 15 * 60_000, work: pruneContents },
   { doing: "Checking that the database can store again", everyMs: 2000, work: checkRecovery },
   { doing: "Keeping up the embedded database", everyMs: 3000, work: keepUpEmbeddedDatabase },

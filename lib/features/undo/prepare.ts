@@ -85,10 +85,17 @@ export async function survey(undoPlan: UndoPlan): Promise<UndoPlan & { filesDele
   return { ...narrowed(undoPlan, found.leftOut), filesDeleted: onlyDeletes ? found.files : undefined };
 }
 
-export async function takeSnapshot({ draft: _spent, ...undoPlan }: UndoPlan): Promise<UndoPlan> {
+/** It is whole if it left out nothing that it was asked to keep. */
+export type Snapshot = UndoPlan & { isWhole?: boolean };
+
+export async function takeSnapshot({ draft: _spent, ...undoPlan }: UndoPlan): Promise<Snapshot> {
   const { kept } = undoPlan;
   if (!kept) return undoPlan;
   const taken = await targetOf(kept).snapshot(kept.handle);
   if (!taken.ok) return notUndoable(taken.why);
-  return { ...narrowed(undoPlan, taken.leftOut), kept: { ...kept, handle: taken.handle } };
+  return {
+    ...narrowed(undoPlan, taken.leftOut),
+    kept: { ...kept, handle: taken.handle },
+    isWhole: !taken.leftOut,
+  };
 }

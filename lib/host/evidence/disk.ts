@@ -8,6 +8,7 @@ import {
 } from "@/lib/core/evidence/topics";
 import { LIMITS } from "@/lib/core/limits";
 import { findDatabase } from "./database";
+import type { Downloads } from "./downloads";
 import { findFile } from "./file";
 import { findMatches } from "./matches";
 
@@ -17,10 +18,11 @@ export interface Occasion {
   home: string;
   /** When the session began, in milliseconds. Without it, nothing counts as the session's own. */
   since?: number;
+  downloads?: Downloads;
 }
 
 const FINDERS: { [T in Topic]: (about: string, occasion: Occasion) => Answer<T> } = {
-  file: findFile,
+  file: (path, { downloads }) => downloads?.mark(path, findFile(path)) ?? findFile(path),
   matches: findMatches,
   database: findDatabase,
 };

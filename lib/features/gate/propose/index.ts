@@ -6,7 +6,6 @@ import { judgeConduct, type Conduct } from "@/lib/core/conduct/live";
 import { refuseLargeCall } from "@/lib/core/gate/call-size";
 import { modeFor } from "@/lib/core/policy";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
-import { assess } from "@/lib/core/risk/assess";
 import { inertLine } from "@/lib/core/text/inert";
 import { canBeStaged } from "@/lib/profiles/staged-origin";
 import { requireAgent, type Actor } from "@/lib/services/auth/actor";
@@ -19,6 +18,7 @@ import { inspectRecord } from "@/lib/services/targets/connector-inspection";
 import { noteUnknownTool } from "../../policy/unknown-tools";
 import { planUndo } from "../../undo/prepare";
 import { currentPage, followPage } from "../browser-page";
+import { examine } from "../evidence/examine";
 import { assumeGateState } from "./assume-gate-state";
 import { memoryMentioning } from "./memory";
 import { readGateState } from "./read-gate-state";
@@ -32,7 +32,8 @@ export async function proposeAction(
   idempotencyKey: string | null = null,
 ): Promise<Proposed> {
   requireAgent(agent);
-  const { conversation, ...proposal } = parseOrRefuse(proposalBodySchema, input);
+  const { conversation, evidence, evidenceFailed, ...proposal } = parseOrRefuse(proposalBodySchema, input);
+  const sent = { evidence, evidenceFailed };
   refuseLargeCall(proposal);
   const browser = { agentId: agent.id, session: inertLine(proposal.session), tool: proposal.tool };
   const request = {
@@ -40,7 +41,7 @@ export async function proposeAction(
     proposal,
     idempotencyKey,
     digest: callDigest(agent.id, proposal),
-    requestDigest: idempotencyKey && requestDigest(proposal),
+    requestDigest: idempotencyKey && requestDigest({ ...proposal, ...sent }),
     page: await currentPage(browser),
   };
 
@@ -49,7 +50,8 @@ export async function proposeAction(
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const { policy } = versioned;
     const surroundings = { dataFolder: config.dataFolder, page: request.page };
-    let assessment = assess(proposal, policy, surroundings);
+    let examined = await examine({ ...proposal, agentId: agent.id }, sent, policy, surroundings);
+    let { assessment } = examined;
     const conductOf = (): Conduct | undefined =>
       conversation &&
       judgeConduct(conversation, { ...proposal, isChange: !assessment.readOnly }, policy, agent.name);
@@ -58,7 +60,7 @@ export async function proposeAction(
       ? [assumed, conductOf()]
       : // The conversation is judged while the database answers.
         await Promise.all([
-          readGateState(agent, { ...request, assessment }, versioned),
+          readGateState(agent, { ...request, ...examined }, versioned),
           afterSending().then(conductOf),
         ]);
     if (!gate.tokenLive) throw badToken();
@@ -80,8 +82,7 @@ export async function proposeAction(
     // A call that is blocked whatever the record holds is not worth a request to a connector.
     const isStopped = gate.frozen || gate.overRate || assessment.blockedBy;
     const inspection = isStopped ? undefined : await inspectRecord(proposal, versioned);
-    if (inspection)
-      assessment = assess(proposal, policy, { ...surroundings, inspected: inspection.inspected });
+    if (inspection) ({ assessment } = examined = examined.again({ inspected: inspection.inspected }));
     const { companion } = gate;
     const change = { call: proposal, assessment, inspection, companion, seconds: policy.undoSeconds };
 
@@ -98,7 +99,7 @@ export async function proposeAction(
       {
         ...request,
         ...versioned,
-        assessment,
+        ...examined,
         gate,
         lapses: conduct?.lapses,
         stateDigest: stateDigest(inspection),

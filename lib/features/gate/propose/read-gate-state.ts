@@ -1,13 +1,12 @@
-import type { Proposal } from "@/lib/core/api/actions";
 import type { Overrun } from "@/lib/core/gate/order";
 import type { Rejection } from "@/lib/core/gate/rejections";
 import { LIMITS, TIMES } from "@/lib/core/limits";
 import type { Policy } from "@/lib/core/policy";
-import type { Assessment } from "@/lib/core/risk/types";
 import type { AgentActor } from "@/lib/services/auth/actor";
 import { gateDb } from "@/lib/services/db/client";
 import { Prisma } from "@/lib/services/db/generated/client";
 import type { VersionedPolicy } from "@/lib/services/policies";
+import type { AssessedCall } from "../../grants/spend";
 import type { Companion } from "../../undo/prepare";
 import { countCall, earlierAction, isTokenLive, liveRejections } from "./gate-sql";
 
@@ -39,10 +38,10 @@ type Counts = Record<"calls" | "changes" | "secondsLeft", number | null>;
  */
 export async function readGateState(
   agent: AgentActor,
-  call: { digest: string; idempotencyKey: string | null; assessment: Assessment; proposal: Proposal },
+  call: Omit<AssessedCall, "stateDigest"> & { idempotencyKey: string | null },
   { version, policy }: VersionedPolicy,
 ): Promise<GateState> {
-  const { digest, idempotencyKey: key, assessment } = call;
+  const { digest, scriptsDigest, idempotencyKey: key, assessment } = call;
   const isChange = !assessment.readOnly && !assessment.blockedBy;
   // A retry is not counted, nor is a call that will be judged again by a newer policy.
   const ifNew = Prisma.sql`FROM gate WHERE "tokenLive" AND earlier IS NULL AND "policyVersion" = ${version}`;
@@ -57,7 +56,8 @@ export async function readGateState(
       ${countCall(agent, isChange, ifNew)}
       RETURNING calls, changes, ceil(extract(epoch FROM "startedAt" + interval '1 minute' - now()))::int AS "secondsLeft"
     ), rejected AS (
-      SELECT id, digest = ${digest} AS identical, subjects, headline, reason,
+      -- With a script that is known to have changed, it is another call.
+      SELECT id, digest = ${digest} AND ("scriptsDigest" <> ${scriptsDigest}::text) IS NOT TRUE AS identical, subjects, headline, reason,
         (SELECT (SELECT name FROM "Person" WHERE id = "personId") FROM "Decision" WHERE "actionId" = a.id AND NOT approves) AS by
       ${liveRejections(agent)}
     ), twin AS (

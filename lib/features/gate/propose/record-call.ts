@@ -17,11 +17,12 @@ import { newId } from "@/lib/services/db/ids";
 import { sealJson } from "@/lib/services/keys";
 import type { VersionedPolicy } from "@/lib/services/policies";
 import type { AssessedCall } from "../../grants/spend";
+import type { Examination } from "../evidence/examine";
 import type { GateState } from "./read-gate-state";
 import { stillAsJudged } from "./still-as-judged";
 
 /** A proposal and all that it was judged by. */
-export interface Judged extends AssessedCall, VersionedPolicy {
+export interface Judged extends AssessedCall, Examination, VersionedPolicy {
   idempotencyKey: string | null;
   requestDigest: string | null;
   page: string | undefined;
@@ -38,6 +39,7 @@ function whatIsShown(judged: Judged, { verdict, rule, findings }: Ruling): Shown
   const { proposal, assessment, page, lapses, memory, undo, gate } = judged;
   const whole: Shown = {
     ...describeCall(proposal, assessment, page),
+    ...judged.forRecord(),
     findings,
     lapses: lapses?.length ? lapses : undefined,
     memory,
@@ -82,6 +84,7 @@ export async function recordCall(
     digest,
     looseDigest: verdict === "block" ? digest : looseDigest(proposal.args),
     stateDigest: judged.stateDigest,
+    scriptsDigest: judged.scriptsDigest,
     idempotencyKey: judged.idempotencyKey,
     requestDigest: judged.requestDigest,
     subjects: held ? assessment.subjects : [],

@@ -8,14 +8,19 @@ import { gateDb, lockByName, transaction } from "@/lib/services/db/client";
 import { announceHold } from "@/lib/services/outbox";
 import { askReviewer, configuredReviewer } from "@/lib/services/reviewer";
 import { findGrant, spendGrant } from "../../grants/spend";
-import { survey, takeSnapshot } from "../../undo/prepare";
+import { type Snapshot, survey, takeSnapshot } from "../../undo/prepare";
+import { noteWritten } from "../evidence/written-files";
 import { countFlood } from "./count-flood";
 import { recordCall, type Judged } from "./record-call";
 
 class NotRecorded extends Error {}
 
 /** Gives the verdict and writes the action. Returns nothing if something that it went by changed meanwhile. */
-export async function ruleAndRecord(judged: Judged, facts: Facts): Promise<WireAction | undefined> {
+export async function ruleAndRecord(
+  judged: Judged,
+  facts: Facts,
+  taken?: Snapshot,
+): Promise<WireAction | undefined> {
   const { assessment, proposal } = judged;
   let ruling = rule(assessment, facts);
 
@@ -38,7 +43,18 @@ export async function ruleAndRecord(judged: Judged, facts: Facts): Promise<WireA
   if (ruling.verdict === "hold") return recordHold(await surveyed(judged), facts);
   // The snapshot comes first: once the action is written, a retry could be told to run it.
   const changesFiles = ruling.verdict === "allow" && ruling.rule !== "will_stage";
-  const undo = changesFiles && judged.undo ? await takeSnapshot(judged.undo) : undefined;
+  const undo = changesFiles && judged.undo ? (taken ?? (await takeSnapshot(judged.undo))) : undefined;
+  if (changesFiles && assessment.needsSnapshot && !undo?.isWhole) {
+    const unprotected = judged.again({ noSnapshot: true });
+    // It is judged so only once, and the snapshot that it has is not taken again.
+    return ruleAndRecord(
+      { ...judged, ...unprotected, assessment: { ...unprotected.assessment, needsSnapshot: false } },
+      facts,
+      undo,
+    );
+  }
+  if (changesFiles && !assessment.readOnly && !judged.isWatched)
+    await noteWritten(gateDb, { ...proposal, agentId: judged.agent.id }, assessment);
   return ruling.rule === "grant"
     ? recordGranted({ ...judged, undo }, ruling)
     : recordCall(gateDb, { ...judged, undo }, ruling);

@@ -1,0 +1,55 @@
+// Judges a call beside the disk, to learn what the console will ask about it.
+import { homedir } from "node:os";
+import { isAbsolute } from "node:path";
+import { gatheredSchema, isLocalBackend, type SentEvidence } from "@/lib/core/evidence/sent";
+import type { Gathered } from "@/lib/core/evidence/topics";
+import { assessNotingUnseen } from "@/lib/core/evidence/unseen";
+import { hasTooManyValues } from "@/lib/core/gate/call-size";
+import { LIMITS } from "@/lib/core/limits";
+import type { Policy } from "@/lib/core/policy";
+import type { Assessment, Call } from "@/lib/core/risk/types";
+import { isFolder } from "../paths";
+import { DiskEvidence } from "./disk";
+import type { Downloads } from "./downloads";
+
+/** What is known of the calls before this one. */
+interface Past {
+  /** When its session began. */
+  since?: number;
+  downloads: Downloads;
+}
+
+/** For the fields that an adapter adds. A conversation that does not fit is left out. */
+const REST_OF_REQUEST_BYTES = 4096;
+
+/** Undefined where the call cannot be seen: in a container, or in a folder that is not on this machine. */
+function diskFor({ cwd, home = homedir(), backend }: Call, past: Past): DiskEvidence | undefined {
+  const isHere = isLocalBackend(backend) && cwd !== undefined && isAbsolute(cwd) && isFolder(cwd);
+  return isHere ? new DiskEvidence({ cwd, home, ...past }) : undefined;
+}
+
+/** `gathered` is undefined where the call cannot be seen. */
+export function judgeOnDisk(
+  call: Call,
+  policy: Policy,
+  past: Past,
+): { assessment: Assessment; gathered?: Gathered } {
+  const disk = diskFor(call, past);
+  const { assessment } = assessNotingUnseen(call, policy, { evidence: disk });
+  if (disk && !assessment.readOnly && !assessment.blockedBy) past.downloads.note(assessment);
+  return { assessment, gathered: disk?.gathered };
+}
+
+/** The console refuses a request with a NUL or half a surrogate pair in it. A shell skips a NUL too. */
+const storable = (_key: string, value: unknown): unknown =>
+  typeof value === "string" ? value.replaceAll("\0", "").toWellFormed() : value;
+
+/** Never more than the console takes, so that a call is held for its size, and not refused. */
+export function toSend(gathered: Gathered, call: Call): SentEvidence {
+  if (Object.keys(gathered).length === 0) return { evidence: {} };
+  const text = JSON.stringify(gathered, storable);
+  const bytes = Buffer.byteLength(text) + Buffer.byteLength(JSON.stringify(call)) + REST_OF_REQUEST_BYTES;
+  const fits = bytes <= LIMITS.requestBytes && !hasTooManyValues(gathered);
+  const evidence = fits ? gatheredSchema.safeParse(JSON.parse(text)).data : undefined;
+  return evidence ? { evidence } : { evidenceFailed: "too_large" };
+}
