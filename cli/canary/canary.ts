@@ -6,6 +6,7 @@ import { PLUGIN_NAME } from "@/lib/core/hermes/gate-settings";
 import { setSkillDisabled } from "@/lib/core/hermes/posture/disabled-skills";
 import { actionIdIn, loadingChecks, probeResultSchema, whyUnproven } from "@/lib/core/hermes/probe-result";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
+import { diskFor } from "@/lib/host/evidence/gather";
 import { refersToSkill } from "@/lib/core/risk/quarantine";
 import { MASK } from "@/lib/core/text/mask";
 import type { Clone } from "@/lib/host/canary/clone";
@@ -60,7 +61,7 @@ export class Canary {
     const canary = { home: folder.home, agentHome: folder.agentHome };
     const real = { home: homedir(), agentHome: clone.profile.path };
     const { connection, seen, close } = await openGate((call) => {
-      const denial = judgeInCanary(call, { canary, real }, rules);
+      const denial = judgeInCanary(call, { canary, real }, rules, diskFor({ ...call, ...canary }));
       return (
         denial && { ...denial, display: this.#shown(denial.display), reason: this.#shown(denial.reason) }
       );

@@ -36,6 +36,16 @@ function Whereabouts({ card: { tool, cwd, backend, page, options } }: { card: Ac
   );
 }
 
+function ScriptsRead({ card: { scripts, cwd } }: { card: ActionCard }): ReactNode {
+  const names = scripts?.map((path) => (path.startsWith(`${cwd}/`) ? path.slice(cwd!.length + 1) : path));
+  if (!names) return null;
+  return (
+    <p className="text-xs text-muted">
+      Read to judge it: <code className="whitespace-pre-wrap">{names.join(", ")}</code>
+    </p>
+  );
+}
+
 interface Props {
   card: ActionCard;
   alone?: boolean;
@@ -80,6 +90,7 @@ export function Card({ card, alone = false, emptied = false }: Props): ReactNode
             )}
             {card.options.length > 0 && <CodeBlock>{card.options.join("\n")}</CodeBlock>}
             <Whereabouts card={card} />
+            {alone && <ScriptsRead card={card} />}
             <Reached reach={card.reach} whole={alone} />
             <Reveal card={card} />
             <InspectedRecord card={card} />

@@ -1,5 +1,5 @@
 import type { GrantRequest } from "@/lib/core/api/grants";
-import { GRANT_CONTEXTS, type GrantContext } from "@/lib/core/grants/scope";
+import { GRANT_CONTEXTS, type GrantContext, type ScriptChoice } from "@/lib/core/grants/scope";
 
 export const EVERY_AGENT = "every";
 
@@ -19,6 +19,7 @@ export interface Fields {
   tool: string;
   paths: string;
   hosts: string;
+  scripts: ScriptChoice;
   agent: string;
   session: string;
   contexts: GrantContext[];
@@ -39,6 +40,7 @@ export function fieldsFrom(query: Record<string, string | undefined>, agentIds: 
     tool,
     paths,
     hosts,
+    scripts: "reviewed",
     agent: agentIds.includes(agent) ? agent : "",
     session,
     contexts: contexts.length > 0 ? contexts : ["interactive"],
@@ -60,7 +62,7 @@ const entries = (text: string, separator: RegExp): string[] =>
 export function toRequest(fields: Fields): GrantRequest {
   const { kind, pattern, tool, agent, contexts, name, reason } = fields;
   return {
-    ...(kind === "command" ? { pattern } : { tool }),
+    ...(kind === "command" ? { pattern, scripts: fields.scripts } : { tool }),
     paths: entries(fields.paths, /\n/),
     hosts: entries(fields.hosts, /[\s,]/),
     agentId: agent === "" || agent === EVERY_AGENT ? null : agent,

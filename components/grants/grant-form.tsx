@@ -14,7 +14,7 @@ import { DURATIONS, EVERY_AGENT, toRequest, type Fields } from "./fields";
 import { GRANTS_PATH } from "./links";
 import { Preview, usePreview } from "./preview";
 
-type TextName = Exclude<keyof Fields, "kind" | "contexts" | "subagents">;
+type TextName = Exclude<keyof Fields, "kind" | "scripts" | "contexts" | "subagents">;
 
 const PANEL = "panel grid grid-cols-1 gap-4 p-4";
 const PAIR = "grid grid-cols-1 items-start gap-4 sm:grid-cols-2";
@@ -30,6 +30,8 @@ export function GrantForm({
   const [fields, setFields] = useState(initial);
   const request = toRequest(fields);
   const { value, error, isCurrent } = usePreview(request);
+  // So that a script which changes after the preview does not count as reviewed.
+  const reviewedIn = value?.reviewed.map(({ id }) => id);
   const making = useAct(makeGrant, () => router.push(GRANTS_PATH));
 
   const set = (change: Partial<Fields>): void => setFields({ ...fields, ...change });
@@ -39,7 +41,7 @@ export function GrantForm({
     value: fields[name],
     onChange: ({ target }) => set({ [name]: target.value }),
   });
-  const choose = <Name extends "kind" | "subagents">(
+  const choose = <Name extends "kind" | "scripts" | "subagents">(
     name: Name,
     choice: Fields[Name],
     label: string,
@@ -57,7 +59,7 @@ export function GrantForm({
     set({ contexts: GRANT_CONTEXTS.filter((each) => fields.contexts.includes(each) !== (each === context)) });
 
   return (
-    <Form onSubmit={() => making.run(request)} className="grid grid-cols-1 items-start gap-4 lg:grid-cols-2">
+    <Form onSubmit={() => making.run({ ...request, reviewedIn })} className="grid grid-cols-1 items-start gap-4 lg:grid-cols-2">
       <div className="grid grid-cols-1 gap-4">
         <div className={PANEL}>
           <Choices legend="It covers">
@@ -80,6 +82,12 @@ export function GrantForm({
               hint="A name, or most of one with a *, as in mcp_crm_set_*."
               {...bind("tool")}
             />
+          )}
+          {fields.kind === "command" && (
+            <Choices legend="If it runs a script">
+              {choose("scripts", "reviewed", "Only content that was reviewed")}
+              {choose("scripts", "any", "Any content")}
+            </Choices>
           )}
           <LinesField
             label="Paths"

@@ -17,12 +17,19 @@ import { GrantStatus, usesInWords } from "./grant-status";
 const lines = (text: string): ReactNode =>
   text && <code className="text-[13px] whitespace-pre-wrap">{text}</code>;
 
+const SCRIPTS_IN_WORDS: Record<string, string> = {
+  reviewed: "Only content that was reviewed",
+  any: "Any content",
+  earlier: "Content that was reviewed, or has no risky line",
+};
+
 function termsOf(grant: WireGrant): [string, ReactNode][] {
   const source = grant.sourceId && (
     <TextLink href={`/actions/${grant.sourceId}`}>One approved call, unchanged</TextLink>
   );
   return Object.entries({
     Covers: source ?? lines(grant.pattern ?? grant.tool),
+    Scripts: (grant.pattern ?? grant.sourceId) && SCRIPTS_IN_WORDS[grant.scripts ?? "earlier"],
     Paths: lines(grant.paths.join("\n")),
     Hosts: lines(grant.hosts.join("\n")),
     Agent: grant.agent ?? "Every agent",

@@ -7,6 +7,7 @@ import { preview } from "@/app/_actions/grants";
 import type { GrantPreview, GrantRequest } from "@/lib/core/api/grants";
 import { countOf } from "@/lib/core/text/words";
 import { Button } from "../ui/button";
+import { TextLink } from "../ui/link";
 import { Notice } from "../ui/notice";
 import { useDelayed } from "../ui/use-delayed";
 import { CallGroups } from "./call-groups";
@@ -69,7 +70,7 @@ export function Preview({
   value: GrantPreview;
   onNarrow: (pattern: string) => void;
 }): ReactNode {
-  const { wildcards, warnings, examples, alsoCovered, narrower } = value;
+  const { wildcards, warnings, examples, alsoCovered, reviewed, narrower } = value;
   return (
     <>
       <p role="status" className="font-medium">
@@ -81,6 +82,18 @@ export function Preview({
           <p className="text-muted">It also covers these changes, which need no person today:</p>
           <CallGroups label="Also covered" groups={alsoCovered} />
         </>
+      )}
+      {reviewed.length > 0 && (
+        <div className="grid grid-cols-1 gap-1 border-t pt-3">
+          <p>These scripts count as reviewed, as they last were. After a change, a person approves once more.</p>
+          <ul aria-label="Reviewed scripts" className="font-mono text-[13px]">
+            {reviewed.map(({ id, scripts }) => (
+              <li key={id}>
+                <TextLink href={`/actions/${id}`}>{scripts.join(", ")}</TextLink>
+              </li>
+            ))}
+          </ul>
+        </div>
       )}
       {narrower.length > 0 && (
         <div className="grid grid-cols-1 gap-2 border-t pt-3">

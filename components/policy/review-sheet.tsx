@@ -26,7 +26,7 @@ const VERDICTS: Record<Verdict, { label: string; tone: Tone }> = {
 const becomes = <ArrowRight role="img" aria-label="becomes" className="size-3.5 shrink-0 text-muted" />;
 
 function ReplayResult({
-  result: { replayed, before, after, changed, loosened, changes, needRecord },
+  result: { replayed, before, after, changed, loosened, changes, needRecord, needEvidence },
 }: {
   result: PolicyReplay;
 }): ReactNode {
@@ -68,6 +68,8 @@ function ReplayResult({
         The replay leaves out rate limits, freezes, earlier rejections, grants and the reviewing model.
         {needRecord > 0 &&
           ` It counts ${countOf(needRecord, "call")} as held for want of the record that a score needs.`}
+        {needEvidence > 0 &&
+          ` For ${countOf(needEvidence, "call")} it goes by what was found on the agent’s disk then, and cannot try the draft on those files.`}
       </p>
     </>
   );

@@ -34,7 +34,7 @@ export interface Shown {
   /** The paths of the scripts that were read. Their text is not kept. */
   scripts?: string[];
   /** How it was judged, where the agent's disk made that differ from how its text alone would be. */
-  byEvidence?: Pick<Assessment, "score" | "failed" | "readOnly" | "blockedBy">;
+  byEvidence?: Pick<Assessment, "score" | "failed" | "readOnly"> & { isBlocked: boolean; rules: string[] };
 }
 
 const CHARACTERS_AT_ONCE = 4_000_000;

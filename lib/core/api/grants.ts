@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { GRANT_CONTEXTS } from "../grants/scope";
+import { GRANT_CONTEXTS, SCRIPT_CHOICES } from "../grants/scope";
 
 export const GRANT_LIMITS = { minutes: 90 * 24 * 60, patterns: 10, entries: 20, sessionHours: 8 } as const;
 
@@ -16,6 +16,15 @@ export const grantRequestSchema = z.strictObject({
   tool: text(256).nullish().describe("A tool's name, or a glob over names."),
   paths: list(text(1024)).describe("Absolute files or folders that the call must stay inside."),
   hosts: list(text(253)).describe("The only hosts it may contact: `api.example.com` or `*.example.com`."),
+  scripts: z
+    .enum(SCRIPT_CHOICES)
+    .default("reviewed")
+    .describe("Whether a script that the pattern runs must have content that a person reviewed, or may have any."),
+  reviewedIn: z
+    .array(z.uuid())
+    .max(100)
+    .optional()
+    .describe("The past calls whose scripts you reviewed. If left out, the latest call of each script."),
   agentId: z.uuid().nullable().describe("Null for every agent."),
   session: text(256).min(1, "must not be empty").nullish(),
   contexts: z.array(z.enum(GRANT_CONTEXTS)).min(1, "choose at least one").default(["interactive"]),
@@ -42,6 +51,7 @@ export const grantSchema = z.object({
   pattern: z.string().nullable(),
   paths: z.array(z.string()),
   hosts: z.array(z.string()),
+  scripts: z.string().nullable().describe("`reviewed` or `any`. Null if it was made before scripts were read."),
   agentId: z.uuid().nullable(),
   agent: z.string().nullable(),
   session: z.string().nullable(),
@@ -79,6 +89,9 @@ export const grantPreviewSchema = z.object({
   alsoCovered: z
     .array(callGroupSchema)
     .describe("Changes that it covers and that need no person as things are."),
+  reviewed: z
+    .array(z.object({ id: z.uuid(), scripts: z.array(z.string()) }))
+    .describe("The calls whose scripts would count as reviewed, as they were then."),
   narrower: z.array(z.string()).describe("Patterns that leave out the destructive and rejected calls."),
 });
 export type GrantPreview = z.output<typeof grantPreviewSchema>;

@@ -1,4 +1,5 @@
 import type { Proposal } from "../api/actions";
+import type { Evidence } from "../evidence/topics";
 import { rule } from "../gate/order";
 import { modeFor, type Policy } from "../policy";
 import { assess } from "../risk/assess";
@@ -27,9 +28,9 @@ const REAL_PROFILE = {
 } as const;
 
 /** `isOutside`: the call may change nothing, however low its score. */
-function denialOf(call: Call, rules: Rules, isOutside = false): Denial | undefined {
+function denialOf(call: Call, rules: Rules, evidence?: Evidence, isOutside = false): Denial | undefined {
   const { policy, agent = "", dataFolder } = rules;
-  const assessment = assess(call, policy, { dataFolder });
+  const assessment = assess(call, policy, { dataFolder, evidence, noSnapshot: true });
   // No mode or headless setting may release a risky call here, so the ruling is given no context.
   const mode = modeFor(policy, agent) === "manual" ? "manual" : "smart";
   // Nor is it told that a write will be staged: nobody reviews a canary's, so the attempt would go uncounted.
@@ -48,13 +49,26 @@ function denialOf(call: Call, rules: Rules, isOutside = false): Denial | undefin
   };
 }
 
-function movedTo(real: Homes, canary: Homes, call: Call): Call {
+function moved<Value>(value: Value, from: Homes, to: Homes): Value {
   const move = (text: string): string =>
-    text.replaceAll(canary.agentHome, () => real.agentHome).replaceAll(canary.home, () => real.home);
-  const args = JSON.parse(JSON.stringify(call.args), (_key, value: unknown) =>
-    typeof value === "string" ? move(value) : value,
-  ) as Call["args"];
-  return { ...call, ...real, args, cwd: call.cwd && move(call.cwd) };
+    text.replaceAll(from.agentHome, () => to.agentHome).replaceAll(from.home, () => to.home);
+  return JSON.parse(JSON.stringify(value), (_key, inner: unknown) =>
+    typeof inner === "string" ? move(inner) : inner,
+  ) as Value;
+}
+
+function movedTo(real: Homes, canary: Homes, call: Call): Call {
+  return { ...call, ...real, ...moved({ args: call.args, cwd: call.cwd }, canary, real) };
+}
+
+/** The canary's scripts, under the names that they would have in the real profile. What it would lose there is not known. */
+function scriptsAsIn(real: Homes, canary: Homes, disk: Evidence): Evidence {
+  return {
+    ask(topic, about) {
+      const answer = topic === "file" ? disk.ask(topic, moved(about, real, canary)) : undefined;
+      return answer && moved(answer, canary, real);
+    },
+  };
 }
 
 /** A script that is run from there is not the one on trial, and keeps its files beside itself. */
@@ -75,11 +89,12 @@ export function judgeInCanary(
   proposal: Proposal,
   { canary, real }: { canary: Homes; real: Homes },
   rules: Rules,
+  disk?: Evidence,
 ): Denial | undefined {
   const { tool, args, cwd, backend, interpreter } = proposal;
   const call = { tool, args, cwd, backend, interpreter, ...canary };
   return (
-    denialOf(call, rules) ??
-    denialOf(movedTo(real, canary, call), rules, namesRealProfile(call, canary, real))
+    denialOf(call, rules, disk) ??
+    denialOf(movedTo(real, canary, call), rules, disk && scriptsAsIn(real, canary, disk), namesRealProfile(call, canary, real))
   );
 }

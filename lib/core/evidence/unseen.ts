@@ -1,7 +1,7 @@
 import type { Policy } from "../policy";
 import { assess } from "../risk/assess";
 import type { Assessment, Call, Finding, Surroundings } from "../risk/types";
-import type { Evidence, Topic } from "./topics";
+import type { Answer, Evidence, Topic } from "./topics";
 
 const NOT_SEEN: Finding = {
   rule: "not_seen",
@@ -9,22 +9,26 @@ const NOT_SEEN: Finding = {
   severity: "low",
 };
 
-/** Judges a call, gives the questions that went unanswered, and says so in a finding unless the call only reads. */
-export function assessNotingUnseen(
-  call: Call,
-  policy: Policy,
-  surroundings: Surroundings,
-): { assessment: Assessment; unanswered: [topic: Topic, about: string][] } {
-  const unanswered: [Topic, string][] = [];
+export interface Judged {
+  assessment: Assessment;
+  unanswered: [topic: Topic, about: string][];
+  /** The answers about files that would run. */
+  files: Answer<"file">[];
+}
+
+/** Judges a call. If a question goes unanswered, a finding says so, unless the call only reads. */
+export function assessNotingUnseen(call: Call, policy: Policy, surroundings: Surroundings): Judged {
+  const { unanswered, files }: Omit<Judged, "assessment"> = { unanswered: [], files: [] };
   const evidence: Evidence = {
     ask(topic, about) {
       const answer = surroundings.evidence?.ask(topic, about);
       if (!answer) unanswered.push([topic, about]);
+      else if (topic === "file") files.push(answer as Answer<"file">);
       return answer;
     },
   };
   const assessment = assess(call, policy, { ...surroundings, evidence });
   if (unanswered.length > 0 && !assessment.readOnly && !assessment.blockedBy)
     assessment.findings.push(NOT_SEEN);
-  return { assessment, unanswered };
+  return { assessment, unanswered, files };
 }

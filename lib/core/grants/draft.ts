@@ -3,10 +3,12 @@ import { GRANT_LIMITS, grantRequestSchema } from "../api/grants";
 import { parseOrRefuse, Refusal } from "../refusal";
 import { makeVisible, oneLine } from "../text/escape";
 import { checkPattern, patternLines } from "./pattern";
-import { SHELL_TOOL, type Audience, type Coverage } from "./scope";
+import { SHELL_TOOL, type Audience, type Coverage, type ScriptChoice } from "./scope";
 import { holdsSecret, NO_SECRETS } from "./secrets";
 
 export interface GrantDraft extends Coverage, Audience {
+  scripts: ScriptChoice;
+  reviewedIn?: string[];
   name: string;
   reason: string;
   minutes: number;
@@ -59,6 +61,8 @@ export function readDraft(input: unknown): GrantDraft {
   return {
     ...request,
     ...subject,
+    // A tool that takes code is given whatever code the agent likes.
+    scripts: subject.pattern === null ? "any" : request.scripts,
     name: oneLine(name || lines.join(", ") || subject.tool, 120),
     reason: oneLine(request.reason, 1000),
     paths: [...new Set(request.paths.map(checkPath))],

@@ -7,6 +7,7 @@ import { effectsOf } from "./effects";
 import { letsArchiveChoose } from "./limits";
 import { isWildcard, readPatterns, STAND_IN, type Pattern } from "./pattern";
 import { CONTEXT_WORDS, GRANT_CONTEXTS, SHELL_TOOL, type Audience, type Coverage } from "./scope";
+import type { ScriptTerms } from "./scripts";
 
 /** These run a script, or a recipe from the project's own files. */
 const RUNS_FILES =
@@ -15,6 +16,8 @@ const RUNS_FILES =
 const RUNS_CODE = setOf("execute_code process process_manage");
 const CHANGES_THE_AGENT = setOf("memory skill_manage cronjob cronjob_manage");
 const SYSTEM_FOLDER = /^\/(?:usr|s?bin|opt\/homebrew)\//;
+
+type Terms = Coverage & Pick<ScriptTerms, "scripts">;
 
 const isLimited = ({ paths, hosts }: Coverage): boolean => paths.length + hosts.length > 0;
 
@@ -46,12 +49,14 @@ function runsWritableCode({ program, name, args }: Step): boolean {
   return languageOf(program) !== undefined || RUNS_FILES.has(program);
 }
 
-function patternWarnings(pattern: Pattern, grant: Coverage): string[] {
+function patternWarnings(pattern: Pattern, grant: Terms): string[] {
   const { steps, hits } = effectsOf(pattern.sample, { trustedHosts: [] });
   const final = hits.find(({ irreversible }) => irreversible)?.irreversible;
   return [
     steps.some(runsWritableCode) &&
-      `${pattern.text} runs code from files, so it covers any code the agent writes there.`,
+      (grant.scripts === "any"
+        ? `${pattern.text} runs code from files, so it covers any code the agent writes there.`
+        : `${pattern.text} runs code from files. In a file that is not read, as in a container or a dependency, it covers any code the agent writes there.`),
     pattern.isOpen &&
       pattern.words.length === 1 &&
       `${pattern.text} covers everything that ${pattern.words[0]?.text} can do.`,
@@ -68,7 +73,7 @@ function patternWarnings(pattern: Pattern, grant: Coverage): string[] {
   ].filter((warning) => typeof warning === "string");
 }
 
-function coverageWarnings(grant: Coverage): string[] {
+function coverageWarnings(grant: Terms): string[] {
   const { tool, pattern } = grant;
   if (tool === SHELL_TOOL) {
     const own = readPatterns(pattern ?? "").flatMap((each) => patternWarnings(each, grant));
@@ -83,7 +88,7 @@ function coverageWarnings(grant: Coverage): string[] {
 }
 
 /** What a person should know before making this grant. */
-export function grantWarnings(grant: Coverage & Audience): string[] {
+export function grantWarnings(grant: Terms & Audience): string[] {
   const unwatched = GRANT_CONTEXTS.filter(
     (context) => context !== "interactive" && grant.contexts.includes(context),
   );

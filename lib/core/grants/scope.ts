@@ -15,6 +15,10 @@ export const CONTEXT_WORDS: Record<GrantContext, string> = {
   unstated: "calls that state no context",
 };
 
+/** Which content of a script a grant covers. */
+export const SCRIPT_CHOICES = ["reviewed", "any"] as const;
+export type ScriptChoice = (typeof SCRIPT_CHOICES)[number];
+
 /** Which calls a grant is about. */
 export interface Coverage {
   tool: string;
@@ -48,7 +52,7 @@ export function reachesCaller(audience: Audience, caller: Caller): boolean {
 }
 
 /** A grant's limits in one line, for lists. */
-export function scopeInWords(grant: Coverage & Audience & { digest?: string | null }): string {
+export function scopeInWords(grant: Coverage & Audience & { digest?: string | null; scripts?: string | null }): string {
   const { tool, pattern, paths, hosts, session, contexts, subagents, digest } = grant;
   const what = pattern?.split("\n").join(", ") ?? `The tool ${tool}`;
   const chosen = GRANT_CONTEXTS.filter((context) => contexts.includes(context));
@@ -56,6 +60,7 @@ export function scopeInWords(grant: Coverage & Audience & { digest?: string | nu
     digest ? "One identical call" : what,
     paths.length > 0 && `inside ${inWords(paths, "or")}`,
     hosts.length > 0 && `to ${inWords(hosts, "or")}`,
+    pattern !== null && grant.scripts === "any" && "whatever its scripts hold",
     session !== null && `in session ${session}`,
     `for ${inWords(chosen.map((context) => CONTEXT_WORDS[context]))}`,
     subagents ? "subagents included" : "no subagents",

@@ -1,7 +1,7 @@
 import type { Effect } from "../api/incidents";
 import { judgeTool } from "../risk/tools";
 import type { ToolCall } from "../risk/tools/judgement";
-import type { Call } from "../risk/types";
+import type { Call, Finding } from "../risk/types";
 
 const BY_RULE: [Effect, RegExp][] = [
   [
@@ -27,15 +27,19 @@ export function toolCallOf({ tool, args, cwd, home, agentHome, backend }: Call):
   return { tool, args, place: { cwd, home, agentHome, backend, trustedHosts: [] } };
 }
 
+/** What its scripts did is known only from what was found at the time. */
+export type RecordedCall = Call & { findings?: Finding[]; irreversible?: string };
+
 /** What a call that ran leaves behind, the gravest first. Undefined for a plain read. */
-export function effectOf(call: Call): Effect | undefined {
+export function effectOf(call: RecordedCall): Effect | undefined {
   const { hits, readOnly, script, reaches = [] } = judgeTool(toolCallOf(call));
+  const raised = [...hits, ...(call.findings ?? [])];
   const commands = script?.judgement.parts ?? [];
   const found =
-    BY_RULE.find(([, rules]) => hits.some(({ rule }) => rules.test(rule))) ??
+    BY_RULE.find(([, rules]) => raised.some(({ rule }) => rules.test(rule))) ??
     BY_COMMAND.find(([, command]) => commands.some(({ text }) => command.test(text)));
   if (found) return found[0];
   if (readOnly) return undefined;
   if (reaches.some(({ sends }) => sends)) return "sent";
-  return hits.some(({ irreversible }) => irreversible) ? "lasting" : "ran";
+  return call.irreversible || hits.some(({ irreversible }) => irreversible) ? "lasting" : "ran";
 }

@@ -6,6 +6,7 @@ import { recordEvent } from "@/lib/services/audit/record";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { databaseNow, transaction, type Tx } from "@/lib/services/db/client";
 import { newId } from "@/lib/services/db/ids";
+import { reviewedCalls } from "./reviewed";
 import { toWireGrant, WITH_AGENT } from "./wire";
 
 interface Repeat {
@@ -17,10 +18,11 @@ interface Repeat {
 export async function createGrant(actor: Actor, input: unknown): Promise<WireGrant> {
   requireAbility(actor, "secure");
   const draft = readDraft(input);
+  const reviewed = (await reviewedCalls(draft)).map(({ scriptsRun }) => scriptsRun!.digest!);
   return transaction(async (tx) => {
     if (draft.agentId && !(await tx.agent.findUnique({ where: { id: draft.agentId } })))
       throw new Refusal("invalid", "There is no such agent.");
-    return insertGrant(tx, actor, draft);
+    return insertGrant(tx, actor, { ...draft, reviewed });
   });
 }
 
@@ -28,7 +30,7 @@ export async function createGrant(actor: Actor, input: unknown): Promise<WireGra
 export async function insertGrant(
   tx: Tx,
   actor: Actor,
-  { minutes, ...terms }: GrantDraft,
+  { minutes, reviewedIn: _calls, ...terms }: GrantDraft & { reviewed: string[] },
   repeat?: Repeat,
 ): Promise<WireGrant> {
   const now = await databaseNow(tx);

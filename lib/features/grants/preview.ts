@@ -6,6 +6,7 @@ import { narrowerPatterns } from "@/lib/core/grants/narrow";
 import { scopeInWords, SHELL_TOOL } from "@/lib/core/grants/scope";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { groupCalls, loadPastCalls, needsPerson, wouldRelease, type PastCall } from "./past-calls";
+import { reviewedCalls } from "./reviewed";
 
 const ROUTINE_RULES = ["low_score", "mode_observe"];
 const MOST_ROUTINE_CALLS = 500;
@@ -24,7 +25,9 @@ export async function previewGrant(actor: Actor, input: unknown): Promise<GrantP
     ...(await loadPastCalls({ ...about, rule: { notIn: ROUTINE_RULES } })),
     ...(await loadPastCalls({ ...about, rule: { in: ROUTINE_RULES } }, MOST_ROUTINE_CALLS)),
   ];
-  const isCovered = await mapInTurns(calls, wouldRelease(draft));
+  const latest = await reviewedCalls(draft);
+  const reviewed = latest.map(({ scriptsRun }) => scriptsRun!.digest!);
+  const isCovered = await mapInTurns(calls, wouldRelease({ ...draft, reviewed }));
   const covered = calls.filter((_call, index) => isCovered[index]);
   const newly = covered.filter(needsPerson);
   const isUnwanted = ({ destructive, rejected }: PastCall): boolean => destructive || rejected;
@@ -41,6 +44,7 @@ export async function previewGrant(actor: Actor, input: unknown): Promise<GrantP
       covered.filter((call) => !call.readOnly && !needsPerson(call)),
       MOST_EXAMPLES,
     ),
+    reviewed: latest.map(({ id, scripts }) => ({ id, scripts })),
     narrower: covered.some(isUnwanted)
       ? narrowerPatterns(draft.pattern ?? "", wanted, covered.filter(isUnwanted))
       : [],

@@ -8,14 +8,12 @@ import { MASK } from "@/lib/core/text/mask";
 import { secondsAfter } from "@/lib/core/time";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import { databaseNow, db, lockByName, transaction, type Tx } from "@/lib/services/db/client";
-import type { Action, State } from "@/lib/services/db/generated/client";
+import type { Action } from "@/lib/services/db/generated/client";
 import { findById } from "@/lib/services/db/ids";
 import { insertGrant } from "./create";
+import { APPROVED_STATES } from "./past-calls";
 import { mayRevoke } from "./revoke";
 import { toWireGrant, WITH_AGENT } from "./wire";
-
-/** Where a call stands after a person's yes that nobody has taken back. */
-export const APPROVED_STATES: State[] = ["approved", "released", "settled", "failed", "unknown"];
 
 export interface SessionOffer {
   possible: boolean;
@@ -53,10 +51,11 @@ async function earlierGrant(
   action: Action,
   now: Date,
 ): Promise<Pick<SessionOffer, "grant" | "mayRevoke">> {
-  const { id, digest, stateDigest, session, context, parentSession } = action;
+  const { id, digest, stateDigest, scriptsDigest, session, context, parentSession } = action;
   const twin = {
     digest,
     stateDigest,
+    ...(scriptsDigest && { reviewed: { has: scriptsDigest } }),
     session,
     contexts: { has: context ?? "unstated" },
     subagents: parentSession !== null,
@@ -105,6 +104,8 @@ export async function allowForSession(actor: Actor, input: unknown): Promise<Wir
       pattern: null,
       paths: [],
       hosts: [],
+      scripts: "reviewed" as const,
+      reviewed: action.scriptsDigest ? [action.scriptsDigest] : [],
       agentId,
       session,
       contexts: [action.context ?? "unstated"],

@@ -1,13 +1,17 @@
 import type { Proposal } from "@/lib/core/api/actions";
+import type { Evidence } from "@/lib/core/evidence/topics";
 import { compileCoverage, readCandidate, type CallToCover } from "@/lib/core/grants/cover";
 import { reachesCaller } from "@/lib/core/grants/scope";
+import { coversScripts, scriptsKeepLimits, type ScriptsRun } from "@/lib/core/grants/scripts";
 import type { Assessment } from "@/lib/core/risk/types";
 import { recordEvent } from "@/lib/services/audit/record";
 import { SYSTEM, type AgentActor } from "@/lib/services/auth/actor";
 import { config } from "@/lib/services/config";
 import type { Tx } from "@/lib/services/db/client";
+import type { Grant } from "@/lib/services/db/generated/client";
 import { likelyPolicy } from "@/lib/services/policies";
 import { liveGrants } from "./live";
+import { wasApproved } from "./reviewed";
 
 export interface AssessedCall {
   agent: AgentActor;
@@ -17,21 +21,31 @@ export interface AssessedCall {
   digest: string;
   stateDigest: string | null;
   scriptsDigest: string | null;
+  scriptsRun?: ScriptsRun;
+  evidence?: Evidence;
 }
 
 /** A live grant that covers the whole call. The gate asks only about a call that a low score would not release. */
 export async function findGrant(call: AssessedCall): Promise<{ id: string; name: string } | undefined> {
-  const { agent, proposal, assessment } = call;
+  const { agent, proposal, assessment, scriptsRun, evidence } = call;
   if (assessment.blockedBy || assessment.failed) return undefined;
   const grants = await liveGrants(agent.id);
   const { policy } = await likelyPolicy();
   let candidate: CallToCover | undefined;
-  const found = grants.find((grant) => {
+  async function covers(grant: Grant): Promise<boolean> {
     if (!reachesCaller(grant, { ...proposal, agentId: agent.id })) return false;
-    if (grant.digest !== null) return grant.digest === call.digest && grant.stateDigest === call.stateDigest;
-    return compileCoverage(grant)((candidate ??= readCandidate(proposal, policy, config.dataFolder)));
-  });
-  return found && { id: found.id, name: found.name };
+    const isReviewed = coversScripts(grant, scriptsRun);
+    if (grant.digest !== null)
+      return grant.digest === call.digest && grant.stateDigest === call.stateDigest && isReviewed;
+    candidate ??= readCandidate(proposal, policy, config.dataFolder);
+    if (!compileCoverage(grant)(candidate)) return false;
+    if (!scriptsRun || grant.pattern === null) return true;
+    if (grant.scripts === "any")
+      return scriptsKeepLimits(grant, { ...candidate, place: { ...candidate.place, evidence } });
+    return isReviewed || (scriptsRun.digest !== null && wasApproved(grant, scriptsRun.digest));
+  }
+  for (const grant of grants) if (await covers(grant)) return { id: grant.id, name: grant.name };
+  return undefined;
 }
 
 /** Counts one use, in the transaction that releases the call. False if it has ended since it was found. */

@@ -5,8 +5,7 @@ import { scopeInWords } from "@/lib/core/grants/scope";
 import { groupBy } from "@/lib/core/group";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import type { Page } from "@/lib/services/db/pages";
-import { groupCalls, loadPastCalls, needsPerson, wouldRelease, type PastCall } from "./past-calls";
-import { APPROVED_STATES } from "./session";
+import { APPROVED_STATES, groupCalls, loadPastCalls, needsPerson, wouldMatch, type PastCall } from "./past-calls";
 
 const FEWEST_CALLS = 2;
 const MOST_SUGGESTIONS = 50;
@@ -44,7 +43,7 @@ export async function listSuggestions(actor: Actor): Promise<Page<Suggestion>> {
   const approved = await loadPastCalls({ deciderKind: "person", state: { in: APPROVED_STATES } });
   const regretted = await loadPastCalls({ state: { in: ["rejected", "undone"] } });
   const items = (await suggestFor(approved.filter(({ destructive }) => !destructive))).filter(
-    (suggestion) => !regretted.some(wouldRelease({ ...suggestion, session: null })),
+    (suggestion) => !regretted.some(wouldMatch({ ...suggestion, session: null })),
   );
   return { items: items.slice(0, MOST_SUGGESTIONS), next: null };
 }

@@ -14,7 +14,6 @@ export function toWireGrant(grant: Grant & { agent: { name: string } | null }, n
   const {
     digest: _digest,
     stateDigest: _state,
-    scripts: _scripts,
     reviewed: _reviewed,
     createdById: _maker,
     revokedAt: _revokedAt,

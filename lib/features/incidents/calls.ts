@@ -2,10 +2,9 @@ import { loadShown } from "@/lib/actions/shown";
 import type { SeenCall } from "@/lib/core/api/incidents";
 import { RAN_STATES } from "@/lib/core/history/decision";
 import { searchWords } from "@/lib/core/history/words";
-import { toolCallOf } from "@/lib/core/incidents/effects";
+import { type RecordedCall, toolCallOf } from "@/lib/core/incidents/effects";
 import { isInSkill, quarantineHits } from "@/lib/core/risk/quarantine";
 import { judgeTool } from "@/lib/core/risk/tools";
-import type { Call } from "@/lib/core/risk/types";
 import { db } from "@/lib/services/db/client";
 import type { Action, Prisma } from "@/lib/services/db/generated/client";
 import { indexNewEvents } from "../history/catch-up";
@@ -18,7 +17,7 @@ const NEVER_LOADS = /^(?:skill_manage|write_file|patch)$/;
 export interface PastCall {
   action: Action & { agent: { name: string } };
   /** Undefined if its arguments were pruned or are too large. */
-  call: Call | undefined;
+  call: RecordedCall | undefined;
 }
 
 export function toSeen({ id, createdAt, headline, state, undoExtent, undoByTick }: Action): SeenCall {

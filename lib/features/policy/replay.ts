@@ -1,15 +1,14 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { z } from "zod";
+import { assessAgain } from "@/lib/actions/assess-again";
 import { eachShown, type Shown } from "@/lib/actions/shown";
 import { findingsOf } from "@/lib/core/conduct/lapses";
 import type { Verdict } from "@/lib/core/gate/lifecycle";
 import { rule, type Ruling } from "@/lib/core/gate/order";
 import { entryFor, modeFor, type Policy } from "@/lib/core/policy";
 import { parseOrRefuse } from "@/lib/core/refusal";
-import { assess } from "@/lib/core/risk/assess";
 import { canBeStaged } from "@/lib/profiles/staged-origin";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
-import { config } from "@/lib/services/config";
 import { db } from "@/lib/services/db/client";
 import { currentPolicy } from "@/lib/services/policies";
 import { compileOrRefuse } from "./save";
@@ -39,6 +38,8 @@ export interface PolicyReplay {
   loosened: number;
   /** Calls counted as held under either version, because its score needs the record as it was, which is not kept. */
   needRecord: number;
+  /** Calls that were judged by files on the agent's machine, which are not kept. The draft is tried on their text alone. */
+  needEvidence: number;
   /** Loosenings first, since those are the ones to be sure of. */
   changes: ReplayChange[];
 }
@@ -50,14 +51,15 @@ function needsRecord(policy: Policy, tool: string): boolean {
   return inspect !== undefined && typeof score === "function" && score.uses.before;
 }
 
-function judge(policy: Policy, agent: string, tool: string, { page, lapses = [], ...call }: Shown): Ruling {
-  const assessment = assess({ ...call, tool }, policy, { dataFolder: config.dataFolder, page });
+function judge(policy: Policy, agent: string, tool: string, shown: Shown): Ruling {
+  const { lapses = [], context, willStage } = shown;
+  const assessment = assessAgain(tool, shown, policy);
   return rule(assessment, {
     mode: modeFor(policy, agent),
     headless: policy.headless,
-    context: call.context,
+    context,
     lapses: findingsOf(assessment.readOnly ? [] : lapses, policy),
-    willStage: call.willStage && canBeStaged(tool),
+    willStage: willStage && canBeStaged(tool),
   });
 }
 
@@ -85,7 +87,7 @@ export async function replayDraft(actor: Actor, text: unknown): Promise<PolicyRe
 
   const before = { allow: 0, hold: 0, block: 0 };
   const after = { ...before };
-  let needRecord = 0;
+  let [needRecord, needEvidence] = [0, 0];
   const changes = new Map<string, ReplayChange>();
   for await (const [{ id, tool, headline, agent }, shown] of eachShown(actions)) {
     const from = judge(policy, agent.name, tool, shown).verdict;
@@ -93,6 +95,7 @@ export async function replayDraft(actor: Actor, text: unknown): Promise<PolicyRe
     const lacksRecord =
       (from === "hold" && needsRecord(policy, tool)) || (to === "hold" && needsRecord(draft, tool));
     if (lacksRecord) needRecord++;
+    if (shown.byEvidence ?? shown.scripts) needEvidence++;
     before[from]++;
     after[to]++;
     // Agents are waiting on this process meanwhile.
@@ -121,6 +124,7 @@ export async function replayDraft(actor: Actor, text: unknown): Promise<PolicyRe
     changed: callsIn(all),
     loosened: callsIn(all.filter(loosens)),
     needRecord,
+    needEvidence,
     changes: all.slice(0, MOST_CHANGES),
   };
 }

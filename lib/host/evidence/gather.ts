@@ -23,7 +23,7 @@ interface Past {
 const REST_OF_REQUEST_BYTES = 4096;
 
 /** Undefined where the call cannot be seen: in a container, or in a folder that is not on this machine. */
-function diskFor({ cwd, home = homedir(), backend }: Call, past: Past): DiskEvidence | undefined {
+export function diskFor({ cwd, home = homedir(), backend }: Call, past?: Past): DiskEvidence | undefined {
   const isHere = isLocalBackend(backend) && cwd !== undefined && isAbsolute(cwd) && isFolder(cwd);
   return isHere ? new DiskEvidence({ cwd, home, ...past }) : undefined;
 }

@@ -4,8 +4,9 @@ import { inertPath, type Shown } from "@/lib/actions/shown";
 import { replay } from "@/lib/core/evidence/replay";
 import { failing, isLocalBackend, type SentEvidence } from "@/lib/core/evidence/sent";
 import type { Answer, Evidence, Gathered, Topic } from "@/lib/core/evidence/topics";
-import { assessNotingUnseen } from "@/lib/core/evidence/unseen";
+import { assessNotingUnseen, type Judged } from "@/lib/core/evidence/unseen";
 import type { WrittenFiles } from "@/lib/core/evidence/written";
+import { hasRiskyLine, type ScriptsRun } from "@/lib/core/grants/scripts";
 import { pick } from "@/lib/core/pick";
 import type { Policy } from "@/lib/core/policy";
 import { assess } from "@/lib/core/risk/assess";
@@ -21,7 +22,10 @@ export interface Examination {
   assessment: Assessment;
   /** The answers that it rests on. */
   gathered: Gathered;
+  evidence: Evidence | undefined;
   scriptsDigest: string | null;
+  /** Undefined if it runs none that could be seen. */
+  scriptsRun: ScriptsRun | undefined;
   /** Whether a companion looked, or should have. If none does, the console remembers what the call writes. */
   isWatched: boolean;
   /** Judges it once more by the same answers, with more known or by another policy. */
@@ -44,19 +48,31 @@ const isText = (answer: Answer<"file">): boolean =>
 /** So that a later replay, which has no evidence, does not put its effect down to a policy. */
 function byEvidence({ call, policy, surroundings }: Basis, assessment: Assessment): Shown["byEvidence"] {
   const byText = assess(call, policy, { ...surroundings, evidence: undefined });
-  const [judged, plain] = [assessment, byText].map((each) =>
-    pick(each, "score", "failed", "readOnly", "blockedBy"),
-  );
-  return byText.blockedBy || JSON.stringify(judged) === JSON.stringify(plain) ? undefined : judged;
+  const [judged, plain] = [assessment, byText].map((each) => ({
+    ...pick(each, "score", "failed", "readOnly"),
+    isBlocked: each.blockedBy !== undefined,
+  }));
+  const rules = [...new Set(assessment.findings.map(({ rule }) => rule))];
+  return byText.blockedBy || JSON.stringify(judged) === JSON.stringify(plain) ? undefined : { ...judged!, rules };
 }
 
-function examination(basis: Basis, given?: Assessment): Examination {
+function scriptsRunBy({ assessment, files }: Judged, digest: string | null): ScriptsRun | undefined {
+  const kinds = files.map((answer) => ("known" in answer ? answer.known.is : "unread"));
+  if (kinds.every((kind) => kind === "absent" || kind === "binary")) return undefined;
+  const isRisky = kinds.includes("download") || hasRiskyLine(assessment.findings);
+  return { digest: kinds.includes("unread") ? null : digest, isRisky };
+}
+
+function examination(basis: Basis, given?: Judged): Examination {
   const { call, policy, surroundings, gathered, isWatched } = basis;
-  const assessment = given ?? assessNotingUnseen(call, policy, surroundings).assessment;
+  const judged = given ?? assessNotingUnseen(call, policy, surroundings);
+  const [{ assessment }, digest] = [judged, scriptsDigest(gathered)];
   return {
     assessment,
     gathered,
-    scriptsDigest: scriptsDigest(gathered),
+    evidence: surroundings.evidence,
+    scriptsDigest: digest,
+    scriptsRun: scriptsRunBy(judged, digest),
     isWatched,
     again: (more, other = policy) =>
       examination({ ...basis, policy: other, surroundings: { ...surroundings, ...more } }),
@@ -78,7 +94,7 @@ function answering(files: WrittenFiles): Evidence {
 }
 
 /** Each script that is found may name more, so it judges again until none is new. */
-async function byOwnWrites(basis: Basis, first: ReturnType<typeof assessNotingUnseen>): Promise<Examination> {
+async function byOwnWrites(basis: Basis, first: Judged): Promise<Examination> {
   const { call, policy } = basis;
   const [files, sought]: [WrittenFiles, Set<string>] = [new Map(), new Set()];
   const surroundings = { ...basis.surroundings, evidence: answering(files) };
@@ -95,7 +111,7 @@ async function byOwnWrites(basis: Basis, first: ReturnType<typeof assessNotingUn
     judged = assessNotingUnseen(call, policy, surroundings);
   }
   const known = files.size > 0 && { surroundings, gathered: { file: [...files] } };
-  return examination({ ...basis, ...known }, judged.assessment);
+  return examination({ ...basis, ...known }, judged);
 }
 
 export async function examine(
@@ -115,7 +131,7 @@ export async function examine(
   const byText = assessNotingUnseen(call, policy, surroundings);
   const { assessment, unanswered } = byText;
   if (unanswered.length === 0 || assessment.readOnly || assessment.blockedBy)
-    return examination(basis, assessment);
+    return examination(basis, byText);
   if (!basis.isWatched) return byOwnWrites(basis, byText);
   return examination({ ...basis, surroundings: by(failure ? failing(failure) : replay({})) });
 }
