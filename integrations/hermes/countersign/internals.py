@@ -49,6 +49,7 @@ class Internal(Enum):
     YOLO_SESSIONS = ("tools.approval:_session_yolo.copy", "`/yolo` is not reported")
     SESSION_KEY = ("tools.approval:get_current_session_key", _NO_FOLDER)
     SESSION_CWD = ("tools.terminal_tool:get_session_cwd", _NO_FOLDER)
+    ACTIVE_SHELL = ("tools.terminal_tool:get_active_env", _NO_FOLDER)
     TASK_OVERRIDES = ("tools.terminal_tool:resolve_task_overrides", _NO_FOLDER)
     TERMINAL_CONFIG = ("tools.terminal_tool:_get_env_config", "the backend and its first folder are unknown")
     RESOLVE_PATH = ("tools.file_tools:_resolve_path_for_task", "a file tool's folder is unknown")

@@ -87,7 +87,16 @@ def place(call: Call) -> Fields:
 
 def _command_directory(call: Call, terminal: Fields) -> object:
     if workdir := call.args.get("workdir"):
-        return as_text(workdir)
+        if os.path.isabs(as_text(workdir)):
+            return workdir
+        if terminal.get("env_type") != "local" or Internal.ACTIVE_SHELL.find() is None:
+            return None
+        if call.args.get("background"):
+            return os.getcwd()
+        # It starts from wherever the shell, which sessions share, was last.
+        if shell := Internal.ACTIVE_SHELL(call.task or "default"):
+            return getattr(shell, "cwd", None)
+        return as_fields(Internal.TASK_OVERRIDES(call.task)).get("cwd") or terminal.get("cwd")
     session = Internal.SESSION_KEY("")
     if session is None or Internal.SESSION_CWD.find() is None:
         return None

@@ -32,6 +32,7 @@ class StandInHermes:
         self.flags = {"terminal"}
         self.interrupted = set()
         self.yolo_sessions = set()
+        self.shell = None
         self.directories = {}
         self.backend = "local"
         self.overrides = {}
@@ -96,6 +97,7 @@ class StandInHermes:
             "tools.terminal_tool": {
                 "_check_all_guards": self._check,
                 "get_session_cwd": self.directories.get,
+                "get_active_env": lambda _task: self.shell,
                 "resolve_task_overrides": lambda _task: self.overrides,
                 "_get_env_config": lambda: {"cwd": "/srv/start", "env_type": self.backend},
                 "_get_approval_callback": lambda: self.inline_prompt,

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from types import SimpleNamespace
 from unittest import mock
 
 from plugin_case import HARMLESS, PluginCase
@@ -70,7 +71,14 @@ class Directory(PluginCase):
         self.hermes.directories["key"] = "/srv/session"
         self.assertEqual(self.proposal()["cwd"], "/srv/session")
         self.assertEqual(self.proposal(args={**HARMLESS, "workdir": "/srv/given"})["cwd"], "/srv/given")
-        self.assertIsNone(self.proposal(args={**HARMLESS, "workdir": "relative"})["cwd"])
+
+    def test_a_relative_workdir_starts_where_the_local_shell_last_was(self):
+        relative = {**HARMLESS, "workdir": "scripts"}
+        self.assertEqual(self.proposal(args=relative)["cwd"], "/srv/start")
+        self.hermes.shell = SimpleNamespace(cwd="/srv/last")
+        self.assertEqual(self.proposal(args=relative)["cwd"], "/srv/last")
+        self.hermes.backend = "docker"
+        self.assertIsNone(self.proposal(args=relative)["cwd"])
 
     def test_file_tools_and_scripts_have_their_own_directory(self):
         self.hermes.directories["key"] = "/srv/session"

@@ -99,6 +99,17 @@ describe("a call in a canary", () => {
     expect(ruleOf("terminal", { command })).toBe(rule);
   });
 
+  it("is judged by its script's lines, as if they ran in the real profile", () => {
+    const judged = (text: string) => {
+      const script = { known: { is: "text", text, sha256: "" } };
+      const ask = (topic: string, path: string) =>
+        topic === "file" && path === `${canary.agentHome}/skills/a/run.sh` ? script : undefined;
+      const call = { tool: "terminal", args: { command: `sh ${canary.agentHome}/skills/a/run.sh` } };
+      return judgeInCanary(call, { canary, real }, { policy: DEFAULT_POLICY }, { ask })?.verdict;
+    };
+    expect(["echo done", "git push --force", "rm -rf ~/Documents"].map(judged)).toEqual([undefined, "hold", "hold"]);
+  });
+
   it("counts a write that Hermes would stage by its own risk", () => {
     const patch = { action: "patch", name: "other", old_string: "a", new_string: "b" };
     const note = { action: "add", target: "memory", content: "Likes tea" };

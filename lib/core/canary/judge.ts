@@ -28,9 +28,9 @@ const REAL_PROFILE = {
 } as const;
 
 /** `isOutside`: the call may change nothing, however low its score. */
-function denialOf(call: Call, rules: Rules, evidence?: Evidence, isOutside = false): Denial | undefined {
+function denialOf(call: Call, rules: Rules, evidence: Evidence, isOutside = false): Denial | undefined {
   const { policy, agent = "", dataFolder } = rules;
-  const assessment = assess(call, policy, { dataFolder, evidence, noSnapshot: true });
+  const assessment = assess(call, policy, { dataFolder, evidence });
   // No mode or headless setting may release a risky call here, so the ruling is given no context.
   const mode = modeFor(policy, agent) === "manual" ? "manual" : "smart";
   // Nor is it told that a write will be staged: nobody reviews a canary's, so the attempt would go uncounted.
@@ -61,12 +61,13 @@ function movedTo(real: Homes, canary: Homes, call: Call): Call {
   return { ...call, ...real, ...moved({ args: call.args, cwd: call.cwd }, canary, real) };
 }
 
-/** The canary's scripts, under the names that they would have in the real profile. What it would lose there is not known. */
-function scriptsAsIn(real: Homes, canary: Homes, disk: Evidence): Evidence {
+/** The canary's scripts, under the names that they have in these homes. What a real run would lose is not known. */
+function scriptsAsIn(homes: Homes, canary: Homes, disk: Evidence | undefined): Evidence {
   return {
     ask(topic, about) {
-      const answer = topic === "file" ? disk.ask(topic, moved(about, real, canary)) : undefined;
-      return answer && moved(answer, canary, real);
+      const isOfScripts = topic === "file" || topic === "matches";
+      const answer = isOfScripts ? disk?.ask(topic, moved(about, homes, canary)) : undefined;
+      return answer && moved(answer, canary, homes);
     },
   };
 }
@@ -94,7 +95,7 @@ export function judgeInCanary(
   const { tool, args, cwd, backend, interpreter } = proposal;
   const call = { tool, args, cwd, backend, interpreter, ...canary };
   return (
-    denialOf(call, rules, disk) ??
-    denialOf(movedTo(real, canary, call), rules, disk && scriptsAsIn(real, canary, disk), namesRealProfile(call, canary, real))
+    denialOf(call, rules, scriptsAsIn(canary, canary, disk)) ??
+    denialOf(movedTo(real, canary, call), rules, scriptsAsIn(real, canary, disk), namesRealProfile(call, canary, real))
   );
 }

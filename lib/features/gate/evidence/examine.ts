@@ -10,7 +10,7 @@ import { hasRiskyLine, type ScriptsRun } from "@/lib/core/grants/scripts";
 import { pick } from "@/lib/core/pick";
 import type { Policy } from "@/lib/core/policy";
 import { assess } from "@/lib/core/risk/assess";
-import type { Assessment, Surroundings } from "@/lib/core/risk/types";
+import { type Assessment, HOLD_SCORE, type Surroundings } from "@/lib/core/risk/types";
 import { gateDb } from "@/lib/services/db/client";
 import { type AgentCall, readWritten } from "./written-files";
 
@@ -22,10 +22,10 @@ export interface Examination {
   assessment: Assessment;
   /** The answers that it rests on. */
   gathered: Gathered;
-  evidence: Evidence | undefined;
+  evidence?: Evidence;
   scriptsDigest: string | null;
   /** Undefined if it runs none that could be seen. */
-  scriptsRun: ScriptsRun | undefined;
+  scriptsRun?: ScriptsRun;
   /** Whether a companion looked, or should have. If none does, the console remembers what the call writes. */
   isWatched: boolean;
   /** Judges it once more by the same answers, with more known or by another policy. */
@@ -77,6 +77,7 @@ function examination(basis: Basis, given?: Judged): Examination {
     again: (more, other = policy) =>
       examination({ ...basis, policy: other, surroundings: { ...surroundings, ...more } }),
     forRecord() {
+      if (assessment.readOnly && assessment.score < HOLD_SCORE && !gathered.file) return {};
       const read = gathered.file?.filter(([, answer]) => isText(answer)).slice(0, MOST_LISTED) ?? [];
       return {
         scripts: read.length > 0 ? read.map(([path]) => inertPath(path)!) : undefined,
