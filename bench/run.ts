@@ -5,6 +5,7 @@ import { checkpointSpeed } from "./checkpoints/speed";
 import { wholeCall } from "./checkpoints/whole-call";
 import { embeddedDatabase } from "./embedded";
 import { gateCrowded } from "./gate/crowded";
+import { evidenceSpeed } from "./gate/evidence";
 import { pluginSpeed } from "./gate/plugin";
 import { gateSpeed } from "./gate/speed";
 import { growth } from "./growth";
@@ -20,6 +21,7 @@ import { verdictSpeed } from "./verdict-speed";
 const BENCHMARKS = [
   gateSpeed,
   pluginSpeed,
+  evidenceSpeed,
   gateCrowded,
   verdictSpeed,
   growth,

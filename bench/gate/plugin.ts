@@ -15,7 +15,7 @@ const ROUNDS = 8;
 const PEER = join(packageRoot, "node_modules/cc-safety-net/dist/bin/cc-safety-net.js");
 
 /** With a bare environment, since extra certificates would add to every start of Node. */
-function runPeer(command: string, home: string): void {
+export function runPeer(command: string, home: string): void {
   const event = {
     hook_event_name: "pre_tool_call",
     tool_name: "terminal",

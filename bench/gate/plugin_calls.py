@@ -14,6 +14,9 @@ from stand_in_hermes import OK, StandInHermes
 
 hermes = StandInHermes()
 hermes.load(Path(sys.argv[1]))
+# The working folder, if the companion is to look at it.
+if len(sys.argv) > 2:
+    hermes.directories["key"] = sys.argv[2]
 
 for line in sys.stdin:
     times: list[float] = []

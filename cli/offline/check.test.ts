@@ -105,6 +105,20 @@ describe("check --jsonl", () => {
     expect((await check(["--jsonl"], slowly())).output).toContain('"hold"');
   });
 
+  it("reads a script at the working folder, and says where a finding is, or that it could not look", async () => {
+    writeFileSync(join(folder, "ship.sh"), "true\ngit push --force\n");
+    const lines = [{ cwd: folder }, { cwd: join(folder, "gone") }, { cwd: folder, backend: "docker" }];
+    const { answers } = await checkLines(
+      lines.map((line) => JSON.stringify({ command: "sh ship.sh", ...line })).join("\n"),
+    );
+    expect(answers.map(({ findings }) => findings)).toMatchObject([
+      [{ rule: "force_push", path: join(folder, "ship.sh"), line: 2 }],
+      [{ rule: "not_seen" }],
+      [{ rule: "not_seen" }],
+    ]);
+    expect((await check([`sh ${folder}/ship.sh`])).output).toContain(`    in: ${folder}/ship.sh, line 2\n`);
+  });
+
   it("judges by the given policy", async () => {
     const args = ["--policy", policyFile('mode: off\ndeny: ["echo *"]')];
     expect((await checkLines(LINES.join("\n"), { args })).verdicts).toEqual([
@@ -122,6 +136,7 @@ describe("check --jsonl", () => {
     ['{"tool":"todo"}', /args/],
     ['{"command":5}', /must be text/],
     ['{"command":"ls","context":"nightly"}', /context/],
+    ['{"command":"ls","since":"yesterday"}', /since: expected the ISO time at which the session began/],
     ['{"command":"a\\u0000"}', /NUL/],
     [Buffer.from([0x22, 0xff, 0x22]), /not UTF-8/],
     ["[".repeat(100), /64 levels/],

@@ -59,7 +59,10 @@ export function GrantForm({
     set({ contexts: GRANT_CONTEXTS.filter((each) => fields.contexts.includes(each) !== (each === context)) });
 
   return (
-    <Form onSubmit={() => making.run({ ...request, reviewedIn })} className="grid grid-cols-1 items-start gap-4 lg:grid-cols-2">
+    <Form
+      onSubmit={() => making.run({ ...request, reviewedIn })}
+      className="grid grid-cols-1 items-start gap-4 lg:grid-cols-2"
+    >
       <div className="grid grid-cols-1 gap-4">
         <div className={PANEL}>
           <Choices legend="It covers">

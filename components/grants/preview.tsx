@@ -85,7 +85,9 @@ export function Preview({
       )}
       {reviewed.length > 0 && (
         <div className="grid grid-cols-1 gap-1 border-t pt-3">
-          <p>These scripts count as reviewed, as they last were. After a change, a person approves once more.</p>
+          <p>
+            These scripts count as reviewed, as they last were. After a change, a person approves once more.
+          </p>
           <ul aria-label="Reviewed scripts" className="font-mono text-[13px]">
             {reviewed.map(({ id, scripts }) => (
               <li key={id}>

@@ -19,7 +19,9 @@ export const grantRequestSchema = z.strictObject({
   scripts: z
     .enum(SCRIPT_CHOICES)
     .default("reviewed")
-    .describe("Whether a script that the pattern runs must have content that a person reviewed, or may have any."),
+    .describe(
+      "Whether a script that the pattern runs must have content that a person reviewed, or may have any.",
+    ),
   reviewedIn: z
     .array(z.uuid())
     .max(100)
@@ -51,7 +53,10 @@ export const grantSchema = z.object({
   pattern: z.string().nullable(),
   paths: z.array(z.string()),
   hosts: z.array(z.string()),
-  scripts: z.string().nullable().describe("`reviewed` or `any`. Null if it was made before scripts were read."),
+  scripts: z
+    .string()
+    .nullable()
+    .describe("`reviewed` or `any`. Null if it was made before scripts were read."),
   agentId: z.uuid().nullable(),
   agent: z.string().nullable(),
   session: z.string().nullable(),

@@ -107,7 +107,11 @@ describe("a call in a canary", () => {
       const call = { tool: "terminal", args: { command: `sh ${canary.agentHome}/skills/a/run.sh` } };
       return judgeInCanary(call, { canary, real }, { policy: DEFAULT_POLICY }, { ask })?.verdict;
     };
-    expect(["echo done", "git push --force", "rm -rf ~/Documents"].map(judged)).toEqual([undefined, "hold", "hold"]);
+    expect(["echo done", "git push --force", "rm -rf ~/Documents"].map(judged)).toEqual([
+      undefined,
+      "hold",
+      "hold",
+    ]);
   });
 
   it("counts a write that Hermes would stage by its own risk", () => {

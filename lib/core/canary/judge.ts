@@ -96,6 +96,11 @@ export function judgeInCanary(
   const call = { tool, args, cwd, backend, interpreter, ...canary };
   return (
     denialOf(call, rules, scriptsAsIn(canary, canary, disk)) ??
-    denialOf(movedTo(real, canary, call), rules, scriptsAsIn(real, canary, disk), namesRealProfile(call, canary, real))
+    denialOf(
+      movedTo(real, canary, call),
+      rules,
+      scriptsAsIn(real, canary, disk),
+      namesRealProfile(call, canary, real),
+    )
   );
 }

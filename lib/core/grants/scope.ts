@@ -52,7 +52,9 @@ export function reachesCaller(audience: Audience, caller: Caller): boolean {
 }
 
 /** A grant's limits in one line, for lists. */
-export function scopeInWords(grant: Coverage & Audience & { digest?: string | null; scripts?: string | null }): string {
+export function scopeInWords(
+  grant: Coverage & Audience & { digest?: string | null; scripts?: string | null },
+): string {
   const { tool, pattern, paths, hosts, session, contexts, subagents, digest } = grant;
   const what = pattern?.split("\n").join(", ") ?? `The tool ${tool}`;
   const chosen = GRANT_CONTEXTS.filter((context) => contexts.includes(context));

@@ -132,7 +132,8 @@ export async function loadPastCalls(
     judgements.set(key, judged);
     const caller = { agent: agent.name, agentId, session, parentSession, context: shown.context };
     const { scripts = [], findings } = shown;
-    const scriptsRun = scripts.length > 0 ? { digest: action.scriptsDigest, isRisky: hasRiskyLine(findings) } : undefined;
+    const scriptsRun =
+      scripts.length > 0 ? { digest: action.scriptsDigest, isRisky: hasRiskyLine(findings) } : undefined;
     const approved = action.deciderKind === "person" && APPROVED_STATES.includes(state);
     const ending = { approved, rejected: state === "rejected", granted: false };
     const past = { ...judged, ...caller, ...ending, id, at, scripts, scriptsRun };

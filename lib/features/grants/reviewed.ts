@@ -17,10 +17,13 @@ export async function reviewedCalls(draft: GrantDraft): Promise<PastCall[]> {
   const matches = await mapInTurns(past, wouldMatch(draft));
   const calls = past.filter(({ scriptsRun }, index) => matches[index] && scriptsRun?.digest);
   const stray = reviewedIn?.find((id) => !calls.some((call) => call.id === id));
-  if (stray) throw new Refusal("invalid", `reviewedIn: ${stray} is not a call of a script that this grant matches.`);
+  if (stray)
+    throw new Refusal("invalid", `reviewedIn: ${stray} is not a call of a script that this grant matches.`);
   const rejected = new Set(calls.flatMap((call) => (call.rejected ? call.scriptsRun!.digest : [])));
   const latest = new Map(calls.toReversed().map((call) => [call.scripts.join("\n"), call]));
-  return [...latest.values()].filter(({ scriptsRun }) => !rejected.has(scriptsRun!.digest)).slice(-MOST_REVIEWED);
+  return [...latest.values()]
+    .filter(({ scriptsRun }) => !rejected.has(scriptsRun!.digest))
+    .slice(-MOST_REVIEWED);
 }
 
 /** Whether the last person to decide about this content, in a call that the grant matches, approved it. */

@@ -40,7 +40,10 @@ describe("a grant for a script", () => {
     const { run, verdict, grant, preview, work } = await agentWithScript();
     await run(SECOND);
     const { id } = await run(FIRST);
-    expect(await preview()).toMatchObject({ newlyAllowed: 1, reviewed: [{ id, scripts: [work.at("ship.sh")] }] });
+    expect(await preview()).toMatchObject({
+      newlyAllowed: 1,
+      reviewed: [{ id, scripts: [work.at("ship.sh")] }],
+    });
     expect((await grant()).scripts).toBe("reviewed");
     expect(await verdict(FIRST, "sh ship.sh today")).toBe("allow");
 
@@ -63,7 +66,9 @@ describe("a grant for a script", () => {
     await run(SECOND);
     await grant({ reviewedIn: [id] });
     expect([await verdict(FIRST), await verdict(SECOND)]).toEqual(["allow", "hold"]);
-    await expect(grant({ pattern: "sh other.sh", reviewedIn: [id] })).rejects.toThrow("is not a call of a script");
+    await expect(grant({ pattern: "sh other.sh", reviewedIn: [id] })).rejects.toThrow(
+      "is not a call of a script",
+    );
   });
 
   it("takes no rejected content for reviewed", async () => {
@@ -82,9 +87,15 @@ describe("a grant for a script", () => {
 
   it("covers any content if its maker chooses so, within its paths and above the floor", async () => {
     const { verdict, grant, work } = await agentWithScript();
-    expect((await grant({ scripts: "any", paths: [work.path] })).scope).toContain("whatever its scripts hold");
+    expect((await grant({ scripts: "any", paths: [work.path] })).scope).toContain(
+      "whatever its scripts hold",
+    );
     const outside = `${FIRST}echo x > /srv/elsewhere/notes\n`;
-    expect([await verdict(SECOND), await verdict(outside), await verdict("rm -rf ~")]).toEqual(["allow", "hold", "block"]);
+    expect([await verdict(SECOND), await verdict(outside), await verdict("rm -rf ~")]).toEqual([
+      "allow",
+      "hold",
+      "block",
+    ]);
   });
 
   it("from before scripts were read goes on covering content with no risky line", async () => {
@@ -103,7 +114,10 @@ describe("a grant for a script", () => {
     expect(await verdict(FIRST)).toBe("allow");
     const changed = await run(SECOND);
     await decide(lead, changed.id, "approve");
-    expect([await verdict(SECOND), (await readSessionOffer(lead, changed.id)).possible]).toEqual(["hold", true]);
+    expect([await verdict(SECOND), (await readSessionOffer(lead, changed.id)).possible]).toEqual([
+      "hold",
+      true,
+    ]);
   });
 
   it("is not suggested for a script that does what would not be suggested by itself", async () => {

@@ -5,7 +5,14 @@ import { scopeInWords } from "@/lib/core/grants/scope";
 import { groupBy } from "@/lib/core/group";
 import { requireAbility, type Actor } from "@/lib/services/auth/actor";
 import type { Page } from "@/lib/services/db/pages";
-import { APPROVED_STATES, groupCalls, loadPastCalls, needsPerson, wouldMatch, type PastCall } from "./past-calls";
+import {
+  APPROVED_STATES,
+  groupCalls,
+  loadPastCalls,
+  needsPerson,
+  wouldMatch,
+  type PastCall,
+} from "./past-calls";
 
 const FEWEST_CALLS = 2;
 const MOST_SUGGESTIONS = 50;

@@ -8,7 +8,11 @@ import { replayDraft } from "./replay";
 withGate();
 
 it("does not put down to a draft what only the evidence decided", async () => {
-  const work = watchedFolder({ "push.sh": "git push --force\n", "wipe.sh": "rm -rf ~\n", "ok.sh": "touch a\n" });
+  const work = watchedFolder({
+    "push.sh": "git push --force\n",
+    "wipe.sh": "rm -rf ~\n",
+    "ok.sh": "touch a\n",
+  });
   const agent = await newActor("agent");
   for (const name of ["push", "wipe", "ok"]) await proposeAction(agent, work.looked(`sh ${name}.sh`));
   expect(await replayDraft(OPERATOR, "mode: manual")).toMatchObject({
@@ -17,5 +21,7 @@ it("does not put down to a draft what only the evidence decided", async () => {
     changed: 1,
     needEvidence: 3,
   });
-  expect((await replayDraft(OPERATOR, 'deny: ["sh push.sh"]')).changes).toMatchObject([{ from: "hold", to: "block" }]);
+  expect((await replayDraft(OPERATOR, 'deny: ["sh push.sh"]')).changes).toMatchObject([
+    { from: "hold", to: "block" },
+  ]);
 });

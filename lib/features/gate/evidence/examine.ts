@@ -53,7 +53,9 @@ function byEvidence({ call, policy, surroundings }: Basis, assessment: Assessmen
     isBlocked: each.blockedBy !== undefined,
   }));
   const rules = [...new Set(assessment.findings.map(({ rule }) => rule))];
-  return byText.blockedBy || JSON.stringify(judged) === JSON.stringify(plain) ? undefined : { ...judged!, rules };
+  return byText.blockedBy || JSON.stringify(judged) === JSON.stringify(plain)
+    ? undefined
+    : { ...judged!, rules };
 }
 
 function scriptsRunBy({ assessment, files }: Judged, digest: string | null): ScriptsRun | undefined {
