@@ -168,6 +168,8 @@ class Interrupts(PluginCase):
         (stopped, _), (other, action) = self.held(), self.held()
         self.hermes.interrupted.add(stopped.ident)
         self.assert_refused(stopped.result())
+        # Its thread has ended, and the next one to start may be given the same id.
+        self.hermes.interrupted.clear()
         self.assertTrue(self.console.decide(action, "approved"))
         self.assertEqual(other.result(), OK)
 
