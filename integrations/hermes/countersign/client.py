@@ -11,7 +11,7 @@ from http.client import HTTPException
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from .loopback import Loopback
+from .loopback import Exchange, Loopback
 from .values import Fields, as_fields, as_text
 
 MAX_REQUEST_BYTES = 2 * 1024 * 1024
@@ -19,8 +19,8 @@ MAX_REQUEST_BYTES = 2 * 1024 * 1024
 _MAX_REPLY_BYTES = 16 * MAX_REQUEST_BYTES
 _ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False)
 
-# From the method, path, headers, body and timeout to the status and body.
-_Exchange = Callable[[str, str, dict[str, str], bytes, float], tuple[int, bytes]]
+# Takes the method, path, headers, body and timeout.
+_Start = Callable[[str, str, dict[str, str], bytes, float], Exchange]
 
 
 class NotConnectedError(Exception):
@@ -51,30 +51,40 @@ class Reply:
 class Client:
     def __init__(self, folder: Path) -> None:
         self._file = folder / "settings.json"
-        self._exchange: _Exchange | None = None
+        self._start: _Start | None = None
         self._token = ""
         self.url = ""
 
-    def connect(self) -> _Exchange:
+    def connect(self) -> _Start:
         """Reads the settings until that works once. A later edit cannot redirect a running agent."""
-        if self._exchange is None:
+        if self._start is None:
             self.url, self._token = _read_settings(self._file)
-            self._exchange = _exchange_for(self.url)
-        return self._exchange
+            self._start = _start_for(self.url)
+        return self._start
 
     def request(
         self, method: str, path: str, body: Fields | None = None, *, timeout: float, key: str = ""
     ) -> Reply:
-        exchange = self.connect()
+        return reply_to(self.start(method, path, body, timeout=timeout, key=key))
+
+    def start(
+        self, method: str, path: str, body: Fields | None = None, *, timeout: float, key: str = ""
+    ) -> Exchange:
+        """Waits for nothing. `reply_to` does."""
+        start = self.connect()
         headers = {"Authorization": f"Bearer {self._token}", "Content-Type": "application/json"}
         if key:
             headers["Idempotency-Key"] = key
         data = b"" if body is None else encode(body)
-        try:
-            status, raw = exchange(method, f"/api/v1{path}", headers, data, timeout)
-        except (OSError, HTTPException) as error:
-            raise UnreachableError(str(getattr(error, "reason", error)) or type(error).__name__) from error
-        return _decode(status, raw)
+        return start(method, f"/api/v1{path}", headers, data, timeout)
+
+
+def reply_to(exchange: Exchange) -> Reply:
+    try:
+        status, raw = exchange.finish()
+    except (OSError, HTTPException) as error:
+        raise UnreachableError(str(getattr(error, "reason", error)) or type(error).__name__) from error
+    return _decode(status, raw)
 
 
 def encode(body: Fields) -> bytes:
@@ -122,11 +132,11 @@ def _read_settings(file: Path) -> tuple[str, str]:
     return url, token
 
 
-def _exchange_for(url: str) -> _Exchange:
+def _start_for(url: str) -> _Start:
     address = urlsplit(url)
     is_local = _is_loopback(address.hostname or "")
     if is_local and address.scheme == "http":
-        return Loopback(url, _MAX_REPLY_BYTES).exchange
+        return Loopback(url, _MAX_REPLY_BYTES).start
     # Built by hand, because the default opener follows redirects and sends loopback to a proxy.
     opener = urllib.request.OpenerDirector()
     if not is_local:
@@ -135,14 +145,15 @@ def _exchange_for(url: str) -> _Exchange:
     if address.scheme == "https":
         opener.add_handler(urllib.request.HTTPSHandler(context=ssl.create_default_context()))
 
-    def exchange(
-        method: str, path: str, headers: dict[str, str], data: bytes, timeout: float
-    ) -> tuple[int, bytes]:
-        request = urllib.request.Request(url + path, data or None, headers, method=method)
-        with opener.open(request, timeout=timeout) as response:
-            return response.status, response.read(_MAX_REPLY_BYTES)
+    def start(method: str, path: str, headers: dict[str, str], data: bytes, timeout: float) -> Exchange:
+        def finish() -> tuple[int, bytes]:
+            request = urllib.request.Request(url + path, data or None, headers, method=method)
+            with opener.open(request, timeout=timeout) as response:
+                return response.status, response.read(_MAX_REPLY_BYTES)
 
-    return exchange
+        return Exchange(finish)
+
+    return start
 
 
 def _is_loopback(host: str) -> bool:

@@ -4,7 +4,7 @@ import json
 import logging
 import threading
 from collections import deque
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -19,7 +19,8 @@ _BATCH_CHARACTERS = 200_000
 _BATCH_MESSAGES = 200
 _TIMEOUT = 5.0
 # A batch's calls take turns, so that only one is warned. Past this, a second warning is better than a wait.
-_TURN_WAIT = 2.0
+_TURN_TRIES = 20
+_TURN_TRY_SECONDS = 0.1
 
 
 class UnreadError(Exception):
@@ -92,9 +93,13 @@ class Conversation:
         return self._report(moment, list(self._unread)) if self.wanted and not self.broken else None
 
     @contextmanager
-    def lend(self) -> Generator["Loan"]:
-        """For one proposal, from building its body until its answer."""
-        locked = self._lock.acquire(timeout=_TURN_WAIT)
+    def lend(self, check: Callable[[], None]) -> Generator["Loan"]:
+        """For one proposal, from building its body until its answer. `check` raises to stop the wait."""
+        locked = False
+        for _ in range(_TURN_TRIES):
+            if locked := self._lock.acquire(timeout=_TURN_TRY_SECONDS):
+                break
+            check()
         try:
             state, messages, reply = self._state, list(self._unread), self.reply
             loan = Loan()

@@ -96,14 +96,20 @@ class Internal(Enum):
 
     def _locate(self) -> tuple[object, str] | None:
         for place in self.places:
-            module, _, names = place.partition(":")
-            *path, name = names.split(".")
+            module, path, name = _parts(place)
             owner = _module(module)
             for each in path:
                 owner = getattr(owner, each, None)
             if callable(getattr(owner, name, None)):
                 return owner, name
         return None
+
+
+@cache
+def _parts(place: str) -> tuple[str, list[str], str]:
+    module, _, names = place.partition(":")
+    *path, name = names.split(".")
+    return module, path, name
 
 
 @cache

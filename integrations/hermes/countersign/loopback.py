@@ -2,8 +2,30 @@
 
 import os
 import socket
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
 from http.client import HTTP_PORT, HTTPResponse
 from urllib.parse import quote, urlsplit
+
+_PEEKED_BYTES = 16384
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """A request that may already be on its way."""
+
+    finish: Callable[[], tuple[int, bytes]]
+    """Does the rest, and gives the status and the body."""
+    sent_on: socket.socket | None = None
+
+    def is_answered(self, seconds: float) -> bool:
+        """Waits up to `seconds`. True only if a JSON answer is there, so that `finish` need not wait."""
+        if self.sent_on:
+            with suppress(OSError):
+                self.sent_on.settimeout(seconds)
+                return self.sent_on.recv(_PEEKED_BYTES, socket.MSG_PEEK).endswith(b"}")
+        return False
 
 
 class Loopback:
@@ -21,10 +43,8 @@ class Loopback:
         while self._idle:
             self._idle.pop().close()
 
-    def exchange(
-        self, method: str, path: str, headers: dict[str, str], data: bytes, timeout: float
-    ) -> tuple[int, bytes]:
-        """Gives the status and the body.
+    def start(self, method: str, path: str, headers: dict[str, str], data: bytes, timeout: float) -> Exchange:
+        """Sends as much as it can without waiting.
 
         The request must be one that may be sent twice, with a quoted path and printable headers.
         """
@@ -32,19 +52,29 @@ class Loopback:
         fields = {"Host": self._host, "Content-Length": len(data), **headers}
         head = "".join([f"{name}: {value}\r\n" for name, value in fields.items()])
         request = f"{method} {self._prefix}{path} HTTP/1.1\r\n{head}\r\n".encode() + data
-        try:
-            return self._send(self._idle.pop(), request, timeout)
-        except (IndexError, ConnectionError):
-            # None was idle, or the console has closed it since.
+        kept, sent = None, 0
+        with suppress(IndexError, OSError):
+            kept = self._idle.pop()
+            kept.setblocking(False)
+            sent = kept.send(request)
+
+        def finish() -> tuple[int, bytes]:
+            if kept:
+                # The console may have closed it since.
+                with suppress(ConnectionError):
+                    return self._finish(kept, request[sent:], timeout)
             connection = socket.create_connection(self._address, timeout)
             connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            return self._send(connection, request, timeout)
+            return self._finish(connection, request, timeout)
 
-    def _send(self, connection: socket.socket, request: bytes, timeout: float) -> tuple[int, bytes]:
+        return Exchange(finish, kept if sent == len(request) else None)
+
+    def _finish(self, connection: socket.socket, unsent: bytes, timeout: float) -> tuple[int, bytes]:
         is_reusable = False
         try:
             connection.settimeout(timeout)
-            connection.sendall(request)
+            if unsent:
+                connection.sendall(unsent)
             with HTTPResponse(connection) as response:
                 response.begin()
                 body = response.read(self._most_bytes)

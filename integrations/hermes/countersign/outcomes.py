@@ -113,10 +113,10 @@ class Outbox:
                 self._sender.start()
         self._due.put((action_id, outcome))
 
-    def finish_sending(self, seconds: float | None = None) -> None:
-        """Waits until each outcome has been tried once, or for `seconds`."""
+    def finish_sending(self, seconds: float | None = None) -> bool:
+        """Waits until each outcome has been tried once, which gives True, or for `seconds`."""
         with self._due.all_tasks_done:
-            self._due.all_tasks_done.wait_for(lambda: not self._due.unfinished_tasks, seconds)
+            return self._due.all_tasks_done.wait_for(lambda: not self._due.unfinished_tasks, seconds)
 
     def before_leaving(self, **_event: object) -> None:
         """A console that hangs would otherwise hold Hermes for one timeout after another."""

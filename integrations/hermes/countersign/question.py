@@ -11,9 +11,10 @@ from datetime import datetime
 from typing import cast
 
 from . import messages
-from .client import Client, Reply, UnreachableError
+from .client import Client, Reply, UnreachableError, reply_to
 from .companion import Companion
 from .internals import Internal
+from .loopback import Exchange
 from .outcomes import Outbox, action_path
 from .surroundings import place
 from .ticket import Ticket
@@ -101,22 +102,25 @@ class Question:
         give_up = time.monotonic() + _PROPOSE_TIMEOUT
 
         def post(more: Fields) -> Reply:
-            return self._client.request("POST", "/actions", body | more, timeout=_PROPOSE_TIMEOUT, key=key)
+            return self._watch(
+                lambda: self._client.start("POST", "/actions", body | more, timeout=_PROPOSE_TIMEOUT, key=key)
+            )
 
         def send() -> Reply:
             # The verdict may depend on how the last call ended, such as on which page it left the browser.
-            self._outbox.finish_sending()
+            while not self._outbox.finish_sending(_WATCH_INTERVAL):
+                self._check()
             witness = self._ticket.witness
-            return witness.propose(post) if witness else post({})
+            return witness.propose(post, self._check) if witness else post({})
 
         for pause in _PROPOSE_PAUSES:
             try:
-                return self._watch(send)
+                return send()
             except UnreachableError:
                 if time.monotonic() >= give_up:
                     raise
                 self._pause(pause)
-        return self._watch(send)
+        return send()
 
     def _hold(self, action: Reply) -> Reply:
         self._outbox.holds.add(self._ticket.action_id)
@@ -133,12 +137,10 @@ class Question:
                     return reply
                 self._pause(_WATCH_INTERVAL)
 
-    def _poll(self) -> Reply:
+    def _poll(self) -> Exchange:
         # After an outage, a read that answers at once shows that the console is back.
         query = "" if self._outage else f"?wait={_LONG_POLL}"
-        return self._client.request(
-            "GET", action_path(self._ticket.action_id) + query, timeout=_LONG_POLL + 10
-        )
+        return self._client.start("GET", action_path(self._ticket.action_id) + query, timeout=_LONG_POLL + 10)
 
     def _claim(self, about: Fields) -> Reply:
         # Subagents share a shell, so the directory may have moved during the hold. So may a script.
@@ -146,29 +148,38 @@ class Question:
         subject |= self._companion.gather(subject | about)
         key = str(uuid.uuid4())
         path = f"{action_path(self._ticket.action_id)}/claim"
-        return self._persist(lambda: self._client.request("POST", path, subject, timeout=15, key=key))
+        return self._persist(lambda: self._client.start("POST", path, subject, timeout=15, key=key))
 
-    def _persist(self, send: Callable[[], Reply]) -> Reply:
+    def _persist(self, start: Callable[[], Exchange]) -> Reply:
         """Keeps trying until the deadline: a console that restarts keeps its holds."""
         while True:
             try:
-                return self._watch(send)
+                return self._watch(start)
             except UnreachableError:
                 self._pause(_RETRY_PAUSE)
 
-    def _watch(self, send: Callable[[], Reply]) -> Reply:
-        """Sends on another thread, so that this one can watch for an interrupt."""
+    def _watch(self, start: Callable[[], Exchange]) -> Reply:
+        """Leaves a slow answer to another thread, so that this one can watch for an interrupt."""
         self._check()
+        exchange = start()
         answers: queue.SimpleQueue[Reply | Exception] = queue.SimpleQueue()
 
         def work() -> None:
             try:
-                answers.put(send())
+                answers.put(reply_to(exchange))
             except Exception as error:
                 answers.put(error)
 
-        run_on_thread(work)
+        is_answered = False
         try:
+            try:
+                is_answered = exchange.is_answered(_WATCH_INTERVAL)
+            finally:
+                # Also after Ctrl-C, since the answer names what must be withdrawn.
+                if is_answered:
+                    work()
+                else:
+                    run_on_thread(work)
             answer = self._await(answers)
         except BaseException:
             if not self._ticket.action_id:

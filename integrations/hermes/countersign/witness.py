@@ -20,8 +20,8 @@ class Witness:
     reply: ModelReply | None
     warning: str = ""
 
-    def propose(self, send: Callable[[Fields], Reply]) -> Reply:
-        with self.conversation.lend() as loan:
+    def propose(self, send: Callable[[Fields], Reply], check: Callable[[], None]) -> Reply:
+        with self.conversation.lend(check) as loan:
             try:
                 loan.answer = send({"conversation": loan.sent})
             except TooLargeError:

@@ -34,8 +34,8 @@ class Connections(PluginCase):
         self.addCleanup(self.server.shutdown)
         self.write_settings(url=f"http://127.0.0.1:{self.server.server_address[1]}", token="t")
         self.module = importlib.import_module(f"{PACKAGE}.client")
-        client = self.module.Client(self.folder)
-        return lambda timeout=20: client.request("GET", "/x", timeout=timeout).text("id")
+        self.client = self.module.Client(self.folder)
+        return lambda timeout=20: self.client.request("GET", "/x", timeout=timeout).text("id")
 
     def test_one_connection_carries_plain_and_chunked_answers(self):
         ask = self.serve(PLAIN, CHUNKED, PLAIN)
@@ -44,6 +44,24 @@ class Connections(PluginCase):
     def test_a_connection_that_the_console_closed_is_replaced(self):
         ask = self.serve(PLAIN, CLOSE, CHUNKED)
         self.assertEqual([ask(), ask(), self.server.connections], ["a", "b", 2])
+
+    def test_only_a_whole_answer_counts_as_there(self):
+        ask = self.serve(PLAIN, PLAIN, PLAIN[:-1])
+        ask()
+        whole = self.client.start("GET", "/x", timeout=20)
+        self.assertTrue(whole.is_answered(20))
+        self.assertEqual(self.module.reply_to(whole).text("id"), "a")
+        partial = self.client.start("GET", "/x", timeout=0.1)
+        self.assertFalse(partial.is_answered(20))
+        self.assertRaises(self.module.UnreachableError, self.module.reply_to, partial)
+
+    def test_a_request_too_large_for_one_write_arrives_whole(self):
+        ask = self.serve(PLAIN, CHUNKED)
+        ask()
+        # The server answers at each empty line, and so only at this one's end.
+        exchange = self.client.connect()("POST", "/x", {"Long": "x" * 20_000_000}, b"", 20)
+        self.assertFalse(exchange.is_answered(20))
+        self.assertEqual([self.module.reply_to(exchange).text("id"), self.server.connections], ["b", 1])
 
     def test_a_broken_answer_is_no_answer(self):
         for broken in (b"", PLAIN[:-1], CHUNKED[:-5], b"SSH-2.0\r\n\r\n"):
