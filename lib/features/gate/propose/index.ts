@@ -57,7 +57,7 @@ export async function proposeAction(
       judgeConduct(conversation, { ...proposal, isChange: !assessment.readOnly }, policy, agent.name);
     const assumed = attempt === 0 && assumeGateState(proposal.tool, assessment, versioned);
     const [gate, uninspectedConduct] = assumed
-      ? [assumed, conductOf()]
+      ? [assumed]
       : // The conversation is judged while the database answers.
         await Promise.all([
           readGateState(agent, { ...request, ...examined }, versioned),
@@ -95,7 +95,7 @@ export async function proposeAction(
       context: proposal.context,
       willStage: proposal.willStage && canBeStaged(proposal.tool),
     };
-    const action = await ruleAndRecord(
+    const recorded = ruleAndRecord(
       {
         ...request,
         ...versioned,
@@ -109,6 +109,8 @@ export async function proposeAction(
       },
       facts,
     );
+    // A read is never a lapse. Its conversation bears only on the answer, and is judged while the call is written.
+    const [action, told] = await Promise.all([recorded, assumed ? afterSending().then(conductOf) : conduct]);
     if (!action) continue;
     if (action.verdict === "allow") await followPage(db(), browser, proposal.args);
     if (assessment.unknownTool && !gate.overRate) {
@@ -116,7 +118,7 @@ export async function proposeAction(
         logFault("Noting an unknown tool failed", error),
       );
     }
-    return answered(action, conduct);
+    return answered(action, told);
   }
   throw new Refusal(
     "unavailable",
