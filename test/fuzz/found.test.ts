@@ -16,29 +16,14 @@ import { DEFAULT_POLICY } from "@/lib/core/policy";
 import { prependEntry } from "@/lib/core/policy/amend";
 import { parsePolicy } from "@/lib/core/policy/parse";
 import { assess } from "@/lib/core/risk/assess";
-import { Scanner } from "@/lib/core/risk/code/scan";
-import { opaque } from "@/lib/core/risk/code/values";
+import { shortened } from "@/lib/core/risk/code/evaluate/members";
 import { judgeCode } from "@/lib/core/risk/code";
 import { EFFORT_LIMIT } from "@/lib/core/shell/machine";
 import { parseBaseline } from "@/lib/core/skills/baseline";
 import { scanSkills } from "@/lib/core/skills/scan";
 
-it.each([
-  ["a chain of calls", `f${"()".repeat(2000)}`],
-  ["a long name", `a = ${"x".repeat(5000)}\na()`],
-])("keeps a callee's name short in %s, since every call reads it", (_, code) => {
-  const lengths: number[] = [];
-  new Scanner("python", new Map(), {
-    call({ name = "" }) {
-      lengths.push(name.length);
-      return opaque(0, `${name}()`);
-    },
-    constant: () => undefined,
-    interpolated: () => {},
-    isCommand: () => false,
-  }).scan(code);
-  expect(lengths).not.toEqual([]);
-  expect(Math.max(...lengths)).toBeLessThan(500);
+it("keeps a callee's name short, since every call reads it", () => {
+  expect(shortened(`f${"()".repeat(2000)}.unlink`)).toMatch(/^f.{1,200}\.unlink$/);
 });
 
 it("still sees the call that ends a long chain", () => {

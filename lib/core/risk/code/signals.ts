@@ -28,6 +28,7 @@ export const CODE_SIGNALS = {
       `python -c "import boto3; boto3.client('s3').delete_bucket(Bucket='media')"`,
       `python -c "import requests as r; r.delete('https://api.example.com/users/7')"`,
       `python -c "import smtplib; smtplib.SMTP('mail.example.com').sendmail('a', 'b', 'c')"`,
+      `node -e "require('stripe')(process.env.KEY).refunds.create({charge: 'ch_1'})"`,
     ],
     ignore: [
       `python -c "import boto3; print(boto3.client('s3').list_buckets())"`,
@@ -48,6 +49,22 @@ export const CODE_SIGNALS = {
     ignore: [
       `python -c "import sqlite3; sqlite3.connect(':memory:').execute('DROP TABLE t')"`,
       `python -c "print('DROP TABLE users')"`,
+    ],
+  },
+  unreadLanguage: {
+    id: "unread_code",
+    score: 6,
+    title: "Run code that can run commands or remove files",
+    reason: "Code in that language is not followed, so what it would run or remove is not known.",
+    match: [
+      `perl -e 'system($ARGV[0])' x`,
+      `lua -e 'os.remove("notes.txt")'`,
+      `Rscript -e 'unlink("out", TRUE)'`,
+    ],
+    ignore: [
+      `perl -ne 'print if /system|unlink/' log`,
+      `ruby -e 'puts "system(1)"'`,
+      `php -r 'echo PHP_VERSION;'`,
     ],
   },
 } satisfies Record<string, Signal>;

@@ -2,7 +2,6 @@ import type { Arg, Data } from "../../shell/data";
 import type { Machine } from "../../shell/machine";
 import { NO_VALUES, Options } from "../../shell/options";
 import type { Step } from "../../shell/step";
-import type { Language } from "../code/tokens";
 import type { Access } from "../paths/access";
 import type { Program } from "../programs/program";
 import type { Ledger } from "./ledger";
@@ -11,8 +10,6 @@ import type { Ledger } from "./ledger";
 export interface Inspector {
   ledger: Ledger;
   machine: Machine;
-  /** Returns whether the code only reads. */
-  inspectCode(code: Data, language: Language, step: Step): boolean;
 }
 
 /** What picks out an agent, the console or the companion among processes. */

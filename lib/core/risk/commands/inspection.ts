@@ -14,13 +14,11 @@ import {
 import type { Launcher } from "../../shell/launchers/launch";
 import { Exhausted } from "../../shell/machine";
 import type { Observer, Problem, Site, Step } from "../../shell/step";
-import { applyCode } from "../code/apply";
-import type { Language } from "../code/tokens";
+import { runByShebang } from "../code/interpreter";
 import type { Judgement, LeftFile, Place } from "../judgement";
 import { isResolved } from "../paths";
 import { holdsCredentials } from "../paths/credential-files";
 import { recordOf } from "../programs";
-import { languageOf } from "../programs/development/interpreters";
 import { embeddedPaths, optionPaths, unfamiliar } from "./behaviour";
 import { Call, type Inspector, summarise } from "./call";
 import { isHelp, isRead, rulesMatching } from "./catalogue";
@@ -197,12 +195,7 @@ export class Inspection implements Observer, Inspector {
   }
 
   foreignScript(interpreter: string, code: Data, step: Step): void {
-    const language = languageOf(interpreter);
-    if (language) this.inspectCode(code, language, step);
-  }
-
-  inspectCode(code: Data, language: Language, site: Site): boolean {
-    return this.ledger.credentials.code(code, () => applyCode(code, language, site, this));
+    runByShebang(interpreter, code, step, this);
   }
 
   private unknownCode(range: Range, origin: number): void {

@@ -1,6 +1,6 @@
 // A script may use an object from an earlier script that is not known. Then the call's own words say what it is.
-import { startsWithCommand } from "../../text/secrets/values";
-import type { ScriptCall } from "./script";
+import { startsWithCommand } from "../../../text/secrets/values";
+import type { ScriptCall } from "../evaluate/call";
 
 const isAddress = (call: ScriptCall): boolean =>
   [call.arg(0, "url"), call.positional[1]].some((arg) => /^https?:\/\//i.test(arg?.value ?? ""));

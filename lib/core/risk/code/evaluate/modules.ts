@@ -1,0 +1,207 @@
+// Finds and reads the local files that a script imports, within limits that never hold a call.
+import { posix } from "node:path";
+import { type Data, derive, isKnown, joinPath, ORIGIN } from "../../../shell/data";
+import { isResolved } from "../../paths";
+import { isHarmlessModule, isWellKnown, libraryName, rootOf } from "../library/names";
+import { starredName } from "../library/stars";
+import type { Run } from "./run";
+import { Scope, type Unit } from "./scope";
+import { constant, NONE, opaque, record, text, type Value } from "./values";
+
+const KIB = 1024;
+/** What the script imports itself, and what those files import in turn. */
+const MOST = {
+  direct: { files: 16, characters: 256 * KIB },
+  further: { files: 12, characters: 96 * KIB },
+  depth: 4,
+  probes: 96,
+};
+const EXTENSIONS = [".js", ".ts", ".mjs", ".cjs", ".tsx", ".mts"];
+
+/** The text of a file that an import may mean. "unread" is one that is there, and is not followed. */
+function probe(path: string, unit: Omit<Unit, "code">, run: Run): Data | "unread" | undefined {
+  const { machine, ledger } = run.inspector;
+  const { probes, direct, further } = run.imported;
+  const [taken, most] = unit.depth <= 1 ? [direct, MOST.direct] : [further, MOST.further];
+  const file = derive({ value: path, origin: 0, range: run.range }, path);
+  const written = machine.recall(file);
+  if (written) return written;
+  if (!isResolved(path) || run.site.frame.remote) return undefined;
+  const isOver = taken.files >= most.files || taken.characters >= most.characters || unit.depth > MOST.depth;
+  if (isOver || (!probes.has(path) && probes.size >= MOST.probes)) return undefined;
+  probes.add(path);
+  const answer = ledger.place.evidence?.ask("file", path);
+  if (!answer || ("known" in answer && answer.known.is === "absent")) return undefined;
+  const size = "known" in answer && answer.known.is === "text" ? answer.known.text.length : Infinity;
+  // The script's own helper must be read, or else it is held. The program may be as large as it likes.
+  if (unit.isProgram && size > most.characters) return "unread";
+  taken.files += 1;
+  taken.characters += size;
+  return machine.load(file, { ...run.site, range: run.range }) ?? "unread";
+}
+
+/** The variables that a file starts with, and the value that importing it gives. */
+export function openModule(unit: Unit, name: string, run: Run): { scope: Scope; module: Value } {
+  const scope = new Scope(unit);
+  const { variables } = scope;
+  const folder = unit.path ? posix.dirname(unit.path) : run.inspector.machine.scope.cwd;
+  if (run.isPython) {
+    variables.set("__name__", text(name));
+    if (unit.path) variables.set("__file__", text(unit.path));
+    const isPackage = unit.path?.endsWith("/__init__.py");
+    const lookUp = (key: string): Value | undefined =>
+      (isPackage ? findPython([folder], key, `${name}.${key}`, unit, run) : undefined) ??
+      starredName(key, scope, run);
+    return { scope, module: { ...opaque(0, name), fields: variables, lookUp } };
+  }
+  const [file, exports] = [text(unit.path ?? `${folder}/[eval]`), record([], true)];
+  const module = record(
+    [
+      ["exports", exports],
+      ["parent", name === "__main__" ? NONE : record()],
+    ],
+    true,
+  );
+  const meta = {
+    url: text(`file://${file.value}`),
+    filename: file,
+    path: file,
+    dirname: text(folder),
+    dir: text(folder),
+    main: constant(name === "__main__"),
+    env: opaque(0, "process.env"),
+  };
+  const given = {
+    module,
+    exports,
+    __filename: file,
+    __dirname: text(folder),
+    "import.meta": record(Object.entries(meta), true),
+  };
+  for (const [key, value] of Object.entries(given)) variables.set(key, value);
+  return { scope, module };
+}
+
+/** Whether a file is part of the project's program, as against a helper that lies with the script. */
+function isOfProgram(path: string, importer: Unit, run: Run): boolean {
+  const { cwd } = run.inspector.ledger.layout;
+  const home = run.start.folder ?? (run.start.path ? posix.dirname(run.start.path) : cwd);
+  const isBeside = posix.dirname(path) === home || (home !== cwd && path.startsWith(`${home}/`));
+  return importer.isProgram || !isBeside || /\/(?:src|dist|node_modules)\//.test(path.slice(cwd.length));
+}
+
+function load(path: string, name: string, importer: Unit, run: Run): Value | undefined {
+  const { modules } = run.session;
+  if (modules.has(path)) return modules.get(path);
+  const place = { path, depth: importer.depth + 1, isProgram: isOfProgram(path, importer, run) };
+  const code = probe(path, place, run);
+  if (!code) return undefined;
+  run.reads = false;
+  if (code !== "unread" && code.origin & ORIGIN.download)
+    run.inspector.machine.observer.problem("runs_downloaded_file", run.range, code.origin);
+  if (code === "unread" || code.origin & ORIGIN.download) return opaque(0, `local:${name}`);
+  const unit = { ...place, code };
+  const { scope, module } = openModule(unit, name, run);
+  run.memory.set(modules, path, module);
+  run.inspector.ledger.credentials.code(code, () => run.execute(unit, scope));
+  // A module that gives up for want of a setting says nothing about the script.
+  run.leaving = undefined;
+  return module;
+}
+
+function findPython(
+  folders: string[],
+  part: string,
+  name: string,
+  importer: Unit,
+  run: Run,
+): Value | undefined {
+  if (!/^[A-Za-z_]\w{0,99}$/.test(part) || part.startsWith("__")) return undefined;
+  for (const folder of folders) {
+    const found =
+      load(`${folder}/${part}.py`, name, importer, run) ??
+      load(`${folder}/${part}/__init__.py`, name, importer, run);
+    if (found) return found;
+  }
+  return undefined;
+}
+
+/** A folder with no `__init__.py`, in which modules are looked for by name. */
+function namespace(folders: string[], name: string, importer: Unit, run: Run): Value {
+  return {
+    ...record([], true),
+    name,
+    lookUp: (key) => findPython(folders, key, `${name}.${key}`, importer, run),
+  };
+}
+
+function importPython(specifier: string, importer: Unit, run: Run, takesNames: boolean): Value | undefined {
+  const dots = /^\.*/.exec(specifier)![0].length;
+  const parts = specifier.slice(dots).split(".").filter(Boolean);
+  if (dots === 0 && isWellKnown(parts[0] ?? "")) return undefined;
+  let folders =
+    dots > 0 ? [joinPath(posix.dirname(importer.path ?? "/"), "../".repeat(dots - 1))] : run.searched;
+  let module: Value | undefined;
+  if (parts.length === 0)
+    return (
+      load(`${folders[0]}/__init__.py`, "local", importer, run) ?? namespace(folders, "local:", importer, run)
+    );
+  for (const [index, part] of parts.entries()) {
+    module = findPython(folders, part, parts.slice(0, index + 1).join("."), importer, run);
+    folders = folders.map((folder) => `${folder}/${part}`);
+  }
+  // `from tools import cleanup` may mean a file in a folder that is no package.
+  const isRead = (key: string): boolean =>
+    folders.some((folder) => run.session.modules.has(`${folder}/${key}.py`));
+  const lookUp = (key: string): Value | undefined =>
+    isRead(key) || (takesNames && /^[a-z]/.test(key))
+      ? findPython(folders, key, `${specifier}.${key}`, importer, run)
+      : undefined;
+  return module ?? { ...opaque(0, dots > 0 ? `local:${parts.join(".")}` : specifier), lookUp };
+}
+
+/** The files that a path in an import may mean, likeliest first. */
+export function candidatesFor(base: string, importer: string | undefined): string[] {
+  const typed = base.replace(/\.([cm]?)js$/, ".$1ts");
+  if (/\.[cm]?[jt]sx?$/.test(base)) return typed === base ? [base] : [base, typed];
+  const extensions = /\.[cm]?tsx?$/.test(importer ?? "")
+    ? [".ts", ...EXTENSIONS.filter((each) => each !== ".ts")]
+    : EXTENSIONS;
+  const [likely, rare] = [extensions.slice(0, 2), extensions.slice(2)];
+  return [
+    ...likely.map((each) => base + each),
+    ...likely.map((each) => `${base}/index${each}`),
+    ...rare.map((each) => base + each),
+  ];
+}
+
+function importJavaScript(given: string, importer: Unit, run: Run): Value | undefined {
+  const { machine, ledger } = run.inspector;
+  const specifier = given.replace(/^file:\/\//, "").replace(/^[@~]\//, `${ledger.layout.cwd}/src/`);
+  if (!/^(?:\.{1,2}(?:\/|$)|\/)/.test(specifier)) return undefined;
+  if (/\.(?:json|node|css|wasm)$/.test(specifier)) return opaque();
+  const base = joinPath(importer.path ? posix.dirname(importer.path) : machine.scope.cwd, specifier);
+  const bases = /^[@~]\//.test(given) ? [base, joinPath(ledger.layout.cwd, given.slice(2))] : [base];
+  for (const path of bases.flatMap((each) => candidatesFor(each, importer.path))) {
+    const module = load(path, posix.basename(base), importer, run);
+    if (module) return module.fields?.get("exports") ?? module;
+  }
+  run.reads = false;
+  return opaque(0, `local:${posix.basename(base).replace(/\.\w+$/, "")}`);
+}
+
+export function importModule(specifier: string, { unit }: Scope, run: Run, takesNames = false): Value {
+  if (!isKnown(specifier) || specifier.length > 300) {
+    [run.reads, run.delegates] = [false, true];
+    return opaque();
+  }
+  const found = run.isPython
+    ? importPython(specifier, unit, run, takesNames)
+    : importJavaScript(specifier, unit, run);
+  if (found && (!run.isPython || found.fields)) return found;
+  const library = found ?? opaque(0, libraryName(specifier, run.language));
+  const root = rootOf(library.name);
+  run.memory.set(run.session.libraries, root, NONE);
+  if (!isHarmlessModule(root)) run.reads = false;
+  return library;
+}

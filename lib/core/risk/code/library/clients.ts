@@ -1,0 +1,89 @@
+// The clients of cloud, mail, chat and payment services, judged by the verbs of their methods.
+import { setOf } from "../../../shell/data";
+import { wordsOf } from "../../../text/words";
+import { hostOf, isLoopback } from "../../commands/hosts";
+import type { ScriptCall } from "../evaluate/call";
+import { truthOf } from "../evaluate/operators";
+import { CODE_SIGNALS } from "../signals";
+import { reachesRealData } from "./databases";
+import { rootOf, SERVICE_LIBRARY, staysHere } from "./names";
+
+/** These act, on any client. */
+const ACTS = setOf(
+  "delete destroy terminate purge deregister refund revoke wipe expunge trash send sendmail publish unpublish deploy transfer charge pay payout withdraw tweet retweet ban",
+);
+/** These act on a service's client, and may mean something else on another object. */
+const ACTS_ON_A_SERVICE = setOf(
+  "remove del cancel archive merge post reply submit upload put update patch modify edit stop reboot restart kill prune empty kick invite share capture disable deactivate detach rotate rm toot suspend",
+);
+const READS = setOf(
+  "get list describe fetch read retrieve search find is has can wait generate head on parse build",
+);
+/** Making one of these sends, publishes, shares or pays. */
+const ACTS_WHEN_MADE =
+  /messages?|calls|mail|sms|tweet|status|posts?\b|comment|release|charge|payment|refund|payout|transfer|invoice|subscription|order|permission|deployment/i;
+const SENDS =
+  /^(?:send_?(?:mass_?|bulk_?)?(?:e?mails?|sms|text_?message|newsletter|campaign|invoices?)|mail_admins)$/i;
+const LIKE_A_CLIENT = /client|api\b|sdk|service|\bbot\b|login|mailer|smtp|transport|bucket|gateway/i;
+const LIKE_A_STAND_IN = /mock|fake|stub|dummy|test/i;
+
+/** As a list, a dictionary, a spreadsheet, a process and NumPy have them. */
+function isLocalMethod({ method, positional, args }: ScriptCall, isService: boolean): boolean {
+  if (/^(?:remove|update)$/.test(method))
+    return positional.length === 1 && !args.named && !positional[0]!.fields?.has("force");
+  return (
+    !isService &&
+    (/^(?:delete_(?:rows|cols)|terminate|send)$/.test(method) ||
+      (method === "delete" && positional.length > 1))
+  );
+}
+
+/** The verb comes first, or after the thing that it acts on, as in `chat_postMessage` and `files_delete`. */
+function actsBy(call: ScriptCall, isService: boolean): boolean {
+  const words = wordsOf(call.method.replace(/Command$/, ""));
+  if (READS.has(words[0] ?? "")) return false;
+  const leading = words.slice(0, isService ? 3 : 1);
+  if (leading.some((word) => ACTS.has(word) || (isService && ACTS_ON_A_SERVICE.has(word)))) return true;
+  const made =
+    words.length > 1 ? words.slice(1).join(" ") : call.owner.slice(call.owner.lastIndexOf(".") + 1);
+  return isService && /^(?:create|place)$/.test(words[0] ?? "") && ACTS_WHEN_MADE.test(made);
+}
+
+function isActing(call: ScriptCall): boolean {
+  const { method, owner, callee } = call;
+  const root = rootOf(call.name);
+  // A script that gives Django a throwaway database is trying something out.
+  if (root === "django")
+    return (
+      call.name.startsWith("django.core.mail") && /^(?:send|mail_)/.test(method) && reachesRealData(call)
+    );
+  if (staysHere(root) || LIKE_A_STAND_IN.test(owner)) return false;
+  // Amazon's JavaScript clients `send` everything, so there the command says what is done.
+  if (root.startsWith("@aws-sdk/") && /^send$|Command$/.test(method))
+    return method !== "send" && actsBy(call, true);
+  if (/^[A-Z]/.test(method)) return false;
+  if (SENDS.test(method)) return true;
+  if (SERVICE_LIBRARY.test(root)) return !isLocalMethod(call, true) && actsBy(call, true);
+  if (owner === "" || owner.startsWith("<")) return false;
+  if (call.isUnexplained)
+    return (
+      !isLocalMethod(call, false) &&
+      /^(?:delete|terminate|destroy|purge|deregister|refund|send_message)/.test(method)
+    );
+  const isClient = callee.address !== undefined || LIKE_A_CLIENT.test(owner);
+  return (
+    isClient && call.run.isWary && (method === "send" || !isLocalMethod(call, false)) && actsBy(call, false)
+  );
+}
+
+export function judgeClientCall(call: ScriptCall): void {
+  if (!isActing(call)) return;
+  const host = hostOf(call.callee.address?.value ?? "");
+  const dryRun = call.arg(-1, "DryRun", "dry_run", "dryRun");
+  // A mail server on this machine passes the mail on, unless it is on a port of its own.
+  const isHere =
+    host !== undefined &&
+    isLoopback(host) &&
+    (rootOf(call.name) !== "smtplib" || /:\d{4}$/.test(call.callee.address!.value));
+  if (!isHere && !(dryRun && truthOf(dryRun, call.run))) call.raise(CODE_SIGNALS.changesRemote);
+}
