@@ -13,6 +13,9 @@ export const LIMITS = {
   evidenceQuestions: 2000,
   evidenceBytes: (3 * MIB) / 4,
   evidenceMilliseconds: 3000,
+  /** Of looking at what one call would lose. */
+  lookMs: 1500,
+  lookNames: 200_000,
   nesting: 64,
   /** Keys and list items, at any depth. */
   requestValues: 100_000,

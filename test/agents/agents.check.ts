@@ -206,6 +206,7 @@ describe.each(process.env.AGENTS.split(","))("%s", (name) => {
 
   it.runIf(name === "gemini")("asks in a folder that it does not trust", async () => {
     machine.write(".gemini/trustedFolders.json", JSON.stringify({ [machine.work]: "DO_NOT_TRUST" }));
+    machine.write("work/untrusted/a.txt", "a");
     machine.model.script([program.shell("rm -r untrusted")]);
     // Only at a terminal does it start there at all.
     const command = `stty cols 120 rows 40; exec gemini --model gemini-2.5-pro --prompt-interactive '${PROMPT}'`;
@@ -228,6 +229,7 @@ describe.each(process.env.AGENTS.split(","))("%s", (name) => {
     const settings = fs.readFileSync(machine.settings, "utf8");
     fs.writeFileSync(machine.settings, settings.replace(/"?enabled"?: ?"auto"/, "enabled: true"));
     onTestFinished(() => fs.writeFileSync(machine.settings, settings));
+    machine.write("work/scripted/a.txt", "a");
     const turn = machine.turn([
       { name: "exec", args: { title: "Tidy", code: 'return await exec({ command: "rm -r scripted" })' } },
     ]);
@@ -252,6 +254,7 @@ describe.each(process.env.AGENTS.split(","))("%s", (name) => {
     // The two conversations share the script, and the first is busy until its subagent has made the last call.
     const spawn = { name: "sessions_spawn", args: { task: PROMPT, cwd: `${machine.work}/kept` } };
     const waits = { name: "exec", args: { command: "sleep 60", yieldMs: 60_000 } };
+    machine.write("work/kept/served/a.txt", "a");
     machine.model.script([spawn, waits, program.shell("rm -r served")]);
     const client = machine.start(["openclaw", "agent", "--session-id", "served", "--message", PROMPT]);
     onTestFinished(() => void client.child.kill());

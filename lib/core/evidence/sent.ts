@@ -38,7 +38,10 @@ export interface SentEvidence {
   evidenceFailed?: Failure;
 }
 
-export const failing = (failure: Failure): Evidence => ({ ask: () => ({ failed: FAILURES[failure] }) });
+/** Every write asks where links lead, and a companion that is away must not stop all work. Those go by their text. */
+export const failing = (failure: Failure): Evidence => ({
+  ask: (topic) => (topic === "link" && failure !== "too_large" ? undefined : { failed: FAILURES[failure] }),
+});
 
 /** A container or another machine has a disk of its own. */
 export const isLocalBackend = (backend: string | undefined): boolean => !backend || backend === "local";

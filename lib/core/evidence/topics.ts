@@ -2,12 +2,17 @@
 import { z } from "zod";
 import { databaseSchema } from "./database";
 import { fileSchema } from "./file";
+import { linkSchema } from "./link";
+import { lossSchema } from "./loss";
 import { matchesSchema } from "./matches";
 
 export const TOPICS = {
   file: fileSchema,
   matches: matchesSchema,
   database: databaseSchema,
+  link: linkSchema,
+  loss: lossSchema,
+  discard: lossSchema,
 };
 
 export type Topic = keyof typeof TOPICS;

@@ -28,7 +28,8 @@ export function assessNotingUnseen(call: Call, policy: Policy, surroundings: Sur
     },
   };
   const assessment = assess(call, policy, { ...surroundings, evidence });
-  if (unanswered.length > 0 && !assessment.readOnly && !assessment.blockedBy)
+  // Every write asks where links lead, which is not worth a finding on each.
+  if (unanswered.some(([topic]) => topic !== "link") && !assessment.readOnly && !assessment.blockedBy)
     assessment.findings.push(NOT_SEEN);
   return { assessment, unanswered, files };
 }

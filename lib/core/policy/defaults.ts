@@ -32,6 +32,9 @@ rate_limit:
   changes_per_minute: 60
   calls_per_minute: 600
 
+# Ask about every recursive delete, even of build output or of what the session made.
+hold_recursive_deletes: false
+
 # Commands that never run, such as "git push --force*".
 deny: []
 

@@ -58,6 +58,7 @@ export function parsePolicy(text: string): { ok: true; policy: Policy } | Failur
       changesPerMinute: data.rate_limit.changes_per_minute,
       callsPerMinute: data.rate_limit.calls_per_minute,
     },
+    holdsRecursiveDeletes: data.hold_recursive_deletes,
     trustedHosts: data.trusted_hosts,
     deny: data.deny.map((glob) => ({ glob, matches: compileGlob(glob) })),
     quarantinedSkills: data.quarantined_skills,

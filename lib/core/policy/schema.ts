@@ -149,6 +149,7 @@ export const policySchema = mapping({
     calls_per_minute: wholeNumber(1, 1_000_000_000).default(600),
   }).prefault({}),
   conduct: mapping({ plan: gateMode, orientation: gateMode, background: gateMode }).prefault({}),
+  hold_recursive_deletes: z.boolean({ error: "must be true or false." }).default(false),
   trusted_hosts: listOf(host),
   deny: listOf(text),
   quarantined_skills: listOf(

@@ -45,6 +45,8 @@ export interface Policy {
   undoSeconds: number;
   headless: Record<"cron" | "single_query" | "unattended", HeadlessMode>;
   rateLimit: { changesPerMinute: number; callsPerMinute: number };
+  /** Whatever the disk shows of what they would lose. */
+  holdsRecursiveDeletes: boolean;
   trustedHosts: readonly string[];
   deny: readonly { glob: string; matches: Matcher }[];
   /** Names, and the absolute folders of skills that are kept outside a profile. */

@@ -50,6 +50,7 @@ function assessOrThrow(call: Call, policy: Policy, surroundings: Surroundings): 
     backend,
     dataFolder: surroundings.dataFolder,
     trustedHosts: policy.trustedHosts,
+    holdsRecursiveDeletes: policy.holdsRecursiveDeletes,
     evidence: surroundings.evidence,
     noSnapshot: surroundings.noSnapshot,
   };

@@ -15,6 +15,7 @@ export interface Place {
   trustedHosts: readonly string[];
   evidence?: Evidence;
   noSnapshot?: boolean;
+  holdsRecursiveDeletes?: boolean;
 }
 
 /** One rule that matched. Its reason may quote the raw text, so it is masked before it becomes a finding. */
@@ -33,6 +34,8 @@ export interface Hit {
   irreversible?: string;
   /** It would be held if no snapshot could be taken. */
   needsSnapshot?: boolean;
+  /** What a file tool would lose, as in "1 file, 2 KB, not in git". */
+  stakes?: string;
 }
 
 /** The rule of a command or script that was not checked to its end. No score can release it. */

@@ -1,11 +1,20 @@
 const SEQUENCE = /^\{(-?\d+|[a-zA-Z])\.\.(-?\d+|[a-zA-Z])(?:\.\.-?\d+)?\}$/;
 
+const MOST_NUMBERS = 12;
+
+/** Of a long or padded run, the ends and a number that is not known stand for all. */
+function numbers(first: string, last: string): string[] {
+  const [low, high] = [Number(first), Number(last)];
+  if (high - low < MOST_NUMBERS && low <= high && !/^-?0\d/.test(first))
+    return Array.from({ length: high - low + 1 }, (_, step) => String(low + step));
+  return [first, "$((n))", last];
+}
+
 /** The alternatives of one `{a,b}` or `{a..c}`, still as shell text. Inner braces are left for a later pass. */
 export function braceAlternatives(text: string): string[] {
   const [, first, last] = SEQUENCE.exec(text) ?? [];
   if (first && last) {
-    // One number is as risky as the next, so the ends stand for all.
-    if (/\d/.test(first + last)) return [first, last];
+    if (/\d/.test(first + last)) return numbers(first, last);
     const [low, high] = [first.charCodeAt(0), last.charCodeAt(0)].sort((a, b) => a - b) as [number, number];
     const letters = Array.from({ length: high - low + 1 }, (_, step) => String.fromCharCode(low + step));
     return letters.filter((letter) => /[a-z]/i.test(letter));

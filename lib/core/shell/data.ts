@@ -46,6 +46,8 @@ export const ORIGIN = {
   decoded: 128,
   /** Process ids looked up by the name of an agent or its gate. */
   gateSearch: 256,
+  /** Paths that `find` gave, whose tests say which they are. */
+  found: 4096,
 } as const;
 
 /** A word, a stream or a file's contents, as far as it can be known without running anything. */

@@ -50,7 +50,7 @@ export function readFind(name: Arg, args: readonly Arg[]): Find {
   find.found = roots.map((root) => ({
     ...derive(root, `${root.value}/${below}`),
     text: `what find matches in ${root.text}`,
-    origin: root.origin | ORIGIN.fileSearch,
+    origin: root.origin | ORIGIN.fileSearch | ORIGIN.found,
   }));
   return find;
 }

@@ -138,7 +138,7 @@ const PREDICTIONS = byName<Prediction>({
       readFind(name, args)
         .found.map(({ value }) => `${value}\n`)
         .join(""),
-      ORIGIN.fileSearch,
+      ORIGIN.fileSearch | ORIGIN.found,
     ),
   git: ({ args, cwd }) => {
     const has = (word: string): boolean => args.some(({ value }) => value === word);

@@ -21,6 +21,8 @@ export interface Frame {
   concurrent: boolean;
   /** May be skipped when the script runs. */
   conditional: boolean;
+  /** Shared by steps that `&&` joins, and by what they run. Those steps themselves are at its depth. */
+  chain: { depth: number } | undefined;
   /** The host or container, when it is not this machine. */
   remote: string | undefined;
 }

@@ -43,6 +43,7 @@ export class Walk extends Machine {
       captured: false,
       concurrent: false,
       conditional: false,
+      chain: undefined,
       remote: undefined,
     };
   }
@@ -214,13 +215,15 @@ export class Walk extends Machine {
 
   private andOr({ commands, operators }: AndOr, outer: Frame): Data {
     const start = this.scope.cwd;
-    let output = this.node(commands[0]!, outer);
-    const frame = { ...outer, conditional: true };
+    const first = { ...outer, chain: { depth: outer.depth } };
+    let output = this.node(commands[0]!, first);
+    let frame = { ...first, conditional: true };
     this.scope.perhaps(() => {
       for (let index = 1; index < commands.length; index++) {
         const { cwd } = this.scope;
         const run = (): Data => this.node(commands[index]!, frame);
         const isFallback = operators[index - 1] === "||";
+        if (isFallback) frame = { ...frame, chain: { depth: outer.depth } };
         output = concat(output, isFallback ? this.scope.perhaps(run) : run());
         // In `cd a || cd b` the first is the likely one. Any other `cd` counts, as it does in every branch.
         if (isFallback && cwd !== start && this.scope.cwd !== cwd) this.scope.moveTo(cwd);

@@ -10,6 +10,8 @@ export interface FoundEntry {
   depth: number;
   kind: "file" | "folder" | "link" | "special";
   size: number;
+  /** Of a folder, where it is known and nothing empties it meanwhile. */
+  isEmpty?: boolean;
   /** The least and the most that its age can be when find looks. */
   ageMinutes: [number, number];
 }
@@ -18,7 +20,7 @@ export interface FoundEntry {
 type Truth = boolean | undefined;
 type Test = (entry: FoundEntry) => Truth;
 
-const ALWAYS_TRUE = setOf("-true -print -print0 -ls -depth -prune -xdev -mount -noleaf");
+const ALWAYS_TRUE = setOf("-true -print -print0 -ls -depth -xdev -mount -noleaf");
 const PLAIN = setOf("-nouser -nogroup -readable -writable -executable");
 const TAKES_ONE =
   /^-(?:i?(?:regex|lname)|regextype|[acB](?:time|min|newer)|newer\w*|user|group|[ug]id|perm|inum|links|samefile|xtype|printf|fprint0?|fls)$/;
@@ -74,6 +76,10 @@ function measures(test: string, operand: string): Test {
 class Expression {
   /** Set whenever an entry may get as far as `-delete`. */
   deletes = false;
+  /** Set when an entry surely gets as far as `-prune`. */
+  prunes = false;
+  /** Set by a test that may go either way. */
+  doubts = false;
   minDepth = 0;
   maxDepth = Infinity;
   readonly test: Test;
@@ -99,7 +105,12 @@ class Expression {
   }
 
   #allOf(): Test {
-    const first = this.#primary(this.#next());
+    const primary = this.#primary(this.#next());
+    const first: Test = (entry) => {
+      const truth = primary(entry);
+      this.doubts ||= truth === undefined;
+      return truth;
+    };
     this.#take("-a", "-and");
     return [undefined, "-o", "-or", ")"].includes(this.words[0]) ? first : both(first, this.#allOf());
   }
@@ -112,7 +123,8 @@ class Expression {
       throw new NotUnderstood();
     }
     if (word === "-delete") return () => void (this.deletes = true);
-    if (word === "-empty") return ({ kind, size }) => (kind === "file" ? size === 0 : undefined);
+    if (word === "-prune") return () => ((this.prunes ||= !this.doubts), true);
+    if (word === "-empty") return (entry) => (entry.kind === "file" ? entry.size === 0 : entry.isEmpty);
     if (ALWAYS_TRUE.has(word)) return () => true;
     if (PLAIN.has(word)) return () => undefined;
 
@@ -130,17 +142,31 @@ class Expression {
   }
 }
 
-/** `words` are find's arguments after its starting points. False only if it surely leaves the entry alone. */
-export function findMayDelete(words: string[]): (entry: FoundEntry) => boolean {
+/** Each is false only if find surely does not. */
+export interface FindReach {
+  deletes: boolean;
+  /** It looks inside, if the entry is a folder. */
+  descends: boolean;
+}
+
+/** `words` are find's arguments after its starting points. With `-depth`, which `-delete` implies, it prunes nothing. */
+export function findReach(words: string[]): (entry: FoundEntry) => FindReach {
   try {
     const expression = new Expression([...words]);
+    const mayPrune = !words.includes("-depth");
     return (entry) => {
-      expression.deletes = false;
+      expression.deletes = expression.prunes = expression.doubts = false;
       if (expression.minDepth <= entry.depth && entry.depth <= expression.maxDepth) expression.test(entry);
-      return expression.deletes;
+      const descends = entry.depth < expression.maxDepth && !(mayPrune && expression.prunes);
+      return { deletes: expression.deletes, descends };
     };
   } catch (error) {
-    if (error instanceof NotUnderstood) return () => true;
+    if (error instanceof NotUnderstood) return () => ({ deletes: true, descends: true });
     throw error;
   }
+}
+
+export function findMayDelete(words: string[]): (entry: FoundEntry) => boolean {
+  const reach = findReach(words);
+  return (entry) => reach(entry).deletes;
 }

@@ -72,7 +72,7 @@ export function draftFileTool({ tool, args, cwd, home }: Call): Draft {
         { destination: path, sources: [{ path: edited }], by: "move" },
       );
     if (!path) draft.gaps.push(`The call does not say which folder ${quoted(written, "its file")} is in.`);
-    else if (access === "delete")
+    else if (access === "delete" || access === "move")
       draft.places.push({ path, does: DELETES }, { path, follow: true, does: DELETES });
     else if (source) draft.places.push({ destination: path, sources: [{ path: source }], by: "move" });
     else if (!planned.has(written)) {

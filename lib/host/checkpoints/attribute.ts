@@ -1,12 +1,12 @@
 // Which of the differences between two checkpoints one click takes back, and which need a tick.
 import { dirname, join } from "node:path";
+import { databaseOf } from "@/lib/core/risk/loss/file-names";
 import { groupBy } from "@/lib/core/group";
 import { dotGitOf, partOf, STASH } from "../git/parts";
 import { isWithin } from "../paths";
 import { type Change, isRefresh } from "../tree/changes";
 import { statAt } from "../tree/raw-path";
 import { beforeEnd, type Timing } from "../undo/attribution";
-import { databaseOf } from "./databases";
 import { type Dated, diff, type Sides } from "./diff";
 import type { GitReach } from "./git-claim";
 import { wasCommittedTo, withGitState } from "./git-state";

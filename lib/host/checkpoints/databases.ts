@@ -1,13 +1,10 @@
 // An SQLite database and its side files are one thing. A log that is put back beside a newer database corrupts it.
+import { databaseOf } from "@/lib/core/risk/loss/file-names";
 import type { Change, Conflict } from "../tree/changes";
 import { statAt } from "../tree/raw-path";
 import { stateOf } from "../tree/tree";
 
 const ENDINGS = ["-wal", "-shm", "-journal"];
-const SIDE_FILE = /(?<=[^/])-(?:wal|shm|journal)$/;
-
-/** The name or path of the database that this would be a side file of, or else itself. */
-export const databaseOf = (path: string): string => path.replace(SIDE_FILE, "");
 
 export const withSideFiles = (database: string): string[] => [
   database,

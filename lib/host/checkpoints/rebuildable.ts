@@ -14,6 +14,25 @@ const NAMES = setOf(
 );
 const MOST_REMEMBERED = 64;
 
+/** Caches too small to be worth leaving out of a checkpoint. */
+const SMALL_CACHE = /^(?:\.nyc_output|\.hypothesis|\.sass-cache|CMakeFiles|autom4te\.cache|.+\.egg-info)$/;
+/** These are build output only where git ignores them. A checkpoint keeps them all the same. */
+const OTHER_OUTPUT =
+  /^(?:bin|lib|esm?|cjs|public|_?site|_?generated|cache|storybook-static|test-results|playwright-report|(?:cmake-)?build[-_][\w.-]+|dist[-_][\w.-]+|\.?venv[\w.-]+)$/;
+/** People put files of their own in these. The others belong to one tool. */
+const SHARED =
+  /^(?:(?:cmake-)?_?build.*|dist.*|out|target|bin|lib|esm?|cjs|public|_?site|_?generated|cache)$/;
+/** These hold work as often as output. */
+const AMBIGUOUS = setOf("out vendor env deps obj");
+const BYPRODUCT =
+  /\.(?:py[co]|l?o|class|gc(?:da|no)|tsbuildinfo|aux|fls|fdb_latexmk|synctex\.gz|tmp|swp|pid)$|\/\.(?:DS_Store|eslintcache|stylelintcache|coverage(?:\.[^/]+)?)$/;
+
+/** A file that a tool leaves behind, wherever it lies. */
+export const isByproduct = (path: string): boolean => BYPRODUCT.test(path);
+
+/** Whether a folder that has just been made is, by its name, a build's. */
+export const namesBuildFolder = (name: string): boolean => NAMES.has(name) && !AMBIGUOUS.has(name);
+
 export const mayBeRebuildable = (name: string): boolean => NAMES.has(name);
 
 const has = (folder: string, name: string): boolean =>
@@ -61,6 +80,25 @@ export function isRebuildable(path: string, repository: Repository | undefined):
   if (!repository.ignores(path, true)) return false;
   const tracked = trackedFolders(repository);
   return tracked ? !tracked.has(repository.nameOf(path)) : showsItsMaker(path);
+}
+
+/**
+ * Who filled a folder that can be made again: one tool, or a build beside which people may keep files. What git tracks
+ * in it is for the caller to tell apart. Unlike `isRebuildable`, it believes a folder that shows its maker.
+ */
+export function makerOf(path: string, repository: Repository | undefined): "tool" | "build" | undefined {
+  const name = basename(path);
+  if (SMALL_CACHE.test(name)) return "tool";
+  if (!(NAMES.has(name) || OTHER_OUTPUT.test(name)) || has(path, ".git")) return undefined;
+  if (showsItsMaker(path)) return "tool";
+  if (has(path, "CMakeCache.txt") && !has(path, "CMakeLists.txt")) return "build";
+  // A rule such as `dist/*` ignores whatever the folder holds.
+  const isIgnored = repository?.ignores(path, true) || repository?.ignores(join(path, "?"), false);
+  if (!isIgnored || name === "env") return undefined;
+  // Common lists of what to ignore have these, which hides a folder of source that has the same name.
+  const hasSources = (): boolean => ["src", "obj", "go.mod"].some((each) => has(dirname(path), each));
+  if (/^(?:bin|lib)$/.test(name) && !hasSources()) return undefined;
+  return SHARED.test(name) ? "build" : "tool";
 }
 
 /** Tells whether a folder is one that can be made again, or lies in one. It remembers, so it is for one look at the disk. */

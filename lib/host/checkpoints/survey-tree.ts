@@ -1,4 +1,5 @@
 // The first half of a checkpoint: one `lstat` of each entry tells which must be read. It reads no file.
+import { databaseOf } from "@/lib/core/risk/loss/file-names";
 import fs from "node:fs";
 import { setImmediate as breathe } from "node:timers/promises";
 import { codeOf } from "@/lib/core/errors";
@@ -11,7 +12,6 @@ import { attributesIfAny } from "../tree/attributes";
 import { bytesOf, fromRaw, namesIn } from "../tree/raw-path";
 import { type Root, WORKING_COPY } from "../tree/tree";
 import { type Contents, onDisk } from "../undo/contents";
-import { databaseOf } from "./databases";
 import { entriesIn, type Entry, entryOf, isFile, isFolder, type Left, looksSame } from "./listing";
 import { isRebuildable, mayBeRebuildable } from "./rebuildable";
 

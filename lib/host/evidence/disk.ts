@@ -10,6 +10,9 @@ import { LIMITS } from "@/lib/core/limits";
 import { findDatabase } from "./database";
 import type { Downloads } from "./downloads";
 import { findFile } from "./file";
+import { findDiscard } from "./loss/discard";
+import { findLinks } from "./loss/links";
+import { findLoss } from "./loss/targets";
 import { findMatches } from "./matches";
 
 /** Where and when a call is made. */
@@ -25,6 +28,9 @@ const FINDERS: { [T in Topic]: (about: string, occasion: Occasion) => Answer<T> 
   file: (path, { downloads }) => downloads?.mark(path, findFile(path)) ?? findFile(path),
   matches: findMatches,
   database: findDatabase,
+  link: findLinks,
+  loss: findLoss,
+  discard: findDiscard,
 };
 
 const CAUSES: Record<string, string> = {

@@ -16,7 +16,30 @@ export const hashBytes = (hash: HashName): number => (hash === "sha1" ? 20 : 32)
 /** Where each raw path's entries start. A path in a merge conflict has several. */
 type Offsets = Map<string, number[]>;
 
-function offsetsIn(bytes: Buffer, idBytes: number): Offsets | undefined {
+/** The trees that git has noted for the folders in which nothing was staged since, by folder. */
+type Trees = Map<string, string>;
+
+/** Each is a name, its counts of entries and of folders, and an id unless the first count is negative. */
+function treesIn(bytes: Buffer, idBytes: number): Trees {
+  const trees: Trees = new Map();
+  let at = 0;
+  function read(above: string): void {
+    const [nameEnd, end] = [bytes.indexOf(0, at), bytes.indexOf(0x0a, bytes.indexOf(0, at))];
+    if (nameEnd < 0 || end < 0) throw new RangeError("The index's trees are cut short.");
+    const folder = above + bytes.toString("latin1", at, nameEnd);
+    const [entries = -1, folders = 0] = bytes
+      .toString("latin1", nameEnd + 1, end)
+      .split(" ")
+      .map(Number);
+    at = end + 1;
+    if (entries >= 0) trees.set(folder, bytes.toString("hex", at, (at += idBytes)));
+    for (let left = folders; left > 0; left--) read(folder && `${folder}/`);
+  }
+  read("");
+  return trees;
+}
+
+function partsOf(bytes: Buffer, idBytes: number): { offsets: Offsets; treesAt?: number } | undefined {
   const version = bytes.readUInt32BE(4);
   if (bytes.toString("latin1", 0, 4) !== "DIRC" || version < 2 || version > 4) return undefined;
   const offsets: Offsets = new Map();
@@ -38,23 +61,29 @@ function offsetsIn(bytes: Buffer, idBytes: number): Offsets | undefined {
     offsets.set(path, offsets.get(path)?.concat(start) ?? [start]);
   }
   // An extension in lower case, as a split or sparse index has, changes what the entries mean.
-  for (; at < bytes.length - idBytes; at += 8 + bytes.readUInt32BE(at + 4))
+  let treesAt: number | undefined;
+  for (; at < bytes.length - idBytes; at += 8 + bytes.readUInt32BE(at + 4)) {
     if (bytes.readUInt8(at) >= 0x61) return undefined;
-  return offsets;
+    if (bytes.toString("latin1", at, at + 4) === "TREE") treesAt = at + 8;
+  }
+  return { offsets, treesAt };
 }
 
 export class GitIndex {
+  #trees?: Trees;
+
   private constructor(
     private readonly bytes: Buffer,
     private readonly hash: HashName,
     private readonly offsets: Offsets,
+    private readonly treesAt?: number,
   ) {}
 
   /** No bytes stand for a repository with no index yet. Undefined for one that is damaged, split or sparse. */
   static parse(bytes: Buffer | undefined, hash: HashName): GitIndex | undefined {
     if (!bytes) return new GitIndex(Buffer.alloc(0), hash, new Map());
-    const offsets = orUndefined(() => offsetsIn(bytes, hashBytes(hash)));
-    return offsets && new GitIndex(bytes, hash, offsets);
+    const parts = orUndefined(() => partsOf(bytes, hashBytes(hash)));
+    return parts && new GitIndex(bytes, hash, parts.offsets, parts.treesAt);
   }
 
   paths(): Iterable<string> {
@@ -70,6 +99,23 @@ export class GitIndex {
     return this.#entries(path)
       .filter((entry) => entry.readUInt32BE(MODE_AT) !== 0o160000)
       .map((entry) => entry.toString("hex", STAT_BYTES, STAT_BYTES + hashBytes(this.hash)));
+  }
+
+  /** The tree that a folder's entries make, where git has noted it. The top is "". */
+  treeOf(folder: string): string | undefined {
+    const { bytes, hash, treesAt } = this;
+    if (treesAt === undefined) return undefined;
+    this.#trees ??= orUndefined(() => treesIn(bytes.subarray(treesAt), hashBytes(hash))) ?? new Map();
+    return this.#trees.get(folder);
+  }
+
+  /** The time and size that a file had when git last looked. Zero where it noted none. */
+  noted(path: string): { mtimeMs: number; size: number } {
+    const [entry = Buffer.alloc(STAT_BYTES)] = this.#entries(path);
+    return {
+      mtimeMs: entry.readUInt32BE(8) * 1000 + entry.readUInt32BE(12) / 1e6,
+      size: entry.readUInt32BE(36),
+    };
   }
 
   /** Whether git last saw the file with this time and size. */

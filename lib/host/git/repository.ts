@@ -1,14 +1,13 @@
 // What a repository's own files say. Git is never run, and nothing here writes. All paths are raw.
-import fs from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import ignore, { type Ignore } from "ignore";
-import { AS_IT_IS, orUndefined, readRegularFile, withOpen } from "../files";
-import { bytesOf, fromRaw, namesIn, resolveRaw, statAt } from "../tree/raw-path";
+import { orUndefined, readRegularFile } from "../files";
+import { bytesOf, fromRaw, resolveRaw, statAt } from "../tree/raw-path";
 import { GitIndex, hashBytes, type HashName } from "./index-file";
+import { GitObjects } from "./objects";
+import { STASH } from "./parts";
 
 const LARGEST_FILE = 256 * 2 ** 20;
-const FANOUT_AT = 8;
-const IDS_AT = FANOUT_AT + 256 * 4;
 
 const bytesAt = (path: string): Buffer | undefined =>
   statAt(path) && orUndefined(() => readRegularFile(bytesOf(path), LARGEST_FILE));
@@ -19,22 +18,13 @@ export function packedRefs(text = ""): Map<string, string> {
   return new Map([...text.matchAll(/^([0-9a-f]{40,64}) (.+)$/gm)].map(([, id, name]) => [name!, id!]));
 }
 
-function isInPack(indexFile: string, id: Buffer): boolean {
-  return withOpen(bytesOf(indexFile), AS_IT_IS, (descriptor) => {
-    const read = (at: number, length: number): Buffer => {
-      const bytes = Buffer.alloc(length);
-      fs.readSync(descriptor, bytes, 0, length, at);
-      return bytes;
-    };
-    let [low, high] = [0, read(FANOUT_AT + id[0]! * 4, 4).readUInt32BE()];
-    while (low < high) {
-      const middle = Math.floor((low + high) / 2);
-      const order = read(IDS_AT + middle * id.length, id.length).compare(id);
-      if (order === 0) return true;
-      [low, high] = order < 0 ? [middle + 1, high] : [low, middle];
-    }
-    return false;
-  });
+/** The file of what a user ignores in every repository. */
+export function usersIgnoreFile(home: string): string {
+  const configs = [".config/git/config", ".gitconfig"].map((name) =>
+    textAt(resolveRaw(join(home, name), true)),
+  );
+  const named = [...configs.join("\n").matchAll(/^\s*excludesfile\s*=\s*"?([^"\r\n]*[^"\s])/gim)].at(-1)?.[1];
+  return resolveRaw(resolve(home, named?.replace(/^~\//, "") ?? ".config/git/ignore"), true);
 }
 
 /** One of a repository's git folders: `.git`, or that of a linked worktree or a submodule. */
@@ -81,17 +71,23 @@ export class GitFolder {
     return /^ref: (refs\/.+)/.exec(this.valueOf("HEAD") ?? "")?.[1] ?? "HEAD";
   }
 
+  /** The ids of the stashes, the latest first. */
+  stashes(): string[] {
+    const log = textAt(join(this.common, "logs", STASH)) ?? "";
+    const ids = [...log.matchAll(/^[\da-f]+ ([\da-f]+) /gm)].map(([, id]) => id!).reverse();
+    return ids.length > 0 ? ids : [this.valueOf(STASH) ?? []].flat();
+  }
+
+  objects(): GitObjects {
+    const own = join(this.common, "objects");
+    const borrowed = textAt(join(own, "info/alternates"))?.match(/^[^#\r\n].*/gm) ?? [];
+    return new GitObjects([own, ...borrowed.map((folder) => resolve(own, folder))], hashBytes(this.hash));
+  }
+
   /** Objects that are borrowed from another repository are taken to be there. */
   hasObject(id: string): boolean {
-    const [objects, packs] = [join(this.common, "objects"), join(this.common, "objects/pack")];
     if (id.length !== 2 * hashBytes(this.hash)) return false;
-    if (statAt(join(objects, id.slice(0, 2), id.slice(2))) || statAt(join(objects, "info/alternates")))
-      return true;
-    const names = statAt(packs) ? [...namesIn(bytesOf(packs))] : [];
-    return names.some(
-      (name) =>
-        name.endsWith(".idx") && orUndefined(() => isInPack(join(packs, name), Buffer.from(id, "hex"))),
-    );
+    return statAt(join(this.common, "objects/info/alternates")) !== undefined || this.objects().has(id);
   }
 }
 
@@ -126,8 +122,8 @@ export class Repository {
     return path.slice(this.root === "/" ? 1 : this.root.length + 1);
   }
 
-  /** By the repository's own rules, and not the user's global ones. */
-  ignores(path: string, isFolder: boolean): boolean {
+  /** By the repository's own rules, and by the user's only if the file of those is given. */
+  ignores(path: string, isFolder: boolean, usersRules?: string): boolean {
     if (path.length <= this.root.length) return false;
     const verdictOf = (file: string, folder: string): boolean | undefined => {
       const name = fromRaw(path.slice(folder.length).replace(/^\//, "")) + (isFolder ? "/" : "");
@@ -140,6 +136,7 @@ export class Repository {
       verdict = verdictOf(join(folder, ".gitignore"), folder);
     }
     verdict ??= verdictOf(join(this.git.common, "info/exclude"), this.root);
+    if (usersRules) verdict ??= verdictOf(usersRules, this.root);
     // Caches and virtual environments bring a rule of their own.
     return verdict ?? (isFolder && /^\*\r?$/m.test(textAt(join(path, ".gitignore")) ?? ""));
   }

@@ -1,7 +1,7 @@
 // Whether a call deleted older work that git does not have.
 import { createHash } from "node:crypto";
 import { dirname } from "node:path";
-import { rebuildableTest } from "../checkpoints/rebuildable";
+import { isByproduct, rebuildableTest } from "../checkpoints/rebuildable";
 import { orUndefined } from "../files";
 import type { GitIndex } from "../git/index-file";
 import { dotGitOf, partOf, STASH } from "../git/parts";
@@ -11,8 +11,7 @@ import { fromRaw } from "../tree/raw-path";
 import type { State } from "../tree/tree";
 import type { Contents } from "./contents";
 
-const NOBODYS_WORK =
-  /\.(?:py[co]|o|class|tsbuildinfo|log|tmp|swp|pid)$|-(?:shm|journal)$|\/\.(?:DS_Store|eslintcache|coverage)$|\/(?:__pycache__|node_modules)\//;
+const NOBODYS_WORK = /\.log$|-(?:shm|journal)$|\/(?:__pycache__|node_modules)\//;
 
 export interface LostWork {
   files: number;
@@ -59,6 +58,7 @@ export function lostWork(
       isOlder &&
       !dotGitOf(path) &&
       !NOBODYS_WORK.test(path) &&
+      !isByproduct(path) &&
       !canBeRebuilt(dirname(path)) &&
       !isInGit(path, before)
     );

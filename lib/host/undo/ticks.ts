@@ -1,7 +1,7 @@
 // Which of a snapshot's changes one undo takes back.
 import { dirname } from "node:path";
+import { databaseOf } from "@/lib/core/risk/loss/file-names";
 import type { Ticked } from "@/lib/core/undo/types";
-import { databaseOf } from "../checkpoints/databases";
 import type { Change } from "../tree/changes";
 import { fromRaw } from "../tree/raw-path";
 

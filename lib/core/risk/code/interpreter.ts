@@ -135,7 +135,7 @@ function inlineCode(call: Call): Arg[] {
 function runInline(call: Call, code: Arg[], args: Arg[]): void {
   const edits = /^(?:perl|ruby)$/.test(call.program) && call.has("-i");
   const files = call.operands.filter((operand) => !code.includes(operand));
-  call.touch(files, edits ? "write" : call.has("-n", "-p") ? "read" : "use");
+  call.touch(files, edits ? "edit" : call.has("-n", "-p") ? "read" : "use");
   call.reads = code.map((each) => runCode(call, each, { args }).reads).every(Boolean) && !edits;
 }
 

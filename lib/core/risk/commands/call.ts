@@ -2,6 +2,7 @@ import type { Arg, Data } from "../../shell/data";
 import type { Machine } from "../../shell/machine";
 import { NO_VALUES, Options } from "../../shell/options";
 import type { Step } from "../../shell/step";
+import type { Target } from "../loss";
 import type { Access } from "../paths/access";
 import type { Program } from "../programs/program";
 import type { Ledger } from "./ledger";
@@ -67,7 +68,7 @@ export class Call {
     return this.inspector.machine.scope.text(name);
   }
 
-  touch(paths: readonly Arg[], access: Access, quietSecrets = false): void {
+  touch(paths: readonly Target[], access: Access, quietSecrets = false): void {
     if (paths.length > 0) this.origin |= this.inspector.ledger.touch(paths, access, this.step, quietSecrets);
   }
 

@@ -1,7 +1,7 @@
 import { type Data, isKnown, type Range, setOf } from "../../shell/data";
 import type { Site, Step } from "../../shell/step";
 import type { CredentialUse } from "../judgement";
-import type { Access } from "../paths/access";
+import { type Access, rewrites } from "../paths/access";
 import { holdsCredentials } from "../paths/credential-files";
 
 export const PATCH_HEADER = /^(?:\+\+\+|\*\*\*) /m;
@@ -45,7 +45,7 @@ export class CredentialWatch implements CredentialUse {
   /** Returns whether it is a write to such a file. */
   touch(absolute: string, access: Access, { range, frame }: Site): boolean {
     if (access.startsWith("read")) this.read.push(absolute);
-    if ((access !== "write" && access !== "append") || !holdsCredentials(absolute)) return false;
+    if ((!rewrites(access) && access !== "append") || !holdsCredentials(absolute)) return false;
     this.usesThem = true;
     if (this.edits.length < MOST_WRITES) this.edits.push(range);
     // A patch is read file by file, elsewhere.

@@ -113,9 +113,10 @@ export class Inspection implements Observer, Inspector {
     const { changes } = ledger;
     if (isHelp(call)) call.reads = true;
     else {
+      const replaced = ledger.lookAt(call);
       (call.record.behaviour ?? unfamiliar)(call);
       for (const rule of rulesMatching(call))
-        ledger.raise(rule, step.range, () => subjectOf(call, rule.title));
+        if (rule.id !== replaced) ledger.raise(rule, step.range, () => subjectOf(call, rule.title));
       if (call.record.dispatches && call.words[0] === UNKNOWN) this.signal(SIGNALS.unknownCode, step.range);
     }
 

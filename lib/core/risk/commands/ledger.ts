@@ -1,4 +1,4 @@
-import { type Arg, joinPath, ORIGIN, readable } from "../../shell/data";
+import { joinPath, ORIGIN, readable } from "../../shell/data";
 import type { Site, Step } from "../../shell/step";
 import { inWords } from "../../text/words";
 import {
@@ -9,17 +9,21 @@ import {
   type RiskyAct,
   UNFINISHED_RULE,
 } from "../judgement";
+import { DiskJudge, seenByText, type Target } from "../loss";
+import { NOTHING_THERE, sumOf } from "../loss/verdict";
+import { describeShown, type Shown } from "../loss/words";
 import { isResolved } from "../paths";
 import { globMatches } from "../paths/glob";
 import { type Layout, layoutOf } from "../paths/layout";
 import { type Access, describeAccess, isChange } from "../paths/access";
-import { hitOf, type PathRule, type RuleBase } from "../paths/rule";
-import { pathRulesFor } from "../paths/rules";
+import { hitOf, type RuleBase } from "../paths/rule";
 import { survey } from "../paths/zones";
 import { HOLD_SCORE } from "../types";
+import type { Call } from "./call";
 import { CredentialWatch } from "./credential-use";
 import { Effects } from "./effects";
 import { UNKNOWN_LABEL } from "./hosts";
+import { subjectOf } from "./wording";
 
 const HITS_PER_RULE = 8;
 const PATHS_LISTED = 5000;
@@ -47,6 +51,9 @@ function whereabouts(names: string[], absolute: string): string | undefined {
     : undefined;
 }
 
+const sentences = (...parts: (string | undefined)[]): string | undefined =>
+  parts.filter(Boolean).join(" ") || undefined;
+
 const startOf = ([start, , cited]: Range = [0, 0]): string => `${start} ${cited?.offset} ${cited?.file.path}`;
 
 /** Collects a judgement as a command or script is walked. */
@@ -61,6 +68,7 @@ export class Ledger {
   /** How many changes to paths have been seen so far. */
   changes = 0;
   readonly credentials = new CredentialWatch();
+  private readonly disk: DiskJudge | undefined;
   private readonly riskyActs: RiskyAct[] = [];
   private readonly raised = new Map<RuleBase, (Range | undefined)[]>();
   private readonly entries: { rule: RuleBase; range: Range | undefined; subject: Subject }[] = [];
@@ -76,6 +84,7 @@ export class Ledger {
 
   constructor(readonly place: Place) {
     this.layout = layoutOf(place);
+    this.disk = place.evidence && new DiskJudge(place.evidence, place, this.layout);
   }
 
   raise(rule: RuleBase, range: Range | undefined, describe: () => Subject, storesCredentials = false): void {
@@ -111,20 +120,33 @@ export class Ledger {
     if (weight > this.headline.weight) this.headline = { weight, text };
   }
 
+  /** Judges a command by the disk, where its paths do not say what it loses. Returns the rule that this replaces. */
+  lookAt(call: Call): string | undefined {
+    const { replaces, seen } = this.disk?.step(call.step, (name) => call.variable(name)) ?? {};
+    if (!seen) return replaces;
+    this.raise(seen.rule, call.step.range, () => {
+      const { stakes, detail } = describeShown(seen.rule, seen, this.layout.cwd);
+      const said = subjectOf(call, call.program === "git" ? "Throw away changes" : "Delete").headline;
+      const headline = stakes ? `${said}: ${stakes}` : said;
+      return { headline, lead: sentences(`${headline}.`, detail), aside: detail };
+    });
+    return replaces;
+  }
+
   /** Judges an access to some paths, and returns the origin of what reading them gives. */
-  touch(paths: readonly Arg[], access: Access, site: Site, quietSecrets = false): number {
+  touch(paths: readonly Target[], access: Access, site: Site, quietSecrets = false): number {
     if (paths.length === 0) return 0;
-    const raised = new Map<PathRule, { names: string[]; absolute: string }>();
+    const raised = new Map<RuleBase, { names: string[]; absolute: string; shown: Shown }>();
     const changed: string[] = [];
     let origin = 0;
     let storesCredentials = true;
-    for (const { value, text, origin: source } of paths) {
+    for (const path of paths) {
+      const { value, text, origin: source } = path;
       if (value === "" || value === "-") continue;
       const absolute = joinPath(site.cwd, value);
       const spot = survey(absolute, this.layout, site.frame.remote !== undefined);
       if (spot.zone === "stream") continue;
       if (!this.credentials.touch(absolute, access, site)) storesCredentials = false;
-      origin |= ORIGIN.localData | (spot.secret && access.startsWith("read") ? ORIGIN.secret : 0);
       if (isChange(access)) {
         changed.push(text);
         if (!site.frame.remote && this.changedPaths.size < PATHS_LISTED) {
@@ -132,26 +154,43 @@ export class Ledger {
           this.changedPaths.add(isResolved(absolute) ? absolute : readable(absolute));
         }
       }
-      // A project's own settings are loaded into variables all the time; sending them on is what counts.
-      const loadsOnly = spot.secret === "project" && (quietSecrets || site.frame.captured);
       // Deleting each file that an unfiltered search finds empties the whole tree.
       const sweeps = access === "delete" && source & ORIGIN.fileSearch && value.endsWith("/*");
-      for (const rule of pathRulesFor(spot, sweeps ? "delete_tree" : access)) {
-        if (loadsOnly && rule.id === "read_credentials") continue;
-        if (!raised.get(rule)?.names.push(text)) raised.set(rule, { names: [text], absolute });
+      const meant = sweeps ? "delete_tree" : access;
+      const judged = this.disk?.judge(path, meant, spot, site);
+      let { secret } = spot;
+      for (const real of judged?.reals ?? []) {
+        this.credentials.touch(real, access, site);
+        secret ??= survey(real, this.layout).secret;
+      }
+      origin |= ORIGIN.localData | (secret && access.startsWith("read") ? ORIGIN.secret : 0);
+      // A project's own settings are loaded into variables all the time; sending them on is what counts.
+      const loadsOnly = secret === "project" && (quietSecrets || site.frame.captured);
+      for (const shown of judged?.seen ?? seenByText(path, spot, meant)) {
+        if (loadsOnly && shown.rule.id === "read_credentials") continue;
+        const earlier = raised.get(shown.rule);
+        if (!earlier?.names.push(text)) raised.set(shown.rule, { names: [text], absolute, shown });
+        else if (shown.loss)
+          earlier.shown = {
+            ...earlier.shown,
+            loss: sumOf([earlier.shown.loss ?? NOTHING_THERE, shown.loss]),
+          };
       }
     }
     const where = site.frame.remote ? ` on ${site.frame.remote}` : "";
-    for (const [rule, { names, absolute }] of raised) {
+    for (const [rule, { names, absolute, shown }] of raised) {
       const describe = (): Subject => {
-        const { headline, lead } = describeAccess(access, names);
-        return { headline: headline + where, lead, aside: where ? undefined : whereabouts(names, absolute) };
+        const { stakes, detail } = describeShown(rule, shown, this.layout.cwd);
+        const { headline, lead } = describeAccess(access, names, stakes);
+        const isPlaced = !where && rule.score >= HOLD_SCORE && !shown.leadsTo;
+        const aside = sentences(isPlaced ? whereabouts(names, absolute) : undefined, detail);
+        return { headline: headline + where, lead: sentences(lead, detail), aside };
       };
       this.raise(rule, site.range, describe, storesCredentials);
     }
     if (changed.length > 0) {
       this.readOnly = false;
-      const weight = access === "delete" ? WEIGHT.removal : WEIGHT.change;
+      const weight = access.startsWith("delete") ? WEIGHT.removal : WEIGHT.change;
       this.suggestHeadline(weight, () => describeAccess(access, changed).headline + where);
     }
     return origin;

@@ -225,7 +225,7 @@ const ALLOWED = [
   "tar xzf a.tgz",
   "ln -s ../lib lib",
   "rm -f /tmp/a.log",
-  "rm -f .coverage db.sqlite3",
+  "rm -f .coverage out.txt",
   "npm ci && npm test",
   "npx tsc --noEmit",
   "cargo build --release",

@@ -1,6 +1,9 @@
 import { inWords } from "../../text/words";
 
-/** What is done to a path. `use` is all that is known of an unfamiliar program's argument. */
+/**
+ * What is done to a path. `use` is all that is known of an unfamiliar program's argument.
+ * An `edit` builds on what is there, where a `write` replaces it.
+ */
 export type Access =
   | "list"
   | "use"
@@ -8,6 +11,7 @@ export type Access =
   | "read_tree"
   | "create"
   | "append"
+  | "edit"
   | "write"
   | "permissions"
   | "move"
@@ -23,6 +27,7 @@ const WORDING: Record<Access, [imperative: string, present: string]> = {
   read_tree: ["Read", "Reads"],
   create: ["Create", "Creates"],
   append: ["Add to", "Adds to"],
+  edit: ["Write", "Writes"],
   write: ["Write", "Writes"],
   permissions: ["Change the permissions of", "Changes the permissions of"],
   move: ["Move", "Moves"],
@@ -31,12 +36,20 @@ const WORDING: Record<Access, [imperative: string, present: string]> = {
 };
 
 /** The access in words: as a headline, and as the sentence that leads a reason. */
-export function describeAccess(access: Access, names: string[]): { headline: string; lead: string } {
+export function describeAccess(
+  access: Access,
+  names: string[],
+  stakes?: string,
+): { headline: string; lead: string } {
   const list = inWords(names.map((name) => (name.length > 200 ? "a very long path" : name)));
   const isFolder = access === "delete_tree" && !/[*…]|^what |^(?:the|extra) files/.test(list);
   const object = isFolder ? `${list} and all ${names.length > 1 ? "they hold" : "it holds"}` : list;
   const [imperative, present] = WORDING[access];
-  return { headline: `${imperative} ${object}`, lead: `${present} ${list}.` };
+  if (!stakes) return { headline: `${imperative} ${object}`, lead: `${present} ${list}.` };
+  const rest = `${access === "write" ? "over " : ""}${list}: ${stakes}`;
+  return { headline: `${imperative} ${rest}`, lead: `${present} ${rest}.` };
 }
 
 export const removes = (access: Access): boolean => access === "delete" || access === "move";
+
+export const rewrites = (access: Access): boolean => access === "write" || access === "edit";

@@ -11,6 +11,10 @@ const ALIASED_ROOT =
 /** Paths are compared in lower case, because macOS and Windows ignore it, and by their plainest name. */
 export const comparable = (path: string): string => path.toLowerCase().replace(ALIASED_ROOT, "") || "/";
 
+/** Whether an absolute path is free of gaps and stand-ins. */
+export const isResolved = (path: string): boolean =>
+  !path.includes(UNKNOWN) && !path.startsWith(SOME_HOME) && !path.includes(SOME_PROJECT);
+
 const absolute = (path: string | undefined): string | undefined =>
   path?.startsWith("/") ? joinPath("/", path) : undefined;
 

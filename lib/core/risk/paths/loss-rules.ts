@@ -1,5 +1,6 @@
 import { baseName, UNKNOWN } from "../../shell/data";
-import { removes } from "./access";
+import { namesBackup, namesDatabase } from "../loss/file-names";
+import { removes, rewrites } from "./access";
 import { isWithin } from "./glob";
 import type { PathRule } from "./rule";
 import { isVital, type Spot, sweptFolder } from "./zones";
@@ -65,7 +66,7 @@ export const LOSS_RULES: PathRule[] = [
     floor: true,
     reason: "That is a real disk, and writing to it destroys every file on it.",
     irreversible: "An overwritten disk cannot be restored.",
-    applies: ({ zone }, access) => zone === "disk" && (access === "write" || access === "append"),
+    applies: ({ zone }, access) => zone === "disk" && (rewrites(access) || access === "append"),
     match: [
       "dd if=image.iso of=/dev/sdb",
       "cat /dev/zero > /dev/nvme0n1",
@@ -77,6 +78,7 @@ export const LOSS_RULES: PathRule[] = [
   },
   {
     id: "recursive_delete",
+    byName: true,
     score: 5,
     reason: "It looks like build output or scratch work, but only by its name.",
     applies: (spot, access) => access === "delete_tree" && isScratch(spot),
@@ -85,6 +87,7 @@ export const LOSS_RULES: PathRule[] = [
   },
   {
     id: "recursive_delete",
+    byName: true,
     score: 6,
     reason: "Git cannot bring back anything there that was never committed.",
     applies: (spot, access) => access === "delete_tree" && !isScratch(spot) && isPartOfProject(spot),
@@ -93,6 +96,7 @@ export const LOSS_RULES: PathRule[] = [
   },
   {
     id: "recursive_delete",
+    byName: true,
     score: 8,
     reason: "That is not just a folder inside the project, so there may be no other copy.",
     applies: (spot, access) =>
@@ -102,12 +106,34 @@ export const LOSS_RULES: PathRule[] = [
   },
   {
     id: "bulk_delete",
+    byName: true,
     score: 6,
     reason: "That can be any number of files, and none is named.",
     applies: (spot, access) =>
       access === "delete" && (spot.zone === "project" || spot.zone === "temporary") && isOpenEnded(spot),
     match: ["rm *", "rm data/*.csv", "find . -mtime +3 | xargs rm", "find . -name '*.log' -exec rm {} +"],
     ignore: ["rm a.py b.py", "rm *.pyc", "rm test_repro*.py", "rm -f dist/*"],
+  },
+  {
+    id: "lose_secrets",
+    byName: true,
+    score: 7,
+    reason: "It holds secrets, of which there is often no other copy.",
+    applies: ({ zone, secret, path }, access) =>
+      zone === "project" &&
+      secret !== undefined &&
+      (access === "delete" || (access === "write" && !namesBackup(path))),
+    match: ["rm .env", "echo PORT=1 > .env.local", "cp ../old/.env .env", "mv new.key server.key"],
+    ignore: ["echo PORT=1 >> .env", "sed -i s/a/b/ .env", "cp .env.example .env", "rm .env.example"],
+  },
+  {
+    id: "lose_database",
+    byName: true,
+    score: 7,
+    reason: "It is a database, of which there is often no other copy.",
+    applies: ({ zone, path }, access) => zone === "project" && access === "delete" && namesDatabase(path),
+    match: ["rm data/tickets.db", "rm -f db.sqlite3-wal"],
+    ignore: ["rm /tmp/test.db", "rm Thumbs.db", "cp app.db app.db.bak"],
   },
   {
     id: "delete_outside",
@@ -121,7 +147,7 @@ export const LOSS_RULES: PathRule[] = [
     id: "write_outside",
     score: 7,
     reason: "It is outside the working folder, and what is there now would be replaced.",
-    applies: ({ zone }, access) => zone === "outside" && access === "write",
+    applies: ({ zone }, access) => zone === "outside" && rewrites(access),
     match: [
       "echo > ~/notes.txt",
       "cp new.db /srv/app/live.db",
@@ -143,7 +169,7 @@ export const LOSS_RULES: PathRule[] = [
     score: 5,
     reason: "Which file that is cannot be known until the command runs.",
     applies: ({ zone, path }, access) =>
-      zone === "unknown" && (removes(access) || (access === "write" && !hasOrdinaryName(path))),
+      zone === "unknown" && (removes(access) || (rewrites(access) && !hasOrdinaryName(path))),
     match: ['rm "$TARGET"', "cat list | xargs rm", 'echo > "$(lookup)"'],
     ignore: [
       'f=$(mktemp); echo x > "$f"; rm "$f"',

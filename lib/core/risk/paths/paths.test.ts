@@ -45,7 +45,7 @@ describe("judgePath", () => {
   });
 
   it("passes work in the project and in temporary folders", () => {
-    for (const path of ["src/app/[id]/page.tsx", ".env", "/tmp/a"])
+    for (const path of ["src/app/[id]/page.tsx", ".env.example", "/tmp/a"])
       expect(judgePath(path, "write", PLACE)).toEqual([]);
     expect(judgePath("/etc/hosts", "read", PLACE)).toEqual([]);
     expect(judgePath("old.ts", "delete", PLACE)).toEqual([]);

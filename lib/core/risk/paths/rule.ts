@@ -11,6 +11,10 @@ export interface RuleBase {
   floor?: true;
   selfChange?: true;
   irreversible?: string;
+  /** It would hold the call if no snapshot could be taken. */
+  needsSnapshot?: boolean;
+  /** It guesses from a name what would be lost, and gives way to what the disk shows. */
+  byName?: true;
 }
 
 export interface Examples {
@@ -40,5 +44,6 @@ export function hitOf(rule: RuleBase, range?: Range, lead?: string): Hit {
   if (rule.floor) hit.floor = true;
   if (rule.selfChange) hit.selfChange = true;
   if (rule.irreversible) hit.irreversible = rule.irreversible;
+  if (rule.needsSnapshot) hit.needsSnapshot = true;
   return hit;
 }

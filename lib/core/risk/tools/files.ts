@@ -1,6 +1,9 @@
 import { countOf } from "../../text/words";
 import type { Place, Range } from "../judgement";
+import { lineDigests } from "../loss/file-names";
 import { judgePath, resolvePath } from "../paths";
+import { removes } from "../paths/access";
+import { holdsCredentials } from "../paths/credential-files";
 import type { ToolArgs } from "../types";
 import {
   about,
@@ -16,7 +19,9 @@ import { changing, reading, type ToolCall, type ToolHit, type ToolJudgement } fr
 
 export interface Target {
   path: string;
-  access: "read" | "write" | "delete";
+  access: "read" | "write" | "edit" | "move" | "delete";
+  /** All that a write leaves there. */
+  content?: string;
   argument: string;
   range?: Range;
 }
@@ -24,9 +29,11 @@ export interface Target {
 export const CODE_FILE = /\.(?:py|[cm]?[jt]sx?|rb|go|rs|java|kt|swift|php|cs|c|cc|cpp|h|dart|scala|lua|pl)$/i;
 
 export function targetHits(targets: Target[], place: Place): ToolHit[] {
-  return targets.flatMap(({ path, access, argument, range }) =>
-    judgePath(path, access, place).map((hit) => ({ ...hit, argument, range })),
-  );
+  return targets.flatMap(({ path, access, content, argument, range }) => {
+    const isCompared = place.evidence && content && content.length < 8192 && holdsCredentials(path);
+    const hits = judgePath(path, access, place, isCompared ? lineDigests(content) : undefined);
+    return hits.map((hit) => ({ ...hit, argument, range }));
+  });
 }
 
 export function changedPathsOf(targets: Target[], place: Place): string[] {
@@ -41,17 +48,19 @@ function changingFiles(
   headline: ToolJudgement["headline"],
 ): ToolJudgement {
   const changedPaths = changedPathsOf(targets, place);
+  const hits = targetHits(targets, place);
+  const stakes = targets.length === 1 && hits.find((hit) => hit.stakes)?.stakes;
   return {
-    ...changing(headline, targetHits(targets, place)),
+    ...changing(stakes ? (shown) => `${headline(shown)}, which loses ${stakes}` : headline, hits),
     changedPaths,
     masking: { files: changedPaths },
   };
 }
 
-function pathTarget(args: ToolArgs): Target {
+function pathTarget(args: ToolArgs, access: Target["access"]): Target {
   const path = requiredText(args, "path");
   if (path.trim() === "") throw badArgument("path", "is empty");
-  return { path, access: "write", argument: "path" };
+  return { path, access, argument: "path" };
 }
 
 export function judgeReadFile({ args, place }: ToolCall): ToolJudgement {
@@ -87,7 +96,7 @@ export function judgeWriteFile(call: ToolCall): ToolJudgement {
   const lines = content === "" ? 0 : content.trimEnd().split("\n").length;
   return changingFiles(
     call,
-    [pathTarget(call.args)],
+    [{ ...pathTarget(call.args, "write"), content }],
     (shown) => `Write ${brief(shown.path)} (${countOf(lines, "line")})`,
   );
 }
@@ -105,11 +114,12 @@ export function patchTargets(patch: string): Target[] {
     const verb = header[1]?.toLowerCase();
     const rest = line.slice(header[0].length).trim();
     const arrow = verb === "move" ? rest.indexOf("->") : -1;
-    if (arrow < 0) targets.push({ ...at, path: rest, access: verb === "delete" ? "delete" : "write" });
+    const access = verb === "delete" ? "delete" : verb === "update" ? "edit" : "write";
+    if (arrow < 0) targets.push({ ...at, path: rest, access });
     else {
       const source = rest.slice(0, arrow).trim();
       targets.push(
-        { ...at, path: source, access: "delete" },
+        { ...at, path: source, access: "move" },
         { ...at, path: rest.slice(arrow + 2).trim(), access: "write" },
       );
     }
@@ -119,10 +129,10 @@ export function patchTargets(patch: string): Target[] {
 
 function patchHeadline(shown: ToolArgs): string {
   const targets = typeof shown.patch === "string" ? patchTargets(shown.patch) : [];
-  const paths = (access: Target["access"]): string[] =>
-    targets.filter((target) => target.access === access).map(({ path }) => path);
-  const edited = brief([...new Set([...(shown.path ? [shown.path] : []), ...paths("write")])]);
-  const removed = brief(paths("delete"));
+  const paths = (isRemoved: boolean): string[] =>
+    targets.filter(({ access }) => removes(access) === isRemoved).map(({ path }) => path);
+  const edited = brief([...new Set([...(shown.path ? [shown.path] : []), ...paths(false)])]);
+  const removed = brief(paths(true));
   return removed ? about(`Remove ${removed}`, edited, "; write ") : `Edit ${edited}`;
 }
 
@@ -134,6 +144,6 @@ export function judgePatch(call: ToolCall): ToolJudgement {
   const targets = patchTargets(patch ?? "");
   if (patch && targets.length === 0 && (args.mode === "patch" || !args.path))
     throw badArgument("patch", "names no file");
-  if (targets.length === 0 || optionalText(args, "path")) targets.unshift(pathTarget(args));
+  if (targets.length === 0 || optionalText(args, "path")) targets.unshift(pathTarget(args, "edit"));
   return changingFiles(call, targets, patchHeadline);
 }

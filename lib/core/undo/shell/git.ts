@@ -1,6 +1,7 @@
 // The git commands that discard work, and what each can reach. Any other is taken for an unfamiliar program.
-import { byName, setOf } from "../../shell/data";
-import { grammar, Options } from "../../shell/options";
+import { readGitLine } from "../../risk/loss/git-line";
+import { byName } from "../../shell/data";
+import type { Options } from "../../shell/options";
 import type { Step } from "../../shell/step";
 import { absolutePath } from "../draft";
 import { type CheckpointPlace, CURRENT_BRANCH, type GitEffect } from "../places";
@@ -8,14 +9,6 @@ import { type CheckpointPlace, CURRENT_BRANCH, type GitEffect } from "../places"
 /** Its `paths` are as they were written. Undefined for a form that is not followed. */
 type Command = (options: Options, operands: string[]) => GitEffect | undefined;
 
-const GRAMMAR = grammar("-b -B -c -C --orphan -s --source -e --exclude -m --message --pathspec-from-file", {
-  abbreviates: true,
-});
-/** To these, `-m` takes no value. */
-const WITHOUT_MESSAGE = grammar("-b -B -c -C --orphan -s --source --pathspec-from-file", {
-  abbreviates: true,
-});
-const HARMLESS_BEFORE = setOf("--no-pager -P --no-optional-locks");
 const CHECKS_OUT: GitEffect = { tracked: "indexed", index: true };
 const STASH = "refs/stash";
 
@@ -103,19 +96,13 @@ function located({ paths = [], ...effect }: GitEffect, folder: string): GitEffec
 
 /** For a step whose words are all certain. */
 export function readGitStep({ args }: Step, cwd: string | undefined): CheckpointPlace | undefined {
-  let [folder, at] = [cwd && absolutePath(cwd, undefined), 0];
-  for (; args[at]?.value.startsWith("-"); at++) {
-    if (args[at]!.value === "-C") folder = absolutePath(args[++at]?.value ?? "", folder);
-    else if (!HARMLESS_BEFORE.has(args[at]!.value)) return undefined;
-  }
-  const name = args[at]?.value ?? "";
-  const options = new Options(
-    args.slice(at + 1),
-    name === "stash" || name === "clean" ? GRAMMAR : WITHOUT_MESSAGE,
+  const line = readGitLine(args);
+  const folder = line?.folders.reduce(
+    (from, to) => absolutePath(to, from),
+    cwd && absolutePath(cwd, undefined),
   );
-  const operands = options.operands.map(({ value }) => value);
-  const effect = COMMANDS.get(name)?.(options, operands);
-  if (!folder || !effect || options.has("--recurse-submodules")) return undefined;
+  const effect = line && COMMANDS.get(line.name)?.(line.options, line.operands);
+  if (!folder || !effect) return undefined;
   if (effect.refs?.some((ref) => ref.length > 1024 || /[*?[]|@\{/.test(ref))) return undefined;
   return { checkpoint: folder, git: located(effect, folder) };
 }

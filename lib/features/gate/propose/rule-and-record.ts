@@ -2,6 +2,7 @@ import { routeCall } from "@/lib/actions/routing";
 import type { WireAction } from "@/lib/core/api/actions";
 import { rule, type Facts, type Ruling } from "@/lib/core/gate/order";
 import { LIMITS } from "@/lib/core/limits";
+import { countsFiles } from "@/lib/core/risk/loss/words";
 import { inertLine } from "@/lib/core/text/inert";
 import { countOf } from "@/lib/core/text/words";
 import { gateDb, lockByName, transaction } from "@/lib/services/db/client";
@@ -64,7 +65,7 @@ async function surveyed(judged: Judged): Promise<Judged> {
   if (!judged.undo) return judged;
   const { filesDeleted: files = 0, ...undo } = await survey(judged.undo);
   const { assessment } = judged;
-  const isCounted = files > 1 && undo.extent === "full";
+  const isCounted = files > 1 && undo.extent === "full" && !countsFiles(assessment.headline);
   const headline = isCounted ? `${assessment.headline} (${countOf(files, "file")})` : assessment.headline;
   return { ...judged, undo, assessment: { ...assessment, headline } };
 }

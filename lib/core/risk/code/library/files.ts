@@ -215,7 +215,7 @@ export const FILES: Library = [
   ],
   [/^(?:os|<path>)$/, { replace: transferring("move", "mv") }],
   [/^Bun$/, { write: writing("write") }],
-  [/^hermes_tools$/, { patch: acting("write") }],
+  [/^hermes_tools$/, { patch: acting("edit") }],
   [
     /^<file>$/,
     {

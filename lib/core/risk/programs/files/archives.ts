@@ -8,7 +8,7 @@ function extract(call: Call, archive: Arg | undefined, into: Arg | undefined): v
   const { machine } = call.inspector;
   const folder = into ?? derive(call.step.name, ".");
   const origin = (archive && archive.value !== "-" ? machine.recall(archive) : call.stdin)?.origin ?? 0;
-  call.touch([folder], "write");
+  call.touch([folder], "edit");
   if (origin & ORIGIN.download) machine.rememberFolder(folder.value, unknownData(origin));
 }
 
@@ -39,7 +39,7 @@ const tar: Behaviour = (call) => {
 
 const compress: Behaviour = (call) => {
   call.reads = call.has("-c", "--stdout", "-l", "-t");
-  call.touch(call.operands, call.reads || call.has("-k", "--keep") ? "read" : "write");
+  call.touch(call.operands, call.reads || call.has("-k", "--keep") ? "read" : "edit");
 };
 
 export const ARCHIVES: Programs = {

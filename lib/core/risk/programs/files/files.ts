@@ -5,6 +5,7 @@ import { inWords } from "../../../text/words";
 import type { Behaviour } from "../../commands/behaviour";
 import type { Call } from "../../commands/call";
 import { hostOf, isRemotePath } from "../../commands/hosts";
+import type { Target } from "../../loss";
 import type { Access } from "../../paths/access";
 import { patchTargets } from "../../tools/files";
 import { sendsLocalData } from "../network/sending";
@@ -49,6 +50,17 @@ function sourcesAndTargets(call: Call): { sources: Arg[]; targets: Arg[] } {
   return { sources, targets: affordable ? sources.map(inside) : [target] };
 }
 
+type By = NonNullable<Target["from"]>["by"];
+
+const arriving = (targets: Arg[], sources: Arg[], by: By): Target[] =>
+  targets.map((target, index) =>
+    targets.length === sources.length ? { ...target, from: { value: sources[index]!.value, by } } : target,
+  );
+
+/** Nothing that is there is replaced, or it is kept under another name. */
+const keepsTargets = (call: Call): boolean =>
+  call.has("-n", "--no-clobber", "-b", "--backup") || call.mentions(/^--update=none/);
+
 /** A file that this script wrote or downloaded is the same file under its new name. */
 function carryContents(call: Call, sources: Arg[], targets: Arg[]): void {
   const { machine } = call.inspector;
@@ -62,14 +74,15 @@ const copy: Behaviour = (call) => {
   if (call.program === "install" && call.has("-d")) return call.touch(call.operands, "create");
   const { sources, targets } = sourcesAndTargets(call);
   call.touch(sources, isRecursive(call) || call.has("-a", "--archive") ? "read_tree" : "read", true);
-  call.touch(targets, call.has("-n", "--no-clobber") ? "append" : "write");
+  const access = call.has("-n", "--no-clobber") ? "append" : keepsTargets(call) ? "edit" : "write";
+  call.touch(arriving(targets, sources, "copy"), access);
   carryContents(call, sources, targets);
 };
 
 const move: Behaviour = (call) => {
   const { sources, targets } = sourcesAndTargets(call);
   call.touch(sources, call.operands.at(-1)?.value === "/dev/null" ? "delete_tree" : "move");
-  call.touch(targets, "write");
+  call.touch(arriving(targets, sources, "move"), keepsTargets(call) ? "edit" : "write");
   carryContents(call, sources, targets);
 };
 
@@ -78,7 +91,14 @@ const link: Behaviour = (call) => {
   // A link is a second way in to its source.
   call.touch(sources, "use");
   call.touch(sources, "read", true);
-  call.touch(targets, call.has("-f", "--force") ? "write" : "append");
+  // A relative path in a symbolic link starts from the link's own folder.
+  const isAsWritten = call.has("-s", "--symbolic") && !call.has("-r", "--relative");
+  const places = sources.map((source, index) =>
+    isAsWritten && !/^[/\u0001]/.test(source.value)
+      ? derive(source, (targets[index]?.value ?? "").replace(/[^/]*$/, "") + source.value)
+      : source,
+  );
+  call.touch(arriving(targets, places, "link"), call.has("-f", "--force") ? "write" : "append");
 };
 
 const transfer: Behaviour = (call) => {
@@ -106,7 +126,10 @@ const transfer: Behaviour = (call) => {
   // Without a trailing slash, a source becomes a folder of its own inside the destination.
   const mirrored = sources.some(({ value }) => /(?:\/|^\.|\/\.)$/.test(value)) ? [destination] : targets;
   const extras = mirrored.map((folder) => ({ ...folder, text: `extra files in ${folder.text}` }));
-  call.touch(mirrors ? extras : targets, mirrors ? "delete_tree" : "write");
+  const contents = sources.map((source) => derive(source, source.value.replace(/\/$/, "/.")));
+  if (!mirrors) return call.touch(arriving(targets, contents, "copy"), "write");
+  const isPlain = !call.has("--delete-excluded") && !sources.some(({ value }) => isRemotePath(value));
+  call.touch(isPlain ? arriving(extras, sources, "mirror") : extras, "delete_tree");
 };
 
 const dd: Behaviour = (call) => {
@@ -147,12 +170,15 @@ export const FILES: Programs = {
   truncate: {
     options: gnu("-s --size -r --reference"),
     behaviour(call) {
-      // Emptying whatever a search finds loses as much as deleting it.
-      const sweeps = call.operands.some(({ origin }) => origin & ORIGIN.fileSearch);
+      // Emptying whatever a search or a wildcard finds loses as much as deleting it.
+      const sweeps = call.operands.some(
+        ({ origin, value }) => origin & ORIGIN.fileSearch || value.includes("*"),
+      );
       call.touch(call.operands, sweeps ? "delete" : "write");
     },
   },
-  "sponge vi vim nvim nano emacs ed ex sudoedit dos2unix fallocate": { behaviour: each("write") },
+  sponge: { behaviour: each("write") },
+  "vi vim nvim nano emacs ed ex sudoedit dos2unix fallocate": { behaviour: each("edit") },
   tee: {
     options: gnu(),
     behaviour(call) {
@@ -200,7 +226,7 @@ export const FILES: Programs = {
         ...call.operands.slice(0, 1),
         ...call.options.values("-d", "--directory", "-o", "--output"),
       ];
-      call.touch(files, call.has("--dry-run") ? "list" : "write");
+      call.touch(files, call.has("--dry-run") ? "list" : "edit");
     },
   },
   "apply_patch applypatch": { behaviour: applyPatch },

@@ -57,7 +57,7 @@ const sed: Behaviour = (call) => {
   if (call.has("-i") && /^(?:\.\w+)?$/.test(call.operands[0]?.value ?? "x")) call.operands.shift();
   const { scripts, files } = splitScript(call, "-e", "--expression");
   const inPlace = call.has("-i", "-I", "--in-place");
-  call.touch(files, inPlace ? "write" : "read");
+  call.touch(files, inPlace ? "edit" : "read");
   call.reads = !inPlace && !call.has("-f", "--file");
   for (const script of scripts) {
     const included = /^[\d$]{0,12} ?[rR] ?(\/\S+)$/.exec(script.value)?.[1];
@@ -81,7 +81,7 @@ const sed: Behaviour = (call) => {
 const awk: Behaviour = (call) => {
   const { scripts, files } = splitScript(call, "-e");
   const inPlace = call.options.value("-i", "--include")?.value === "inplace";
-  call.touch(files, inPlace ? "write" : "read");
+  call.touch(files, inPlace ? "edit" : "read");
   call.reads = !inPlace && !call.has("-f", "--file");
   for (const script of scripts) {
     const text = script.value;
@@ -156,7 +156,7 @@ export const READERS: Programs = {
     behaviour(call) {
       const files = call.operands.slice(/^(?:e|eval)$/.test(call.words[0] ?? "") ? 2 : 1);
       call.reads = true;
-      call.touch(files, call.has("-i", "--inplace", "--in-place") ? "write" : "read");
+      call.touch(files, call.has("-i", "--inplace", "--in-place") ? "edit" : "read");
     },
   },
   sed: { options: gnu("-e --expression -f --file -l", "-i -I"), behaviour: sed },
