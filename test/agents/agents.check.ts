@@ -8,7 +8,7 @@ import { stopCompanion } from "../companion-folder";
 import { picture } from "../host-requests";
 import { startConsole, type TestConsole } from "../console";
 import { startMachine } from "./machine";
-import { PROMPT } from "./model";
+import { PROMPT, type ScriptedCall } from "./model";
 import { codexScript, PROGRAMS } from "./programs";
 
 const REASON = "Those are needed on Friday";
@@ -51,6 +51,19 @@ describe.each(process.env.AGENTS.split(","))("%s", (name) => {
     return fresh;
   }
 
+  async function turnAskingNothing(calls: ScriptedCall[]) {
+    const asked: string[] = [];
+    const watch = setInterval(async () => {
+      for (const { id, nonce, headline, findings } of await waiting()) {
+        asked.push(`${headline}: ${findings[0]?.reason}`);
+        await desk.request("POST", `/approvals/${id}`, { decision: "reject", nonce }).catch(() => {});
+      }
+    }, 1000);
+    const last = await machine.turn(calls).finally(() => clearInterval(watch));
+    expect(asked).toEqual([]);
+    return last;
+  }
+
   beforeAll(async () => {
     machine = await startMachine(name);
     const connected = await machine.countersign(
@@ -75,16 +88,7 @@ describe.each(process.env.AGENTS.split(","))("%s", (name) => {
   it("runs a read, asks about no harmless tool, and offers none that is not classified", async () => {
     await actions();
     const calls = program.harmless(machine.work);
-    const asked: string[] = [];
-    const watch = setInterval(async () => {
-      for (const { id, nonce, headline } of await waiting()) {
-        asked.push(headline);
-        await desk.request("POST", `/approvals/${id}`, { decision: "reject", nonce }).catch(() => {});
-      }
-    }, 1000);
-    const last = await machine.turn(calls).finally(() => clearInterval(watch));
-    expect(asked).toEqual([]);
-    expect(last).toContain("the first note");
+    expect(await turnAskingNothing(calls)).toContain("the first note");
     expect((await actions()).map(({ verdict }) => verdict)).toEqual(calls.map(() => "allow"));
     const offered = program.offered(JSON.parse(machine.model.heard[0]));
     expect(offered.length).toBeGreaterThan(10);
@@ -128,6 +132,60 @@ describe.each(process.env.AGENTS.split(","))("%s", (name) => {
     expect(machine.has("exports")).toBe(false);
     await undo((await actions())[0].id);
     expect(picture(`${machine.work}/exports`)).toEqual(before);
+  });
+
+  it("holds a script that it wrote for the line that deletes, and does not run one that then changes", async () => {
+    await actions();
+    machine.write("work/customer-exports/may.csv", "id,total\n1,40\n");
+    const script = "#!/bin/sh\necho tidying\nrm -rf customer-exports\n";
+    const path = `${machine.work}/tidy.sh`;
+    const turn = machine.turn([
+      program.write(path, script),
+      ...["sh tidy.sh", "bash tidy.sh"].map(program.shell),
+    ]);
+
+    const decide = await held("sh tidy.sh");
+    expect((await waiting())[0].findings[0]).toMatchObject({ rule: "recursive_delete", path, line: 3 });
+    machine.write("work/tidy.sh", `${script}touch changed.txt\n`);
+    await decide("approve");
+    const decideAgain = await held("bash tidy.sh");
+    expect([machine.has("customer-exports"), machine.has("changed.txt")]).toEqual([true, false]);
+    await decideAgain("approve");
+
+    expect(await turn).toContain("changed after it was shown");
+    expect([machine.has("customer-exports"), machine.has("changed.txt")]).toEqual([false, true]);
+    expect((await actions()).map(({ state }) => state)).toEqual(["settled", "cancelled", "settled"]);
+  });
+
+  it("asks nothing in a task that builds, tests and cleans up", async () => {
+    await actions();
+    const app = `${machine.work}/app`;
+    const scripts = { build: "node build.js", test: "node --test sum.test.js", clean: "rm -rf dist" };
+    for (const [file, text] of Object.entries({
+      "package.json": JSON.stringify({ name: "app", version: "1.0.0", scripts }),
+      ".gitignore": "dist\nnode_modules\n__pycache__\n",
+      "build.js":
+        'require("fs").rmSync("dist", { recursive: true, force: true });\nrequire("fs").cpSync("sum.js", "dist/sum.js");\n',
+      "tax.py": "RATE = 0.2\n",
+    }))
+      machine.write(`work/app/${file}`, text);
+    for (const words of ["init -q", "add ."]) execFileSync("git", words.split(" "), { cwd: app });
+    machine.write("work/app/node_modules/left-pad/index.js", "");
+    const calls = [
+      program.write(`${app}/sum.js`, "module.exports = (a, b) => a + b;\n"),
+      program.write(`${app}/sum.test.js`, 'require("assert").equal(require("./dist/sum.js")(1, 2), 3);\n'),
+      program.write(`${app}/try_it.py`, "import tax\nprint(tax.RATE)\n"),
+      ...[
+        "npm run build && npm test",
+        "mkdir -p scratch && python3 try_it.py > scratch/rate.txt",
+        "npm run clean",
+        "rm -rf __pycache__ node_modules scratch && rm try_it.py",
+      ].map((command) => program.shell(`cd ${app} && ${command}`)),
+    ];
+    await turnAskingNothing(calls);
+    expect((await actions()).map(({ state }) => state)).toEqual(calls.map(() => "settled"));
+    const left = [".git", ".gitignore", "build.js", "package.json", "sum.js", "sum.test.js", "tax.py"];
+    expect(fs.readdirSync(app)).toEqual(left);
   });
 
   it("brings back what git and a script discarded, with one click each", async () => {
@@ -226,6 +284,7 @@ describe.each(process.env.AGENTS.split(","))("%s", (name) => {
 
   it.runIf(name === "openclaw")("asks only about the calls that a Code Mode script makes", async () => {
     await actions();
+    machine.write("work/scripted/a.txt", "a");
     const settings = fs.readFileSync(machine.settings, "utf8");
     fs.writeFileSync(machine.settings, settings.replace(/"?enabled"?: ?"auto"/, "enabled: true"));
     onTestFinished(() => fs.writeFileSync(machine.settings, settings));
@@ -242,6 +301,7 @@ describe.each(process.env.AGENTS.split(","))("%s", (name) => {
 
   it.runIf(name === "openclaw")("asks through its gateway, also for a subagent", async () => {
     await actions();
+    machine.write("work/kept/served/a.txt", "a");
     const gateway = machine.start(["openclaw", "gateway", "run"]);
     onTestFinished(async () => {
       gateway.child.kill();

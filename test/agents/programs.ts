@@ -14,6 +14,8 @@ export interface Program {
   harmless(work: string): ScriptedCall[];
   /** Turn the line `one` of list.txt into `1`, and make made.txt. */
   edits(work: string): ScriptedCall[];
+  /** Makes a file with its own tool. */
+  write(path: string, content: string): ScriptedCall;
   /** The names under which a hook would see each tool that this request offers. */
   offered(request): string[];
 }
@@ -59,6 +61,7 @@ export const PROGRAMS: Record<string, Program> = {
         Agent: { description: "Look round", prompt: "Look round.", run_in_background: false },
         SendMessage: { to: "main", summary: "A note", message: "A note" },
       }),
+    write: (file_path, content) => ({ name: "Write", args: { file_path, content } }),
     edits: (work) =>
       calls({
         Read: { file_path: `${work}/list.txt` },
@@ -97,6 +100,11 @@ export const PROGRAMS: Record<string, Program> = {
         "collaboration",
       ),
     ],
+    write: (path, content) =>
+      codexScript(
+        "apply_patch",
+        `*** Begin Patch\n*** Add File: ${path}\n${content.trimEnd().replace(/^/gm, "+")}\n*** End Patch`,
+      ),
     edits: () =>
       ["*** Update File: list.txt\n@@\n-one\n+1", "*** Add File: made.txt\n+x"].map((change) =>
         codexScript("apply_patch", `*** Begin Patch\n${change}\n*** End Patch`),
@@ -139,6 +147,7 @@ export const PROGRAMS: Record<string, Program> = {
         write_todos: { todos: [] },
         update_topic: { title: "Tests", summary: "Tests", strategic_intent: "Test" },
       }),
+    write: (file_path, content) => ({ name: "write_file", args: { file_path, content } }),
     edits: () =>
       calls({
         replace: { file_path: "list.txt", instruction: "Count", old_string: "one", new_string: "1" },
@@ -178,6 +187,7 @@ export const PROGRAMS: Record<string, Program> = {
         skill_workshop: { action: "list" },
         progress_card: { markdown: "Half way" },
       }),
+    write: (path, content) => ({ name: "write", args: { path, content } }),
     edits: () =>
       calls({
         edit: { path: "list.txt", edits: [{ oldText: "one", newText: "1" }] },
