@@ -1,5 +1,6 @@
 import type { Proposal } from "@/lib/core/api/actions";
 import type { Cause } from "@/lib/core/conduct/lapses";
+import type { Stake } from "@/lib/core/evidence/stakes";
 import type { Assessment, CallContext, Finding, ToolArgs } from "@/lib/core/risk/types";
 import { makeVisible } from "@/lib/core/text/escape";
 import { inertLine } from "@/lib/core/text/inert";
@@ -33,6 +34,8 @@ export interface Shown {
   lapses?: Cause[];
   /** The paths of the scripts that were read. Their text is not kept. */
   scripts?: string[];
+  /** Of a held call, for its claim: a digest of where its paths lead, and what each target holds. */
+  targets?: { leadsTo: string; stakes: Record<string, Stake> };
   /** How it was judged, where the agent's disk made that differ from how its text alone would be. */
   byEvidence?: Pick<Assessment, "score" | "failed" | "readOnly"> & { isBlocked: boolean; rules: string[] };
 }

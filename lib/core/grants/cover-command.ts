@@ -58,7 +58,8 @@ export function readShellCall(call: Call, given: Place, policy: Policy): ShellCa
   return { text, start, place, entersFolder: folder !== undefined, parts, isHarmless };
 }
 
-const mustBeSpelledOut = ({ selfChange, rule }: Hit): boolean => selfChange || /credential|secret/.test(rule);
+export const mustBeSpelledOut = ({ selfChange, rule }: Hit): boolean =>
+  selfChange || /credential|secret/.test(rule);
 
 /** A wildcard may choose arguments. It may not start another program, reach a secret or change the agent. */
 function staysTrueTo(pattern: Pattern, effects: TracedCommand, place: Place): boolean {

@@ -7,7 +7,7 @@ import { effectsOf } from "./effects";
 import { letsArchiveChoose } from "./limits";
 import { isWildcard, readPatterns, STAND_IN, type Pattern } from "./pattern";
 import { CONTEXT_WORDS, GRANT_CONTEXTS, SHELL_TOOL, type Audience, type Coverage } from "./scope";
-import type { ScriptTerms } from "./scripts";
+import type { ScriptTerms } from "./evidence";
 
 /** These run a script, or a recipe from the project's own files. */
 const RUNS_FILES =

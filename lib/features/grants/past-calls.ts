@@ -8,7 +8,7 @@ import { rule } from "@/lib/core/gate/order";
 import { compileCoverage, readCandidate, type CallToCover } from "@/lib/core/grants/cover";
 import { isDestructive } from "@/lib/core/grants/destructive";
 import { reachesCaller, type Audience, type Caller, type Coverage } from "@/lib/core/grants/scope";
-import { coversScripts, hasRiskyLine, type ScriptsRun, type ScriptTerms } from "@/lib/core/grants/scripts";
+import { coversScripts, hasRiskyLine, type ScriptsRun, type ScriptTerms } from "@/lib/core/grants/evidence";
 import { groupBy } from "@/lib/core/group";
 import { modeFor, type Policy } from "@/lib/core/policy";
 import type { Finding } from "@/lib/core/risk/types";

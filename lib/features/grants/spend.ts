@@ -2,7 +2,12 @@ import type { Proposal } from "@/lib/core/api/actions";
 import type { Evidence } from "@/lib/core/evidence/topics";
 import { compileCoverage, readCandidate, type CallToCover } from "@/lib/core/grants/cover";
 import { reachesCaller } from "@/lib/core/grants/scope";
-import { coversScripts, scriptsKeepLimits, type ScriptsRun } from "@/lib/core/grants/scripts";
+import {
+  coversScripts,
+  isLinkedToGuarded,
+  scriptsKeepLimits,
+  type ScriptsRun,
+} from "@/lib/core/grants/evidence";
 import type { Assessment } from "@/lib/core/risk/types";
 import { recordEvent } from "@/lib/services/audit/record";
 import { SYSTEM, type AgentActor } from "@/lib/services/auth/actor";
@@ -38,10 +43,10 @@ export async function findGrant(call: AssessedCall): Promise<{ id: string; name:
     if (grant.digest !== null)
       return grant.digest === call.digest && grant.stateDigest === call.stateDigest && isReviewed;
     candidate ??= readCandidate(proposal, policy, config.dataFolder);
-    if (!compileCoverage(grant)(candidate)) return false;
+    if (!compileCoverage(grant)(candidate) || (evidence && isLinkedToGuarded(candidate, evidence)))
+      return false;
     if (!scriptsRun || grant.pattern === null) return true;
-    if (grant.scripts === "any")
-      return scriptsKeepLimits(grant, { ...candidate, place: { ...candidate.place, evidence } });
+    if (grant.scripts === "any") return scriptsKeepLimits(grant, candidate, evidence);
     return isReviewed || (scriptsRun.digest !== null && wasApproved(grant, scriptsRun.digest));
   }
   for (const grant of grants) if (await covers(grant)) return { id: grant.id, name: grant.name };

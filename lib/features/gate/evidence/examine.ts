@@ -6,7 +6,7 @@ import { failing, isLocalBackend, type SentEvidence } from "@/lib/core/evidence/
 import type { Answer, Evidence, Gathered, Topic } from "@/lib/core/evidence/topics";
 import { assessNotingUnseen, type Judged } from "@/lib/core/evidence/unseen";
 import type { WrittenFiles } from "@/lib/core/evidence/written";
-import { hasRiskyLine, type ScriptsRun } from "@/lib/core/grants/scripts";
+import { hasRiskyLine, type ScriptsRun } from "@/lib/core/grants/evidence";
 import { pick } from "@/lib/core/pick";
 import type { Policy } from "@/lib/core/policy";
 import { assess } from "@/lib/core/risk/assess";

@@ -18,6 +18,7 @@ import { sealJson } from "@/lib/services/keys";
 import type { VersionedPolicy } from "@/lib/services/policies";
 import type { AssessedCall } from "../../grants/spend";
 import type { Examination } from "../evidence/examine";
+import { targetsIn } from "../evidence/still-holds";
 import type { GateState } from "./read-gate-state";
 import { stillAsJudged } from "./still-as-judged";
 
@@ -40,6 +41,7 @@ function whatIsShown(judged: Judged, { verdict, rule, findings }: Ruling): Shown
   const whole: Shown = {
     ...describeCall(proposal, assessment, page),
     ...judged.forRecord(),
+    targets: verdict === "hold" ? targetsIn(judged.gathered) : undefined,
     findings,
     lapses: lapses?.length ? lapses : undefined,
     memory,

@@ -64,6 +64,9 @@ export async function ruleAndRecord(
 async function surveyed(judged: Judged): Promise<Judged> {
   if (!judged.undo) return judged;
   const { filesDeleted: files = 0, ...undo } = await survey(judged.undo);
+  // Otherwise a finding would promise a snapshot.
+  if (!undo.kept && judged.assessment.findings.some(({ rule }) => rule === "safe_delete"))
+    judged = { ...judged, ...judged.again({ noSnapshot: true }) };
   const { assessment } = judged;
   const isCounted = files > 1 && undo.extent === "full" && !countsFiles(assessment.headline);
   const headline = isCounted ? `${assessment.headline} (${countOf(files, "file")})` : assessment.headline;

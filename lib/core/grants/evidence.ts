@@ -1,7 +1,10 @@
-// Which content of a script a grant covers.
+// What the agent's disk adds to matching a grant: the content of scripts, and where links lead.
+import type { Evidence } from "../evidence/topics";
 import { judgeTool } from "../risk/tools";
+import type { ToolJudgement } from "../risk/tools/judgement";
 import type { Finding } from "../risk/types";
 import type { CallToCover } from "./cover";
+import { mustBeSpelledOut } from "./cover-command";
 import { isInside, onlyContacts } from "./limits";
 import type { Coverage } from "./scope";
 
@@ -29,10 +32,27 @@ export function coversScripts({ scripts, reviewed }: ScriptTerms, run: ScriptsRu
   return run.digest !== null && (reviewed.includes(run.digest) || (scripts === null && !run.isRisky));
 }
 
-/** Content that nobody reviewed must itself keep to a grant's paths and hosts. `place` has the evidence. */
-export function scriptsKeepLimits({ paths, hosts }: Coverage, { call, place }: CallToCover): boolean {
+function judged({ call: { tool, args }, place }: CallToCover, evidence?: Evidence): ToolJudgement {
+  return judgeTool({ tool, args, place: { ...place, evidence } });
+}
+
+/** No pattern spells out a secret, or a file of the agent's, that the call reaches only through a link. */
+export function isLinkedToGuarded(candidate: CallToCover, evidence: Evidence): boolean {
+  const withoutLinks: Evidence = {
+    ask: (topic, about) => (topic === "link" ? undefined : evidence.ask(topic, about)),
+  };
+  const spelled = new Set(judged(candidate, withoutLinks).hits.map(({ rule }) => rule));
+  return judged(candidate, evidence).hits.some((hit) => mustBeSpelledOut(hit) && !spelled.has(hit.rule));
+}
+
+/** Content that nobody reviewed must itself keep to a grant's paths and hosts. */
+export function scriptsKeepLimits(
+  { paths, hosts }: Coverage,
+  candidate: CallToCover,
+  evidence?: Evidence,
+): boolean {
   if (paths.length + hosts.length === 0) return true;
-  const { changedPaths = [], reaches = [] } = judgeTool({ tool: call.tool, args: call.args, place });
+  const { changedPaths = [], reaches = [] } = judged(candidate, evidence);
   return (
     (paths.length === 0 || changedPaths.every((path) => isInside(paths, path))) &&
     (hosts.length === 0 || onlyContacts(hosts, reaches))
