@@ -4,6 +4,10 @@ import { posix } from "node:path";
 export interface SourceFile {
   path: string;
   text: string;
+  /** Only its commands were sent: see the evidence's `reduced`. */
+  reduced?: "secrets" | "generated";
+  /** `text` is a recipe with its variables filled in, whose first line is at this place. */
+  within?: Citation;
 }
 
 /** A place in such a file. */
@@ -16,11 +20,14 @@ export interface Citation {
 export type Range = [start: number, end: number, cited?: Citation];
 
 /** The range of a place in a file that `outer` runs. */
-export const cite = (outer: Range, file: SourceFile, offset: number): Range => [
-  outer[0],
-  outer[1],
-  { file, offset },
-];
+export function cite(outer: Range, file: SourceFile, offset: number): Range {
+  if (!file.within) return [outer[0], outer[1], { file, offset }];
+  const { text } = file.within.file;
+  let start = file.within.offset;
+  for (let at = file.text.indexOf("\n"); at >= 0 && at < offset; at = file.text.indexOf("\n", at + 1))
+    start = text.indexOf("\n", start) + 1 || start;
+  return cite(outer, file.within.file, start);
+}
 
 /** Stands in a value for a stretch of text that only running the command would reveal. */
 export const UNKNOWN = "\u0001";
@@ -48,6 +55,10 @@ export const ORIGIN = {
   gateSearch: 256,
   /** Paths that `find` gave, whose tests say which they are. */
   found: 4096,
+  /** Likely, but not sure enough to skip a branch by. */
+  guessed: 65_536,
+  /** A file that an earlier step edits in a way that cannot be followed. */
+  edited: 131_072,
 } as const;
 
 /** A word, a stream or a file's contents, as far as it can be known without running anything. */
@@ -63,7 +74,16 @@ export interface Data {
   file?: boolean;
   /** The secrets file that set this variable, whose value stays on the agent's machine. */
   keptIn?: string;
+  /** Puts together the texts that it is made of, where some are files that have not been read. */
+  unread?: (read: ReadFile) => Data[] | undefined;
+  /** The values that it may have, each a list, after a branch that may or may not be taken. */
+  choices?: (readonly Data[])[];
+  /** It was in quotes, so it is one word whatever it holds. */
+  quoted?: boolean;
 }
+
+/** No texts if nothing is there, and nothing at all if that cannot be seen. */
+type ReadFile = (path: string) => Data[] | undefined;
 
 export interface Arg extends Data {
   /** For people: unquoted, with `~` and unknown expansions left as written. */
@@ -80,10 +100,34 @@ export const unknownData = (origin = 0): Data => ({ value: UNKNOWN, origin });
 
 export const isKnown = (value: string): boolean => !value.includes(UNKNOWN);
 
+export const SOME_NUMBER: Data = { value: `1${UNKNOWN}`, origin: 0 };
+
+const NOT_EXACT = new RegExp(`[${UNKNOWN}${SOME_HOME.at(-1)}${SOME_PROJECT}*?[]`);
+
+/** It is exactly this when the script runs. */
+export const isSure = ({ value, origin }: Data): boolean =>
+  !(origin & ORIGIN.guessed) && !NOT_EXACT.test(value);
+
+/** It is one word when the script runs, not several or none. */
+export const isSingle = ({ value, quoted }: Data): boolean => quoted === true || !NOT_EXACT.test(value);
+
+export const guessed = (values: readonly Data[]): readonly Data[] =>
+  values.map((each) => ({ ...each, origin: each.origin | ORIGIN.guessed }));
+
+export const partsOf = (data: Data, read: ReadFile): Data[] | undefined =>
+  data.unread ? data.unread(read) : [data];
+
 export function concat(first: Data, second: Data): Data {
   if (first === NOTHING) return second;
   if (second === NOTHING) return first;
-  return { value: first.value + second.value, origin: first.origin | second.origin };
+  const whole: Data = { value: first.value + second.value, origin: first.origin | second.origin };
+  if (first.unread || second.unread) {
+    whole.unread = (read) => {
+      const [start, end] = [partsOf(first, read), partsOf(second, read)];
+      return start && end && start.concat(end);
+    };
+  }
+  return whole;
 }
 
 /** A value with its stand-ins put into words. */
@@ -117,11 +161,11 @@ export function tail(arg: Arg, start: number): Arg {
 export function joinWords(args: readonly Arg[]): Data {
   const [first, last] = [args[0], args.at(-1)];
   if (first && first === last) return first;
+  const range = first?.range;
   return {
     value: args.map((arg) => arg.value).join(" "),
     origin: args.reduce((origin, arg) => origin | arg.origin, 0),
-    range:
-      first?.range && last?.range ? [first.range[0], Math.max(first.range[1], last.range[1])] : undefined,
+    range: range?.[2] ? range : range && last?.range && [range[0], Math.max(range[1], last.range[1])],
   };
 }
 

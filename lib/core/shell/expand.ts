@@ -1,6 +1,18 @@
 import { forEachChild, type HereDoc, parse, type SyntaxNode, type Word, type WordPart } from "unbash";
 import { braceAlternatives } from "./braces";
-import { type Arg, type Data, isKnown, NOTHING, type Range, readable, UNKNOWN, unknownData } from "./data";
+import { calculate, numberData } from "./branches/arithmetic";
+import { escaped } from "./branches/patterns";
+import {
+  type Arg,
+  concat,
+  type Data,
+  isKnown,
+  NOTHING,
+  type Range,
+  readable,
+  UNKNOWN,
+  unknownData,
+} from "./data";
 import type { Machine } from "./machine";
 import { expandParameter, lookUp } from "./parameters";
 import { type Frame, rangeIn } from "./step";
@@ -16,7 +28,8 @@ class Fields {
   constructor(readonly range: Range) {}
 
   add(value: string, text: string, origin: number): Arg {
-    this.current ??= { value: "", text: "", origin: 0, range: this.range };
+    if (!this.current) this.current = { value: "", text: "", origin: 0, range: this.range };
+    else if (value) this.current.unread = this.current.choices = undefined;
     this.current.value += value;
     this.current.text += text;
     this.current.origin |= origin;
@@ -39,6 +52,24 @@ export function expandWord(machine: Machine, word: Word, frame: Frame): Arg[] {
 /** A word where the shell does not split, such as an assignment's value. */
 export function expandSingle(machine: Machine, word: Word, frame: Frame): Arg {
   return expand(machine, word, frame, false)[0] ?? { value: "", text: "", origin: 0 };
+}
+
+/** A word as a pattern: what was quoted comes with backslashes. */
+export function expandPattern(machine: Machine, word: Word, frame: Frame): Data {
+  if (word.text[0] === "~") return unknownData();
+  const pieces = word.parts?.map((part): Data => {
+    if (
+      part.type === "Literal" ||
+      part.type === "ExtendedGlob" ||
+      (part.type === "Glob" && !part.text.includes("$"))
+    )
+      return { value: part.text, origin: 0 };
+    const fields = new Fields(rangeIn(frame, word));
+    addParts(machine, [part], fields, frame, false);
+    const { value, origin } = fields.close()[0] ?? NOTHING;
+    return { value: part.type.endsWith("Quoted") ? escaped(value) : value, origin };
+  });
+  return pieces?.reduce(concat, NOTHING) ?? { value: word.text, origin: 0 };
 }
 
 export function expandHereDoc(machine: Machine, { body, delimiter, operator }: HereDoc, frame: Frame): Data {
@@ -165,7 +196,11 @@ function addParts(
         break;
       case "ArithmeticExpansion":
         walkSubstitutions(machine, part, frame);
-        fields.add(`1${UNKNOWN}`, part.text, 0);
+        fields.add(
+          numberData(frame.follows ? calculate(part.expression, machine.scope) : NaN).value,
+          part.text,
+          0,
+        );
         break;
       case "ProcessSubstitution": {
         // What `>(…)` reads is what the command writes, which comes from its own input.
@@ -182,15 +217,26 @@ function addParts(
 type Expansion = Extract<WordPart, { type: "SimpleExpansion" | "ParameterExpansion" | "CommandExpansion" }>;
 
 function valuesOf(machine: Machine, part: Expansion, frame: Frame): readonly Data[] | undefined {
-  if (part.type === "SimpleExpansion") return lookUp(machine.scope, part.text.slice(1));
+  if (part.type === "SimpleExpansion") return lookUp(machine.scope, part.text.slice(1), frame.follows);
   if (part.type === "CommandExpansion") {
-    const { value, origin } = substitute(machine, part, frame);
-    let end = value.length;
-    while (value[end - 1] === "\n") end--;
-    return [{ value: value.slice(0, end), origin }];
+    return [withoutLastNewlines(substitute(machine, part, frame))];
   }
   const inner = machine.deeper(frame, rangeIn(frame, part));
-  return inner && expandParameter(part, machine.scope, (word) => expandSingle(machine, word, inner));
+  if (!inner) return undefined;
+  const operand = (word: Word, isPattern = false): Data =>
+    (isPattern ? expandPattern : expandSingle)(machine, word, inner);
+  return expandParameter(part, machine.scope, operand, frame.follows);
+}
+
+function withoutLastNewlines({ value, origin, unread, choices }: Data): Data {
+  let end = value.length;
+  while (value[end - 1] === "\n") end--;
+  return {
+    value: value.slice(0, end),
+    origin,
+    unread,
+    choices: choices?.map((list) => list.map(withoutLastNewlines)),
+  };
 }
 
 function substitute(
@@ -216,8 +262,13 @@ function addValues(
   splits: boolean,
   quoted: boolean,
 ): void {
-  if (!values || !machine.afford(values.length, fields.range)) return void fields.add(UNKNOWN, written, 0);
-  for (const [index, { value, origin }] of values.entries()) {
+  const isOneWord = quoted && !written.includes("@");
+  if (!values || !machine.afford(values.length, fields.range)) {
+    fields.add(UNKNOWN, written, 0).quoted = isOneWord;
+    return;
+  }
+  for (const [index, data] of values.entries()) {
+    const { value, origin } = data;
     if (index > 0 && splits) fields.close();
     else if (index > 0) fields.add(" ", " ", 0);
     if (!machine.afford(value.length, fields.range)) return void fields.add(UNKNOWN, written, origin);
@@ -225,7 +276,12 @@ function addValues(
     for (const [position, piece] of pieces.entries()) {
       if (position > 0) fields.close();
       const text = isKnown(piece) || pieces.length > 1 || values.length > 1 ? readable(piece) : written;
-      if (piece || quoted) fields.add(piece, text, origin);
+      if (!piece && !quoted) continue;
+      const field = fields.add(piece, text, origin);
+      if (isOneWord || (quoted && data.quoted)) field.quoted = true;
+      // These describe the value as a whole, so they go only to a word that is nothing else.
+      if (field.value === value && (data.unread || data.choices))
+        [field.unread, field.choices] = [data.unread, data.choices];
     }
   }
 }

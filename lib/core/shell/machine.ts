@@ -1,16 +1,19 @@
 import type { ParsedScript, SyntaxNode } from "unbash";
 import { LIMITS } from "../limits";
-import { type Arg, concat, type Data, joinPath, NOTHING, type Range, SOME_HOME, UNKNOWN } from "./data";
-import { Scope } from "./scope";
+import { type Arg, concat, type Data, joinPath, type Range, SOME_HOME, UNKNOWN } from "./data";
+import { Disk, joined, unreadFile } from "./files/disk";
+import { Scope, type Values } from "./scope";
 import type { Frame, Observer, Site } from "./step";
 
 export interface ShellFunction {
+  name: string;
   body: SyntaxNode;
   frame: Frame;
   /** Its length in characters, which each call is charged. */
   size: number;
   called: boolean;
-  running: boolean;
+  /** The arguments of each call that has not returned. */
+  running: string[];
 }
 
 const WORK_PER_CHARACTER = 8;
@@ -18,6 +21,8 @@ const WORK_AT_LEAST = 400_000;
 
 /** About a unit for each word and step: enough for 1 MiB of ordinary commands, and about a second's work. */
 export const EFFORT_LIMIT = 350_000;
+/** For all the files that one call runs. */
+const FILE_EFFORT_LIMIT = 100_000;
 const CHARACTERS_PER_EFFORT = 16;
 const MOST_FOR_A_REFUSAL = 5000;
 const LONGEST_FOLDER = 512;
@@ -34,8 +39,17 @@ export abstract class Machine {
   readonly files = new Map<string, Data>();
   /** Folders that the script filled from the network, each with its origin. */
   private readonly folders: [path: string, contents: Data][] = [];
-  /** Each file from the disk adds to the work allowed, once. */
-  private readonly loaded = new Set<string>();
+  readonly disk = new Disk(this);
+  /** The files being run, innermost last, each with its arguments. */
+  readonly running: string[] = [];
+  /** For each function being called, what its `local` variables held before. */
+  readonly locals: Map<string, Values>[] = [];
+  /** Traps that files have set, with the variables of that moment. */
+  readonly traps: { action: Data; frame: Frame; variables: Map<string, Values> }[] = [];
+  /** The sourced files whose functions the command itself calls. */
+  readonly usedLibraries = new Set<string | undefined>();
+  isInFile = false;
+  fileEffort = 0;
   private work: number;
   effort = 0;
 
@@ -99,7 +113,13 @@ export abstract class Machine {
   remember(path: string, contents: Data, appends = false): void {
     const absolute = joinPath(this.scope.cwd, path);
     this.observer.wrote?.(absolute, contents);
-    this.files.set(absolute, appends ? concat(this.files.get(absolute) ?? NOTHING, contents) : contents);
+    this.files.set(absolute, appends ? this.extended(absolute, contents) : contents);
+    this.disk.mayHaveGained = true;
+  }
+
+  private extended(path: string, contents: Data): Data {
+    const before = this.files.get(path) ?? { ...unreadFile(path), value: "" };
+    return { ...contents, ...concat(before, contents), file: false, at: undefined, source: undefined };
   }
 
   rememberFolder(path: string, contents: Data): void {
@@ -108,19 +128,48 @@ export abstract class Machine {
 
   /** A file that would run: as the script itself left it, or else as it is on disk. */
   load(file: Arg, site: Site): Data | undefined {
-    const written = this.recall(file);
-    if (written || site.frame.remote) return written;
-    const loaded = this.observer.load?.(joinPath(this.scope.cwd, file.value), site);
-    if (!loaded?.source) return loaded;
-    if (!this.loaded.has(loaded.source.path)) this.work += WORK_PER_CHARACTER * loaded.value.length;
-    this.loaded.add(loaded.source.path);
-    return { ...loaded, range: site.range };
+    return this.loadAll(file, site)[0];
+  }
+
+  /** Each file that a word may stand for. Those that `isSkipped` are not read from the disk. */
+  loadAll(file: Arg, site: Site, isSkipped?: (path: string) => boolean): Data[] {
+    const contents = this.disk.contents(file, site);
+    if (!contents || (contents.file && isSkipped?.(joinPath(site.cwd, file.value)))) return [];
+    const parts = this.disk.open(contents, site) ?? [];
+    return contents.file || parts.length === 0 ? parts : [{ ...joined(parts), unread: undefined }];
+  }
+
+  /**
+   * Walks what was read from the disk, on an allowance that all of a call's files share. Past it, the files are
+   * reported and the command itself is still walked to its end.
+   */
+  withinFile<T>(range: Range, body: () => T): T | undefined {
+    if (this.isInFile) return body();
+    const { effort, work } = this;
+    const start = EFFORT_LIMIT - FILE_EFFORT_LIMIT;
+    [this.isInFile, this.effort, this.work] = [
+      true,
+      start + this.fileEffort,
+      FILE_EFFORT_LIMIT * CHARACTERS_PER_EFFORT,
+    ];
+    try {
+      return body();
+    } catch (error) {
+      if (!(error instanceof Exhausted || error instanceof RangeError)) throw error;
+      this.observer.problem("too_much_work", range, 0);
+      return undefined;
+    } finally {
+      this.fileEffort = Math.min(this.effort - start, FILE_EFFORT_LIMIT);
+      [this.isInFile, this.effort, this.work] = [false, effort, work];
+    }
   }
 
   recall(file: Arg): Data | undefined {
     if (file.contents || this.files.size + this.folders.length === 0) return file.contents;
     const path = joinPath(this.scope.cwd, file.value);
     const contents = this.files.get(path) ?? this.folders.find(([folder]) => path.startsWith(folder))?.[1];
+    // Of a file that was only edited, nothing is known until it is read.
+    if (contents?.file && contents.origin === 0) return undefined;
     return contents && this.afford(contents.value.length, file.range ?? [0, 0]) ? contents : undefined;
   }
 }

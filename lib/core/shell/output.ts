@@ -14,6 +14,7 @@ import {
   UNKNOWN,
   unknownData,
 } from "./data";
+import { getopt } from "./branches/getopt";
 import { readFind } from "./find";
 import type { Machine } from "./machine";
 import type { Step } from "./step";
@@ -62,13 +63,14 @@ const printf: Prediction = ({ args, range }, machine) => {
 const cat: Prediction = (step, machine) => {
   const files = step.args.filter(({ value }) => value === "-" || !value.startsWith("-"));
   if (files.length === 0) return step.frame.stdin;
-  let output = NOTHING;
+  let [output, isRead] = [NOTHING, true];
   for (const file of files) {
-    const contents = file.value === "-" ? step.frame.stdin : machine.recall(file);
+    const contents = file.value === "-" ? step.frame.stdin : machine.disk.contents(file, step);
     if (!contents) return undefined;
+    isRead &&= !contents.file;
     output = concat(output, contents);
   }
-  return output;
+  return isRead ? output : { ...unknownData(output.origin), unread: output.unread };
 };
 
 const tee: Prediction = (step, machine) => {
@@ -104,11 +106,19 @@ const narrowingFilter: Prediction = (step, machine) => {
 };
 
 const ofPath =
-  (change: (path: string, step: Step) => string): Prediction =>
-  (step) => {
+  (change: (path: string, step: Step, machine: Machine) => string, origin = 0): Prediction =>
+  (step, machine) => {
     const path = operands(step)[0];
-    return path && literal(`${change(path.value, step)}\n`, path.origin);
+    return path && literal(`${change(path.value, step, machine)}\n`, path.origin | origin);
   };
+
+function repositoryOf({ cwd, frame, args }: Step, { observer }: Machine): string {
+  const start = args[0]?.value === "-C" ? joinPath(cwd, args[1]?.value ?? "") : cwd;
+  if (!frame.follows || frame.remote) return start;
+  for (let folder = start; folder.length > 1; folder = posix.dirname(folder))
+    if (observer.matches?.(`${folder}/.git`)?.length) return folder;
+  return start;
+}
 
 const PREDICTIONS = byName<Prediction>({
   echo,
@@ -140,9 +150,10 @@ const PREDICTIONS = byName<Prediction>({
         .join(""),
       ORIGIN.fileSearch | ORIGIN.found,
     ),
-  git: ({ args, cwd }) => {
+  git: (step, machine) => {
+    const { args } = step;
     const has = (word: string): boolean => args.some(({ value }) => value === word);
-    if (has("--show-toplevel")) return literal(`${cwd}\n`);
+    if (has("--show-toplevel")) return literal(`${repositoryOf(step, machine)}\n`);
     return has("ls-files") || has("--name-only") || (has("grep") && has("-l")) ? filesUnder([]) : undefined;
   },
   pwd: ({ cwd }) => literal(`${cwd}\n`),
@@ -151,16 +162,26 @@ const PREDICTIONS = byName<Prediction>({
     return literal(`${template.includes("/") ? template : "/tmp/tmp."}${UNKNOWN}\n`);
   },
   "date seq nproc id uuidgen": () => literal(`1${UNKNOWN}\n`),
-  which: ofPath((name) => `/usr/bin/${baseName(name)}`),
-  command: ofPath((name) => `/usr/bin/${baseName(name)}`),
+  "which command": ofPath((name) => `/usr/bin/${baseName(name)}`, ORIGIN.guessed),
+  getopt,
   dirname: ofPath((path) => (path.startsWith(UNKNOWN) ? UNKNOWN : posix.dirname(path))),
-  basename: ofPath((path, { args }) =>
-    args.length === 1 && isKnown(path) ? posix.basename(path) : `./${UNKNOWN}`,
+  basename: ofPath((path, step) =>
+    isKnown(path) &&
+    !path.includes("*") &&
+    step.args.every(({ value }) => isKnown(value) && !/^-[^-]/.test(value))
+      ? posix.basename(path, operands(step)[1]?.value)
+      : `./${UNKNOWN}`,
   ),
-  "realpath readlink": ofPath((path, { cwd }) => joinPath(cwd, path)),
+  "realpath readlink greadlink": ofPath((path, { cwd, frame }, { observer }) => {
+    const absolute = joinPath(cwd, path);
+    const isAsked = frame.follows && !frame.remote && !absolute.includes("*");
+    return (isAsked ? observer.matches?.(absolute)?.[0]?.realPath : undefined) ?? absolute;
+  }),
 });
 
-const SILENT = setOf("cd pushd popd true false : test [ export set unset sleep mkdir read local exit return");
+const SILENT = setOf(
+  "cd pushd popd true false : test [ export set unset sleep mkdir read local exit return shift break continue",
+);
 
 /** What a command would print, as far as that can be told. `origin` is what the observer knows of it. */
 export function predictOutput(machine: Machine, step: Step, origin: number): Data {

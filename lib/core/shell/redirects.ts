@@ -1,5 +1,5 @@
 import type { Redirection } from "unbash";
-import { type Arg, type Data, NOTHING, type Range, UNKNOWN } from "./data";
+import { type Arg, type Data, isKnown, NOTHING, type Range, UNKNOWN } from "./data";
 import { expandHereDoc, expandSingle, expandWord } from "./expand";
 import type { Machine } from "./machine";
 import type { Frame } from "./step";
@@ -18,6 +18,7 @@ export function withRedirects(
   const files: { target: Arg; appends: boolean }[] = [];
   const readers: (() => void)[] = [];
   let output = NOTHING;
+  let isDiverted = false;
 
   for (const redirect of redirects) {
     if (redirect.type === "HereDoc") stdin = expandHereDoc(machine, redirect, frame);
@@ -30,16 +31,22 @@ export function withRedirects(
       const { operator, descriptor } = redirect;
       const site = machine.site(frame, range);
       for (const target of expandWord(machine, redirect.target, frame)) {
-        if (operator.endsWith("&") && /^(?:\d+-?|-)$/.test(target.value)) continue;
+        const isStandardOutput = descriptor?.type !== "FileDescriptor" || descriptor.value === 1;
+        if (operator.endsWith("&") && /^(?:\d+-?|-)$/.test(target.value)) {
+          isDiverted ||=
+            operator === ">&" && isStandardOutput && target.value === "2" && frame.follows === true;
+          continue;
+        }
+        if (frame.isDormant && !isKnown(target.value)) continue;
         if (operator === "<" || operator === "<&") {
           const origin = machine.observer.redirect("read", target, site);
           const known = machine.recall(target);
-          stdin = known ?? { value: UNKNOWN, origin, range: target.range, file: true };
+          const unread = known ? undefined : machine.disk.contents(target, site)?.unread;
+          stdin = known ?? { value: UNKNOWN, origin, range: target.range, file: true, unread };
           continue;
         }
         const appends = operator.endsWith(">>");
         machine.observer.redirect(appends ? "append" : "write", target, site);
-        const isStandardOutput = descriptor?.type !== "FileDescriptor" || descriptor.value === 1;
         if (isStandardOutput && !/^\/dev\/(?:stdout|fd\/1)$/.test(target.value))
           files.push({ target, appends });
       }
@@ -52,5 +59,5 @@ export function withRedirects(
     if (target.value === "/dev/null") continue;
     machine.remember(target.value, output, appends);
   }
-  return files.length > 0 ? NOTHING : output;
+  return files.length > 0 || (isDiverted && frame.captured) ? NOTHING : output;
 }

@@ -1,11 +1,15 @@
 import type { Assignment, Command } from "unbash";
-import { applyBuiltin, assignWord, callFunction, findFunction } from "./builtins";
+import { followCommand } from "./branches/builtins";
+import { either, forEachChoice, variablesIn } from "./branches/paths";
+import { applyBuiltin, assignWord, callFunction, findFunction, functionKey } from "./builtins";
 import {
   type Arg,
   baseName,
   concat,
   type Data,
+  derive,
   isKnown,
+  isSure,
   NOTHING,
   ORIGIN,
   type Range,
@@ -13,16 +17,53 @@ import {
   unknownData,
 } from "./data";
 import { expandSingle, expandWord, walkSubstitutions } from "./expand";
+import { runByName, runScript } from "./files/run";
+import { toolNamedBy } from "./files/tools";
 import { launcherFor } from "./launchers";
 import type { Launch } from "./launchers/launch";
-import { runFile } from "./launchers/shells";
 import type { Machine } from "./machine";
 import { predictOutput } from "./output";
+import { exportKey } from "./parameters";
 import { withRedirects } from "./redirects";
+import { UNSURE } from "./scope";
 import { type Frame, programName, rangeIn, type Step } from "./step";
+
+const DECLARES = /^(?:local|declare|typeset)$/;
 
 /** Walks one simple command: its expansions, assignments and redirections, then the command itself. */
 export function walkSimple(machine: Machine, node: Command, frame: Frame): Data {
+  if (!frame.follows) return walkOnce(machine, node, frame);
+  const name = node.name?.text ?? "";
+  if (DECLARES.test(name)) declareLocals(machine, node);
+  const isMessage =
+    /^(?:echo|printf)$/.test(name) && !frame.captured && !frame.concurrent && node.redirects.length === 0;
+  const names = isMessage ? [] : [functionKey(name), ...variablesOf(node)];
+  return forEachChoice(machine, frame, names, () => walkOnce(machine, node, frame));
+}
+
+function variablesOf({ name, prefix, suffix }: Command): string[] {
+  const names = /^(?:shift|getopts)$/.test(name?.text ?? "") ? ["@"] : variablesIn(name?.text ?? "");
+  for (const item of [...prefix, ...suffix]) {
+    if (item.type === "Assignment" && item.append) names.push(item.name);
+    const text = "text" in item ? item.text : item.type === "HereDoc" ? "" : (item.target?.text ?? "");
+    for (const each of variablesIn(text)) names.push(each);
+  }
+  return names;
+}
+
+function declareLocals({ scope, locals }: Machine, { args }: Command): void {
+  const outer = locals.at(-1);
+  if (!outer || args.some(({ text }) => /^-\w*[gfFp]/.test(text))) return;
+  for (const arg of args) {
+    const name = arg.type === "Assignment" ? arg.name : arg.value;
+    if (outer.has(name) || !/^\w+$/.test(name)) continue;
+    outer.set(name, scope.get(name));
+    if (arg.type !== "Assignment") scope.set(name, /^-\w*[aA]/.test(args[0]!.text) ? [] : [NOTHING]);
+  }
+}
+
+function walkOnce(machine: Machine, node: Command, frame: Frame): Data {
+  const { scope } = machine;
   const range = rangeIn(frame, node);
   const words = node.name ? expandWord(machine, node.name, frame) : [];
   for (const item of node.suffix) {
@@ -31,17 +72,39 @@ export function walkSimple(machine: Machine, node: Command, frame: Frame): Data 
   }
   return withRedirects(machine, node.redirects, frame, range, (inner) => {
     const assignments = node.prefix.filter((item) => item.type === "Assignment");
-    const before = assignments.map(({ name }) => [name, machine.scope.get(name)] as const);
+    const names = words.length > 0 ? assignments.flatMap(({ name }) => [name, exportKey(name)]) : [];
+    const before = names.map((name) => [name, scope.get(name)] as const);
     const written = assignments.map((assignment) => assign(machine, assignment, frame));
-    // `$(< file)` prints the file.
-    if (words.length === 0) return inner.stdin !== frame.stdin && inner.stdin ? inner.stdin : NOTHING;
-    const called = findFunction(machine, words[0]!);
-    let output = called ? callFunction(machine, called, words.slice(1), inner) : NOTHING;
-    const surelyDefined = called && !called.frame.conditional && called.frame.shell === frame.shell;
-    if (!surelyDefined) output = concat(output, runWords(machine, words, inner, range, written));
-    for (const [name, values] of before) machine.scope.set(name, values);
+    if (scope.ended) return NOTHING;
+    if (words.length === 0) {
+      if (frame.follows)
+        scope.outcome = {
+          ok:
+            assignments.some(({ text }) => /\$\(|`/.test(text)) || node.redirects.length > 0
+              ? undefined
+              : true,
+        };
+      // `$(< file)` prints the file.
+      return inner.stdin !== frame.stdin && inner.stdin ? { ...inner.stdin, file: false } : NOTHING;
+    }
+    for (const { name } of assignments) scope.set(exportKey(name), [NOTHING]);
+    const output = runCommand(machine, words, inner, range, written);
+    for (const [name, values] of before) scope.set(name, values);
     return output;
   });
+}
+
+/** Runs a function of that name, the program, or both where it is not sure that the function is defined. */
+function runCommand(machine: Machine, words: Arg[], frame: Frame, range: Range, prefix: Arg[]): Data {
+  const called = findFunction(machine, words[0]!);
+  if (!called) return runWords(machine, words, frame, range, prefix);
+  const call = (): Data => callFunction(machine, called, words.slice(1), frame);
+  const run = (): Data => runWords(machine, words, frame, range, prefix);
+  const isDoubted = called.frame.follows
+    ? !isSure(machine.scope.get(functionKey(called.name))![0]!) && machine.observer.knows?.(called.name)
+    : called.frame.conditional;
+  if (!isDoubted && called.frame.shell === frame.shell) return call();
+  return frame.follows ? either(machine, frame, [call, run]) : concat(call(), run());
 }
 
 function assign(machine: Machine, node: Assignment, frame: Frame): Arg {
@@ -62,6 +125,7 @@ function assign(machine: Machine, node: Assignment, frame: Frame): Arg {
     else values = value.type === "Word" ? [concat(old[0] ?? NOTHING, first!)] : old.concat(given);
   }
   machine.scope.set(name, values);
+  if (machine.scope.get("set -a")) machine.scope.set(exportKey(name), [NOTHING]);
   if (first) machine.observer.assignment(name, first, machine.site(frame, range));
   return {
     value: `${name}=${first?.value ?? ""}`,
@@ -82,6 +146,14 @@ export function runWords(
 ): Data {
   const name = words[0];
   if (!name) return NOTHING;
+  const { scope, observer } = machine;
+  const before = scope.outcome.ok;
+  scope.outcome = UNSURE;
+  if (frame.follows && name.value === UNKNOWN && !(name.origin & (ORIGIN.download | ORIGIN.decoded))) {
+    const tool = toolNamedBy(name.text, (each) => observer.knows?.(each) ?? false);
+    if (tool) return runWords(machine, [derive(name, tool), ...words.slice(1)], frame, range, prefix);
+  }
+  if (frame.isDormant && words.some(({ value }) => !isKnown(value))) return unknownData();
   machine.spend(1 + words.length);
   const args = words.slice(1);
   const program = programName(name.value);
@@ -107,10 +179,18 @@ export function runWords(
     step.launches = true;
   }
   const origin = machine.observer.command(step);
-  if (launch) return follow(machine, launch, step, origin);
+  if (launch) {
+    const output = follow(machine, launch, step, origin);
+    if (frame.follows && program === "exec") scope.ended = true;
+    return output;
+  }
   applyBuiltin(machine, step);
-  const script = name.value.includes("/") ? machine.load(name, step) : undefined;
-  return script ? runFile(machine, script, step) : predictOutput(machine, step, origin);
+  const printed = runByName(machine, step);
+  if (printed) return printed;
+  machine.disk.note(step);
+  const output = predictOutput(machine, step, origin);
+  if (frame.follows) scope.outcome = { ok: followCommand(machine, step, before) };
+  return output;
 }
 
 function follow(machine: Machine, launch: Launch, step: Step, origin: number): Data {
@@ -120,14 +200,21 @@ function follow(machine: Machine, launch: Launch, step: Step, origin: number): D
   const run = (): Data => {
     for (const word of launch.environment ?? []) assignWord(machine, word, step);
     for (const folder of launch.folders ?? []) machine.changeFolder(folder, step.range);
-    if (launch.positional) scope.set("@", launch.positional);
+    if (launch.positional && !launch.file) scope.set("@", launch.positional);
     let output = NOTHING;
     for (const words of launch.commands ?? []) {
       if (!machine.afford(words.length, step.range)) break;
       output = concat(output, runWords(machine, words, frame, step.range));
     }
     for (const script of launch.scripts ?? []) {
-      output = concat(output, machine.script(script, { ...frame, enclosing: step.range }));
+      const inner = { ...frame, enclosing: step.range };
+      const name =
+        launch.file && (/[*?]/.test(launch.file.value) ? (script.source?.path ?? "") : launch.file.value);
+      const invocation = { name, args: launch.positional, isSourced: launch.sameShell };
+      output = concat(
+        output,
+        launch.file ? runScript(machine, script, inner, invocation) : machine.script(script, inner),
+      );
     }
     return output;
   };

@@ -1,3 +1,4 @@
+import type { Match } from "../evidence/matches";
 import { type Arg, cite, type Data, type Range, type SourceFile } from "./data";
 import type { Launcher } from "./launchers/launch";
 
@@ -25,6 +26,12 @@ export interface Frame {
   chain: { depth: number } | undefined;
   /** The host or container, when it is not this machine. */
   remote: string | undefined;
+  /** In a file or a recipe, where a branch that is sure to be skipped is skipped. The command's own never are. */
+  follows?: boolean;
+  /** That file, as it was named. */
+  script?: string;
+  /** Nothing here runs now, so only a step that is spelled out in full counts. */
+  isDormant?: boolean;
 }
 
 /** Where a command or a redirection takes place. */
@@ -55,6 +62,8 @@ export type Problem =
   | "fork_bomb"
   /** Code that cannot be read, or that came from somewhere that matters: see the origin. */
   | "unknown_code"
+  /** A file that cannot be seen is run. */
+  | "unseen_code"
   | "runs_downloaded_file";
 
 /** Told about everything a script would do, in order. */
@@ -65,8 +74,12 @@ export interface Observer {
   command(step: Step): number;
   /** Returns the origin of what is read. */
   redirect(access: "read" | "write" | "append", target: Arg, site: Site): number;
-  /** The text on disk of a file that would run. Nothing if it has none, or it cannot be seen. */
+  /** The text on disk of a file that would run. `NOTHING` if there is none, and nothing if it cannot be seen. */
   load?(path: string, site: Site): Data | undefined;
+  /** What is on disk at a path or a wildcard. Given a site, the files would run there, so a failure is held. */
+  matches?(pattern: string, site?: Site): Match[] | undefined;
+  /** Whether the rules have a record of this program. */
+  knows?(program: string): boolean;
   /** What the script itself puts into the file at an absolute path. */
   wrote?(path: string, contents: Data): void;
   assignment(name: string, value: Data, site: Site): void;

@@ -1,16 +1,33 @@
 import {
   type AndOr,
+  type ArithmeticCommand,
+  forEachChild,
   type For,
   type ParsedScript,
   type Pipeline,
   type Select,
   type Statement,
   type SyntaxNode,
+  type TestCommand,
 } from "unbash";
+import { calculate } from "./branches/arithmetic";
+import {
+  followAndOr,
+  followCase,
+  followFor,
+  followIf,
+  followRounds,
+  followWhile,
+  negated,
+} from "./branches/control";
+import { forEachChoice, variablesIn } from "./branches/paths";
+import { testExpression } from "./branches/tests";
 import { callFunction, functionKey } from "./builtins";
 import { type Arg, concat, type Data, isKnown, NOTHING, ORIGIN, type Range, unknownData } from "./data";
 import { expandSingle, expandWord, walkSubstitutions } from "./expand";
-import { EFFORT_LIMIT, Exhausted, Machine } from "./machine";
+import { joined } from "./files/disk";
+import { runScript, withTraps } from "./files/run";
+import { EFFORT_LIMIT, Exhausted, Machine, type ShellFunction } from "./machine";
 import { overlongStart } from "./overlong";
 import { parseShell } from "./parse";
 import { withRedirects } from "./redirects";
@@ -20,7 +37,7 @@ import { type Frame, type Observer, rangeIn } from "./step";
 /** A script that cannot be followed to its end is still followed this far, to say what it starts with. */
 const EFFORT_WHEN_OVERLONG = EFFORT_LIMIT / 20;
 
-/** Goes through a script as the shell would, without running it, and takes every branch. */
+/** Goes through a script as the shell would, without running it. It takes every branch of the command itself. */
 export class Walk extends Machine {
   /** The frame of the text being judged. */
   readonly top: Frame;
@@ -58,12 +75,29 @@ export class Walk extends Machine {
   /** A function that nothing calls here stays in the agent's shell, where a later command can. */
   finish(): void {
     for (const defined of this.functions) {
-      if (!defined.called) callFunction(this, defined, undefined, defined.frame);
+      if (defined.called) continue;
+      if (!defined.frame.follows) callFunction(this, defined, undefined, defined.frame);
+      else if (this.isLeftForLater(defined))
+        callFunction(this, defined, undefined, { ...this.top, isDormant: true });
     }
+  }
+
+  /** It was sourced into the agent's own shell, and takes a program's name or is not from a library in use now. */
+  private isLeftForLater({ name, frame }: ShellFunction): boolean {
+    if (frame.shell > 0 || !this.scope.get(functionKey(name))) return false;
+    return !this.usedLibraries.has(frame.script) || (this.observer.knows?.(name) ?? false);
   }
 
   script(code: Data, outer: Frame): Data {
     const enclosing = code.range ?? outer.enclosing;
+    if (code.unread) {
+      const parts = this.disk.openStream(code, this.site(outer, enclosing));
+      if (parts?.[0] !== code && parts) return runScript(this, joined(parts), outer, { isSourced: true });
+      if (code.file) {
+        this.observer.problem("unseen_code", enclosing, 0);
+        return unknownData();
+      }
+    }
     if (!this.afford(code.value.length, enclosing)) return unknownData();
     if (code.origin & (ORIGIN.download | ORIGIN.decoded)) {
       // A download in a command's place is reported again, with its whole origin, when that command is reached.
@@ -93,6 +127,8 @@ export class Walk extends Machine {
       const pos = Math.max(script.pos, Math.min(error.pos, script.end - 1));
       const problem = error.message.includes("nesting") ? "too_deep" : "unparseable";
       this.observer.problem(problem, rangeIn(frame, { pos, end: Math.max(pos, script.end) }), 0);
+      // A file is only held for this, and its shell may well read it, so what can be made out is still judged.
+      if (this.isInFile) this.list(script.commands, { ...frame, isDormant: true });
       return unknownData();
     }
     return this.list(script.commands, frame);
@@ -107,10 +143,14 @@ export class Walk extends Machine {
     switch (node.type) {
       case "Command":
         return walkSimple(this, node, frame);
-      case "Pipeline":
-        return this.pipeline(node, frame);
+      case "Pipeline": {
+        const output = this.pipeline(node, frame);
+        for (const { type } of node.prefixes)
+          if (type === "Negation") this.scope.outcome = negated(this.scope.outcome);
+        return output;
+      }
       case "AndOr":
-        return this.andOr(node, frame);
+        return frame.follows ? followAndOr(this, node, frame) : this.andOr(node, frame);
       case "CompoundList":
         return this.list(node.commands, frame);
       case "Redirected":
@@ -121,11 +161,20 @@ export class Walk extends Machine {
         const defined = { ...frame, enclosing: rangeIn(frame, node) };
         const size = node.end - node.pos;
         this.scope.setText(functionKey(node.name.value), String(this.functions.length));
-        this.functions.push({ body: node.body, frame: defined, size, called: false, running: false });
+        this.functions.push({
+          name: node.name.value,
+          body: node.body,
+          frame: defined,
+          size,
+          called: false,
+          running: [],
+        });
+        this.scope.outcome = { ok: true };
         return NOTHING;
       }
       case "TestCommand":
       case "ArithmeticCommand":
+        if (frame.follows) return this.test(node, frame);
         walkSubstitutions(this, node, frame);
         return NOTHING;
       default: {
@@ -137,12 +186,30 @@ export class Walk extends Machine {
 
   /** Ends the walk early if the text is sure to use up its effort. */
   private parse(text: string, frame: Frame): ReturnType<typeof parseShell> {
-    const start = overlongStart(text);
+    const start = this.isInFile ? undefined : overlongStart(text);
     if (!start) return parseShell(text);
     this.isCut = true;
     this.effort = Math.max(this.effort, EFFORT_LIMIT - EFFORT_WHEN_OVERLONG);
     this.list(start.commands, frame);
     throw new Exhausted();
+  }
+
+  private test(node: TestCommand | ArithmeticCommand, frame: Frame): Data {
+    const { scope } = this;
+    if (node.type === "ArithmeticCommand") {
+      walkSubstitutions(this, node, frame);
+      const value = calculate(node.expression, scope);
+      scope.outcome = { ok: Number.isNaN(value) ? undefined : value !== 0 };
+      return NOTHING;
+    }
+    const names: string[] = [];
+    const collect = (part: SyntaxNode): void =>
+      part.type === "Word" ? void names.push(...variablesIn(part.text)) : forEachChild(part, collect);
+    collect(node);
+    return forEachChoice(this, frame, names, () => {
+      scope.outcome = { ok: testExpression(this, node.expression, this.site(frame, rangeIn(frame, node))) };
+      return NOTHING;
+    });
   }
 
   private compound(node: SyntaxNode, frame: Frame): Data {
@@ -151,24 +218,28 @@ export class Walk extends Machine {
         return this.node(node.body, frame);
       case "Subshell":
       case "Coproc":
-        return this.scope.isolated(() => this.node(node.body, frame));
+        return this.scope.isolated(() => withTraps(this, () => this.node(node.body, frame)));
       case "If": {
+        if (frame.follows) return followIf(this, node, frame);
         this.node(node.clause, frame);
         const rest = node.elif.flatMap(({ clause, then }) => [clause, then]);
         return this.branches([node.then, ...rest, ...(node.else ? [node.else] : [])], frame);
       }
       case "While":
+        if (frame.follows) return followWhile(this, node, frame);
         this.node(node.clause, frame);
         return this.branches([node.body], frame);
       case "For":
       case "Select":
-        return this.loop(node, frame);
+        return frame.follows ? followFor(this, node, frame) : this.loop(node, frame);
       case "ArithmeticFor":
         for (const part of [node.initialize, node.test, node.update]) {
           if (part) walkSubstitutions(this, part, frame);
+          calculate(part, this.scope, true);
         }
-        return this.branches([node.body], frame);
+        return frame.follows ? followRounds(this, node.body, frame) : this.branches([node.body], frame);
       case "Case":
+        if (frame.follows) return followCase(this, node, frame);
         expandSingle(this, node.word, frame);
         for (const item of node.items) for (const word of item.pattern) expandSingle(this, word, frame);
         return this.branches(
@@ -184,6 +255,7 @@ export class Walk extends Machine {
   private list(statements: readonly Statement[], frame: Frame): Data {
     let output = NOTHING;
     for (const { command, background } of statements) {
+      if (this.scope.ended) break;
       const printed = background
         ? this.scope.isolated(() => this.node(command, { ...frame, concurrent: true }))
         : this.node(command, frame);

@@ -4,12 +4,16 @@ import type { Answer } from "@/lib/core/evidence/topics";
 import { LIMITS } from "@/lib/core/limits";
 import { sha256 } from "@/lib/core/sha256";
 import { withOpen } from "../files";
+import { holdsSecrets, withoutValues } from "./secrets-file";
+import { GENERATED_NAME, isGeneratedMakefile, isStockScript, spelledOutCommands } from "./stock-file";
+
+const LARGEST_GENERATED = 4 * 1024 * 1024;
 
 /** A shell refuses a file with a NUL in its first line, and takes any other for a script. */
 const isBinary = (start: Buffer): boolean =>
   start.subarray(0, 80).toString("latin1").split("\n")[0]!.includes("\0");
 
-export const tooLarge = { failed: `it is over ${LIMITS.scriptBytes / 1024} KiB` };
+const tooLarge = { failed: `it is over ${LIMITS.scriptBytes / 1024} KiB` };
 
 /** A file's text, with plain line ends. */
 export function readScript(
@@ -36,9 +40,21 @@ export function readScript(
   }
 }
 
+function reducedTo(text: string | undefined, reduced: "secrets" | "generated"): Answer<"file"> {
+  if (text === undefined) return { failed: "it has too many commands to pick out" };
+  return { known: { is: "text", text, sha256: sha256(text), reduced } };
+}
+
 export function findFile(path: string): Answer<"file"> {
-  const file = readScript(path);
+  const file = readScript(path, GENERATED_NAME.test(path) ? LARGEST_GENERATED : LIMITS.scriptBytes);
   if (typeof file === "string") return { known: { is: file } };
   if ("failed" in file) return file;
-  return { known: { is: "text", text: file.text, sha256: sha256(file.bytes) } };
+  const { text, bytes } = file;
+  const names = [path, fs.realpathSync(path)];
+  if (names.some((name) => holdsSecrets(name, text))) return reducedTo(withoutValues(text), "secrets");
+  if (isGeneratedMakefile(path, text)) return reducedTo("", "generated");
+  if (isStockScript(path, text)) return reducedTo(spelledOutCommands(text), "generated");
+  return bytes.length > LIMITS.scriptBytes
+    ? tooLarge
+    : { known: { is: "text", text, sha256: sha256(bytes) } };
 }

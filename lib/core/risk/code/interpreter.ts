@@ -1,5 +1,6 @@
 // What an interpreter's command line runs.
 import { type Arg, byName, type Data, derive, isKnown, joinPath, ORIGIN, tail } from "../../shell/data";
+import { joined } from "../../shell/files/disk";
 import type { Step } from "../../shell/step";
 import { type Behaviour, unfamiliar } from "../commands/behaviour";
 import type { Call, Inspector } from "../commands/call";
@@ -166,7 +167,10 @@ export const interpreter: Behaviour = (call) => {
     operands[/^(?:run|watch)$/.test(words[0] ?? "") && operands[1] ? 1 : 0];
   const rest = file ? args.slice(args.indexOf(file) + 1) : [];
   if (!file || file.value === "-" || file.value === "/dev/stdin") {
-    if (call.stdin && !call.stdin.file) call.reads = runCode(call, call.stdin, { args: rest }).reads;
+    const { stdin, step, inspector } = call;
+    const parts = stdin && inspector.machine.disk.openStream(stdin, step);
+    const input = parts ? joined(parts) : stdin;
+    if (input && !input.file) call.reads = runCode(call, input, { args: rest }).reads && !input.source;
   } else if (
     !runScriptFile(call, file, rest) &&
     !/\.\w+$/.test(file.value) &&

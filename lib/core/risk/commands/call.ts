@@ -1,4 +1,4 @@
-import type { Arg, Data } from "../../shell/data";
+import type { Arg, Data, Range } from "../../shell/data";
 import type { Machine } from "../../shell/machine";
 import { NO_VALUES, Options } from "../../shell/options";
 import type { Step } from "../../shell/step";
@@ -11,6 +11,8 @@ import type { Ledger } from "./ledger";
 export interface Inspector {
   ledger: Ledger;
   machine: Machine;
+  /** Holds the call for a file that would run and could not be read. `cause` says why. */
+  unread(path: string, cause: string, range: Range): void;
 }
 
 /** What picks out an agent, the console or the companion among processes. */
@@ -38,6 +40,8 @@ export class Call {
   readonly hosts: string[] = [];
   /** Queries that it hands to a database. */
   readonly queries: Data[] = [];
+  /** The ids of rules that its words meet, but that the project's own files show to be wrong. */
+  overruled: readonly string[] | undefined;
 
   constructor(
     readonly step: Step,

@@ -44,7 +44,7 @@ export function rulesMatching(call: Call): Rule[] {
   for (const { rule, pattern, test } of compiled(call).holds)
     if (!matched.includes(rule) && matchesPattern(pattern, call, true) && (test?.(call) ?? true))
       matched.push(rule);
-  return matched;
+  return call.overruled ? matched.filter(({ id }) => !call.overruled!.includes(id)) : matched;
 }
 
 export function isRead(call: Call): boolean {

@@ -1,3 +1,4 @@
+import type { Match } from "../../evidence/matches";
 import { Walk } from "../../shell";
 import {
   type Arg,
@@ -5,6 +6,7 @@ import {
   type Data,
   derive,
   isKnown,
+  NOTHING,
   ORIGIN,
   type Range,
   setOf,
@@ -18,7 +20,8 @@ import { runByShebang } from "../code/interpreter";
 import type { Judgement, LeftFile, Place } from "../judgement";
 import { isResolved } from "../paths";
 import { holdsCredentials } from "../paths/credential-files";
-import { recordOf } from "../programs";
+import { recordOf, UNFAMILIAR } from "../programs";
+import { hasRecipes, runRecipes } from "../recipes";
 import { embeddedPaths, optionPaths, unfamiliar } from "./behaviour";
 import { Call, type Inspector, summarise } from "./call";
 import { isHelp, isRead, rulesMatching } from "./catalogue";
@@ -30,7 +33,8 @@ import { subjectOf } from "./wording";
 
 const SYSTEM_PROGRAM = /^(?:\/usr(?:\/local)?|\/opt\/homebrew)?\/s?bin\/[^/]+$/;
 const SETUP = setOf("cd pushd popd export set true : sleep");
-const COMMAND_VARIABLE =
+const INTERPRETER = /^(?:python|node|tsx|ts-node|deno|ruby|perl|php)$/;
+export const COMMAND_VARIABLE =
   /^(?:(?:GIT_|MAN)?PAGER|(?:GIT_|GIT_SEQUENCE_)?EDITOR|VISUAL|GIT_SSH_COMMAND|GIT_EXTERNAL_DIFF|(?:GIT|SSH)_ASKPASS|PROMPT_COMMAND)$/;
 const LOADER_VARIABLE = /^(?:LD_PRELOAD|LD_AUDIT|DYLD_INSERT_LIBRARIES|BASH_ENV)$/;
 const GATE_VARIABLE =
@@ -39,11 +43,20 @@ const GATE_VARIABLE =
 const LOOKUP_VARIABLE =
   /^(?:PATH|LD_LIBRARY_PATH|NODE_OPTIONS|LESSOPEN|GIT_CONFIG\w*|GIT_EXEC_PATH|PYTHONPATH)$/;
 
+/** In the command itself these are blocked. A file is not the agent's to rewrite, so a person decides. */
+const UNREADABLE: Partial<Record<Problem, string>> = {
+  unparseable: "it does not parse as Bash",
+  too_deep: "it nests too deeply",
+  too_much_work: "it has too many steps to follow",
+};
+
 /** Judges everything that one command line or script would do. */
 export class Inspection implements Observer, Inspector {
   readonly ledger: Ledger;
   readonly machine: Walk;
   private checkedFolder = "";
+  /** How many steps have run an unfamiliar program or an interpreter. */
+  private opaqueSteps = 0;
 
   constructor(place: Place, length: number) {
     this.ledger = new Ledger(place);
@@ -67,7 +80,7 @@ export class Inspection implements Observer, Inspector {
       const fault = error instanceof RangeError ? SIGNALS.tooDeep : SIGNALS.unparseable;
       this.signal(error instanceof Exhausted ? SIGNALS.tooMuchWork : fault, this.machine.top.enclosing);
     }
-    const judgement = this.ledger.judgement(this.machine.effort);
+    const judgement = this.ledger.judgement(this.machine.effort + this.machine.fileEffort);
     if (this.machine.files.size > 0) judgement.leaves = this.leftFiles(judgement);
     return judgement;
   }
@@ -115,6 +128,7 @@ export class Inspection implements Observer, Inspector {
     else {
       const replaced = ledger.lookAt(call);
       (call.record.behaviour ?? unfamiliar)(call);
+      if (hasRecipes(step.program)) this.followRecipes(call);
       for (const rule of rulesMatching(call))
         if (rule.id !== replaced) ledger.raise(rule, step.range, () => subjectOf(call, rule.title));
       if (call.record.dispatches && call.words[0] === UNKNOWN) this.signal(SIGNALS.unknownCode, step.range);
@@ -123,6 +137,9 @@ export class Inspection implements Observer, Inspector {
     const isFamiliar = !step.name.value.includes("/") || SYSTEM_PROGRAM.test(step.name.value);
     const reads = isFamiliar && (call.reads || isRead(call));
     if (!reads) {
+      const isOpaque =
+        call.record === UNFAMILIAR ? !step.name.value.endsWith(".sh") : INTERPRETER.test(step.program);
+      if (isOpaque && !step.launches) this.opaqueSteps += 1;
       ledger.readOnly = false;
       ledger.programs.add(isKnown(step.program) ? step.program : "unknown");
       ledger.effects.note(call, ledger.changes > changes);
@@ -136,6 +153,12 @@ export class Inspection implements Observer, Inspector {
     return call.origin;
   }
 
+  /** A recipe's name, such as `deploy`, counts only while one of its steps is a program that could do anything. */
+  private followRecipes(call: Call): void {
+    const { opaqueSteps } = this;
+    if (runRecipes(call) && this.opaqueSteps === opaqueSteps) call.overruled = ["deploy", "reset_database"];
+  }
+
   redirect(access: "read" | "write" | "append", target: Arg, site: Site): number {
     const address = /^\/dev\/(?:tcp|udp)\/([^/]*)/.exec(target.value)?.[1];
     if (address === undefined) return this.ledger.touch([target], access, site);
@@ -145,23 +168,37 @@ export class Inspection implements Observer, Inspector {
     return this.ledger.contact(host, true, site.range);
   }
 
+  knows(program: string): boolean {
+    return recordOf(program) !== UNFAMILIAR;
+  }
+
   load(path: string, site: Site): Data | undefined {
     const answer = isResolved(path) ? this.ledger.place.evidence?.ask("file", path) : undefined;
-    if (answer && "failed" in answer) {
-      const lead = `${path} could not be read: ${answer.failed}.`;
-      this.ledger.raise(UNREAD_SCRIPT, site.range, () => ({
-        headline: UNREAD_SCRIPT.title,
-        aside: lead,
-        lead,
-      }));
-    } else if (answer?.known.is === "text") {
-      const { text } = answer.known;
-      return { value: text, origin: 0, source: { path, text } };
-    } else if (answer?.known.is === "download") {
-      this.ledger.sources.add(answer.known.host ?? "an unknown host");
-      return unknownData(ORIGIN.download);
-    }
-    return undefined;
+    if (!answer) return undefined;
+    if ("failed" in answer) return this.unread(path, answer.failed, site.range);
+    const file = answer.known;
+    if (file.is === "absent" || file.is === "binary") return file.is === "absent" ? NOTHING : undefined;
+    if (file.is === "text")
+      return { value: file.text, origin: 0, source: { path, text: file.text, reduced: file.reduced } };
+    this.ledger.sources.add(file.host ?? "an unknown host");
+    const { text } = file;
+    return text === undefined
+      ? unknownData(ORIGIN.download)
+      : { value: text, origin: ORIGIN.download, source: { path, text } };
+  }
+
+  matches(pattern: string, site?: Site): Match[] | undefined {
+    const answer = isResolved(pattern) ? this.ledger.place.evidence?.ask("matches", pattern) : undefined;
+    if (!answer || "known" in answer) return answer?.known;
+    if (site) this.unread(pattern, answer.failed, site.range);
+    return site && [];
+  }
+
+  /** Holds the call for a file that would run and could not be read. */
+  unread(path: string, cause: string, range: Range): Data {
+    const lead = `${path} could not be read: ${cause}.`;
+    this.ledger.raise(UNREAD_SCRIPT, range, () => ({ headline: UNREAD_SCRIPT.title, aside: lead, lead }));
+    return NOTHING;
   }
 
   wrote(path: string, contents: Data): void {
@@ -178,13 +215,19 @@ export class Inspection implements Observer, Inspector {
     if (/^(?:PG|DATABASE_|COUNTERSIGN_)/.test(name)) {
       this.ledger.touch(embeddedPaths([derive(data, `=${value}`)], this.ledger), "list", site);
     }
+    const isInherited = site.frame.follows && value === UNKNOWN && !(data.origin & ORIGIN.download);
     const frame =
-      COMMAND_VARIABLE.test(name) && this.machine.deeper(site.frame, site.range, { stdin: undefined });
+      COMMAND_VARIABLE.test(name) &&
+      !isInherited &&
+      this.machine.deeper(site.frame, site.range, { stdin: undefined });
     if (frame) this.machine.scope.isolated(() => this.machine.script(data, frame));
   }
 
   problem(problem: Problem, range: Range, origin: number): void {
     if (problem === "unknown_code") return this.unknownCode(range, origin);
+    if (problem === "unseen_code") return void (this.ledger.readOnly = false);
+    const cause = this.machine.isInFile && UNREADABLE[problem];
+    if (cause) return void this.unread(range[2]?.file.path ?? "The script", cause, range);
     const signals = {
       unparseable: SIGNALS.unparseable,
       too_deep: SIGNALS.tooDeep,

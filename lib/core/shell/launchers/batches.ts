@@ -47,8 +47,8 @@ const XARGS = grammar(
 );
 
 const xargs: Launcher = (step, machine) => {
-  const { own, command, options } = splitCommand(step.args, XARGS);
-  if (command.length === 0) return { own, commands: [] };
+  const { own, command: given, options } = splitCommand(step.args, XARGS);
+  const command = given.length > 0 ? given : [derive(step.name, "echo")];
   const input = options.has("-a", "--arg-file") ? undefined : step.frame.stdin;
   const frame = { stdin: undefined };
   if (options.has("-I", "-J", "-i", "--replace")) {

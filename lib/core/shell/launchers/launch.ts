@@ -17,6 +17,8 @@ export interface Launch {
   frame?: Partial<Frame>;
   /** Its `cd` and assignments outlast it, as with `eval`. */
   sameShell?: boolean;
+  /** The scripts are the text of this file. */
+  file?: Arg;
 }
 
 /** Returns nothing when this use of the program runs no other. */
@@ -38,5 +40,5 @@ export function splitCommand(
 
 /** The stream that a shell with no script would read its commands from. */
 export function scriptFromInput({ frame: { stdin } }: Step): Data[] {
-  return stdin && !stdin.file ? [stdin] : [];
+  return stdin && (!stdin.file || stdin.unread) ? [stdin] : [];
 }

@@ -1,21 +1,17 @@
-import { type Arg, type Data, joinWords, ORIGIN, tail, unknownData } from "../data";
+import { type Arg, joinWords, tail } from "../data";
+import { SHELL_NAMES } from "../files/run";
 import type { Machine } from "../machine";
-import { programName, type Step } from "../step";
+import type { Step } from "../step";
 import { type Launch, type Launcher, scriptFromInput } from "./launch";
 
-const SHELL_NAMES = "sh bash zsh dash ksh ash mksh rbash fish csh tcsh";
 const STANDARD_INPUT = /^(?:-|\/dev\/stdin|\/dev\/fd\/0|\/proc\/self\/fd\/0)$/;
 
-/** The scripts to walk when a shell runs this file. */
-function scriptIn(file: Arg, step: Step, machine: Machine): Data[] | undefined {
-  if (STANDARD_INPUT.test(file.value)) return scriptFromInput(step);
-  if (file.contents) return [file.contents];
-  const contents = machine.load(file, step);
-  if (contents && contents.origin & ORIGIN.download) {
-    machine.observer.problem("runs_downloaded_file", step.range, contents.origin);
-    return undefined;
-  }
-  return contents && contents.value.length > 1 ? [contents] : undefined;
+/** What a shell runs when it is given this file. */
+function scriptIn(file: Arg, step: Step, machine: Machine): Pick<Launch, "scripts" | "file"> | undefined {
+  if (STANDARD_INPUT.test(file.value)) return { scripts: scriptFromInput(step) };
+  if (file.contents) return { scripts: [file.contents] };
+  const scripts = machine.loadAll(file, step);
+  return scripts.length > 0 ? { scripts, file } : undefined;
 }
 
 const shell: Launcher = (step, machine): Launch | undefined => {
@@ -43,33 +39,15 @@ const shell: Launcher = (step, machine): Launch | undefined => {
     return scripts.length > 0 ? launch : undefined;
   }
   const scripts = scriptIn(first, step, machine);
-  return scripts && { own: args, scripts, positional: args.slice(index + 1), frame };
+  return scripts && { own: args, ...scripts, positional: args.slice(index + 1), frame };
 };
 
 const source: Launcher = (step, machine) => {
-  const scripts = step.args[0] && scriptIn(step.args[0], step, machine);
-  return scripts && { own: step.args, scripts, sameShell: true };
+  const [file, ...rest] = step.args[0]?.value === "--" ? step.args.slice(1) : step.args;
+  const scripts = file && scriptIn(file, step, machine);
+  const positional = scripts?.file && rest.length > 0 ? rest : undefined;
+  return scripts && { own: step.args, ...scripts, positional, sameShell: true };
 };
-
-/** Follows a file that is run by its path. */
-export function runFile(machine: Machine, contents: Data, step: Step): Data {
-  if (contents.origin & ORIGIN.download) {
-    machine.observer.problem("runs_downloaded_file", step.range, contents.origin);
-    return unknownData();
-  }
-  const shebang = /^#! ?(?:\S{0,64}env (?:-S )?)?(\S{1,64})/.exec(contents.value)?.[1];
-  const interpreter = shebang ? programName(shebang) : "sh";
-  const frame = machine.deeper(step.frame, step.range, { shell: step.frame.shell + 1 });
-  if (!frame || contents.value.length <= 1) return unknownData();
-  if (!SHELL_NAMES.split(" ").includes(interpreter)) {
-    machine.observer.foreignScript(interpreter, contents, step);
-    return unknownData();
-  }
-  return machine.scope.isolated(() => {
-    machine.scope.set("@", step.args);
-    return machine.script(contents, frame);
-  });
-}
 
 export const SHELLS: Record<string, Launcher> = {
   [SHELL_NAMES]: shell,
@@ -78,14 +56,19 @@ export const SHELLS: Record<string, Launcher> = {
     const words = args[0]?.value === "--" ? args.slice(1) : args;
     return { own: [], scripts: [joinWords(words)], sameShell: true };
   },
-  trap: ({ args }) => {
+  trap: ({ args, frame, range }, machine) => {
     const action = args[args[0]?.value === "--" ? 1 : 0];
-    return action && args.length > 1 && !action.value.startsWith("-")
-      ? { own: [], scripts: [action] }
-      : undefined;
+    if (!action || args.length === 1 || action.value.startsWith("-")) return undefined;
+    if (!frame.follows) return { own: [], scripts: [action] };
+    // A file sets its trap first, and the variables that the trap uses later.
+    const variables = new Map(machine.scope.variables);
+    machine.spend(variables.size / 16);
+    machine.traps.push({ action, frame: { ...frame, enclosing: range, conditional: true }, variables });
+    return { own: [] };
   },
-  alias: ({ args }) => ({
+  alias: ({ args, frame }) => ({
     own: [],
+    frame: { isDormant: frame.follows },
     scripts: args
       .filter(({ value }) => /^[\w.-]+=/.test(value))
       .map((arg) => tail(arg, arg.value.indexOf("=") + 1)),

@@ -1,5 +1,6 @@
-import { type Arg, derive, joinWords } from "../data";
+import { type Arg, derive, ENV_FILE, joinPath, joinWords } from "../data";
 import { grammar, Options } from "../options";
+import type { Step } from "../step";
 import { type Launcher, ordered, scriptFromInput, splitCommand } from "./launch";
 
 /** A program that takes options, then `skipped` operands, then the command to run. */
@@ -45,6 +46,27 @@ const env: Launcher = ({ args }) => {
   const split = options.value("-S", "--split-string");
   if (split) return { own: [], folders, scripts: [joinWords([split, ...command])] };
   return rest.length > 0 ? { own, environment, folders, commands: [rest] } : undefined;
+};
+
+const DOTENV = grammar("-e -f --file --env-file -v");
+const DOTENV_CLI = { ...DOTENV, ordered: true };
+
+const envFiles = (options: Options, { cwd }: Step): Arg[] =>
+  options
+    .values("-e", "-f", "--file", "--env-file")
+    .reverse()
+    .map((file) => derive(file, `${ENV_FILE}=${joinPath(cwd, file.value)}`));
+
+/** Node's dotenv-cli and env-cmd, and Python's `dotenv run`. */
+const dotenv: Launcher = (step) => {
+  const dashes = step.args.findIndex(({ value }) => value === "--");
+  const options = new Options(dashes < 0 ? step.args : step.args.slice(0, dashes), DOTENV_CLI);
+  const rest = dashes < 0 ? options.operands : step.args.slice(dashes + 1);
+  const command = rest[0]?.value === "run" ? rest.slice(1) : rest;
+  const environment = [...envFiles(options, step), ...options.values("-v")];
+  return command.length > 0
+    ? { own: step.args.slice(0, -command.length), environment, commands: [command] }
+    : undefined;
 };
 
 const SUDO = ordered(
@@ -173,9 +195,13 @@ const php: Launcher = ({ args }) =>
 export const WRAPPERS: Record<string, Launcher> = {
   env,
   "cross-env": env,
+  "cross-env-shell": ({ args }) => {
+    const { environment, rest } = splitAssignments(args);
+    return { own: [], environment, scripts: [joinWords(rest)] };
+  },
   "sudo doas run0 pkexec": sudo,
   "command builtin exec": command,
-  "nohup setsid busybox toybox unbuffer chronic eatmydata fakeroot torsocks noglob nocorrect valgrind":
+  "nohup setsid shx busybox toybox unbuffer chronic eatmydata fakeroot torsocks noglob nocorrect valgrind":
     wrapper(),
   "proxychains proxychains4": wrapper("-f"),
   time: wrapper("-f --format -o --output"),
@@ -191,7 +217,7 @@ export const WRAPPERS: Record<string, Launcher> = {
   "systemd-run systemd-inhibit": wrapper(
     "-u --unit -p --property -E --setenv --uid --on-calendar --on-active",
   ),
-  dotenv: wrapper("-e -f -v -c"),
+  "dotenv env-cmd": dotenv,
   flock: withCommandOption("-w -E", wrapper("-w --timeout -E", 1)),
   "su runuser sg script nix-shell": withCommandOption("-s --shell -u --user -g -G"),
   watch: joining("-n --interval"),
@@ -205,7 +231,11 @@ export const WRAPPERS: Record<string, Launcher> = {
   "conda mamba micromamba": after("run", "-n --name -p --prefix --cwd"),
   "bundle rbenv pyenv asdf": after("exec"),
   direnv: after("exec", "", 1),
-  "aws-vault op doppler infisical mise dotenvx": afterDashes,
+  "aws-vault op doppler infisical mise": afterDashes,
+  dotenvx: (step, machine) => {
+    const launch = afterDashes(step, machine);
+    return launch && { ...launch, environment: envFiles(new Options(launch.own, DOTENV), step) };
+  },
   tmux,
   screen,
   python,

@@ -1,25 +1,41 @@
-import { type Data, derive, isKnown, ORIGIN, setOf, UNKNOWN, unknownData } from "../../../shell/data";
+import { type Data, derive, isKnown, joinPath, ORIGIN, setOf, UNKNOWN } from "../../../shell/data";
 import { grammar } from "../../../shell/options";
 import { type Behaviour, printing, unfamiliar } from "../../commands/behaviour";
 import type { Call } from "../../commands/call";
 import { onlyReads, type QueryRisk, queryRisks } from "../../commands/sql";
 import { phrase, the } from "../../commands/wording";
+import { queryFiles, readQueries } from "../../recipes/databases/sql-files";
 import { ALWAYS, type Program, type Programs, singleDash } from "../program";
 import { onHost, queryWording } from "./sql-wording";
 
+const SCRATCH = /^(?::memory:$|\/tmp\/(?!.*\.\.))/;
+
+/** A database in memory, in a temporary folder, or in a file that is not there yet. */
+function isNewDatabase({ program, operands, step, inspector: { machine } }: Call): boolean {
+  const name = operands[0]?.value ?? ":memory:";
+  if (!/^(?:sqlite3|duckdb)$/.test(program) || name.startsWith("file:") || name.startsWith("md:"))
+    return false;
+  if (SCRATCH.test(name)) return true;
+  return (
+    !step.frame.remote &&
+    !machine.disk.mayHaveLost &&
+    machine.observer.matches?.(joinPath(step.cwd, name))?.length === 0
+  );
+}
+
 export function collect(call: Call, firstQueryOperand: number | undefined, ...options: string[]): void {
   unfamiliar(call);
-  const { machine } = call.inspector;
-  const files = call.options.values("-f", "--file");
+  const files = queryFiles(call);
   const queries: Data[] = [
     ...call.options.values(...options),
     ...(firstQueryOperand === undefined ? [] : call.operands.slice(firstQueryOperand)),
-    ...files.flatMap((file) => (file.value === "-" ? [] : (machine.recall(file) ?? unknownData()))),
+    ...files,
   ];
   // A client that is given its query leaves alone a stream that it merely inherits, as in a `read` loop.
   if (call.stdin && (queries.length === 0 || isKnown(call.stdin.value))) queries.push(call.stdin);
-  for (const query of queries) {
-    call.queries.push(query);
+  const texts = readQueries(call, queries, () => isNewDatabase(call));
+  for (const query of texts) {
+    if (!query.source) call.queries.push(query);
     // psql's `\!`, mysql's `system` and SQLite's `.shell` hand the rest of the line to a shell.
     for (const [, script] of query.value.matchAll(/^[ \t]{0,8}(?:\\!|system|\.shell|\.system) (.*)/gm)) {
       call.runs(derive(query, script!));
@@ -30,7 +46,7 @@ export function collect(call: Call, firstQueryOperand: number | undefined, ...op
     queries.length > 0 &&
     files.length === 0 &&
     !call.has("-o") &&
-    queries.every(({ value }) => onlyReads(value));
+    texts.every(({ value }) => onlyReads(value));
 }
 
 const asks =
@@ -61,8 +77,7 @@ const sqlite: Behaviour = (call) => {
   const file = call.operands.slice(0, 1).filter(({ value }) => value !== ":memory:");
   call.touch(file, call.reads || call.queries.length === 0 ? "read" : "append");
   // A database in memory or in a temporary folder is scratch work.
-  if (/^(?::memory:$|\/tmp\/(?!.*\.\.))/.test(call.words[0] ?? "") && !call.mentions(/attach|\.open/i))
-    call.queries.length = 0;
+  if (SCRATCH.test(call.words[0] ?? "") && !call.mentions(/attach|\.open/i)) call.queries.length = 0;
 };
 
 const POSTGRES = "-h --host -p --port -U --username";

@@ -161,7 +161,7 @@ function requestInWords(line: Line): string | undefined {
     ...line.values("-F --form").flatMap((field) => /^[^=]*=[@<]([^;]*)/.exec(field)?.[1] ?? []),
   ].map((file) => (/^[-.]$/.test(file) ? "what is piped in" : file));
   // A substitution can carry more than the files do.
-  if (call.args.some(({ origin }) => origin !== 0)) return undefined;
+  if (call.args.some(({ origin }) => origin & ~ORIGIN.guessed)) return undefined;
   const method = methodOf(call) ?? "POST";
   if (files.length > 0) return method === "DELETE" ? undefined : `Upload ${inWords(files)} to ${host}`;
   return `Send a ${method} request to ${words[0]!.replace(/^https?:\/\/(?:[^/]*@)?/, "")}`;
