@@ -322,3 +322,47 @@ it("stays within its budget through a long run of changes, and still undoes each
   store.prune();
   expect(onDisk()).toBe(0);
 }, 60_000);
+
+describe("a later checkpoint, which passes over folders in which nothing has changed", () => {
+  const TREE = {
+    "a/b/c/deep.md": "1",
+    "a/b/beside.md": "1",
+    "ä/ö/ü.md": "1",
+    "lib/build/made.js": "1",
+    ".git/objects/info/packs": "1",
+  };
+  /** Past the moment in which every file is read again anyway. */
+  async function settled() {
+    const place = project(TREE);
+    place.sh("git init -q");
+    await sleep(60);
+    await place.script("true");
+    return place;
+  }
+
+  it.each([
+    ["echo 2 > a/b/c/deep.md", "a/b/c/deep.md?"],
+    ["chmod 600 a/b/beside.md", "a/b/beside.md?"],
+    ["rm a/b/c/deep.md", "a/b/c/deep.md"],
+    ["echo 2 > a/b/c/new.md", "a/b/c/new.md?"],
+    ["echo 2 > ä/ö/ü.md", "ä/ö/ü.md?"],
+    ["mv a/b/c a/b/d; ln -s d a/b/c", "a/b/c?,a/b/c/deep.md?,a/b/d?,a/b/d/deep.md?"],
+  ])("sees %s", async (runs, changes) => {
+    const { script, listed } = await settled();
+    expect(listed((await script(runs)).left).join()).toBe(changes);
+  });
+
+  it("sees a file among git's objects that was replaced", async () => {
+    const { work, sh, script } = await settled();
+    sh("cd .git/objects/info; echo 2 > next; mv next packs");
+    await (await script("rm -r .git")).undo();
+    expect(work.read(".git/objects/info/packs")).toBe("2\n");
+  });
+
+  it("counts their files, notices a new ignore rule, and leaves the process in its own folder", async () => {
+    const [{ work, label }, cwd] = [await settled(), process.cwd()];
+    const { files } = await label();
+    fs.appendFileSync(work.at(".git/info/exclude"), "build\n");
+    expect([(await label()).files, process.cwd()]).toEqual([files - 1, cwd]);
+  });
+});

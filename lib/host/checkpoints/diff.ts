@@ -5,7 +5,8 @@ import type { Change } from "../tree/changes";
 import { statAt } from "../tree/raw-path";
 import { isSame } from "../tree/tree";
 import type { Contents } from "../undo/contents";
-import { entriesIn, type Entry, isFile, isFolder, looksSame, stateOfEntry } from "./listing";
+import { entriesIn, type Entry, isFile, isFolder, stateOfEntry } from "./listing";
+import { looksSame } from "./stamp";
 
 export interface Sides {
   contents: Contents;

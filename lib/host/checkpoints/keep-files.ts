@@ -6,10 +6,12 @@ import { dotGitOf } from "../git/parts";
 import { attributesIfAny } from "../tree/attributes";
 import { SMALL_BYTES } from "../tree/digest";
 import { bytesOf, inRealFolder } from "../tree/raw-path";
+import { Turns } from "../turns";
 import { onDisk } from "../undo/contents";
 import type { Hold, SnapshotStore } from "../undo/store";
-import { type Entry, entryOf, isFolder, type Left, listingOf, looksSame } from "./listing";
-import { type TreeSurvey, Turns, type Unread } from "./survey-tree";
+import { type Entry, entryOf, isFolder, type Left, listingOf } from "./listing";
+import { looksSame } from "./stamp";
+import type { TreeSurvey, Unread } from "./survey-tree";
 
 const ATTEMPTS = 3;
 /** One workspace leaves the rest of the budget to the others, and to what its own calls change. */

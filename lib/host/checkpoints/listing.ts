@@ -49,7 +49,8 @@ const { S_IFMT, S_IFDIR, S_IFREG, S_IFLNK } = fs.constants;
 /** Linux dates files by a clock that ticks every few milliseconds, and some file systems only every two seconds. */
 const [TICK_MS, COARSE_TICK_MS] = [25, 2100];
 
-export const isFolder = (entry: Entry | undefined): boolean => ((entry?.mode ?? 0) & S_IFMT) === S_IFDIR;
+export const isFolder = (entry: Pick<Entry, "mode"> | undefined): boolean =>
+  ((entry?.mode ?? 0) & S_IFMT) === S_IFDIR;
 export const isFile = (entry: Entry | undefined): boolean => ((entry?.mode ?? 0) & S_IFMT) === S_IFREG;
 const isLink = ({ mode }: Entry): boolean => (mode & S_IFMT) === S_IFLNK;
 
@@ -78,15 +79,6 @@ export function entryOf(name: string, stats: fs.Stats, lookedAt: number): Entry 
     below: undefined,
   };
 }
-
-type Stamp = Pick<Entry, "mode" | "size" | "ino" | "mtimeMs" | "ctimeMs">;
-
-export const looksSame = (entry: Stamp, other: Stamp): boolean =>
-  entry.ctimeMs === other.ctimeMs &&
-  entry.mtimeMs === other.mtimeMs &&
-  entry.size === other.size &&
-  entry.ino === other.ino &&
-  entry.mode === other.mode;
 
 export function stateOfEntry(entry: Entry): State {
   const { mode, uid, gid, size, content, mtimeMs, ctimeMs, bornMs, attributes } = entry;

@@ -1,7 +1,6 @@
 // The first half of a checkpoint: one `lstat` of each entry tells which must be read. It reads no file.
 import { databaseOf } from "@/lib/core/risk/loss/file-names";
 import fs from "node:fs";
-import { setImmediate as breathe } from "node:timers/promises";
 import { codeOf } from "@/lib/core/errors";
 import { groupBy } from "@/lib/core/group";
 import { Refusal } from "@/lib/core/refusal";
@@ -11,12 +10,13 @@ import { Repository } from "../git/repository";
 import { attributesIfAny } from "../tree/attributes";
 import { bytesOf, fromRaw, namesIn } from "../tree/raw-path";
 import { type Root, WORKING_COPY } from "../tree/tree";
+import { Turns } from "../turns";
 import { type Contents, onDisk } from "../undo/contents";
-import { entriesIn, type Entry, entryOf, isFile, isFolder, type Left, looksSame } from "./listing";
+import { entriesIn, type Entry, entryOf, isFile, isFolder, type Left } from "./listing";
 import { isRebuildable, mayBeRebuildable } from "./rebuildable";
+import { recheck, type Rechecked } from "./recheck";
+import { looksSame } from "./stamp";
 
-const TURN_MS = 20;
-const FILES_IN_TURN = 1000;
 const NOT_ASCII = /[\x80-\xff]/;
 const IF_THERE = { throwIfNoEntry: false } as const;
 
@@ -38,22 +38,7 @@ interface Within {
   repository: () => Repository | undefined;
   /** Something that is never copied may lie below. */
   hasGuarded: boolean;
-  /** Git never rewrites a file among its objects. */
-  git?: "state" | "objects";
-}
-
-/** Lets other work in every few milliseconds. */
-export class Turns {
-  #since = performance.now();
-
-  get isOver(): boolean {
-    return performance.now() - this.#since > TURN_MS;
-  }
-
-  async rest(): Promise<void> {
-    await breathe();
-    this.#since = performance.now();
-  }
+  isGit: boolean;
 }
 
 function once<T>(make: () => T): () => T {
@@ -71,6 +56,7 @@ export class TreeSurvey {
   keptBytes = 0;
   readonly #began = Date.now();
   readonly #turns = new Turns();
+  #rechecked = new Map<Entry, Rechecked>();
 
   constructor(
     private readonly contents: Contents,
@@ -79,14 +65,15 @@ export class TreeSurvey {
     private readonly top: string,
   ) {}
 
-  run(earlier: Entry | undefined): Promise<Entry> {
+  async run(earlier: Entry | undefined): Promise<Entry> {
     const { top } = this;
+    this.#rechecked = await recheck(top, earlier, this.#turns);
     const stats = fs.lstatSync(bytesOf(top), IF_THERE);
     if (!stats?.isDirectory()) throw new Refusal("not_found", `The workspace ${fromRaw(top)} is not there.`);
     const within: Within = {
       repository: once(() => Repository.around(top)),
       hasGuarded: true,
-      git: top.endsWith("/.git") ? "state" : undefined,
+      isGit: top.endsWith("/.git"),
     };
     return this.#folder(top, "", stats, earlier, within);
   }
@@ -110,21 +97,25 @@ export class TreeSurvey {
     };
 
     const [below, changed]: [Entry[], Entry[]] = [[], []];
+    const rechecked = was && this.#rechecked.get(was);
     const isPlain = !NOT_ASCII.test(path);
     let [isSame, stillThere] = [isListed, 0];
     for (let index = 0; index < names.length; index++) {
       if (this.#turns.isOver) await this.#turns.rest();
-      if (isListed && isPlain && !within.hasGuarded) {
-        const from = index;
-        index = this.#passUnchanged(path, known, from, within.git === "objects", below);
-        stillThere += index - from;
-      }
-      if (this.entries + Number(index < names.length) > this.mostEntries) throw this.#tooMany();
-      if (index === names.length) break;
-      this.entries++;
+      if (++this.entries > this.mostEntries) throw this.#tooMany();
       const each = names[index]!;
       const old = byName ? byName.get(each) : known![index];
       const at = `${path}/${each}`;
+      if (
+        old &&
+        rechecked &&
+        !rechecked.suspects?.has(old) &&
+        !(within.hasGuarded && this.isGuarded({ path: at, deep: true }))
+      ) {
+        this.#keep(old, below);
+        stillThere++;
+        continue;
+      }
       let found: fs.Stats | undefined;
       try {
         found = fs.lstatSync(isPlain && !NOT_ASCII.test(each) ? at : bytesOf(at), IF_THERE);
@@ -159,26 +150,13 @@ export class TreeSurvey {
     return entry;
   }
 
-  /** Nearly all the time goes here, so it does the least that it can. Gives the first entry that needs more. */
-  #passUnchanged(folder: string, known: Entry[], from: number, areFixed: boolean, below: Entry[]): number {
-    const end = Math.min(known.length, from + FILES_IN_TURN);
-    let index = from;
-    for (; index < end; index++) {
-      const entry = known[index]!;
-      if (!isFile(entry) || entry.isRacy || entry.left) break;
-      try {
-        // A name that is not ASCII is raw, and so is not found here.
-        const stats = areFixed ? entry : fs.lstatSync(`${folder}/${entry.name}`, IF_THERE);
-        if (!stats || !looksSame(entry, stats)) break;
-      } catch {
-        break;
-      }
-      below.push(entry);
-      this.keptBytes += onDisk(entry.size);
-    }
-    this.files += index - from;
-    this.entries += index - from;
-    return index;
+  /** Takes over an entry in which nothing has changed. */
+  #keep(entry: Entry, below: Entry[]): void {
+    below.push(entry);
+    const inside = isFolder(entry) ? this.#rechecked.get(entry)! : undefined;
+    this.files += inside?.files ?? 1;
+    this.keptBytes += inside?.bytes ?? (isFile(entry) ? onDisk(entry.size) : 0);
+    if ((this.entries += inside?.entries ?? 0) > this.mostEntries) throw this.#tooMany();
   }
 
   #subfolder(
@@ -188,11 +166,9 @@ export class TreeSurvey {
     was: Entry | undefined,
     within: Within,
   ): Entry | Promise<Entry> {
-    if (!within.git && mayBeRebuildable(name) && isRebuildable(path, within.repository()))
+    if (!within.isGit && mayBeRebuildable(name) && isRebuildable(path, within.repository()))
       return this.#leave(path, name, stats, was, "rebuildable");
-    const git =
-      name === ".git" ? "state" : within.git && path.endsWith("/.git/objects") ? "objects" : within.git;
-    return this.#folder(path, name, stats, was, git === within.git ? within : { ...within, git });
+    return this.#folder(path, name, stats, was, name === ".git" ? { ...within, isGit: true } : within);
   }
 
   /** A stored listing is read on first use. What the store has lost is then read again. */
@@ -205,11 +181,11 @@ export class TreeSurvey {
     return (folder.below = entries);
   }
 
-  #list(path: string, { git }: Within): string[] | undefined {
+  #list(path: string, { isGit }: Within): string[] | undefined {
     const names: string[] = [];
     try {
       for (const name of namesIn(bytesOf(path))) {
-        if (!WORKING_COPY.test(name) && !(git && name.endsWith(".lock"))) names.push(name);
+        if (!WORKING_COPY.test(name) && !(isGit && name.endsWith(".lock"))) names.push(name);
         if (names.length > this.mostEntries) break;
       }
     } catch (error) {

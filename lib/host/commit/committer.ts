@@ -1,6 +1,5 @@
 // The one way in which the companion changes a user's files, for a write and for an undo alike.
 import { basename, dirname } from "node:path";
-import { setImmediate as breathe } from "node:timers/promises";
 import { messageOf } from "@/lib/core/errors";
 import { inWords } from "@/lib/core/text/words";
 import type { Bounds } from "../companion/bounds";
@@ -10,14 +9,12 @@ import { orUndefined, removeIfEmpty } from "../files";
 import type { HermesHome } from "../hermes/home";
 import { type Change, groupsOf } from "../tree/changes";
 import { fromRaw } from "../tree/raw-path";
+import { inTurns } from "../turns";
 import type { Entry, Failure } from "./entry";
 import { Journal, type Kind } from "./journal";
 import { withLocks } from "./locks";
 import { makeFolder } from "./make-folder";
 import { type Fill, Swap } from "./swap";
-
-/** An agent may be waiting for a snapshot, so a large commit pauses this often while it only builds copies. */
-const TURN_MS = 20;
 
 export interface CommitContext {
   bounds: Bounds;
@@ -154,17 +151,5 @@ export abstract class Committer<Done> {
         this.machine.bounds.inFolder(dirname(folder), (named) => removeIfEmpty(named(basename(folder)))),
       );
     if (status === "stale" || status === "failed") orUndefined(() => this.discard?.(entry.jobId));
-  }
-}
-
-export async function inTurns(works: Iterable<void>[]): Promise<void> {
-  let rested = performance.now();
-  for (const work of works) {
-    const steps = work[Symbol.iterator]();
-    while (!steps.next().done) {
-      if (performance.now() - rested < TURN_MS) continue;
-      await breathe();
-      rested = performance.now();
-    }
   }
 }

@@ -1,9 +1,9 @@
 // The snapshot by which an undo can be undone in turn.
 import { basename, dirname } from "node:path";
-import { inTurns } from "../commit/committer";
 import { readAttributes } from "../tree/attributes";
 import { type Change, keepsContent } from "../tree/changes";
 import { fromRaw, inRealFolder } from "../tree/raw-path";
+import { inTurns } from "../turns";
 import { sentenceOf } from "./calls";
 import { onDisk } from "./contents";
 import type { Hold, SnapshotStore } from "./store";
