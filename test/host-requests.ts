@@ -9,7 +9,7 @@ import { openHome } from "@/lib/host/hermes/home";
 import type { WriteContext } from "@/lib/host/jobs/writer";
 import { changesFiles, JobRunner } from "@/lib/host/jobs/runner";
 import { Snapshots } from "@/lib/host/undo/snapshots";
-import { SnapshotStore } from "@/lib/host/undo/store";
+import { SnapshotStore } from "@/lib/host/store/store";
 import { scratchHome } from "./scratch-home";
 
 interface Settings {

@@ -9,7 +9,7 @@ import { makeStateFolder } from "@/lib/host/companion/state";
 import { openHome } from "@/lib/host/hermes/home";
 import { JobRunner } from "@/lib/host/jobs/runner";
 import { Snapshots } from "@/lib/host/undo/snapshots";
-import { SnapshotStore } from "@/lib/host/undo/store";
+import { SnapshotStore } from "@/lib/host/store/store";
 
 export type Step = "first" | "before" | "after" | "prune";
 export interface Timed {

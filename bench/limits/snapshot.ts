@@ -7,7 +7,7 @@ import { makeStateFolder } from "@/lib/host/companion/state";
 import { openHome } from "@/lib/host/hermes/home";
 import { JobRunner } from "@/lib/host/jobs/runner";
 import { Snapshots } from "@/lib/host/undo/snapshots";
-import { SnapshotStore } from "@/lib/host/undo/store";
+import { SnapshotStore } from "@/lib/host/store/store";
 
 const [path, work] = ["home", "work"].map((name) => join(process.argv[2]!, name)) as [string, string];
 const [bounds, home] = [new Bounds(path), openHome(path)];

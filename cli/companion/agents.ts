@@ -6,7 +6,7 @@ import { projectAt, surroundingsOf } from "@/lib/host/companion/projects";
 import { keyOf, registeredAgents, servedHome } from "@/lib/host/companion/registry";
 import { stateFolder } from "@/lib/host/companion/state";
 import { entryAt } from "@/lib/host/files";
-import { DEFAULT_BUDGET_MIB, SnapshotStore } from "@/lib/host/undo/store";
+import { DEFAULT_BUDGET_MIB, SnapshotStore } from "@/lib/host/store/store";
 import { causeOf } from "../terminal";
 import { type Log, type OwnSetting, registeredSetting } from "./agent-settings";
 import type { AgentStatus } from "./protocol";

@@ -34,9 +34,11 @@ const inMiB = (bytes: number): string => groupDigits(Math.round(bytes / 2 ** 20)
 
 function storeCheck(folder: CompanionFolder, { budgetMiB }: Status): Check {
   const setAside = bytesIn(setAsideFolder(folder));
-  const used = bytesIn(folder.path) - setAside;
+  const used = bytesIn(folder.path);
   const besides =
-    setAside > 2 ** 20 ? ` The files that undos set aside take ${inMiB(setAside)} MiB more.` : "";
+    setAside > 2 ** 20
+      ? ` Of that, undos set aside ${inMiB(setAside)} MiB in ${setAsideFolder(folder)}.`
+      : "";
   return ok(`Its store in ${folder.path} takes ${inMiB(used)} of ${groupDigits(budgetMiB)} MiB.${besides}`);
 }
 

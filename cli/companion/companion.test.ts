@@ -8,7 +8,7 @@ import type { TestConsole } from "@/test/console";
 import { scratchHome, skillText } from "@/test/scratch-home";
 import { Bounds } from "@/lib/host/companion/bounds";
 import { Companion } from "@/lib/host/companion/companion";
-import { SnapshotStore } from "@/lib/host/undo/store";
+import { SnapshotStore } from "@/lib/host/store/store";
 import { companionFolder, makeCompanionFolder } from "@/lib/host/companion/folder";
 import { makeStateFolder } from "@/lib/host/companion/state";
 import { openHome } from "@/lib/host/hermes/home";

@@ -6,7 +6,7 @@ import { sha256 } from "@/lib/core/sha256";
 import { Bounds } from "@/lib/host/companion/bounds";
 import { Companion, type SideTask } from "@/lib/host/companion/companion";
 import { makeCompanionFolder } from "@/lib/host/companion/folder";
-import { SnapshotStore } from "@/lib/host/undo/store";
+import { SnapshotStore } from "@/lib/host/store/store";
 import { makeStateFolder } from "@/lib/host/companion/state";
 import { conductFeed } from "@/lib/host/conduct/feed";
 import { openHome } from "@/lib/host/hermes/home";

@@ -95,7 +95,12 @@ export function createFile(
 }
 
 /** The file appears whole or not at all, in place of whatever was there. For a file with one writer at a time. */
-export function writeWhole(file: string, content: string, ownership: Ownership, isDurable = true): void {
+export function writeWhole(
+  file: string,
+  content: string | Uint8Array,
+  ownership: Ownership,
+  isDurable = true,
+): void {
   const staged = `${file}.new`;
   fs.rmSync(staged, { force: true });
   createFile(staged, content, ownership, isDurable);

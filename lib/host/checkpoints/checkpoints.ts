@@ -3,7 +3,7 @@ import { isRefusal, Refusal } from "@/lib/core/refusal";
 import { UNDO_LIMITS } from "@/lib/core/undo/types";
 import { fromRaw } from "../tree/raw-path";
 import type { Root } from "../tree/tree";
-import type { Hold, SnapshotStore } from "../undo/store";
+import type { Hold, SnapshotStore } from "../store/store";
 import { keepFiles, keepListings, type Patience } from "./keep-files";
 import { type Entry, topOf } from "./listing";
 import { type LeftOut, TreeSurvey } from "./survey-tree";
@@ -36,7 +36,8 @@ interface Line {
   /** Calls that wait for their turn. */
   waiting: number;
   background?: Promise<void>;
-  tree?: { top: Entry; entries: number };
+  /** `losses` as the store counted them when it was begun. */
+  tree?: { top: Entry; entries: number; losses: number };
   refused?: { until: number; refusal: Refusal };
 }
 
@@ -63,7 +64,7 @@ export class Checkpoints {
         const { left } = await this.store.holding((hold) =>
           this.#inTurn(line, () => this.#take(workspace, hold, patience)),
         );
-        if (!left.some(({ why }) => why === "pending")) return this.store.saveLatest();
+        if (!left.some(({ why }) => why === "pending")) return this.store.latest.save();
       }
     };
     return (line.background ??= fill()
@@ -129,9 +130,11 @@ export class Checkpoints {
   async #take(workspace: Workspace, hold: Hold, patience: Patience, isAfter = false): Promise<Checkpoint> {
     const [{ store }, { folder }, line] = [this, workspace, this.#lineOf(workspace)];
     if (!isAfter && line.refused && line.refused.until > Date.now()) throw line.refused.refusal;
-    const latest = store.latestOf(folder);
+    const latest = store.latest.topOf(folder);
     if (latest) hold.tops.add(latest);
-    const earlier = latest && (line.tree?.top.content === latest ? line.tree.top : topOf(latest));
+    const [{ tree }, { losses }] = [line, store.contents];
+    const earlier =
+      latest && (tree?.top.content === latest && tree.losses === losses ? tree.top : topOf(latest));
     const mostEntries = UNDO_LIMITS.checkpointEntries * (isAfter ? 2 : 1);
     const survey = new TreeSurvey(store.contents, workspace.isGuarded, mostEntries, folder);
     const top = await survey.run(earlier || undefined).catch((error) => {
@@ -146,8 +149,8 @@ export class Checkpoints {
       );
     await keepFiles(survey, store, hold, patience);
     await keepListings(top, store, hold);
-    store.setLatest(folder, top.content);
-    this.#remember(line, { top, entries: survey.entries });
+    store.latest.set(folder, top.content);
+    this.#remember(line, { top, entries: survey.entries, losses });
     return { folder, top, files: survey.files, left: survey.left };
   }
 

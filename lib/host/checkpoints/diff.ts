@@ -4,7 +4,7 @@ import { dotGitOf } from "../git/parts";
 import type { Change } from "../tree/changes";
 import { statAt } from "../tree/raw-path";
 import { isSame } from "../tree/tree";
-import type { Contents } from "../undo/contents";
+import type { Contents } from "../store/contents";
 import { entriesIn, type Entry, isFile, isFolder, stateOfEntry } from "./listing";
 import { looksSame } from "./stamp";
 

@@ -7,7 +7,7 @@ import { partOf } from "../git/parts";
 import { Repository } from "../git/repository";
 import { isWithin } from "../paths";
 import { resolveRaw, toRaw } from "../tree/raw-path";
-import type { Contents } from "../undo/contents";
+import type { Contents } from "../store/contents";
 import type { Dated } from "./diff";
 
 /** What a merge or a rebase that is under way keeps beside the index. */

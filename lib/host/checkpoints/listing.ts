@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import type { Attributes } from "../tree/attributes";
 import type { State } from "../tree/tree";
-import type { Contents } from "../undo/contents";
+import type { Contents } from "../store/contents";
 
 /** Why an entry's content is not kept. */
 export type Left = "rebuildable" | "guarded" | "pending" | "large" | "room" | "unreadable" | "busy" | "gone";

@@ -2,7 +2,7 @@
 import { orUndefined, succeeds } from "../files";
 import { fromRaw } from "../tree/raw-path";
 import type { Turns } from "../turns";
-import { onDisk } from "../undo/contents";
+import { onDisk } from "../store/contents";
 import { type Entry, isFile, isFolder } from "./listing";
 import { mayBeRebuildable } from "./rebuildable";
 import { looksSame, type Stamp, stampAt } from "./stamp";

@@ -11,7 +11,7 @@ import { attributesIfAny } from "../tree/attributes";
 import { bytesOf, fromRaw, namesIn } from "../tree/raw-path";
 import { type Root, WORKING_COPY } from "../tree/tree";
 import { Turns } from "../turns";
-import { type Contents, onDisk } from "../undo/contents";
+import { type Contents, onDisk } from "../store/contents";
 import { entriesIn, type Entry, entryOf, isFile, isFolder, type Left } from "./listing";
 import { isRebuildable, mayBeRebuildable } from "./rebuildable";
 import { recheck, type Rechecked } from "./recheck";

@@ -5,6 +5,7 @@ import { inWords } from "@/lib/core/text/words";
 import type { Bounds } from "../companion/bounds";
 import { profileAt } from "../companion/profiles";
 import { Reported } from "../companion/reported";
+import { sentenceOf } from "../errors";
 import { orUndefined, removeIfEmpty } from "../files";
 import type { HermesHome } from "../hermes/home";
 import { type Change, groupsOf } from "../tree/changes";
@@ -118,18 +119,25 @@ export abstract class Committer<Done> {
   #swapAll(swaps: Swap[], onConflict: Failure["status"]): Failure | undefined {
     const conflict = ({ path }: Swap): Failure =>
       this.#rollBack(swaps, onConflict, `Someone else changed ${fromRaw(path)} during the ${this.#noun}.`);
+    let current: Swap | undefined;
     try {
       const changed = swaps.find((swap) => swap.state() === "other");
       if (changed) return conflict(changed);
       for (const swap of swaps) {
+        current = swap;
         const state = swap.state();
         if (state === "other") return conflict(swap);
         if (state === "before") swap.forward();
       }
+      current = undefined;
       const different = swaps.find((swap) => swap.state() !== "after" || swap.tookTooMuch());
       return different && conflict(different);
     } catch (error) {
-      return this.#rollBack(swaps, "failed", messageOf(error).replace(/\.?$/, "."));
+      return this.#rollBack(
+        swaps,
+        "failed",
+        sentenceOf(error, current && fromRaw(current.path)).replace(/\.?$/, "."),
+      );
     }
   }
 

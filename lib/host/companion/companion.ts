@@ -6,7 +6,7 @@ import type { CanaryJobs } from "../canary/jobs";
 import type { HermesHome } from "../hermes/home";
 import { JobRunner } from "../jobs/runner";
 import { Snapshots } from "../undo/snapshots";
-import type { SnapshotStore } from "../undo/store";
+import type { SnapshotStore } from "../store/store";
 import type { Bounds } from "./bounds";
 import { type Client, Connection } from "./connection";
 import { HomeReporter } from "./home-reporter";

@@ -6,7 +6,7 @@ import { expect, it, onTestFinished, vi } from "vitest";
 import { UNDO_LIMITS } from "@/lib/core/undo/types";
 import { Bounds, STATE_FOLDER } from "./bounds";
 import { openHome } from "../hermes/home";
-import { SnapshotStore } from "../undo/store";
+import { SnapshotStore } from "../store/store";
 import { companionFolder, makeCompanionFolder } from "./folder";
 import { Companion } from "./companion";
 

@@ -3,6 +3,7 @@ import { codeOf, messageOf } from "@/lib/core/errors";
 import { isRefusal } from "@/lib/core/refusal";
 import { profileAt } from "../companion/profiles";
 import { earlierSnapshots } from "../companion/state";
+import { sentenceOf } from "../errors";
 import { switchJob } from "../incidents/cron-jobs";
 import { findLoads } from "../incidents/find-loads";
 import { FolderLocks } from "../incidents/folder-locks";
@@ -10,8 +11,9 @@ import { Writer, type WriteContext } from "./writer";
 import { applyOrDiscard, outcomeOf } from "./staged";
 import { answerOf, write } from "./write";
 import { type Coverage, coverageFor } from "../undo/coverage";
-import { Calls, sentenceOf } from "../undo/calls";
-import { Restorer } from "../undo/restorer";
+import { Calls } from "../undo/calls";
+import { show } from "../undo/show";
+import { Restorer } from "../restore/restorer";
 
 const LONGEST_SENTENCE = 2000;
 const CHANGING: JobKind[] = [
@@ -65,7 +67,7 @@ export class JobRunner {
     private readonly context: WriteContext,
     private readonly workspaces: string[] = [],
   ) {
-    context.snapshots.store.takeOver(earlierSnapshots(context.home));
+    context.snapshots.store.manifests.takeOver(earlierSnapshots(context.home));
     this.#stagedWrites = new Writer(context, "job");
     this.#writes = new Writer(context, "write");
     this.#restorer = new Restorer(context, (profile) => this.#coverageOf(profile));
@@ -91,7 +93,7 @@ export class JobRunner {
         ...body,
         endedAt,
       });
-      const differences = this.context.snapshots.show(body.snapshotId, changes);
+      const differences = show(this.context.snapshots.store, body.snapshotId, changes);
       return { status: "done", differences, leftOut: leftAlone, lostWork };
     } catch (error) {
       return refusalOf(error);

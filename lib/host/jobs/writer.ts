@@ -13,6 +13,7 @@ import { isSame } from "../tree/tree";
 import { Coverage } from "../undo/coverage";
 import { describe } from "../undo/describe";
 import { outermost, rootAt } from "../undo/locate";
+import { readBack } from "../undo/read-back";
 import type { Snapshots } from "../undo/snapshots";
 import { type FileWrite, planFiles } from "./plan";
 
@@ -101,7 +102,7 @@ export class Writer extends Committer<JobOutcome> {
   #keepAfter({ profile, swaps }: Entry, { snapshotId, keepSeconds, whyNot, except }: Keeping): Kept {
     try {
       if (whyNot) throw new Error(whyNot);
-      const { changes } = this.context.snapshots.readBack(snapshotId, profile, keepSeconds);
+      const { changes } = readBack(this.context.snapshots, snapshotId, profile, keepSeconds);
       const made = swaps.filter(
         ({ path, before, after }) => fromRaw(path) !== except && !isSame(before, after),
       );

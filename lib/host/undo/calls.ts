@@ -1,5 +1,4 @@
 // What is kept for an agent's call: a snapshot of the paths that it names, and checkpoints for the rest.
-import { codeOf, messageOf } from "@/lib/core/errors";
 import { Refusal } from "@/lib/core/refusal";
 import type { ChangedPlace, CheckpointPlace } from "@/lib/core/undo/places";
 import { attributeCheckpoints, type Attributed, type Compared } from "../checkpoints/attribute";
@@ -7,17 +6,20 @@ import { type Checkpoint, Checkpoints } from "../checkpoints/checkpoints";
 import { type GitClaim, type GitReach, reachAfter } from "../checkpoints/git-claim";
 import { stateOfEntry, topOf } from "../checkpoints/listing";
 import { locateWorkspaces, type Wanted, whatIsMissed, workspaceAt } from "../checkpoints/locate";
+import { sentenceOf } from "../errors";
 import { GitIndex } from "../git/index-file";
 import type { Repository } from "../git/repository";
 import type { Change } from "../tree/changes";
 import { bytesOf, statAt } from "../tree/raw-path";
-import { onDisk } from "./contents";
+import { onDisk } from "../store/contents";
 import type { Coverage } from "./coverage";
 import { locate, type Located, whyNotEntered } from "./locate";
 import { type LostWork, lostWork } from "./lost-work";
-import type { ReadBack, Snapshots, Surveyed } from "./snapshots";
-import type { Manifest } from "./manifest";
-import type { Hold } from "./store";
+import { wasShared } from "./overlap";
+import { readBack, type ReadBack } from "./read-back";
+import type { Snapshots, Surveyed } from "./snapshots";
+import type { Manifest } from "../store/manifest";
+import type { Hold } from "../store/store";
 
 const NOTHING_NAMED: Located = { roots: [], claims: [], gaps: [] };
 
@@ -37,11 +39,6 @@ interface Outcome {
 }
 
 const isCheckpoint = (place: ChangedPlace): place is CheckpointPlace => "checkpoint" in place;
-
-export const sentenceOf = (error: unknown): string =>
-  ["ENOSPC", "EDQUOT"].includes(codeOf(error) ?? "")
-    ? "The disk of the agent's machine is full."
-    : messageOf(error);
 
 export class Calls {
   readonly #checkpoints: Checkpoints;
@@ -111,7 +108,7 @@ export class Calls {
           : lostWork(changes, sessionStart, store.contents, (repository) =>
               this.#indexBefore(repository, changes),
             );
-      return snapshots.readBack(id, profile, keepSeconds, { endedAt, fromCheckpoints, findLost });
+      return readBack(snapshots, id, profile, keepSeconds, { endedAt, fromCheckpoints, findLost });
     });
   }
 
@@ -132,7 +129,7 @@ export class Calls {
     }
     const timing = this.snapshots.timingOf(id, manifest, endedAt);
     const git = manifest.git?.flatMap((claim) => reachAfter(claim, contents) ?? []) ?? [];
-    return attributeCheckpoints(compared, { timing, git, isShared: store.wasShared(id, endedAt) });
+    return attributeCheckpoints(compared, { timing, git, isShared: wasShared(store, id, endedAt) });
   }
 
   #indexBefore({ git }: Repository, changes: Change[]): GitIndex | undefined {

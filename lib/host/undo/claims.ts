@@ -98,3 +98,7 @@ export class Claims {
     });
   }
 }
+
+/** Of a file whose content the call cannot change, only the mode is noted. */
+export const needsContent = (claims: Claims, path: string, found: State | undefined): boolean =>
+  can(claims.at(path, found), "delete", "create", "content", "times");

@@ -9,7 +9,7 @@ import { Repository } from "../git/repository";
 import type { Change } from "../tree/changes";
 import { fromRaw } from "../tree/raw-path";
 import type { State } from "../tree/tree";
-import type { Contents } from "./contents";
+import type { Contents } from "../store/contents";
 
 const NOBODYS_WORK = /\.log$|-(?:shm|journal)$|\/(?:__pycache__|node_modules)\//;
 

@@ -1,12 +1,12 @@
 // The snapshot by which an undo can be undone in turn.
 import { basename, dirname } from "node:path";
+import { sentenceOf } from "../errors";
 import { readAttributes } from "../tree/attributes";
 import { type Change, keepsContent } from "../tree/changes";
 import { fromRaw, inRealFolder } from "../tree/raw-path";
 import { inTurns } from "../turns";
-import { sentenceOf } from "./calls";
-import { onDisk } from "./contents";
-import type { Hold, SnapshotStore } from "./store";
+import { onDisk } from "../store/contents";
+import type { Hold, SnapshotStore } from "../store/store";
 
 interface Restore {
   profile: string;

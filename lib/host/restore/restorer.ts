@@ -7,17 +7,20 @@ import { refreshSkillCaches } from "../commit/skill-caches";
 import { type Fill, writeNew } from "../commit/swap";
 import { Reported } from "../companion/reported";
 import { stateFolder } from "../companion/state";
+import { sentenceOf } from "../errors";
 import { orUndefined } from "../files";
 import type { HermesHome } from "../hermes/home";
 import type { WriteContext } from "../jobs/writer";
 import { type Change, keepsContent, reversed } from "../tree/changes";
 import { fromRaw } from "../tree/raw-path";
 import { LATER_SCALE, readTree, type State, Tally } from "../tree/tree";
-import { Claims, claimToUndo } from "./claims";
-import type { Coverage } from "./coverage";
+import { Claims, claimToUndo } from "../undo/claims";
+import type { Coverage } from "../undo/coverage";
 import { keepRestore } from "./keep-restore";
-import { runOf } from "./runs";
-import { SetAside } from "./set-aside";
+import { noteRun, overtake, runOf } from "../undo/overlap";
+import { show } from "../undo/show";
+import { changesOf, planUndo } from "./plan";
+import { bytesToSetAside, SetAside } from "../store/set-aside";
 import { chosenBy, stillStanding } from "./ticks";
 
 type Asked = Omit<Extract<JobBody, { kind: "restore" }>, "kind">;
@@ -59,7 +62,7 @@ export class Restorer extends Committer<Done> {
     private readonly coverageOf: (profile: string) => Coverage,
   ) {
     super(context, "restore");
-    this.#setAside = new SetAside(context.snapshots.store.companion);
+    this.#setAside = context.snapshots.store.setAside;
     this.#earlier = new SetAside({ path: stateFolder(context.home), owner: context.home.owner });
   }
 
@@ -71,11 +74,12 @@ export class Restorer extends Committer<Done> {
 
   /** Before, after and now, of what one click takes back. The rest is listed. */
   compare({ snapshotId, restored }: Asked, coverage: Coverage): Differences {
-    const { snapshots } = this.context;
-    const { changes, readAt } = snapshots.changesOf(snapshotId, coverage);
+    const { store } = this.context.snapshots;
+    const { changes, readAt } = changesOf(store, snapshotId, coverage);
     const standing = stillStanding(changes, restored);
     const chosen = new Set(chosenBy(standing));
-    return snapshots.plan(
+    return planUndo(
+      store,
       snapshotId,
       [...chosen],
       readAt,
@@ -89,19 +93,20 @@ export class Restorer extends Committer<Done> {
     { snapshotId, ticked, restored, keepSeconds }: Asked,
     coverage: Coverage,
   ): Promise<Answer> {
-    const { snapshots } = this.context;
+    const { store } = this.context.snapshots;
     const { profile } = coverage;
-    const { changes, readAt } = snapshots.changesOf(snapshotId, coverage);
+    const { changes, readAt } = changesOf(store, snapshotId, coverage);
     const chosen = chosenBy(stillStanding(changes, restored), ticked);
     if (chosen.length === 0 && changes.length > 0)
       throw new Refusal("invalid", "Nothing that is left to take back was ticked.");
     return this.locked(profile, pathsOf(chosen), async () => {
-      const { steps, differences, made } = snapshots.plan(snapshotId, chosen, readAt);
+      const { steps, differences, made } = planUndo(store, snapshotId, chosen, readAt);
       if (differences.conflicts > 0) return { status: "conflict", differences };
+      this.#makeRoom(id, steps);
       const plan = { swaps: steps.map(reversed), newFolders: [], emptiedFolders: [] };
       const entry: Entry = { jobId: id, profile: profile.path, committed: false, differences, ...plan };
       if (keepSeconds) {
-        const whyNot = await keepRestore(snapshots.store, id, {
+        const whyNot = await keepRestore(store, id, {
           profile: profile.path,
           swaps: plan.swaps,
           made,
@@ -112,7 +117,7 @@ export class Restorer extends Committer<Done> {
       const fill: Fill = (file, state) =>
         made.has(state.content)
           ? writeNew(file, made.get(state.content)!)
-          : snapshots.store.fill(snapshotId, file, state);
+          : store.fill(snapshotId, file, state);
       return answerOf(await this.commit(profile, entry, fill, this.#prepare(id, steps)));
     });
   }
@@ -123,12 +128,27 @@ export class Restorer extends Committer<Done> {
     return outcome && answerOf(outcome);
   }
 
+  /** Before the snapshot for a redo takes any, since the undo can do without that. */
+  #makeRoom(id: string, changes: Change[]): void {
+    const bytes = bytesToSetAside(changes);
+    try {
+      this.#setAside.discard(id);
+      if (bytes > 0) this.context.snapshots.store.assertReserve(bytes);
+    } catch (error) {
+      throw new Refusal(
+        "too_large",
+        `What the undo would remove or overwrite has to be kept. ${sentenceOf(error)}`,
+      );
+    }
+    this.#setAside.reserve(id, bytes);
+  }
+
   *#prepare(id: string, changes: Change[]): Generator<void> {
     yield* this.#setAside.keep(id, changes);
     const { store } = this.context.snapshots;
     const claims = changes.map(claimToUndo);
-    store.overtake(new Claims(claims));
-    store.noteRun(runOf({ profile: "", roots: claims, claims, takenAt: Date.now() }));
+    overtake(store, new Claims(claims));
+    noteRun(store, runOf({ profile: "", roots: claims, claims, takenAt: Date.now() }));
   }
 
   protected assertCovered(profile: HermesHome, changes: Change[]): void {
@@ -142,13 +162,13 @@ export class Restorer extends Committer<Done> {
 
   /** Its time starts now. */
   #kept(id: string, { keepSeconds, whyNot }: NonNullable<Entry["keeping"]>): Kept {
-    const { snapshots } = this.context;
-    const manifest = whyNot ? undefined : snapshots.store.read(id);
+    const { store } = this.context.snapshots;
+    const manifest = whyNot ? undefined : store.read(id);
     if (!manifest?.changes)
       return { whyNot: whyNot ?? "The agent's machine no longer has the copy that it kept." };
     const times = { readAt: Date.now(), keepUntil: Date.now() + keepSeconds * 1000 };
-    orUndefined(() => snapshots.store.save(id, { ...manifest, ...times }));
-    return { differences: snapshots.show(id, manifest.changes) };
+    orUndefined(() => store.save(id, { ...manifest, ...times }));
+    return { differences: show(store, id, manifest.changes) };
   }
 
   protected async done({ jobId, swaps, differences, keeping }: Entry, profile?: HermesHome): Promise<Done> {

@@ -14,8 +14,13 @@ const BLOCK_BYTES = 4096;
 /** What a name takes in its folder. */
 const NAME_BYTES = 128;
 const EMPTY = sha256("");
-/** Flushing more than this, one by one, would keep a call waiting. The system flushes the rest within seconds. */
+/** Flushing more than this, one by one, would keep a call waiting. */
 const MOST_FLUSHED = 32;
+/** By then the system has written them by itself, so that flushing thousands costs little. */
+const FLUSH_ALL_AFTER_MS = 60_000;
+/** Ends a copy's name until it is known to be on the disk. After a power cut, such a file may hold anything. */
+const UNFLUSHED = ".unflushed";
+const NAME = /^([0-9a-f]{64})(\.unflushed)?$/;
 const { COPYFILE_EXCL, COPYFILE_FICLONE, COPYFILE_FICLONE_FORCE } = fs.constants;
 
 export const onDisk = (bytes: number): number =>
@@ -23,10 +28,25 @@ export const onDisk = (bytes: number): number =>
 
 export const damaged = (): Refusal => new Refusal("invalid", "The copy on the agent's machine is damaged.");
 
+async function flushFile(path: string, then?: (file: fs.promises.FileHandle) => void): Promise<void> {
+  const file = await fs.promises.open(path, AS_IT_IS).catch(() => undefined);
+  await file
+    ?.sync()
+    .then(() => then?.(file))
+    .catch(() => {});
+  await file?.close().catch(() => {});
+}
+
 /** The caller sees to the budget. Whatever is read is checked against its name. */
 export class Contents {
+  /** How many copies were found damaged. A checkpoint from before one of them may count on it. */
+  losses = 0;
   #sizes?: Map<string, number>;
   #bytes = 0;
+  readonly #unflushed = new Set<string>();
+  /** Unflushed by an earlier process, and not yet read by this one. */
+  readonly #unchecked = new Set<string>();
+  #flushAll?: NodeJS.Timeout;
 
   constructor(
     private readonly folder: string,
@@ -40,7 +60,12 @@ export class Contents {
   }
 
   has(content: string): boolean {
-    return content === EMPTY || this.#listed().has(content);
+    const size = this.#listed().get(content);
+    if (size === undefined) return content === EMPTY;
+    if (!this.#unchecked.delete(content)) return true;
+    const isWhole = orUndefined(() => digestOf(this.#fileOf(content), size))?.content === content;
+    if (!isWhole) this.#remove(content);
+    return isWhole;
   }
 
   /** True if someone has emptied the folder since it was listed, as to free the disk. It is then listed anew. */
@@ -49,17 +74,19 @@ export class Contents {
     if (!oldest || entryAt(this.#fileOf(oldest))) return false;
     for (const size of this.#listed().values()) this.#bytes -= onDisk(size);
     this.#sizes = undefined;
+    this.#unflushed.clear();
+    this.#unchecked.clear();
     return true;
   }
 
   put(bytes: Buffer, content = sha256(bytes)): string {
     if (this.has(content)) return content;
-    const staged = this.#staged();
+    const file = this.#newFile(content + UNFLUSHED);
     try {
-      fs.writeFileSync(staged, bytes, { flag: "wx", mode: 0o600 });
-      this.#admit(staged, { content, size: bytes.length });
+      fs.writeFileSync(file, bytes, { flag: "wx", mode: 0o600 });
+      this.#admit({ content, size: bytes.length });
     } catch (error) {
-      fs.rmSync(staged, { force: true });
+      fs.rmSync(file, { force: true });
       throw error;
     }
     return content;
@@ -90,14 +117,16 @@ export class Contents {
   }
 
   read(content: string): Buffer {
-    const bytes =
-      content === EMPTY ? Buffer.alloc(0) : orUndefined(() => fs.readFileSync(this.#fileOf(content)));
+    if (content === EMPTY) return Buffer.alloc(0);
+    if (!this.has(content)) throw damaged();
+    const bytes = orUndefined(() => fs.readFileSync(this.#fileOf(content)));
     if (bytes && sha256(bytes) === content) return bytes;
     throw this.#discard(content);
   }
 
   /** Each is good only until the next. */
   eachChunk(content: string, take: (chunk: Buffer) => void): void {
+    if (!this.has(content)) throw damaged();
     withOpen(this.#fileOf(content), AS_IT_IS, (descriptor) => {
       for (const chunk of chunksOf(descriptor)) take(chunk);
     });
@@ -110,10 +139,31 @@ export class Contents {
     if (digestOf(file, size)?.content !== content) throw this.#discard(content);
   }
 
+  /** The first few, for a change that is about to be made. */
   flush(contents: string[]): void {
-    const stored = contents.filter((content) => this.#listed().has(content)).slice(0, MOST_FLUSHED);
-    for (const content of stored) withOpen(this.#fileOf(content), AS_IT_IS, fs.fsyncSync);
-    if (stored.length > 0) withOpen(this.folder, AS_IT_IS, fs.fsyncSync);
+    const waiting = [...new Set(contents)]
+      .filter((content) => this.#needsFlush(content))
+      .slice(0, MOST_FLUSHED);
+    for (const content of waiting) {
+      withOpen(this.#fileOf(content), AS_IT_IS, fs.fsyncSync);
+      this.#markFlushed(content);
+    }
+    if (waiting.length > 0) withOpen(this.folder, AS_IT_IS, fs.fsyncSync);
+  }
+
+  /** Nobody waits for it. What fails stays unflushed, and so is checked after a restart. */
+  async flushInBackground(contents: Iterable<string>): Promise<void> {
+    const waiting = [...contents].filter((content) => this.#unflushed.has(content));
+    if (waiting.length === 0) return;
+    await breathe();
+    for (const content of waiting) {
+      if (!orUndefined(() => this.#needsFlush(content))) continue;
+      await flushFile(this.#fileOf(content), ({ fd }) => {
+        // It may have been cleared out and stored again meanwhile.
+        if (this.#unflushed.has(content) && fs.fstatSync(fd).nlink > 0) this.#markFlushed(content);
+      });
+    }
+    await flushFile(this.folder);
   }
 
   removeAllBut(wanted: Set<string>): void {
@@ -123,7 +173,7 @@ export class Contents {
 
   /** The hash is of the copy, so it is right even if the file changes meanwhile. */
   *#copy(file: Buffer, mostBytes: number): Generator<void, Digest | undefined> {
-    const staged = this.#staged();
+    const staged = this.#newFile(`${randomUUID()}.new`);
     const opened: number[] = [];
     const open = (path: string | Buffer, flags: number | string): number =>
       opened[opened.push(fs.openSync(path, flags, 0o600)) - 1]!;
@@ -144,7 +194,9 @@ export class Contents {
         yield;
       }
       const digest = { content: hash.digest("hex"), size };
-      if (!this.has(digest.content)) this.#admit(staged, digest);
+      if (this.has(digest.content)) return digest;
+      fs.renameSync(staged, this.#newFile(digest.content + UNFLUSHED));
+      this.#admit(digest);
       return digest;
     } finally {
       this.#bytes -= onDisk(mostBytes);
@@ -155,26 +207,45 @@ export class Contents {
 
   #fileOf(content: string): string {
     if (!/^[0-9a-f]{64}$/.test(content)) throw damaged();
-    return `${this.folder}/${content}`;
+    return `${this.folder}/${content}${this.#unflushed.has(content) ? UNFLUSHED : ""}`;
   }
 
-  #staged(): string {
+  #newFile(name: string): string {
     if (this.#listed().size === 0)
       for (const folder of [dirname(this.folder), this.folder])
         if (!entryAt(folder)) createFolder(folder, { ...this.owner, mode: 0o700 });
-    return `${this.folder}/${randomUUID()}.new`;
+    return `${this.folder}/${name}`;
   }
 
-  #admit(staged: string, { content, size }: Digest): void {
-    if (this.owner.uid !== process.getuid?.()) fs.chownSync(staged, this.owner.uid, this.owner.gid);
-    fs.renameSync(staged, this.#fileOf(content));
+  #admit({ content, size }: Digest): void {
+    const { uid, gid } = this.owner;
+    if (uid !== process.getuid?.()) fs.chownSync(`${this.folder}/${content}${UNFLUSHED}`, uid, gid);
     this.#listed().set(content, size);
     this.#bytes += onDisk(size);
+    this.#flushLater(content);
+  }
+
+  #flushLater(content: string): void {
+    this.#unflushed.add(content);
+    this.#flushAll ??= setTimeout(() => {
+      this.#flushAll = undefined;
+      void this.flushInBackground(this.#unflushed);
+    }, FLUSH_ALL_AFTER_MS).unref();
+  }
+
+  #needsFlush(content: string): boolean {
+    return this.#unflushed.has(content) && this.has(content);
+  }
+
+  #markFlushed(content: string): void {
+    fs.renameSync(this.#fileOf(content), `${this.folder}/${content}`);
+    this.#unflushed.delete(content);
   }
 
   /** So that the next snapshot of the same bytes stores them afresh. */
   #discard(content: string): Refusal {
     if (this.#listed().has(content)) this.#remove(content);
+    this.losses++;
     return damaged();
   }
 
@@ -182,6 +253,8 @@ export class Contents {
     fs.rmSync(this.#fileOf(content), { force: true });
     this.#bytes -= onDisk(this.#listed().get(content)!);
     this.#listed().delete(content);
+    this.#unflushed.delete(content);
+    this.#unchecked.delete(content);
   }
 
   /** The first use clears away what a crash left half made, or a power cut left empty. */
@@ -189,9 +262,13 @@ export class Contents {
     if (this.#sizes) return this.#sizes;
     const sizes = new Map<string, number>();
     for (const name of entryAt(this.folder) ? namesIn(bytesOf(toRaw(this.folder))) : []) {
-      const size = /^[0-9a-f]{64}$/.test(name) && entryAt(join(this.folder, name))?.size;
-      if (size) sizes.set(name, size);
+      const [, content, isUnflushed] = NAME.exec(name) ?? [];
+      const size = content && !sizes.has(content) && entryAt(join(this.folder, name))?.size;
+      if (size) sizes.set(content, size);
       else fs.rmSync(join(this.folder, name), { force: true });
+      if (!size || !isUnflushed) continue;
+      this.#unchecked.add(content);
+      this.#flushLater(content);
     }
     for (const size of sizes.values()) this.#bytes += onDisk(size);
     return (this.#sizes = sizes);
