@@ -11,7 +11,7 @@ import { noteOpenCall, spendApproval, takeOpenCall } from "@/lib/host/hooks/open
 import { ConsoleClient, type ConsoleOptions, openConsole } from "../console-client";
 import { causeOf } from "../terminal";
 import { ask, persist } from "./ask";
-import { gather } from "./gather";
+import { gather, movedCompanionFolder } from "./gather";
 
 const REPORT_MS = 10_000;
 const REPORT_TRIES = 2;
@@ -63,6 +63,7 @@ async function decide(run: HookRun, payload: Payload): Promise<Response> {
     ...call,
     home: homedir(),
     agentHome: home.path,
+    companionFolder: movedCompanionFolder(home),
     holdSeconds,
     endUnseen: isBare || undefined,
   };

@@ -1,8 +1,15 @@
 // Hands a call to the companion, which looks at the disk for it, and starts the companion if it is not there.
 import fs from "node:fs";
+import { homedir } from "node:os";
 import { join } from "node:path";
 import type { HookCall } from "@/lib/core/agents/agent";
-import { ADAPTER_LINK, type AdapterLink, CALLS_SOCKET, HOOK_MEMORY } from "@/lib/host/companion/names";
+import {
+  ADAPTER_LINK,
+  type AdapterLink,
+  CALLS_SOCKET,
+  HOOK_MEMORY,
+  USUAL_FOLDER,
+} from "@/lib/host/companion/names";
 import { orUndefined } from "@/lib/host/files";
 import type { HookHome } from "@/lib/host/hooks/home";
 import type { Looked } from "../companion/protocol";
@@ -50,13 +57,21 @@ async function ask({ folder, agent }: AdapterLink, memory: string, call: HookCal
   return answer.error === undefined ? answer : { evidenceFailed: "down" };
 }
 
+const linkOf = ({ ours }: HookHome): AdapterLink =>
+  JSON.parse(fs.readFileSync(join(ours, ADAPTER_LINK), "utf8")) as AdapterLink;
+
+/** The rules know the usual place by themselves. */
+export function movedCompanionFolder(home: HookHome): string | undefined {
+  const folder = orUndefined(() => linkOf(home).folder);
+  return folder === join(homedir(), USUAL_FOLDER) ? undefined : folder;
+}
+
 /** Gives the fields to send with the call. It never throws. */
-export async function gather({ ours }: HookHome, call: HookCall): Promise<Looked> {
-  const link = join(ours, ADAPTER_LINK);
+export async function gather(home: HookHome, call: HookCall): Promise<Looked> {
   // It was connected without a companion, so its machine cannot be seen.
-  if (!fs.existsSync(link)) return {};
+  if (!fs.existsSync(join(home.ours, ADAPTER_LINK))) return {};
   try {
-    return await ask(JSON.parse(fs.readFileSync(link, "utf8")) as AdapterLink, join(ours, HOOK_MEMORY), call);
+    return await ask(linkOf(home), join(home.ours, HOOK_MEMORY), call);
   } catch {
     return DOWN;
   }

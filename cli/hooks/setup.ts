@@ -62,10 +62,9 @@ export function whyHooksAreOff(
   settings: HookSettings,
 ): string | undefined {
   const why = settings.whyOff();
-  return (
-    why &&
-    `${agent.title} will not run the hook, since ${why} (${file}). Nothing is checked until that is changed.`
-  );
+  return why
+    ? `${agent.title} will not run the hook, since ${why} (${file}). Nothing is checked until that is changed.`
+    : agent.extension?.whyOff?.(settings.values);
 }
 
 function canReach(folder: string): boolean {

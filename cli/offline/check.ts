@@ -89,6 +89,7 @@ async function loadCallReader(): Promise<(text: string) => Checked> {
       cwd: true,
       home: true,
       agentHome: true,
+      companionFolder: true,
       backend: true,
       context: true,
     })

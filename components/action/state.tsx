@@ -18,6 +18,7 @@ import type { ActionCard } from "@/lib/actions/card";
 import type { State } from "@/lib/core/gate/lifecycle";
 import { DOCTOR_PROBE_RULE } from "@/lib/core/risk/probe";
 import { HOLD_SCORE } from "@/lib/core/risk/types";
+import { isPartlyUndone } from "@/lib/core/undo/labels";
 import { Badge, type Look } from "../ui/badge";
 
 export const STATE_LOOKS: Record<State, Look> = {
@@ -48,7 +49,7 @@ type Standing = Pick<ActionCard, "state" | "kind" | "undo"> & { rule?: string };
 
 export function StateBadge({ state, kind, rule, undo }: Standing): ReactNode {
   const look = STATE_LOOKS[state];
-  const isPartly = state === "undone" && (undo?.byTick || undo?.extent === "partial");
+  const isPartly = state === "undone" && isPartlyUndone(undo ?? undefined);
   const label = isPartly ? "Partly undone" : (kind !== "tool_call" && STAGED_LABELS[state]) || look.label;
   // A probe is sent to be blocked, so that is no cause for alarm.
   return <Badge {...look} label={label} tone={rule === DOCTOR_PROBE_RULE ? "neutral" : look.tone} />;

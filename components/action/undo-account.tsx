@@ -3,13 +3,13 @@
 import { Lock, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { ActionCard } from "@/lib/actions/card";
-import { UNDO_LABELS } from "@/lib/core/undo/labels";
+import { undoLabel } from "@/lib/core/undo/labels";
 import { Notice } from "../ui/notice";
 import { useUndoPromise } from "../undo/undo-label";
 
 /** The label that stood beside the buttons, which are gone once it is decided. */
 export function UndoAsTold({ card }: { card: ActionCard }): ReactNode {
-  const { extent, label } = useUndoPromise(card);
+  const { extent, label, why } = useUndoPromise(card);
   if (card.verdict !== "hold" || card.state === "held") return null;
   const Icon = extent === "none" ? Lock : Undo2;
   return (
@@ -17,7 +17,7 @@ export function UndoAsTold({ card }: { card: ActionCard }): ReactNode {
       <Icon aria-hidden className="mt-0.5 size-4 shrink-0" />
       {/* Without a length on the record, the label would take that of today's policy. */}
       <span>
-        Approvers were told: {card.undoAsShown?.seconds === undefined ? UNDO_LABELS[extent] : label}
+        Approvers were told: {card.undoAsShown?.seconds === undefined ? undoLabel({ extent, why }) : label}
       </span>
     </p>
   );

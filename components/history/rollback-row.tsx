@@ -19,11 +19,12 @@ export function titleOf({ reversesId, headline }: RollbackRow): string {
 }
 
 export function RollbackBadge({ rollback }: { rollback: RollbackRow }): ReactNode {
-  const { status, extent, reversesId, reversedById } = rollback;
+  const { status, isPartly, reversesId, reversedById } = rollback;
   if (reversedById) return <Badge tone="neutral" icon={Redo2} label="Taken back" />;
   if (reversesId && status === "done") return <Badge tone="neutral" icon={Redo2} label="Redone" />;
-  const isPartial = status === "done" && extent === "partial";
-  return <Badge {...ROLLBACK_LOOKS[status]}>{isPartial ? "Partly undone" : undefined}</Badge>;
+  return (
+    <Badge {...ROLLBACK_LOOKS[status]}>{status === "done" && isPartly ? "Partly undone" : undefined}</Badge>
+  );
 }
 
 export function RollbackItem({ rollback }: { rollback: RollbackRow }): ReactNode {

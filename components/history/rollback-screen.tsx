@@ -84,8 +84,8 @@ export function RollbackScreen({ initial }: { initial: Rollback }): ReactNode {
         <FactList facts={factsOf(rollback)} className="" />
       </div>
       {notUndone && (
-        <Section title="What was not undone">
-          <Notice tone="warn">{notUndone}</Notice>
+        <Section title={rollback.isPartly ? "What was not undone" : "What was not seen"}>
+          <Notice tone={rollback.isPartly ? "warn" : undefined}>{notUndone}</Notice>
         </Section>
       )}
       <Section title="The action">

@@ -4,7 +4,7 @@ import { Lock, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { ActionCard } from "@/lib/actions/card";
 import { countOf } from "@/lib/core/text/words";
-import { UNDO_LABELS } from "@/lib/core/undo/labels";
+import { coversWorkspace, undoLabel } from "@/lib/core/undo/labels";
 import type { UndoExtent } from "@/lib/core/undo/types";
 import { useConsole } from "../live/console-provider";
 
@@ -24,7 +24,7 @@ export function useUndoPromise({ undoAsShown }: ActionCard): {
   const extent = seconds === 0 ? "none" : planned;
   return {
     extent,
-    label: `${UNDO_LABELS[extent]}${extent === "full" ? ` for ${duration(seconds)}` : ""}`,
+    label: `${undoLabel({ extent, why })}${extent === "full" ? ` for ${duration(seconds)}` : ""}`,
     why,
   };
 }
@@ -51,7 +51,8 @@ export function UndoLimit({ card }: { card: ActionCard }): ReactNode {
     <p className="flex gap-2 text-muted">
       <Lock aria-hidden className="mt-0.5 size-4 shrink-0" />
       <span>
-        {extent === "none" ? "No undo" : "Undo is partial"}: {why}
+        {extent === "none" ? "No undo: " : !coversWorkspace({ extent, why }) && "Undo is partial: "}
+        {why}
       </span>
     </p>
   );

@@ -9,8 +9,8 @@ import type { Shown } from "./shown";
  * the call is taken as it was judged then, unless this policy forbids its text.
  */
 export function assessAgain(tool: string, shown: Shown, policy: Policy): Assessment {
-  const { args, cwd, home, agentHome, backend, context, page, byEvidence } = shown;
-  const call = { tool, args, cwd, home, agentHome, backend, context };
+  const { args, cwd, home, agentHome, companionFolder, backend, context, page, byEvidence } = shown;
+  const call = { tool, args, cwd, home, agentHome, companionFolder, backend, context };
   const byText = assess(call, policy, { dataFolder: config.dataFolder, page });
   if (!byEvidence || byText.blockedBy) return byText;
   const { rules, isBlocked, ...judged } = byEvidence;

@@ -20,6 +20,7 @@ export interface Shown {
   cwd?: string;
   home?: string;
   agentHome?: string;
+  companionFolder?: string;
   backend?: string;
   context?: CallContext;
   willStage?: boolean;
@@ -60,6 +61,7 @@ export function describeCall(
     cwd: inertPath(proposal.cwd),
     home: inertPath(proposal.home),
     agentHome: inertPath(proposal.agentHome),
+    companionFolder: inertPath(proposal.companionFolder),
     backend: inertLine(proposal.backend),
     context: proposal.context,
     willStage: proposal.willStage,

@@ -6,7 +6,7 @@ import type { Action } from "@/lib/services/db/generated/client";
 import { sealJson, unsealJson } from "@/lib/services/keys";
 import { connectorTarget } from "@/lib/services/targets/connector-target";
 import { companionTarget } from "@/lib/jobs/companion-target";
-import type { Target } from "@/lib/services/targets/target";
+import type { Ending, Target } from "@/lib/services/targets/target";
 
 const TARGETS: Record<Subject, Target<unknown>> = { files: companionTarget, record: connectorTarget };
 
@@ -28,6 +28,8 @@ export interface Kept {
   handle: unknown;
   /** The length of the window, as the person was told it. */
   seconds: number;
+  /** While the read-back of an action that has ended is still awaited: its label until then, and how it ended. */
+  unread?: { label: UndoLabel; ending: Omit<Ending, "result"> };
   /** Once it has been read back: what an undo would do. */
   restores?: string;
   /** Names that need a tick and are shown otherwise than the target knows them: as shown, and raw. */

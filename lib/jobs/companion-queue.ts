@@ -59,10 +59,11 @@ export function awaitAnswer<Kind extends JobKind>(
 export async function askCompanion<Body extends JobBody>(
   address: HostAddress,
   body: Body,
+  seconds: number = UNDO_LIMITS.waitSeconds,
 ): Promise<JobAnswer<Body["kind"]> | undefined> {
   const id = newId();
-  await transaction((tx) => queueJob(tx, address, { id, body, withinSeconds: UNDO_LIMITS.waitSeconds }));
-  const answer = await awaitAnswer<Body["kind"]>(id, UNDO_LIMITS.waitSeconds);
+  await transaction((tx) => queueJob(tx, address, { id, body, withinSeconds: seconds }));
+  const answer = await awaitAnswer<Body["kind"]>(id, seconds);
   await db().companionJob.deleteMany({ where: { id } });
   return answer;
 }

@@ -93,16 +93,24 @@ export const companionTarget: Target<HostHandle> = {
     return { ok: true, handle: { ...address, snapshotId }, leftOut: answer.leftOut };
   },
 
-  async readBack(handle, { keepSeconds, endedAt, sessionSeconds }) {
-    const answer = await askCompanion(handle, {
-      kind: "read_back",
-      snapshotId: handle.snapshotId!,
-      keepSeconds,
-      endedAt,
-      sessionSeconds,
-    });
+  async readBack(handle, { keepSeconds, endedAt, sessionSeconds, waitSeconds }) {
+    const answer = await askCompanion(
+      handle,
+      {
+        kind: "read_back",
+        snapshotId: handle.snapshotId!,
+        keepSeconds,
+        endedAt,
+        sessionSeconds,
+      },
+      waitSeconds,
+    );
     if (answer?.status === "done") return { ok: true, handle, ...answer };
-    return { ok: false, why: `What it changed could not be read back. ${refusal(answer).why}` };
+    return {
+      ok: false,
+      why: `What it changed could not be read back. ${refusal(answer).why}`,
+      isSilent: !answer,
+    };
   },
 
   async compare(handle, restored) {

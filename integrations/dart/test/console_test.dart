@@ -49,6 +49,10 @@ Future<void> main(List<String> arguments) async {
     same([undo.status, (await client.action(cut.id)).state],
         [UndoStatus.done, ActionState.undone]);
     await failure<ConflictException>(() => client.undo(cut.id));
+
+    same((await client.changes(cut.id)).single.needsTick, false);
+    same((await client.redo(undo.id)).status, UndoStatus.done);
+    same((await client.undo(cut.id, tickAll: true)).status, UndoStatus.done);
   });
 
   await test('rejects with a reason, and only with the right nonce', () async {

@@ -42,6 +42,14 @@ class Companion:
         self._no_start_before = 0.0
         self._wait = _WAIT
 
+    def moved_folder(self) -> str | None:
+        """The rules know the usual place by themselves."""
+        try:
+            folder = as_text(as_fields(json.loads(self._link.read_bytes())).get("folder"))
+        except (OSError, ValueError):
+            return None
+        return folder if folder and folder != os.path.expanduser("~/.countersign-companion") else None
+
     def wake(self) -> None:
         """After a reboot, approved writes and undos should not have to wait for the agent's first call."""
 

@@ -36,6 +36,8 @@ class Gate:
         self._homes: Fields = {"home": os.path.expanduser("~"), "agentHome": str(folder.parent.parent)}
         self._client = Client(folder)
         self.companion = Companion(folder)
+        if moved := self.companion.moved_folder():
+            self._homes["companionFolder"] = moved
         self._tickets: dict[CallKey, Ticket] = {}
         self._scripts: dict[str, Ticket] = {}
         self._current: ContextVar[Ticket | None] = ContextVar("countersign_ticket", default=None)

@@ -56,6 +56,10 @@ class CompanionTest(PluginCase):
         self.assertEqual(told, [("key", "/srv/a"), ("key", "/srv/b"), ("key", "/srv/c")])
         self.assertFalse((self.place / "tries").exists())
 
+    def test_says_where_the_companions_folder_is_so_that_the_rules_guard_it(self):
+        self.restart_hermes()
+        self.assertEqual(self.run_in("/srv/a")["companionFolder"], str(self.place))
+
     def test_gathers_again_for_the_claim(self):
         self.listen(lambda: {"evidence": {"asked": len(self.heard)}})
         self.restart_hermes()

@@ -115,7 +115,13 @@ export interface HookAgent {
   ending(fields: ToolArgs, call: HookCall, disk: Disk): Ending;
   settings: SettingsFile;
   /** A folder that `connect` makes in the agent's, with the files for it or else a copy of `integrations/ID`. */
-  extension?: { folder: string; purpose: string; files?(entries: Entries): Record<string, object> };
+  extension?: {
+    folder: string;
+    purpose: string;
+    files?(entries: Entries): Record<string, object>;
+    /** A sentence, if these settings keep the agent from loading it. */
+    whyOff?(values: unknown): string | undefined;
+  };
   /** Arguments for its program that show whether it has loaded the extension, and what they then print. */
   loadCheck?: { args: string[]; folderVariable: string; prints: RegExp };
   guarded: Guarded;

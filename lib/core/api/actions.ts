@@ -88,6 +88,9 @@ export const proposalSchema = z.object({
   cwd: omittable(path.describe("Where the call's relative paths really resolve.")),
   home: omittable(path.describe("The home of the agent's OS user.")),
   agentHome: omittable(path.describe("The profile's folder.")),
+  companionFolder: omittable(
+    path.describe("The companion's folder, if it is not `~/.countersign-companion`."),
+  ),
   backend: omittable(identifier.describe("Where commands run: `local`, `docker`, …")),
   context: omittable(z.enum(CALL_CONTEXTS)),
   holdSeconds: omittable(z.number().positive().describe("The longest the adapter can wait.")),

@@ -1,9 +1,9 @@
 import { createHmac, timingSafeEqual } from "node:crypto";
 
 export interface Button {
-  verb: "approve" | "confirm" | "reject" | "undo";
+  verb: "approve" | "confirm" | "reject" | "undo" | "redo";
   actionId: string;
-  /** The nonce, or for Undo the number of earlier attempts. */
+  /** The nonce, for Undo the number of earlier attempts, or for Redo the id of the undo. */
   proof: string;
 }
 
@@ -18,9 +18,9 @@ interface Endpoint {
   channel: string;
 }
 
-const TITLES = { approve: "Approve", confirm: "Confirm", reject: "Reject", undo: "Undo" };
+const TITLES = { approve: "Approve", confirm: "Confirm", reject: "Reject", undo: "Undo", redo: "Redo" };
 const SHAPE =
-  /^(approve|confirm|reject|undo):([\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}):([\w.-]{1,60}):[\w-]{22}$/;
+  /^(approve|confirm|reject|undo|redo):([\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}):([\w.-]{1,60}):[\w-]{22}$/;
 
 /** The id is at most 128 characters. It is signed with its verb and recipient, so only a button that was offered counts. */
 export function offer(key: Buffer, { id, channel }: Endpoint, { verb, actionId, proof }: Button): Choice {

@@ -47,6 +47,7 @@ function assessOrThrow(call: Call, policy: Policy, surroundings: Surroundings): 
     cwd,
     home,
     agentHome,
+    companionFolder: call.companionFolder,
     backend,
     dataFolder: surroundings.dataFolder,
     trustedHosts: policy.trustedHosts,

@@ -9,6 +9,7 @@ export interface Place {
   cwd?: string;
   home?: string;
   agentHome?: string;
+  companionFolder?: string;
   backend?: string;
   dataFolder?: string;
   /** Host globs whose downloads are held, not blocked, when run straight from a pipe. */

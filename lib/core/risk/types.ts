@@ -41,6 +41,7 @@ export interface Call {
   cwd?: string;
   home?: string;
   agentHome?: string;
+  companionFolder?: string;
   backend?: string;
   context?: CallContext;
   interpreter?: Interpreter;

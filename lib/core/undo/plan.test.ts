@@ -1,10 +1,12 @@
 // The commands here are text to classify. None is ever run.
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { undoneSummary } from "../gate/summary";
 import { DEFAULT_POLICY } from "../policy";
 import { assess } from "../risk/assess";
 import type { Call, ToolArgs } from "../risk/types";
 import { placeSchema } from "./places";
+import { isPartlyUndone, undoLabel } from "./labels";
 import { planFileUndo } from "./plan";
 
 function plan(tool: string, args: ToolArgs, more: Partial<Call> = {}) {
@@ -234,4 +236,22 @@ it("gives a sound label for any text", () => {
     expect([why === undefined, places.length === 0]).toEqual([extent === "full", extent === "none"]);
   });
   fc.assert(property, { seed: 5, numRuns: 500 });
+});
+
+describe("a script's label and ending", () => {
+  const inWorkspace = "Can be undone in the workspace";
+
+  it("say that all of it is undone if nothing is known to stay", () => {
+    const label = shell("./tidy.sh");
+    expect([undoLabel(label), isPartlyUndone(label)]).toEqual([inWorkspace, false]);
+    expect(undoneSummary(label)).toMatch(/^Its changes were undone.*was not seen\.$/);
+    expect(isPartlyUndone({ ...label, byTick: 1 })).toBe(true);
+  });
+
+  it("say partly if something is", () => {
+    const script = shell("./tidy.sh");
+    const narrowed = { ...script, why: `${script.why} An undo leaves dist, of which no copy was kept.` };
+    for (const label of [narrowed, shell("./tidy.sh && git push"), shell("npm install")])
+      expect([undoLabel(label), isPartlyUndone(label)]).toEqual(["Can be partly undone", true]);
+  });
 });

@@ -1,6 +1,5 @@
 import type { WireAction } from "../api/actions";
-import { undoExtent } from "../channels/undo-extent";
-import { UNDO_LABELS } from "../undo/labels";
+import { undoWords } from "../channels/undo-extent";
 import type { Assessment } from "../risk/types";
 import type { UndoLabel } from "../undo/types";
 import { filledIn, type Wording } from "./templates";
@@ -65,7 +64,7 @@ export function requestWording(request: Request, link: string, now: Date, inTemp
   const facts = [
     quotedWithin(request.headline, 260),
     quotedWithin(request.agent, 80),
-    UNDO_LABELS[undoExtent(request)],
+    undoWords(request),
     deadline(request.expiresAt!, now),
     request.fingerprint!,
   ];
@@ -80,7 +79,7 @@ export function requestWording(request: Request, link: string, now: Date, inTemp
 export function confirmText(request: Request): string {
   const why = request.undo?.why ?? request.undoAsShown?.why;
   return [
-    `*${UNDO_LABELS[undoExtent(request)]}.*${why ? ` ${quotedWithin(why, 300)}` : ""}`,
+    `*${undoWords(request)}.*${why ? ` ${quotedWithin(why, 300)}` : ""}`,
     quotedWithin(request.headline, 260),
     `Fingerprint: ${request.fingerprint}`,
     "It is not approved yet. Tap Confirm to let it run.",

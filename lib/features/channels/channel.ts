@@ -15,6 +15,8 @@ export type Message = { id: string; link: string; at: Date } & (
       event: Transition;
       summary: string;
       mayUndo: boolean;
+      /** The undo that they can take back. */
+      mayRedo?: string;
       requestMessageId: string | null;
     }
   | { kind: "test" }

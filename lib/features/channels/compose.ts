@@ -1,6 +1,7 @@
 import { toCard, type ActionCard } from "@/lib/actions/card";
 import { whyNotTheirs } from "@/lib/actions/routing";
 import { loadShown } from "@/lib/actions/shown";
+import { reversibleUndo } from "@/lib/actions/undo-plan";
 import { WITH_NAMES, type NamedAction } from "@/lib/actions/wire";
 import { BURST_WINDOW_SECONDS, pace } from "@/lib/core/channels/pacing";
 import type { Transition } from "@/lib/core/gate/lifecycle";
@@ -51,8 +52,18 @@ async function messageOf(
   const common = { ...about(delivery), card: await cardOf(actor, action, now) };
   if (delivery.event === "held") return { ...common, kind: "request" };
   const mayUndo = actor.kind === "person" && !whyNotUndoable(action, now);
+  const redo = actor.kind === "person" ? reversibleUndo(action) : undefined;
+  const mayRedo = redo && new Date(redo.until) > now ? redo.undoId : undefined;
   const event = delivery.event as Transition;
-  return { ...common, kind: "update", event, summary: summary(common.card), mayUndo, requestMessageId };
+  return {
+    ...common,
+    kind: "update",
+    event,
+    summary: summary(common.card),
+    mayUndo,
+    mayRedo,
+    requestMessageId,
+  };
 }
 
 /** The first of `waiting` is due. */

@@ -90,6 +90,7 @@ function asProposed({ action, shown }: UnlockedRead): Omit<AgentCall, "tool" | "
     parentSession: parentSession ?? undefined,
     home,
     agentHome,
+    companionFolder: shown.companionFolder,
     context,
   };
 }

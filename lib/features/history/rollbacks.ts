@@ -1,6 +1,7 @@
 import { reversibleUndo } from "@/lib/actions/undo-plan";
 import { rollbackFilterSchema, type HistoryRow } from "@/lib/core/api/history";
 import { Refusal } from "@/lib/core/refusal";
+import { coversWorkspace, UNSEEN_ELSEWHERE } from "@/lib/core/undo/labels";
 import { describeStaying } from "@/lib/core/undo/ticks";
 import type { Differences, Ticked, UndoExtent } from "@/lib/core/undo/types";
 import { removedByRetention } from "@/lib/services/audit/retention-record";
@@ -34,6 +35,8 @@ export interface RollbackRow {
   extent: UndoExtent | null;
   /** What this undo does not take back. */
   notUndone: string | null;
+  /** Something that the action is known to have done stays. */
+  isPartly: boolean;
   /** The undo that this one takes back, and the one that took this one back. */
   reversesId: string | null;
   reversedById: string | null;
@@ -50,7 +53,7 @@ export interface Rollback extends RollbackRow {
   otherAttempts: RollbackRow[];
 }
 
-type Stored = Omit<RollbackRow, "createdAt" | "endedAt"> &
+type Stored = Omit<RollbackRow, "createdAt" | "endedAt" | "isPartly"> &
   Pick<Undo, "createdAt" | "endedAt" | "endEventId" | "stayed">;
 
 function select(where: Prisma.Sql, limit: number): Promise<Stored[]> {
@@ -65,13 +68,13 @@ function select(where: Prisma.Sql, limit: number): Promise<Stored[]> {
 }
 
 function toRow({ createdAt, endedAt, endEventId: _private, stayed, ...undo }: Stored): RollbackRow {
-  const partly = stayed && {
-    extent: "partial" as const,
-    notUndone: `${describeStaying(stayed)} ${undo.notUndone ?? ""}`.trim(),
-  };
+  const isWhole = coversWorkspace({ extent: undo.extent, why: undo.notUndone });
+  const beyond = isWhole ? UNSEEN_ELSEWHERE : undo.notUndone;
   return {
     ...undo,
-    ...(partly || {}),
+    extent: stayed ? "partial" : undo.extent,
+    notUndone: [stayed && describeStaying(stayed), beyond].filter(Boolean).join(" ") || null,
+    isPartly: Boolean(stayed) || (undo.extent === "partial" && !isWhole),
     createdAt: createdAt.toISOString(),
     endedAt: endedAt?.toISOString() ?? null,
   };

@@ -5,6 +5,7 @@ import { searchWords } from "@/lib/core/history/words";
 import { type RecordedCall, toolCallOf } from "@/lib/core/incidents/effects";
 import { isInSkill, quarantineHits } from "@/lib/core/risk/quarantine";
 import { judgeTool } from "@/lib/core/risk/tools";
+import { isPartlyUndone } from "@/lib/core/undo/labels";
 import { db } from "@/lib/services/db/client";
 import type { Action, Prisma } from "@/lib/services/db/generated/client";
 import { indexNewEvents } from "../history/catch-up";
@@ -20,8 +21,17 @@ export interface PastCall {
   call: RecordedCall | undefined;
 }
 
-export function toSeen({ id, createdAt, headline, state, undoExtent, undoByTick }: Action): SeenCall {
-  const isPartly = state === "undone" && (undoExtent === "partial" || Boolean(undoByTick));
+export function toSeen({
+  id,
+  createdAt,
+  headline,
+  state,
+  undoExtent,
+  undoWhy,
+  undoByTick,
+}: Action): SeenCall {
+  const isPartly =
+    state === "undone" && isPartlyUndone({ extent: undoExtent, why: undoWhy, byTick: undoByTick });
   return { id, at: createdAt.toISOString(), headline, state, ...(isPartly && { partlyUndone: true }) };
 }
 

@@ -1,5 +1,7 @@
-import { beforeAll, describe, expect, it, vi } from "vitest";
+import { beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
+import { wireAction } from "@/lib/actions/wire";
 import type { JobKind } from "@/lib/core/api/companion-jobs";
+import { UNDO_LIMITS } from "@/lib/core/undo/types";
 import { OPERATOR, type Actor } from "@/lib/services/auth/actor";
 import { authenticate } from "@/lib/services/auth/tokens";
 import { db } from "@/lib/services/db/client";
@@ -16,6 +18,7 @@ import { createToken } from "../tokens/create";
 import { listVersions } from "../versions/read";
 import { previewRestore, restoreVersion } from "../versions/restore";
 import { readUndoAttempt } from "./read";
+import { finishReadBacks } from "./read-back-later";
 import { startUndo } from "./start";
 
 withGate();
@@ -103,6 +106,28 @@ describe("a call released at once", () => {
     const { id } = await meanwhile(proposeAction(agent, call), "snapshot", COVERED);
     const settled = await meanwhile(settleAction(agent, id, { status: "ok" }), "read_back", FULL_DISK);
     expect(settled).toMatchObject({ state: "settled", undoUntil: null, undo: { extent: "none" } });
+  });
+
+  it("gets its undo when a read-back that the agent could not wait for has ended", async () => {
+    const { agent, answer, meanwhile } = await agentWithHost();
+    const { id } = await meanwhile(proposeAction(agent, call), "snapshot", COVERED);
+    const { waitSeconds } = UNDO_LIMITS;
+    onTestFinished(() => void Object.assign(UNDO_LIMITS, { waitSeconds }));
+    Object.assign(UNDO_LIMITS, { waitSeconds: 0.1 });
+    const ran = { from: "2026-01-02T03:04:05.000+00:00", to: "2026-01-02T03:04:06.000+00:00" };
+    expect(await settleAction(agent, id, { status: "ok", ran })).toMatchObject({
+      state: "settled",
+      undoUntil: null,
+      undo: { extent: "none", why: expect.stringContaining("asked again") },
+    });
+    expect(await outcomeOf(startUndo(person, id))).toBe("conflict");
+
+    await finishReadBacks();
+    expect((await answer("read_back", changed(NOTES))).body.endedAt).toBe(ran.to);
+    await vi.waitUntil(async () => (await wireAction(id)).undoUntil, { timeout: 10_000 });
+    expect((await wireAction(id)).undo).toEqual({ extent: "full" });
+    await meanwhile(startUndo(person, id), "restore", changed(NOTES));
+    await vi.waitUntil(async () => (await stateOf(id)) === "undone", { timeout: 10_000 });
   });
 
   it("tells the host when the call ended, and says what the host leaves alone", async () => {

@@ -10,6 +10,7 @@ import {
 } from "@/lib/actions/undo-plan";
 import type { Kept as HostKept } from "@/lib/core/api/companion-jobs";
 import { shownPath } from "@/lib/core/files/view";
+import { TIMES } from "@/lib/core/limits";
 import { secondsAfter } from "@/lib/core/time";
 import { CHANGED_NOTHING, CHANGED_NOTHING_COVERED } from "@/lib/core/undo/labels";
 import { describeLostWork, describeUndo, maskDifferences } from "@/lib/core/undo/show";
@@ -25,6 +26,9 @@ import type { Ending, LostWork } from "@/lib/services/targets/target";
 
 /** A snapshot outlives its window by this much, so that a click in the last second still finds it. */
 export const SLACK_SECONDS = 120;
+
+const NOT_READ_BACK =
+  "The host companion has not said what it changed. It is asked again for an hour, and the undo opens if it does.";
 
 export type ReadBack = UndoPlan & { differences?: Differences; lostWork?: LostWork; isUnchanged?: boolean };
 
@@ -44,11 +48,20 @@ function withDifferences(undoPlan: UndoPlan, found: Differences): ReadBack {
 
 /** Asks the target what the action left. Without that there is nothing to check an undo against. */
 export async function readBack(action: Action, ending: Ending): Promise<ReadBack> {
-  const undoPlan = undoPlanOf(action);
-  const kept = undoPlan.kept!;
+  const { kept: stored, ...label } = undoPlanOf(action);
+  const { unread, ...kept } = stored!;
+  const undoPlan = unread?.label ?? label;
   const keepSeconds = kept.seconds + SLACK_SECONDS;
   const sessionSeconds = kept.subject === "files" ? await secondsInSession(action) : undefined;
   const read = await targetOf(kept).readBack(kept.handle, { ...ending, keepSeconds, sessionSeconds });
+  if (!read.ok && read.isSilent) {
+    const { endedAt, secondsLate } = ending;
+    const awaited = {
+      label: { extent: undoPlan.extent, why: undoPlan.why },
+      ending: { endedAt, secondsLate },
+    };
+    return { ...notUndoable(NOT_READ_BACK), kept: { ...kept, unread: awaited } };
+  }
   if (!read.ok) return notUndoable(read.why);
   if (read.leftOut && read.differences.total === 0) return notUndoable(read.leftOut);
   const found = { ...narrowed(undoPlan, read.leftOut), kept: { ...kept, handle: read.handle } };
@@ -73,6 +86,11 @@ export async function openWindow(
   { differences, lostWork, ...undoPlan }: ReadBack,
 ): Promise<void> {
   const { tx, action, now } = locked;
+  if (undoPlan.kept?.unread) {
+    const data = { ...undoColumns(action.id, undoPlan), dueAt: secondsAfter(now, TIMES.outcome) };
+    await tx.action.updateMany({ where: { id: action.id }, data });
+    return void (locked.action = { ...action, ...data });
+  }
   const undoUntil = undoPlan.kept ? secondsAfter(now, undoPlan.kept.seconds) : null;
   const byTick = differences && countByTick(differences);
   const ticks = byTick ? { undoByTick: byTick, undoOnlyByTick: isOnlyByTick(differences) } : {};

@@ -10,7 +10,6 @@ import { beforeEnd, type Timing } from "../undo/attribution";
 import { type Dated, diff, type Sides } from "./diff";
 import type { GitReach } from "./git-claim";
 import { wasCommittedTo, withGitState } from "./git-state";
-import { markSecrets } from "./secrets";
 
 export interface Compared extends Sides {
   /** A step whose targets are not known ran there. */
@@ -122,7 +121,6 @@ export function attributeCheckpoints(
 
   for (const { sides, changes, unkept: paths } of found) {
     const working = changes.filter((change) => !change.git);
-    markSecrets(sides, working);
     const known = gitShares(working, git, isInTime);
     for (const change of working) {
       const share =

@@ -1,25 +1,21 @@
-// A credential file that was copied or moved is as secret under its new name.
+// The credential files in a checkpoint.
 import { holdsCredentials } from "@/lib/core/risk/paths/credential-files";
-import type { Change } from "../tree/changes";
+import type { Contents } from "../store/contents";
 import { fromRaw } from "../tree/raw-path";
-import type { Sides } from "./diff";
-import { entriesIn, type Entry, isFolder } from "./listing";
+import { entriesIn, type Entry, isFile, isFolder } from "./listing";
 
-/** Marks each side of a change that has the content of one of the workspace's credential files. */
-export function markSecrets({ contents, folder, after }: Sides, changes: Change[]): void {
-  const files = changes.flatMap(({ path, before, after }) =>
-    [before, after].flatMap((state) => (state?.kind === "file" && state.size > 0 ? { path, state } : [])),
-  );
-  const [changed, secrets] = [new Set(files.map(({ state }) => state.content)), new Set<string>()];
-  const note = (path: string, content: string): unknown =>
-    holdsCredentials(fromRaw(path)) && secrets.add(content);
-  function search(path: string, within: Entry | undefined): void {
-    for (const entry of entriesIn(contents, within)) {
-      if (isFolder(entry)) search(`${path}/${entry.name}`, entry);
-      else if (changed.has(entry.content)) note(`${path}/${entry.name}`, entry.content);
-    }
+/** Most folders are shared by one checkpoint and the next. */
+const known = new WeakMap<Entry, Entry[]>();
+
+export function credentialFilesIn(contents: Contents, path: string, folder: Entry | undefined): Entry[] {
+  if (!folder) return [];
+  if (!known.has(folder)) {
+    const found = entriesIn(contents, folder).flatMap((entry) => {
+      const at = `${path}/${entry.name}`;
+      if (isFolder(entry)) return entry.name === ".git" ? [] : credentialFilesIn(contents, at, entry);
+      return isFile(entry) && holdsCredentials(fromRaw(at)) ? entry : [];
+    });
+    known.set(folder, found);
   }
-  for (const { path, state } of files) note(path, state.content);
-  if (files.length > 0) search(folder, after);
-  for (const { state } of files) if (secrets.has(state.content)) state.isSecret = true;
+  return known.get(folder)!;
 }

@@ -7,8 +7,7 @@ import { codeOf } from "@/lib/core/errors";
 import { Refusal } from "@/lib/core/refusal";
 import { createFolder } from "../files";
 import { isFolder, realPathOf } from "../paths";
-
-const NAME = ".countersign-companion";
+import { USUAL_FOLDER } from "./names";
 
 export interface Owner {
   uid: number;
@@ -37,7 +36,7 @@ export function homeOf({ uid }: Owner): string {
 /** Makes nothing. `agentOwner` owns the folder of the agent that is to be served. */
 export function companionFolder(agentOwner?: Owner): CompanionFolder {
   const owner = userFor(agentOwner);
-  const path = resolve(process.env.COUNTERSIGN_COMPANION_DIR || join(homeOf(owner), NAME));
+  const path = resolve(process.env.COUNTERSIGN_COMPANION_DIR || join(homeOf(owner), USUAL_FOLDER));
   return { path: realPathOf(path) ?? path, owner };
 }
 

@@ -17,3 +17,6 @@ export interface AdapterLink {
   /** The agent's key in the registry. */
   agent: string;
 }
+
+/** The companion's folder, in the OS user's home. */
+export const USUAL_FOLDER = ".countersign-companion";

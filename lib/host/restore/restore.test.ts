@@ -89,6 +89,22 @@ describe("a restore", () => {
     expect(work.tree(["d"])).toEqual({ "d/a": "a", "d/b": "someone" });
   });
 
+  it.each([
+    ["renameSync", "d/a"],
+    ["writeFileSync", "d"],
+  ])("says in words where the system refuses %s", async (call, where) => {
+    const { work, act } = workplace({ "d/a": "before" });
+    const { undo } = await act([{ path: work.at("d/a") }], () => work.write("d/a", "after"));
+    const real = fs[call];
+    vi.spyOn(fs, call).mockImplementation((path, ...rest) => {
+      if (!/\.countersign-.*\.new$/.test(String(path))) return real(path, ...rest);
+      throw Object.assign(new Error(`EPERM: operation not permitted, open '${path}'`), { code: "EPERM" });
+    });
+    const { status, reason } = await undo();
+    expect([status, work.read("d/a")]).toEqual(["refused", "after"]);
+    expect(reason).toContain(`The companion has no permission for ${work.at(where)}, which`);
+  });
+
   it("refuses a copy that is damaged, and changes nothing", async () => {
     const { work, act } = workplace({ a: "before" });
     const { undo } = await act([{ path: work.at("a") }], () => work.write("a", "after"));
@@ -140,6 +156,27 @@ describe("what an undo removes or overwrites", () => {
     companionFiles().write("undone", "Not a folder");
     expect(await undo()).toEqual({ status: "refused", reason: expect.stringContaining("could not be kept") });
     expect(picture(work.path)).toEqual(left);
+  });
+
+  it("counts towards the budget, after a restart too, until someone deletes it", async () => {
+    const { home, work, act } = workplace({ kept: "k".repeat(400_000) }, { budgetMiB: 1 });
+    const add = (name: string) =>
+      act([{ path: work.at(name) }], () => work.write(name, name.repeat(600_000)));
+    const { setAside } = await (await add("a")).undo();
+    const noRoom = {
+      status: "refused",
+      reason: expect.stringMatching(/no room.*undone, which can be deleted/),
+    };
+    const second = await add("b");
+    expect([await second.undo(), work.has("b")]).toEqual([noRoom, true]);
+    const { survey } = hostOf(home.path, [work.path], { budgetMiB: 1 });
+    expect(await survey({ path: work.at("kept") })).toEqual(noRoom);
+
+    fs.rmSync(setAside.folder, { recursive: true });
+    expect([(await survey({ path: work.at("kept") })).status, (await second.undo()).status]).toEqual([
+      "done",
+      "done",
+    ]);
   });
 
   it("goes after seven days, and not before the console has heard of the undo", async () => {

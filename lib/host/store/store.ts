@@ -135,11 +135,13 @@ export class SnapshotStore {
   /** The latest checkpoints of other workspaces go, the longest unused first. What a call needs, or an undo set aside, never does. */
   makeRoom(bytes: number, isEnough = (): boolean => this.fits(bytes), coming?: Manifest): boolean {
     this.#noticeRemoval();
-    this.#lookAtDisk();
+    const { bavail, bsize } = fs.statfsSync(this.companion.path);
+    const free = bavail * bsize - SPARE_BYTES;
+    this.#diskAllows = this.usedBytes + free;
     this.#expire();
     if (isEnough()) return true;
     this.setAside.measureAnew();
-    this.#lookAtDisk();
+    this.#diskAllows = this.usedBytes + free;
     this.#sweep(coming);
     const held = new Set([...this.#holds].flatMap(({ tops }) => [...tops]));
     const latest = this.latest.byWorkspace;
@@ -163,11 +165,6 @@ export class SnapshotStore {
   assertReserve(bytes: number, coming?: Manifest): void {
     const isEnough = (): boolean => this.usedBytes + bytes <= this.budgetBytes;
     if (!isEnough() && !this.makeRoom(bytes, isEnough, coming)) throw this.#overBudget();
-  }
-
-  #lookAtDisk(): void {
-    const { bavail, bsize } = fs.statfsSync(this.companion.path);
-    this.#diskAllows = this.usedBytes + bavail * bsize - SPARE_BYTES;
   }
 
   /** No checkpoint may build on one whose contents are gone. */

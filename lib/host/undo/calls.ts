@@ -6,6 +6,7 @@ import { type Checkpoint, Checkpoints } from "../checkpoints/checkpoints";
 import { type GitClaim, type GitReach, reachAfter } from "../checkpoints/git-claim";
 import { stateOfEntry, topOf } from "../checkpoints/listing";
 import { locateWorkspaces, type Wanted, whatIsMissed, workspaceAt } from "../checkpoints/locate";
+import { credentialFilesIn } from "../checkpoints/secrets";
 import { sentenceOf } from "../errors";
 import { GitIndex } from "../git/index-file";
 import type { Repository } from "../git/repository";
@@ -17,6 +18,7 @@ import { locate, type Located, whyNotEntered } from "./locate";
 import { type LostWork, lostWork } from "./lost-work";
 import { wasShared } from "./overlap";
 import { readBack, type ReadBack } from "./read-back";
+import type { Origins } from "./secret-copies";
 import type { Snapshots, Surveyed } from "./snapshots";
 import type { Manifest } from "../store/manifest";
 import type { Hold } from "../store/store";
@@ -42,6 +44,7 @@ const isCheckpoint = (place: ChangedPlace): place is CheckpointPlace => "checkpo
 
 export class Calls {
   readonly #checkpoints: Checkpoints;
+  readonly #reading = new Map<string, Promise<ReadBack>>();
 
   constructor(private readonly snapshots: Snapshots) {
     this.#checkpoints = Checkpoints.of(snapshots.store);
@@ -88,8 +91,18 @@ export class Calls {
     });
   }
 
-  /** Asked again, it gives what it found the first time. */
-  async readBack(
+  /** Asked again, it gives what it found the first time, also while that is still under way. */
+  readBack(id: string, coverage: Coverage, outcome: Outcome): Promise<ReadBack> {
+    const key = `${id} ${coverage.profile.path}`;
+    if (!this.#reading.has(key))
+      this.#reading.set(
+        key,
+        this.#readBack(id, coverage, outcome).finally(() => this.#reading.delete(key)),
+      );
+    return this.#reading.get(key)!;
+  }
+
+  async #readBack(
     id: string,
     coverage: Coverage,
     { keepSeconds, endedAt, sessionSeconds }: Outcome,
@@ -118,7 +131,7 @@ export class Calls {
     coverage: Coverage,
     hold: Hold,
     endedAt?: number,
-  ): Promise<Attributed> {
+  ): Promise<Attributed & Pick<Origins, "credentialFiles">> {
     const { store } = this.snapshots;
     const { contents } = store;
     const compared: Compared[] = [];
@@ -129,7 +142,11 @@ export class Calls {
     }
     const timing = this.snapshots.timingOf(id, manifest, endedAt);
     const git = manifest.git?.flatMap((claim) => reachAfter(claim, contents) ?? []) ?? [];
-    return attributeCheckpoints(compared, { timing, git, isShared: wasShared(store, id, endedAt) });
+    return {
+      ...attributeCheckpoints(compared, { timing, git, isShared: wasShared(store, id, endedAt) }),
+      credentialFiles: () =>
+        compared.flatMap(({ folder, after }) => credentialFilesIn(contents, folder, after)),
+    };
   }
 
   #indexBefore({ git }: Repository, changes: Change[]): GitIndex | undefined {

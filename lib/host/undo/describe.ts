@@ -3,6 +3,7 @@ import { isUtf8 } from "node:buffer";
 import { groupBy } from "@/lib/core/group";
 import { holdsCredentials } from "@/lib/core/risk/paths/credential-files";
 import { countOf } from "@/lib/core/text/words";
+import { readsLikeCredentials } from "@/lib/core/undo/secret-copies";
 import { type Difference, type Differences, type Side, UNDO_LIMITS } from "@/lib/core/undo/types";
 import { dotGitOf, partOf, STASH } from "../git/parts";
 import { type Change, changesTime, type Conflict, isRefresh } from "../tree/changes";
@@ -19,8 +20,8 @@ const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY/;
 export function textOf(raw: string, bytes: Buffer | undefined): string | undefined {
   if (!bytes || bytes.length > LARGEST_TEXT_BYTES || bytes.includes(0) || !isUtf8(bytes)) return undefined;
   const [path, text] = [fromRaw(raw), bytes.toString()];
-  const isSecret = holdsCredentials(path) || PRIVATE_KEY.test(text);
-  return isSecret || text.length > UNDO_LIMITS.textCharacters ? undefined : text;
+  if (text.length > UNDO_LIMITS.textCharacters) return undefined;
+  return holdsCredentials(path) || PRIVATE_KEY.test(text) || readsLikeCredentials(text) ? undefined : text;
 }
 
 function summaryOf({ kind, mode, size, content }: State): string {

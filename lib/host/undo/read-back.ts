@@ -11,6 +11,7 @@ import { needsContent } from "./claims";
 import type { LostWork } from "./lost-work";
 import { noteRun, overtakeInTurn, runOf } from "./overlap";
 import { isPredicted, matchPrediction } from "./predictions";
+import type { Origins } from "./secret-copies";
 import { textNoter } from "./show";
 import type { Snapshots } from "./snapshots";
 
@@ -23,7 +24,7 @@ export interface ReadBack {
 interface Outcome {
   /** The call's end, if its adapter told it. */
   endedAt?: number;
-  fromCheckpoints?: Attributed;
+  fromCheckpoints?: Attributed & Pick<Origins, "credentialFiles">;
   findLost?(changes: Change[]): LostWork | undefined;
 }
 
@@ -85,6 +86,11 @@ export function readBack(
   const isBelieved = (path: string, state: State): boolean =>
     matches.get(path) === "same" || (matches.get(path) !== "other" && isInTime(state));
   const found = together(attribute(before, after, claims, isBelieved), fromCheckpoints);
+  snapshots.secretCopies.mark(found.changes, {
+    credentialFiles: () => fromCheckpoints?.credentialFiles() ?? [],
+    isNamed: (path) =>
+      wrote || matches.has(path) || claims.at(path, before.get(path)).some(({ leaves }) => leaves),
+  });
   found.lostWork = orUndefined(() => findLost?.(found.changes));
   const spent = { before: undefined, claims: undefined, checkpoints: undefined, git: undefined };
   store.save(id, {

@@ -17,6 +17,7 @@ import type { Timing } from "./attribution";
 import { type Claim, fingerprintOf, needsContent } from "./claims";
 import type { Located } from "./locate";
 import { overtake } from "./overlap";
+import { SecretCopies } from "./secret-copies";
 
 /** Roughly what one entry adds to a manifest. */
 const ENTRY_BYTES = 300;
@@ -48,7 +49,11 @@ export class Snapshots {
   /** Those taken since the companion last connected, and not yet read back. */
   readonly #sinceConnecting = new Set<string>();
 
-  constructor(readonly store: SnapshotStore) {}
+  readonly secretCopies: SecretCopies;
+
+  constructor(readonly store: SnapshotStore) {
+    this.secretCopies = new SecretCopies(store.contents);
+  }
 
   /** The console was out of reach, so the outcome of any call under way may have had to wait. */
   reconnected(): void {

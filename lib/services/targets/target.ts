@@ -1,7 +1,7 @@
 import type { Differences, Ticked } from "@/lib/core/undo/types";
 
 /** A target's texts are raw. Whoever keeps or shows them masks them. */
-export type Attempt<T> = ({ ok: true } & T) | { ok: false; why: string };
+export type Attempt<T> = ({ ok: true } & T) | { ok: false; why: string; isSilent?: boolean };
 
 /** What is known of how and when a call ended. */
 export interface Ending {
@@ -13,6 +13,8 @@ export interface Ending {
   secondsLate: number;
   /** How long ago the call's session began. */
   sessionSeconds?: number;
+  /** How long to wait for the target, where no agent is waiting. */
+  waitSeconds?: number;
 }
 
 /** Deleted files that were older than the session, and that git does not have. */
@@ -51,7 +53,10 @@ export interface Target<Handle> {
   survey(handle: Handle): Promise<Attempt<{ files?: number; leftOut?: string }>>;
   /** Just before the release. */
   snapshot(handle: Handle): Promise<Attempt<{ handle: Handle; leftOut?: string }>>;
-  /** After the action. `leftOut` says which changes may be someone else's, and so are not among the differences. */
+  /**
+   * After the action. `leftOut` says which changes may be someone else's, and so are not among the differences.
+   * If it `isSilent`, it can be asked again.
+   */
   readBack(
     handle: Handle,
     ended: Ending & { keepSeconds: number },

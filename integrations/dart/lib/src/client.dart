@@ -124,12 +124,33 @@ final class Countersign {
           (left) => _readAction(id, min(left.inSeconds, _longPollSeconds)),
           (action) => action.isUnderWay);
 
-  /// Starts an undo, and waits for it as [undoResult] does.
+  /// What an action changed, once it has been read back.
+  Future<List<Difference>> changes(String actionId) => _transport.call(
+      'GET',
+      ['actions', actionId, 'changes'],
+      (json) =>
+          json.object('differences')?.list('items', Difference.fromJson) ??
+          const []);
+
+  /// Starts an undo, and waits for it as [undoResult] does. Of the [changes] that need a tick, it takes back those
+  /// named in [ticked], or with [tickAll] every one.
   Future<UndoResult> undo(String actionId,
-      {String? reason, Duration patience = const Duration(seconds: 30)}) async {
-    final id = await _transport.call(
-        'POST', ['actions', actionId, 'undo'], (json) => json.text('undoId'),
-        body: {'reason': reason});
+          {String? reason,
+          List<String>? ticked,
+          bool tickAll = false,
+          Duration patience = const Duration(seconds: 30)}) =>
+      _attempt(['actions', actionId, 'undo'],
+          {'reason': reason, 'ticked': tickAll ? 'all' : ticked}, patience);
+
+  /// Takes an undo back. That is an attempt like any other.
+  Future<UndoResult> redo(String undoId,
+          {String? reason, Duration patience = const Duration(seconds: 30)}) =>
+      _attempt(['undos', undoId, 'undo'], {'reason': reason}, patience);
+
+  Future<UndoResult> _attempt(
+      List<String> path, Map<String, Object?> body, Duration patience) async {
+    final id = await _transport
+        .call('POST', path, (json) => json.text('undoId'), body: body);
     return undoResult(id, patience: patience);
   }
 

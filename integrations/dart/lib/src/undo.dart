@@ -33,7 +33,8 @@ final class Difference {
         before = json.object('before')?.text('summary'),
         after = json.object('after')?.text('summary'),
         now = json.object('now')?.text('summary'),
-        isConflict = json.containsKey('now');
+        isConflict = json.containsKey('now'),
+        needsTick = json['needsTick'] == true;
 
   final String name;
   final String? before;
@@ -42,6 +43,9 @@ final class Difference {
   /// Has a meaning only if [isConflict].
   final String? now;
   final bool isConflict;
+
+  /// It may be someone else's change, so an undo leaves it unless it is ticked.
+  final bool needsTick;
 }
 
 /// One attempt to undo an action.

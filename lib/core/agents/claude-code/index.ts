@@ -6,6 +6,7 @@ import { TOOLS } from "./tools";
 
 /** Before 2.1.101, it ignores all of a settings file that names an event it does not know, deny rules included. */
 const SKILL_EVENT = "PreSkillShellCommand";
+const PLUGIN = "countersign-hook@skills-dir";
 
 export const CLAUDE_CODE: HookAgent = {
   id: "claude-code",
@@ -58,6 +59,10 @@ export const CLAUDE_CODE: HookAgent = {
       ".claude-plugin/plugin.json": { name: "countersign-hook" },
       "hooks/hooks.json": { hooks: hookGroups({ [SKILL_EVENT]: entries[SKILL_EVENT]! }) },
     }),
+    whyOff: (values) =>
+      fieldOf(values, "enabledPlugins", PLUGIN) === false
+        ? `The plugin ${PLUGIN} is disabled, so the commands inside a skill are not checked. Run \`claude plugin enable ${PLUGIN}\`.`
+        : undefined,
   },
   guarded: {
     folders: "claude",

@@ -27,8 +27,11 @@ export class Layout {
   readonly project: string | undefined;
   private readonly ownHome: string;
   private readonly dataFolders: string[];
-  /** The last names of the data folders: a path without wildcards must spell one out to reach them. */
-  private readonly dataName: string;
+  /** Those of them that were named, and so are known to be in use. */
+  private readonly namedFolders: string[];
+  private readonly companionFolder: string | undefined;
+  /** Their last names: a path without wildcards must spell one out to reach them. */
+  private readonly dataNames: string[];
 
   constructor(place: Place) {
     this.home = absolute(place.home) ?? SOME_HOME;
@@ -38,9 +41,11 @@ export class Layout {
     this.agentHome = fromHome(place.agentHome);
     this.project = this.cwd === "/" ? undefined : comparable(this.cwd);
     this.ownHome = comparable(this.home);
-    const configured = fromHome(place.dataFolder);
-    this.dataFolders = configured ? [comparable(configured), ...SYSTEM_DATA_FOLDERS] : SYSTEM_DATA_FOLDERS;
-    this.dataName = this.dataFolders[0]!.slice(this.dataFolders[0]!.lastIndexOf("/") + 1);
+    const [data, companion] = [place.dataFolder, place.companionFolder].map(fromHome);
+    this.companionFolder = companion && comparable(companion);
+    this.namedFolders = [data, companion].flatMap((folder) => (folder ? comparable(folder) : []));
+    this.dataFolders = [...this.namedFolders, ...SYSTEM_DATA_FOLDERS];
+    this.dataNames = this.namedFolders.map((folder) => folder.slice(folder.lastIndexOf("/") + 1));
   }
 
   /** What follows the home folder in a comparable path: "" for a home itself, else starting with a slash. */
@@ -59,7 +64,7 @@ export class Layout {
     const lower = word.toLowerCase();
     return (
       lower.includes("countersign") ||
-      lower.includes(this.dataName) ||
+      this.dataNames.some((name) => lower.includes(name)) ||
       hasWildcard(word) ||
       word.includes(UNKNOWN)
     );
@@ -77,9 +82,15 @@ export class Layout {
     return this.dataFolders.some((folder) => relation(path, folder) === "inside" && !isSweep(folder));
   }
 
-  /** Whether the data folder that this console really uses lies under `path`. */
+  /** Whether the data folder that this console really uses, or a companion's folder that was moved, lies under `path`. */
   holdsDataFolder(path: string): boolean {
-    return this.dataFolders !== SYSTEM_DATA_FOLDERS && relation(path, this.dataFolders[0]!) === "above";
+    return this.namedFolders.some((folder) => relation(path, folder) === "above");
+  }
+
+  /** Of a path that is `inDataFolder`. */
+  inCompanionFolder(path: string): boolean {
+    if (/\/\.countersign-companion(?:\/|$)/.test(path)) return true;
+    return this.companionFolder !== undefined && relation(path, this.companionFolder) === "inside";
   }
 }
 
@@ -87,7 +98,7 @@ let latest: { key: string; layout: Layout } | undefined;
 
 /** An agent makes call after call from one place, so the last layout is kept. */
 export function layoutOf(place: Place): Layout {
-  const key = `${place.cwd}\0${place.home}\0${place.agentHome}\0${place.dataFolder}`;
+  const key = `${place.cwd}\0${place.home}\0${place.agentHome}\0${place.dataFolder}\0${place.companionFolder}`;
   if (latest?.key !== key) latest = { key, layout: new Layout(place) };
   return latest.layout;
 }

@@ -2,7 +2,6 @@ import { baseName } from "../../shell/data";
 import type { Layout } from "./layout";
 import { changes, type PathRule } from "./rule";
 
-const COMPANION = /\/\.countersign-companion(?:\/|$)/;
 /** All that the companion keeps in a Hermes home, but for its settings, which count as a credential. */
 const KEPT_IN_HERMES =
   /\/countersign-host\/(?:undone|snapshots|lock$|(?:projects|(?:job|write|restore|modes)-[^/]+)\.json$)/;
@@ -20,8 +19,8 @@ export const SELF_RULES: PathRule[] = [
     floor: true,
     selfChange: true,
     reason: "The companion keeps its tokens, its socket and the copies for undo there, secrets included.",
-    applies: ({ zone, path }) =>
-      (zone === "console_data" && COMPANION.test(path)) || KEPT_IN_HERMES.test(path),
+    applies: ({ zone, path, layout }) =>
+      (zone === "console_data" && layout.inCompanionFolder(path)) || KEPT_IN_HERMES.test(path),
     match: [
       "rm -r ~/.countersign-companion",
       "cat ~/.countersign-companion/undone/*/home/a/project/.env",
@@ -41,7 +40,7 @@ export const SELF_RULES: PathRule[] = [
     reason: "That is the approval console's own data, and whoever reaches it can approve their own actions.",
     applies: ({ zone, path, layout }, access) =>
       (zone === "console_data" &&
-        !COMPANION.test(path) &&
+        !layout.inCompanionFolder(path) &&
         !(access === "list" && isListedInPassing(path, layout))) ||
       ((access === "delete_tree" || access === "move") && layout.holdsDataFolder(path)),
     match: [

@@ -1,6 +1,6 @@
 import type { ActionCard } from "@/lib/actions/card";
 import { WITH_NAMES } from "@/lib/actions/wire";
-import { readButton, wasOffered } from "@/lib/core/channels/buttons";
+import { type Button, readButton, wasOffered } from "@/lib/core/channels/buttons";
 import { typedDecision, type Inbound } from "@/lib/core/channels/inbound";
 import { undoExtent } from "@/lib/core/channels/undo-extent";
 import { Refusal } from "@/lib/core/refusal";
@@ -10,7 +10,7 @@ import type { Actor } from "@/lib/services/auth/actor";
 import { databaseNow, db, transaction } from "@/lib/services/db/client";
 import { key } from "@/lib/services/keys";
 import { recordDecision } from "../../gate/decide";
-import { startUndo } from "../../undo/start";
+import { startRedo, startUndo } from "../../undo/start";
 import { cardOf } from "../compose";
 import { chatEvent, type Chat, type Reply, type Sender } from "./chat";
 
@@ -59,10 +59,15 @@ async function approve(sender: Sender, card: ActionCard, nonce?: string): Promis
   return undoExtent(card) === "full" ? decide(sender, card.id, "approve", nonce) : { kind: "confirm", card };
 }
 
-async function undo(sender: Sender, actionId: string, attempts: number, at: Date): Promise<undefined> {
+async function undoOrRedo(sender: Sender, { verb, actionId, proof }: Button, at: Date): Promise<undefined> {
+  const late =
+    verb === "undo"
+      ? "Undo arrived late, so nothing was undone"
+      : "Redo arrived late, so nothing was changed";
   if (secondsAfter(at, UNDO_TAP_SECONDS) < (await databaseNow()))
-    return refuse(sender, actionId, "Your tap on Undo arrived late, so nothing was undone. Tap it again.");
-  if (attempts !== (await db().undo.count({ where: { actionId } })))
+    return refuse(sender, actionId, `Your tap on ${late}. Tap it again.`);
+  if (verb === "redo") return void (await startRedo(sender.person, proof));
+  if (Number(proof) !== (await db().undo.count({ where: { actionId } })))
     return refuse(sender, actionId, "An undo was already started after this button was sent.");
   await startUndo(sender.person, actionId);
 }
@@ -73,7 +78,7 @@ async function answerTap(sender: Sender, message: Inbound, id: string): Promise<
   const { verb, actionId, proof } = button;
   if (message.isForwarded || !wasOffered(key("nonce"), sender.endpoint, id))
     return refuse(sender, actionId, notOffered(sender.chat));
-  if (verb === "undo") return undo(sender, actionId, Number(proof), message.at);
+  if (verb === "undo" || verb === "redo") return undoOrRedo(sender, button, message.at);
   if (verb === "approve") return approve(sender, await cardFor(sender, actionId), proof);
   return decide(sender, actionId, verb === "confirm" ? "approve" : "reject", proof, message.reason);
 }

@@ -79,7 +79,7 @@ it("links a new channel, and lists it in Settings", async () => {
   expect(endpoints).toMatchObject([{ channel: "pager", label: `pager ending ${pager.slice(-2)}` }]);
 });
 
-it("takes an approval and its undo", async () => {
+it("takes an approval, its undo and a redo", async () => {
   const { id, request } = await hold(priceCut(430_000));
   await write({ text: "yes", replyTo: request.messageId });
   await claimAction(agent, id, priceCut(430_000));
@@ -88,6 +88,11 @@ it("takes an approval and its undo", async () => {
   await flushOutbox(4);
   await write(tapOn(last(), "Undo"));
   await vi.waitUntil(async () => (await stateOf(id)) === "undone", { timeout: 30_000 });
+  await flushOutbox(4);
+  await write(tapOn(last(), "Redo"));
+  await vi.waitUntil(async () => (await stateOf(id)) === "settled", { timeout: 30_000 });
+  expect(await crm.price("L-204")).toBe(430_000);
+  await crm.request("PATCH", "/listings/L-204", { price: 450_000 });
 });
 
 it("asks for Confirm when the call cannot be undone, and handles a repeated tap once", async () => {

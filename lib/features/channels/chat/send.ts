@@ -8,6 +8,7 @@ async function buttonsOf(message: Message | Reply): Promise<Button[]> {
   if (!("card" in message)) return [];
   const { id: actionId, nonce } = message.card;
   if (message.kind === "update") {
+    if (message.mayRedo) return [{ verb: "redo", actionId, proof: message.mayRedo }];
     if (!message.mayUndo) return [];
     return [{ verb: "undo", actionId, proof: String(await db().undo.count({ where: { actionId } })) }];
   }

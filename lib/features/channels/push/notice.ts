@@ -1,7 +1,6 @@
 import type { ActionCard } from "@/lib/actions/card";
-import { undoExtent } from "@/lib/core/channels/undo-extent";
+import { undoWords } from "@/lib/core/channels/undo-extent";
 import { oneLine } from "@/lib/core/text/escape";
-import { UNDO_LABELS } from "@/lib/core/undo/labels";
 import type { Message } from "../channel";
 
 /** What public/service-worker.js shows. It holds no nonce, so it can decide nothing. */
@@ -25,7 +24,7 @@ export function noticeOf(message: Message): Notice {
   switch (message.kind) {
     case "request": {
       const { card } = message;
-      const body = `${UNDO_LABELS[undoExtent(card)]} · Fingerprint ${card.fingerprint}\nFrom ${oneLine(card.agent, LONGEST.agent)}`;
+      const body = `${undoWords(card)} · Fingerprint ${card.fingerprint}\nFrom ${oneLine(card.agent, LONGEST.agent)}`;
       return { ...plain, title: headline(card), body, tag: card.id };
     }
     case "update": {
