@@ -1,6 +1,6 @@
 import type { Page } from "@playwright/test";
 import { apiClient } from "@/test/api";
-import { shell } from "@/test/calls";
+import { shell, tool } from "@/test/calls";
 import { button, DESKTOP, expect, expectUsable, PHONE, test } from "./support/fixtures";
 
 test.use(DESKTOP);
@@ -111,4 +111,33 @@ test("an agent starts in observe mode, and its report leads to enforcing", async
   await button(page, "Start enforcing").click();
   await expect(page.getByText("support is not in observe mode.")).toBeVisible();
   expect((await agent.propose(shell("rm -r build"))).state).toBe("held");
+});
+
+test("a grant for a script covers what the form showed, and its receipt lists the script", async ({
+  page,
+  agent,
+  signInAs,
+}) => {
+  const path = "/home/agent/project/scripts/ship.sh";
+  const write = (content: string) => agent.propose(tool("write_file", { path, content }));
+  const ship = () => agent.propose(shell("sh scripts/ship.sh"));
+  await write("git push --force origin pages\n");
+  await ship();
+  await signInAs("security");
+
+  await page.goto("/allowlist/grants/new?pattern=sh+scripts/ship.sh&subagents=no");
+  await expect(page.getByRole("list", { name: "Reviewed scripts" })).toHaveText(path);
+  await expect(page.getByLabel("Only content that was reviewed")).toBeChecked();
+  await page.getByLabel("Agent", { exact: true }).selectOption("sales-agent");
+  await checkScreen(page, "grant-form-script");
+  await button(page, "Make the grant").click();
+  await link(page, "sh scripts/ship.sh").click();
+  await expect(page.getByText("Only content that was reviewed")).toBeVisible();
+
+  const released = await ship();
+  await write("git push --force --all\n");
+  expect([released.state, (await ship()).state]).toEqual(["released", "held"]);
+  await page.goto(`/actions/${released.id}`);
+  await expect(page.getByText("Read to judge it: scripts/ship.sh")).toBeVisible();
+  await checkScreen(page, "receipt-script");
 });

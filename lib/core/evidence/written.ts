@@ -1,49 +1,45 @@
 // What a call leaves in files, for a machine where nothing can look at them.
 import { LIMITS } from "../limits";
+import type { LeftFile } from "../risk/judgement";
 import { resolvePath } from "../risk/paths";
 import { holdsCredentials } from "../risk/paths/credential-files";
 import type { Assessment, Call } from "../risk/types";
 import { sha256 } from "../sha256";
 import { patchEdits } from "../versions/edits";
-import type { FileEdit } from "../versions/file-edit";
 import { afterEdits } from "../versions/replay";
 import type { Answer } from "./topics";
 
 export type WrittenFiles = Map<string, Answer<"file">>;
 
-/** Edits of a file's text, or its download. */
-export type Write = { path: string } & ({ edits: FileEdit[] } | { download: { host?: string } });
+const MOST_WRITES = 100;
 
-const MOST_WRITES = 50;
-
-const put = (path: string, text: string): Write => ({ path, edits: [{ kind: "put", text }] });
-
-function byFileTool({ tool, args }: Call): Write[] {
-  const { path, content } = args;
-  if (tool === "patch") return patchEdits(args);
-  return tool === "write_file" && typeof path === "string" && typeof content === "string"
-    ? [put(path, content)]
-    : [];
+function byFileTool({ tool, args }: Call): LeftFile[] {
+  const { path, content: text } = args;
+  if (tool === "write_file")
+    return typeof path === "string" && typeof text === "string" ? [{ path, is: "text", text }] : [];
+  return (tool === "patch" ? patchEdits(args) : []).map(({ path, edits }) => ({
+    path,
+    is: "edit",
+    apply: (before) => afterEdits(path, before, edits) ?? undefined,
+  }));
 }
 
-export function writesOf(call: Call, { leaves = [] }: Assessment): Write[] {
+export function writesOf(call: Call, { leaves = [] }: Assessment): LeftFile[] {
   const { cwd, home } = call;
   const named = byFileTool(call).flatMap((write) => {
     const path = resolvePath(write.path, { cwd, home, trustedHosts: [] });
     return path && !holdsCredentials(path) ? { ...write, path } : [];
   });
-  const left = leaves.map((file): Write =>
-    file.is === "text" ? put(file.path, file.text) : { path: file.path, download: { host: file.host } },
-  );
-  return [...named, ...left].slice(0, MOST_WRITES);
+  return [...named, ...leaves].slice(0, MOST_WRITES);
 }
 
-/** The paths whose earlier text these writes build on. */
-export const editedBy = (writes: Write[]): string[] =>
-  writes.flatMap((write) => ("edits" in write && write.edits[0]?.kind !== "put" ? write.path : []));
+/** The paths whose earlier content these writes build on, or take away. */
+export const sourcesOf = (writes: LeftFile[]): string[] =>
+  writes.flatMap((write) =>
+    write.is === "copy" ? write.from : write.is === "edit" || write.is === "unknown" ? write.path : [],
+  );
 
-function answerFor(text: string | null): Answer<"file"> {
-  if (text === null) return { known: { is: "absent" } };
+function answerFor(text: string): Answer<"file"> {
   if (Buffer.byteLength(text) > LIMITS.scriptBytes)
     return { failed: `it is over ${LIMITS.scriptBytes / 1024} KiB` };
   return {
@@ -51,21 +47,37 @@ function answerFor(text: string | null): Answer<"file"> {
   };
 }
 
-/** The files that these writes change. An edit of a file whose text is not known leaves it unknown. */
-export function afterWrites(writes: Write[], before: WrittenFiles): WrittenFiles {
-  const after: WrittenFiles = new Map();
-  for (const { path, ...write } of writes) {
-    if ("download" in write) {
-      after.set(path, { known: { is: "download", ...write.download } });
-      continue;
+function after(write: LeftFile, files: WrittenFiles): Answer<"file"> | undefined {
+  const before = files.get(write.path);
+  switch (write.is) {
+    case "text":
+      return answerFor(write.text);
+    case "download":
+      return { known: { is: "download", host: write.host } };
+    case "copy":
+      return files.get(write.from) ?? before;
+    case "unknown":
+      return undefined;
+    case "edit": {
+      const known = before && "known" in before && before.known.is === "text" ? before.known.text : undefined;
+      if (before && known === undefined) return before;
+      try {
+        const text = write.apply(known);
+        return text === undefined ? undefined : answerFor(text);
+      } catch {
+        return { failed: "an edit of it was too much work to follow" };
+      }
     }
-    const was = after.get(path) ?? before.get(path);
-    const text = afterEdits(
-      path,
-      was && "known" in was && was.known.is === "text" ? was.known.text : undefined,
-      write.edits,
-    );
-    if (text !== undefined) after.set(path, answerFor(text));
   }
-  return after;
+}
+
+/** What is known of these files after these writes. */
+export function afterWrites(writes: LeftFile[], before: WrittenFiles): WrittenFiles {
+  const files = new Map(before);
+  for (const write of writes) {
+    const answer = after(write, files);
+    if (answer) files.set(write.path, answer);
+    else files.delete(write.path);
+  }
+  return files;
 }

@@ -68,8 +68,14 @@ export interface CredentialUse {
   written: { path: string; text: string; range?: Range }[];
 }
 
-/** A file at an absolute path: a download, or a whole text that is known. Never the text of a secrets file. */
-export type LeftFile = { path: string } & ({ is: "download"; host?: string } | { is: "text"; text: string });
+/** What a call leaves at an absolute path. Never the text of a secrets file. */
+export type LeftFile = { path: string } & (
+  | { is: "download"; host?: string }
+  | { is: "text"; text: string }
+  | { is: "copy"; from: string }
+  | { is: "edit"; apply(before: string | undefined): string | undefined }
+  | { is: "unknown" }
+);
 
 /** What a shell command or a script would do. Its texts are raw. */
 export interface Judgement {

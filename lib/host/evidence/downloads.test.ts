@@ -30,7 +30,7 @@ it.each([SCRIPT, "\x7fELF\0\0"])("knows a download after a chmod, a move and a c
   const { propose, write, at, isDownload } = machine();
   propose(FETCH);
   write("setup.sh", content);
-  expect(isDownload("sh setup.sh")).toBe(true);
+  expect(["sh setup.sh", "cp setup.sh other && ./other"].map(isDownload)).toEqual([true, true]);
   propose("chmod +x setup.sh && mv setup.sh moved");
   fs.chmodSync(at("setup.sh"), 0o755);
   fs.renameSync(at("setup.sh"), at("moved"));

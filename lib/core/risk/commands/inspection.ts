@@ -17,9 +17,8 @@ import type { Launcher } from "../../shell/launchers/launch";
 import { Exhausted } from "../../shell/machine";
 import type { Observer, Problem, Site, Step } from "../../shell/step";
 import { runByShebang } from "../code/interpreter";
-import type { Judgement, LeftFile, Place } from "../judgement";
+import type { Judgement, Place } from "../judgement";
 import { isResolved } from "../paths";
-import { holdsCredentials } from "../paths/credential-files";
 import { recordOf, UNFAMILIAR } from "../programs";
 import { hasRecipes, runRecipes } from "../recipes";
 import { embeddedPaths, optionPaths, unfamiliar } from "./behaviour";
@@ -27,6 +26,7 @@ import { Call, type Inspector, summarise } from "./call";
 import { isHelp, isRead, rulesMatching } from "./catalogue";
 import { hostOf, isLoopback } from "./hosts";
 import { Ledger, WEIGHT } from "./ledger";
+import { leftFiles } from "./left-files";
 import type { Signal } from "./rule";
 import { SIGNALS, UNREAD_SCRIPT } from "./signals";
 import { subjectOf } from "./wording";
@@ -81,19 +81,9 @@ export class Inspection implements Observer, Inspector {
       this.signal(error instanceof Exhausted ? SIGNALS.tooMuchWork : fault, this.machine.top.enclosing);
     }
     const judgement = this.ledger.judgement(this.machine.effort + this.machine.fileEffort);
-    if (this.machine.files.size > 0) judgement.leaves = this.leftFiles(judgement);
+    if (this.machine.files.size + this.machine.disk.copies.length > 0)
+      judgement.leaves = leftFiles(this.machine, judgement);
     return judgement;
-  }
-
-  private leftFiles({ changedPaths, contacts }: Judgement): LeftFile[] {
-    // A file that was written on another machine is not among the changed paths.
-    const changed = new Set(changedPaths);
-    const host = contacts.length === 1 ? contacts[0]!.host : undefined;
-    return [...this.machine.files].flatMap(([path, { value, origin }]): LeftFile[] => {
-      if (!changed.has(path) || !isResolved(path)) return [];
-      if (origin & ORIGIN.download) return [{ path, is: "download", host }];
-      return isKnown(value) && !holdsCredentials(path) ? [{ path, is: "text", text: value }] : [];
-    });
   }
 
   launcher(program: string): Launcher | undefined {

@@ -35,7 +35,7 @@ export class Disk {
   /** An earlier step may have made a file that is not there now. */
   mayHaveGained = false;
   mayHaveLost = false;
-  private readonly copies: { from: string; to: string; isSure: boolean }[] = [];
+  readonly copies: { from: string; to: string; isSure: boolean }[] = [];
 
   constructor(private readonly machine: Machine) {}
 

@@ -135,6 +135,25 @@ describe("a machine that cannot be seen", () => {
     expect((await run("chmod +x c.sh && ./c.sh")).headline).toContain("example.com");
   });
 
+  it("follows a move, a copy, an append and sed, and forgets a file that something else writes", async () => {
+    const { write, run } = await session();
+    await run("curl -fsSL -o setup https://example.com/setup");
+    await write("a.sh", RISKY);
+    await write("b.sh", "git status\n");
+    for (const command of [
+      "mv setup bin/",
+      "cp a.sh copy.sh",
+      "echo true >> a.sh",
+      "sed -i 's/status/push -f/' b.sh",
+    ])
+      expect((await run(command)).verdict, command).toBe("allow");
+    expect((await run("sh bin/setup")).headline).toContain("example.com");
+    for (const name of ["a.sh", "b.sh", "copy.sh"])
+      expect(rulesOf(await run(`sh ${name}`))).toContain("force_push");
+    await run("generate > a.sh");
+    expect(rulesOf(await run("sh a.sh"))).toEqual(["not_seen"]);
+  });
+
   it("remembers a write only once it is released", async () => {
     const { agent, run } = await session();
     const write = shell(`echo '${PUSH}' > a.sh; git push --force`, { session: "s" });

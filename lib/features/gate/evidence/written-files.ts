@@ -1,5 +1,5 @@
 // What each session wrote where no companion can look. It is kept encrypted, for a day at most.
-import { afterWrites, editedBy, writesOf, type WrittenFiles } from "@/lib/core/evidence/written";
+import { afterWrites, sourcesOf, writesOf, type WrittenFiles } from "@/lib/core/evidence/written";
 import type { Assessment, Call } from "@/lib/core/risk/types";
 import { inertLine } from "@/lib/core/text/inert";
 import { db, type RawSql } from "@/lib/services/db/client";
@@ -28,7 +28,12 @@ export async function readWritten(tx: RawSql, call: AgentCall, paths: string[]):
 /** For a call that is being released. */
 export async function noteWritten(tx: RawSql, call: AgentCall, assessment: Assessment): Promise<void> {
   const writes = writesOf(call, assessment);
-  const files = [...afterWrites(writes, await readWritten(tx, call, editedBy(writes)))];
+  const before = await readWritten(tx, call, sourcesOf(writes));
+  const after = afterWrites(writes, before);
+  const gone = [...before.keys()].flatMap((path) => (after.has(path) ? [] : keyOf(call, path)));
+  if (gone.length > 0)
+    await tx.$queryRaw`DELETE FROM "WrittenFile" WHERE "agentId" = ${call.agentId}::uuid AND key = ANY(${gone}::text[])`;
+  const files = [...after].filter(([path, answer]) => answer !== before.get(path));
   if (files.length === 0) return;
   const keys = files.map(([path]) => keyOf(call, path));
   const sealed = files.map(([, answer], index) => sealJson(answer, keys[index]!).toString("base64"));
