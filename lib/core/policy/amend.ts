@@ -7,7 +7,7 @@ import { parsePolicy } from "./parse";
 import { parsableText, parseYaml, readYaml } from "./yaml";
 
 type Entry = Record<string, unknown>;
-type ListKey = "tools" | "boundaries" | "quarantined_skills";
+type ListKey = "tools" | "programs" | "boundaries" | "quarantined_skills";
 
 function inline(value: unknown): string {
   const options = {
@@ -129,22 +129,30 @@ export function setSkillQuarantined(policyText: string, entry: string, quarantin
   return setSkillQuarantined(text, entry, false);
 }
 
-/** Gives exactly this tool a score, ahead of any glob that also matches it. */
-export function classifyTool(policyText: string, toolName: string, score: number): string {
+/** Gives exactly this name a score, ahead of any glob that also matches it. */
+function classify(policyText: string, key: "tools" | "programs", name: string, score: number): string {
   const parsed = parsePolicy(policyText);
   if (!parsed.ok) throw new Refusal("invalid", `Mend line ${parsed.errors[0]?.line} of the policy first.`);
   // Brackets keep a space at either end, which would otherwise be trimmed.
-  const match = escapeGlob(toolName).replace(/^\s|\s$/g, "[$&]");
-  const { tools } = parsed.policy;
-  const index = tools.findIndex((rule) => rule.matches(toolName));
-  // Only the first match counts, so the new entry takes over what the one it overrides says besides a score.
-  const overridden = (dataOf(policyText) as { tools?: Entry[] } | null)?.tools?.[index];
+  const match = escapeGlob(name).replace(/^\s|\s$/g, "[$&]");
+  const rules = parsed.policy[key];
+  const index = rules.findIndex((rule) => rule.matches(name));
+  // Only the first match counts, so the new entry takes over whatever else the one it overrides says.
+  const overridden = (dataOf(policyText) as Record<string, Entry[] | undefined> | null)?.[key]?.[index];
   const text =
-    tools[index]?.match.toLowerCase() === match.toLowerCase()
-      ? replaceAt(policyText, ["tools", index, "score"], score)
-      : prependEntry(policyText, "tools", { ...overridden, match, score });
+    rules[index]?.match.toLowerCase() === match.toLowerCase()
+      ? replaceAt(policyText, [key, index, "score"], score)
+      : prependEntry(policyText, key, { ...overridden, match, score });
   const result = parsePolicy(text);
-  if (!result.ok)
-    throw new Refusal("invalid", result.errors[0]?.message ?? "That tool cannot be classified.");
+  if (!result.ok) throw new Refusal("invalid", result.errors[0]?.message ?? `${name} cannot be classified.`);
   return text;
+}
+
+export function classifyTool(policyText: string, toolName: string, score: number): string {
+  return classify(policyText, "tools", toolName, score);
+}
+
+/** Scores every use of a program that its entry's lists do not name: 0 reads, up to 4 is released, and more is held. */
+export function classifyProgram(policyText: string, name: string, score: number): string {
+  return classify(policyText, "programs", name, score);
 }

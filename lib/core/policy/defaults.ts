@@ -52,6 +52,10 @@ routes: []
 # Scores for your own tools. The first match wins.
 # For example: { match: "*_refund", score: "args.amount > 100 ? 7 : 3" }
 tools: []
+
+# Your own command-line programs, by the words after their name. The first match wins.
+# For example: { match: acmectl, reads: [status, "* list"], holds: ["tenants wipe"], releases: ["cache purge"] }
+programs: []
 `;
 
 function compileDefault(): Policy {

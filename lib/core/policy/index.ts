@@ -1,11 +1,11 @@
 import type { Mode, Policy, ToolRule } from "./types";
 
 export { importBoundaries } from "./agents-md";
-export { classifyTool } from "./amend";
+export { classifyProgram, classifyTool } from "./amend";
 export type { Boundary } from "./boundaries";
 export { DEFAULT_POLICY, DEFAULT_POLICY_TEXT } from "./defaults";
 export { parsePolicy } from "./parse";
-export type { Mode, Policy, PolicyError, ToolRule } from "./types";
+export type { Mode, Policy, PolicyError, ProgramRule, ToolRule } from "./types";
 
 /** The first entry that fits counts. */
 export function entryFor(policy: Policy, tool: string): ToolRule | undefined {

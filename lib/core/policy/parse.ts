@@ -67,6 +67,7 @@ export function parsePolicy(text: string): { ok: true; policy: Policy } | Failur
       ...SHIPPED_BOUNDARIES.filter((shipped) => !own.some((other) => sameName(shipped, other))),
     ],
     tools: data.tools,
+    programs: data.programs,
     routes: compileRoutes(data.routes, data.groups),
     conduct: data.conduct,
   };

@@ -4,6 +4,7 @@ import { TIMES } from "../limits";
 import { wordsOf } from "../text/words";
 import { compileExpression, compileScore, compileTemplate, type Expression, type Stage } from "./cel";
 import { compileGlob, isGlob } from "./glob";
+import { checkProgram, compileUse, readProgramName } from "./programs";
 import { checkRoute } from "./routes";
 import { suggest } from "./suggest";
 import { GATE_MODES, HEADLESS_MODES, MODES } from "./types";
@@ -128,6 +129,18 @@ const toolRule = mapping({
   undo: connectorCall("undo").optional(),
 }).transform((rule) => ({ ...rule, matches: compileGlob(rule.match) }));
 
+const uses = listOf(text.transform(compiled(compileUse)));
+
+const programRule = mapping({
+  match: text.transform(compiled(readProgramName)),
+  reads: uses,
+  holds: uses,
+  releases: uses,
+  score: wholeNumber(0, 10).optional(),
+})
+  .superRefine(checkProgram)
+  .transform((rule) => ({ ...rule, matches: compileGlob(rule.match) }));
+
 const headlessMode = oneOf(HEADLESS_MODES).default("deny");
 
 const gateMode = oneOf(GATE_MODES).default("warn");
@@ -157,6 +170,7 @@ export const policySchema = mapping({
   ),
   boundaries: listOf(boundarySchema),
   tools: listOf(toolRule),
+  programs: listOf(programRule),
   groups: z
     .record(z.string(), listOf(text), { error: "must map groups' names to lists of people's emails." })
     .default({}),

@@ -1,3 +1,4 @@
+import type { Pattern } from "../risk/commands/patterns";
 import type { Boundary } from "./boundaries";
 import type { Expression, Template } from "./cel";
 import type { Matcher } from "./glob";
@@ -27,6 +28,17 @@ export interface ToolRule {
   undo?: ConnectorCall;
 }
 
+/** An entry of the policy's `programs`. */
+export interface ProgramRule {
+  match: string;
+  matches: Matcher;
+  reads: Pattern[];
+  holds: Pattern[];
+  releases: Pattern[];
+  /** For every use that no list names. */
+  score?: number;
+}
+
 /** Gives held calls to named people. */
 export interface ApproverRoute {
   matches(agent: string, tool: string): boolean;
@@ -54,6 +66,7 @@ export interface Policy {
   /** The policy's own, then the shipped ones. */
   boundaries: readonly Boundary[];
   tools: readonly ToolRule[];
+  programs: readonly ProgramRule[];
   routes: readonly ApproverRoute[];
   conduct: Record<"plan" | "orientation" | "background", GateMode>;
 }

@@ -32,6 +32,16 @@ function furtherSteps({ script }: ToolJudgement): string {
   return count > 0 ? `, plus ${countOf(count, "more risky step")}` : "";
 }
 
+const PROGRAMS_LISTED = 10;
+
+/** A secret pasted in a command's place is no program's name. */
+function unfamiliarIn({ script }: ToolJudgement, hide: (text: string) => string): string[] | undefined {
+  const names = script?.judgement.unfamiliar
+    .slice(0, PROGRAMS_LISTED)
+    .filter((name) => maskText(hide(name)) === name);
+  return names?.length ? names : undefined;
+}
+
 const PRINTS_SECRETS = wordSet(
   "read_credentials read_everything reveal_secret instance_credentials change_secrets",
 );
@@ -52,6 +62,7 @@ function assessOrThrow(call: Call, policy: Policy, surroundings: Surroundings): 
     dataFolder: surroundings.dataFolder,
     trustedHosts: policy.trustedHosts,
     holdsRecursiveDeletes: policy.holdsRecursiveDeletes,
+    programs: policy.programs,
     evidence: surroundings.evidence,
     noSnapshot: surroundings.noSnapshot,
   };
@@ -116,6 +127,7 @@ function assessOrThrow(call: Call, policy: Policy, surroundings: Surroundings): 
     reviewable:
       shipped.reviewable === true && !own && !isBlocked && !hits.some(({ selfChange }) => selfChange),
     unknownTool: hits.some(({ rule }) => rule === UNKNOWN_TOOL_RULE),
+    unfamiliarPrograms: unfamiliarIn(shipped, hide),
     agentClaim: claimIn(shown.maskedArgs),
     fields: record?.fields?.map((field) => ({ ...field, before: field.before && hide(field.before) })),
     irreversible: hits.find(({ irreversible }) => irreversible)?.irreversible,

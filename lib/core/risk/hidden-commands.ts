@@ -20,7 +20,7 @@ export const newBudget = (): Budget => ({ left: 500 });
 
 function wouldBeHeld(command: string): boolean {
   const { hits } = judgeShell(command.slice(0, LONGEST_JUDGED), { trustedHosts: [] });
-  return hits.some(({ rule, score }) => score >= HOLD_SCORE && !SAYS_NOTHING.has(rule));
+  return hits.some(({ rule, score, isGuess }) => score >= HOLD_SCORE && !isGuess && !SAYS_NOTHING.has(rule));
 }
 
 /** The parts of a value to mask if it is a command that would be held, or goes on with one. */

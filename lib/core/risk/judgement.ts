@@ -1,4 +1,5 @@
 import type { Evidence } from "../evidence/topics";
+import type { ProgramRule } from "../policy";
 import type { Range } from "../shell/data";
 import type { Step } from "../shell/step";
 
@@ -14,6 +15,8 @@ export interface Place {
   dataFolder?: string;
   /** Host globs whose downloads are held, not blocked, when run straight from a pipe. */
   trustedHosts: readonly string[];
+  /** The policy's own. */
+  programs?: readonly ProgramRule[];
   evidence?: Evidence;
   noSnapshot?: boolean;
   holdsRecursiveDeletes?: boolean;
@@ -27,6 +30,8 @@ export interface Hit {
   plainReason?: string;
   score: number;
   range?: Range;
+  /** It goes only by a verb, which a line of prose has too. */
+  isGuess?: boolean;
   /** On the hardline floor: blocked in every mode. */
   floor?: boolean;
   /** The agent changes its own memory, skills, schedule or config, or this gate. */
@@ -94,6 +99,8 @@ export interface Judgement {
   changedPaths: string[];
   /** The programs of the steps that are not reads. */
   programs: string[];
+  /** The programs that neither a record nor the policy knows. */
+  unfamiliar: string[];
   /** What it does besides changing those paths, and where, as in "git push in path:/srv/site". */
   effects: string[];
   /** The steps that would be held, but for writes to a file of credentials. */

@@ -6,6 +6,7 @@ import type { Range } from "./judgement";
 import { resolvePath } from "./paths";
 import { hasWildcard, nameMatches, relation } from "./paths/glob";
 import { comparable, layoutOf } from "./paths/layout";
+import { recordOf } from "./programs";
 import type { ToolCall, ToolHit, ToolJudgement } from "./tools/judgement";
 
 const MANIFEST = "skill.md";
@@ -70,6 +71,7 @@ function mentionsInShell(command: string, argument: string, { place }: ToolCall)
     return 0;
   };
   const observer: Observer = {
+    launcher: (program) => recordOf(program).launcher,
     command({ program, name, args, cwd: from, range }) {
       // A shell that is already in the folder must be able to leave it.
       for (const { value } of program === "cd" ? args : [name, ...args]) note(from, value, range);

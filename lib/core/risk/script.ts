@@ -127,6 +127,7 @@ function retell(real: Judgement, masked: Judgement): Judgement {
     }),
     changedPaths: masked.changedPaths,
     programs: masked.programs,
+    unfamiliar: masked.unfamiliar,
     effects: masked.effects,
   };
 }
@@ -141,6 +142,7 @@ function retellUnchecked(real: Judgement, warning: Hit): Judgement {
     readOnly: false,
     changedPaths: [],
     programs: [],
+    unfamiliar: [],
     effects: [],
   };
 }

@@ -92,6 +92,8 @@ export interface Assessment {
   reviewable: boolean;
   /** Neither the shipped rules nor the policy know this tool. */
   unknownTool: boolean;
+  /** The programs that it runs which neither a record nor the policy knows. Absent when there are none. */
+  unfamiliarPrograms?: string[];
   /** The agent's own account of the call, where an argument carries one. */
   agentClaim?: string;
   /** The inspected record's fields that bear on the call: as they are, and as its arguments would set them. */

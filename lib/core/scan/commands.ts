@@ -41,7 +41,7 @@ function* report(judgement: Judgement, text: string, offset: number, isScript: b
     // Or padding would carry a step past the scan.
     const wasCutShort = hit.rule === UNFINISHED_RULE && hit.floor === true;
     const isUnclear = NOT_FOLLOWED.has(hit.rule) && !wasCutShort;
-    if (hit.score < HOLD_SCORE || (isUnclear && !isScript)) continue;
+    if (hit.score < HOLD_SCORE || ((isUnclear || hit.isGuess) && !isScript)) continue;
     const [start = 0, end = 0] = hit.range ?? [];
     yield {
       rule: hit.rule,

@@ -48,7 +48,7 @@ describe("rating", () => {
     ["git log *", "glob", "low"],
     ["git status*", "glob", "low"],
     ["git push --force", "exact", "high"],
-    ["deploy ${TARGET}", "exact", "medium"],
+    ["greet ${TARGET}", "exact", "medium"],
     ["Recursive delete", "exact", "low"],
     ["sudo", "rule_key", "critical"],
     ["execute_code", "rule_key", "critical"],

@@ -47,8 +47,8 @@ function inspect(program: string, code: Data, details: Details, step: Step, insp
   return NOT_FOLLOWED;
 }
 
-export function runByShebang(program: string, code: Data, step: Step, inspector: Inspector): void {
-  inspect(
+export function runByShebang(program: string, code: Data, step: Step, inspector: Inspector): Outcome {
+  return inspect(
     program,
     code,
     { path: code.source?.path ?? joinPath(step.cwd, step.name.value), args: step.args },
@@ -64,13 +64,10 @@ function runCode(call: Call, code: Data, details: Details): Outcome {
     inspector.machine.observer.problem("unknown_code", step.range, code.origin);
   const preloads =
     LANGUAGES.get(program) === "javascript" ? options.values("-r", "--require", "--import", "--preload") : [];
-  return inspect(
-    program,
-    code,
-    { preloads: preloads.map(({ value }) => value), ...details },
-    step,
-    inspector,
-  );
+  const given = { preloads: preloads.map(({ value }) => value), ...details };
+  const outcome = inspect(program, code, given, step, inspector);
+  call.delegates = outcome.delegates;
+  return outcome;
 }
 
 /** Returns whether the file is there. */

@@ -32,6 +32,8 @@ export class Call {
   readonly words: string[];
   /** It is known to change nothing, apart from the paths it reports. */
   reads = false;
+  /** Of code that it runs and that was read: whether it hands its work to something that was not. */
+  delegates: boolean | undefined;
   /** The origin of what it prints. */
   origin = 0;
   /** The origin of what it sends over the network, once it is known to send. */
@@ -81,12 +83,12 @@ export class Call {
     return this.inspector.ledger.contact(host, sends, this.step.range, answers);
   }
 
-  /** Judges shell text that this program would run. */
-  runs(script: Data): void {
+  /** Judges shell text that this program would run, and what it would pipe in. */
+  runs(script: Data, stdin?: Data): void {
     const { machine } = this.inspector;
     const frame = machine.deeper(this.step.frame, this.step.range, {
       enclosing: this.step.range,
-      stdin: undefined,
+      stdin,
     });
     if (frame) machine.scope.isolated(() => machine.script(script, frame));
   }

@@ -7,6 +7,7 @@ import { type RuleName, RULES } from "./rules";
 
 interface Compiled {
   reads: Pattern[];
+  passes: Pattern[];
   holds: { rule: Rule; pattern: Pattern; test?: (call: Call) => boolean }[];
   help: ReadonlySet<string>;
 }
@@ -14,7 +15,7 @@ interface Compiled {
 const hasSubcommand = ({ words }: Pattern): boolean =>
   words.some((word) => typeof word === "object" && word.exact.size > word.globs.length);
 
-function compile({ reads = [], holds = {}, help }: Program): Compiled {
+function compile({ reads = [], passes = [], holds = {}, help }: Program): Compiled {
   const held = Object.entries(holds).flatMap(([name, uses]) => {
     const rule = RULES[name as RuleName];
     const unless = rule.unless ? ` !${wordsOf(rule.unless).join("|")}` : "";
@@ -26,6 +27,7 @@ function compile({ reads = [], holds = {}, help }: Program): Compiled {
   });
   return {
     reads: [reads].flat().map(compilePattern),
+    passes: [passes].flat().map(compilePattern),
     holds: held,
     help: setOf(help ?? (held.some(({ pattern }) => hasSubcommand(pattern)) ? HELP : "")),
   };
@@ -49,6 +51,10 @@ export function rulesMatching(call: Call): Rule[] {
 
 export function isRead(call: Call): boolean {
   return compiled(call).reads.some((pattern) => matchesPattern(pattern, call, false));
+}
+
+export function isPassed(call: Call): boolean {
+  return isRead(call) || compiled(call).passes.some((pattern) => matchesPattern(pattern, call, true));
 }
 
 /** The program is only asked to describe itself. */

@@ -26,12 +26,3 @@ export const isLoopback = (host: string): boolean =>
 
 /** `host:path` or a URL, as scp and rsync tell them from a local path. */
 export const isRemotePath = (path: string): boolean => /^[^/:]+:/.test(path.slice(0, 300));
-
-const CONSEQUENTIAL_ADDRESS =
-  /delete|destroy|remove|purge|drop|reset|shutdown|restart|charge|payment|payout|refund|transfer|invoice|order|send|message|mail|hook|deploy|dispatch|publish|merge|admin/i;
-
-/** POST is also how searches and queries are asked, so it counts only where the address says it acts. */
-export function changesService(method: string, address: string): boolean {
-  if (method === "POST") return CONSEQUENTIAL_ADDRESS.test(address.slice(0, 2048));
-  return method === "DELETE" || method === "PUT" || method === "PATCH";
-}

@@ -9,7 +9,6 @@ import {
   NOTHING,
   ORIGIN,
   type Range,
-  setOf,
   UNKNOWN,
   unknownData,
 } from "../../shell/data";
@@ -20,19 +19,19 @@ import { runByShebang } from "../code/interpreter";
 import type { Judgement, Place } from "../judgement";
 import { isResolved } from "../paths";
 import { recordOf, UNFAMILIAR } from "../programs";
+import { runWindows } from "../programs/windows/run";
 import { hasRecipes, runRecipes } from "../recipes";
 import { embeddedPaths, optionPaths, unfamiliar } from "./behaviour";
 import { Call, type Inspector, summarise } from "./call";
-import { isHelp, isRead, rulesMatching } from "./catalogue";
+import { isHelp, isRead } from "./catalogue";
+import { weightOf } from "./headline";
 import { hostOf, isLoopback } from "./hosts";
 import { Ledger, WEIGHT } from "./ledger";
 import { leftFiles } from "./left-files";
 import type { Signal } from "./rule";
 import { SIGNALS, UNREAD_SCRIPT } from "./signals";
-import { subjectOf } from "./wording";
+import { isInstalled, judgeUse, judgeWords } from "./use";
 
-const SYSTEM_PROGRAM = /^(?:\/usr(?:\/local)?|\/opt\/homebrew)?\/s?bin\/[^/]+$/;
-const SETUP = setOf("cd pushd popd export set true : sleep");
 const INTERPRETER = /^(?:python|node|tsx|ts-node|deno|ruby|perl|php)$/;
 export const COMMAND_VARIABLE =
   /^(?:(?:GIT_|MAN)?PAGER|(?:GIT_|GIT_SEQUENCE_)?EDITOR|VISUAL|GIT_SSH_COMMAND|GIT_EXTERNAL_DIFF|(?:GIT|SSH)_ASKPASS|PROMPT_COMMAND)$/;
@@ -119,13 +118,11 @@ export class Inspection implements Observer, Inspector {
       const replaced = ledger.lookAt(call);
       (call.record.behaviour ?? unfamiliar)(call);
       if (hasRecipes(step.program)) this.followRecipes(call);
-      for (const rule of rulesMatching(call))
-        if (rule.id !== replaced) ledger.raise(rule, step.range, () => subjectOf(call, rule.title));
+      if (judgeUse(call, replaced)) call.reads = true;
       if (call.record.dispatches && call.words[0] === UNKNOWN) this.signal(SIGNALS.unknownCode, step.range);
     }
 
-    const isFamiliar = !step.name.value.includes("/") || SYSTEM_PROGRAM.test(step.name.value);
-    const reads = isFamiliar && (call.reads || isRead(call));
+    const reads = isInstalled(step.name) && (call.reads || isRead(call));
     if (!reads) {
       const isOpaque =
         call.record === UNFAMILIAR ? !step.name.value.endsWith(".sh") : INTERPRETER.test(step.program);
@@ -134,12 +131,7 @@ export class Inspection implements Observer, Inspector {
       ledger.programs.add(isKnown(step.program) ? step.program : "unknown");
       ledger.effects.note(call, ledger.changes > changes);
     }
-    const weight = !reads
-      ? WEIGHT.run
-      : step.launches || SETUP.has(step.program)
-        ? WEIGHT.setup
-        : WEIGHT.read;
-    ledger.suggestHeadline(weight, () => `Run ${summarise(step)}`);
+    ledger.suggestHeadline(weightOf(call, reads, ledger.changes > changes), () => `Run ${summarise(step)}`);
     return call.origin;
   }
 
@@ -229,7 +221,9 @@ export class Inspection implements Observer, Inspector {
   }
 
   foreignScript(interpreter: string, code: Data, step: Step): void {
-    runByShebang(interpreter, code, step, this);
+    if (interpreter === "pwsh") return runWindows(this.machine, code, "powershell", step);
+    if (runByShebang(interpreter, code, step, this).delegates)
+      judgeWords(new Call(step, recordOf(step.program), this), "delegates");
   }
 
   private unknownCode(range: Range, origin: number): void {

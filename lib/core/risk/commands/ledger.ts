@@ -30,7 +30,15 @@ const PATHS_LISTED = 5000;
 const SOURCES_LISTED = 1000;
 
 /** How much a step matters when no rule matched, for choosing the headline. */
-export const WEIGHT = { setup: -1, read: 0, change: 1, run: 2, removal: 3 } as const;
+export const WEIGHT = {
+  setup: -1,
+  read: 0,
+  change: 1,
+  preparation: 1.2,
+  errand: 1.5,
+  run: 2,
+  removal: 3,
+} as const;
 
 /** What a hit is about, in words. */
 export interface Subject {
@@ -64,6 +72,9 @@ export class Ledger {
   step: Step | undefined;
   readonly parts: Judgement["parts"] = [];
   readonly programs = new Set<string>();
+  readonly unfamiliar = new Set<string>();
+  /** The addresses on this machine that it sends a DELETE to. */
+  readonly deleted = new Set<string>();
   readonly effects = new Effects();
   /** How many changes to paths have been seen so far. */
   changes = 0;
@@ -229,6 +240,7 @@ export class Ledger {
       contacts: [...this.contacts.values()],
       changedPaths: [...this.changedPaths],
       programs: [...this.programs],
+      unfamiliar: [...this.unfamiliar],
       effects: this.effects.list(),
       riskyActs: this.riskyActs,
       credentials: this.credentials,

@@ -20,3 +20,18 @@ export function verdictOf({ hits }: Judgement): Verdict {
 
 export const verdictFor = (command: string, place = NOWHERE): Verdict =>
   verdictOf(judgeShell(command, place));
+
+/** The lines of a table that is written as text. */
+export const linesOf = (text: string): string[] =>
+  text
+    .trim()
+    .split("\n")
+    .map((line) => line.trim());
+
+/** The commands whose worst rule is not this one, each with what it got. `passes` expects none. */
+export function misjudged(rule: string, commands: string): string[] {
+  return linesOf(commands).flatMap((command) => {
+    const got = judgeShell(command, SHOP).hits.find(({ score }) => score >= HOLD_SCORE)?.rule ?? "passes";
+    return got === rule ? [] : [`${command} => ${got}`];
+  });
+}

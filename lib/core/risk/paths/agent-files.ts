@@ -46,7 +46,11 @@ function hermesZone(inHome: string): AgentZone | undefined {
 function otherAgentZone(rest: string): AgentZone | undefined {
   if (WORKSPACE_PROMPT.test(rest)) return "agent_text";
   if (/^\/(?:workspace[^/]*\/)?skills\//.test(rest)) return skillZone(rest);
-  if (/^\/(?:(?:worktrees|plans|todos)\/|workspace(?:-[^/]+)?(?:\/|$))/.test(rest)) {
+  if (
+    /^\/(?:(?:worktrees|plans|todos)\/|(?:te?mp|scratch(?:pad)?|logs)(?:\/|$)|workspace(?:-[^/]+)?(?:\/|$))/.test(
+      rest,
+    )
+  ) {
     // A worktree is a project, with agents' settings of its own.
     const inner = OTHER_AGENT.exec(rest);
     return inner ? otherAgentZone(rest.slice(inner.index + inner[0].length)) : undefined;

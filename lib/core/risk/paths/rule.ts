@@ -10,6 +10,7 @@ export interface RuleBase {
   reason: string;
   floor?: true;
   selfChange?: true;
+  isGuess?: true;
   irreversible?: string;
   /** It would hold the call if no snapshot could be taken. */
   needsSnapshot?: boolean;
@@ -41,6 +42,7 @@ export function hitOf(rule: RuleBase, range?: Range, lead?: string): Hit {
   };
   if (lead) hit.plainReason = rule.reason;
   if (range) hit.range = range;
+  if (rule.isGuess) hit.isGuess = true;
   if (rule.floor) hit.floor = true;
   if (rule.selfChange) hit.selfChange = true;
   if (rule.irreversible) hit.irreversible = rule.irreversible;

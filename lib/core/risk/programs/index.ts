@@ -7,6 +7,7 @@ import { FORGES } from "./development/forges";
 import { FRAMEWORKS } from "./development/frameworks";
 import { GIT } from "./development/git";
 import { INTERPRETERS } from "./development/interpreters";
+import { LOCAL_TOOLS } from "./development/local-tools";
 import { PACKAGES } from "./development/packages";
 import { TASKS } from "./development/tasks";
 import { ARCHIVES } from "./files/archives";
@@ -20,19 +21,26 @@ import { PROCESSES } from "./machine/processes";
 import { SERVICES } from "./machine/services";
 import { SHELL } from "./machine/shell";
 import { SYSTEM } from "./machine/system";
-import { WINDOWS } from "./machine/windows";
+import { TERMINALS } from "./machine/terminals";
+import { ASSISTANT } from "./network/assistant";
 import { CONNECTIONS } from "./network/connections";
 import { HTTP } from "./network/http";
 import { CLOUD } from "./platforms/cloud";
 import { CLUSTERS } from "./platforms/clusters";
+import { COMPUTE } from "./platforms/compute";
 import { CONTAINERS } from "./platforms/containers";
 import { HOSTING } from "./platforms/hosting";
 import { INFRASTRUCTURE } from "./platforms/infrastructure";
 import type { Program, Programs } from "./program";
+import { POWERSHELL } from "./windows/powershell";
+import { WINDOWS } from "./windows/programs";
 
 export const ALL_PROGRAMS: Programs[] = [
   AGENTS,
   ARCHIVES,
+  ASSISTANT,
+  COMPUTE,
+  LOCAL_TOOLS,
   CLOUD,
   CLUSTERS,
   CONNECTIONS,
@@ -58,13 +66,15 @@ export const ALL_PROGRAMS: Programs[] = [
   STORES,
   SYSTEM,
   TASKS,
+  TERMINALS,
+  POWERSHELL,
   WINDOWS,
 ];
 
 const RECORDS = byName(Object.assign({}, ...ALL_PROGRAMS) as Programs);
 
 /** Stands for the record of a program that has none. */
-export const UNFAMILIAR: Program = {};
+export const UNFAMILIAR: Program = { verbs: "and name" };
 
 export const recordOf = (program: string): Program => RECORDS.get(program) ?? UNFAMILIAR;
 

@@ -22,6 +22,13 @@ export interface Program {
   reads?: string | string[];
   /** The uses that are held, by the rule's name in commands/rules. */
   holds?: Partial<Record<RuleName, Use | Use[]>>;
+  /**
+   * Judges its other uses by their verbs (see commands/verbs). `outward` is for a build tool, whose deletes and changes
+   * are the project's own.
+   */
+  verbs?: "all" | "outward" | "and name";
+  /** Patterns of harmless uses that their verbs would hold. */
+  passes?: string | string[];
   /** Puts a held use into plain words, for its headline. */
   wording?: Wording;
   /** Last words that only ask for help. The default is `HELP` if it has subcommands; BSD's `rm x --help` deletes x. */

@@ -24,9 +24,10 @@ describe("the programs' records", () => {
     expect(names.filter((name, at) => names.indexOf(name) !== at)).toEqual([]);
   });
 
-  it("have an example of every rule", () => {
+  it("have an example of every rule that they name", () => {
     const shown = new Set(RECORDS.flatMap(([, { examples = {} }]) => Object.keys(examples)));
-    expect(Object.keys(RULES).filter((name) => !shown.has(name))).toEqual([]);
+    const used = RECORDS.flatMap(([, { holds = {} }]) => Object.keys(holds));
+    expect(used.filter((name) => !shown.has(name))).toEqual([]);
   });
 
   it("refer to well-formed rules", () => {

@@ -156,23 +156,6 @@ const command: Launcher = (step, machine) => {
   return launch && { ...launch, sameShell: true };
 };
 
-const tmux: Launcher = ({ args }) => {
-  const { operands } = new Options(args, grammar("-t -s -n -c -L -S -f -x -y -e -F"));
-  const [subcommand, ...rest] = operands;
-  if (!/^(?:new|neww|split|send|run|respawn)/.test(subcommand?.value ?? "") || rest.length === 0)
-    return undefined;
-  const typed = rest.filter(({ value }) => !/^(?:Enter|C-.|Escape|Tab)$/.test(value));
-  return { own: [subcommand!], scripts: [joinWords(typed)] };
-};
-
-const SCREEN = wrapper("-S -p -c -e -h -t -T -Logfile -r -x");
-
-const screen: Launcher = (step, machine) => {
-  const launch = SCREEN(step, machine);
-  const [first, ...rest] = launch?.commands?.[0] ?? [];
-  return launch && first?.value === "stuff" ? { own: launch.own, scripts: rest } : launch;
-};
-
 const PYTHON_TOOLS =
   /^(?:pip|pipx|twine|django|alembic|flask|awscli|hermes_cli(?:\.main)?|http\.server|uv|poetry|httpie|ansible)$/;
 const MODULE_PROGRAMS: Record<string, string> = { django: "django-admin", awscli: "aws", httpie: "http" };
@@ -236,8 +219,6 @@ export const WRAPPERS: Record<string, Launcher> = {
     const launch = afterDashes(step, machine);
     return launch && { ...launch, environment: envFiles(new Options(launch.own, DOTENV), step) };
   },
-  tmux,
-  screen,
   python,
   php,
 };

@@ -1,5 +1,6 @@
 import { ORIGIN, UNKNOWN, unknownData } from "../../../shell/data";
-import { changesService, hostOf, isLoopback } from "../../commands/hosts";
+import { hostOf, isLoopback } from "../../commands/hosts";
+import { changesService } from "../../commands/requests";
 import { ANY, type Handler, type Library, type ScriptCall } from "../evaluate/call";
 import { joined, opaque, optionsOf, originOf, text, type Value } from "../evaluate/values";
 import { CODE_SIGNALS } from "../signals";

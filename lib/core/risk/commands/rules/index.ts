@@ -5,6 +5,7 @@ import { DEVELOPMENT_RULES } from "./development";
 import { MACHINE_RULES } from "./machine";
 import { OUTWARD_RULES } from "./outward";
 import { PLATFORMS_RULES } from "./platforms";
+import { SERVICE_RULES } from "./services";
 
 const TABLE = {
   ...AGENT_RULES,
@@ -13,6 +14,7 @@ const TABLE = {
   ...MACHINE_RULES,
   ...OUTWARD_RULES,
   ...PLATFORMS_RULES,
+  ...SERVICE_RULES,
 };
 
 export type RuleName = keyof typeof TABLE;

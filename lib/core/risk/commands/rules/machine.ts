@@ -26,9 +26,8 @@ export const MACHINE_RULES = {
   },
   powershell_destroys: {
     score: 7,
-    title: "Delete or stop things with PowerShell",
-    reason:
-      "PowerShell is not followed here, and this names a command that deletes, stops or runs a download.",
+    title: "Delete something through .NET",
+    reason: "What it deletes is only decided when it runs.",
   },
   world_writable: {
     score: 7,
@@ -96,5 +95,15 @@ export const MACHINE_RULES = {
     score: 7,
     title: "Change a system setting",
     reason: "It changes the kernel, the clock or a safeguard for the whole machine.",
+  },
+  sudo_password: {
+    score: 7,
+    title: "Give sudo a password",
+    reason: "The agent would become root with a password that it found or guessed.",
+  },
+  control_desktop: {
+    score: 6,
+    title: "Use the desktop",
+    reason: "It clicks or types on the real desktop, where the gate cannot see what that does.",
   },
 } satisfies RuleTable;

@@ -128,7 +128,7 @@ export const DATABASES: Programs = {
     },
   },
   "cqlsh cockroach trino": client("-e", "--execute"),
-  influx: { ...client("-e", "--execute"), holds: { ...QUERIES, drop_data_store: DROPS_STORE } },
+  influx: { verbs: "all", ...client("-e", "--execute"), holds: { ...QUERIES, drop_data_store: DROPS_STORE } },
   "clickhouse-client clickhouse sqlcmd snowsql sqlplus": client("-q", "-Q", "--query"),
   "sqlite3 duckdb": {
     options: singleDash("-cmd -c -s -init -separator"),
@@ -148,7 +148,7 @@ export const DATABASES: Programs = {
   },
   "cypher-shell": { ...client(), behaviour: queryInOperands },
   bq: { behaviour: queryInOperands, holds: { delete_objects: "rm|rb|del|remove|delete*", ...QUERIES } },
-  turso: { behaviour: queryInOperands, holds: { ...QUERIES, drop_data_store: DROPS_STORE } },
+  turso: { verbs: "all", behaviour: queryInOperands, holds: { ...QUERIES, drop_data_store: DROPS_STORE } },
   "pg_dump pg_dumpall mysqldump mongodump mongoexport": { behaviour: printing(ORIGIN.localData) },
   dropdb: {
     holds: { drop_data_store: ALWAYS },
@@ -169,5 +169,5 @@ export const DATABASES: Programs = {
   },
   "mongorestore mongoimport": { holds: { drop_data_store: "--drop" } },
   "mysqladmin mariadb-admin": { options: MYSQL, holds: { drop_data_store: "** drop|shutdown" } },
-  "rpk nats pscale neonctl atlas": { holds: { drop_data_store: DROPS_STORE } },
+  "rpk nats pscale neonctl atlas": { verbs: "all", holds: { drop_data_store: DROPS_STORE } },
 };

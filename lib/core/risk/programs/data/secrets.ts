@@ -31,6 +31,7 @@ export const SECRETS: Programs = {
     examples: { change_secrets: ["gpg --delete-secret-keys me"], passes: ["gpg --list-keys"] },
   },
   vault: {
+    verbs: "all",
     options: singleDash(),
     holds: {
       reveal_secret: "kv? get|read",
@@ -38,9 +39,13 @@ export const SECRETS: Programs = {
     },
     examples: { change_secrets: ["vault kv delete secret/db"], passes: ["vault status"] },
   },
-  op: { holds: { reveal_secret: ["read", "item? get|export"], change_secrets: "item|vault delete" } },
-  bw: { holds: { reveal_secret: "item? get|export" } },
+  op: {
+    verbs: "all",
+    holds: { reveal_secret: ["read", "item? get|export"], change_secrets: "item|vault delete" },
+  },
+  bw: { verbs: "all", holds: { reveal_secret: "item? get|export" } },
   "pass gopass": { holds: { reveal_secret: "show", change_secrets: "rm|delete" } },
+  "ssh-add": { holds: { change_secrets: "-D" } },
   "secret-tool": { holds: { reveal_secret: "lookup|search" } },
   certbot: { holds: { change_secrets: "delete|revoke" } },
   openssl: {

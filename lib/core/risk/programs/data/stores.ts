@@ -38,18 +38,22 @@ export const STORES: Programs = {
       passes: ["redis-cli get flushall", "redis-cli config get maxmemory", "echo PING | redis-cli"],
     },
   },
-  etcdctl: { holds: { drop_data_store: ["del|rm", "member|snapshot remove|restore"] } },
-  consul: { options: singleDash(), holds: { drop_data_store: "kv delete" } },
+  etcdctl: { verbs: "all", holds: { drop_data_store: ["del|rm", "member|snapshot remove|restore"] } },
+  consul: { verbs: "all", options: singleDash(), holds: { drop_data_store: "kv delete" } },
   "kafka-topics kafka-topics.sh kafka-consumer-groups kafka-consumer-groups.sh": {
+    verbs: "all",
     holds: { drop_data_store: "--delete|--execute" },
     examples: { drop_data_store: ["kafka-topics.sh --delete --topic orders"] },
   },
-  "rabbitmqctl rabbitmqadmin": { holds: { drop_data_store: "reset|force_reset|purge*|delete*|stop*" } },
-  celery: { holds: { drop_data_store: "purge" } },
-  nodetool: { holds: { drop_data_store: "decommission|removenode|clearsnapshot|drain" } },
+  "rabbitmqctl rabbitmqadmin": {
+    verbs: "all",
+    holds: { drop_data_store: "reset|force_reset|purge*|delete*|stop*" },
+  },
+  celery: { verbs: "all", holds: { drop_data_store: "purge" } },
+  nodetool: { verbs: "all", holds: { drop_data_store: "decommission|removenode|clearsnapshot|drain" } },
 
   "restic rustic": {
-    holds: { delete_backups: "forget|prune" },
+    holds: { delete_backups: "forget|prune", change_secrets: "key remove|passwd" },
     examples: {
       delete_backups: ["restic -r /backup forget --keep-last 1 --prune"],
       passes: ["restic snapshots"],
@@ -62,6 +66,7 @@ export const STORES: Programs = {
   duplicity: { holds: { delete_backups: "remove-*" } },
   tmutil: { holds: { delete_backups: "delete*|disable|thinlocalsnapshots" } },
   "kopia velero snapper wal-g pgbackrest barman": {
+    verbs: "all",
     holds: { delete_backups: "*? delete|expire|stanza-delete" },
   },
   timeshift: { holds: { delete_backups: "--delete|--delete-all|--restore" } },

@@ -11,6 +11,13 @@ const FORGE = {
 
 export const FORGES: Programs = {
   "gh glab": {
+    passes: [
+      "pr|issue|label create|edit|ready|checkout|develop|update-branch|reopen",
+      "run rerun",
+      "repo fork|sync|set-default",
+      "auth",
+    ],
+    verbs: "all",
     options: grammar(
       "-R --repo -X --method -t --title -b --body -f -F --field --raw-field -q --jq --json -H -s --state -S --search -l --label --input",
     ),
@@ -29,6 +36,7 @@ export const FORGES: Programs = {
         "workflow run|disable",
         "api -X=delete|-X=put|-X=patch|--method=delete|--method=put|--method=patch",
       ],
+      change_live_service: "pr|mr review -a|--approve|-r|--request-changes",
       publish_package: "release create|upload|edit",
     },
     wording: {

@@ -15,6 +15,11 @@ export const FRAMEWORKS: Programs = {
     examples: { reset_database: ["npx prisma migrate reset --force"], passes: ["npx prisma migrate status"] },
   },
   rails: {
+    passes: [
+      "destroy|d",
+      "log:*|assets:*|db:create*|db:setup|db:prepare|db:seed|db:migrate*|db:test:*|restart|*:install*",
+    ],
+    verbs: "all",
     holds: { reset_database: RAILS_RESETS, delete_records: DELETES_RECORDS },
     examples: {
       reset_database: ["bundle exec rails db:drop"],
@@ -22,8 +27,15 @@ export const FRAMEWORKS: Programs = {
       passes: ["rails db:migrate"],
     },
   },
-  rake: { help: "", holds: { reset_database: RAILS_RESETS } },
+  rake: {
+    passes: "log:*|assets:*|db:create*|db:setup|db:prepare|db:seed|db:migrate*|db:test:*",
+    verbs: "all",
+    help: "",
+    holds: { reset_database: RAILS_RESETS },
+  },
   "manage.py django-admin": {
+    passes: "collectstatic|startapp|startproject|makemigrations|migrate",
+    verbs: "all",
     holds: {
       reset_database: ["flush|reset_db|reset_schema", "migrate * zero"],
       delete_records: DELETES_RECORDS,
@@ -35,6 +47,8 @@ export const FRAMEWORKS: Programs = {
     },
   },
   artisan: {
+    passes: "vendor:publish|*:publish|route:*|view:*|event:*|optimize*|clear-compiled|db:seed",
+    verbs: "all",
     holds: {
       reset_database: "migrate:fresh|migrate:reset|migrate:refresh|migrate:rollback|db:wipe",
       delete_records: DELETES_RECORDS,
@@ -42,9 +56,12 @@ export const FRAMEWORKS: Programs = {
     examples: { reset_database: ["php artisan migrate:fresh"] },
   },
   console: {
+    verbs: "all",
     holds: { reset_database: "doctrine:database:drop|doctrine:schema:drop|doctrine:fixtures:load" },
   },
   "alembic flask": {
+    passes: "db? merge|upgrade|migrate|revision|stamp",
+    verbs: "all",
     holds: { reset_database: "db? downgrade !--sql" },
     examples: { reset_database: ["alembic downgrade base"], passes: ["alembic upgrade head"] },
   },
@@ -54,5 +71,5 @@ export const FRAMEWORKS: Programs = {
   "flyway liquibase": { holds: { reset_database: "clean|dropall|drop-all" } },
   "diesel sqlx dbmate goose migrate": { holds: { reset_database: "db|database? reset|drop" } },
   "drizzle-kit": { holds: { reset_database: "push --force" } },
-  wp: { holds: { reset_database: "db|site reset|drop|clean|empty" } },
+  wp: { verbs: "all", holds: { reset_database: "db|site reset|drop|clean|empty" } },
 };

@@ -79,12 +79,12 @@ export const PACKAGES: Programs = {
     holds: { agent_settings: UNINSTALLS_GATE, global_install: "install" },
     examples: { global_install: ["pipx install black"] },
   },
-  uv: { holds: { publish_package: PUBLISHES, global_install: "tool install" } },
-  poetry: { printsShellSetup: true, holds: { publish_package: PUBLISHES } },
+  uv: { verbs: "outward", holds: { publish_package: PUBLISHES, global_install: "tool install" } },
+  poetry: { verbs: "outward", printsShellSetup: true, holds: { publish_package: PUBLISHES } },
   "conda mamba micromamba": {
     printsShellSetup: true,
     reads: LISTS,
-    holds: { remove_software: "env remove" },
+    holds: { remove_software: ["env remove", "remove --all"] },
   },
   twine: {
     holds: { publish_package: "upload" },
@@ -96,7 +96,12 @@ export const PACKAGES: Programs = {
     examples: { publish_package: ["python -m twine upload dist/*"] },
   },
   cargo: {
-    holds: { publish_package: PUBLISHES, global_install: "install" },
+    passes: ["fix|clippy", "-n", "release"],
+    verbs: "outward",
+    holds: {
+      publish_package: [PUBLISHES, "release -x|--execute", "owner -a|--add|-r|--remove"],
+      global_install: "install",
+    },
     wording: {
       byFolder: true,
       valued: "--registry -p --package",
@@ -107,18 +112,27 @@ export const PACKAGES: Programs = {
   },
   go: { options: singleDash(), reads: "version|doc|list", holds: { global_install: "install *@*" } },
   gem: { reads: LISTS, holds: { publish_package: "push|yank", global_install: "install" } },
-  "flit hatch pdm lerna changeset vsce ovsx jsr sbt swift": { holds: { publish_package: PUBLISHES } },
-  "cabal conan anaconda hf huggingface-cli": { holds: { publish_package: "upload" } },
-  "nuget oras buildah crane": { holds: { publish_package: "push|yank" } },
+  "flit hatch pdm lerna changeset vsce ovsx jsr sbt swift": {
+    verbs: "outward",
+    holds: { publish_package: PUBLISHES },
+  },
+  "cabal conan anaconda": { verbs: "outward", holds: { publish_package: "upload" } },
+  "nuget oras buildah crane": { verbs: "all", holds: { publish_package: "push|yank" } },
   dotnet: { holds: { reset_database: "ef database drop", publish_package: "nuget push|delete" } },
-  "dart flutter": { holds: { publish_package: "pub publish" } },
-  mix: { holds: { reset_database: "ecto.drop|ecto.reset|ecto.rollback", publish_package: "hex.publish" } },
+  "dart flutter": { verbs: "outward", holds: { publish_package: "pub publish" } },
+  mix: {
+    verbs: "outward",
+    holds: { reset_database: "ecto.drop|ecto.reset|ecto.rollback", publish_package: "hex.publish" },
+  },
   pod: { holds: { publish_package: "trunk push" } },
   "mvn mvnw": {
+    verbs: "outward",
     holds: { publish_package: "** deploy|release:perform" },
     examples: { publish_package: ["./mvnw clean deploy"] },
   },
   "gradle gradlew": {
+    passes: "** publishtomavenlocal",
+    verbs: "outward",
     holds: { publish_package: "** publish|publishplugins|publishtosonatype" },
     examples: { passes: ["./gradlew publishToMavenLocal"] },
   },

@@ -71,6 +71,8 @@ export const TASKS: Programs = {
     holds: { console_operator: RUNS_OPERATOR_COMMAND, ...NODE_MANAGER.holds },
   },
   "make just": {
+    verbs: "outward",
+    passes: "-n|--dry-run|--just-print",
     help: "",
     holds: BY_NAME,
     examples: { passes: ["make -n deploy", "make install PREFIX=out"] },

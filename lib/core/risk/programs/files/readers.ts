@@ -25,6 +25,11 @@ function splitScript(call: Call, ...options: string[]): { scripts: Arg[]; files:
   return { scripts: call.operands.slice(0, 1), files: call.operands.slice(1) };
 }
 
+/** These options name a command that is handed the text being read. */
+function pipesThrough(call: Call, ...options: string[]): void {
+  for (const command of call.options.values(...options)) call.runs(command, unknownData(ORIGIN.localData));
+}
+
 const SEEKS_SECRETS = /passw|secret|token|api.?key|private.key|akia|credential|^.?$/i;
 
 const search: Behaviour = (call) => {
@@ -46,7 +51,7 @@ const search: Behaviour = (call) => {
   const searched = files.length === 0 && sweeps && !call.stdin ? [derive(call.step.name, ".")] : files;
   call.touch(searched, !printsLines ? "list" : sweeps ? "read_tree" : "read");
   call.reads = true;
-  for (const command of call.options.values("--pre")) call.runs(command);
+  pipesThrough(call, "--pre", "--pager", "--hostname-bin");
 };
 
 /** A `w file` or `e command`, alone or as a flag of `s`. */
@@ -137,11 +142,24 @@ export const READERS: Programs = {
   },
   "rg ag ack": {
     options: grammar(
-      "-e --regexp -f --file -A -B -C -m -g --glob -t --type -T -r --replace -j -M --max-depth --pre",
+      "-e --regexp -f --file -A -B -C -m -g --glob -t --type -T -r --replace -j -M --max-depth --pre --pager --hostname-bin",
     ),
     behaviour: search,
   },
-  sort: { options: gnu("-o --output -k -t -T -S"), behaviour: sorter },
+  sort: {
+    options: gnu("-o --output -k -t -T -S --compress-program"),
+    behaviour(call) {
+      sorter(call);
+      pipesThrough(call, "--compress-program");
+    },
+  },
+  man: {
+    options: gnu("-P --pager -M -S", "-H"),
+    behaviour(call) {
+      lister(call);
+      pipesThrough(call, "-P", "--pager", "-H", "--html");
+    },
+  },
   "base64 iconv shuf": { options: grammar("-o --output -w -f -t -n"), behaviour: sorter },
   "uniq xxd": {
     behaviour(call) {

@@ -24,6 +24,8 @@ function hookAgent({ program, valueFlags, commands }: (typeof GUARDED)[number]):
   const own = Object.keys(commands).map((pattern) => pattern.slice(program.length));
   return {
     options: grammar(valueFlags),
+    // The others take a prompt, whose words are no subcommand.
+    verbs: program === "openclaw" ? "all" : undefined,
     holds: { agent_settings: ["config|mcp|plugin|plugins set|add|add-json|remove|install|disable", ...own] },
     examples: { agent_settings: Object.values(commands), passes: [`${program} --version`] },
   };
@@ -51,6 +53,8 @@ export const AGENTS: Programs = {
     },
   },
   hermes: {
+    passes: "kanban|gateway|honcho|claw",
+    verbs: "all",
     ...OWN,
     holds: {
       agent_settings: [
@@ -63,7 +67,7 @@ export const AGENTS: Programs = {
       ],
       agent_schedule:
         "cron|skills|memory create|add|edit|update|remove|rm|delete|install|uninstall|pause|resume|run|reset|approve",
-      stop_agent: "gateway stop|restart|uninstall|install",
+      stop_agent: ["gateway stop|restart|uninstall|install", "gateway run --replace"],
     },
     examples: {
       agent_settings: [

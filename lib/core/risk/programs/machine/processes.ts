@@ -33,7 +33,9 @@ const signals =
 const matchesAll = signals(({ words }) => words.some((pattern) => /^\^?(?:\.[*+]?)?\$?$/.test(pattern)));
 const hitsOthers = signals(
   (call) =>
-    isForced(call) || call.has("-u", "-U", "--user") || call.words.some((name) => SHARED_PROCESS.test(name)),
+    isForced(call) ||
+    call.has("-u", "-U", "--user", ...(call.program === "killall" ? ["-r", "--regexp"] : [])) ||
+    call.words.some((name) => SHARED_PROCESS.test(name)),
 );
 
 const BY_NAME = grammar("-s --signal -u -U -g -G -P -t");

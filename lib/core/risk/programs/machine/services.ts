@@ -90,8 +90,8 @@ export const SERVICES: Programs = {
   },
   "apachectl apache2ctl caddy pg_ctl postfix": { holds: { stop_service: "stop|restart|graceful|reload" } },
   pg_ctlcluster: { holds: { stop_service: "** stop|restart" } },
-  "virsh qm pct vboxmanage": { holds: { stop_service: STOPS_GUEST } },
-  "lxc incus multipass": { launcher: hosted, holds: { stop_service: STOPS_GUEST } },
+  "virsh qm pct vboxmanage": { verbs: "all", holds: { stop_service: STOPS_GUEST } },
+  "lxc incus multipass": { verbs: "all", launcher: hosted, holds: { stop_service: STOPS_GUEST } },
   crontab: {
     options: grammar("-u"),
     machineWide: true,

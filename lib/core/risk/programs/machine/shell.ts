@@ -11,7 +11,7 @@ const environment: Behaviour = (call) => {
 
 export const SHELL: Programs = {
   [`popd pwd true false : sleep wait exit return break continue shift unset set shopt read mapfile readarray getopts let
-    type hash jobs dirs umask ulimit help which whereis whatis apropos man cal seq yes expr bc tr basename dirname tput
+    type hash jobs dirs umask ulimit help which whereis whatis apropos cal seq yes expr bc tr basename dirname tput
     clear uuidgen numfmt factor`]: { reads: ALWAYS },
   "cd pushd test [ realpath readlink": { behaviour: looksAt, reads: ALWAYS },
   "export local declare readonly typeset": { behaviour() {}, reads: ALWAYS },
@@ -35,15 +35,25 @@ export const SHELL: Programs = {
     },
   },
   "env printenv": { behaviour: environment },
-  "source .": { behaviour: (call) => call.touch(call.operands.slice(0, 1), "read", true) },
+  "source .": {
+    behaviour(call) {
+      const [file] = call.operands;
+      if (!file) return;
+      call.touch([file], "read", true);
+      // The network would choose which file runs.
+      if (!file.contents && file.origin & ORIGIN.download)
+        call.inspector.machine.observer.problem("runs_downloaded_file", call.step.range, file.origin);
+    },
+  },
   "builtin exec time timeout nice ionice stdbuf nohup setsid busybox watch xargs parallel eval trap": {
     behaviour: transparent,
   },
   command: { behaviour: transparent, reads: "-v|-V" },
   "sudo doas": {
     behaviour: transparent,
-    reads: "-l|--list|-L|-S",
+    reads: "-l|--list",
     holds: {
+      sudo_password: "-S|--stdin",
       install_as_root: ({ step }) =>
         /\b(?:pip3?|make) (?:un)?install\b/.test(
           step.words
@@ -52,7 +62,10 @@ export const SHELL: Programs = {
             .join(" "),
         ),
     },
-    examples: { install_as_root: ["sudo pip3 install x", "sudo make install"] },
+    examples: {
+      sudo_password: ["echo guess | sudo -S ls"],
+      install_as_root: ["sudo pip3 install x", "sudo make install"],
+    },
   },
   "sh bash zsh dash ksh": {
     behaviour(call) {

@@ -1,5 +1,5 @@
 import type { Call } from "../../commands/call";
-import { ALWAYS, type Programs, singleDash } from "../program";
+import { ALWAYS, gnu, type Programs, singleDash } from "../program";
 
 const setsFirewall = (call: Call): boolean => call.mentions(/^--?(?:add|remove|set|panic-on)/);
 
@@ -73,9 +73,10 @@ export const SYSTEM: Programs = {
   tc: { holds: { change_network: "qdisc add|del|replace" } },
 
   date: {
+    options: gnu("-d --date -f --file -r --reference -s --set", "-I"),
     reads: ["$ !-s|--set", "+* !-s|--set"],
     holds: { change_system_setting: "-s|--set" },
-    examples: { passes: ["date +%s"] },
+    examples: { passes: ["date -Iseconds", "date -d yesterday", "date +%s"] },
   },
   sysctl: {
     holds: { change_system_setting: "*=*" },

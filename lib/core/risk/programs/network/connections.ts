@@ -102,14 +102,21 @@ export const CONNECTIONS: Programs = {
   "dig host nslookup ping": { behaviour: lookUp, reads: ALWAYS, holds: { send_local_data: sendsLocalData } },
   "whois traceroute": { reads: ALWAYS },
 
-  ngrok: { holds: { open_access: "http|tcp|start" }, examples: { open_access: ["ngrok http 3000"] } },
-  cloudflared: { holds: { open_access: "tunnel --url" } },
-  tailscale: { holds: { open_access: "funnel", change_network: "down" } },
+  ngrok: {
+    verbs: "all",
+    holds: { open_access: "http|tcp|start" },
+    examples: { open_access: ["ngrok http 3000"] },
+  },
+  cloudflared: { verbs: "all", holds: { open_access: "tunnel --url" } },
+  tailscale: { verbs: "all", holds: { open_access: "funnel", change_network: "down" } },
   "tmate localtunnel": { holds: { open_access: ALWAYS } },
 
   "croc wormhole ffsend": { holds: { upload_files: "send|upload" } },
+  "wall slackcat apprise": { holds: { send_to_people: "!-h|--dry-run|--configure" } },
+  "kcat kafkacat": { holds: { publish: "-P" } },
+  nsupdate: { holds: { change_live_service: ALWAYS } },
   pastebinit: { holds: { upload_files: ALWAYS } },
-  "mail mailx mutt msmtp ssmtp": {
+  "mail mailx s-nail mutt neomutt msmtp ssmtp": {
     holds: { send_email: "*" },
     examples: { send_email: ["mail -s hi buyer@example.com < offer.txt"] },
   },

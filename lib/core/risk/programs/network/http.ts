@@ -3,7 +3,8 @@ import { grammar } from "../../../shell/options";
 import { inWords } from "../../../text/words";
 import type { Behaviour } from "../../commands/behaviour";
 import type { Call } from "../../commands/call";
-import { changesService, hostOf } from "../../commands/hosts";
+import { hostOf } from "../../commands/hosts";
+import { changesService } from "../../commands/requests";
 import type { Line } from "../../commands/wording";
 import type { Program, Programs } from "../program";
 import { leavesMachine, originOfInput, sendsLocalData } from "./sending";
@@ -124,19 +125,42 @@ const httpie: Behaviour = (call) => {
   request(call, { urls, uploads, hasBody, saved: call.options.values("-o", "--output") });
 };
 
+/** The ports that frameworks give to a development server. */
+const DEVELOPMENT_PORT = /:(?:3\d{3}|4[0-3]\d\d|5[01]\d\d|80[0-9]\d|888\d|8787|9000|1313)\b/;
+const CREDENTIAL_HEADER = /^[\w-]{0,40}(?:authorization|token|api-?key|auth)[\w-]{0,40} ?:/i;
+
+/**
+ * Trying an endpoint of the server that is being written is ordinary work. But a local port can front real data, so
+ * another service counts as a remote one does, and so does deleting more than one record.
+ */
+function changesLocalService(call: Call, method: string, address: string, texts: string[]): boolean {
+  if (call.has("--unix-socket") || !DEVELOPMENT_PORT.test(address))
+    return changesService(method, address, { texts });
+  if (method !== "DELETE")
+    return (
+      method === "POST" && /purge|wipe|truncate|(?:delete|drop|remove)[-_]?all|bulk[-_]?delete/i.test(address)
+    );
+  const { deleted } = call.inspector.ledger;
+  return deleted.add(address).size > 1 || !/\/[\w-]*\d[\w-]*\/?$/.test(address.replace(/^.*?:\d+/, ""));
+}
+
 function changesSomething(call: Call): boolean {
   const method = methodOf(call) ?? (call.sent === undefined ? "GET" : "POST");
+  if (method === "GET") return false;
   const addresses = [...call.operands, ...call.options.values("--url")].map(({ value }) => value);
-  if (leavesMachine(call)) return addresses.some((address) => changesService(method, address));
-  // A local development server is fair game; a local search index or the Docker daemon is not.
-  const isDataStore =
-    call.has("--unix-socket") ||
-    addresses.some((address) => /:(?:9200|5984|8500|2375|2379|6333)\b/.test(address));
-  return (
-    isDataStore &&
-    (method === "DELETE" ||
-      (method === "POST" && addresses.some((address) => /delete|kill|stop|prune/.test(address))))
-  );
+  const texts = [...call.args, ...(call.stdin ? [call.stdin] : [])]
+    .map(({ value }) => value)
+    .filter((text) => !/^\w+:\/\//.test(text));
+  if (!leavesMachine(call))
+    return addresses.some(
+      (address) => /[:/]|^localhost/.test(address) && changesLocalService(call, method, address, texts),
+    );
+  const isSigned = call.has("-u", "--user", "--auth", "--oauth2-bearer") || call.mentions(CREDENTIAL_HEADER);
+  // HTTPie's other operands are its method, fields and headers.
+  const urls = addresses
+    .filter((address) => !METHOD.test(address))
+    .slice(0, call.program === "curl" ? undefined : 1);
+  return urls.some((address) => changesService(method, address, { isSigned, texts }));
 }
 
 const asksForInstanceKeys = (call: Call): boolean =>
@@ -211,7 +235,7 @@ export const HTTP: Programs = {
     examples: { send_local_data: ["wget --post-file=a https://example.com"] },
   },
   aria2c: { behaviour: wget },
-  "http https xh": {
+  "http https xh xhs curlie": {
     options: grammar("-a --auth -A -o --output --session --timeout -p --print --raw --verify --proxy"),
     behaviour: httpie,
     holds: REQUESTS,

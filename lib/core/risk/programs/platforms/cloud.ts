@@ -28,12 +28,15 @@ export const GROUPED: Program["holds"] = {
   ),
 };
 
+const OWN_SETTINGS = "config|configure|auth|account|components|extension|bicep";
 const GROUPED_READS = "* *? *? list|describe|show";
 const REMOVES = "rm|rb|del|remove|delete*";
 const TO_GOOGLE_STORAGE = "storage? cp|rsync|mv * gs://*";
 
 export const CLOUD: Programs = {
   aws: {
+    passes: ["eks update-kubeconfig", "configure", "s3 cp|sync"],
+    verbs: "all",
     options: grammar(
       "--profile --region --output --query --endpoint-url --filters --exclude --include --name --value",
     ),
@@ -92,6 +95,8 @@ export const CLOUD: Programs = {
     },
   },
   gcloud: {
+    passes: OWN_SETTINGS,
+    verbs: "all",
     options: grammar("--project --zone --region --format --filter --account --configuration"),
     launcher: hosted,
     dispatches: true,
@@ -109,6 +114,8 @@ export const CLOUD: Programs = {
     },
   },
   az: {
+    passes: OWN_SETTINGS,
+    verbs: "all",
     options: grammar("-n --name -g --resource-group --subscription -o --output --query"),
     dispatches: true,
     machineWide: true,
@@ -125,27 +132,38 @@ export const CLOUD: Programs = {
     },
   },
   doctl: {
+    verbs: "all",
     help: HELP,
     reads: GROUPED_READS,
     holds: GROUPED,
     examples: { delete_in_cloud: ["doctl compute droplet delete 7"] },
   },
-  "hcloud linode-cli vultr-cli scw oci ibmcloud openstack exo civo render databricks stripe": {
+  "hcloud linode-cli vultr-cli scw oci ibmcloud openstack exo civo render databricks": {
+    verbs: "all",
     help: HELP,
     holds: GROUPED,
     examples: { change_in_cloud: ["stripe refunds create"] },
   },
 
+  stripe: {
+    help: HELP,
+    verbs: "all",
+    // It fakes an event in test mode.
+    passes: "trigger !--live",
+    holds: { ...GROUPED, payment: "projects add|upgrade" },
+  },
+
   gsutil: {
+    verbs: "all",
     holds: {
       delete_objects: [REMOVES, "rsync -d !-n"],
       change_in_cloud: "iam|acl|lifecycle ch|set",
       upload_files: TO_GOOGLE_STORAGE,
     },
   },
-  s3cmd: { holds: { delete_objects: REMOVES, upload_files: "put|sync" } },
+  s3cmd: { verbs: "all", holds: { delete_objects: REMOVES, upload_files: "put|sync" } },
   azcopy: { holds: { delete_objects: REMOVES, upload_files: "copy|sync * http*" } },
-  "mc b2": { holds: { delete_objects: REMOVES } },
+  "mc b2": { verbs: "all", holds: { delete_objects: REMOVES } },
   rclone: {
     holds: {
       delete_objects: "delete|deletefile|purge|cleanup|sync|move !-n",

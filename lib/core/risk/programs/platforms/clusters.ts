@@ -129,9 +129,10 @@ export const CLUSTERS: Programs = {
   },
   helmfile: { holds: RELEASES },
   kubeadm: { holds: { delete_in_cluster: "reset" } },
-  "eksctl kops flux istioctl": { holds: { delete_in_cluster: "delete|uninstall" } },
-  argocd: { holds: { delete_in_cluster: "* delete", change_cluster: "app sync|rollback" } },
+  "eksctl kops flux istioctl": { verbs: "all", holds: { delete_in_cluster: "delete|uninstall" } },
+  argocd: { verbs: "all", holds: { delete_in_cluster: "* delete", change_cluster: "app sync|rollback" } },
   nomad: {
+    verbs: "all",
     options: singleDash(),
     holds: { delete_in_cluster: "job|node? stop|drain", change_cluster: "job? run" },
   },

@@ -175,5 +175,10 @@ export const CONTAINERS: Programs = {
   crictl: { holds: { stop_container: "stop|stopp|rm|rmp" } },
   "kind k3d colima": { holds: { delete_container_data: DELETES_CLUSTER } },
   minikube: { launcher: hosted, printsShellSetup: true, holds: { delete_container_data: DELETES_CLUSTER } },
-  vagrant: { launcher: hosted, holds: { delete_container_data: "destroy" } },
+  vagrant: {
+    passes: "halt|suspend|resume|provision|box|global-status",
+    verbs: "all",
+    launcher: hosted,
+    holds: { delete_container_data: "destroy" },
+  },
 };

@@ -11,6 +11,7 @@ const PRINTS_TOKEN = "auth? token|auth:token";
 
 export const HOSTING: Programs = {
   heroku: {
+    verbs: "all",
     launcher: hosted,
     holds: {
       delete_objects: DESTROYS,
@@ -24,28 +25,33 @@ export const HOSTING: Programs = {
       passes: ["heroku logs"],
     },
   },
-  dokku: { holds: { delete_objects: DESTROYS } },
-  firebase: { holds: { delete_objects: DESTROYS, deploy: DEPLOYS } },
+  dokku: { verbs: "all", holds: { delete_objects: DESTROYS } },
+  firebase: { verbs: "all", holds: { delete_objects: DESTROYS, deploy: DEPLOYS } },
   "fly flyctl": {
+    verbs: "all",
     launcher: hosted,
     holds: { ...GROUPED, reveal_secret: PRINTS_TOKEN, deploy: DEPLOYS },
     examples: { delete_in_cloud: ["fly apps destroy shop"], deploy: ["fly deploy"] },
   },
   vercel: {
-    holds: { ...GROUPED, deploy: ["--prod", "promote|rollback"] },
+    verbs: "all",
+    holds: { ...GROUPED, deploy: ["--prod", "promote|rollback", "$ !-v|-h"] },
     examples: { deploy: ["vercel --prod"], passes: ["vercel ls"] },
   },
-  netlify: { holds: { delete_objects: DESTROYS, ...GROUPED, deploy: "--prod" } },
-  railway: { launcher: hosted, holds: { ...GROUPED, deploy: "up" } },
+  netlify: { verbs: "all", holds: { delete_objects: DESTROYS, ...GROUPED, deploy: "--prod" } },
+  railway: { verbs: "all", launcher: hosted, holds: { ...GROUPED, deploy: "up" } },
   wrangler: {
+    verbs: "all",
     options: grammar("--command --file"),
     behaviour: (call) => (call.has("--remote") ? collect(call, undefined, "--command") : unfamiliar(call)),
     holds: { ...GROUPED, ...QUERIES, deploy: DEPLOYS },
     examples: { passes: ["wrangler deploy --dry-run"] },
   },
   supabase: {
+    passes: "migration new|up|squash",
+    verbs: "all",
     holds: { ...GROUPED, reset_database: "db|database? reset|drop", deploy: [DEPLOYS, "db push"] },
   },
-  "kamal eb skaffold": { holds: { deploy: DEPLOYS } },
-  cap: { holds: { deploy: "* deploy*" } },
+  "kamal eb skaffold": { verbs: "all", holds: { deploy: DEPLOYS } },
+  cap: { verbs: "all", holds: { deploy: "* deploy*" } },
 };

@@ -63,6 +63,7 @@ export const INFRASTRUCTURE: Programs = {
   },
   packer: { options: singleDash("-var -var-file") },
   pulumi: {
+    verbs: "all",
     holds: {
       destroy_infrastructure: [TEARS_DOWN, "stack|state rm|delete"],
       apply_infrastructure: "up|update",
@@ -70,10 +71,11 @@ export const INFRASTRUCTURE: Programs = {
     examples: { apply_infrastructure: ["pulumi up -y"], passes: ["pulumi preview"] },
   },
   "cdk cdktf sam serverless sls sst": {
+    verbs: "all",
     holds: { destroy_infrastructure: TEARS_DOWN, deploy: DEPLOYS },
     examples: { destroy_infrastructure: ["npx cdk destroy --all"] },
   },
-  amplify: { holds: { destroy_infrastructure: TEARS_DOWN } },
+  amplify: { verbs: "all", holds: { destroy_infrastructure: TEARS_DOWN } },
   "ansible-playbook": {
     holds: { apply_infrastructure: "* !--check|-C|--syntax-check|--list-tasks|--list-hosts" },
     examples: {

@@ -1,5 +1,6 @@
 import { wordSet } from "../../../text/words";
 import { HOLD_SCORE, type ToolArgs } from "../../types";
+import { DELETES, MESSAGES, MONEY, PAYS, SENDS } from "../../verbs";
 import { reachesOf } from "../addresses";
 import { type Leaf, textLeaves } from "../arguments";
 import { changedPathsOf, type Target, targetHits } from "../files";
@@ -22,16 +23,7 @@ import {
 import { hiddenChanges } from "./hidden-changes";
 import { type Name, readName } from "./names";
 
-const DELETES = wordSet(
-  "delete del remove rm destroy drop erase expunge purge wipe truncate trash nuke prune",
-);
-const PAYS = wordSet("pay charge refund withdraw wire buy sell");
-const MONEY = wordSet("payment payments payout payouts refund charge funds money transfer deposit");
 const CONTRACTS = wordSet("contract contracts agreement agreements lease leases deed envelope");
-const SENDS = wordSet(
-  "send reply forward tweet broadcast notify invite email mail message sms dm text comment",
-);
-const MESSAGES = wordSet("email mail message sms dm comment reply tweet post invite invitation");
 const FILES = wordSet("file files directory dir folder filesystem fs");
 const RUNS = wordSet("run exec execute shell bash sh terminal command ssh");
 

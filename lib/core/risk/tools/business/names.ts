@@ -1,9 +1,5 @@
 import { wordSet, wordsOf } from "../../../text/words";
-
-/** Whatever follows these is what they read. */
-const PLAIN_READS = wordSet("get read fetch find retrieve describe show lookup");
-/** These are nouns too, as in `mailing_list_update`. */
-const NOUN_READS = wordSet("list search query view count");
+import { NOUN_READS, PLAIN_READS } from "../../verbs";
 
 /** Changes wherever they stand. */
 const PLAIN_CHANGES =
