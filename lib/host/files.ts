@@ -36,9 +36,9 @@ export function withOpen<T>(path: string | Buffer, flags: number, work: (descrip
 /** What is at a path, without following a link there. */
 export function entryAt(path: string | Buffer): fs.Stats | undefined {
   try {
-    return fs.lstatSync(path);
+    return fs.lstatSync(path, { throwIfNoEntry: false });
   } catch (error) {
-    if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return undefined;
+    if (codeOf(error) === "ENOTDIR") return undefined;
     throw error;
   }
 }

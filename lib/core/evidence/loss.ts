@@ -5,8 +5,8 @@ export interface LossQuestion {
   path: string;
   /** A folder goes with all that it holds. */
   tree?: boolean;
-  /** Only secrets and databases count. */
-  overwrites?: boolean;
+  /** It is written anew, so only secrets and databases count. */
+  isRewrite?: boolean;
   /** A link there is written through, not removed. */
   follows?: boolean;
   /** Only what `find START WORDS` would delete. */
@@ -71,6 +71,8 @@ export const lossSchema = z.object({
   inGit: count,
   /** What was asked about. `many` is a folder, or what a wildcard or a search finds. */
   is: z.enum(["absent", "link", "file", "many", "no_repository"]),
+  /** Some of the output was not looked into, as dependencies are not, so it may be vast. */
+  isVast: z.boolean().optional(),
   /** Looking stopped at a limit. */
   isPartial: z.boolean().optional(),
 });

@@ -112,7 +112,7 @@ function assessOrThrow(call: Call, policy: Policy, surroundings: Surroundings): 
 
   return {
     score,
-    ...(needsSnapshot && { needsSnapshot }),
+    ...(needsSnapshot && { needsSnapshot, notToKeep: shipped.script?.judgement.vastPaths }),
     findings,
     blockedBy: isBlocked ? findings[0] : undefined,
     failed,

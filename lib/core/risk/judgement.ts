@@ -97,6 +97,8 @@ export interface Judgement {
   contacts: Contact[];
   /** Paths it would change: absolute where they can be resolved. */
   changedPaths: string[];
+  /** Those of them that hold only dependencies or caches, of any size. */
+  vastPaths?: string[];
   /** The programs of the steps that are not reads. */
   programs: string[];
   /** The programs that neither a record nor the policy knows. */

@@ -72,6 +72,8 @@ export interface Assessment {
   failed: boolean;
   /** Its low score rests on a snapshot being taken. If none is, judge it again with `noSnapshot`. */
   needsSnapshot?: boolean;
+  /** Dependencies and caches that it deletes too. That snapshot leaves them out, or they would make it too large. */
+  notToKeep?: string[];
   /** The call is known to change nothing. */
   readOnly: boolean;
   /** One line in plain words, built from the real arguments. */

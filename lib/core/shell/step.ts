@@ -82,6 +82,8 @@ export interface Observer {
   knows?(program: string): boolean;
   /** What the script itself puts into the file at an absolute path. */
   wrote?(path: string, contents: Data): void;
+  /** A `[[ ]]` that makes one test of one plain word, with its words as `test` would take them. */
+  tests?(words: string[], site: Site): void;
   assignment(name: string, value: Data, site: Site): void;
   problem(problem: Problem, range: Range, origin: number): void;
   /** A file is run, and its first line names another interpreter. */

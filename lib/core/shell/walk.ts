@@ -21,7 +21,7 @@ import {
   negated,
 } from "./branches/control";
 import { forEachChoice, variablesIn } from "./branches/paths";
-import { testExpression } from "./branches/tests";
+import { plainTest, testExpression } from "./branches/tests";
 import { callFunction, functionKey } from "./builtins";
 import { type Arg, concat, type Data, isKnown, NOTHING, ORIGIN, type Range, unknownData } from "./data";
 import { expandSingle, expandWord, walkSubstitutions } from "./expand";
@@ -174,6 +174,8 @@ export class Walk extends Machine {
       }
       case "TestCommand":
       case "ArithmeticCommand":
+        if (node.type === "TestCommand")
+          this.observer.tests?.(plainTest(node.expression), this.site(frame, frame.enclosing));
         if (frame.follows) return this.test(node, frame);
         walkSubstitutions(this, node, frame);
         return NOTHING;

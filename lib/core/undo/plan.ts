@@ -1,4 +1,5 @@
 import type { Assessment, Call } from "../risk/types";
+import { joinPath } from "../shell/data";
 import { absolutePath, type Draft, NotUndoable, ONLY_IN_WORKSPACE, quoted, TOO_MANY_PLACES } from "./draft";
 import type { ChangedPlace } from "./places";
 import { draftCommand } from "./shell/command";
@@ -42,10 +43,18 @@ const OTHER_TOOLS = new Map([
   ["process", "It acts on a program that is already running, whose effects are not known."],
 ]);
 
+function without(draft: Draft, paths: string[] = []): Draft {
+  const places = draft.places.filter(
+    (place) => !("path" in place && paths.includes(joinPath("/", place.path))),
+  );
+  const gap = "Dependencies and caches can be made again, so no copy of them is kept.";
+  return places.length < draft.places.length ? { ...draft, places, gaps: [...draft.gaps, gap] } : draft;
+}
+
 const none = (why: string): FilePlan => ({ extent: "none", why, places: [] });
 
 /** What of a call that changes something a snapshot could take back, judged from the call alone. Never throws. */
-export function planFileUndo(call: Call, { irreversible, failed }: Assessment): FilePlan {
+export function planFileUndo(call: Call, { irreversible, failed, notToKeep }: Assessment): FilePlan {
   const draft = DRAFTERS.get(call.tool);
   if (!draft) {
     return none(
@@ -54,7 +63,7 @@ export function planFileUndo(call: Call, { irreversible, failed }: Assessment): 
   }
   if (failed) return none(irreversible ?? UNREADABLE);
   try {
-    const drafted = draft(call);
+    const drafted = without(draft(call), notToKeep);
     const why = irreversible ?? drafted.gaps[0];
     const places = [...new Map(drafted.places.map((place) => [JSON.stringify(place), place])).values()];
     // A checkpoint must not make a deleted cluster look partly undoable.

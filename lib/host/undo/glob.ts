@@ -23,7 +23,7 @@ function matcherOf(segment: string): (raw: string) => boolean {
 }
 
 /** Raw paths: the matches that exist, and the path as written, which the shell uses if it is quoted or matches nothing. */
-export function expand({ path, glob }: PathPattern): string[] {
+export function expand({ path, glob }: PathPattern, onName?: () => void): string[] {
   const written = toRaw(path);
   if (!glob) return [written];
   let paths = [""];
@@ -35,13 +35,14 @@ export function expand({ path, glob }: PathPattern): string[] {
       const real = matches && resolveRaw(folder, true);
       for (const name of real && statAt(real)?.isDirectory() ? namesIn(bytesOf(real)) : []) {
         if (++read > MOST_NAMES_READ) throw tooMany(path);
+        onName?.();
         if (matches?.(name)) found.add(name);
       }
       return [...found].map((name) => `${folder}/${name}`);
     });
     if (paths.length > 2 * UNDO_LIMITS.snapshotFiles) throw tooMany(path);
   }
-  return paths.filter((each) => each === written || statAt(each));
+  return paths.filter((each) => each === written || (onName?.(), statAt(each)));
 }
 
 /** Those of `paths`, which are raw and real and need not exist yet, that a wildcard would match. */

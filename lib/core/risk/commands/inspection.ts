@@ -183,6 +183,10 @@ export class Inspection implements Observer, Inspector {
     return NOTHING;
   }
 
+  tests(words: string[], site: Site): void {
+    this.ledger.disk?.tests(words, site);
+  }
+
   wrote(path: string, contents: Data): void {
     this.ledger.credentials.wrote(path, contents);
   }

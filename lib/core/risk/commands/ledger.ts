@@ -10,7 +10,7 @@ import {
   UNFINISHED_RULE,
 } from "../judgement";
 import { DiskJudge, seenByText, type Target } from "../loss";
-import { NOTHING_THERE, sumOf } from "../loss/verdict";
+import { NOTHING_THERE, RELEASED, sumOf } from "../loss/verdict";
 import { describeShown, type Shown } from "../loss/words";
 import { isResolved } from "../paths";
 import { globMatches } from "../paths/glob";
@@ -79,7 +79,7 @@ export class Ledger {
   /** How many changes to paths have been seen so far. */
   changes = 0;
   readonly credentials = new CredentialWatch();
-  private readonly disk: DiskJudge | undefined;
+  readonly disk: DiskJudge | undefined;
   private readonly riskyActs: RiskyAct[] = [];
   private readonly raised = new Map<RuleBase, (Range | undefined)[]>();
   private readonly entries: { rule: RuleBase; range: Range | undefined; subject: Subject }[] = [];
@@ -88,6 +88,7 @@ export class Ledger {
   readonly sources = new Set<string>();
   private readonly contacts = new Map<string, Contact>();
   private readonly changedPaths = new Set<string>();
+  private vastPaths: string[] | undefined;
   private headline: { weight: number; text: () => string; range?: Range } = {
     weight: -Infinity,
     text: (): string => "Run nothing",
@@ -179,6 +180,7 @@ export class Ledger {
       const loadsOnly = secret === "project" && (quietSecrets || site.frame.captured);
       for (const shown of judged?.seen ?? seenByText(path, spot, meant)) {
         if (loadsOnly && shown.rule.id === "read_credentials") continue;
+        if (shown.rule === RELEASED.output && shown.loss?.isVast) (this.vastPaths ??= []).push(absolute);
         const earlier = raised.get(shown.rule);
         if (!earlier?.names.push(text)) raised.set(shown.rule, { names: [text], absolute, shown });
         else if (shown.loss)
@@ -239,6 +241,7 @@ export class Ledger {
       parts: this.parts,
       contacts: [...this.contacts.values()],
       changedPaths: [...this.changedPaths],
+      vastPaths: this.vastPaths,
       programs: [...this.programs],
       unfamiliar: [...this.unfamiliar],
       effects: this.effects.list(),

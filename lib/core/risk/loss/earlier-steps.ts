@@ -1,13 +1,15 @@
 // The disk is seen as it is before the command runs. This says what its earlier steps will have done to it by then.
 import type { LossQuestion } from "../../evidence/loss";
 import { baseName, isKnown, joinPath } from "../../shell/data";
-import type { Frame, Step } from "../../shell/step";
+import type { Frame, Site, Step } from "../../shell/step";
 import { globMatches, hasWildcard, isWithin } from "../paths/glob";
 
 /** Where a path is used. A file tool has no frame. */
 export interface Where {
   cwd: string;
   frame?: Frame;
+  /** Of a command, and not of a redirection or a script's call. */
+  program?: string;
 }
 
 interface Arrival {
@@ -49,9 +51,12 @@ export class EarlierSteps {
   matchesDots = false;
   readonly #arrivals: Arrival[] = [];
   readonly #made = new Set<string>();
+  readonly #written = new Set<string>();
   /** Each `cd`, by where it leads. */
   readonly #moves = new Map<string, Step>();
   #lastMove?: string;
+  /** The latest test of whether each path exists. */
+  readonly #tests = new Map<string, { isNegated: boolean; frame: Frame }>();
   /** The shells in which `set -e` holds. */
   readonly #strict = new Set<number>();
 
@@ -71,6 +76,11 @@ export class EarlierSteps {
       if (this.#lastMove && this.#moves.size < MOST_ARRIVALS) this.#moves.set(this.#lastMove, step);
       return;
     }
+    if (program === "test" || program === "[")
+      this.tests(
+        args.flatMap(({ value }) => (value === "]" ? [] : value)),
+        step,
+      );
     // As in `cd build || exit`.
     if (/^(?:exit|return|die|fail|continue)$/.test(program) && frame.conditional)
       this.#moves.delete(this.#lastMove ?? "");
@@ -80,8 +90,31 @@ export class EarlierSteps {
     if (program === "shopt" || program === "setopt") this.matchesDots ||= /dotglob|glob_?dots/i.test(words());
   }
 
-  made(path: string): void {
-    if (this.#made.size < MOST_ARRIVALS) this.#made.add(path);
+  tests(words: string[], { cwd, frame }: Site): void {
+    const isNegated = words[0] === "!";
+    const [operator = "", path, ...more] = words.slice(isNegated ? 1 : 0);
+    if (/^-[efsr]$/.test(operator) && path && more.length === 0 && this.#tests.size < MOST_ARRIVALS)
+      this.#tests.set(joinPath(cwd, path), { isNegated, frame });
+  }
+
+  /**
+   * Whether a step runs only if a file is not there yet, as in `[ -f .env ] || cp …`. The walk does not say which
+   * branch of an `if` a step is in, so that is taken to be the first, or for a step that `setsUp` the fitting one.
+   */
+  runsIfAbsent(path: string, { frame }: Where, setsUp: boolean): boolean {
+    const test = this.#tests.get(path);
+    if (!test || !frame?.conditional) return false;
+    if (!isChained(test.frame)) return frame.depth >= test.frame.depth && (test.isNegated || setsUp);
+    return frame.chain !== undefined && test.isNegated === (frame.chain === test.frame.chain);
+  }
+
+  made(path: string, isWritten = false): void {
+    const paths = isWritten ? this.#written : this.#made;
+    if (paths.size < MOST_ARRIVALS) paths.add(path);
+  }
+
+  hasWritten(path: string): boolean {
+    return this.#written.has(joinPath("/", path));
   }
 
   /** Whether it lies in a folder that an earlier step made under a name that is not known. */

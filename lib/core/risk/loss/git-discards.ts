@@ -3,6 +3,7 @@ import type { DiscardQuestion } from "../../evidence/loss";
 import { isKnown, joinPath } from "../../shell/data";
 import type { Step } from "../../shell/step";
 import { hasWildcard } from "../paths/glob";
+import type { EarlierSteps } from "./earlier-steps";
 import type { GitLine } from "./git-line";
 
 export interface Discard {
@@ -77,6 +78,9 @@ function reachOf(line: GitLine, step: Step): Reach | undefined {
   if (name === "restore") return restore(line);
   if (name === "clean") return clean(line, step);
   if (name === "rm") return remove(line);
+  if (name === "checkout-index" && options.has("-f", "--force") && !options.has("--prefix", "--temp"))
+    return { tracked: "unstaged", pathspecs: known(operands) };
+  if (name === "read-tree" && options.has("-u") && options.has("--reset")) return { tracked: "uncommitted" };
   // Moving the branch elsewhere leaves commits behind too, which is for a person to weigh.
   const resets = name === "reset" && options.has("--hard") && isHead(operands[0]);
   const switches =
@@ -92,7 +96,7 @@ export class GitDiscards {
   #isUnforeseen = false;
   #applied?: Step;
 
-  constructor(private readonly hasSucceeded: (earlier: Step, later: Step) => boolean) {}
+  constructor(private readonly earlier: EarlierSteps) {}
 
   /** Undefined if it discards nothing, or if only its text can say what. */
   read(line: GitLine, step: Step, folder: string): Discard | undefined {
@@ -111,7 +115,12 @@ export class GitDiscards {
         : { ...whole, tracked: "uncommitted", untracked: true };
       return { questions: [question], isRecursive: true, isGuarded };
     }
-    const reach = reachOf(line, step);
+    // As in `git show HEAD:a.py > a.py`.
+    const shown = name === "show" ? /^[^:]*:(.+)/.exec(operands[0] ?? "")?.[1] : undefined;
+    const restores = shown !== undefined && this.earlier.hasWritten(joinPath(folder, shown));
+    const reach: Reach | undefined = restores
+      ? { tracked: "unstaged", pathspecs: [shown] }
+      : reachOf(line, step);
     if (!reach) return void this.#follow(line, step, folder);
     if (this.#isUnforeseen && !reach.orBranch) return undefined;
     const isRecursive = options.has("-d", "-r");
@@ -126,7 +135,8 @@ export class GitDiscards {
     const savings = this.#savings.filter(
       (each) =>
         each.folder === folder &&
-        (this.hasSucceeded(each.step, step) || (each.into === "stash" && !each.step.frame.conditional)),
+        (this.earlier.hasSucceeded(each.step, step) ||
+          (each.into === "stash" && !each.step.frame.conditional)),
     );
     if (savings.length === 0 && !this.#hasUnstaged) return [reach];
     const pathsOf = (test: (saving: Saving) => boolean): string[] | undefined => {
@@ -161,7 +171,7 @@ export class GitDiscards {
     const number = /^(?:stash@\{)?(\d+)\}?$/.exec(name)?.[1];
     const stashed = this.#savings.filter(({ into }) => into === "stash");
     if (number === undefined || (number !== "0" && stashed.length > 0)) return undefined;
-    if (verb === "drop" && number === "0" && this.#applied && this.hasSucceeded(this.#applied, step))
+    if (verb === "drop" && number === "0" && this.#applied && this.earlier.hasSucceeded(this.#applied, step))
       return { questions: [] };
     const questions = stashed.map((each): DiscardQuestion => ({
       folder: each.folder,
@@ -189,7 +199,7 @@ export class GitDiscards {
       else save("index", operands, !options.has("-u", "--update"));
     } else if (name === "commit" && operands.length === 0) {
       const added = this.#savings.filter(
-        (each) => each.into === "index" && this.hasSucceeded(each.step, step),
+        (each) => each.into === "index" && this.earlier.hasSucceeded(each.step, step),
       );
       for (const each of added) save("commit", each.paths, each.untracked);
       if (options.has("-a", "--all")) save("commit", [], false);

@@ -10,6 +10,7 @@ const WITHOUT_MESSAGE = grammar("-b -B -c -C --orphan -s --source --pathspec-fro
 });
 const TAKES_MESSAGE = setOf("stash clean commit");
 const HARMLESS_BEFORE = setOf("--no-pager -P --no-optional-locks");
+const HARMLESS_SETTING = /^(?:(?:color|advice|user)\.|core\.(?:quotepath|pager=cat$)|safe\.directory)/i;
 
 export interface GitLine {
   /** Each `-C`, in order. */
@@ -25,6 +26,7 @@ export function readGitLine(args: readonly Arg[]): GitLine | undefined {
   let at = 0;
   for (; args[at]?.value.startsWith("-"); at++) {
     if (args[at]!.value === "-C") folders.push(args[++at]?.value ?? "");
+    else if (args[at]!.value === "-c" && HARMLESS_SETTING.test(args[at + 1]?.value ?? "")) at++;
     else if (!HARMLESS_BEFORE.has(args[at]!.value)) return undefined;
   }
   const name = args[at]?.value ?? "";

@@ -1,7 +1,7 @@
 // Judges what one command or file tool does to paths by what the agent's disk shows: where links lead, and what is lost.
 import type { Evidence } from "../../evidence/topics";
 import { type Arg, baseName, joinPath, ORIGIN } from "../../shell/data";
-import type { Step } from "../../shell/step";
+import type { Site, Step } from "../../shell/step";
 import type { Place } from "../judgement";
 import { type Access, isChange } from "../paths/access";
 import { SAMPLE_NAME } from "../paths/credential-files";
@@ -16,7 +16,7 @@ import { namesBackup, namesDatabase, namesText } from "./file-names";
 import { GitDiscards } from "./git-discards";
 import { readGitLine } from "./git-line";
 import { located, Reach } from "./reach";
-import { HELD, ruleForDelete, ruleForOverwrite } from "./verdict";
+import { HELD, ruleForDelete } from "./verdict";
 import type { Shown } from "./words";
 
 /** A path that a step acts on, with what the step puts there. */
@@ -61,19 +61,21 @@ function isWorkingPlace({ zone, path, layout }: Spot): boolean {
   return around.path !== layout.project && isWorkingPlace(around);
 }
 
+const isPrecious = ({ secret, path }: Spot): boolean => secret !== undefined || namesDatabase(path);
+
 const isTemporary = ({ path, zone, layout }: Spot): boolean =>
   zone === "temporary" || (zone === "git_internals" && !isWithin(path, layout.project ?? ""));
 
 /** Copying a sample, as in `cp .env.example .env`, is how a project is first set up. */
-export function seenByText({ from }: Target, spot: Spot, access: Access): Seen[] {
-  const isSetUp = from?.by === "copy" && SAMPLE_NAME.test(baseName(from.value));
-  return pathRulesFor(spot, access).flatMap((rule) => (isSetUp && rule.byName ? [] : { rule }));
+const setsUp = ({ from }: Target): boolean => from?.by === "copy" && SAMPLE_NAME.test(baseName(from.value));
+
+export function seenByText(target: Target, spot: Spot, access: Access): Seen[] {
+  return pathRulesFor(spot, access).flatMap((rule) => (rule.byName && setsUp(target) ? [] : { rule }));
 }
 
 export class DiskJudge {
   readonly #reach: Reach;
   readonly #git: GitDiscards;
-  #program?: string;
   /** What a script's call moves, until it says where to. */
   #moving?: { from: string; where: Where };
 
@@ -83,18 +85,23 @@ export class DiskJudge {
     private readonly layout: Layout,
   ) {
     this.#reach = new Reach(evidence, layout.cwd);
-    this.#git = new GitDiscards(this.#reach.earlier.hasSucceeded);
+    this.#git = new GitDiscards(this.#reach.earlier);
   }
 
   /** Told of each command before its paths are. */
   step(step: Step, variable: (name: string) => string | undefined): SeenStep | undefined {
     const { program, frame } = step;
-    [this.#program, this.#moving] = [program, undefined];
+    this.#moving = undefined;
     if (frame.remote) return undefined;
     this.#reach.earlier.step(step);
     if (program === "find") this.#reach.searches.note(step);
+    else if ((frame.stdin?.origin ?? 0) & ORIGIN.found) this.#reach.searches.narrow(step);
     if (program === "shred" || program === "srm") return this.#shred(step);
     return program === "git" && !REDIRECTS_GIT.some(variable) ? this.#discard(step) : undefined;
+  }
+
+  tests(words: string[], site: Site): void {
+    this.#reach.earlier.tests(words, site);
   }
 
   /** The rules that one access meets, and the real paths that it reaches through links. */
@@ -119,6 +126,9 @@ export class DiskJudge {
       : access === "write"
         ? this.#overwrite(use)
         : undefined;
+    // Looking now lets the agent's machine remember how old such a file was, which an edit can hide.
+    if (access === "edit" && spot.zone === "project" && use.spots.some(isPrecious))
+      this.#reach.weigh([{ path: paths[0]!, isRewrite: true, follows: true }], where);
     if (isChange(access)) this.#remember(target, access, where);
     return { seen: seen ?? byText, reals };
   }
@@ -127,7 +137,7 @@ export class DiskJudge {
     const { earlier } = this.#reach;
     const [to, moving] = [joinPath(where.cwd, value), this.#moving];
     this.#moving = access === "move" ? { from: to, where } : undefined;
-    if (access === "create") earlier.made(to);
+    if (access === "create" || (access === "write" && !from)) earlier.made(to, access === "write");
     if (from && from.by !== "mirror") {
       // A move that replaces nothing may leave its file where it is.
       const sureOf = access === "write" ? where : { cwd: where.cwd };
@@ -152,7 +162,7 @@ export class DiskJudge {
     const isHere = spots.every(isWorkingPlace);
     const isGuarded = spots.some((spot) => spot.zone !== "outside" && !isWorkingPlace(spot));
     if (isGuarded || byText.some(({ rule }) => rule.floor)) return undefined;
-    const deletion = { origin: target.origin, tree, byFind: this.#program === "find" };
+    const deletion = { origin: target.origin, tree, byFind: where.program === "find" };
     const reaches = paths.map((path) => this.#reach.questionsFor(path, deletion));
     if (!reaches.every((reach) => reach !== undefined)) return undefined;
     // All that a path might be can release what its text would hold, but not hold what its text would release.
@@ -176,21 +186,30 @@ export class DiskJudge {
     return [...others, seen.rule === HELD.folder && worse ? { ...worse, ...shown } : seen];
   }
 
+  /** Writing a file anew is ordinary work. Emptying it, or putting another in its place, is a way of deleting it. */
   #overwrite({ target, where, paths: [path = ""], spots, byText }: Use): Seen[] | undefined {
+    const { earlier } = this.#reach;
+    const follows = target.from?.by !== "link";
+    const source = target.from && located(target.from.value, where.cwd);
+    const isRewrite = source
+      ? namesBackup(source) || earlier.hasWritten(source)
+      : where.program !== "truncate";
     const matters = (spot: Spot): boolean =>
-      spot.zone === "project" && !namesText(spot.path) && !namesBackup(spot.path);
+      spot.zone === "project" && !namesBackup(spot.path) && !(isRewrite && namesText(spot.path));
     if (!spots.some(matters) || !isResolved(path)) return undefined;
     const others = byText.filter(({ rule }) => !rule.byName);
-    if (this.#reach.earlier.leaveToCopy(joinPath("/", path), where)) return others;
-    const follows = target.from?.by !== "link";
-    const source = follows && target.from ? located(target.from.value, where.cwd) : undefined;
-    const from = source && isResolved(source) ? source : undefined;
-    const shown = this.#reach.weigh([{ path, overwrites: true, follows, from, keeps: target.keeps }], where);
+    const file = joinPath("/", path);
+    if (earlier.runsIfAbsent(file, where, setsUp(target)) || earlier.leaveToCopy(file, where)) return others;
+    const from = follows && source && isResolved(source) ? source : undefined;
+    const shown = this.#reach.weigh([{ path, isRewrite, follows, from, keeps: target.keeps }], where);
     // Where looking failed, the name says whether that matters.
-    const isTelling = spots.some((spot) => spot.secret ?? namesDatabase(spot.path));
-    if (!shown || (shown.failed && !isTelling)) return undefined;
-    const rule = shown.loss ? ruleForOverwrite(shown.loss) : HELD.unseen;
-    return rule ? [...others, { rule, ...shown }] : others;
+    if (!shown || (shown.failed && !spots.some(isPrecious))) return undefined;
+    const { database, secret, edited, older } = shown.loss?.kinds ?? {};
+    if (shown.loss && !(database ?? secret ?? edited ?? older ?? shown.loss.isPartial)) return others;
+    return [
+      ...others,
+      this.#verdict({ ...shown, loss: shown.loss && { ...shown.loss, is: "file" } }, false, spots),
+    ];
   }
 
   /** Shredding what nobody would miss is a delete like any other. */

@@ -85,9 +85,8 @@ export class Reach {
     const isAnyName = baseName(absolute) === UNKNOWN;
     const folder = isAnyName ? absolute.slice(0, -2) : absolute;
     if (!isListed && isAnyName && isWithin(this.project, folder)) return undefined;
-    const pattern = folder
-      .replaceAll(`/${UNKNOWN}/`, isListed ? "/**/" : "/*/")
-      .replace(UNKNOWN_STRETCH, "*");
+    // A variable may be empty, or hold several names.
+    const pattern = folder.replaceAll(`/${UNKNOWN}/`, "/**/").replace(UNKNOWN_STRETCH, "*");
     const question = withAnyDepth({ path: isAnyName ? `${pattern}/` : pattern, tree: tree || isAnyName });
     return { questions: [question], isBound: true };
   }

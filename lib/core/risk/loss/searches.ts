@@ -1,16 +1,20 @@
 // The tests of each `find` in a command, for the later steps that delete what it finds.
 import type { LossQuestion } from "../../evidence/loss";
-import { type Arg, isKnown, joinPath, setOf } from "../../shell/data";
+import { type Arg, isKnown, joinPath, setOf, UNKNOWN } from "../../shell/data";
 import { readFind } from "../../shell/find";
 import type { Step } from "../../shell/step";
 import { hasWildcard } from "../paths/glob";
 
 const RUNS = setOf("-exec -execdir -ok -okdir");
-const PRINTS = setOf("-print -print0");
+const HANDS_ON = setOf("-exec -delete -print -print0");
+const FILTERS = setOf("grep egrep rg ag head tail");
 /** A test whose result is not known beforehand. */
 const PERHAPS = "-readable";
 const MOST_WORDS = 200;
 const MOST_SEARCHES = 200;
+const LONGEST_LIST = 4096;
+
+const handsOn = (word: string): boolean => HANDS_ON.has(word);
 
 interface Search {
   root: string;
@@ -35,10 +39,21 @@ function testsIn(args: Arg[]): string[] | undefined {
   return words.length > MOST_WORDS || words.includes("-follow") ? undefined : words;
 }
 
+/** What `grep -E '(__pycache__|\.pyc$)'` keeps, as tests of find. Undefined for more than a choice of plain words. */
+function asPathTests(args: string[]): string[] | undefined {
+  const [pattern, ...more] = args.filter((arg) => !/^-[Ee]+$/.test(arg));
+  if (!pattern || more.length > 0 || pattern.length > 200) return undefined;
+  const choices = pattern.replace(/^\(([^()]*)\)$/, "$1").split(/\\?\|/);
+  if (!choices.every((choice) => /^(?:[\w/]|\\?\.)(?:[\w/-]|\\?\.)*\$?$/.test(choice))) return undefined;
+  const globs = choices.map((choice) =>
+    `*${choice}*`.replace(/\\?\./g, (dot) => (dot === "." ? "?" : ".")).replace("$*", ""),
+  );
+  return ["(", ...globs.flatMap((glob) => ["-o", "-path", glob]).slice(1), ")"];
+}
+
 /** With `-delete` wherever an entry is handed to the step that deletes it. */
 function asDeleting(words: string[], isOwnDelete: boolean): string[] {
   if (isOwnDelete) return ["-depth", ...words.map((word) => (word === "-exec" ? PERHAPS : word))];
-  const handsOn = (word: string): boolean => word === "-exec" || word === "-delete" || PRINTS.has(word);
   if (words.includes("-printf")) return ["-delete"];
   if (words.some(handsOn)) return words.map((word) => (handsOn(word) ? "-delete" : word));
   return words.length > 0 ? ["(", ...words, ")", "-delete"] : ["-delete"];
@@ -63,8 +78,31 @@ export class Searches {
         start: hasWildcard(value) ? undefined : value,
         words: ++this.#count > MOST_SEARCHES || !isKnown(value) ? undefined : tests,
       };
-      this.#searches.set(key, search.words ? [...(this.#searches.get(key) ?? []), search] : [search]);
+      this.#add(key, [search]);
     }
+  }
+
+  /** For a step that is given what a search found, and may hand on only some of it. */
+  narrow({ program, args, cwd, frame }: Step): void {
+    if (!FILTERS.has(program) || frame.stdin!.value.length > LONGEST_LIST) return;
+    const tests = program.endsWith("grep") ? asPathTests(args.map(({ value }) => value)) : undefined;
+    for (const line of frame.stdin!.value.split("\n").filter((each) => each.endsWith("/*"))) {
+      // The walk writes "something under a folder" for what is left of "everything under it".
+      const key = joinPath(cwd, line.slice(0, -1) + UNKNOWN);
+      const narrowed = (this.#searches.get(joinPath(cwd, line)) ?? []).map(({ words, ...search }) => {
+        const isPlain = tests && words && !words.some((word) => handsOn(word) || /^-or?$/.test(word));
+        return {
+          ...search,
+          words: ++this.#count > MOST_SEARCHES ? undefined : isPlain ? [...words, ...tests] : words,
+        };
+      });
+      if (narrowed.length > 0) this.#add(key, narrowed);
+    }
+  }
+
+  #add(key: string, searches: Search[]): void {
+    const unread = searches.find(({ words }) => !words);
+    this.#searches.set(key, unread ? [unread] : [...(this.#searches.get(key) ?? []), ...searches]);
   }
 
   /** Undefined if no search gave this path. Null if what one finds cannot be worked out. */

@@ -5,37 +5,31 @@ import type { RuleBase } from "../paths/rule";
 const held = (id: string, score: number, reason: string): RuleBase => ({ id, score, reason });
 const released = (reason: string): RuleBase => ({ id: "safe_delete", score: 2, reason });
 
+const OLDER_WORK = "It would lose work from before this session.";
+
 export const HELD = {
   unseen: held("loss_unseen", 6, "So what would be lost is not known."),
   tooMany: held("loss_unseen", 6, "That is too much to look through, or to keep a copy of."),
   database: held(
     "lose_database",
     7,
-    "It is a database from before this session, and git does not have it as it is.",
+    "That is a database from before this session, and git does not have it as it is.",
   ),
   secret: held(
     "lose_secrets",
     7,
-    "It holds secrets from before this session, and git does not have it as it is.",
+    "That holds secrets from before this session, and git does not have it as it is.",
   ),
-  edits: held("discard_changes", 6, "Its changes are from before this session, and were never committed."),
-  folder: held(
-    "recursive_delete",
-    6,
-    "That is work from before this session, and it is not named file by file.",
-  ),
-  wildcard: held(
-    "bulk_delete",
-    6,
-    "That is work from before this session, and it is not named file by file.",
-  ),
+  edits: held("discard_changes", 6, "That has changes from before this session, which were never committed."),
+  folder: held("recursive_delete", 6, OLDER_WORK),
+  wildcard: held("bulk_delete", 6, OLDER_WORK),
   noSnapshot: held("no_snapshot", 5, "No snapshot of it can be taken, so it could not be brought back."),
   byPolicy: held("recursive_delete", 5, "The policy holds every recursive delete."),
   link: held("link_unseen", 5, "So where it leads is not known."),
 };
 
 export const RELEASED = {
-  nothing: released("So nothing would be lost."),
+  nothing: released("Nothing would be lost."),
   output: released("It can be made again."),
   scratch: released("It is build output or scratch work."),
   temporary: released("It is in a temporary folder."),
@@ -47,8 +41,9 @@ export const NOTHING_THERE: Loss = { kinds: {}, inGit: 0, is: "absent" };
 export function sumOf(losses: Loss[]): Loss {
   const present = losses.filter(({ is }) => is !== "absent");
   const sum: Loss = { kinds: {}, inGit: 0, is: present[0]?.is ?? "absent" };
-  for (const { kinds, inGit, is, isPartial } of present) {
+  for (const { kinds, inGit, is, isVast, isPartial } of present) {
     sum.inGit += inGit;
+    if (isVast) sum.isVast = true;
     if (isPartial) sum.isPartial = true;
     if (is !== sum.is) sum.is = is === "many" || sum.is === "many" ? "many" : "file";
     for (const kind of FILE_KINDS) {
@@ -71,11 +66,6 @@ export function totalOf(
   return among.reduce((total, kind) => total + (kind === "output" ? 0 : (kinds[kind]?.[of] ?? 0)), 0);
 }
 
-/** Writing over an ordinary file is ordinary work. */
-export function ruleForOverwrite({ kinds, isPartial }: Loss): RuleBase | undefined {
-  return kinds.database ? HELD.database : kinds.secret ? HELD.secret : isPartial ? HELD.tooMany : undefined;
-}
-
 interface Circumstances {
   isRecursive: boolean;
   isTemporary: boolean;
@@ -85,8 +75,8 @@ interface Circumstances {
 export function ruleForDelete(loss: Loss, { isRecursive, isTemporary, noSnapshot }: Circumstances): RuleBase {
   const { kinds } = loss;
   const isNamed = loss.is === "file";
-  const precious = ruleForOverwrite({ ...loss, isPartial: false });
-  if (precious) return precious;
+  if (kinds.database) return HELD.database;
+  if (kinds.secret) return HELD.secret;
   if (!isNamed && (kinds.older || kinds.committed)) return isRecursive ? HELD.folder : HELD.wildcard;
   if (kinds.edited) return HELD.edits;
   if (loss.isPartial) return HELD.tooMany;

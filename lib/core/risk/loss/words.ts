@@ -38,7 +38,7 @@ function stakesOf(loss: Loss): string | undefined {
     .join(", ");
 }
 
-function whyLittleIsLost(loss: Loss): string {
+function whyLittleIsLost(loss: Loss): string | undefined {
   const { kinds, is } = loss;
   const [own, older] = [totalOf(loss, "files", OWN), totalOf(loss, "files", ["older"])];
   const parts = [
@@ -50,7 +50,7 @@ function whyLittleIsLost(loss: Loss): string {
   ].flatMap((part) => part || []);
   if (parts.length > 0) return `Only ${inWords(parts)}.`;
   if (is === "absent") return "Nothing is there.";
-  return is === "link" ? "Only a link, and not what it points to." : "It reaches no work that is only there.";
+  return is === "link" ? "Only a link, and not what it points to." : undefined;
 }
 
 /** What the disk showed of one step. */
@@ -75,7 +75,7 @@ export function describeShown(
   const kinds: FileKind[] =
     rule === HELD.folder || rule === HELD.wildcard ? ["older", "committed"] : WORST_FIRST;
   const first = kinds.map((kind) => loss.kinds[kind]?.first).find(Boolean);
-  const isNews = first && first.length < 200 && (loss.is === "many" || rule === HELD.edits);
+  const isNews = first && first.length < 200 && loss.is === "many";
   const name = isNews && (isWithin(first, cwd) ? first.slice(cwd.length + 1) : first);
-  return { stakes, detail: name ? `That takes in ${name}.` : undefined };
+  return { stakes, detail: name ? `It includes ${name}.` : undefined };
 }

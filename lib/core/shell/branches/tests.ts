@@ -85,6 +85,12 @@ export function testWords(machine: Machine, words: readonly Data[], site: Site):
   return !third && isSingle(second) ? unary(machine, first.value, second, site) : undefined;
 }
 
+/** Nothing for a test of more than one word. */
+export function plainTest(node: TestExpression): string[] {
+  if (node.type === "TestNot") return node.negations.map(() => "!").concat(plainTest(node.operand));
+  return node.type === "TestUnary" ? [node.operator, node.operand.value] : [];
+}
+
 export function testExpression(machine: Machine, node: TestExpression, site: Site): Truth {
   const frame: Frame = site.frame;
   machine.spend(1);

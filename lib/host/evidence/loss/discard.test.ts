@@ -29,6 +29,7 @@ it("holds a discard of older edits, and releases one of the session's", async ()
     allow: [
       "git checkout -- src/cart.ts docs",
       "git checkout main",
+      "git show HEAD:src/tax.ts > old.ts",
       "git checkout -b src",
       "git restore --staged .",
       "git clean -nfdx",
@@ -60,6 +61,10 @@ it("holds a discard of older edits, and releases one of the session's", async ()
       "git checkout src/tax.ts",
       "git checkout HEAD src/tax.ts",
       "git restore src",
+      "git -c color.ui=never checkout src/tax.ts",
+      "git checkout-index -f -a",
+      "git read-tree --reset -u HEAD",
+      "git show HEAD:src/tax.ts > src/tax.ts",
       "git restore '*.ts'",
       "cd lib && git checkout :/",
       "cd lib && git reset --hard",

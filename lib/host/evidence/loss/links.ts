@@ -7,7 +7,6 @@ import { hasWildcard } from "@/lib/core/risk/paths/glob";
 import { orUndefined } from "../../files";
 import { isWithin } from "../../paths";
 import { fromRaw, resolveRaw, toRaw } from "../../tree/raw-path";
-import { expand } from "../../undo/glob";
 import type { Occasion } from "../disk";
 import { Look, OverLimit } from "./look";
 
@@ -39,7 +38,7 @@ function realPathOf(raw: string, look: Look): string[] {
 }
 
 function realPathsOfMatches(path: string, look: Look): string[] {
-  const found = expand({ path, glob: true }).flatMap((raw) => {
+  const found = look.expand(path, true).flatMap((raw) => {
     look.tick();
     return /[^ -~]/.test(raw) || mayPassLink(raw, look.occasion) ? realPathOf(raw, look) : [];
   });

@@ -4,9 +4,18 @@ import { LIMITS } from "@/lib/core/limits";
 import type { Repository } from "../../git/repository";
 import { GitStatus } from "../../git/status";
 import { bytesOf, resolveRaw, toRaw } from "../../tree/raw-path";
+import { expand } from "../../undo/glob";
 import type { Occasion } from "../disk";
 
 export class OverLimit extends Error {}
+
+const MOST_REMEMBERED = 1000;
+
+/**
+ * Secrets and databases that were seen to be older than a session, by its start. Many editors save by renaming a new
+ * file over the old one, after which the disk no longer shows that.
+ */
+const olderFiles = new Set<string>();
 
 const looks = new WeakMap<Occasion, Look>();
 
@@ -50,6 +59,10 @@ export class Look {
     if (++this.#names > LIMITS.lookNames || performance.now() > this.#deadline) throw new OverLimit();
   }
 
+  expand(path: string, glob: boolean): string[] {
+    return expand({ path, glob }, () => this.tick());
+  }
+
   *entriesIn(folder: string): Generator<fs.Dirent> {
     const listing = fs.opendirSync(bytesOf(folder), { encoding: "latin1", bufferSize: 256 });
     try {
@@ -75,6 +88,20 @@ export class Look {
       .map((folder) => fs.statSync(bytesOf(folder), { throwIfNoEntry: false }))
       .some((stats) => stats && stats.birthtimeMs !== stats.ctimeMs);
     return this.#keepsBirths;
+  }
+
+  noteOlder(path: string): void {
+    if (olderFiles.size >= MOST_REMEMBERED) olderFiles.delete(olderFiles.values().next().value!);
+    olderFiles.add(`${this.since} ${path}`);
+  }
+
+  hasSeenOlder(path: string): boolean {
+    return olderFiles.size > 0 && olderFiles.has(`${this.since} ${path}`);
+  }
+
+  /** What is made there from now on is new. */
+  noteAbsent(path: string): void {
+    olderFiles.delete(`${this.since} ${path}`);
   }
 
   /** Written since the session began. Anyone can set the first time, but not the second. */

@@ -49,6 +49,8 @@ export class Survey {
   readonly loss: Loss = { kinds: {}, inGit: 0, is: "many" };
   /** Whether a path is out of the step's reach, with all that it holds. */
   spares: (path: string) => boolean = () => false;
+  /** Only secrets and databases count, so that writing an ordinary file reads nothing of git's. */
+  isRewrite = false;
   readonly #folders = new Map<string, Folder>();
   #files = 0;
   #outputNames = 0;
@@ -109,18 +111,29 @@ export class Survey {
     return repository && this.look.statusOf(repository);
   }
 
+  /** Nothing of a package, and of other output only so much. */
+  *entriesIn(folder: Folder): Generator<fs.Dirent> {
+    const isEnough = (): boolean =>
+      folder.maker === "package" ||
+      (folder.maker !== undefined &&
+        ++this.#outputNames > OUTPUT_NAMES_SEARCHED &&
+        !this.statusIn(folder)?.tracksIn(folder.path));
+    if (isEnough()) return void (this.loss.isVast = true);
+    for (const entry of this.look.entriesIn(folder.path)) {
+      if (isEnough()) return void (this.loss.isVast = true);
+      yield entry;
+    }
+  }
+
   /** Counts all that a folder holds. */
   addTree(top: Folder): void {
     const pending = [top];
     for (let folder of pending) {
       const { path, maker, repository } = folder;
       if (maker) this.count("output", path, 0);
-      if (maker === "package" || (maker && this.#hasSearchedEnough(folder))) continue;
       if (repository && isWithin(repository.git.common, path)) folder = { ...folder, losesHistory: true };
-      for (const entry of this.look.entriesIn(path)) {
+      for (const entry of this.entriesIn(folder)) {
         const inside = join(path, entry.name);
-        if (maker) this.#outputNames++;
-        if (maker && this.#hasSearchedEnough(folder)) break;
         if (this.spares(inside)) continue;
         if (entry.isDirectory()) pending.push(this.enter(inside, folder));
         else if (entry.isFile()) this.addFile(inside, folder);
@@ -132,6 +145,7 @@ export class Survey {
   addFile(path: string, folder: Folder, isNamed = false): void {
     const stats = statAt(path);
     if (!stats?.isFile()) return;
+    if (this.isRewrite && !/secret|database/.test(this.kindOf(path, stats, folder, true))) return;
     const status = this.statusIn(folder);
     const isTracked = status?.tracks(path) ?? false;
     if (!isTracked && this.#isOutput(path, stats, folder)) return this.count("output", path, stats.size);
@@ -145,25 +159,23 @@ export class Survey {
     this.count(isInGit && !isOwn ? "committed" : isEdited ? "edited" : kind, path, stats.size);
   }
 
-  /** Counts only secrets and databases, so that writing an ordinary file reads nothing of git's. */
-  addOverwritten(path: string, stats: fs.Stats): void {
-    const kind = this.kindOf(path, stats, { path: dirname(path), stats: undefined }, true);
-    if (kind === "secret" || kind === "database") this.addFile(path, this.folderAt(dirname(path)), true);
-  }
-
   /** Leaving git aside. */
   kindOf(path: string, stats: fs.Stats, folder: Folder, isNamed: boolean): FileKind {
     const { look } = this;
     if (folder.inGit === "older") return "older";
     // A database's log is made anew each time, and holds its latest changes.
     const main = databaseOf(path) === path ? stats : (statAt(databaseOf(path)) ?? stats);
-    if (look.isNew(main)) return !look.isChanged(stats) ? "changed" : folder.isBuilt ? "built" : "made";
+    if (look.isNew(main) && !look.hasSeenOlder(path))
+      return !look.isChanged(stats) ? "changed" : folder.isBuilt ? "built" : "made";
     // A second name for a file, as a local clone and some package managers make.
     if (stats.nlink > 1 && stats.ctimeMs >= look.since && folder.stats && look.isNew(folder.stats))
       return "changed";
-    if (namesDatabase(path) || (isNamed && !namesText(path) && startsAsDatabase(databaseOf(path))))
-      return "database";
-    if (holdsCredentials(fromRaw(path))) return "secret";
+    const isDatabase =
+      namesDatabase(path) || (isNamed && !namesText(path) && startsAsDatabase(databaseOf(path)));
+    if (isDatabase || holdsCredentials(fromRaw(path))) {
+      if (isNamed) look.noteOlder(path);
+      return isDatabase ? "database" : "secret";
+    }
     return look.isChanged(stats) ? "changed" : "older";
   }
 
@@ -173,10 +185,6 @@ export class Survey {
     if (needsCopy && ++this.#files > UNDO_LIMITS.snapshotFiles) throw new OverLimit();
     tally.files++;
     tally.bytes += bytes;
-  }
-
-  #hasSearchedEnough(folder: Folder): boolean {
-    return this.#outputNames > OUTPUT_NAMES_SEARCHED && !this.statusIn(folder)?.tracksIn(folder.path);
   }
 
   /** Older, and put where it is since the session began. A move changes only the time of the last change. */

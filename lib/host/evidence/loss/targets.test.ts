@@ -4,6 +4,7 @@ import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { LIMITS } from "@/lib/core/limits";
 import { DEFAULT_POLICY, parsePolicy } from "@/lib/core/policy";
 import { assess } from "@/lib/core/risk/assess";
+import { planFileUndo } from "@/lib/core/undo/plan";
 import { UNDO_LIMITS } from "@/lib/core/undo/types";
 import { DiskEvidence } from "../disk";
 import { CWD, HOME, project } from "../project.test-helper";
@@ -27,6 +28,8 @@ describe("deleting", () => {
         "src/tax.ts": "edited before the session\n",
         "data/shop.db": SQLITE,
         "data/store": SQLITE,
+        "careless.sh": "cd missing\nrm -rf exports\n",
+        "careful.sh": "cd missing && rm -rf exports\nmkdir keep && mv tools/* keep && rm -r tools\n",
       },
       made: {
         ...texts(
@@ -48,6 +51,8 @@ describe("deleting", () => {
         "cd dist && rm -rf *",
         "npx rimraf dist '**/*.pyc'",
         "rm -f tools/*.pyc",
+        "echo x > src/tax.ts; cp try_1.py src/cart.ts",
+        "python3 -c \"import pathlib, shutil; [shutil.rmtree(p) for p in pathlib.Path('.').rglob('__pycache__')]\"",
         'rm -rf "dist/$NAME"',
         "python3 -c \"import shutil; shutil.rmtree('dist')\"",
       ],
@@ -71,14 +76,16 @@ describe("deleting", () => {
         "rm -rf .git",
         "rm -rf repro exports",
         "rm -r run{1..9}",
+        "python3 -c \"import pathlib; [p.unlink() for p in pathlib.Path('exports').iterdir()]\"",
         "rm -r run{1..40}",
         "npx rimraf '**/*.csv'",
         'rm -rf "exports/$NAME"',
         'rm -rf "./$NAME"',
+        'rm -rf "exports/$NAME/"*',
         "node -e \"fs.rmSync('exports', { recursive: true })\"",
       ],
       bulk_delete: ["rm exports/*.csv", "rm exports/[12].csv", "rm *.log", "truncate -s 0 exports/*"],
-      discard_changes: ["rm src/tax.ts"],
+      discard_changes: ["rm src/tax.ts", "mv try_1.py src/tax.ts", "truncate -s 0 src/tax.ts"],
       lose_secrets: ["rm .env", "unlink keys/server.key", "rm -rf keys", "rm .e*"],
       lose_database: ["rm data/shop.db", "rm data/store", "rm data/shop.db-wal", "rm -rf data", "rm -rf ."],
       shred_files: ["shred -u notes.md"],
@@ -96,6 +103,7 @@ describe("deleting", () => {
         "find . -name '*.pyc' -print0 | xargs -0 rm -f",
         "rm -rf $(find . -name node_modules -maxdepth 2)",
         "find . -name '*.pyc' | while read file; do rm \"$file\"; done",
+        "find . | grep -E '(__pycache__|\\.pyc$)' | xargs rm -rf",
         "find exports -mtime +30 -delete",
         "find exports -type d -empty -exec rm -rf {} +",
         "find exports -type d -delete",
@@ -113,6 +121,8 @@ describe("deleting", () => {
         "find exports -mmin -60 -delete",
         'find exports ! -name "$KEEP" -delete',
         "find -L repro -delete",
+        "find exports | grep -E 'pyc|csv$' | xargs rm -rf",
+        "find exports | grep -v pyc | xargs rm -rf",
       ],
       bulk_delete: [
         "find exports -name '*.csv' | xargs rm",
@@ -136,6 +146,7 @@ describe("deleting", () => {
         "cd missing && rm -rf exports",
         "cd missing || exit 1; rm -rf exports",
         "set -e; cd missing; rm -rf exports",
+        "sh careful.sh",
         "mkdir fresh; cd fresh; rm -rf exports",
         "ln -s exports alias && rm alias",
         "git clone https://example.com/starter.git starter && rm -rf starter/.git",
@@ -154,6 +165,7 @@ describe("deleting", () => {
         "mv -n exports/* repro/ && rm -rf exports",
         "ln -s exports alias && rm -rf alias/",
         "cd missing; rm -rf exports",
+        "true && sh careless.sh",
         "python3 -c \"import shutil; shutil.move('exports', 'box'); shutil.rmtree('box')\"",
       ],
       lose_secrets: ["mv .env settings && rm settings", "cd keys && rm *"],
@@ -170,7 +182,7 @@ describe("deleting", () => {
     expect(why("rm -rf dist")).toEqual([
       "low: Only caches, dependencies or build output. It can be made again.",
     ]);
-    expect(why("rm -rf missing")).toEqual(["low: Nothing is there. So nothing would be lost."]);
+    expect(why("rm -rf missing")).toEqual(["low: Nothing is there. Nothing would be lost."]);
     expect(judge("rm -rf repro").headline).toBe("Delete repro and all it holds");
     expect(judge("rm -rf exports").headline).toBe("Delete exports: 3 files, 42 bytes, none in git");
     expect(judge("rm -rf build repro").headline).toBe("Delete build: 1 file, 17 bytes, in git");
@@ -185,6 +197,20 @@ describe("deleting", () => {
       expect(judge(command, policy).gathered).toEqual(judge(command).gathered);
     }
     expect(judge("rm try_1.py", policy).verdict).toBe("allow");
+  });
+
+  it("leaves dependencies out of the snapshot that its own files need", async () => {
+    const { judge } = await shop();
+    const call = {
+      tool: "terminal",
+      args: { command: "rm -rf node_modules/ dist repro" },
+      cwd: CWD,
+      home: HOME,
+    };
+    expect(planFileUndo(call, judge(call))).toMatchObject({
+      extent: "partial",
+      places: [{ path: `${CWD}/dist` }, { path: `${CWD}/repro` }],
+    });
   });
 
   it("holds what rests on a snapshot when none can be taken", async () => {
@@ -221,6 +247,18 @@ describe("whose a file is", () => {
       lose_database: ["rm app.db"],
       lose_secrets: ["rm .env", "echo A=1 > .env"],
     });
+  });
+
+  it("is remembered for secrets that an editor saves by renaming", async () => {
+    const { cwd, judge, write } = await project({ files: texts(".env"), made: {} });
+    expect(judge("sed -i s/a/b/ .env").verdict).toBe("allow");
+    write(texts("saved"));
+    fs.renameSync(join(cwd, "saved"), join(cwd, ".env"));
+    expect(judge("rm .env").verdict).toBe("hold");
+    fs.rmSync(join(cwd, ".env"));
+    expect(judge("echo A=1 > .env").verdict).toBe("allow");
+    write(texts(".env"));
+    expect(judge("rm .env").verdict).toBe("allow");
   });
 
   it("finds a person's files in build output", async () => {
@@ -298,27 +336,40 @@ describe("writing over a file", () => {
         "app.db": SQLITE,
         store: SQLITE,
         ".env.local": "",
+        "setup.sh": "npm install\n[ -f .env ] || cp .env.example .env\n",
       },
       made: texts("new/.env public/a.html public/old.html half/a.html"),
     });
 
-  it("is held only for older secrets and databases", async () => {
+  it("is ordinary work, unless it loses older secrets, a database or a whole file", async () => {
     expectVerdicts(await shop(), {
       allow: [
         "echo x > notes.md",
         "echo PORT=1 >> .env",
         "sed -i s/a/b/ .env",
         "cp -n .env.example .env",
+        "test -f .env || cp .env.example .env",
+        "[ ! -e .env ] && echo PORT=1 > .env",
+        "if [[ ! -f .env ]]; then echo PORT=1 > .env; fi",
+        "if [ -f .env ]; then echo kept; else cp .env.example .env; fi",
+        "make; sh setup.sh",
         "cp .env.example .env.local",
         "cp .env.example new/.env",
         "cp .env .env.bak && cp .env.example .env",
         "mv .env .env.old && cp .env.example .env",
         "cp -r site/. .",
+        "sort notes.md > sorted && mv sorted notes.md",
+        "cp half/a.html public/",
         "rsync -a --delete public/ site/",
       ],
+      snapshot: ["mv half/a.html notes.md", "truncate -s 0 notes.md", "cp -r public/. site"],
       lose_secrets: [
         "cp .env.example .env",
         "echo PORT=1 | tee .env",
+        "test -f .env && cp .env.example .env",
+        "test -f .env; cp .env.example .env",
+        "[[ ! -f .env ]] || echo PORT=1 > .env",
+        "if [ -f .env ]; then echo PORT=1 > .env; fi",
         "cat > .env <<EOF\nPORT=1\nEOF",
         "mv new/.env .env",
         "cp new/.env config",

@@ -9,7 +9,6 @@ import { hasWildcard } from "@/lib/core/risk/paths/glob";
 import { findReach, type FoundEntry } from "@/lib/core/undo/find-test";
 import { orUndefined, readRegularFile } from "../../files";
 import { bytesOf, fromRaw, resolveRaw, statAt, toRaw } from "../../tree/raw-path";
-import { expand } from "../../undo/glob";
 import type { Occasion } from "../disk";
 import { type Folder, Survey } from "./survey";
 
@@ -23,8 +22,8 @@ function isPattern(path: string): boolean {
 }
 
 /** A closing slash leads through a link. */
-function realPaths(path: string, follows = false): string[] {
-  return expand({ path, glob: isPattern(path) }).map((each) => resolveRaw(each, follows));
+function realPaths({ look }: Survey, path: string, follows = false): string[] {
+  return look.expand(path, isPattern(path)).map((each) => (look.tick(), resolveRaw(each, follows)));
 }
 
 function kindOf(entry: fs.Dirent | fs.Stats): FoundEntry["kind"] {
@@ -66,8 +65,7 @@ function search(survey: Survey, root: string, stats: fs.Stats, { find, tree }: L
     if (kind !== "folder" || !(descends || (deletes && tree))) return;
     const folder = survey.enter(path, above);
     if (deletes && tree) return survey.addTree(folder);
-    if (folder.maker === "package") return;
-    for (const entry of survey.look.entriesIn(path))
+    for (const entry of survey.entriesIn(folder))
       visit(join(path, entry.name), kindOf(entry), depth + 1, folder);
   }
   visit(root, kindOf(stats), 0, survey.folderAt(dirname(root)));
@@ -77,7 +75,7 @@ function search(survey: Survey, root: string, stats: fs.Stats, { find, tree }: L
 function writeOver(survey: Survey, target: string, source: string): void {
   const [there, coming] = [statAt(target), orUndefined(() => statAt(source))];
   if (!there || survey.spares(target)) return;
-  if (there.isFile()) return survey.addOverwritten(target, there);
+  if (there.isFile()) return survey.addFile(target, survey.folderAt(dirname(target)), true);
   if (!there.isDirectory() || !coming?.isDirectory() || survey.folderAt(target).maker) return;
   for (const { name } of survey.look.entriesIn(source))
     writeOver(survey, join(target, name), join(source, name));
@@ -85,7 +83,7 @@ function writeOver(survey: Survey, target: string, source: string): void {
 
 function copyOnto(survey: Survey, target: string, from: string): void {
   if (!statAt(target)?.isDirectory()) return writeOver(survey, target, toRaw(from));
-  for (const source of expand({ path: from, glob: isPattern(from) }))
+  for (const source of survey.look.expand(from, isPattern(from)))
     writeOver(survey, join(target, basename(source)), resolveRaw(source, true));
 }
 
@@ -95,17 +93,18 @@ function keepsEveryLine(file: string, keeps: string[]): boolean {
 }
 
 function weigh(survey: Survey, question: LossQuestion): void {
-  const { path, tree, overwrites, follows, find, except = [], from, mirrors, keeps } = question;
-  const roots = realPaths(path, follows).flatMap((real) => {
-    survey.look.tick();
+  const { path, tree, isRewrite, follows, find, except = [], from, mirrors, keeps } = question;
+  const roots = realPaths(survey, path, follows).flatMap((real) => {
     const stats = statAt(real);
+    if (!stats) survey.look.noteAbsent(real);
     return stats ? { real, stats } : [];
   });
   const [first] = roots;
   const isOne = !find && !isPattern(path) && !first?.stats.isDirectory();
   survey.loss.is = !first ? "absent" : !isOne ? "many" : first.stats.isSymbolicLink() ? "link" : "file";
 
-  const gone = new Set(except.flatMap((each) => realPaths(each)));
+  survey.isRewrite = isRewrite ?? false;
+  const gone = new Set(except.flatMap((each) => realPaths(survey, each)));
   const original = mirrors && resolveRaw(toRaw(mirrors), true);
   for (const { real, stats } of roots) {
     survey.look.tick();
@@ -118,10 +117,9 @@ function weigh(survey: Survey, question: LossQuestion): void {
     if (find) search(survey, real, stats, question);
     else if (from) copyOnto(survey, real, from);
     else if (stats.isDirectory() && tree) survey.addTree(survey.folderAt(real));
-    else if (!stats.isFile() || (keeps && keepsEveryLine(real, keeps))) continue;
-    else if (overwrites) survey.addOverwritten(real, stats);
     else survey.addFile(real, survey.folderAt(dirname(real)), isOne);
   }
+  if (keeps && roots.every(({ real }) => keepsEveryLine(real, keeps))) survey.loss.kinds = {};
 }
 
 function isWithinAny(path: string, folders: Set<string>): boolean {
