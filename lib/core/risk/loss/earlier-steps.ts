@@ -104,7 +104,8 @@ export class EarlierSteps {
   runsIfAbsent(path: string, { frame }: Where, setsUp: boolean): boolean {
     const test = this.#tests.get(path);
     if (!test || !frame?.conditional) return false;
-    if (!isChained(test.frame)) return frame.depth >= test.frame.depth && (test.isNegated || setsUp);
+    if (!isChained(test.frame))
+      return test.frame.depth > 0 && frame.depth >= test.frame.depth && (test.isNegated || setsUp);
     return frame.chain !== undefined && test.isNegated === (frame.chain === test.frame.chain);
   }
 
