@@ -178,7 +178,7 @@ describe("finding the file", () => {
       "MODE=live; tools/switch.sh",
       "node_modules/.bin/tool",
     ])
-      expect(judge(command).findings, command).toEqual([]);
+      expect(judge(command).verdict, command).toBe("allow");
   });
 
   it("but holds an edit that it cannot follow, and a script that a program writes", async () => {

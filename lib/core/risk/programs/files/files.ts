@@ -6,6 +6,7 @@ import type { Behaviour } from "../../commands/behaviour";
 import type { Call } from "../../commands/call";
 import { hostOf, isRemotePath } from "../../commands/hosts";
 import type { Target } from "../../loss";
+import { isRelative } from "../../loss/reach";
 import type { Access } from "../../paths/access";
 import { patchTargets } from "../../tools/files";
 import { sendsLocalData } from "../network/sending";
@@ -94,7 +95,7 @@ const link: Behaviour = (call) => {
   // A relative path in a symbolic link starts from the link's own folder.
   const isAsWritten = call.has("-s", "--symbolic") && !call.has("-r", "--relative");
   const places = sources.map((source, index) =>
-    isAsWritten && !/^[/\u0001]/.test(source.value)
+    isAsWritten && isRelative(source.value)
       ? derive(source, (targets[index]?.value ?? "").replace(/[^/]*$/, "") + source.value)
       : source,
   );
