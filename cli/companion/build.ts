@@ -9,6 +9,6 @@ export const PROGRAM = join(packageRoot, "dist/cli/main.js");
 
 /** Tells one copy or version of Countersign from another. Undefined while it is being replaced. */
 export function installedBuild(): string | undefined {
-  // The entry names each of its chunks by a hash of the content.
+  // The entry names its first chunk by a hash that covers them all.
   return orUndefined(() => sha256(`${PROGRAM}\n${fs.readFileSync(PROGRAM, "utf8")}`));
 }

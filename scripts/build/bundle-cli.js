@@ -1,10 +1,9 @@
 import { mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { build } from "esbuild";
+import { basename, join } from "node:path";
+import { build, transform } from "esbuild";
 import { root } from "./run.js";
 
 const outdir = join(root, "dist/cli");
-const entry = join(outdir, "main.js");
 const OLD_CHUNK_MS = 10 * 60 * 1000;
 
 /** @type {import("esbuild").BuildOptions & { write: false }} */
@@ -28,33 +27,73 @@ function bundleHook() {
   });
 }
 
-/** @returns {Promise<void>} */
-export async function bundleCli() {
-  const hook = await bundleHook();
-  const { outputFiles } = await build({
+/** These load files that lie beside them. The rest is bundled, since fewer files start faster. */
+const EXTERNAL = ["@electric-sql/*", "@prisma/*", "next", "node-sqlite3-wasm", "pg"];
+
+/** Each is one ES module, since they await at their top level. */
+function bundleThreads() {
+  return build({
     ...COMMON,
     entryPoints: {
-      main: "cli/main.ts",
       "pglite-thread": "cli/launcher/database/pglite-thread.js",
       "evidence-thread": "cli/companion/evidence/thread.ts",
     },
     outdir,
-    splitting: true,
     format: "esm",
-    // These load files that lie beside them. The rest is bundled, since fewer files start faster.
-    external: ["@electric-sql/*", "@prisma/*", "next", "node-sqlite3-wasm", "pg"],
+    external: EXTERNAL,
     banner: {
       js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
     },
   });
+}
+
+/**
+ * Node loads the same chunks a fifth sooner as CommonJS, but esbuild splits only ES modules.
+ * @param {import("esbuild").OutputFile} chunk
+ */
+async function toCommonJs({ path, text }) {
+  const source = text.replace(
+    /\bimport\(("\.\/[\w-]+\.cjs")\)/g,
+    "Promise.resolve().then(() => require($1))",
+  );
+  const { code } = await transform(source, {
+    // Default imports then mean what they do in Node.
+    sourcefile: "chunk.mjs",
+    format: "cjs",
+    define: { "import.meta.url": "importMetaUrl" },
+    banner: '"use strict"; const importMetaUrl = require("node:url").pathToFileURL(__filename).href;',
+  });
+  return { path, text: code };
+}
+
+/** A chunk for each command and for what commands share, and last the entry, which names the first by its hash. */
+async function bundleCommands() {
+  const { outputFiles } = await build({
+    ...COMMON,
+    entryPoints: ["cli/main.ts"],
+    entryNames: "[name]-[hash]",
+    outExtension: { ".js": ".cjs" },
+    outdir,
+    splitting: true,
+    format: "esm",
+    external: EXTERNAL,
+  });
+  const first = outputFiles.map(({ path }) => basename(path)).find((name) => name.startsWith("main-"));
+  const text = `import { createRequire } from "node:module";
+await createRequire(import.meta.url)("./${first}").main();
+`;
+  return [...(await Promise.all(outputFiles.map(toCommonJs))), { path: join(outdir, "main.js"), text }];
+}
+
+/** @returns {Promise<void>} */
+export async function bundleCli() {
+  const [hook, threads, commands] = await Promise.all([bundleHook(), bundleThreads(), bundleCommands()]);
 
   // Other commands may be running from this folder: each file appears whole, the entry last,
   // and the chunks of the build before stay for a while.
   mkdirSync(outdir, { recursive: true });
-  for (const { path, contents } of [...hook.outputFiles, ...outputFiles].toSorted(
-    (a, b) => Number(a.path === entry) - Number(b.path === entry),
-  )) {
-    writeFileSync(`${path}.new`, contents);
+  for (const { path, text } of [...hook.outputFiles, ...threads.outputFiles, ...commands]) {
+    writeFileSync(`${path}.new`, text);
     renameSync(`${path}.new`, path);
   }
   for (const name of readdirSync(outdir)) {
