@@ -15,6 +15,8 @@ export interface CliOptions {
   through?: string[];
 }
 
+const CODE_CACHE = join(packageRoot, "test/code-cache.cjs");
+
 /** For a caller that has chosen none, such as a browser test, so that the real home is never touched. */
 const SPARE_COMPANION = join(tmpdir(), `countersign-companion-${process.pid}`);
 process.once("exit", () => rmSync(SPARE_COMPANION, { recursive: true, force: true }));
@@ -37,6 +39,9 @@ export function cleanEnvironment(): NodeJS.ProcessEnv {
 export function spawnCli(args: string[], { env, bin, account, through = [] }: CliOptions = {}) {
   // With any flag of V8's, Node compiles its own modules again, which only a console earns back.
   const flags = args[0] === "start" ? (process.env.TEST_NODE_FLAGS?.split(" ") ?? []) : [];
+  // Another copy of the launcher runs as it would for a user.
+  if (process.env.TEST_NODE_FLAGS && (!bin || bin.startsWith(`${packageRoot}/`)))
+    flags.push("--require", CODE_CACHE);
   const [program, ...words] = [
     ...through,
     process.execPath,

@@ -4,20 +4,21 @@ import { packageRoot } from "@/cli/package-root";
 import type { WireApproval } from "@/lib/core/api/actions";
 import { type ApiClient, apiClient } from "./api";
 import { type CliOptions, spawnCli } from "./cli";
-import { startConsole, type TestConsole } from "./console";
+import { startOnSharedCluster, type TestConsole } from "./console";
 
 /** One console for a file's tests, and someone who may decide staged writes. */
 export function withConsole(take: (started: { server: TestConsole; reviewer: ApiClient }) => void) {
   let server: TestConsole | undefined;
   beforeAll(async () => {
-    server = await startConsole();
+    server = await startOnSharedCluster();
     take({ server, reviewer: apiClient(server.url, await server.token("security", "security")) });
   }, 600_000);
   afterAll(() => server?.stop());
 }
 
+/** Most checks are a request to a console, which takes processor time from what is awaited. */
 export const until = <T>(check: () => T | Promise<T>) =>
-  vi.waitUntil(check, { timeout: 60_000, interval: 40 });
+  vi.waitUntil(check, { timeout: 60_000, interval: 120 });
 
 /** The real companion, from the bundle that starting a console has built. It ends with the test. */
 export function startCompanion(home: string, flags: string[], env?: CliOptions["env"]) {

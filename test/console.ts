@@ -7,6 +7,7 @@ import { isRunning, sendSignal, waitUntil } from "@/cli/launcher/processes";
 import { isListening } from "@/cli/launcher/socket-folder.js";
 import type { NewToken, TokenRole } from "@/lib/core/api/access";
 import { type CliOptions, spawnCli } from "./cli";
+import { createTestDatabase } from "./postgres";
 
 // Long enough for a stale checkout to build.
 const START_SECONDS = 600;
@@ -119,4 +120,9 @@ export async function startConsole(options: TestConsoleOptions = {}): Promise<Te
       run = await launch(scratch, data, { ...options, port: Number(new URL(url).port), ...changes });
     },
   };
+}
+
+/** Spares a console its own cluster and migrations, for a test that is not about storage. */
+export async function startOnSharedCluster(options: TestConsoleOptions = {}): Promise<TestConsole> {
+  return startConsole({ databaseUrl: await createTestDatabase(), ...options });
 }

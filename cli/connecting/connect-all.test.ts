@@ -7,7 +7,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { HOOK_AGENTS } from "@/lib/core/agents/all";
 import type { EnrolmentCode } from "@/lib/core/api/access";
 import { runCli } from "@/test/cli";
-import { startConsole, type TestConsole } from "@/test/console";
+import { startOnSharedCluster, type TestConsole } from "@/test/console";
 import { scratchHome } from "@/test/scratch-home";
 import { waitUntil } from "../launcher/processes";
 import { packageRoot } from "../package-root";
@@ -18,7 +18,7 @@ const CLAUDE = { ".claude/settings.json": '{ "model": "m" }\n' };
 const CODEX = { ".codex/config.toml": 'model = "m"\n' };
 let server: TestConsole;
 
-beforeAll(async () => void (server = await startConsole()), 600_000);
+beforeAll(async () => void (server = await startOnSharedCluster()), 600_000);
 afterAll(() => server?.stop());
 
 /** A user with these files, and these programs on PATH, whose environment names no real agent. */

@@ -7,7 +7,7 @@ import { promisify } from "node:util";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
 import type { WireAction, WireApproval } from "@/lib/core/api/actions";
 import { runCli } from "@/test/cli";
-import { startConsole, type TestConsole } from "@/test/console";
+import { startOnSharedCluster, type TestConsole } from "@/test/console";
 import { ConsoleClient } from "../console-client";
 import { packageRoot } from "../package-root";
 
@@ -45,7 +45,7 @@ beforeAll(async () => {
     join(scratch, "hermes_cli/__init__.py"),
     "import stand_in_hermes\nstand_in_hermes.StandInHermes()\n",
   );
-  server = await startConsole();
+  server = await startOnSharedCluster();
 }, 600_000);
 
 afterAll(async () => {

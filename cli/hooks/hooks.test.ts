@@ -14,7 +14,7 @@ import { hookAgentNamed } from "@/lib/core/agents/all";
 import { hookHome, readHookConnection } from "@/lib/host/hooks/home";
 import { cleanEnvironment, runCli } from "@/test/cli";
 import { shareOneCompanion } from "@/test/companion-folder";
-import { startConsole, type TestConsole } from "@/test/console";
+import { startOnSharedCluster, type TestConsole } from "@/test/console";
 import { ConsoleClient } from "../console-client";
 import { packageRoot } from "../package-root";
 import { wantedEntries } from "./setup";
@@ -99,7 +99,7 @@ const blocked = (cause: string) => ({ code: 2, stdout: "", stderr: expect.string
 shareOneCompanion();
 
 beforeAll(async () => {
-  server = await startConsole();
+  server = await startOnSharedCluster();
   approver = new ConsoleClient(server.url, await server.token("approver", "desk"));
 }, 600_000);
 
