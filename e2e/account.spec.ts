@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import type { OneTimeLink } from "@/lib/core/api/access";
 import { apiClient } from "@/test/api";
 import { shell } from "@/test/calls";
 import { runCli } from "@/test/cli";
@@ -25,12 +26,17 @@ async function expectUsableAtBothWidths(page: Page, name: string) {
   }
 }
 
-test("an auditor ends their other session, and changes their password", async ({
+test("an auditor sets a password by link, ends their other session, and changes the password", async ({
   page,
   browser,
-  signInAs,
+  site,
 }) => {
-  await signInAs("auditor");
+  const login = "auditor@example.com";
+  await site.token("auditor", login);
+  await page.goto((await site.operator().request<OneTimeLink>("POST", "/password-resets", { login })).url);
+  await page.getByLabel("New password").fill(PASSWORD);
+  await button(page, "Set the password").click();
+  await expect(page.getByRole("heading", { name: "Inbox" })).toBeVisible();
   const other = await (await browser.newContext()).newPage();
   await other.goto("/sign-in");
   await signInWithPassword(other, "auditor@example.com");

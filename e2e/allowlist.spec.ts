@@ -4,6 +4,7 @@ import { join } from "node:path";
 import type { Page } from "@playwright/test";
 import { apiClient } from "@/test/api";
 import { spawnCli } from "@/test/cli";
+import { untilConnected } from "@/test/hermes-home";
 import { button, DESKTOP, expect, expectUsable, PHONE, test as base } from "./support/fixtures";
 
 const test = base.extend<{ config: (text: string) => Promise<string> }>({
@@ -23,6 +24,7 @@ const test = base.extend<{ config: (text: string) => Promise<string> }>({
         "--token",
         await site.token("host", "office"),
       ]);
+      await untilConnected(companion);
       return file;
     });
     companion?.child.kill();
@@ -65,8 +67,7 @@ test.describe("at a desk", () => {
   }) => {
     const file = await config(CONFIG);
     const { mode, uid, gid } = fs.statSync(file);
-    await signInAs("security");
-    await page.goto("/allowlist");
+    await signInAs("security", "/allowlist");
     await expect(entries(page)).toHaveText([
       /recursive delete.*Rule key.*cron gets it.*Critical/,
       /podman \*.*Glob.*High/,
@@ -115,8 +116,7 @@ test.describe("on a phone", () => {
 
   test("a lead repairs the list, narrows one entry and keeps another", async ({ page, config, signInAs }) => {
     const file = await config(`command_allowlist: '["git *", "make *"]' # by a script\n`);
-    await signInAs("security");
-    await page.goto("/allowlist");
+    await signInAs("security", "/allowlist");
     await expect(page.getByText("is a string, not a list")).toBeVisible();
     await expectUsable(page, "allowlist-shape");
     await button(page, "Repair command_allowlist").click();

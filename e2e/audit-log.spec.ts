@@ -42,8 +42,7 @@ test("an auditor verifies the log offline and sees tampering, and an admin start
 }) => {
   test.slow();
   const { id } = await agent.propose(shell("rm -r build"));
-  await signInAs("auditor");
-  await page.goto("/history");
+  await signInAs("auditor", "/history");
   await page.getByRole("link", { name: "Verify it yourself" }).click();
   await button(page, "Verify now").click();
   await expect(page.getByRole("heading", { name: "Log verified" })).toBeVisible();
@@ -82,8 +81,7 @@ test("an auditor verifies the log offline and sees tampering, and an admin start
 
   await page.goto("about:blank");
   await page.context().clearCookies();
-  await signInAs("admin");
-  await page.goto("/?view=alerts");
+  await signInAs("admin", "/?view=alerts");
   await expect(page.getByText("The audit log was tampered with. Record 1")).toBeVisible();
   await page.goto("/history/log");
   await expectUsableAnywhere(page, "log-tampered");

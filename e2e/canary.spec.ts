@@ -47,8 +47,7 @@ test("a staged skill is tried in a canary, and the result holds for that diff al
   const letRunEnd = () => expect(() => fs.rmSync(at("waiting"))).toPass({ intervals: [50] });
 
   try {
-    await signInAs("security");
-    await page.goto("/staged");
+    await signInAs("security", "/staged");
     await page.locator('main li a[href^="/staged/"]').click();
     await expect(panel).toContainText("start the companion on office with --canary-tasks FILE");
     await stop();

@@ -168,8 +168,7 @@ test("a cancelled request, and an auditor's forwarded link, offer no Approve", a
   await expect(page.getByText("Your role cannot decide this.")).toBeVisible();
   await expect(button(page, "Approve")).toHaveCount(0);
 
-  await signInAs("approver");
-  await page.goto(`/actions/${id}`);
+  await signInAs("approver", `/actions/${id}`);
   await expect(button(page, "Approve")).toBeVisible();
   await agent.post(`/actions/${id}/cancel`);
   await expect(page.getByRole("article")).toContainText("The agent stopped waiting, so nothing ran.");

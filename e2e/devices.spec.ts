@@ -4,8 +4,7 @@ import { button, DESKTOP, expect, expectUsable, PHONE, test } from "./support/fi
 test.use(PHONE);
 
 test("a person pairs an app with a code from Settings, and unpairs it", async ({ page, site, signInAs }) => {
-  await signInAs("approver");
-  await page.goto("/settings");
+  await signInAs("approver", "/settings");
   const section = page.getByRole("region", { name: "Paired apps" });
   await expect(section).toContainText("No app is paired.");
   await button(section, "Pair an app").click();

@@ -31,9 +31,7 @@ test("a security lead narrows a pattern, grants it, revokes it, and is offered w
   }
   for (const command of ["docker stop web", "docker stop worker", "docker volume rm data"])
     await agent.propose(shell(command));
-  await signInAs("security");
-
-  await page.goto("/allowlist/grants/new?pattern=docker+*&reason=Nightly+restarts");
+  await signInAs("security", "/allowlist/grants/new?pattern=docker+*&reason=Nightly+restarts");
   const preview = page.getByRole("region", { name: "Preview" });
   await expect(preview.getByRole("listitem").first()).toContainText(/docker volume rm data.*Destructive/);
   await checkScreen(page, "grant-form");
@@ -77,8 +75,7 @@ test("an agent starts in observe mode, and its report leads to enforcing", async
   site,
   signInAs,
 }) => {
-  await signInAs("security");
-  await page.goto("/agents");
+  await signInAs("security", "/agents");
   await button(page, "Connect an agent").click();
   await button(page, "Allow observe mode").click();
   const sheet = page.getByRole("dialog");

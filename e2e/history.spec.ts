@@ -68,8 +68,7 @@ test("an auditor follows a rollback both ways, exports a filtered list, and can 
     tool_input: { command: "rm -r photos" },
   });
 
-  await signInAs("auditor");
-  await page.goto("/history/rollbacks");
+  await signInAs("auditor", "/history/rollbacks");
   await expect(rows("Rollbacks")).toHaveText([/had not agreed.*Undone/, /Wrong listing.*Stopped/]);
   await look("history-rollbacks");
   await rows("Rollbacks").last().getByRole("link").click();
@@ -146,8 +145,7 @@ test("an auditor follows a rollback both ways, exports a filtered list, and can 
   );
   if (process.env.SCREENSHOTS) await look("history-events");
 
-  await signInAs("security");
-  await page.goto("/history/gaps");
+  await signInAs("security", "/history/gaps");
   await button(page, /^Set up/).click();
   await button(page, "Show the secret").click();
   const sheet = page.getByRole("dialog");

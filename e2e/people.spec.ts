@@ -46,8 +46,7 @@ test("the first admin invites a person, whose deactivation applies on their next
 });
 
 test("a token is shown once, works, and stops when revoked", async ({ page, site, signInAs }) => {
-  await signInAs("admin");
-  await page.goto("/settings");
+  await signInAs("admin", "/settings");
   await button(page, "New token").click();
   await page.getByLabel("Name").fill("billing");
   await button(page, "Make the token").click();
@@ -63,8 +62,7 @@ test("a token is shown once, works, and stops when revoked", async ({ page, site
 });
 
 test("signing in names a wrong password, and never leads to another site", async ({ page, signInAs }) => {
-  await signInAs("approver");
-  await page.goto("/settings");
+  await signInAs("approver", "/settings");
   await button(page, "Sign out").click();
   await expect(page).toHaveURL("/sign-in");
   await page.goto("/sign-in?next=//elsewhere.invalid/");

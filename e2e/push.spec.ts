@@ -61,8 +61,7 @@ test("a push reaches the service worker, and its link opens the card", async ({
 }) => {
   const row = (text: string) => page.getByRole("listitem").filter({ hasText: text });
   const hold = (command: string) => agent.propose(shell(command));
-  await signInAs("admin");
-  await page.goto("/settings");
+  await signInAs("admin", "/settings");
   const devtools = await context.newCDPSession(page);
   expect(await devtools.send("Page.getInstallabilityErrors")).toEqual({ installabilityErrors: [] });
   let registrationId = "";
@@ -134,8 +133,7 @@ test("a push reaches the service worker, and its link opens the card", async ({
   expect(await shown()).toEqual([]);
   await context.clearPermissions();
   await context.grantPermissions([]);
-  await signInAs("admin");
-  await page.goto("/settings");
+  await signInAs("admin", "/settings");
   await expect(row("Push to this browser")).toContainText("Notifications are blocked");
   await expect(row("Push: ")).toHaveCount(0);
 

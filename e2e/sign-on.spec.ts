@@ -84,8 +84,7 @@ test("a broker signs on from a link, and is shut out after leaving the group", a
   await expect(trouble).toContainText("cannot be reached");
   await expectUsable(page, "sign-on-down");
 
-  await signInAs("admin");
-  await page.goto("/settings");
+  await signInAs("admin", "/settings");
   await expect(
     page.getByRole("listitem").filter({ hasText: "broker@example.com · single sign-on" }),
   ).toContainText("Deactivated");
@@ -111,8 +110,7 @@ test("an Entra user gets their local account once the provider vouches for their
   entra.kit = { xms_edov: true };
   await signOnAfresh("kit");
 
-  await signInAs("admin");
-  await page.goto("/settings");
+  await signInAs("admin", "/settings");
   const person = (text: string | RegExp) => page.getByRole("listitem").filter({ hasText: text });
   await expect(person("kit@example.com · single sign-on")).toContainText("The kit");
   await expect(person(/The kit.*sso-/)).toContainText("Deactivated");

@@ -10,6 +10,12 @@ import type { TestConsole } from "./console";
 export const skillText = (name: string, body: string) =>
   `---\nname: ${name}\ndescription: Notes on ${name}.\n---\n${body}`;
 
+/** Waits for a companion's first report. */
+export async function untilConnected({ printed }: ReturnType<typeof spawnCli>) {
+  if (!(await waitUntil(() => printed.stdout.includes("Connected to"), 120)))
+    throw new Error(`The companion did not connect: ${printed.stdout}${printed.stderr}`);
+}
+
 /** A Hermes home on disk, with the real companion to report it. */
 export function hermesHome(site: TestConsole) {
   const folder = mkdtempSync(join(tmpdir(), "countersign-home-"));
@@ -59,10 +65,11 @@ export function hermesHome(site: TestConsole) {
     async start(flags: string[] = []) {
       token ??= await site.token("host", "office-server");
       companion = spawnCli(["host", "--home", folder, "--url", site.url, "--token", token, ...flags]);
+      await untilConnected(companion);
     },
     /** Calls the API as the agent that the profile has become, once the companion has reported it. */
     async agent() {
-      await waitUntil(() => companion!.printed.stdout.includes("Connected to"), 60);
+      await untilConnected(companion!);
       return apiClient(site.url, await site.token("agent", defaultNames(openHome(folder)).agent));
     },
     async remove() {

@@ -1,12 +1,12 @@
+import { randomBytes, scryptSync } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { test as base, expect, type BrowserContext, type Locator, type Page } from "@playwright/test";
 import type Axe from "axe-core";
-import type { OneTimeLink } from "@/lib/core/api/access";
 import type { Role } from "@/lib/core/people/roles";
 import { apiClient, type ApiClient } from "@/test/api";
 import { startConsole, type TestConsole, type TestConsoleOptions } from "@/test/console";
-import { createTestDatabase } from "@/test/postgres";
+import { createTestDatabase, query } from "@/test/postgres";
 import { SharedConsole } from "./shared-console";
 
 export const PHONE = { viewport: { width: 360, height: 740 }, isMobile: true, hasTouch: true };
@@ -28,8 +28,15 @@ interface Fixtures {
   /** A demo ignores it. */
   databaseUrl: string;
   agent: ApiClient;
-  /** Makes `ROLE@example.com`, sets their password by link, and leaves the page on their Inbox. */
-  signInAs: (role: Role, page?: Page) => Promise<void>;
+  /** Signs in a new `ROLE@example.com` with `PASSWORD`, and opens their Inbox, or the path or on the page given. */
+  signInAs: (role: Role, where?: Page | string) => Promise<void>;
+}
+
+/** A stored hash names its own cost. */
+function cheapHash(password: string): string {
+  const salt = randomBytes(16);
+  const hash = scryptSync(password, salt, 32, { N: 16, r: 1, p: 1 });
+  return `scrypt$16$1$1$${salt.toString("base64url")}$${hash.toString("base64url")}`;
 }
 
 /** By the event, since Chromium logs nothing for a violation that the page catches. */
@@ -81,16 +88,23 @@ export const test = base.extend<Fixtures, { sharedConsole: SharedConsole }>({
     expect(errors).toEqual([]);
   },
   agent: async ({ site }, use) => use(apiClient(site.url, await site.token("agent", "sales-agent"))),
-  signInAs: ({ site, page: firstPage }, use) =>
-    use(async (role, page = firstPage) => {
+  // Without the forms and with a cheap hash, which saves two seconds. The tests of accounts use the real ones.
+  signInAs: ({ site, databaseUrl, page: firstPage }, use) =>
+    use(async (role, where = "/") => {
+      const [page, path] = typeof where === "string" ? [firstPage, where] : [where, "/"];
       const login = `${role}@example.com`;
       await site.token(role, login);
-      await page.goto(
-        (await site.operator().request<OneTimeLink>("POST", "/password-resets", { login })).url,
-      );
-      await page.getByLabel("New password").fill(PASSWORD);
-      await button(page, "Set the password").click();
-      await expect(page.getByRole("heading", { name: "Inbox" })).toBeVisible();
+      await query(databaseUrl, `UPDATE "Person" SET "passwordHash" = $1 WHERE login = $2`, [
+        cheapHash(PASSWORD),
+        login,
+      ]);
+      const { csrfToken } = await (await page.request.get(`${site.url}/api/auth/csrf`)).json();
+      await page.request.post(`${site.url}/api/auth/callback/password`, {
+        headers: { origin: site.url },
+        form: { login, password: PASSWORD, csrfToken, json: "true" },
+      });
+      await page.goto(site.url + path);
+      if (path === "/") await expect(page.getByRole("heading", { name: "Inbox" })).toBeVisible();
     }),
 });
 
