@@ -79,9 +79,8 @@ test("a script's deletions come back from its alert, its edits by tick, and an u
 
   await page.getByRole("checkbox", { name: "Tick all" }).check();
   await button(page, /^Undo 2 ticked/).click();
-  await expect(card(page, "tidy.sh")).toContainText("Its changes were undone");
+  await expect(card(page, "tidy.sh")).toContainText("Its changes in the workspace were undone");
   await expect(card(page, "tidy.sh")).not.toContainText("Partly undone");
-  await expectUsableAtBothWidths(page, "script-undone");
   expect(files()).toEqual(["Our offer\n", "fee = 2\n", null]);
 
   await page

@@ -81,6 +81,6 @@ describe.skipIf(!sdk)("the Dart package", () => {
     });
     expect(passed).toHaveLength(4);
     expect(JSON.stringify((await Promise.all(calls))[1])).toContain("Far too low – ask me");
-    expect(await crm.changes()).toMatchObject([{ args: { price: 430_000 } }, { args: { price: 450_000 } }]);
+    expect((await crm.changes()).map(({ args }) => args.price)).toEqual([430_000, 450_000, 430_000, 450_000]);
   });
 });

@@ -16,7 +16,7 @@ import { FIRST_STATE, type State, type Verdict } from "@/lib/core/gate/lifecycle
 import { authorityOf } from "@/lib/core/history/decision";
 import { describeEvent } from "@/lib/core/history/events";
 import { countOf } from "@/lib/core/text/words";
-import { UNDO_LABELS } from "@/lib/core/undo/labels";
+import { coversWorkspace, undoLabel } from "@/lib/core/undo/labels";
 import { describeStaying } from "@/lib/core/undo/ticks";
 import type { UndoExtent } from "@/lib/core/undo/types";
 import type { ReceiptStep } from "@/lib/features/history/receipt";
@@ -145,9 +145,14 @@ function laterStage(
     case "alert.acknowledged":
       return noted(`${actor} acknowledged the alert`, Eye);
     case "action.read_back":
+      if (coversWorkspace({ extent: facts.extent as UndoExtent, why: reason }))
+        return noted("Read back, so it can be undone in the workspace", ScanSearch);
       return noted(READ_BACK[String(facts.extent)] ?? "Read back", ScanSearch);
     case "action.relabelled":
-      return noted(`The label became “${UNDO_LABELS[facts.extent as UndoExtent]}”`, Undo2);
+      return noted(
+        `The label became “${undoLabel({ extent: facts.extent as UndoExtent, why: reason })}”`,
+        Undo2,
+      );
     case "action.undo_started":
       return {
         ...moved(

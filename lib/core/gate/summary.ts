@@ -1,6 +1,6 @@
 import type { WireAction } from "../api/actions";
 import { authorityOf } from "../history/decision";
-import { coversWorkspace, UNSEEN_ELSEWHERE } from "../undo/labels";
+import { coversWorkspace } from "../undo/labels";
 import { describeStaying } from "../undo/ticks";
 import type { State } from "./lifecycle";
 
@@ -12,8 +12,7 @@ const STAGED_OUTCOMES: Partial<Record<State, string>> = {
 
 export function undoneSummary(undo: WireAction["undo"]): string {
   if (undo?.byTick) return `It was partly undone. ${describeStaying(undo.byTick)}`;
-  if (coversWorkspace(undo ?? undefined))
-    return `Its changes were undone, and read back as they were before. ${UNSEEN_ELSEWHERE}`;
+  if (coversWorkspace(undo ?? undefined)) return "Its changes in the workspace were undone, and read back.";
   return undo?.extent === "partial"
     ? "What could be undone was, and read back as it was before."
     : "It was undone, and read back as it was before.";

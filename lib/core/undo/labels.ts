@@ -1,7 +1,7 @@
 import { ONLY_IN_WORKSPACE } from "./draft";
 import type { UndoExtent, UndoLabel } from "./types";
 
-export const UNDO_LABELS: Record<UndoExtent, string> = {
+const UNDO_LABELS: Record<UndoExtent, string> = {
   full: "Can be undone",
   partial: "Can be partly undone",
   none: "Cannot be undone",

@@ -244,7 +244,7 @@ describe("a script's label and ending", () => {
   it("say that all of it is undone if nothing is known to stay", () => {
     const label = shell("./tidy.sh");
     expect([undoLabel(label), isPartlyUndone(label)]).toEqual([inWorkspace, false]);
-    expect(undoneSummary(label)).toMatch(/^Its changes were undone.*was not seen\.$/);
+    expect(undoneSummary(label)).toBe("Its changes in the workspace were undone, and read back.");
     expect(isPartlyUndone({ ...label, byTick: 1 })).toBe(true);
   });
 

@@ -126,7 +126,7 @@ describe("a call released at once", () => {
     expect((await answer("read_back", changed(NOTES))).body.endedAt).toBe(ran.to);
     await vi.waitUntil(async () => (await wireAction(id)).undoUntil, { timeout: 10_000 });
     expect((await wireAction(id)).undo).toEqual({ extent: "full" });
-    await meanwhile(startUndo(person, id), "restore", changed(NOTES));
+    await meanwhile(startUndo(person, id), "restore", { ...changed(NOTES), tracked: [] });
     await vi.waitUntil(async () => (await stateOf(id)) === "undone", { timeout: 10_000 });
   });
 
