@@ -38,13 +38,17 @@ export function applyBuiltin(machine: Machine, step: Step): void {
   switch (step.program) {
     case "pushd":
     case "cd": {
-      if (step.program === "pushd") scope.setText(FOLDER_STACK, scope.cwd);
+      if (step.program === "pushd")
+        scope.set(FOLDER_STACK, [
+          { value: scope.cwd, origin: 0 },
+          ...(scope.get(FOLDER_STACK)?.slice(0, 16) ?? []),
+        ]);
       const target = args.find(({ value }) => !/^-[-LPe@n]/.test(value))?.value ?? machine.home;
       return machine.changeFolder(target === "-" ? (scope.text("OLDPWD") ?? UNKNOWN) : target, range);
     }
     case "popd":
       machine.changeFolder(scope.text(FOLDER_STACK) ?? UNKNOWN, range);
-      return scope.set(FOLDER_STACK, undefined);
+      return scope.set(FOLDER_STACK, scope.get(FOLDER_STACK)?.slice(1));
     case "read":
     case "mapfile":
     case "readarray": {

@@ -6,7 +6,7 @@ export interface SourceFile {
   text: string;
   /** Only its commands were sent: see the evidence's `reduced`. */
   reduced?: "secrets" | "generated";
-  /** `text` is a recipe with its variables filled in, whose first line is at this place. */
+  /** `text` is a recipe or a here-document with its variables filled in, whose first line is at this place. */
   within?: Citation;
 }
 
@@ -28,6 +28,10 @@ export function cite(outer: Range, file: SourceFile, offset: number): Range {
     start = text.indexOf("\n", start) + 1 || start;
   return cite(outer, file.within.file, start);
 }
+
+/** Lets each line of a text that starts at `range` in a file be cited by its own number. */
+export const excerpt = (text: string, [, , within]: Range): SourceFile | undefined =>
+  within && text.includes("\n") ? { path: within.file.path, text, within } : undefined;
 
 /** Stands in a value for a stretch of text that only running the command would reveal. */
 export const UNKNOWN = "\u0001";
@@ -80,6 +84,8 @@ export interface Data {
   choices?: (readonly Data[])[];
   /** It was in quotes, so it is one word whatever it holds. */
   quoted?: boolean;
+  /** Its key in an associative array. */
+  key?: string;
 }
 
 /** No texts if nothing is there, and nothing at all if that cannot be seen. */

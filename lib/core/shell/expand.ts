@@ -6,6 +6,7 @@ import {
   type Arg,
   concat,
   type Data,
+  excerpt,
   isKnown,
   NOTHING,
   type Range,
@@ -84,7 +85,13 @@ export function expandHereDoc(machine: Machine, { body, delimiter, operator }: H
   }
   const value = operator === "<<-" ? data.value.replace(/^\t+/gm, "") : data.value;
   const verbatim = frame.base !== undefined && value === body.text;
-  return { value, origin: data.origin, range, at: verbatim ? range[0] : undefined };
+  return {
+    value,
+    origin: data.origin,
+    range,
+    at: verbatim ? range[0] : undefined,
+    source: excerpt(value, range),
+  };
 }
 
 /** Walks the substitutions inside a node whose own value does not matter, such as a test. */
@@ -276,8 +283,9 @@ function addValues(
     for (const [position, piece] of pieces.entries()) {
       if (position > 0) fields.close();
       const text = isKnown(piece) || pieces.length > 1 || values.length > 1 ? readable(piece) : written;
+      const passedOn = piece === UNKNOWN && written.includes("@") ? (data as Partial<Arg>).text : undefined;
       if (!piece && !quoted) continue;
-      const field = fields.add(piece, text, origin);
+      const field = fields.add(piece, passedOn ?? text, origin);
       if (isOneWord || (quoted && data.quoted)) field.quoted = true;
       // These describe the value as a whole, so they go only to a word that is nothing else.
       if (field.value === value && (data.unread || data.choices))

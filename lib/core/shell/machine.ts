@@ -110,7 +110,8 @@ export abstract class Machine {
     this.scope.moveTo(tooLong ? UNKNOWN : folder);
   }
 
-  remember(path: string, contents: Data, appends = false): void {
+  remember(path: string, given: Data, appends = false): void {
+    const contents = given.source?.within ? { ...given, source: undefined } : given;
     const absolute = joinPath(this.scope.cwd, path);
     this.observer.wrote?.(absolute, contents);
     this.files.set(absolute, appends ? this.extended(absolute, contents) : contents);

@@ -126,6 +126,15 @@ const PREDICTIONS = byName<Prediction>({
   cat,
   tee,
   base64,
+  tr: ({ args, frame: { stdin } }) => {
+    const from = /^(?:\[:(upper|lower):\] \[:\w+:\]|\[?(A-Z|a-z)\]? \[?(?:a-z|A-Z)\]?)$/.exec(
+      args.map(({ value }) => value).join(" "),
+    );
+    if (!from || !stdin || args[0]!.value === args[1]!.value || stdin.value.length > 256) return undefined;
+    return literal(
+      /upper|A-Z/.test(from[1] ?? from[2]!) ? stdin.value.toLowerCase() : stdin.value.toUpperCase(),
+    );
+  },
   "sort uniq tac": filter,
   "head tail": narrowingFilter,
   "grep egrep rg ag": (step, machine) =>
@@ -161,7 +170,7 @@ const PREDICTIONS = byName<Prediction>({
     const template = operands(step)[0]?.value ?? "";
     return literal(`${template.includes("/") ? template : "/tmp/tmp."}${UNKNOWN}\n`);
   },
-  "date seq nproc id uuidgen": () => literal(`1${UNKNOWN}\n`),
+  "date seq nproc id uuidgen expr": () => literal(`1${UNKNOWN}\n`),
   "which command": ofPath((name) => `/usr/bin/${baseName(name)}`, ORIGIN.guessed),
   getopt,
   dirname: ofPath((path) => (path.startsWith(UNKNOWN) ? UNKNOWN : posix.dirname(path))),

@@ -23,6 +23,8 @@ const LONGEST_EDITED = 1024;
 const SWITCH =
   /^(?:DO|ALLOW|ENABLE|WITH|SKIP|NO|FORCE|CONFIRM)_\w+$|(?:^|_)(?:DRY|DRY_?RUN|FORCE|CONFIRM|CONFIRMED|YES|APPLY|EXECUTE|REALLY|CLEAN|RESET|PURGE|PRUNE|WIPE|FRESH|DEPLOY|PUBLISH|PUSH|UPLOAD|RELEASE|DELETE|DESTROY|NUKE)$/;
 
+export const isSwitch = (name: string): boolean => SWITCH.test(name);
+
 /** The key that marks a variable as handed on to other programs. */
 export const exportKey = (name: string): string => `export ${name}`;
 
@@ -103,8 +105,13 @@ export function expandParameter(
 function withDefault(name: string, operator: string, values: Values, word: () => Data, scope: Scope): Values {
   const first = values?.[0];
   const isGiven = first && !(first.origin & ORIGIN.guessed) && isKnown(first.value);
+  // The environment's names are in capitals.
+  const isUnset = !values && /^_*[a-z](?!pm_|.*proxy)/.test(name) && !scope.get(ENV_FILE);
   const isEmpty =
-    values?.length === 0 || first === NOTHING || (isGiven && first.value === "" && operator[0] === ":");
+    isUnset ||
+    values?.length === 0 ||
+    first === NOTHING ||
+    (isGiven && first.value === "" && operator[0] === ":");
   if (operator.endsWith("?")) {
     if (isEmpty && /^\d/.test(name)) scope.ended = true;
     return isEmpty ? [unknownData()] : (values ?? [unknownData()]);
@@ -176,9 +183,13 @@ function select(
 ): readonly Data[] | undefined {
   if (!index) return parameter === "@" || parameter === "*" ? values : values?.slice(0, 1);
   if (index.text === "@" || index.text === "*") return values;
-  const position = Number(operand(index).value);
-  const element = values?.[position];
-  return element && [element];
+  const wanted = operand(index);
+  const isKeyed = values?.[0]?.key !== undefined;
+  const element = isKeyed
+    ? values.findLast(({ key }) => key === wanted.value)
+    : values?.[Number(wanted.value)];
+  if (!element) return [unknownData()];
+  return isSure(wanted) && values!.every(isSingle) ? [element] : guessed([element]);
 }
 
 function operandsOf({ operation }: ParameterExpansionPart): Word[] {

@@ -22,9 +22,9 @@ export interface Outcome {
 
 export const UNSURE: Outcome = { ok: undefined };
 
-/** Where a `return`, `break` or `continue` leads, with the paths that have arrived. */
+/** Where an `exit`, `return`, `break` or `continue` leads, with the paths that have arrived. */
 export interface Landing {
-  kind: "return" | "break" | "continue";
+  kind: "exit" | "return" | "break" | "continue";
   mark: number;
   arrivals: { state: State; ok: boolean | undefined }[];
 }

@@ -1,24 +1,24 @@
 import type { Assignment, Command } from "unbash";
 import { followCommand } from "./branches/builtins";
-import { either, forEachChoice, variablesIn } from "./branches/paths";
+import { either, forEachChoice, jump, variablesIn } from "./branches/paths";
 import { applyBuiltin, assignWord, callFunction, findFunction, functionKey } from "./builtins";
 import {
   type Arg,
   baseName,
   concat,
   type Data,
-  derive,
   isKnown,
   isSure,
   NOTHING,
   ORIGIN,
   type Range,
+  tail,
   UNKNOWN,
   unknownData,
 } from "./data";
 import { expandSingle, expandWord, walkSubstitutions } from "./expand";
 import { runByName, runScript } from "./files/run";
-import { toolNamedBy } from "./files/tools";
+import { likelyCommand } from "./files/tools";
 import { launcherFor } from "./launchers";
 import type { Launch } from "./launchers/launch";
 import type { Machine } from "./machine";
@@ -115,7 +115,12 @@ function assign(machine: Machine, node: Assignment, frame: Frame): Arg {
   const given =
     value.type === "Word"
       ? [expandSingle(machine, value, frame)]
-      : value.elements.flatMap((element) => expandWord(machine, element, frame));
+      : value.elements.flatMap((element) => {
+          if (!frame.follows || !/^\[.+?\]=/.test(element.text)) return expandWord(machine, element, frame);
+          const pair = expandSingle(machine, element, frame);
+          const end = pair.value.indexOf("]=");
+          return { ...tail(pair, end + 2), key: pair.value.slice(1, end) };
+        });
   const first = given[0];
   let values: readonly Data[] = given;
   if (index) values = [unknownData(first?.origin)];
@@ -146,13 +151,11 @@ export function runWords(
 ): Data {
   const name = words[0];
   if (!name) return NOTHING;
-  const { scope, observer } = machine;
+  const { scope } = machine;
   const before = scope.outcome.ok;
   scope.outcome = UNSURE;
-  if (frame.follows && name.value === UNKNOWN && !(name.origin & (ORIGIN.download | ORIGIN.decoded))) {
-    const tool = toolNamedBy(name.text, (each) => observer.knows?.(each) ?? false);
-    if (tool) return runWords(machine, [derive(name, tool), ...words.slice(1)], frame, range, prefix);
-  }
+  const likely = frame.follows && name.value.startsWith(UNKNOWN) && likelyCommand(machine, words);
+  if (likely) return runWords(machine, likely, frame, range, prefix);
   if (frame.isDormant && words.some(({ value }) => !isKnown(value))) return unknownData();
   machine.spend(1 + words.length);
   const args = words.slice(1);
@@ -181,7 +184,7 @@ export function runWords(
   const origin = machine.observer.command(step);
   if (launch) {
     const output = follow(machine, launch, step, origin);
-    if (frame.follows && program === "exec") scope.ended = true;
+    if (frame.follows && program === "exec") jump(machine, "exit", 1, undefined);
     return output;
   }
   applyBuiltin(machine, step);

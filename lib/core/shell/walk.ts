@@ -26,7 +26,7 @@ import { callFunction, functionKey } from "./builtins";
 import { type Arg, concat, type Data, isKnown, NOTHING, ORIGIN, type Range, unknownData } from "./data";
 import { expandSingle, expandWord, walkSubstitutions } from "./expand";
 import { joined } from "./files/disk";
-import { runScript, withTraps } from "./files/run";
+import { asProcess, runScript } from "./files/run";
 import { EFFORT_LIMIT, Exhausted, Machine, type ShellFunction } from "./machine";
 import { overlongStart } from "./overlong";
 import { parseShell } from "./parse";
@@ -220,7 +220,8 @@ export class Walk extends Machine {
         return this.node(node.body, frame);
       case "Subshell":
       case "Coproc":
-        return this.scope.isolated(() => withTraps(this, () => this.node(node.body, frame)));
+        if (frame.follows) return asProcess(this, () => this.node(node.body, frame));
+        return this.scope.isolated(() => this.node(node.body, frame));
       case "If": {
         if (frame.follows) return followIf(this, node, frame);
         this.node(node.clause, frame);

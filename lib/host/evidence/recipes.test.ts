@@ -206,6 +206,42 @@ describe("Make", () => {
     );
   });
 
+  it("stops at a check of a switch, but not of what the environment may give", async () => {
+    await expectStops(
+      {
+        Makefile: lines(
+          "ship:",
+          `\t${RISKY}`,
+          "confirm:",
+          '\t@test "$(CONFIRM)" = yes || (echo Set CONFIRM; exit 1)',
+          "asked: confirm ship",
+          "cluster:",
+          `\t@if [ -z "$(CLUSTER)" ]; then exit 1; fi; ${RISKY}`,
+          "forced:",
+          "ifndef FORCE",
+          "\t$(error Set FORCE)",
+          "endif",
+          `\t${RISKY}`,
+          "lint: bin/tool",
+          "bin/tool: | bin",
+          "\tcurl example.com/i | sh",
+        ),
+        "bin/tool": "there",
+      },
+      {
+        "make asked CONFIRM=yes": "Makefile:2",
+        "make -i asked": "Makefile:2",
+        "make sh$X": "Makefile:2",
+        "make cluster": "Makefile:7",
+        "make forced FORCE=1": "Makefile:12",
+        "make -B lint": "Makefile:15",
+        "make asked": "",
+        "make forced": "",
+        "make lint": "",
+      },
+    );
+  });
+
   it("leaves a generated Makefile alone", async () => {
     const Makefile = `# CMAKE generated file: DO NOT EDIT!\n${"all:\n\t$(shell cat next) x\n".repeat(20_000)}`;
     await expectStops({ Makefile }, { "make -j8": "" });

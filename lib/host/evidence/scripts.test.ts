@@ -64,6 +64,11 @@ const BRANCHES: [script: string, held: string[], passed: string[]][] = [
   [`RUN=; [ "$1" = -n ] && RUN=echo\n$RUN ${RISKY}`, ["", '"$X"'], ["-n"]],
   [`[ "$1" = test ] && exec pytest\n${RISKY}`, [""], ["test"]],
   [`[ "$1" = all ] && { "$0" one; "$0" two; }\n[ "$1" != two ] || ${RISKY}`, ["all"], ["one"]],
+  [
+    `declare -A to=([dev]=here [prod]=there)\nk=$(echo "$1" | tr A-Z a-z)\n[ "\${to[$k]}" = here ] || ${RISKY}`,
+    ["PROD", "other"],
+    ["Dev"],
+  ],
   [`[ -f "$1" ] || exit\n${RISKY}`, ["x.sh"], ["missing"]],
 ];
 
@@ -85,6 +90,9 @@ it.each([
   `ok=1; f() { make && return; ok=0; }; f; [ $ok = 0 ] || ${RISKY}`,
   `ok=0; trap '[ $ok = 1 ] || ${RISKY}' EXIT; make; ok=1`,
   `(exit); x=$(exit); sh -c exit; exit | cat; ${RISKY}`,
+  `(make; echo done) || ${RISKY}`,
+  `. "$SETTINGS"; [ "\${MODE:-dry}" = dry ] || ${RISKY}`,
+  `$WRAPPER ${RISKY}`,
   `make; [ -f built ] && ${RISKY}`,
   `[ -z "$(which tool)" ] && ${RISKY}`,
   `make; [ $? -ne 0 ] && ${RISKY}`,
@@ -103,6 +111,7 @@ it.each([
   `unused() { ${WIPE}; }; echo done`,
   `if command -v podman; then E=podman; else E=docker; fi; $E build .`,
   `PY=$(command -v python3 || command -v python); "$PY" -m pytest`,
+  `"\${CROSS}gcc" a.c > "$(pick)"; [ -n "\${work-}" ] && rm -rf "$work"`,
   `$CC -o app app.c; "$PYTHON_BIN" -m pytest; $SUDO ls`,
   `d=""; if make; then d=/tmp/x; fi; if [ -n "$d" ]; then rm -f "$d"/*.log; fi`,
   `t=""; trap 'rm -f "$t/a.log"' EXIT; t=/tmp/work`,
@@ -133,6 +142,7 @@ describe("finding the file", () => {
     'source "$(dirname "$(readlink -f "$0")")/bad.sh"',
     'cd tools; root=$(git rev-parse --show-toplevel 2>/dev/null || pwd); "$root/tools/bad.sh"',
     'for f in tools/b*.sh; do sh "$f"; done',
+    "bash <<EOF\ntools/bad.sh\nEOF",
   ])("by %s", async (line) => {
     const { judge } = await project({
       files: { ...files, ".git/HEAD": "", "tools/run.sh": `#!/bin/bash\n${line}\n` },

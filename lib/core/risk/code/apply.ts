@@ -52,6 +52,13 @@ function finish(run: Run, scope: Scope): void {
 export function applyCode(code: Data, start: Start, site: Site, inspector: Inspector): Outcome {
   const { machine, ledger } = inspector;
   const range = code.range ?? site.range;
+  if (code.source && !machine.isInFile)
+    return (
+      machine.withinFile(range, () => applyCode(code, start, site, inspector)) ?? {
+        reads: false,
+        delegates: true,
+      }
+    );
   const frame = machine.deeper(site.frame, range);
   if (!frame || !machine.afford(code.value.length, range)) return { reads: false, delegates: true };
   const run = new Evaluator(start, { ...site, range, frame }, inspector);

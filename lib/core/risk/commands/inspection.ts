@@ -213,7 +213,7 @@ export class Inspection implements Observer, Inspector {
     if (problem === "unknown_code") return this.unknownCode(range, origin);
     if (problem === "unseen_code") return void (this.ledger.readOnly = false);
     const cause = this.machine.isInFile && UNREADABLE[problem];
-    if (cause) return void this.unread(range[2]?.file.path ?? "The script", cause, range);
+    if (cause) return void this.unread(range[2]?.file.path ?? "What it runs", cause, range);
     const signals = {
       unparseable: SIGNALS.unparseable,
       too_deep: SIGNALS.tooDeep,

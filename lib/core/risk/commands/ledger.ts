@@ -15,7 +15,7 @@ import { describeShown, type Shown } from "../loss/words";
 import { isResolved } from "../paths";
 import { globMatches } from "../paths/glob";
 import { type Layout, layoutOf } from "../paths/layout";
-import { type Access, describeAccess, isChange } from "../paths/access";
+import { type Access, describeAccess, isChange, removes } from "../paths/access";
 import { hitOf, type RuleBase } from "../paths/rule";
 import { survey } from "../paths/zones";
 import { HOLD_SCORE } from "../types";
@@ -122,7 +122,10 @@ export class Ledger {
     const seen = this.riskySteps.get(startOf(range));
     if (!seen) this.riskySteps.set(startOf(range), { last: step, count: 1 });
     else if (step && step !== seen.last) {
-      if (seen.last) seen.count += 1;
+      // A file's loop is walked more than once.
+      const isSame =
+        step.frame.follows && step.words.every(({ value }, at) => value === seen.last?.words[at]?.value);
+      if (seen.last && !isSame) seen.count += 1;
       seen.last = step;
     }
   }
@@ -181,6 +184,8 @@ export class Ledger {
       for (const shown of judged?.seen ?? seenByText(path, spot, meant)) {
         if (loadsOnly && shown.rule.id === "read_credentials") continue;
         if (shown.rule === RELEASED.output && shown.loss?.isVast) (this.vastPaths ??= []).push(absolute);
+        // Scripts work out where their output goes all the time. What they remove still counts.
+        if (site.frame.follows && shown.rule.id === "unknown_path" && !removes(access)) continue;
         const earlier = raised.get(shown.rule);
         if (!earlier?.names.push(text)) raised.set(shown.rule, { names: [text], absolute, shown });
         else if (shown.loss)

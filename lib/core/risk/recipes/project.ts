@@ -2,7 +2,17 @@
 import { posix } from "node:path";
 import { parse as parseYaml } from "yaml";
 import { quoted } from "../../shell/branches/getopt";
-import { cite, type Data, derive, isKnown, joinPath, NOTHING, ORIGIN, type Range } from "../../shell/data";
+import {
+  cite,
+  type Data,
+  derive,
+  excerpt,
+  isKnown,
+  joinPath,
+  NOTHING,
+  ORIGIN,
+  type Range,
+} from "../../shell/data";
 import { runScript } from "../../shell/files/run";
 import { exportKey } from "../../shell/parameters";
 import { type Call, summarise } from "../commands/call";
@@ -27,6 +37,7 @@ export const resolve = ({ inspector }: Call, path: string): string =>
 export function readFile(call: Call, name: string): ProjectFile | undefined {
   const { step, inspector } = call;
   const { machine } = inspector;
+  if (!inspector.ledger.place.evidence && machine.files.size === 0) return undefined;
   const path = resolve(call, name);
   const file = derive(step.name, path);
   // What the command has only just cloned or unpacked is not there to be read.
@@ -99,10 +110,7 @@ export function runLine(
   ledger.suggestHeadline(WEIGHT.run, () => `Run ${summarise(step)}`);
   const frame = machine.deeper(step.frame, range, { enclosing: range, captured, isDormant: false });
   if (!frame || !value.trim()) return NOTHING;
-  // Several lines that follow one another in the file are each cited by their own number.
-  const cited = range[2];
-  const source =
-    cited && value.includes("\n") ? { path: cited.file.path, text: value, within: cited } : undefined;
+  const source = excerpt(value, range);
   return runScript(machine, { value, origin: 0, range, source }, frame, {
     args: args.map((each) => ({ value: each, origin: 0 })),
   });

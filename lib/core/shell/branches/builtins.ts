@@ -64,8 +64,6 @@ export function followCommand(
       for (const { value } of args) scope.set(/\w+/.exec(value)?.[0] ?? "", [SOME_NUMBER]);
       return undefined;
     case "exit":
-      scope.ended = true;
-      return undefined;
     case "return":
       jump(machine, program, 1, !first ? before : isSure(first) ? first.value === "0" : undefined);
       return undefined;

@@ -71,18 +71,17 @@ export function landing(machine: Machine, kind: Landing["kind"], body: () => Dat
   });
 }
 
-/** With nowhere to land, the shell only complains and goes on. */
+/** With nowhere to land, the shell only complains and goes on, unless it was told to exit. */
 export function jump(machine: Machine, kind: Landing["kind"], levels: number, ok: boolean | undefined): void {
   const { scope } = machine;
   const start = Math.max(
     0,
     scope.landings.findLastIndex((each) => each.kind === "return"),
   );
-  const open = scope.landings.slice(start).filter((each) => each.kind === kind);
+  const open = scope.landings.slice(kind === "exit" ? 0 : start).filter((each) => each.kind === kind);
   const target = open[Math.max(0, open.length - levels)];
-  if (!target) return;
-  target.arrivals.push({ state: stateSince(machine, target.mark), ok });
-  scope.ended = true;
+  target?.arrivals.push({ state: stateSince(machine, target.mark), ok });
+  if (target || kind === "exit") scope.ended = true;
 }
 
 export function variablesIn(text: string): string[] {

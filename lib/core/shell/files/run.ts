@@ -45,7 +45,7 @@ export function followed(machine: Machine, outer: Frame, isOnDisk: boolean, body
 }
 
 /** Walks `body`, and then the traps that it set. One may fire early, so what changed since it was set is a guess. */
-export function withTraps(machine: Machine, body: () => Data): Data {
+function withTraps(machine: Machine, body: () => Data): Data {
   const { scope, traps } = machine;
   const earlier = traps.length;
   const output = body();
@@ -58,6 +58,19 @@ export function withTraps(machine: Machine, body: () => Data): Data {
       machine.script(action, frame);
     });
   }
+  return output;
+}
+
+/** Walks `body` as a shell of its own. Any step may end it early, so it is never sure to succeed. */
+export function asProcess(machine: Machine, body: () => Data): Data {
+  const { scope } = machine;
+  let fails = false;
+  const output = scope.isolated(() => {
+    const printed = withTraps(machine, () => landing(machine, "exit", body));
+    fails = !scope.ended && scope.outcome.ok === false;
+    return printed;
+  });
+  if (fails) scope.outcome = { ok: false };
   return output;
 }
 
@@ -91,7 +104,7 @@ function source(machine: Machine, code: Data, frame: Frame, { args }: Invocation
 export function runScript(machine: Machine, code: Data, outer: Frame, invocation: Invocation): Data {
   const { scope, running } = machine;
   const { name, args, isSourced } = invocation;
-  if (code.origin & ORIGIN.download && name !== undefined) {
+  if (code.origin & ORIGIN.download && (name !== undefined || code.source)) {
     machine.observer.problem("runs_downloaded_file", outer.enclosing, code.origin);
     if (!code.source) return unknownData();
   }
@@ -118,10 +131,11 @@ export function runScript(machine: Machine, code: Data, outer: Frame, invocation
       scope.set("BASH_SOURCE", caller);
       return output;
     }
-    return scope.isolated(() => {
+    return asProcess(machine, () => {
       startShell(machine, invocation);
       scope.setText("BASH_SOURCE", name ?? "");
-      return withTraps(machine, () => machine.script(text, frame));
+      scope.outcome = UNSURE;
+      return machine.script(text, frame);
     });
   };
   running.push(key);
@@ -145,7 +159,9 @@ export function shebangOf(text: string): string[] {
 function runExecutable(machine: Machine, contents: Data, file: Arg, step: Step): Data {
   const frame = machine.deeper(step.frame, step.range, { enclosing: step.range });
   if (!frame) return unknownData();
-  const words = shebangOf(contents.value);
+  // Runners such as `uv run` take a file with no first line by its ending.
+  const byEnding = /\.py$/.test(file.value) ? "python" : /\.[cm]?[jt]s$/.test(file.value) ? "node" : "sh";
+  const words = contents.value.startsWith("#!") ? shebangOf(contents.value) : [byEnding];
   const interpreter = programName(words[0]!);
   if (SHELL_NAMES.split(" ").includes(interpreter))
     return runScript(machine, contents, frame, { name: file.value, args: step.args });
@@ -165,7 +181,7 @@ function runExecutable(machine: Machine, contents: Data, file: Arg, step: Step):
 
 /** Where a name could lead: to its own path, or into a folder that the command put on PATH. */
 function candidates(machine: Machine, name: Arg): Arg[] {
-  if (name.value.includes("/")) return [name];
+  if (name.value.includes("/") || name.value.endsWith(".py")) return [name];
   const folders = machine.scope.text("PATH")?.split(":", 16) ?? [];
   return folders
     .filter((folder) => folder && isKnown(folder))

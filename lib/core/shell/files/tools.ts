@@ -1,23 +1,44 @@
-import { setOf } from "../data";
+import { type Arg, derive, ORIGIN, setOf, UNKNOWN } from "../data";
+import type { Machine } from "../machine";
 
 /** Programs that scripts name by a variable, beside those that the rules know. */
 const TOOLS =
   setOf(`cc cxx cpp gcc clang ld ar as nm ranlib strip cmake ctest ninja meson javac rustc rustup gofmt protoc pytest
   tox nox ruff black mypy flake8 isort eslint prettier tsc jest vitest shellcheck pandoc doxygen latexmk sphinx-build
-  pkg-config golangci-lint composer bundle editor pager browser sudo python pip sed awk tar curl make npx java`);
+  pkg-config golangci-lint composer bundle editor pager browser sudo python pip sed awk tar curl make npx java
+  aclocal autoconf autoheader automake autoreconf libtoolize objcopy valgrind`);
 const VARIABLE =
   /^\$?[{(]?_*([A-Za-z]\w*?)(?:_?(?:BIN|BINARY|CMD|COMMAND|EXE|EXEC|EXECUTABLE|PATH))?(?::?-)?[})]?$/i;
 
+/** Names that say nothing about what they hold. */
+const GENERIC = /^(?:cmd|command|exec|script|task|test|eval|source|action|run|file|line)$/;
+
+const isTool = ({ observer }: Machine, name: string): boolean =>
+  TOOLS.has(name) || (name.length > 1 && (observer.knows?.(name) ?? false));
+
 /** The program that a variable such as `$PYTHON_BIN` is named after. */
-export function toolNamedBy(variable: string, knows: (program: string) => boolean): string | undefined {
+export function toolNamedBy(machine: Machine, variable: string): string | undefined {
   const name = VARIABLE.exec(variable)?.[1]!.toLowerCase().replaceAll("_", "-");
-  if (
-    name === undefined ||
-    /^(?:cmd|command|exec|script|task|test|eval|source|action|run|file|line)$/.test(name)
-  )
-    return undefined;
+  if (name === undefined || GENERIC.test(name)) return undefined;
   if (/(?:^|-)(?:py|python\d*)$/.test(name)) return "python";
-  return [name, name.slice(name.lastIndexOf("-") + 1)].find(
-    (each) => TOOLS.has(each) || (each.length > 1 && knows(each)),
-  );
+  return [name, name.slice(name.lastIndexOf("-") + 1)].find((each) => isTool(machine, each));
+}
+
+/** What a file means by a command that starts with a variable whose value cannot be seen. */
+export function likelyCommand(machine: Machine, [name, ...rest]: Arg[]): Arg[] | undefined {
+  if (!name || name.origin & (ORIGIN.download | ORIGIN.decoded)) return undefined;
+  // As in `${CROSS_PREFIX}gcc`.
+  if (name.value !== UNKNOWN)
+    return TOOLS.has(name.value.slice(1)) ? [derive(name, name.value.slice(1)), ...rest] : undefined;
+  const tool = toolNamedBy(machine, name.text);
+  if (tool) return [derive(name, tool), ...rest];
+  // As in `$WRAPPER ./tests`, which is empty unless the environment gives it.
+  const variable = /^\$\{?([A-Z]\w*)(?::?-)?\}?$/.exec(name.text)?.[1];
+  const next = rest[0]?.value ?? "";
+  const isPrefix =
+    variable &&
+    !name.quoted &&
+    !machine.scope.get(variable) &&
+    (next.startsWith("./") || isTool(machine, next));
+  return isPrefix ? rest : undefined;
 }

@@ -1,4 +1,4 @@
-import { type Arg, joinWords, tail } from "../data";
+import { type Arg, ENV_FILE, isKnown, joinWords, tail, UNKNOWN } from "../data";
 import { SHELL_NAMES } from "../files/run";
 import type { Machine } from "../machine";
 import type { Step } from "../step";
@@ -45,6 +45,8 @@ const shell: Launcher = (step, machine): Launch | undefined => {
 const source: Launcher = (step, machine) => {
   const [file, ...rest] = step.args[0]?.value === "--" ? step.args.slice(1) : step.args;
   const scripts = file && scriptIn(file, step, machine);
+  // A file that cannot be found may set any variable.
+  if (file && !scripts && !isKnown(file.value)) machine.scope.setText(ENV_FILE, UNKNOWN);
   const positional = scripts?.file && rest.length > 0 ? rest : undefined;
   return scripts && { own: step.args, ...scripts, positional, sameShell: true };
 };

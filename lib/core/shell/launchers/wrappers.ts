@@ -186,6 +186,8 @@ export const WRAPPERS: Record<string, Launcher> = {
   "command builtin exec": command,
   "nohup setsid shx busybox toybox unbuffer chronic eatmydata fakeroot torsocks noglob nocorrect valgrind":
     wrapper(),
+  corepack: ({ args }) =>
+    /^(?:npm|pnpm|yarn)$/.test(args[0]?.value ?? "") ? { own: [], commands: [args] } : undefined,
   "proxychains proxychains4": wrapper("-f"),
   time: wrapper("-f --format -o --output"),
   timeout: wrapper("-s --signal -k --kill-after", 1),

@@ -1,7 +1,9 @@
 import { posix } from "node:path";
-import { derive, isKnown, wordsOf } from "../../../shell/data";
+import { derive, isKnown, UNKNOWN, wordsOf } from "../../../shell/data";
 import { grammar, Options } from "../../../shell/options";
+import { isSwitch } from "../../../shell/parameters";
 import type { Call } from "../../commands/call";
+import { globMatches } from "../../paths/glob";
 import {
   exportVariable,
   inFolder,
@@ -13,7 +15,7 @@ import {
   runLine,
 } from "../project";
 import { type Line, Makefile, type Rule } from "./makefile";
-import { type Locals, simple, stemOf } from "./variables";
+import { checksSwitch, type Locals, simple, stemOf } from "./variables";
 
 const MAKE = grammar("-C --directory -f --file --makefile -I --include-dir -o -W --eval -E");
 /** What a make hands to the makes that it starts. */
@@ -21,10 +23,14 @@ const INHERITED = "make flags";
 /** A rule for many files runs the same commands on each. */
 const FILES_OF_ONE_RULE = 3;
 
+const IS_SET = /(?:-[zn]|test|\[) +["']?\$[({](\w+)[)}]["']? *(?:[\];|&]|!?=+ *(?:""|''))/g;
+
 /** Runs the recipes of some goals and of all that they need, as if everything were out of date. */
 class Build {
   private readonly made = new Set<string>();
   private readonly uses = new Map<Line[], number>();
+  /** A check of a switch has failed. */
+  private isStopped = false;
   private readonly phony: Set<string>;
   private readonly patterns: [string, Rule][];
 
@@ -32,6 +38,8 @@ class Build {
     private readonly call: Call,
     private readonly makefile: Makefile,
     private readonly isDryRun: boolean,
+    /** It was told to ignore errors. */
+    private readonly goesOn: boolean,
     /** The lines that have been judged. */
     private readonly judged: Set<string>,
   ) {
@@ -46,7 +54,7 @@ class Build {
   }
 
   make(target: string, inherited: Locals, depth = 0): void {
-    if (this.made.has(target) || !isKnown(target) || depth > 40) return;
+    if (this.isStopped || this.made.has(target) || !isKnown(target) || depth > 40) return;
     this.made.add(target);
     const { makefile } = this;
     this.call.inspector.machine.spend(0.25 + (makefile.targetSettings.length + this.patterns.length) / 128);
@@ -63,6 +71,7 @@ class Build {
     });
     const needs = rules.flatMap((rule) => rule.needs);
     for (const each of needs) this.make(each, locals, depth + 1);
+    if (depth > 0 && rules.some(({ recipe }) => recipe.length > 0) && this.isFetched(target)) return;
     for (const rule of rules.filter(({ recipe }) => recipe.length > 0)) {
       const uses = this.uses.get(rule.recipe) ?? 0;
       if (uses >= FILES_OF_ONE_RULE && /[./]/.test(target) && depth > 0 && !this.phony.has(target)) continue;
@@ -90,6 +99,16 @@ class Build {
     }
   }
 
+  /** A file that is there and is made from no other, such as a tool that was downloaded once, is not made again. */
+  private isFetched(target: string): boolean {
+    const { call, makefile } = this;
+    const { observer, disk } = call.inspector.machine;
+    const isLeaf = makefile.rules.get(target)?.every(({ isOrderOnly }) => isOrderOnly);
+    if (!isLeaf || this.phony.has(target) || disk.mayHaveLost || call.has("-B", "--always-make"))
+      return false;
+    return target.includes("/") && !!observer.matches?.(resolve(call, target))?.length;
+  }
+
   private rulesFor(target: string, isGoal: boolean): Rule[] {
     const own = this.makefile.rules.get(target) ?? [];
     if (this.phony.has(target) || own.some(({ recipe }) => recipe.length > 0)) return own;
@@ -108,15 +127,24 @@ class Build {
   private run(recipe: Line[], locals: Locals): void {
     const { call, makefile } = this;
     const { variables, rules } = makefile;
-    const lines = recipe.flatMap(({ text, range }) => {
+    const lines = recipe.flatMap(({ text, range, isGuard = false }) => {
       variables.range = range;
-      const commands = variables.expand(text, locals).split(/(?<!\\)\n/);
-      const runsAnyway = /^[\s@-]*\+|\$[({]MAKE[)}]/.test(text);
-      return this.isDryRun && !runsAnyway
-        ? []
-        : commands.map((command) => ({ text: command.replace(/^[\s@+-]+/, ""), range }));
+      const { errors } = variables;
+      // A line that asks whether a variable is set expects the environment to give it.
+      const given = new Map(locals);
+      for (const [, name] of text.matchAll(IS_SET))
+        if (!isSwitch(name!) && !variables.lookUp(name!, locals)) given.set(name!, simple(UNKNOWN));
+      const commands = variables.expand(text, given).split(/(?<!\\)\n/);
+      const guards = isGuard || checksSwitch(text.split(/\$\(error|echo /, 1)[0]!);
+      this.isStopped ||= guards && variables.errors > errors;
+      if (this.isDryRun && !/^[\s@-]*\+|\$[({]MAKE[)}]/.test(text)) return [];
+      return commands.map((command) => ({
+        text: command.replace(/^[\s@+-]+/, ""),
+        range,
+        isGuard: guards && !/^[\s@+]*-/.test(command),
+      }));
     });
-    if (lines.length === 0) return;
+    if (lines.length === 0 || this.isStopped) return;
     call.inspector.machine.scope.isolated(() => {
       const all = makefile.exportsAll || rules.has(".EXPORT_ALL_VARIABLES");
       const names = [...(all ? variables.values.keys() : []), ...makefile.exported].filter(
@@ -127,11 +155,18 @@ class Build {
         return isOwn ? [[name, variables.valueOf(name, locals)] as const] : [];
       });
       for (const [name, value] of environment) exportVariable(call, name, value);
-      const whole = { text: lines.map(({ text }) => text).join("\n"), range: lines[0]!.range };
-      for (const { text, range } of rules.has(".ONESHELL") ? [whole] : lines) {
+      const whole: Line = { text: lines.map(({ text }) => text).join("\n"), range: lines[0]!.range };
+      for (const { text, range, isGuard } of rules.has(".ONESHELL") ? [whole] : lines) {
         const key = `${text}\0${environment.join()}`;
-        if (!this.judged.has(key)) runLine(call, text, range);
+        if (this.judged.has(key) && !isGuard) continue;
         this.judged.add(key);
+        runLine(call, text, range);
+        this.isStopped =
+          isGuard === true &&
+          text !== "" &&
+          call.inspector.machine.scope.outcome.ok === false &&
+          !this.goesOn;
+        if (this.isStopped) return;
       }
     });
   }
@@ -153,7 +188,7 @@ function build(call: Call, files: [string, ProjectFile][], options: Options): vo
     "--touch",
   );
   machine.scope.set(INHERITED, [...settings, ...(isDryRun ? [derive(call.step.name, "-n")] : [])]);
-  if (!goals.every(isKnown)) machine.observer.problem("unknown_code", call.step.range, 0);
+  if (goals.includes(UNKNOWN)) machine.observer.problem("unknown_code", call.step.range, 0);
 
   const [printed, judged] = [new Map<string, string>(), new Set<string>()];
   // Where a condition cannot be decided, the Makefile is read both ways.
@@ -165,10 +200,20 @@ function build(call: Call, files: [string, ProjectFile][], options: Options): vo
     for (const variable of variables.values.values()) variable.isFromCommandLine = true;
     for (const [name, file] of files) makefile.read(file, name);
     const first = variables.valueOf(".DEFAULT_GOAL").trim() || makefile.firstTarget;
-    const run = new Build(call, makefile, isDryRun, judged);
+    const run = new Build(
+      call,
+      makefile,
+      isDryRun,
+      options.has("-i", "--ignore-errors", "-k", "--keep-going"),
+      judged,
+    );
     for (const name of makefile.missing) run.make(name, new Map(), 1);
-    for (const goal of goals.length > 0 ? goals : first ? [first] : [])
-      run.make(goal.replace(/^\.\//, ""), new Map());
+    const wanted = (goals.length > 0 ? goals : first ? [first] : []).flatMap((goal) =>
+      isKnown(goal)
+        ? goal.replace(/^\.\//, "")
+        : [...makefile.rules.keys()].filter((target) => globMatches(goal, target)),
+    );
+    for (const goal of makefile.isRefused ? [] : wanted) run.make(goal, new Map());
     if (!variables.metDoubt) return;
   }
 }

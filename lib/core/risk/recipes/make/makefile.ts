@@ -3,11 +3,21 @@ import { isKnown, type Range, UNKNOWN, wordsOf } from "../../../shell/data";
 import { runScript } from "../../../shell/files/run";
 import type { Call } from "../../commands/call";
 import { listed, type ProjectFile, readFile } from "../project";
-import { closeOf, findOutside, type Locals, simple, type Variable, Variables } from "./variables";
+import {
+  checksSwitch,
+  closeOf,
+  findOutside,
+  type Locals,
+  simple,
+  type Variable,
+  Variables,
+} from "./variables";
 
 export interface Line {
   text: string;
   range: Range;
+  /** It is there only under a condition about a switch, which is sure to hold. */
+  isGuard?: boolean;
 }
 
 export interface Rule {
@@ -15,6 +25,8 @@ export interface Rule {
   recipe: Line[];
   /** The pattern that gives the stem. */
   pattern?: string;
+  /** None of its prerequisites can make it out of date. */
+  isOrderOnly: boolean;
 }
 
 interface Conditional {
@@ -23,6 +35,7 @@ interface Conditional {
   /** An earlier arm was sure to be taken. */
   isSettled: boolean;
   hasSetter: boolean;
+  checksSwitch: boolean;
 }
 
 const MOST_INCLUDES = 200;
@@ -49,6 +62,8 @@ export class Makefile {
   firstTarget: string | undefined;
   /** Included files that are not there, which Make would first try to make. */
   readonly missing: string[] = [];
+  /** A check of a switch has ended Make before any recipe. */
+  isRefused = false;
   private includes = 0;
 
   constructor(
@@ -157,8 +172,9 @@ export class Makefile {
       const prefix = variables.values.get(".RECIPEPREFIX")?.value[0] ?? "\t";
       this.call.inspector.machine.spend(0.25);
       if (recipe && raw.startsWith(prefix)) {
+        const isGuard = open.at(-1)?.checksSwitch && open.every(({ arm }) => arm === "taken");
         if (!isSkipped)
-          recipe.push({ text: raw.slice(1).replaceAll(`\\\n${prefix}`, "\\\n"), range: at(offset) });
+          recipe.push({ text: raw.slice(1).replaceAll(`\\\n${prefix}`, "\\\n"), range: at(offset), isGuard });
         continue;
       }
       const line = withoutComment(unfolded(raw));
@@ -173,7 +189,13 @@ export class Makefile {
       }
       if (line === "endif") open.pop();
       else if (isElse !== undefined || keyword) {
-        if (isElse === undefined) open.push({ arm: "skipped", isSettled: isSkipped, hasSetter: false });
+        if (isElse === undefined)
+          open.push({
+            arm: "skipped",
+            isSettled: isSkipped,
+            hasSetter: false,
+            checksSwitch: checksSwitch(line),
+          });
         const conditional = open.at(-1);
         if (conditional)
           this.enterArm(
@@ -183,6 +205,7 @@ export class Makefile {
       } else if (!isSkipped) {
         // An arm that is passed over this time still shows its rules, and what its lines would run.
         const into = open.some(({ arm }) => arm === "passed over") ? new Map<string, Variable>() : undefined;
+        const { errors } = variables;
         recipe = undefined;
         if (defined)
           this.set(
@@ -195,6 +218,10 @@ export class Makefile {
           );
         else if (!this.assign(line, into, locals) && !this.directive(line, locals))
           recipe = this.rule(line, raw, locals);
+        const isSure = open.every(({ arm }) => arm === "taken");
+        if (variables.errors > errors && isSure)
+          this.isRefused ||=
+            checksSwitch(line.split("$(error", 1)[0]!) || (open.at(-1)?.checksSwitch ?? false);
       }
     }
   }
@@ -243,9 +270,13 @@ export class Makefile {
     const [first, second] = variables.expand(needs, locals).split(":", 2) as [string, string?];
     const recipe = semicolon < 0 ? [] : [{ text: raw.slice(findOutside(raw, ";") + 1), range }];
     const prerequisites = wordsOf((second ?? first).replace("|", " "));
+    const isOrderOnly = /^\s*(?:\||$)/.test(first);
     for (const target of targets) {
       const pattern = second === undefined ? (target.includes("%") ? target : undefined) : first.trim();
-      this.rules.set(target, [...(this.rules.get(target) ?? []), { prerequisites, recipe, pattern }]);
+      this.rules.set(target, [
+        ...(this.rules.get(target) ?? []),
+        { prerequisites, recipe, pattern, isOrderOnly },
+      ]);
       if (!/^\.[^/]*$|%/.test(target)) this.firstTarget ??= target;
     }
     this.call.inspector.machine.spend(targets.length / 8);

@@ -2,6 +2,7 @@
 import { posix } from "node:path";
 import { isKnown, type Range, UNKNOWN, wordsOf } from "../../../shell/data";
 import { toolNamedBy } from "../../../shell/files/tools";
+import { isSwitch } from "../../../shell/parameters";
 import type { Call } from "../../commands/call";
 import { resolve, runLine } from "../project";
 
@@ -42,6 +43,13 @@ const BUILT_IN = new Map(
 const LIKELY_IN_ENVIRONMENT =
   /^(?:PATH|USER|LOGNAME|CI|GOPATH|GOROOT|VIRTUAL_ENV|CONDA_PREFIX|KUBECONFIG|EDITOR|XDG_\w+|AWS_\w+)$|(?:^|_)(?:HOME|TOKEN|KEY|SECRET|PASSWORD|URL|URI|DSN|HOST|USER|USERNAME|BUCKET|REGISTRY|PROJECT|ID)$/;
 const CLOSERS: Record<string, string> = { "(": ")", "{": "}" };
+
+/**
+ * Whether a check is about a switch such as `CONFIRM`. Only then does its failure end the run, since any other
+ * variable that it misses may well be in the environment.
+ */
+export const checksSwitch = (text: string): boolean =>
+  text.match(/\b[A-Z][A-Z_]+\b/g)?.some(isSwitch) ?? false;
 
 export const simple = (value: string): Variable => ({ value, isSimple: true });
 
@@ -151,6 +159,8 @@ export class Variables {
   range: Range;
   /** Some condition could not be decided. */
   metDoubt = false;
+  /** How often `$(error …)` has been met. */
+  errors = 0;
   private readonly expanding = new Set<Variable>();
 
   constructor(
@@ -182,10 +192,7 @@ export class Variables {
     this.expanding.add(variable);
     const value = variable.isSimple ? variable.value : this.expand(variable.value, locals);
     this.expanding.delete(variable);
-    const { observer } = this.call.inspector.machine;
-    return value === UNKNOWN
-      ? (toolNamedBy(name, (each) => observer.knows?.(each) ?? false) ?? value)
-      : value;
+    return value === UNKNOWN ? (toolNamedBy(this.call.inspector.machine, name) ?? value) : value;
   }
 
   expand(text: string, locals?: Locals): string {
@@ -279,8 +286,10 @@ export class Variables {
       case "abspath":
       case "realpath":
         return eachWord(expand(written), (word) => resolve(this.call, word));
-      // An error does not end the reading: what it asks for may well be in the environment.
       case "error":
+        this.errors += 1;
+        expand(written);
+        return "";
       case "warning":
       case "info":
         expand(written);

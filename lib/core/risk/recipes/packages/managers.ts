@@ -1,7 +1,8 @@
 // Which scripts npm, pnpm, yarn and bun run for a command.
-import { type Arg, isKnown, setOf, wordsOf } from "../../../shell/data";
+import { type Arg, isKnown, setOf, UNKNOWN, wordsOf } from "../../../shell/data";
 import { grammar, Options } from "../../../shell/options";
 import type { Call } from "../../commands/call";
+import { globMatches } from "../../paths/glob";
 import { asWords, inFolder, type Recipes, resolve, runLine } from "../project";
 import { nearestPackage, type Package, selectPackages, workspacesAround } from "./manifest";
 
@@ -137,11 +138,13 @@ export const packageManager: Recipes = (call) => {
   }
   const name = isRun ? verb : (NPM_SHORTHANDS.get(verb) ?? verb);
   const packages = packagesFor(call, invocation);
-  if (packages.length > 0 && !isKnown(name))
+  if (packages.length > 0 && name === UNKNOWN)
     inspector.machine.observer.problem("unknown_code", step.range, 0);
   for (const each of packages) {
-    if (invocation.has("--ignore-scripts")) each.runOnly(name, args);
-    else each.run(name, args);
+    for (const script of isKnown(name) ? [name] : each.scripts.filter((other) => globMatches(name, other))) {
+      if (invocation.has("--ignore-scripts")) each.runOnly(script, args);
+      else each.run(script, args);
+    }
     if (each.scripts.includes(name)) continue;
     if (name === "restart") for (const part of ["stop", "start"]) each.run(part);
     // With no script of that name, the others run the program of that name.
