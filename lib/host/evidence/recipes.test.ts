@@ -360,6 +360,7 @@ describe("the project's database", () => {
         "dotenv -e .env.production -- drizzle-kit push": MIGRATES,
         "set -a; . .env.production; python manage.py migrate": MIGRATES,
         "export $(xargs < .env.production); prisma db push": MIGRATES,
+        "env $(xargs < .env.production) prisma db push": MIGRATES,
         "RAILS_ENV=production rails db:migrate": MIGRATES,
       },
     );

@@ -28,8 +28,8 @@ export function toolNamedBy(machine: Machine, variable: string): string | undefi
 export function likelyCommand(machine: Machine, [name, ...rest]: Arg[]): Arg[] | undefined {
   if (!name || name.origin & (ORIGIN.download | ORIGIN.decoded)) return undefined;
   // As in `${CROSS_PREFIX}gcc`.
-  if (name.value !== UNKNOWN)
-    return TOOLS.has(name.value.slice(1)) ? [derive(name, name.value.slice(1)), ...rest] : undefined;
+  const ending = name.value.slice(name.value.lastIndexOf(UNKNOWN) + 1).replace(/^-/, "");
+  if (ending) return TOOLS.has(ending) ? [derive(name, ending), ...rest] : undefined;
   const tool = toolNamedBy(machine, name.text);
   if (tool) return [derive(name, tool), ...rest];
   // As in `$WRAPPER ./tests`, which is empty unless the environment gives it.

@@ -1,4 +1,4 @@
-import { type Arg, derive, ENV_FILE, joinPath, joinWords } from "../data";
+import { type Arg, derive, ENV_FILE, joinPath, joinWords, UNKNOWN } from "../data";
 import { grammar, Options } from "../options";
 import type { Step } from "../step";
 import { type Launcher, ordered, scriptFromInput, splitCommand } from "./launch";
@@ -31,7 +31,12 @@ const afterDashes: Launcher = ({ args }) => {
 };
 
 function splitAssignments(words: Arg[]): { environment: Arg[]; rest: Arg[] } {
-  const start = words.findIndex(({ value }) => value !== "-" && !/^[A-Za-z_]\w*=/.test(value));
+  // As in `env $(xargs < .env) COMMAND` and `env "${SETTINGS[@]}" COMMAND`.
+  const isSettings = ({ value, text }: Arg, index: number): boolean =>
+    value === UNKNOWN && index < words.length - 1 && /env\b|env_|vars\b|settings/i.test(text.slice(0, 300));
+  const start = words.findIndex(
+    (word, index) => word.value !== "-" && !/^[A-Za-z_]\w*=/.test(word.value) && !isSettings(word, index),
+  );
   return start < 0
     ? { environment: words, rest: [] }
     : { environment: words.slice(0, start), rest: words.slice(start) };
