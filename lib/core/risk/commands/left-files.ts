@@ -20,10 +20,12 @@ export function leftFiles({ files, disk }: Machine, { changedPaths, contacts }: 
   const copies = disk.copies.flatMap(({ from, to }) =>
     [to, `${to}/${baseName(from)}`].map((path): LeftFile => ({ path, is: "copy", from })),
   );
+  // As in `echo KEY=… > new && mv new .env`.
+  const secrets = new Set([...files].flatMap(([path, data]) => (holdsCredentials(path) ? data : [])));
   const written = [...files].flatMap(([path, data]): LeftFile[] => {
     if (!changed.has(path)) return [];
     if (data.origin & ORIGIN.download) return [{ path, is: "download", host }];
-    if (holdsCredentials(path)) return [];
+    if (holdsCredentials(path) || secrets.has(data)) return [];
     if (data.unread) return [{ path, is: "edit", apply: (before) => edited(path, data, before) }];
     return [isKnown(data.value) ? { path, is: "text", text: data.value } : { path, is: "unknown" }];
   });
