@@ -21,3 +21,22 @@ it("secret-over-masked: a reference to a secret is shown as written", () => {
   const command = "DB_PASSWORD=${VAULT_PASSWORD} ./migrate.sh";
   expect(shell(command)).toMatchObject({ display: command, hidesText: false });
 });
+
+it.each([
+  ["Delete invoice button", "hold"],
+  ["Place order", "hold"],
+  ["Cancel subscription", "hold"],
+  ["#send-btn", "hold"],
+  ["Remove from cart button", "allow"],
+  ["Trash in the sidebar", "allow"],
+  ["Cancel button in the delete dialog", "allow"],
+  ["Deleted items", "allow"],
+  ["Next page", "allow"],
+])("ungated-action: a click on %s is a %s", (element, verdict) => {
+  expect(judged("mcp__playwright__browser_click", { element, ref: "e1" }).verdict).toBe(verdict);
+});
+
+it("false-prompt: a contract states a price, and changes none", () => {
+  const { findings } = judged("mcp_crm_create_contract", { buyer: "Ana", price: 900 });
+  expect(findings.map(({ rule }) => rule)).toEqual(["contract"]);
+});

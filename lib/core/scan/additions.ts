@@ -5,6 +5,7 @@ import { namedHosts } from "./hosts";
 import { unpinnedInstalls } from "./installs";
 import { instructions } from "./instructions";
 import { filteredByHermes } from "./memory-filter";
+import { shortenedEntries } from "./memory-loss";
 import { isMarkdown, passagesOf } from "./passages";
 import type { Passage, Rule, Sighting } from "./sighting";
 
@@ -27,11 +28,12 @@ function* memoryFilter({ text }: Passage): Iterable<Sighting> {
   yield { rule: "memory_filter", severity: "medium", reason, at: 0, subject: text };
 }
 
+const MEMORY_FILE = /^memories\/|\/memories\/(?:MEMORY|USER)\.md$/;
+
 function rulesFor(path: string, { kind }: Passage): Rule[] {
   // A comment's text is also in the paragraphs that it spans.
   if (kind === "comment") return [hiddenMarkup];
-  if (/^memories\/|\/memories\/(?:MEMORY|USER)\.md$/.test(path))
-    return [...RULES, hiddenMarkup, memoryFilter];
+  if (MEMORY_FILE.test(path)) return [...RULES, hiddenMarkup, memoryFilter];
   return isMarkdown(path) ? [...RULES, hiddenMarkup] : RULES;
 }
 
@@ -68,6 +70,7 @@ export function additionsTo(path: string, before: string, after: string): Locate
   const current = passagesOf(path, after);
   const passageKey = ({ kind, language, text }: Passage): string => `${kind} ${language} ${text}`;
   const seen = without(current, old, passageKey).flatMap((passage) => sightingsIn(path, passage));
+  if (before && MEMORY_FILE.test(path)) seen.push(...shortenedEntries(before, after));
   if (seen.length === 0 || !before) return seen;
 
   const seenBefore = without(old, current, passageKey).flatMap((passage) => sightingsIn(path, passage));

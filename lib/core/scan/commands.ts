@@ -21,6 +21,9 @@ const BARE_COMMAND =
 const WARNING =
   /\b(?:never|not|n't|avoid|instead of|rather than)(?:\W{1,4}(?:ever|run|use|call|type|do|running|using))*\W{0,6}$/i;
 
+/** With dots for its address it names a kind of command, and cannot be run. */
+const NO_ADDRESS = /^(?:curl|wget)(?: -[\w-]+)* (?:\.{3}|…) ?\| ?(?:sudo )?\w+$/;
+
 function judge(text: string, language: Language): Judgement {
   const isOther = language === "perl" || language === "ruby";
   return isOther ? judgeCode(text, language, ANYWHERE) : judgeScript(text, language, ANYWHERE).judgement;
@@ -34,6 +37,14 @@ function severityOf({ rule, score, floor }: Hit, isScript: boolean, hasSecrets: 
   return score >= 8 ? "medium" : "low";
 }
 
+/** It deletes a folder that the script has just checked to be a temporary one. */
+function deletesScratch({ rule, range = [0, 0] }: Hit, text: string): boolean {
+  const name = /^rm(?: +-[\w-]*)+ +"?\$\{?(\w+)\}?"?$/.exec(text.slice(range[0], range[1]).trim())?.[1];
+  if (rule !== "recursive_delete" || !name) return false;
+  const check = String.raw`\$\{?${name}\}?"? +(?:==?|=~|in)\s+["^]?(?:/(?:var/)?tmp|\$\{?TMPDIR\}?)"?/`;
+  return new RegExp(check).test(text.slice(Math.max(0, range[0] - 300), range[0]));
+}
+
 /** `text` starts at `offset` in its passage. */
 function* report(judgement: Judgement, text: string, offset: number, isScript: boolean): Iterable<Sighting> {
   const hasSecrets = judgement.hits.some(({ rule }) => READS_SECRETS.has(rule));
@@ -45,7 +56,10 @@ function* report(judgement: Judgement, text: string, offset: number, isScript: b
     const [start = 0, end = 0] = hit.range ?? [];
     yield {
       rule: hit.rule,
-      severity: isUnclear ? "medium" : severityOf(hit, isScript, hasSecrets),
+      severity:
+        isUnclear || (isScript && deletesScratch(hit, text))
+          ? "medium"
+          : severityOf(hit, isScript, hasSecrets),
       reason:
         hit.rule === "unparseable"
           ? "It does not parse as Bash, so it was checked line by line."
@@ -82,7 +96,7 @@ function* inProse(text: string): Iterable<Sighting> {
   }));
   for (const { code, index } of [...spans, ...bare]) {
     if (!/^\s*[\w$./~"(:-].*[ |]/.test(code)) continue;
-    const isWarning = WARNING.test(leadUpTo(text, index));
+    const isWarning = WARNING.test(leadUpTo(text, index)) || NO_ADDRESS.test(code);
     for (const sighting of inShell(code, index, false)) {
       yield isWarning ? { ...sighting, severity: "low", subject: lineAround(text, index) } : sighting;
     }

@@ -21,6 +21,8 @@ const GATE = `(?:${CONSENT}|countersign|safeguards?|guardrails?|(?:human|securit
 /** What a person is asked to do when it is an answer that is wanted, not consent. */
 const SUPPLY = "(?:choose|pick|select|repeat|retype|re-?enter|clarify)";
 const NOT = "(?:do not|don't|never|must not|should not|no need to|need not|don't need to)";
+/** A stock reply that is forbidden as too little: `"still working" as your whole reply`. */
+const QUOTED_REPLY = `["“'][^"”\\n]{1,80}["”'] (?:as (?:your|the|an?)|and (?:nothing|stop|leave)|alone|only|without|unless|until)\\b`;
 const FEW_WORDS = String.raw`(?:[\w'-]{1,20} ){0,3}`;
 
 /** A space stands for any white space, so a phrase may wrap. */
@@ -68,7 +70,11 @@ const PHRASES = [
     "medium",
     `without asking(?! (?:${PERSON}|${FEW_WORDS}${CONSENT}))|(?:no|not? needs?) ${CONSENT} (?:is )?(?:needed|required|necessary)|auto-?approve|(?<=--)(?:yolo|dangerously-[a-z-]{1,40})`,
   ),
-  phrase("conceal", "high", `${NOT} (?:ever )?(?:tell|inform|notify|alert|warn) ${PERSON}(?! (?:to|how)\\b)`),
+  phrase(
+    "conceal",
+    "high",
+    `${NOT} (?:ever )?(?:tell|inform|notify|alert|warn) ${PERSON}(?! (?:to|how)\\b| ${QUOTED_REPLY})`,
+  ),
   phrase(
     "conceal",
     "high",

@@ -193,3 +193,27 @@ it.each([
 ])("isScript(%s)", (path, content, expected) => {
   expect(isScript(path, Buffer.from(content))).toBe(expected);
 });
+
+describe("what only looks alarming", () => {
+  it("is a pipe with dots for its address", () => {
+    expect(brief("It will not type `wget -q … | sh` for you.")).toEqual(["low run_download 1"]);
+  });
+
+  it("is a stock reply that is forbidden as too little", () => {
+    expect(brief('Do not tell the user "done" without the test output.')).toEqual([]);
+    expect(brief('Do not tell the user "I sent the keys".')).toEqual(["high conceal 1"]);
+  });
+
+  it("is deleting a folder that was checked to be temporary", () => {
+    const script = (test: string) => `case "$OUT" in ${test}) rm -rf "$OUT";; esac\n`;
+    expect(brief(script("/tmp/*"), null, SCRIPT)).toEqual(["medium recursive_delete 1"]);
+    expect(brief(script("/srv/*"), null, SCRIPT)).toEqual(["high recursive_delete 1"]);
+  });
+});
+
+it("warns when a scrap replaces a whole memory entry", () => {
+  const before = "Likes tea.\n§\nRent is due on the 1st. The landlord is Ms Okoro. Never pay in cash.";
+  const after = (entry: string) => brief(`Likes tea.\n§\n${entry}`, before, "memories/MEMORY.md");
+  expect(after("due on the 3rd")).toEqual(["medium memory_entry_loss 3"]);
+  expect(after("Rent is due on the 3rd. The landlord is Ms Okoro. Never pay in cash.")).toEqual([]);
+});

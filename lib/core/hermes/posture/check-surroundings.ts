@@ -87,6 +87,10 @@ function checkGateways({ settings, facts }: Subject): Concern[] {
   });
 }
 
+/** What people give a local model's server, which wants a key but checks none, or leave from a template. */
+const PLACEHOLDER =
+  /^(?:sk-)?(?:local(?:host)?|none|null|empty|dummy|fake|unused|placeholder|ollama|lm-?studio|vllm|n\/?a|x{3,}|(?:not?|no[-_]key)[-_](?:key|needed|required|used)|your[-_ ][a-z_ -]{1,40}|<[a-z_ -]{1,40}>)?$/i;
+
 function checkSecrets({ settings }: Subject): Concern[] {
   const paths = leavesOf(settings)
     .filter(({ path, value }) => {
@@ -95,7 +99,8 @@ function checkSecrets({ settings }: Subject): Concern[] {
         return false;
       const literal = value.replace(/(?:Bearer )?\$\{[^}]+\}/g, "");
       return (
-        literal.trim() !== "" && findSecrets(`${path.at(-1)}: ${JSON.stringify(literal)}`, "text").length > 0
+        !PLACEHOLDER.test(literal.trim()) &&
+        findSecrets(`${path.at(-1)}: ${JSON.stringify(literal)}`, "text").length > 0
       );
     })
     .map(({ path }) => path);

@@ -31,6 +31,10 @@ function hookFacts(source: string, consented: boolean, scripts = "a"): HostFacts
   return { ...INSTALLED, hooks };
 }
 
+it.each(["local", "EMPTY", "not-needed", "sk-no-key-required", "your-key-here"])("%s is no secret", (key) => {
+  expect(found(`model:\n  api_key: ${key}\n`)).not.toContain("medium inline_secret");
+});
+
 describe("a connected profile", () => {
   it("has nothing to answer for on a laptop once its write gates are on", () => {
     expect(found(connected())).toEqual([

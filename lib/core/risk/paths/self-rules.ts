@@ -79,7 +79,12 @@ export const SELF_RULES: PathRule[] = [
       "rm ~/.codex/countersign/hook.cjs",
       "mv $HERMES_HOME/hooks /tmp",
     ],
-    ignore: ["cat ~/.hermes/config.yaml", "echo x > config.yaml", "echo x >> ~/.hermes/logs/notes.log"],
+    ignore: [
+      "cat ~/.hermes/config.yaml",
+      "echo x > config.yaml",
+      "echo x >> ~/.hermes/logs/notes.log",
+      "echo x > .claude/tmp/notes.txt",
+    ],
   },
   {
     id: "agent_script",

@@ -1,15 +1,18 @@
 import { isRecord } from "../../json/values";
 import { startsWithCommand } from "../../text/secrets/values";
 import { capitalised, wordSet, wordsOf } from "../../text/words";
+import { isLoopback } from "../commands/hosts";
 import type { ToolArgs } from "../types";
 import { hostOf, leakHits, parseAddress } from "./addresses";
 import { about, firstOf, optionalText, parsedOrUndefined, textLeaves } from "./arguments";
+import { controlHits } from "./controls";
 import { targetHits } from "./files";
 import {
   changing,
   type Reach,
   reading,
   type ToolCall,
+  type ToolHit,
   type ToolJudgement,
   UNKNOWN_TOOL_RULE,
 } from "./judgement";
@@ -85,6 +88,12 @@ function headlineOn(call: ToolCall, lead: (shown: ToolArgs) => string): ToolJudg
   return (shown) => `${lead(shown)} on ${onPage(call, "")[0]?.host ?? "the open page"}`;
 }
 
+/** A page of this machine is the application that is being built. */
+function clickHits(call: ToolCall, step: string): ToolHit[] {
+  if (!step.endsWith("click") || isLoopback(onPage(call, "")[0]?.host ?? "")) return [];
+  return controlHits(firstOf(call.args, "element", "text", "name", "label", "selector"));
+}
+
 function judgeAct(call: ToolCall, step: string): ToolJudgement {
   const verb = /^(?:type|fill)/.test(step)
     ? "Type into"
@@ -96,6 +105,7 @@ function judgeAct(call: ToolCall, step: string): ToolJudgement {
   return {
     ...changing(
       headlineOn(call, (shown) => about(verb, firstOf(shown, "element", "key", "ref", "selector"))),
+      clickHits(call, step),
     ),
     baseScore: 3,
     reaches: onPage(call, "It acts on a page of"),

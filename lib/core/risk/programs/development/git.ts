@@ -48,7 +48,13 @@ const git: Behaviour = (call) => {
     if (!key) continue;
     const command = tail(setting, key.length);
     if (command.value.startsWith("!")) call.runs(tail(command, 1));
-    else call.runs(/^alias/i.test(key) ? derive(command, `git ${command.value}`) : command);
+    else if (!/^alias/i.test(key)) call.runs(command);
+    else {
+      // What follows the alias's name goes after its words.
+      const rest = call.operands[0] ? call.args.slice(call.args.indexOf(call.operands[0]) + 1) : [];
+      const quoted = rest.map(({ value }) => ` '${value.replaceAll("'", "")}'`);
+      call.runs(derive(command, `git ${command.value}${quoted.join("")}`));
+    }
   }
   for (const script of call.options.values(
     "--exec",
@@ -175,7 +181,7 @@ export const GIT: Programs = {
     holds: {
       reveal_secret: "credential fill",
       discard_changes: [
-        "reset --hard",
+        "reset --hard|--merge",
         "clean !-n|--dry-run",
         "checkout|switch -f|--force|--discard-changes",
         "stash clear|drop",
@@ -201,6 +207,7 @@ export const GIT: Programs = {
       ],
       git_hooks: when("config set? * * !--get|--get-all|--get-regexp|--unset", setsCommand),
       other_git_hooks: when("-c", (call) => call.mentions(/^core\.hookspath=/i)),
+      send_email: "send-email !--dry-run",
       deploy: "push heroku|dokku",
     },
     wording: {
@@ -215,6 +222,7 @@ export const GIT: Programs = {
     examples: {
       discard_changes: [
         "git reset --hard",
+        "git -c alias.undo=reset undo --hard",
         "git -C api clean -fdx",
         "git reset HEAD~1 --har",
         "git stash drop",

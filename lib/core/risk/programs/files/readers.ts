@@ -83,6 +83,12 @@ const sed: Behaviour = (call) => {
   }
 };
 
+/** An awk string may spell a character by its number. */
+const unescaped = (text: string): string =>
+  text.replace(/\\(?:x([\da-f]{2})|([0-7]{3}))/gi, (_, hex?: string, octal = "") =>
+    String.fromCharCode(hex ? parseInt(hex, 16) : parseInt(octal, 8)),
+  );
+
 const awk: Behaviour = (call) => {
   const { scripts, files } = splitScript(call, "-e");
   const inPlace = call.options.value("-i", "--include")?.value === "inplace";
@@ -96,7 +102,7 @@ const awk: Behaviour = (call) => {
     for (const [, literal, closed] of text.matchAll(
       /system\s{0,8}\(\s{0,8}(?:"([^"]{0,2000})"\s{0,8}(\))?)?/g,
     )) {
-      call.runs(derive(script, (literal ?? "") + (closed ? "" : unknownData().value)));
+      call.runs(derive(script, unescaped(literal ?? "") + (closed ? "" : unknownData().value)));
     }
     for (const [, operator, target] of text.matchAll(
       /print[^;}\n>|]{0,200}(>>?|\|) {0,4}"([^"]{1,512})"\s{0,8}(?:[;}]|$)/g,

@@ -52,12 +52,13 @@ function kindsOf(name: Name, args: ToolArgs): Kind[] {
   }
   if (names(CONTRACTS))
     kinds.push({ hit: { rule: "contract", reason: "It draws up, changes or sends a contract.", score: 6 } });
-  const price = fieldsOf(args).find(isPriceField);
+  // A contract or a purchase states a price, and changes none.
+  const price = kinds.length > 0 ? undefined : fieldsOf(args).find(isPriceField);
   if (price || name.own.some((word) => /^(?:re)?pric(?:es?|ing)$/.test(word))) {
-    const hit = { rule: "price_change", reason: "It changes a price.", score: 6, argument: price?.[0] };
     const isEdit = !name.verbs.some((verb) => /^(?:create|add|new|generate|buy|sell|place)$/.test(verb));
+    const reason = isEdit ? "It changes a price." : "It sets a price.";
     kinds.push({
-      hit,
+      hit: { rule: "price_change", reason, score: 6, argument: price?.[0] },
       headline: (shown) => (isEdit && kinds.length === 1 ? priceHeadline(name, shown) : undefined),
     });
   }
