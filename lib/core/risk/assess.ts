@@ -112,7 +112,8 @@ function assessOrThrow(call: Call, policy: Policy, surroundings: Surroundings): 
 
   return {
     score,
-    ...(needsSnapshot && { needsSnapshot, notToKeep: shipped.script?.judgement.vastPaths }),
+    needsSnapshot: needsSnapshot || undefined,
+    notToKeep: needsSnapshot ? shipped.script?.judgement.vastPaths : undefined,
     findings,
     blockedBy: isBlocked ? findings[0] : undefined,
     failed,

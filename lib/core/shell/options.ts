@@ -72,7 +72,9 @@ export class Options {
   }
 
   values(...names: string[]): Arg[] {
-    return this.given ? names.flatMap((name) => this.lookUp(name) ?? []) : [];
+    const found: Arg[] = [];
+    if (this.given) for (const name of names) for (const value of this.lookUp(name) ?? []) found.push(value);
+    return found;
   }
 
   value(...names: string[]): Arg | undefined {

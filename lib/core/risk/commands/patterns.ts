@@ -33,33 +33,40 @@ export function compilePattern(text: string): Pattern {
 }
 
 function hasOption({ options }: Call, option: string): boolean {
-  const [name = "", value] = option.split("=");
-  return value === undefined
-    ? options.has(name)
-    : options.values(name).some((arg) => globMatches(value, arg.value.toLowerCase()));
+  if (!option.includes("=")) return options.has(option);
+  const [name = "", value = ""] = option.split("=");
+  return options.values(name).some((arg) => globMatches(value, arg.value.toLowerCase()));
+}
+
+/** Whether the operands from `at` on fit the pattern's words from `test` on. */
+function fits(words: WordTest[], call: Call, generous: boolean, test: number, at: number): boolean {
+  const wanted = words[test];
+  if (wanted === undefined) return true;
+  const word = call.words[at];
+  if (wanted === "$") return word === undefined;
+  if (wanted === "**")
+    return (
+      fits(words, call, generous, test + 1, at) ||
+      (word !== undefined && fits(words, call, generous, test, at + 1))
+    );
+  let isWanted = word !== undefined && wanted.exact.has(word);
+  if (word !== undefined)
+    for (const glob of wanted.globs) isWanted ||= glob === "*" || globMatches(glob, word);
+  if (isWanted && fits(words, call, generous, test + 1, at + 1)) return true;
+  if (wanted.optional && fits(words, call, generous, test + 1, at)) return true;
+  return (
+    generous &&
+    word !== undefined &&
+    call.options.isDoubtful(call.operands[at]!) &&
+    fits(words, call, generous, test, at + 1)
+  );
 }
 
 /** When `generous`, an operand that may be an unfamiliar option's value can be passed over. */
-export function matchesPattern(pattern: Pattern, call: Call, generous: boolean): boolean {
-  const from = (test: number, at: number): boolean => {
-    const wanted = pattern.words[test];
-    if (wanted === undefined) return true;
-    const word = call.words[at];
-    if (wanted === "**") return from(test + 1, at) || (word !== undefined && from(test, at + 1));
-    if (wanted === "$") {
-      if (word === undefined) return true;
-    } else {
-      const fits =
-        word !== undefined &&
-        (wanted.exact.has(word) || wanted.globs.some((glob) => globMatches(glob, word)));
-      if ((fits && from(test + 1, at + 1)) || (wanted.optional && from(test + 1, at))) return true;
-    }
-    if (wanted === "$" || !generous || word === undefined) return false;
-    return call.options.isDoubtful(call.operands[at]!) && from(test, at + 1);
-  };
+export function matchesPattern({ words, needs, lacks }: Pattern, call: Call, generous: boolean): boolean {
   return (
-    from(0, 0) &&
-    pattern.needs.every((choices) => choices.some((option) => hasOption(call, option))) &&
-    !pattern.lacks.some((option) => hasOption(call, option))
+    fits(words, call, generous, 0, 0) &&
+    needs.every((choices) => choices.some((option) => hasOption(call, option))) &&
+    !lacks.some((option) => hasOption(call, option))
   );
 }

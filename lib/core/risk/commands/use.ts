@@ -43,6 +43,7 @@ function scoreIn({ holds, releases, reads, score }: ProgramRule, call: Call): nu
 export function judgeWords(call: Call, text?: ScriptText, replaced?: string): boolean {
   const { program, step } = call;
   const { ledger } = call.inspector;
+  if (!call.record.holds && !call.record.verbs && !ledger.place.programs?.length) return false;
   // Both are worked out whatever the policy says, since the agent's machine does not know the policy.
   const matched = rulesMatching(call);
   const deed = matched.length > 0 || step.launches ? undefined : deedByVerbs(call, text);

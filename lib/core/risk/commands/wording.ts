@@ -87,12 +87,24 @@ function inFolder(said: string, { step, inspector }: Call): string {
   return said.includes("this folder") ? said.replace("this folder", () => folder) : `${said}, in ${folder}`;
 }
 
+const COMPILED = new WeakMap<Wording, { rules: Grammar; known: ReadonlySet<string> }>();
+
+function compiled(wording: Wording): { rules: Grammar; known: ReadonlySet<string> } {
+  const { valued = "", attached = "", flags = "", singleDash } = wording;
+  if (!COMPILED.has(wording))
+    COMPILED.set(wording, {
+      rules: grammar(valued, { singleDash, attached: setOf(attached) }),
+      known: setOf(`${valued} ${attached} ${flags}`),
+    });
+  return COMPILED.get(wording)!;
+}
+
 function inPlainWords(call: Call): string | undefined {
   const { wording } = call.record;
   if (!wording || call.args.length > MOST_ARGUMENTS) return undefined;
-  const { valued = "", attached = "", flags = "", singleDash } = wording;
-  const line = new Line(call, grammar(valued, { singleDash, attached: setOf(attached) }));
-  const said = line.usesOnly(setOf(`${valued} ${attached} ${flags}`)) ? wording.say(line) : undefined;
+  const { rules, known } = compiled(wording);
+  const line = new Line(call, rules);
+  const said = line.usesOnly(known) ? wording.say(line) : undefined;
   const placed = said && wording.byFolder ? inFolder(said, call) : said;
   return placed && placed.length <= LONGEST ? placed : undefined;
 }

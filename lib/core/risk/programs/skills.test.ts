@@ -72,6 +72,11 @@ it.each(
       python stocks_client.py quote ACME
       python memento_cards.py add --question Why --answer Because
       python docx_comments.py delete a.docx --id 2
+      python generate_meme.py change-my-mind out.png Tabs
+      npx neuroskill notify Break "Time for a walk"
+      shop checkout create --checkout-stdin
+      parallel-cli config auto-update-check off
+      fastmcp call server.py create_item name=a
       python pdf_merge.py a.pdf b.pdf -o c.pdf
       python xlsx_edit.py a.xlsx --set A1=2
       python sources.py reset

@@ -20,7 +20,7 @@ function malformed({ tool }: ToolCall, { code, message, details }: Refusal): Too
 export function judgeTool(call: ToolCall): ToolJudgement {
   try {
     const judge = builtInJudge(call.tool);
-    if (judge) return { ...judge(call), builtIn: true };
+    if (judge) return Object.assign(judge(call), { builtIn: true });
     return isBrowserTool(call.tool) ? judgeBrowser(call) : judgeBusinessTool(call);
   } catch (error) {
     if (isRefusal(error)) return malformed(call, error);

@@ -38,22 +38,23 @@ export function running(
     headline: () => headline,
     changedPaths,
     reaches: contacts.map((contact) => ({ ...contact, argument })),
-    script: { ...script, argument },
+    script: Object.assign(script, { argument }),
     masking: { chosen: { [argument]: script.masks }, secrets: script.secrets },
   };
 }
 
 export function judgeTerminal(call: ToolCall): ToolJudgement {
   const workdir = optionalText(call.args, "workdir");
-  const place = workdir ? { ...call.place, cwd: resolvePath(workdir, call.place) } : call.place;
-  const judged = running({ ...call, place }, "command", "shell");
-  return {
-    ...judged,
-    // The display is the command alone, so the headline is where the folder shows, ahead of anything that may be cut.
-    headline: (shown) => (workdir ? `In ${brief(shown.workdir)}: ` : "") + judged.headline(shown),
-    masking: { ...judged.masking, only: "command" },
-    reviewable: true,
-  };
+  const inFolder = workdir
+    ? { ...call, place: { ...call.place, cwd: resolvePath(workdir, call.place) } }
+    : call;
+  const judged = running(inFolder, "command", "shell");
+  const { headline } = judged;
+  // The display is the command alone, so the headline is where the folder shows, ahead of anything that may be cut.
+  if (workdir) judged.headline = (shown) => `In ${brief(shown.workdir)}: ${headline(shown)}`;
+  judged.masking!.only = "command";
+  judged.reviewable = true;
+  return judged;
 }
 
 /** A caller that does not describe its interpreter may still have one that keeps variables. */

@@ -91,7 +91,7 @@ function queryDeed(line: CommandLine): Deed | undefined {
 }
 
 const PRETENDS =
-  /^(?:\?|usage|dry-?run(?:-.*)?|dry|what-?if|no-?op|simulate|pretend|estimate|(?:preview|validate|check|plan|print|list)-only|check|local|generate-cli-skeleton)$/;
+  /^(?:\?|usage|dry-?run(?:-.*)?|dry|what-?if|no-?op|simulate|pretend|estimate|preview|(?:preview|validate|check|plan|print|list)-only|check|local|generate-cli-skeleton)$/;
 
 /** It asks for help, or only for what would happen. */
 function onlyPretends(line: CommandLine): boolean {
@@ -105,7 +105,7 @@ const isLoss = ({ rule }: Deed): boolean => /_service$/.test(rule) && rule !== "
 
 /** What the arguments say: by a request or a query, else by their verb, else by an option. */
 export function deedOf(line: CommandLine): Deed | undefined {
-  if (onlyPretends(line)) return undefined;
+  if (line.operands.length + line.options.size === 0 || onlyPretends(line)) return undefined;
   const stated = requestDeed(line) ?? queryDeed(line);
   if (stated) return stated === "reads" ? undefined : stated;
   const verb = findVerb(line.terms);
@@ -126,7 +126,7 @@ export function deedOf(line: CommandLine): Deed | undefined {
 
 /** A program of this name takes tests, files or search terms, which may spell anything. One with a capital is prose. */
 export const takesAnyWords = (name: string): boolean =>
-  /^[A-Z][a-z]+$/.test(name) ||
+  /^[A-Z][a-z]+$|^(?:generate|search|fetch|extract|convert|render|check|analy[sz]e)[_-].*\.\w+$/.test(name) ||
   wordsOf(name).some(
     (word) =>
       /^(?:\w*(?:tests?|lint|grep|fmt)|specs?|bench(?:mark)?s?|repro(?:duce)?|mock|example)$/.test(word) &&

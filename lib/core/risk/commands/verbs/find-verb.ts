@@ -123,7 +123,7 @@ export function findVerb(terms: Term[]): Verb | undefined {
     if (!word || isThing(terms, at, word)) continue;
     const before = terms.slice(0, at).flatMap(({ words }) => words);
     const own = term.words.flatMap(unglued).filter((each) => each !== word);
-    const subject = [...before.filter((each) => each !== "run"), ...own].map(singular);
+    const subject = [...before.filter((each) => each !== "run" && each !== "call"), ...own].map(singular);
     const object = (terms[at + 1]?.words ?? []).map(singular);
     return { word, kind: kindOf(word)!, subject, object, followers: term.followers };
   }

@@ -19,20 +19,22 @@ export interface Started {
 const SHELL = /^(?:ba|z|da|k)?sh$/;
 const PACKAGE = /\/(?:node_modules|site-packages|dist-packages|\.?venv|vendor\/bin)\//;
 
-export function startedBy({ program, args, operands, options, words }: Call): Started | undefined {
-  const from = (name: Arg | undefined, isFile: boolean): Started | undefined =>
-    name && name.value !== "-"
-      ? {
-          name,
-          args: args.slice(args.indexOf(name) + 1 || 1),
-          isFile,
-          hasRecord: /\w\.\w+$/.test(name.value),
-        }
-      : undefined;
+function scriptAt({ args }: Call, name: Arg | undefined, isFile: boolean): Started | undefined {
+  if (!name || name.value === "-") return undefined;
+  return {
+    name,
+    args: args.slice(args.indexOf(name) + 1 || 1),
+    isFile,
+    hasRecord: /\w\.\w+$/.test(name.value),
+  };
+}
+
+export function startedBy(call: Call): Started | undefined {
+  const { program, args, operands, options, words } = call;
   if (SHELL.test(program))
-    return /^-\w*[cns]/.test(args[0]?.value ?? "") ? undefined : from(operands[0], true);
+    return /^-\w*[cns]/.test(args[0]?.value ?? "") ? undefined : scriptAt(call, operands[0], true);
   const language = languageOf(program);
-  const imported = language === "python" ? from(options.value("-m"), false) : undefined;
+  const imported = language === "python" ? scriptAt(call, options.value("-m"), false) : undefined;
   if (imported) {
     const name = derive(imported.name, imported.name.value.replace(/\.(?:cli|main|__main__)$/, ""));
     return { ...imported, name, hasRecord: true };
@@ -44,12 +46,12 @@ export function startedBy({ program, args, operands, options, words }: Call): St
     // To Bun and Deno a bare word is a subcommand.
     return isInline || (/^(?:bun|deno)$/.test(program) && !/[./]/.test(file?.value ?? ""))
       ? undefined
-      : from(file, true);
+      : scriptAt(call, file, true);
   }
   if (program === "java")
-    return from(args[args.findIndex(({ value }) => value === "-jar") + 1 || args.length], false);
+    return scriptAt(call, args[args.findIndex(({ value }) => value === "-jar") + 1 || args.length], false);
   if (words[0] !== "run") return undefined;
-  if (program === "go") return from(operands[1], false);
+  if (program === "go") return scriptAt(call, operands[1], false);
   if (!/^(?:cargo|dotnet|swift|stack|cabal)$/.test(program) || options.separator === undefined)
     return undefined;
   return {

@@ -38,7 +38,11 @@ const isProduction = (line: CommandLine): boolean =>
   hasOption(line, LIVE_OPTION) || valuesOf(line).some((value) => PRODUCTION.test(value));
 
 function hasMessage(line: CommandLine, { word, followers }: Verb): boolean {
-  if (word !== "text" && word !== "forward" && followers > 0 && line.operands.some((each) => /\s/.test(each)))
+  if (
+    !/^(?:text|forward|notify)$/.test(word) &&
+    followers > 0 &&
+    line.operands.some((each) => /\s/.test(each))
+  )
     return true;
   return (
     hasRecipient(line) ||
@@ -59,7 +63,7 @@ export function staysLocal({ word, kind, subject, object }: Verb, line: CommandL
       !isProduction(line) && !things.some((thing) => /^(?:db|database)$/.test(thing) && kind === "reset")
     );
   if (hasOption(line, LIVE_OPTION) || hasOption(line, /^app$/)) return false;
-  if (kind === "create" || kind === "alter" || word === "activate") return names(SETTINGS);
+  if (kind === "create" || kind === "alter" || word === "activate" || word === "off") return names(SETTINGS);
   return SETTINGS.has(things.at(-1) ?? "") && !/^(?:del|delete|destroy|purge|disable)$/.test(word);
 }
 
@@ -73,6 +77,8 @@ function ruleOfThing(
   if (names(ACCESS_NOUNS) || hasOption(line, /^public$/)) return "share_access";
   if (hasOption(line, ADDRESSED) && hasRecipient(line)) return "send_to_people";
   if (kind !== "create") return undefined;
+  // A checkout is only a basket until it is completed.
+  if (things.includes("checkout") && word === "create") return undefined;
   if (names(MONEY_NOUNS) || (/^(?:order|book)$/.test(word) && followers > 0)) return "payment";
   if (names(RELEASE_NOUNS)) return "publish";
   if (names(DEPLOY_NOUNS)) return "deploy";
@@ -87,7 +93,13 @@ function isOnLiveService(
 ): boolean {
   if (isProduction(line) || (hasOption(line, ACCOUNT_OPTION) && !COPIES.has(word))) return true;
   const hasTarget = followers > 0 || line.options.has("all") || [...line.options.values()].some(Boolean);
-  if (RUNS_ITSELF.has(word) && followers === 0 && subject.every((thing) => OWN_SERVER.has(thing)))
+  const picksOne = hasOption(line, /^(?:alias|name|id|a|service|instance|env|environment)$/);
+  if (
+    RUNS_ITSELF.has(word) &&
+    followers === 0 &&
+    !picksOne &&
+    subject.every((thing) => OWN_SERVER.has(thing))
+  )
     return false;
   if (kind === "interrupt") {
     if (subject.length > 0) return true;
@@ -99,8 +111,11 @@ function isOnLiveService(
           hasOption(line, /^(?:i|replicas|instances|count)$/)
       : word !== "lock" || hasTarget;
   }
-  if (!hasTarget) return false;
   const isLiveThing = things.some((thing) => LIVE_NOUNS.has(thing));
+  // `apps update` sends the project's files, where `db update` fetches something new.
+  if (!hasTarget)
+    return kind === "alter" && subject.some((thing) => /^(?:app|site|function|service)$/.test(thing));
+  if (word === "subscribe" && subject.length === 0) return false;
   if (kind === "alter")
     return subject.length > 0
       ? !(word === "set" && followers === 1 && CHOSEN.has(subject.at(-1)!))
@@ -128,6 +143,8 @@ export function ruleOfVerb(verb: Verb, line: CommandLine): RuleName | undefined 
   if (word === "make" && [...subject, ...object].includes("public")) return "share_access";
   if (kind === "read" || kind === "work" || (things.includes("draft") && !GRAVE_RULES[kind]))
     return undefined;
+  if (word === "post" && subject.some((thing) => LIVE_NOUNS.has(thing)) && followers > 0)
+    return "change_live_service";
   if (kind === "send")
     return things[0] !== "key" && (!NEEDS_MESSAGE.has(word) || hasMessage(line, verb))
       ? "send_to_people"

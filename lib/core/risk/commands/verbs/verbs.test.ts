@@ -81,6 +81,8 @@ describe("a program with no record is held by its verb", () => {
         acme repos create site --public`,
       change_service: `acme apps pause shop
         acme restart shop
+        acme restart --name shop
+        acme apps:update
         acme disable
         acme flags update dark-mode --on
         acme dns records create www
@@ -144,6 +146,7 @@ describe("it stays quiet when the verb is only", () => {
         acme users delete help
         acme deploy --dry-run
         acme purge --what-if
+        acme deploy --preview
         acme db reset --local
         ./deploy.sh --dry-run
         ./deploy.sh status`,

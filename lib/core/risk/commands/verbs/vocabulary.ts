@@ -38,7 +38,7 @@ const VERBS: Record<Kind, ReadonlySet<string>> = {
   delete: plus(
     DELETES,
     `rmdir rmi rmr rb gc flush clear empty uninstall teardown decommission deprovision deregister unregister terminate
-     undeploy forget evict discard expire zap shred obliterate untag undefine`,
+     undeploy forget evict discard expire zap shred untag undefine`,
   ),
   reset: wordSet("reset reinit reinitialize overwrite fresh"),
   send: plus(SENDS, "resend sendmail retweet repost reblog toot announce msg post"),
@@ -54,7 +54,7 @@ const VERBS: Record<Kind, ReadonlySet<string>> = {
     disable enable deactivate activate scale resize drain cordon failover switchover demote cancel abort void revoke
     rotate regenerate invalidate block unblock ban unban kick lock unlock mute unmute snooze ack acknowledge resolve
     close reopen archive unarchive approve reject decline merge rename move mv trigger retry rerun replay restore revert
-    apply toggle detach unassign unshare unsubscribe unfollow recreate restage swap transition downgrade roll cycle backfill`),
+    apply toggle detach unassign unshare unsubscribe unfollow recreate restage swap transition downgrade roll cycle backfill flash unload`),
   alter: wordSet("set unset update edit modify change patch put replace upsert import assign write"),
   create:
     wordSet(`create add insert append attach register start launch up upgrade sync migrate renew subscribe schedule

@@ -69,6 +69,7 @@ export const ASSISTANT: Programs = {
   "docx_edit.py docx_comments.py docx_revisions.py sources.py ast_grep_helper.py": {
     examples: { passes: ["python docx_edit.py delete report.docx --index 3"] },
   },
+  "memento_cards.py": { verbs: "all", passes: "import" },
   ob: {
     verbs: "all",
     holds: { upload_files: "sync" },
