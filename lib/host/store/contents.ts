@@ -46,7 +46,7 @@ export class Contents {
   readonly #unflushed = new Set<string>();
   /** Unflushed by an earlier process, and not yet read by this one. */
   readonly #unchecked = new Set<string>();
-  #flushAll?: NodeJS.Timeout;
+  #isFlushPlanned = false;
 
   constructor(
     private readonly folder: string,
@@ -227,8 +227,10 @@ export class Contents {
 
   #flushLater(content: string): void {
     this.#unflushed.add(content);
-    this.#flushAll ??= setTimeout(() => {
-      this.#flushAll = undefined;
+    if (this.#isFlushPlanned) return;
+    this.#isFlushPlanned = true;
+    setTimeout(() => {
+      this.#isFlushPlanned = false;
       void this.flushInBackground(this.#unflushed);
     }, FLUSH_ALL_AFTER_MS).unref();
   }
