@@ -124,7 +124,7 @@ export const CONTAINERS: Programs = {
         "rmi -f|--force",
       ],
       container_escape: when("container|compose? run|create|exec", escapes),
-      other_daemon: [(call) => usesOtherDaemon(call) && !isRead(call), "context use"],
+      other_daemon: [(call: Call): boolean => usesOtherDaemon(call) && !isRead(call), "context use"],
       publish_package: ["image|manifest|compose? push", "buildx? build --push"],
     },
     wording: {
