@@ -11,8 +11,8 @@ import { constant, NONE, opaque, record, text, type Value } from "./values";
 const KIB = 1024;
 /** What the script imports itself, and what those files import in turn. */
 const MOST = {
-  direct: { files: 16, characters: 256 * KIB },
-  further: { files: 12, characters: 96 * KIB },
+  direct: { files: 16, characters: 192 * KIB },
+  further: { files: 12, characters: 64 * KIB },
   depth: 4,
   probes: 96,
 };
