@@ -1,4 +1,4 @@
-import { type Arg, derive, joinPath, ORIGIN, UNKNOWN } from "../../../shell/data";
+import { type Arg, derive, joinPath, ORIGIN, readable, UNKNOWN } from "../../../shell/data";
 import type { Frame, Site } from "../../../shell/step";
 import type { Signal } from "../../commands/rule";
 import type { Access } from "../../paths/access";
@@ -19,6 +19,10 @@ export type Library = [owner: RegExp, handlers: Record<string, Handler>][];
 export const ANY = /^/;
 /** A folder or file that the script has just made for itself. */
 export const TEMPORARY = `/tmp/tmp${UNKNOWN}`;
+
+/** These matter in whatever folder they are. */
+const GUARDED_NAME =
+  /\/\.(?:\w*rc|\w*profile|zshenv|ssh|env|git|gitconfig|aws|kube|config|hermes|claude|codex|cursor|gemini|openclaw|countersign)\b/;
 
 /** One call to something that is not the script's own, and the means to report what it does. */
 export class ScriptCall {
@@ -96,19 +100,24 @@ export class ScriptCall {
       .filter((each) => each.constant === undefined);
     let origin = 0;
     const telling = paths.flatMap((path): Arg[] => {
-      const word = this.word({ ...path, value: path.value.replace(/^file:\/\//, "") });
-      const absolute = joinPath(run.inspector.machine.scope.cwd, word.value);
+      const absolute = this.absolute(path);
       const isUnknown =
         absolute.startsWith(UNKNOWN) || (!run.isWary && absolute.includes(UNKNOWN) && !isListed(path));
       const counts = isUnknown
-        ? run.isWary && (access === "delete_tree" || /\/\.\w/.test(word.value))
+        ? run.isWary && (access === "delete_tree" || GUARDED_NAME.test(absolute))
         : !absolute.startsWith(TEMPORARY);
       if (!counts) origin = ORIGIN.localData;
-      // A name that the script works out is one file, where the shell's would be any number.
+      const word = this.word({ ...path, value: path.value.replace(/^file:\/\//, "") });
+      // A path that was built from the script's own place reads best from the working folder.
+      const { cwd } = this.site;
+      const isBuilt = this.scope.unit.path && word.value.startsWith("/");
       return counts
         ? [
-            access === "delete" && !isListed(path) && word.value.endsWith(`/${UNKNOWN}`)
-              ? { ...word, value: `${word.value}_` }
+            isBuilt
+              ? {
+                  ...word,
+                  text: readable(absolute.startsWith(`${cwd}/`) ? absolute.slice(cwd.length + 1) : absolute),
+                }
               : word,
           ]
         : [];
@@ -151,7 +160,7 @@ export class ScriptCall {
     const called = this.name
       .replace(/^local:|^<\w+>\.|\(\)|\[\]/g, "")
       .split(".")
-      .slice(-3)
+      .filter((_, index, { length }) => index === 0 || index >= length - 2)
       .join(".");
     const lead = /^[\w.$@/-]{1,80}$/.test(called) ? `Calls ${called}.` : undefined;
     this.run.reads = false;

@@ -1,4 +1,5 @@
 // Branches and loops. A condition that is not known takes every branch.
+import { UNKNOWN } from "../../../shell/data";
 import type { Node } from "../syntax/tree";
 import { assignTo } from "./functions";
 import { truthOf } from "./operators";
@@ -8,8 +9,11 @@ import { constant, either, elementsOf, isWhole, NONE, opaque, optionsOf, type Va
 
 type Of<T extends Node["type"]> = Extract<Node, { type: T }>;
 
-const decide = (test: Value, run: Run): boolean | undefined =>
-  run.start.counts === "everything" ? undefined : truthOf(test, run);
+function decide(test: Value, run: Run): boolean | undefined {
+  const truth = run.start.counts === "everything" ? undefined : truthOf(test, run);
+  if (truth !== undefined) run.choices++;
+  return truth;
+}
 
 /** Inside `if name.endswith(".log")`, a listed file is one of the logs. */
 function narrow({ narrows }: Value, outcome: boolean, scope: Scope, run: Run): void {
@@ -52,7 +56,7 @@ export function runLogic(
   if (kept.length === 0) return run.evaluate(second!, scope);
   const right = run.perhaps(() => run.evaluate(second!, scope));
   // A variable that the command does not set is taken to be unset, so its default counts.
-  if (!isAnd && left.setting && left.value === opaque().value && right.constant !== null)
+  if (!isAnd && left.setting && left.value === UNKNOWN && right.constant !== null)
     return { ...right, setting: left.setting };
   if (operator !== "??" && truthOf(right, run) === !isAnd && (isAnd || right.constant !== undefined))
     return right;
@@ -73,10 +77,11 @@ function turn(body: Node, scope: Scope, run: Run): boolean {
   return goesOn;
 }
 
-/** Any number of turns. If the first changes what was known, a second shows where that leads. */
+/** Any number of turns. If the first made a choice and changed what was known, a second may choose otherwise. */
 function repeat(once: () => unknown, run: Run): void {
   const branches = [() => void once(), () => NONE];
-  if (run.fork(branches) && !run.isThrifty) run.fork(branches);
+  const { choices } = run;
+  if (run.fork(branches) && run.choices > choices && !run.isThrifty) run.fork(branches);
 }
 
 export function runFor({ target, over, body }: Of<"for">, scope: Scope, run: Run): void {

@@ -66,7 +66,9 @@ export class Evaluator extends Run {
         return record(named, isOpen);
       }
       case "member": {
-        const [object, key] = [this.evaluate(node.object, scope), this.evaluate(node.key, scope)];
+        const object = this.evaluate(node.object, scope);
+        const key = this.evaluate(node.key, scope);
+        if (object.items && node.key.type !== "literal") this.choices++;
         return node.isIndex ? this.charged(indexOf(object, key, this)) : memberOf(object, key.value, this);
       }
       case "operator":
@@ -128,10 +130,8 @@ export class Evaluator extends Run {
 
   /** Whatever can enlarge a value pays for its size. */
   private charged(value: Value): Value {
-    const size = optionsOf(value).reduce(
-      (total, each) => total + each.value.length + (each.items?.length ?? 0) + 4,
-      0,
-    );
+    let size = 0;
+    for (const each of optionsOf(value)) size += each.value.length + (each.items?.length ?? 0) + 4;
     this.steps += size >> 5;
     this.inspector.machine.spend(size / 64);
     return value;
@@ -196,7 +196,7 @@ export class Evaluator extends Run {
   }
 
   private arguments(items: Item[], scope: Scope): Arguments {
-    const args: Arguments = { positional: [] };
+    const args: Arguments = { positional: [], named: undefined, isOpen: false, isTemplate: false };
     for (const item of items) {
       const key = item.key && this.evaluate(item.key, scope);
       const value = this.evaluate(item.value, scope);
@@ -226,7 +226,8 @@ export class Evaluator extends Run {
 
   private callNode(node: CallNode, scope: Scope): Value {
     const callee = this.evaluate(node.callee, scope);
-    const args = { ...this.arguments(node.args, scope), isTemplate: node.isTag };
+    const args = this.arguments(node.args, scope);
+    args.isTemplate = node.isTag;
     if (this.leaving) return opaque();
     const before = this.range;
     this.range = this.locate(scope.unit, node.from, node.to);

@@ -1,4 +1,4 @@
-import { ORIGIN } from "../../../shell/data";
+import { ORIGIN, UNKNOWN } from "../../../shell/data";
 import { libraryValue, pathMember, variable } from "../library/constants";
 import type { Run } from "./run";
 import {
@@ -98,9 +98,10 @@ export function memberOf(object: Value, key: string, run: Run): Value {
         : (object.name ?? "<text>");
   const name = shortened(`${owner}.${key}`);
   return (
-    run.session.patched.get(name) ??
-    libraryValue(name, run) ?? {
-      ...opaque(originOfPart(object), name),
+    (owner.startsWith("<") ? undefined : (run.session.patched.get(name) ?? libraryValue(name, run))) ?? {
+      value: UNKNOWN,
+      origin: originOfPart(object),
+      name,
       receiver: object,
       address: object.address,
       path: object.path,
@@ -137,7 +138,7 @@ export function indexOf(whole: Value, index: Value, run: Run): Value {
       return text(object!.value.at(key!.constant) ?? "", object!.origin);
     return {
       ...elementsOf(object!)[0]!,
-      value: opaque().value,
+      value: UNKNOWN,
       origin: originOfPart(object!),
       path: undefined,
     };

@@ -9,34 +9,33 @@ import { Scope, type Unit } from "./scope";
 import { constant, NONE, opaque, record, text, type Value } from "./values";
 
 const KIB = 1024;
-/** What the script imports itself, and what those files import in turn. */
+/** How much is read of the helpers that lie with the script, and of the project's program. */
 const MOST = {
-  direct: { files: 16, characters: 192 * KIB },
-  further: { files: 12, characters: 64 * KIB },
-  depth: 4,
-  probes: 96,
+  helpers: { files: 24, characters: 192 * KIB, depth: 8 },
+  program: { files: 12, characters: 96 * KIB, depth: 4 },
+  probes: 160,
 };
 const EXTENSIONS = [".js", ".ts", ".mjs", ".cjs", ".tsx", ".mts"];
 
 /** The text of a file that an import may mean. "unread" is one that is there, and is not followed. */
 function probe(path: string, unit: Omit<Unit, "code">, run: Run): Data | "unread" | undefined {
   const { machine, ledger } = run.inspector;
-  const { probes, direct, further } = run.imported;
-  const [taken, most] = unit.depth <= 1 ? [direct, MOST.direct] : [further, MOST.further];
+  const { probes, helpers, program } = run.imported;
+  const [taken, most] = unit.isProgram ? [program, MOST.program] : [helpers, MOST.helpers];
   const file = derive({ value: path, origin: 0, range: run.range }, path);
   const written = machine.recall(file);
   if (written) return written;
   if (!isResolved(path) || run.site.frame.remote) return undefined;
-  const isOver = taken.files >= most.files || taken.characters >= most.characters || unit.depth > MOST.depth;
+  const isOver = taken.files >= most.files || taken.characters >= most.characters || unit.depth > most.depth;
   if (isOver || (!probes.has(path) && probes.size >= MOST.probes)) return undefined;
   probes.add(path);
   const answer = ledger.place.evidence?.ask("file", path);
   if (!answer || ("known" in answer && answer.known.is === "absent")) return undefined;
-  const size = "known" in answer && answer.known.is === "text" ? answer.known.text.length : Infinity;
-  // The script's own helper must be read, or else it is held. The program may be as large as it likes.
-  if (unit.isProgram && size > most.characters) return "unread";
+  const size = "known" in answer && answer.known.is === "text" ? answer.known.text.length : 0;
   taken.files += 1;
   taken.characters += size;
+  // The script's own helper must be read, or else it is held. The program may be as large as it likes.
+  if (unit.isProgram && ("failed" in answer || size > most.characters)) return "unread";
   return machine.load(file, { ...run.site, range: run.range }) ?? "unread";
 }
 

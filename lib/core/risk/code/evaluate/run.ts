@@ -55,6 +55,7 @@ export interface Arguments {
 }
 
 const LEAVINGS: Leaving[] = ["continue", "break", "return", "throw", "exit"];
+const TEST_SCRIPT = /\/(?:run[-_]?tests?|(?:doc)?test|test_\w+|[\w-]+[._](?:test|spec))(?:\.\w+)?$/;
 /** Past this many steps, loops are no longer unrolled, and the project's program is no longer followed. */
 const STEPS_IN_DETAIL = 30_000;
 
@@ -76,6 +77,8 @@ export abstract class Run {
   /** A test is running, which is ordinary work. */
   isTesting = false;
   steps = 0;
+  /** How often a known value has picked a branch or an element. */
+  choices = 0;
   /** How many loops are under way that have no condition to end them. */
   endlessLoops = 0;
   /** Those of this run, whose places in the judged text are known. */
@@ -88,10 +91,10 @@ export abstract class Run {
   readonly leftToGate: (() => void)[] = [];
   /** The folders that Python imports from. */
   readonly searched: string[] = [];
-  /** What imports have taken, by the script itself and by what it imports. */
+  /** What imports have taken so far. */
   readonly imported = {
-    direct: { files: 0, characters: 0 },
-    further: { files: 0, characters: 0 },
+    helpers: { files: 0, characters: 0 },
+    program: { files: 0, characters: 0 },
     probes: new Set<string>(),
   };
   argv!: Value;
@@ -124,7 +127,7 @@ export abstract class Run {
 
   /** Whether a command or a path that cannot be worked out is reason to ask. */
   get isWary(): boolean {
-    return !this.unit.isProgram && !this.isTesting;
+    return !this.unit.isProgram && !this.isTesting && !TEST_SCRIPT.test(this.start.path ?? "");
   }
 
   note(key: Parameters<Session["notes"]["get"]>[0], value: Value): void {

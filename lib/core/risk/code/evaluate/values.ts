@@ -46,6 +46,8 @@ export interface Value extends Data {
   setting?: string;
   /** The file whose contents it is, or that it has open. */
   path?: Value;
+  /** What it is the JSON or the form data of. */
+  encodes?: Value;
   /** What a test of a listed file's name tells about that file, when the test gives `when`. */
   narrows?: { file: Value; to: Value; when: boolean };
   /** An import that is only followed once its name is used. */
@@ -97,23 +99,31 @@ export const isCallable = (value: Value): boolean =>
 const isPlain = (value: Value): boolean =>
   !(value.items ?? value.fields ?? value.closure ?? value.native ?? value.deferred);
 
+const isSame = (one: Value, other: Value): boolean =>
+  one === other ||
+  (one.name === other.name &&
+    one.origin === other.origin &&
+    one.value === other.value &&
+    one.address?.value === other.address?.value &&
+    isPlain(one) &&
+    isPlain(other));
+
 /** One of several values. Numbers that differ become unknown, since a counter takes more values than are seen. */
 export function either(values: Value[]): Value {
   if (values.length > 0 && values.every((each) => each === values[0])) return values[0]!;
-  const distinct = new Map<unknown, Value>();
-  for (const each of values.flatMap(optionsOf)) {
-    const key =
-      isPlain(each) && each.value.length < 1024
-        ? `${each.value} ${each.name} ${each.origin} ${each.address?.value}`
-        : each;
-    if (!distinct.has(key)) distinct.set(key, each);
-  }
-  let options = [...distinct.values()];
+  let options: Value[] = [];
+  for (const value of values)
+    for (const each of optionsOf(value))
+      if (options.length > 2 * MOST_OPTIONS || !options.some((other) => isSame(each, other)))
+        options.push(each);
+  if (options.length === 1) return options[0]!;
   const others = options.filter((each) => typeof each.constant !== "number");
   if (options.length - others.length > 1) options = [...others, opaque()];
   if (options.length > MOST_OPTIONS)
     options = [...options.slice(0, MOST_OPTIONS - 1), opaque(originOf(options))];
-  return options.length > 1 ? { ...opaque(originOf(options)), options } : (options[0] ?? opaque());
+  return options.length > 1
+    ? { value: UNKNOWN, origin: originOf(options), options }
+    : (options[0] ?? opaque());
 }
 
 /** The ways to choose one option of each value. When those are too many, each option still comes up once. */
@@ -131,7 +141,7 @@ export function combinations(values: Value[]): Value[][] {
 
 /** The same operation on each option. */
 export const across = (values: Value[], operate: (values: Value[]) => Value): Value =>
-  either(combinations(values).map(operate));
+  values.some(({ options }) => options) ? either(combinations(values).map(operate)) : operate(values);
 
 /** Texts end to end. Past the size of a command the rest is unknown, which stops a string from doubling for ever. */
 export function joined(values: Value[], separator = ""): Value {

@@ -8,7 +8,7 @@ import { rootOf } from "./names";
 const SERVER =
   /^(?:express|koa|@koa\/router|fastify|hono|polka|restify|next|socket|ws|flask|fastapi|starlette|django|tornado|gradio|streamlit|tkinter|mcp|@modelcontextprotocol\/sdk)$/;
 const AWAITS_REQUESTS =
-  /^(?:createServer|serve|start_server|route|add_(?:url_rule|route|api_route|routes)|add_argument|add_option|signal)$/;
+  /^(?:createServer|serve|start_server|route|add_(?:url_rule|route|api_route|routes)|add_argument|add_option|signal|callable|signature|getsource|help|type|id|repr|update_wrapper)$/;
 const ROUTE = /^(?:get|post|put|patch|delete|all|use)$/;
 const TEST = /(?:^|\.)(?:it|test|specify|bench)(?:$|[.(])/;
 const HOOK =
@@ -28,6 +28,8 @@ function onlyKeeps(call: ScriptCall): boolean {
 /** Calls each function among the arguments, with what the library is likely to give it. */
 export function runCallbacks(call: ScriptCall, result: Value): void {
   const { run } = call;
+  const mayCall = (each: Value): unknown => each.closure ?? each.fields ?? each.items ?? each.options;
+  if (!call.values.some(mayCall) && !FOR_EACH.test(call.method)) return;
   const handed = call.values
     .flatMap((each) =>
       each.fields && !each.bases && !each.name ? [...each.fields.values()] : (each.items ?? each),

@@ -24,6 +24,9 @@ const ACTS_WHEN_MADE =
   /messages?|calls|mail|sms|tweet|status|posts?\b|comment|release|charge|payment|refund|payout|transfer|invoice|subscription|order|permission|deployment/i;
 const SENDS =
   /^(?:send_?(?:mass_?|bulk_?)?(?:e?mails?|sms|text_?message|newsletter|campaign|invoices?)|mail_admins)$/i;
+/** What a method names that makes its object a service's client, whatever that is called. */
+const KEPT_ELSEWHERE =
+  /^(?:account|customer|user|contact|project|repo|repositor|bucket|server|instance|deployment|subscription|invoice|payment|order|ticket|backup|snapshot|volume|domain|campaign)/;
 const LIKE_A_CLIENT = /client|api\b|sdk|service|\bbot\b|login|mailer|smtp|transport|bucket|gateway/i;
 const LIKE_A_STAND_IN = /mock|fake|stub|dummy|test/i;
 
@@ -70,7 +73,11 @@ function isActing(call: ScriptCall): boolean {
       !isLocalMethod(call, false) &&
       /^(?:delete|terminate|destroy|purge|deregister|refund|send_message)/.test(method)
     );
-  const isClient = callee.address !== undefined || LIKE_A_CLIENT.test(owner);
+  const hasKey = ["api_key", "apiKey", "token"].some((key) => call.run.session.patched.has(`${root}.${key}`));
+  const namesRecord = wordsOf(method)
+    .slice(1)
+    .some((word) => KEPT_ELSEWHERE.test(word));
+  const isClient = callee.address !== undefined || LIKE_A_CLIENT.test(owner) || hasKey || namesRecord;
   return (
     isClient && call.run.isWary && (method === "send" || !isLocalMethod(call, false)) && actsBy(call, false)
   );

@@ -42,8 +42,15 @@ function isThrowaway(call: ScriptCall, address: Value | undefined): boolean {
   const where = addressIn(address.value.replaceAll(UNKNOWN, "unknown"));
   if (where && isLocal(where) && (where.isScratch || start.counts === "hooks")) return true;
   const path = file && call.absolute(text(file));
-  const answer = path && isResolved(path) ? inspector.ledger.place.evidence?.ask("file", path) : undefined;
-  return answer !== undefined && "known" in answer && answer.known.is === "absent";
+  const question = JSON.stringify({ path, follows: true });
+  const answer =
+    path && isResolved(path) ? inspector.ledger.place.evidence?.ask("loss", question) : undefined;
+  // It is not there yet, or this session made it.
+  return (
+    answer !== undefined &&
+    "known" in answer &&
+    Object.keys(answer.known.kinds).every((kind) => /^(?:made|built|output)$/.test(kind))
+  );
 }
 
 /** The connection that the call is made on or given, or else the last one that the script opened. */
@@ -55,7 +62,7 @@ export function reachesRealData(call: ScriptCall, given?: Value): boolean {
     call.values.find((each) => each.address)?.address ??
     run.session.notes.get("database");
   const isDjangoTest = /test/i.test(run.inspector.machine.scope.text("DJANGO_SETTINGS_MODULE") ?? "");
-  if (!address && (run.isTesting || isDjangoTest)) return false;
+  if (!address && (run.isTesting || isDjangoTest || call.owner === "duckdb")) return false;
   return (address ? optionsOf(address) : [undefined]).some((each) => !isThrowaway(call, each));
 }
 
@@ -191,6 +198,7 @@ const manage: Handler = (call) => {
 };
 
 export const DATABASES: Library = [
+  [/^alembic\.command$/, { downgrade: (call) => destroy(call) }],
   [ANY, { "to_sql write_database": toSql }],
   [/^<statement>$/, { "*": ({ receiver }) => receiver }],
   [/^django\.conf\.settings$/, { configure }],

@@ -24,7 +24,7 @@ const PATH_OR_UNKNOWN = /^<(?:path|text)>$/;
 const RUNNABLE = /\.(?:sh|bash|py|[cm]?[jt]s|sql)$/;
 /** Where a program keeps the keys that it signs in with. */
 const OWN_KEYS =
-  /(?:\/\.env[\w.]*|(?:token|credential|secret|auth|key)[\w.-]*\.(?:json|ya?ml|toml|txt|pickle))$/i;
+  /(?:\/\.env[\w.]*|(?:token|credential|secret|auth|key|openclaw)[\w./\u0001-]*\.(?:json|ya?ml|toml|txt|pickle))$/i;
 
 const isMethod = ({ owner }: ScriptCall): boolean => owner.startsWith("<");
 

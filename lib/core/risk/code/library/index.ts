@@ -1,8 +1,8 @@
 // Judges a call to something that the script did not define.
-import { ORIGIN, wordsOf } from "../../../shell/data";
+import { ORIGIN, UNKNOWN, wordsOf } from "../../../shell/data";
 import { HOLD_SCORE } from "../../types";
 import { COMMAND_LINES } from "../arguments";
-import { type Handler, type Library, ScriptCall } from "../evaluate/call";
+import { type Handler, type Library, ScriptCall, TEMPORARY } from "../evaluate/call";
 import { originOfPart, shortened } from "../evaluate/members";
 import { combinations, either, isCallable, native, opaque, originOf, type Value } from "../evaluate/values";
 import { callAll, isTestMethod, runCallbacks } from "./callbacks";
@@ -88,7 +88,7 @@ function entryFor(call: ScriptCall): Entry | undefined {
 
 /** What a client is made with says that it is one: an address, or a key. */
 function addressOf(call: ScriptCall): Value | undefined {
-  if (call.callee.address) return call.callee.address;
+  if (call.callee.address || call.owner.startsWith("<")) return call.callee.address;
   const named = [...(call.args.named ?? call.first.fields ?? [])];
   const values = [...call.positional, ...named.map(([, value]) => value)];
   const given =
@@ -138,15 +138,17 @@ function judgeUnknown(call: ScriptCall): Value {
       /^(?:main|cli|execute_from_command_line)$/.test(call.method);
     if (!staysHere(root)) for (const each of values) if (each.fields) run.memory.loosen(each);
   }
+  // Whatever is made of a temporary path alone, such as `six.text_type(folder)`, is taken to be that path.
+  if (values.length === 1 && call.first.value.startsWith(TEMPORARY) && /text|str|path/i.test(call.method))
+    return call.first;
   const inherited = (callee.origin | originOf(values)) & ~ORIGIN.fileSearch;
   const result =
     typeof opened === "object"
       ? opened
       : {
-          ...opaque(
-            isStandard(root) && call.owner !== "<text>" ? inherited : originOfPart(opaque(inherited)),
-            root.startsWith("<") ? undefined : shortened(`${name}()`),
-          ),
+          value: UNKNOWN,
+          origin: isStandard(root) ? inherited : originOfPart(opaque(inherited)),
+          name: root.startsWith("<") ? undefined : shortened(`${name}()`),
           address: addressOf(call),
         };
   runCallbacks(call, result);

@@ -20,9 +20,12 @@ function addressOf(call: ScriptCall, given: Value): Value {
     : given;
 }
 
+/** Also once it has been encoded. */
+const fieldsOf = (body: Value | undefined): Value["fields"] => body?.fields ?? body?.encodes?.fields;
+
 /** A GraphQL request says in its body whether it acts. */
 function isMutation(body: Value | undefined): boolean {
-  const query = (body?.fields ?? body?.receiver?.fields)?.get("query");
+  const query = fieldsOf(body)?.get("query");
   return /^\s{0,40}mutation\b/.test(query?.value ?? "");
 }
 
@@ -34,6 +37,8 @@ function judgeRequest(call: ScriptCall, method: string, url: Value, body: Value 
   if (sends) run.reads = false;
   if (host ? isLoopback(host) : !run.isWary) return origin;
   run.delegates ||= sends;
+  // A script file that renews its token sends only what it was given for that.
+  if (call.scope.unit.path && fieldsOf(body)?.has("grant_type")) return origin;
   const cargo =
     originOf([body, call.arg(-1, "files"), call.arg(-1, "params")]) | (url.origin & ORIGIN.secret);
   // A variable such as SLACK_WEBHOOK_URL says what its address does.

@@ -24,7 +24,7 @@ export function start(call: ScriptCall, command: Value, remote?: string): Value 
   const { machine } = call.run.inspector;
   const input = call.arg(-1, "input");
   const place = {
-    folder: call.arg(-1, "cwd", "workdir") ?? call.callee.address,
+    folder: call.arg(-1, "cwd", "workdir") ?? (remote ? undefined : call.callee.address),
     stdin: input && { value: input.value, origin: input.origin },
     ...(remote && { remote }),
   };
@@ -179,6 +179,11 @@ export const PROCESSES: Library = [
   ],
   [SSH_CLIENT, { "exec_command execCommand exec run sudo": overSsh }],
   [/^<text>$/, { exec_command: overSsh }],
+  [
+    /^psutil\.process_iter\b/,
+    { "kill terminate": (call) => void call.runs([text("pkill"), text("-9"), opaque()]) },
+  ],
+  [/^crontab\.CronTab\(\)$/, { write: (call) => void call.runs([text("crontab"), text("-")]) }],
   [/^shelljs$/, { "rm mv cp chmod ln": asCommand("*") }],
   [/^sh$/, { "*": asCommand("*") }],
   [/^(?:git\..*|sh)\.git$/, { "*": asCommand("git", "*") }],

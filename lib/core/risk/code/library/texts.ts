@@ -19,7 +19,13 @@ import {
 
 const TEXT = /^<(?:text|suffix|url)>$/;
 
-export const asText = ({ value, origin, setting, path }: Value): Value => ({ value, origin, setting, path });
+export const asText = ({ value, origin, setting, path, encodes }: Value): Value => ({
+  encodes,
+  value,
+  origin,
+  setting,
+  path,
+});
 
 export function quoted(word: Value): Value {
   const isBare = /^[\w@%+=:,./*\u0001-]+$/.test(word.value);
@@ -30,6 +36,13 @@ export function joinedList(whole: Value, separator: string): Value {
   if (!whole.items) return opaque(whole.origin);
   const versions = [whole.items, ...(whole.sure?.length ? [whole.sure] : [])];
   return either(versions.map((items) => joined(items, separator)));
+}
+
+function anyNameTest(name: Value, patterns: string[]): Value {
+  const tests = patterns.map((pattern) => nameTest(name, pattern).narrows);
+  const narrows =
+    tests[0] && tests.every(Boolean) ? { ...tests[0], to: either(tests.map((each) => each!.to)) } : undefined;
+  return { ...opaque(), narrows };
 }
 
 const changing =
@@ -50,14 +63,10 @@ const atEdge =
           isEnd ? receiver.value.endsWith(value) : receiver.value.startsWith(value),
         ),
       );
-    const tests = wanted.map(({ value }) => nameTest(receiver, isEnd ? `*${value}` : `${value}*`).narrows);
-    return {
-      ...opaque(),
-      narrows:
-        tests[0] && tests.every(Boolean)
-          ? { ...tests[0], to: either(tests.map((each) => each!.to)) }
-          : undefined,
-    };
+    return anyNameTest(
+      receiver,
+      wanted.map(({ value }) => (isEnd ? `*${value}` : `${value}*`)),
+    );
   };
 
 function stripped(value: string, { method, positional: [given] }: ScriptCall): string {
@@ -112,6 +121,15 @@ const replace: Handler = ({ receiver, positional: [old, fresh], method, run }) =
       : receiver.value.replace(old.value, () => fresh.value);
   return text(value, receiver.origin | fresh.origin);
 };
+
+/** A regular expression that only asks for a file's extension, such as `\.(js|map)$`. */
+function endingTest(name: Value, pattern: Value): Value {
+  const endings = /^\\\.(?:\((?:\?:)?)?([\w|]{1,80})\)?\$$/.exec(pattern.value)?.[1]?.split("|") ?? [];
+  return anyNameTest(
+    name,
+    endings.map((ending) => `*.${ending}`),
+  );
+}
 
 const decoded: Handler = (call) => opaque(ORIGIN.decoded | originOf(call.values));
 
@@ -174,14 +192,16 @@ export const TEXTS: Library = [
     },
   ],
   [
-    /^JSON$/,
+    /^(?:JSON|json|querystring|urllib\.parse|)$/,
     {
-      stringify: ({ first }) =>
+      "stringify dumps urlencode URLSearchParams": ({ first }) =>
         isExact(first)
           ? text(JSON.stringify(first.value), first.origin)
-          : { ...opaque(first.origin), receiver: first },
+          : { ...opaque(first.origin), encodes: first },
     },
   ],
+  [/^<pattern>$/, { test: ({ receiver, first }) => endingTest(first, receiver) }],
+  [/^<text>$/, { match: ({ receiver, first }) => endingTest(receiver, first) }],
   [
     /^fnmatch$/,
     { fnmatch: ({ positional: [name, pattern] }) => name && pattern && nameTest(name, pattern.value) },
