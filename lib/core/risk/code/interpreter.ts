@@ -31,20 +31,19 @@ export const languageOf = (program: string): string | undefined =>
 type Details = Omit<Start, "language">;
 
 function inspect(program: string, code: Data, details: Details, step: Step, inspector: Inspector): Outcome {
-  const language = LANGUAGES.get(program);
-  if (language) {
-    const outer = running.get(inspector) ?? [];
-    if (details.path && outer.filter((path) => path === details.path).length >= MOST_REENTRIES)
-      return NOT_FOLLOWED;
-    running.set(inspector, [...outer, details.path]);
-    const outcome = applyCode(code, { ...details, language }, step, inspector);
-    running.set(inspector, outer);
-    return outcome;
-  }
-  inspector.ledger.credentials.code(code, () =>
-    judgeForeignCode(code, program, step, inspector, details.path === undefined),
-  );
-  return NOT_FOLLOWED;
+  const [language, outer] = [LANGUAGES.get(program), running.get(inspector) ?? []];
+  if (details.path && outer.filter((path) => path === details.path).length >= MOST_REENTRIES)
+    return NOT_FOLLOWED;
+  const judge = (): Outcome | void =>
+    language
+      ? applyCode(code, { ...details, language }, step, inspector)
+      : inspector.ledger.credentials.code(code, () =>
+          judgeForeignCode(code, program, step, inspector, details.path === undefined),
+        );
+  running.set(inspector, [...outer, details.path]);
+  const outcome = code.source ? inspector.machine.withinFile(step.range, judge) : judge();
+  running.set(inspector, outer);
+  return outcome ?? NOT_FOLLOWED;
 }
 
 export function runByShebang(program: string, code: Data, step: Step, inspector: Inspector): Outcome {

@@ -5,7 +5,17 @@ import { assignTo } from "./functions";
 import { truthOf } from "./operators";
 import type { Run } from "./run";
 import type { Scope } from "./scope";
-import { constant, either, elementsOf, isWhole, NONE, opaque, optionsOf, type Value } from "./values";
+import {
+  constant,
+  either,
+  elementsOf,
+  isListed,
+  isWhole,
+  NONE,
+  opaque,
+  optionsOf,
+  type Value,
+} from "./values";
 
 type Of<T extends Node["type"]> = Extract<Node, { type: T }>;
 
@@ -86,7 +96,10 @@ function repeat(once: () => unknown, run: Run): void {
 
 export function runFor({ target, over, body }: Of<"for">, scope: Scope, run: Run): void {
   const whole = run.evaluate(over, scope);
-  const elements = elementsOf(whole);
+  // Where the list is uncertain anyway, each listed file gets its own turn, so that a test can narrow it.
+  const elements = elementsOf(whole).flatMap((each) =>
+    !isWhole(whole) && isListed(each) ? optionsOf(each) : each,
+  );
   const step = (element: Value): boolean => {
     assignTo(target, element, run.isPython ? "function" : "block", scope, run);
     return turn(body, scope, run);

@@ -37,10 +37,13 @@ export function truthOf(value: Value, run: Run): boolean | undefined {
 /** A test that a listed file's name fits a wildcard. It narrows the listing only where that names nothing yet. */
 export function nameTest(subject: Value, pattern: string): Value {
   const file = subject.receiver && isListed(subject.receiver) ? subject.receiver : subject;
-  if (!isListed(file) || !/(?:^|\/)\*$/.test(file.value) || /[/\u0001]/.test(pattern)) return opaque();
+  if (!isListed(file) || !/(?:^|\/)\*$|\/\u0001$/.test(file.value) || /[/\u0001]/.test(pattern))
+    return opaque();
+  // A folder at any depth keeps its depth.
+  const folder = file.value.endsWith("*") ? file.value.slice(0, -1) : `${file.value}/`;
   return {
     ...opaque(),
-    narrows: { file, to: { ...file, value: file.value.slice(0, -1) + pattern }, when: true },
+    narrows: { file, to: { ...file, value: folder + pattern }, when: true },
   };
 }
 
@@ -72,6 +75,8 @@ export function contains(container: Value, wanted: Value): Value {
       return { ...opaque(), narrows: { ...first, to: either(tests.map((each) => each!.to)) } };
   }
   if (!isExact(wanted)) return opaque();
+  if (isListed(container) && !container.items && !container.fields)
+    return nameTest(container, `*${wanted.value}*`);
   if (container.fields)
     return constant(
       container.fields.has(wanted.value) || (container.isOpen || container.bases ? undefined : false),

@@ -72,7 +72,17 @@ function filtered(whole: Value, test: Value | undefined, call: ScriptCall): Valu
 
 const flattened = (whole: Value, call: ScriptCall): Value => {
   const flat = derived(whole, [], call);
-  for (const each of elementsOf(whole)) call.run.memory.extend(flat, each.items ? each : list([each]));
+  for (const each of elementsOf(whole)) {
+    const isNested = each.options?.some(({ items }) => items);
+    call.run.memory.extend(
+      flat,
+      isNested
+        ? listLike(each.options!.flatMap((option) => option.items ?? option))
+        : each.items
+          ? each
+          : list([each]),
+    );
+  }
   return flat;
 };
 

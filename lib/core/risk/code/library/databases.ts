@@ -132,6 +132,8 @@ function changesRows(call: ScriptCall): boolean {
   // With arguments, `drop` is a data frame's, and `remove` a list's.
   if (/^(?:drop|remove)$/.test(method) && positional.some((each) => !each.fields && !each.address))
     return false;
+  // To these, `destroy` closes the connection.
+  if (method === "destroy" && /^(?:knex|kysely|typeorm|mysql2?|pg|redis)$/.test(root)) return false;
   if (method === "drop" && call.args.named) return false;
   if (call.isUnexplained && /^(?:drop|delete_?many)$/i.test(method)) return true;
   if (method === "deleteMany" && !call.run.isPython && owner !== "") return true;
@@ -145,7 +147,7 @@ function changesRows(call: ScriptCall): boolean {
 /** Judges a call that may be made on a database, and returns what it yields if it opens one. */
 export function judgeDatabaseCall(call: ScriptCall): Value | "judged" | undefined {
   const root = rootOf(call.name);
-  if (DATABASE_LIBRARY.test(root) && OPENS.test(call.method)) {
+  if (DATABASE_LIBRARY.test(root) && OPENS.test(call.method) && !WIPES.test(call.method)) {
     const address = addressOpened(call);
     if (address) call.run.note("database", address);
     return { ...opaque(0, `${call.name}()`), address };

@@ -129,7 +129,13 @@ function matches(call: ScriptCall, folder: Value | undefined, patterns: Value, n
   call.touch(list(found), "list");
   return listLike(
     found.map(({ value }) =>
-      listed(value.replace(/(?:\*\*\/)+\*$|\*\*$/, "*").replaceAll("**", UNKNOWN), name),
+      listed(
+        value
+          .replace(/(?:\*\*\/)+\*$|\*\*$/, "*")
+          .replace(/^\*\*/, "./**")
+          .replaceAll("**", UNKNOWN),
+        name,
+      ),
     ),
   );
 }

@@ -1,6 +1,7 @@
 import { type Arg, derive, ORIGIN, unknownData } from "../../../shell/data";
 import { readFind } from "../../../shell/find";
 import { grammar } from "../../../shell/options";
+import { CODE_SIGNALS } from "../../code/signals";
 import { type Behaviour, looksAt } from "../../commands/behaviour";
 import { type Call, GATE_PROCESS } from "../../commands/call";
 import { gnu, type Programs, singleDash } from "../program";
@@ -103,6 +104,10 @@ const awk: Behaviour = (call) => {
       /system\s{0,8}\(\s{0,8}(?:"([^"]{0,2000})"\s{0,8}(\))?)?/g,
     )) {
       call.runs(derive(script, unescaped(literal ?? "") + (closed ? "" : unknownData().value)));
+      const { unreadLanguage } = CODE_SIGNALS;
+      call.inspector.ledger.raise(unreadLanguage, call.step.range, () => ({
+        headline: unreadLanguage.title,
+      }));
     }
     for (const [, operator, target] of text.matchAll(
       /print[^;}\n>|]{0,200}(>>?|\|) {0,4}"([^"]{1,512})"\s{0,8}(?:[;}]|$)/g,
