@@ -6,7 +6,7 @@ import type { ScriptCall } from "../evaluate/call";
 import { truthOf } from "../evaluate/operators";
 import { CODE_SIGNALS } from "../signals";
 import { reachesRealData } from "./databases";
-import { rootOf, SERVICE_LIBRARY, staysHere } from "./names";
+import { DATABASE_LIBRARY, rootOf, SERVICE_LIBRARY, staysHere } from "./names";
 
 /** These act, on any client. */
 const ACTS = setOf(
@@ -60,7 +60,7 @@ function isActing(call: ScriptCall): boolean {
     return (
       call.name.startsWith("django.core.mail") && /^(?:send|mail_)/.test(method) && reachesRealData(call)
     );
-  if (staysHere(root) || LIKE_A_STAND_IN.test(owner)) return false;
+  if (staysHere(root) || DATABASE_LIBRARY.test(root) || LIKE_A_STAND_IN.test(owner)) return false;
   // Amazon's JavaScript clients `send` everything, so there the command says what is done.
   if (root.startsWith("@aws-sdk/") && /^send$|Command$/.test(method))
     return method !== "send" && actsBy(call, true);
