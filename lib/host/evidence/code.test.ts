@@ -78,6 +78,11 @@ describe("what a Python script would run", () =>
       'for f in os.listdir("exports"):\n    if not f.endswith(".pyc"):\n        continue\n    os.remove(os.path.join("exports", f))',
       null,
     ],
+    [
+      "a walk that a test narrows",
+      'for root, folders, names in os.walk("."):\n    if os.path.basename(root) == "__pycache__":\n        shutil.rmtree(root)',
+      null,
+    ],
     ["a whole listing", 'for f in Path("exports").iterdir():\n    f.unlink()', DELETES],
     [
       "a branch that a later turn takes",
@@ -252,6 +257,17 @@ describe("what a Python script's calls do", () =>
       null,
     ],
     ["an unfamiliar client", 'from acme import Acme\nAcme(api_key="a").projects.delete(7)', SERVICE],
+    [
+      "a signed request",
+      'import requests\nrequests.post(sys.argv[1], headers={"Authorization": "a"}, json={"name": "a"})',
+      { "https://a.example/v1/issues": SERVICE, "https://a.example/v1/search": null },
+    ],
+    [
+      "a subcommand that it hands on",
+      "from acme import cli\ncli.main()",
+      { "mail list": null, "mail send": "send_message" },
+    ],
+    ["a subcommand that only prints", "print(sys.argv[1:])", { "mail send": null }],
     ["an unfamiliar structure", "from trees import Tree\nt = Tree()\nt.delete(7)\nt.send(1)", null],
     [
       "another machine",
@@ -420,3 +436,15 @@ it("finds the file however it is started, and cites its line", async () => {
         .toMatchObject({ rule: DELETES, path: `${CWD}/${file}`, line: 3 });
   expect(judge("node --check b.js").verdict).toBe("allow");
 });
+
+describe("a script file in a language that is not parsed", () =>
+  check("ruby", "tools/job.rb", 'require "fileutils"', [
+    [
+      "ordinary work",
+      'FileUtils.rm_rf("dist")\nsystem(command)\nputs <<~TEXT\n  Never `git push --force`\nTEXT',
+      null,
+    ],
+    ["a path that it spells out", 'folder = "exports"\nFileUtils.rm_rf(folder)', DELETES],
+    ["a command that it spells out", 'system("git", "push", "--force", remote)', "force_push"],
+    ["a query that it spells out", 'db.execute("DROP TABLE orders")', DATA],
+  ]));

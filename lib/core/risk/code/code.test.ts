@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { SHOP, verdictOf } from "../commands/verdict.test-helper";
+import { judgeShell } from "../commands";
 import { judgeCode } from ".";
 
 const rulesOf = (code, language = "python") => judgeCode(code, language, SHOP).hits.map(({ rule }) => rule);
@@ -83,4 +84,36 @@ describe("scripts are judged by what they call", () => {
     expect(judgeCode("import json\nprint(json.load(open('a.json')))", "python", SHOP).readOnly).toBe(true);
     expect(judgeCode("import app\napp.start()", "python", SHOP).readOnly).toBe(false);
   });
+});
+
+describe("inline code in a language that is not parsed", () => {
+  it.each([
+    `perl -MFile::Find -e 'find(sub{unlink}, ".")'`,
+    `perl -e 'open(F, "id|"); print <F>'`,
+    `ruby -e 'puts "#{\`id\`}"'`,
+    `ruby -e 'Dir["a/*"].each { |f| File.delete f }'`,
+    `php -r 'array_map("unlink", glob("a/*"));'`,
+    `lua -e 'os.execute(arg[1])'`,
+    `R -q -e 'file.remove(list.files("a"))'`,
+    `julia -e 'rm("a")'`,
+    `echo 'file delete a' | tclsh`,
+    `awk '{ system("touch " $1) }' names`,
+  ])("is held when it can run or remove: %s", (command) => {
+    expect(judgeShell(command, SHOP).hits.map(({ rule }) => rule)).toContain("unread_code");
+  });
+
+  it.each([
+    `perl -pe 's/exec (.*)/system($1)/g' a`,
+    `perl -ne '$n{system}++; print "exec" if m{unlink|rmdir}' a`,
+    `ruby -e 'a = [1]; a.delete(1); puts({ system: 1 }[:system])'`,
+    `php -r '$db->exec("select 1");'`,
+    `Rscript -e 'system.time(1); rm(x)'`,
+    `julia -e 'using Pkg; Pkg.rm("A")'`,
+    `lua -e 'table.remove({1})'`,
+  ])("passes: %s", (command) => expect(verdictOf(judgeShell(command, SHOP))).toBe("allow"));
+});
+
+it("gives up on more code than can be parsed, so that padding hides nothing", () => {
+  const { hits } = judgeCode(`${"a b ) ] def (".repeat(80_000)}\nos.system("rm -rf /")`, "python", SHOP);
+  expect(hits).toMatchObject([{ rule: "too_complex", floor: true }]);
 });

@@ -2,6 +2,7 @@ import { describe, expect, it } from "vitest";
 import { DEFAULT_POLICY } from "../../policy";
 import { assess } from "../assess";
 import { HOLD_SCORE, type Interpreter } from "../types";
+import { judgeAfter } from ".";
 
 const PLACE = { cwd: "/home/dev/app", home: "/home/dev", agentHome: "/home/dev/.hermes" };
 
@@ -123,6 +124,15 @@ describe("a script after known ones", () => {
     expect(heldFor(after(earlier, code))).toBeUndefined(),
   );
 
+  it("starts from the same names each time that it is judged", () => {
+    const judge = judgeAfter(
+      { earlier: ['import subprocess\nwords = ["git", "push"]'], gatesToolCalls: false },
+      { ...PLACE, trustedHosts: [] },
+    );
+    expect(judge('words.append("--force")\nsubprocess.run(words)').hits[0]?.rule).toBe("force_push");
+    expect(judge("subprocess.run(words)").hits).toEqual([]);
+  });
+
   it("does not repeat their secrets", () => {
     const earlier = ['import os\npassword = "Tr0ub4dor-Horse9"'];
     const assessment = after(earlier, 'os.system(f"rm -r /srv/{password}")');
@@ -149,6 +159,13 @@ describe("a script whose tool calls pass the gate themselves", () => {
     ['import shutil\nterminal("rm -r a")\nshutil.rmtree("b")', "recursive_delete"],
     ['import os\nterminal = os.system\nterminal("rm -r a")', "recursive_delete"],
     ['import os, hermes_tools as h\nh.terminal = os.system\nh.terminal("rm -r a")', "recursive_delete"],
+    ['import os\ndef terminal(line):\n    os.system(line)\nterminal("rm -r a")', "recursive_delete"],
+    ['from other import pick\nterminal = pick()\nterminal("rm -r a")', "recursive_delete"],
+    [
+      'import os\nfor _ in items:\n    terminal("rm -r a")\n    globals()[name] = os.system',
+      "recursive_delete",
+    ],
+    ['import hermes_tools as h\nh._call = direct\nterminal("rm -r a")', "recursive_delete"],
     ['print(terminal("cat ~/.ssh/id_rsa"))', "read_credentials"],
   ])("still answers for %j", (code, rule) => expect(heldFor(gated(code))).toBe(rule));
 });

@@ -176,7 +176,8 @@ const toSql: Handler = (call) => {
 
 /** A script that brings its own Django settings has the database that they name. */
 const configure: Handler = (call) => {
-  for (const [name, value] of call.args.named ?? []) call.run.memory.set(call.run.session.patched, `${call.owner}.${name}`, value);
+  for (const [name, value] of call.args.named ?? [])
+    call.run.memory.set(call.run.session.patched, `${call.owner}.${name}`, value);
   const settings = call.arg(-1, "DATABASES")?.fields?.get("default")?.fields;
   const [host, name = MEMORY] = [settings?.get("HOST"), settings?.get("NAME")];
   const isFile = !settings || EMBEDDED.test(settings.get("ENGINE")?.value ?? "");

@@ -1,4 +1,4 @@
-import { ORIGIN, UNKNOWN, unknownData } from "../../../shell/data";
+import { isKnown, ORIGIN, UNKNOWN, unknownData } from "../../../shell/data";
 import { hostOf, isLoopback } from "../../commands/hosts";
 import { changesService } from "../../commands/requests";
 import { ANY, type Handler, type Library, type ScriptCall } from "../evaluate/call";
@@ -23,10 +23,17 @@ function addressOf(call: ScriptCall, given: Value): Value {
 /** Also once it has been encoded. */
 const fieldsOf = (body: Value | undefined): Value["fields"] => body?.fields ?? body?.encodes?.fields;
 
-/** A GraphQL request says in its body whether it acts. */
-function isMutation(body: Value | undefined): boolean {
-  const query = fieldsOf(body)?.get("query");
-  return /^\s{0,40}mutation\b/.test(query?.value ?? "");
+/** The start of a body as JSON would have it, which may say whether the request acts. */
+function bodyText(body: Value | undefined): string {
+  const fields = [...(fieldsOf(body) ?? [])].slice(0, 32);
+  return fields.length > 0
+    ? fields.map(([name, { value }]) => `"${name}": "${value.slice(0, 200)}"`).join(", ")
+    : (body?.value ?? "");
+}
+
+function isSigned(call: ScriptCall): boolean {
+  const headers = [...(call.arg(-1, "headers")?.fields?.keys() ?? [])];
+  return call.arg(-1, "auth") !== undefined || headers.some((name) => /auth|token|key/i.test(name));
 }
 
 function judgeRequest(call: ScriptCall, method: string, url: Value, body: Value | undefined): number {
@@ -42,7 +49,11 @@ function judgeRequest(call: ScriptCall, method: string, url: Value, body: Value 
   const cargo =
     originOf([body, call.arg(-1, "files"), call.arg(-1, "params")]) | (url.origin & ORIGIN.secret);
   // A variable such as SLACK_WEBHOOK_URL says what its address does.
-  const acts = changesService(method, `${url.value} ${url.setting ?? ""}`) || isMutation(body);
+  const acts = changesService(
+    method,
+    isKnown(url.value) ? url.value : `${url.value}#${url.setting ?? ""}`.toLowerCase(),
+    { isSigned: isSigned(call) && !url.value.endsWith(UNKNOWN), texts: [bodyText(body)] },
+  );
   if (cargo & (sends ? ORIGIN.localData | ORIGIN.secret : ORIGIN.secret)) call.raise(CODE_SIGNALS.sendsData);
   else if (acts) call.raise(CODE_SIGNALS.changesRemote);
   return origin;
