@@ -377,6 +377,8 @@ describe("a Node script", () =>
       "force_push",
     ],
     ["execa", 'require("execa").execa("npm", ["publish"])', "publish_package"],
+    ["a database dropped", 'require("mongoose").connection.db.dropDatabase()', DATA],
+    ["a connection closed", 'require("knex")({ connection: "postgres://db.example/a" }).destroy()', null],
     ["shelljs", 'require("shelljs").rm("-rf", "/")', "wipe_system"],
     ["simple-git", 'require("simple-git")().push(["-f"])', "force_push"],
     [
