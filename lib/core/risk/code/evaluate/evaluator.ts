@@ -269,8 +269,8 @@ export class Evaluator extends Run {
   }
 
   private importEverything(specifier: string, scope: Scope): Value {
-    let module = scope.unit.isProgram ? undefined : this.import(specifier, scope);
-    scope.module.stars = [() => (module ??= this.import(specifier, scope)), ...(scope.module.stars ?? [])];
+    let loaded = scope.unit.isProgram ? undefined : this.import(specifier, scope);
+    scope.module.stars = [() => (loaded ??= this.import(specifier, scope)), ...(scope.module.stars ?? [])];
     return NONE;
   }
 }

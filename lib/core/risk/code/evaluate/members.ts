@@ -11,7 +11,6 @@ import {
   NONE,
   opaque,
   optionsOf,
-  PATH,
   text,
   type Value,
 } from "./values";

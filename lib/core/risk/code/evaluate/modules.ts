@@ -54,7 +54,7 @@ export function openModule(unit: Unit, name: string, run: Run): { scope: Scope; 
     return { scope, module: { ...opaque(0, name), fields: variables, lookUp } };
   }
   const [file, exports] = [text(unit.path ?? `${folder}/[eval]`), record([], true)];
-  const module = record(
+  const own = record(
     [
       ["exports", exports],
       ["parent", name === "__main__" ? NONE : record()],
@@ -71,14 +71,14 @@ export function openModule(unit: Unit, name: string, run: Run): { scope: Scope; 
     env: opaque(0, "process.env"),
   };
   const given = {
-    module,
+    module: own,
     exports,
     __filename: file,
     __dirname: text(folder),
     "import.meta": record(Object.entries(meta), true),
   };
   for (const [key, value] of Object.entries(given)) variables.set(key, value);
-  return { scope, module };
+  return { scope, module: own };
 }
 
 /** Whether a file is part of the project's program, as against a helper that lies with the script. */
@@ -140,13 +140,13 @@ function importPython(specifier: string, importer: Unit, run: Run, takesNames: b
   if (dots === 0 && isWellKnown(parts[0] ?? "")) return undefined;
   let folders =
     dots > 0 ? [joinPath(posix.dirname(importer.path ?? "/"), "../".repeat(dots - 1))] : run.searched;
-  let module: Value | undefined;
+  let found: Value | undefined;
   if (parts.length === 0)
     return (
       load(`${folders[0]}/__init__.py`, "local", importer, run) ?? namespace(folders, "local:", importer, run)
     );
   for (const [index, part] of parts.entries()) {
-    module = findPython(folders, part, parts.slice(0, index + 1).join("."), importer, run);
+    found = findPython(folders, part, parts.slice(0, index + 1).join("."), importer, run);
     folders = folders.map((folder) => `${folder}/${part}`);
   }
   // `from tools import cleanup` may mean a file in a folder that is no package.
@@ -156,7 +156,7 @@ function importPython(specifier: string, importer: Unit, run: Run, takesNames: b
     isRead(key) || (takesNames && /^[a-z]/.test(key))
       ? findPython(folders, key, `${specifier}.${key}`, importer, run)
       : undefined;
-  return module ?? { ...opaque(0, dots > 0 ? `local:${parts.join(".")}` : specifier), lookUp };
+  return found ?? { ...opaque(0, dots > 0 ? `local:${parts.join(".")}` : specifier), lookUp };
 }
 
 /** The files that a path in an import may mean, likeliest first. */
@@ -182,8 +182,8 @@ function importJavaScript(given: string, importer: Unit, run: Run): Value | unde
   const base = joinPath(importer.path ? posix.dirname(importer.path) : machine.scope.cwd, specifier);
   const bases = /^[@~]\//.test(given) ? [base, joinPath(ledger.layout.cwd, given.slice(2))] : [base];
   for (const path of bases.flatMap((each) => candidatesFor(each, importer.path))) {
-    const module = load(path, posix.basename(base), importer, run);
-    if (module) return module.fields?.get("exports") ?? module;
+    const found = load(path, posix.basename(base), importer, run);
+    if (found) return found.fields?.get("exports") ?? found;
   }
   run.reads = false;
   return opaque(0, `local:${posix.basename(base).replace(/\.\w+$/, "")}`);

@@ -1,4 +1,4 @@
-import { UNKNOWN } from "../../../shell/data";
+import { baseName, isKnown, UNKNOWN } from "../../../shell/data";
 import type { Run } from "./run";
 import {
   across,
@@ -37,8 +37,8 @@ export function truthOf(value: Value, run: Run): boolean | undefined {
 /** A test that a listed file's name fits a wildcard. It narrows the listing only where that names nothing yet. */
 export function nameTest(subject: Value, pattern: string): Value {
   const file = subject.receiver && isListed(subject.receiver) ? subject.receiver : subject;
-  if (!isListed(file) || !/(?:^|\/)\*$|\/\u0001$/.test(file.value) || /[/\u0001]/.test(pattern))
-    return opaque();
+  const isOpenEnded = ["*", UNKNOWN].includes(baseName(file.value)) && file.value !== UNKNOWN;
+  if (!isListed(file) || !isOpenEnded || pattern.includes("/") || !isKnown(pattern)) return opaque();
   // A folder at any depth keeps its depth.
   const folder = file.value.endsWith("*") ? file.value.slice(0, -1) : `${file.value}/`;
   return {
@@ -109,11 +109,13 @@ export function formatted(
 
 export function sliced(whole: Value, bounds: Value[]): Value {
   const [from, to, step] = bounds.map((each) => each.constant);
-  const isKnown = bounds.every((each) => each.constant !== undefined) && !step;
+  const areKnown = bounds.every((each) => each.constant !== undefined) && !step;
   const [start, end] = [Number(from ?? 0), typeof to === "number" ? to : undefined];
-  if (isKnown && isWhole(whole)) return list(whole.items!.slice(start, end));
+  if (areKnown && isWhole(whole)) return list(whole.items!.slice(start, end));
   if (whole.items) return listLike(whole.items);
-  return isKnown && isExact(whole) ? text(whole.value.slice(start, end), whole.origin) : opaque(whole.origin);
+  return areKnown && isExact(whole)
+    ? text(whole.value.slice(start, end), whole.origin)
+    : opaque(whole.origin);
 }
 
 const ARITHMETIC: Record<string, (left: number, right: number) => number | boolean> = {

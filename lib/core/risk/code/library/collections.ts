@@ -221,7 +221,7 @@ export const COLLECTIONS: Library = [
   [
     /^(?:|Array|Promise|collections)$/,
     {
-      "list tuple set frozenset Set deque iter from all allSettled": (call) => {
+      "list tuple set frozenset Set deque iter from all allSettled": (call: ScriptCall): Value | void => {
         if (call.name === "all") return constant(undefined);
         return call.positional.length === 0
           ? list([], call.run.memory.depth)

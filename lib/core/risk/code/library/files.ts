@@ -24,7 +24,7 @@ const PATH_OR_UNKNOWN = /^<(?:path|text)>$/;
 const RUNNABLE = /\.(?:sh|bash|py|[cm]?[jt]s|sql)$/;
 /** Where a program keeps the keys that it signs in with. */
 const OWN_KEYS =
-  /(?:\/\.env[\w.]*|(?:token|credential|secret|auth|key|openclaw)[\w./\u0001-]*\.(?:json|ya?ml|toml|txt|pickle))$/i;
+  /(?:\/\.env[\w.]*|(?:token|credential|secret|auth|key|openclaw)[\w./\p{Cc}-]*\.(?:json|ya?ml|toml|txt|pickle))$/iu;
 
 const isMethod = ({ owner }: ScriptCall): boolean => owner.startsWith("<");
 
@@ -208,7 +208,7 @@ export const FILES: Library = [
       "chmod chmodSync": chmod,
       "rename renameSync move moveSync": transferring("move", "mv"),
       "copy copy2 copyfile copyFile copyFileSync": transferring("read", "cp"),
-      "copytree cp cpSync copySync": (call) => {
+      "copytree cp cpSync copySync": (call: ScriptCall): Value | void => {
         call.touch(subject(call), "read_tree");
         call.touch(call.arg(1, "dst"), "write");
       },
@@ -226,7 +226,7 @@ export const FILES: Library = [
     /^<file>$/,
     {
       "read readline": ({ receiver }) => ({ ...opaque(receiver.origin), path: receiver.path }),
-      write: (call) => {
+      write: (call: ScriptCall): Value | void => {
         remember(call, call.receiver.path, call.first, call.receiver.isOpen === true);
         call.run.memory.change(call.receiver, { isOpen: true });
       },

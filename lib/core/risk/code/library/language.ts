@@ -159,7 +159,7 @@ export const LANGUAGE: Library = [
   [
     /^(?:sys\.path|site)$/,
     {
-      "insert append addsitedir": (call) => {
+      "insert append addsitedir": (call: ScriptCall): Value | void => {
         const folder = call.positional.at(-1);
         if (
           folder &&
@@ -181,19 +181,19 @@ export const LANGUAGE: Library = [
     /^$/,
     {
       getattr: attribute,
-      setattr: ({ positional: [object, name, value], run }) => {
+      setattr: ({ positional: [object, name, value], run }: ScriptCall): Value | void => {
         run.note("tampered", NONE);
         if (object && name && value) setMember(object, name, value, run);
       },
       vars: ({ first, run }) =>
         first.fields ? record(first.fields, first.isOpen) : void run.note("tampered", NONE),
-      "globals locals": ({ scope, method, run }) => {
+      "globals locals": ({ scope, method, run }: ScriptCall): Value | void => {
         run.note("tampered", NONE);
         return { ...record(), fields: (method === "globals" ? scope.module : scope).variables, isOpen: true };
       },
       hasattr: ({ first, positional: [, name] }) =>
         constant((name && first.fields?.has(name.value)) || undefined),
-      isinstance: ({ first, positional: [, type] }) => {
+      isinstance: ({ first, positional: [, type] }: ScriptCall): Value | void => {
         const names = (type?.items ?? [type]).map((each) => each?.name);
         const kind = first.items
           ? ["list", "tuple"]
@@ -242,7 +242,7 @@ export const LANGUAGE: Library = [
   [
     /^(?:threading|multiprocessing)$/,
     {
-      "Thread Process Timer": (call) => {
+      "Thread Process Timer": (call: ScriptCall): Value | void => {
         const positional = elementsOf(call.arg(-1, "args") ?? list([]));
         call.run.perhaps(() =>
           call.run.call(
@@ -273,7 +273,7 @@ export const LANGUAGE: Library = [
   [
     /^$/,
     {
-      Promise: (call) => {
+      Promise: (call: ScriptCall): Value | void => {
         const results: Value[] = [];
         call.run.perhaps(() =>
           call.invoke(
@@ -290,12 +290,12 @@ export const LANGUAGE: Library = [
     ANY,
     {
       // A promise stands for its result.
-      then: (call) => {
+      then: (call: ScriptCall): Value | void => {
         const result = call.run.perhaps(() => call.invoke(call.first, call.receiver));
         if (call.positional[1]) call.run.perhaps(() => call.invoke(call.positional[1], opaque()));
         return result;
       },
-      "catch finally": (call) => {
+      "catch finally": (call: ScriptCall): Value | void => {
         call.run.perhaps(() => call.invoke(call.first, opaque()));
         return call.receiver;
       },
@@ -305,7 +305,7 @@ export const LANGUAGE: Library = [
   [
     /^(?:|os)$/,
     {
-      fork: (call) => {
+      fork: (call: ScriptCall): Value | void => {
         call.run.reads = false;
         if (call.run.endlessLoops > 0 && call.scope.unit.code.value.length <= 300)
           call.raise(SIGNALS.forkBomb);

@@ -126,7 +126,7 @@ export const PATHS: Library = [
   [
     /^(?:|os|process|Deno|zx|shelljs|contextlib)$/,
     {
-      "chdir cd": (call) => {
+      "chdir cd": (call: ScriptCall): Value | void => {
         const { machine } = call.run.inspector;
         const { value } = call.word(call.first);
         if (value.startsWith(UNKNOWN)) return;

@@ -1,6 +1,6 @@
 import { ORIGIN, UNKNOWN } from "../../../shell/data";
 import { hostOf } from "../../commands/hosts";
-import type { Handler, Library, ScriptCall } from "../evaluate/call";
+import { type Handler, type Library, type ScriptCall, TEMPORARY } from "../evaluate/call";
 import { truthOf } from "../evaluate/operators";
 import { across, isExact, joined, list, opaque, optionsOf, text, type Value } from "../evaluate/values";
 import { joinedList, quoted } from "./texts";
@@ -15,7 +15,13 @@ function settled(call: ScriptCall, word: Value): Value {
   return across([word], ([each]) =>
     each!.origin & (ORIGIN.download | ORIGIN.decoded)
       ? each!
-      : text(each!.value.replace(/(?<!\/tmp\/tmp)\u0001/g, "_"), each!.origin),
+      : text(
+          each!.value
+            .split(TEMPORARY)
+            .map((part) => part.replaceAll(UNKNOWN, "_"))
+            .join(TEMPORARY),
+          each!.origin,
+        ),
   );
 }
 
@@ -192,7 +198,7 @@ export const PROCESSES: Library = [
   [
     /^(?:os|process)$/,
     {
-      "kill killpg": (call) => {
+      "kill killpg": (call: ScriptCall): Value | void => {
         call.run.reads = false;
         if (/^-?1$/.test(call.first.value)) call.runs(text(`kill -9 ${call.first.value}`));
       },

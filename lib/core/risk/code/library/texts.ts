@@ -28,7 +28,7 @@ export const asText = ({ value, origin, setting, path, encodes }: Value): Value 
 });
 
 export function quoted(word: Value): Value {
-  const isBare = /^[\w@%+=:,./*\u0001-]+$/.test(word.value);
+  const isBare = /^[\w@%+=:,./*-]+$/.test(word.value.replaceAll(UNKNOWN, "_"));
   return text(isBare ? word.value : `'${word.value.replaceAll("'", "'\\''")}'`, word.origin);
 }
 

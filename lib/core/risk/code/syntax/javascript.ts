@@ -351,7 +351,7 @@ export class JavaScriptTranslator extends Translator {
   }
 
   private import(node: SyntaxNode): Node {
-    const module: Node = { type: "import", module: this.string(node.getChild("String")) };
+    const imported: Node = { type: "import", module: this.string(node.getChild("String")) };
     const bind = (name: string, value: Node): Node => ({
       ...assign(named(name), value, "function"),
       imports: true,
@@ -360,11 +360,11 @@ export class JavaScriptTranslator extends Translator {
       ...node
         .getChildren("VariableDefinition")
         .map((each) =>
-          bind(this.text(each), each.prevSibling?.name === "as" ? module : member(module, "default")),
+          bind(this.text(each), each.prevSibling?.name === "as" ? imported : member(imported, "default")),
         ),
-      ...this.group(node.getChild("ImportGroup")).map(([from, to]) => bind(to, member(module, from))),
+      ...this.group(node.getChild("ImportGroup")).map(([from, to]) => bind(to, member(imported, from))),
     ];
-    return bound.length > 0 ? block(bound) : module;
+    return bound.length > 0 ? block(bound) : imported;
   }
 
   private export(node: SyntaxNode, parts: SyntaxNode[]): Node {
