@@ -47,8 +47,8 @@ class Run {
     if (!isKnown(first))
       this.call.inspector.machine.observer.problem("unknown_code", this.call.step.range, 0);
     const [name = "", ...path] = (justfile.aliases.get(first) ?? first).split("::");
-    const module = readModule(this.call, justfile, name);
-    if (module) return this.invoke(module, [...path, ...words.slice(1)]);
+    const inner = readModule(this.call, justfile, name);
+    if (inner) return this.invoke(inner, [...path, ...words.slice(1)]);
     const recipe = justfile.recipes.get(name);
     if (!recipe) return [];
     const { settings, file } = justfile;
