@@ -140,7 +140,7 @@ export function yamlIn(call: Call, file: ProjectFile | undefined): unknown {
   }
 }
 
-const STRING_OR_EXTRA = /("(?:[^"\\\n]|\\.)*")|\/\/.*|\/\*[^]*?(?:\*\/|$)|,(?=\s{0,200}[}\]])/g;
+const STRING_OR_EXTRA = /("(?:[^"\\\n]|\\.)*"?)|\/\/.*|\/\*[^]*?(?:\*\/|$)|,(?=\s{0,200}[}\]])/g;
 
 /** With comments and trailing commas, which some tools allow. None runs anything from a file that is worse. */
 export function jsonIn(file: ProjectFile | undefined): unknown {

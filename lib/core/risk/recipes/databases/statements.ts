@@ -7,13 +7,16 @@ export interface Statement {
   text: string;
 }
 
-const COMMON = String.raw`--.*|/\*(?!!)[^]*?(?:\*/|$(?![^]))|;|^[ \t]*(?:\\[\w.!]|\.[a-z]|:r |GO$|DELIMITER\b).*`;
-const STANDARD = new RegExp(String.raw`${COMMON}|\bE'(?:[^'\\]|\\[^])*'|'[^']*'|(\$\w*\$)[^]*?\1`, "gim");
-const MYSQL = new RegExp(
-  String.raw`${COMMON}|#.*|'(?:[^'\\]|\\[^])*'|"(?:[^"\\]|\\[^])*"|(?:\$\$|//)[ \t]*$`,
+const COMMON = String.raw`--.*|/\*(?!!)[^]*?(?:\*/|$(?![^]))|;|^[ \t]{0,64}(?:\\[\w.!]|\.[a-z]|:r |GO$|DELIMITER\b).*`;
+const STANDARD = new RegExp(
+  String.raw`${COMMON}|\bE'(?:[^'\\]|\\[^])*'?|'[^']*'|(\$\w{0,64}\$)[^]*?(?:\1|$(?![^]))`,
   "gim",
 );
-const MONGO = /\/\/.*|\/\*[^]*?(?:\*\/|$)|;|\n(?!\s*\.)|'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*"/g;
+const MYSQL = new RegExp(
+  String.raw`${COMMON}|#.*|'(?:[^'\\]|\\[^])*'?|"(?:[^"\\]|\\[^])*"?|(?:\$\$|//)[ \t]*$`,
+  "gim",
+);
+const MONGO = /\/\/.*|\/\*[^]*?(?:\*\/|$)|;|\n(?!\s{0,64}\.)|'(?:[^'\\\n]|\\.)*'?|"(?:[^"\\\n]|\\.)*"?/g;
 
 function split(sql: string, program: string): Statement[] {
   const special = new RegExp(
@@ -34,7 +37,8 @@ function split(sql: string, program: string): Statement[] {
     add(sql.slice(position, found.index));
     if (/^(?:--|#|\/\*)/.test(token) || (token.startsWith("//") && program.startsWith("mongo"))) text += " ";
     // The body of a `DO` runs now, and a function's only when it is called.
-    else if (found[1]) text += /^\s*DO\b/i.test(text) ? token.replaceAll(";", " ") : " '…' ";
+    else if (found[1])
+      text += /^\s*DO\b/i.test(text) || !token.endsWith(found[1]) ? token.replaceAll(";", " ") : " '…' ";
     else if (/^E?['"]/i.test(token)) text += "'…'";
     else {
       const isData = /^\s*COPY\b[^]*\bFROM\s+stdin\b/i.test(text);

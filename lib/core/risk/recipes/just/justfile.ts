@@ -32,7 +32,7 @@ export interface Justfile {
 }
 
 const TOKEN =
-  /[ \t]+|\\\n|#.*|('''[^]*?'''|"""[^]*?"""|```[^]*?```|'[^']*'|"(?:[^"\\]|\\[^])*"|`[^`]*`|[\w-]+(?:::[\w-]+)*|:=|&&|\|\||[=!]=|[=!]~|[^])/y;
+  /[ \t]+|\\\n|#.*|('''[^]*?'''|"""[^]*?"""|```[^]*?```|'[^']*'|"(?:[^"\\]|\\[^])*"?|`[^`]*`|[\w-]+(?:::[\w-]+)*|:=|&&|\|\||[=!]=|[=!]~|[^])/y;
 
 /** The tokens from `start` to the end of the line, which brackets and strings carry on. */
 export function tokensFrom(text: string, start = 0): [tokens: string[], end: number] {

@@ -200,9 +200,10 @@ export class Variables {
     for (let at = text.indexOf("$"); at >= 0; at = text.indexOf("$", from)) {
       const next = text[at + 1] ?? "";
       const end = CLOSERS[next] ? closeOf(text, at + 1) : at + 1;
+      this.call.inspector.machine.spend(0.1 + (end - at) / 256);
       const value =
         next === "$" ? "$" : this.reference(CLOSERS[next] ? text.slice(at + 2, end) : next, locals);
-      this.call.inspector.machine.spend(0.1 + (value.length + end - at) / 256);
+      this.call.inspector.machine.spend(value.length / 256);
       result += text.slice(from, at) + value;
       from = end + 1;
     }
