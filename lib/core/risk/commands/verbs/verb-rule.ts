@@ -139,6 +139,12 @@ export function ruleOfVerb(verb: Verb, line: CommandLine): RuleName | undefined 
     );
     return (holdsData || isProduction(line)) && !staysLocal(verb, line) ? "delete_in_service" : undefined;
   }
+  // Making a database by force replaces the one that is there.
+  const remakes =
+    /^(?:init|create|load|seed|import)$/.test(word) &&
+    things.some((thing) => /^(?:db|database)$/.test(thing));
+  if (remakes && hasOption(line, /^(?:force|overwrite|replace|recreate|clean|fresh)$/))
+    return "reset_in_service";
   if (word === "new" && RELEASE_NOUNS.has(subject.at(-1) ?? "")) return "publish";
   if (word === "make" && [...subject, ...object].includes("public")) return "share_access";
   if (kind === "read" || kind === "work" || (things.includes("draft") && !GRAVE_RULES[kind]))

@@ -46,6 +46,7 @@ describe("a program with no record is held by its verb", () => {
         acme device factory-reset 7
         acme migrate rollback
         acme migrate:fresh
+        acme database init --overwrite
         acme groups --reset-offsets`,
       send_message: `acme mail send --to a@example.com
         acme mail +send
@@ -162,6 +163,8 @@ describe("it stays quiet when the verb is only", () => {
         acme update
         acme db update --quiet
         acme db upgrade head
+        acme db init
+        acme init --force
         acme migration create add_users
         acme create app shop
         acme generate component delete
