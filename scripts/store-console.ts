@@ -44,7 +44,7 @@ try {
     writeFile(join(folder, "database.jsonl"), dumpDatabase(client, { secret, checkpoint: null })),
   );
   // Formatted as the repository's own checks want it.
-  execFileSync("npx", ["prettier", "--write", folder], { cwd: packageRoot });
+  execFileSync("npx", ["oxfmt", folder], { cwd: packageRoot });
   console.log(`Wrote ${folder}`);
 } catch (error) {
   rmSync(folder, { recursive: true, force: true });

@@ -130,7 +130,7 @@ try {
   fs.writeFileSync(join(folder, "facts.json"), JSON.stringify(facts));
   for (const name of ["socket", "start", "log"]) fs.rmSync(at(`companion/${name}`), { force: true });
   storeFiles(join(folder, "files.jsonl"));
-  execFileSync("npx", ["prettier", "--write", folder], { cwd: packageRoot });
+  execFileSync("npx", ["oxfmt", folder], { cwd: packageRoot });
   console.log(`Wrote ${folder}`);
 } finally {
   await site.stop();

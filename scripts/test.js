@@ -9,50 +9,83 @@ import { PART_NAMES, build } from "./build/parts.js";
 import { progress, root, runScript } from "./build/run.js";
 import { DART_SKIPPED, provideDart } from "./test/dart.js";
 import { countPlaywright, countUnittest, countVitest, summarise } from "./test/summary.js";
-import { ensureTools } from "./test/tools.js";
+import { ensureChromium, ensurePostgresAndPython } from "./test/tools.js";
 
 const DEVELOPERS_OWN = /^(DATABASE_URL$|NODE_ENV$|COUNTERSIGN_|NEXTAUTH_|OTEL_|HERMES_HOME$|PG[A-Z])/;
 const SOURCE_FOLDERS = ["app", "bench", "bin", "cli", "components", "examples", "lib", "scripts"];
 
 /** @typedef {import("./test/summary.js").Result} Result */
-/** @typedef {{ name: string, args: string[], count?: typeof countUnittest, reportsInOutput?: boolean }} Step */
+/** @typedef {{ name: string, needs: Promise<unknown>[], args: string[], count?: typeof countUnittest, reportsInOutput?: boolean }} Step */
 
 /** @param {string} name */
 const bin = (name) => join("node_modules/.bin", name);
 
 /**
- * The longest come first, so that the short ones fill the end.
+ * The lanes run side by side, and each step starts as soon as what it needs is there.
  * @param {string} vitestReport
- * @returns {Step[]}
+ * @param {Promise<unknown>} dart
+ * @returns {Step[][]}
  */
-function allSteps(vitestReport) {
+function planLanes(vitestReport, dart) {
+  const packages = build(["cli"]);
+  const web = packages.then(() => build(PART_NAMES));
+  const servers = ensurePostgresAndPython();
+  const browser = Promise.all([packages, servers]).then(ensureChromium);
   const reporters = ["--reporter=default", "--reporter=json", `--outputFile.json=${vitestReport}`];
   return [
-    { name: "Vitest", args: [bin("vitest"), "run", ...reporters], count: countVitest },
-    { name: "Playwright", args: [bin("playwright"), "test", "--reporter=list,json"], count: countPlaywright },
-    { name: "ESLint", args: [bin("eslint"), ".", "--max-warnings", "0"] },
-    { name: "TypeScript", args: [bin("tsc"), "--noEmit"] },
-    { name: "Python", args: ["scripts/check-python.js"], count: countUnittest, reportsInOutput: true },
-    { name: "Prettier", args: [bin("prettier"), "--check", "."] },
-    { name: "dependency-cruiser", args: [bin("depcruise"), ...SOURCE_FOLDERS] },
+    [
+      {
+        name: "Vitest",
+        needs: [web, servers, dart],
+        args: [bin("vitest"), "run", ...reporters],
+        count: countVitest,
+      },
+    ],
+    [
+      {
+        name: "Playwright",
+        needs: [web, browser],
+        args: [bin("playwright"), "test", "--reporter=list,json"],
+        count: countPlaywright,
+      },
+    ],
+    [
+      { name: "Format", needs: [packages], args: [bin("oxfmt"), "--check"] },
+      { name: "dependency-cruiser", needs: [packages], args: [bin("depcruise"), ...SOURCE_FOLDERS] },
+      // The build of the web app writes some of the types.
+      { name: "TypeScript", needs: [web], args: [bin("tsgo"), "--noEmit"] },
+      { name: "Lint", needs: [web], args: [bin("oxlint")] },
+      {
+        name: "Python",
+        needs: [servers],
+        args: ["scripts/check-python.js"],
+        count: countUnittest,
+        reportsInOutput: true,
+      },
+    ],
   ];
 }
 
 /**
- * Prints a step's output in one piece when it ends, since two run at once.
+ * Prints a step's output in one piece when it ends, since several run at once.
  * @param {Step} step
  * @param {string} report Where a test runner writes its report.
  * @returns {Promise<Result>}
  */
-async function runStep({ name, args, count, reportsInOutput }, report) {
+async function runStep({ name, needs, args, count, reportsInOutput }, report) {
+  await Promise.all(needs);
   progress(`Running ${name}…`);
   const started = performance.now();
   const env = { ...process.env, PLAYWRIGHT_JSON_OUTPUT_FILE: report };
   const log = openSync(`${report}.log`, "w");
-  const [status] = await once(
-    spawn(process.execPath, [ROOMY_HEAP, ...args], { cwd: root, env, stdio: ["ignore", log, log] }),
-    "exit",
-  );
+  const child = spawn(process.execPath, [ROOMY_HEAP, ...args], {
+    cwd: root,
+    env,
+    stdio: ["ignore", log, log],
+  });
+  // Another lane may find that a tool cannot be installed, which ends the run.
+  process.once("exit", () => child.kill("SIGINT"));
+  const [status] = await once(child, "exit");
   closeSync(log);
   const output = readFileSync(`${report}.log`, "utf8");
   console.log(`\n== ${name}\n${output}`);
@@ -65,17 +98,16 @@ async function runStep({ name, args, count, reportsInOutput }, report) {
 await runScript(async () => {
   for (const name of Object.keys(process.env)) if (DEVELOPERS_OWN.test(name)) delete process.env[name];
   const dart = provideDart();
-  await build(["cli"]);
-  await Promise.all([build(PART_NAMES), ensureTools(), dart]);
+  rmSync(join(root, ".cache/compiled"), { recursive: true, force: true });
 
   const scratch = mkdtempSync(join(tmpdir(), "countersign-reports-"));
-  const waiting = allSteps(join(scratch, "Vitest")).values();
   /** @type {Result[]} */
   const results = [];
-  const takeSteps = async () => {
-    for (const step of waiting) results.push(await runStep(step, join(scratch, step.name)));
-  };
-  await Promise.all([takeSteps(), takeSteps()]);
+  await Promise.all(
+    planLanes(join(scratch, "Vitest"), dart).map(async (lane) => {
+      for (const step of lane) results.push(await runStep(step, join(scratch, step.name)));
+    }),
+  );
   const { text, failed } = summarise(results);
   rmSync(scratch, { recursive: true });
   if (!(await dart)) console.log(`\n${DART_SKIPPED}`);

@@ -60,7 +60,9 @@ export async function startBrokerage() {
 export type Brokerage = Awaited<ReturnType<typeof startBrokerage>>;
 
 type LinkFault =
-  "hang" | "lose the answer" | { status: number; headers?: Record<string, string>; body?: string };
+  | "hang"
+  | "lose the answer"
+  | { status: number; headers?: Record<string, string>; body?: string };
 
 const CHANGES = /"name":"(?!get_|search_)\w+","arguments"/;
 

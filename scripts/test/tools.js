@@ -93,10 +93,10 @@ async function ensure(need, find, installers) {
 }
 
 /**
- * Finds or installs the programs that the tests run, and makes them known through the environment.
+ * Finds or installs PostgreSQL and Python, and puts them on PATH.
  * @returns {Promise<void>}
  */
-export async function ensureTools() {
+export async function ensurePostgresAndPython() {
   process.env.PATH = [join(condaPrefix, "bin"), process.env.PATH].join(delimiter);
   await ensure("PostgreSQL 14 or later", () => findPostgres({ account: postgresAccount() }), [
     () => installWithApt("postgresql"),
@@ -107,6 +107,13 @@ export async function ensureTools() {
     () => installWithApt("python3"),
     () => installWithConda("python"),
   ]);
+}
+
+/**
+ * Finds or installs a browser, and names it in the environment. The packages must be installed first.
+ * @returns {Promise<void>}
+ */
+export async function ensureChromium() {
   process.env.CHROMIUM_PATH = await ensure("Chromium (on PATH, or named by CHROMIUM_PATH)", findChromium, [
     () => installWithApt("chromium"),
     downloadChromium,

@@ -36,7 +36,8 @@ export type Json = Record<string, unknown>;
 
 /** A policy's `inspect` or `undo` with its expressions worked out. */
 export type ConnectorRequest = { connector: string; args: Json } & (
-  { method: string; path: string } | { tool: string }
+  | { method: string; path: string }
+  | { tool: string }
 );
 
 /** How a request ended. `why` is a whole sentence that names the connector. */

@@ -13,7 +13,8 @@ export type AcceptedFinding = FileFinding & Acceptance;
 
 /** A file's content, or the finding that says why it was not read. Paths are relative, with slashes. */
 export type ScannedEntry = { path: string } & (
-  { content: Uint8Array } | { unread: Omit<FileFinding, "path"> }
+  | { content: Uint8Array }
+  | { unread: Omit<FileFinding, "path"> }
 );
 
 /** Every text in it is masked and inert. */
