@@ -124,6 +124,8 @@ test("a push reaches the service worker, and its link opens the card", async ({
   await expect(row("Push: ")).toContainText("Failing");
   await button(page, "Check it").click();
   await expect(page.getByText("It leads to this console")).toBeVisible();
+  // The click scrolled the page, which can leave a button half under the fixed bars.
+  await page.evaluate(() => scrollTo(0, 0));
   await expectUsable(page, "settings-push");
   await page.setViewportSize(DESKTOP.viewport);
   await expectUsable(page, "settings-push");
