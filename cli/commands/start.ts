@@ -22,18 +22,10 @@ export function addStartOptions(command: Command): Command {
     .option("--connectors <file>", "the YAML file of HTTP APIs and MCP servers that the policy may call");
 }
 
-const V8_FLAGS = [
-  // On a machine with much memory, V8 lets the heap grow to four times what is in use before it collects.
-  "--heap-growing-percent=50",
-  // A call passes through much code once, which V8 would take thousands of calls to compile.
-  "--always-sparkplug",
-  "--no-lazy-feedback-allocation",
-  // Later versions of V8 have no such flag.
-  ...(process.versions.node.startsWith("20.") ? ["--interrupt-budget=6000"] : []),
-];
-
 export async function runConsole(options: StartOptions): Promise<void> {
-  (await import("node:v8")).setFlagsFromString(V8_FLAGS.join(" "));
+  // On a machine with much memory, V8 lets the heap grow to four times what is in use before it collects.
+  (await import("node:v8")).setFlagsFromString("--heap-growing-percent=50");
+  (await import("../compile-early")).compileEarly();
   await runUntilStopped(async (lifetime) => (await import("../launcher/launch")).launch(options, lifetime));
 }
 

@@ -1,6 +1,8 @@
+import { setFlagsFromString } from "node:v8";
 import { Worker } from "node:worker_threads";
 import { messageOf } from "@/lib/core/errors";
 import type { CompanionFolder } from "@/lib/host/companion/folder";
+import { compileEarly } from "../../compile-early";
 
 export interface Project {
   agent: string;
@@ -21,13 +23,16 @@ export async function startEvidenceThread(
   cover: (project: Project) => Promise<boolean>,
   log: (line: string) => void,
 ): Promise<() => Promise<unknown>> {
+  compileEarly();
+  // The main thread's heap is kept from growing, so this one must start with room for judging a script.
+  setFlagsFromString("--min-semi-space-size=4");
   let current: Worker;
   let isStopped = false;
   const start = (): Promise<void> =>
     new Promise((resolve, reject) => {
       const thread = (current = new Worker(new URL("./evidence-thread.js", import.meta.url), {
         workerData: folder,
-        resourceLimits: { maxYoungGenerationSizeMb: 4, maxOldGenerationSizeMb: 512 },
+        resourceLimits: { maxOldGenerationSizeMb: 512 },
       }));
       let isListening = false;
       thread.on("message", async (message: FromThread) => {
