@@ -66,7 +66,8 @@ class CompanionTest(PluginCase):
         worker, action = self.held()
         self.console.decide(action, "approved")
         worker.result()
-        self.assertEqual([action[step]["evidence"] for step in ("proposal", "claim")], [{"asked": 1}, {"asked": 2}])
+        sent = [action[step]["evidence"] for step in ("proposal", "claim")]
+        self.assertEqual(sent, [{"asked": 1}, {"asked": 2}])
         self.assertEqual(self.heard[0], self.heard[1])
 
     def test_passes_on_that_it_does_not_serve_this_agent(self):
