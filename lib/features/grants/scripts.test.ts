@@ -122,7 +122,7 @@ describe("a grant for a script", () => {
 
   it("is not suggested for a script that does what would not be suggested by itself", async () => {
     const { agent, run } = await agentWithScript();
-    for (const _ of [1, 2]) await decide(lead, (await run(FIRST)).id, "approve");
+    for (let time = 0; time < 2; time++) await decide(lead, (await run(FIRST)).id, "approve");
     expect((await listSuggestions(lead)).items.filter(({ agentId }) => agentId === agent.id)).toEqual([]);
   });
 });
