@@ -54,7 +54,7 @@ function planLanes(vitestReport, dart) {
       { name: "dependency-cruiser", needs: [packages], args: [bin("depcruise"), ...SOURCE_FOLDERS] },
       // The build of the web app writes some of the types.
       { name: "TypeScript", needs: [web], args: [bin("tsgo"), "--noEmit"] },
-      { name: "Lint", needs: [web], args: [bin("oxlint")] },
+      { name: "ESLint", needs: [web], args: [bin("eslint"), ".", "--max-warnings", "0"] },
       {
         name: "Python",
         needs: [servers],
