@@ -1,7 +1,7 @@
 import type { Page } from "@playwright/test";
 import { apiClient } from "@/test/api";
 import { shell, tool } from "@/test/calls";
-import { button, DESKTOP, expect, expectUsable, PHONE, test } from "./support/fixtures";
+import { button, card, DESKTOP, expect, expectUsable, PHONE, test } from "./support/fixtures";
 
 test.use(DESKTOP);
 
@@ -137,4 +137,49 @@ test("a grant for a script covers what the form showed, and its receipt lists th
   await page.goto(`/actions/${released.id}`);
   await expect(page.getByText("Read to judge it: scripts/ship.sh")).toBeVisible();
   await checkScreen(page, "receipt-script");
+});
+
+test("a card shows a script's line without its secret, and a security lead is asked once about installs", async ({
+  page,
+  agent,
+  signInAs,
+}) => {
+  const run = (command: string) => agent.propose(shell(command, { session: "setup" }));
+  const write = (name: string, content: string) =>
+    agent.propose(tool("write_file", { path: `/home/agent/project/${name}`, content }, { session: "setup" }));
+  await write("all.sh", "sh tidy.sh\n");
+  await write(
+    "tidy.sh",
+    "#!/bin/sh\nset -e\nTOKEN=q7Lm2Xv9Rt4Zp8Kw\necho Tidying\nrm -rf customer-exports\necho Done\n",
+  );
+  const held = await run("sh all.sh");
+  await run("sudo apt-get install -y jq");
+  await signInAs("security");
+
+  const tidy = card(page, "customer-exports");
+  await expect(tidy.getByRole("figure")).toContainText(
+    /^tidy.sh, line 5Reached from all.sh, line 1.*TOKEN=••••••/,
+  );
+  await expect(tidy.getByRole("figure").locator("mark")).toHaveText("rm -rf customer-exports");
+  await checkScreen(page, "inbox-script");
+  await button(tidy, "Approve").click();
+  await expect(page.getByRole("dialog").getByRole("figure")).toContainText("tidy.sh, line 5");
+  await checkScreen(page, "approve-script");
+  await page.keyboard.press("Escape");
+
+  await button(page, "Allow such installs this session…").click();
+  await expect(page.getByRole("dialog")).toContainText("any package by name with “sudo apt-get install -y”");
+  await checkScreen(page, "ask-once");
+  await button(page, "Yes, run it and allow these").click();
+  await expect(card(page, "jq")).toContainText("Approved");
+  expect((await run("sudo apt-get install -y tree")).state).toBe("released");
+  await page.goto("/allowlist/grants");
+  await page.getByRole("link", { name: /^Install any package/ }).click();
+  await expect(page.getByText("local files and removals still ask")).toBeVisible();
+  await checkScreen(page, "grant-same-kind");
+
+  await page.goto(`/actions/${held.id}`);
+  await expect(page.getByRole("figure")).toContainText("rm -rf customer-exports");
+  await expect(page.getByText("could not be seen, so it was judged by its text")).toBeVisible();
+  await checkScreen(page, "action-script");
 });

@@ -1,6 +1,6 @@
 import type { Page } from "@playwright/test";
 import { shell, tool } from "@/test/calls";
-import { button, DESKTOP, expect, test } from "./support/fixtures";
+import { button, DESKTOP, expect, expectUsable, PHONE, test } from "./support/fixtures";
 
 test.use(DESKTOP);
 
@@ -52,17 +52,25 @@ test("a draft shows errors by line, is replayed over history, and is in force on
   await expect(page.getByRole("region", { name: "Versions" })).toContainText('+deny: ["npm install*"]');
 });
 
-test("an unknown tool is classified in one click, and boundaries come from an AGENTS.md", async ({
+test("an unknown tool and a program are classified in one click, and boundaries come from an AGENTS.md", async ({
   page,
   agent,
   signInAs,
 }) => {
   await agent.propose(tool("frobnicate", {}));
+  await agent.propose(shell("zed9 up"));
   await signInAs("security");
   await openPolicy(page);
   await button(page.getByRole("group", { name: "Classify frobnicate" }), "Low risk").click();
   await expect(page.getByRole("textbox", { name: "Policy text" })).toContainText("frobnicate");
   expect((await agent.propose(tool("frobnicate", {}))).verdict).toBe("allow");
+  for (const { viewport } of process.env.SCREENSHOTS ? [PHONE, DESKTOP] : []) {
+    await page.setViewportSize(viewport);
+    await expectUsable(page, "policy-programs");
+  }
+  await button(page.getByRole("group", { name: "Classify zed9" }), "Always ask").click();
+  await expect(page.getByRole("textbox", { name: "Policy text" })).toContainText("zed9");
+  expect((await agent.propose(shell("zed9 up"))).verdict).toBe("hold");
 
   await importAgentsMd(page, "# Rules\n\nNever touch payroll.\n");
   await expect(page.getByText("has no boundaries block")).toBeVisible();
@@ -71,7 +79,7 @@ test("an unknown tool is classified in one click, and boundaries come from an AG
     '\uFEFF# Rules\r\n```countersign-boundaries\r\n- { name: Salaries, tools: ["*salary*"] }\r\n```\r\n',
   );
   await button(page, "Review and save").click();
-  await button(page, "Save as version 3").click();
+  await button(page, "Save as version 4").click();
   await expect(page.getByRole("region", { name: "Firm boundaries" })).toContainText("Salaries");
   expect((await agent.propose(tool("mcp_hr_set_salary", {}))).verdict).toBe("block");
 });

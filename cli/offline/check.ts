@@ -7,7 +7,8 @@ import { rule } from "@/lib/core/gate/order";
 import { refuseLargeCall } from "@/lib/core/gate/call-size";
 import { parseJson } from "@/lib/core/json/parse";
 import { isRefusal, parseOrRefuse, Refusal } from "@/lib/core/refusal";
-import type { Call } from "@/lib/core/risk/types";
+import { numberedLines, placeInWords, routeInWords } from "@/lib/core/risk/cited";
+import type { Call, Finding } from "@/lib/core/risk/types";
 import { oneLine } from "@/lib/core/text/escape";
 import { decodeLine, lineBatches } from "./check-input";
 
@@ -48,13 +49,27 @@ async function loadJudge(policyFile: string | undefined): Promise<Judge> {
   };
 }
 
+function describeCited(finding: Finding): string[] {
+  if (!finding.path) return [];
+  const [lines, route] = [numberedLines(finding), routeInWords(finding, process.cwd())];
+  const digits = String(lines.at(-1)?.number).length;
+  return [
+    `    in: ${placeInWords(finding, process.cwd())}${route && `, reached from ${route}`}`,
+    ...lines.map(
+      ({ number, text, isCited }) =>
+        `    ${isCited ? ">" : " "} ${String(number).padStart(digits)} │ ${text}`,
+    ),
+  ];
+}
+
 function describe({ verdict, score, display, findings, headline }: ReturnType<Judge>): string {
   const points = [...display];
-  const details = findings.flatMap(({ rule: name, reason, severity, span, path, line: number }) => {
+  const details = findings.flatMap((finding) => {
+    const { rule: name, reason, severity, span } = finding;
     const line = `  ${severity ? `${severity}, ` : ""}${name}: ${reason}`;
     const isPart = span && span[1] > span[0] && span[1] - span[0] < points.length;
     const at = isPart ? [`    at: ${oneLine(points.slice(...span).join(""), 120)}`] : [];
-    return [line, ...at, ...(path ? [`    in: ${path}${number ? `, line ${number}` : ""}`] : [])];
+    return [line, ...at, ...describeCited(finding)];
   });
   // The bar keeps a line of the command from posing as a line of this report.
   const quoted = display.split("\n").map((line) => `  │ ${line}`);

@@ -2,12 +2,14 @@
 
 import { useId, type ReactNode } from "react";
 import type { ActionCard } from "@/lib/actions/card";
+import { relativeTo } from "@/lib/core/risk/cited";
 import { AllowForSession } from "../grants/allow-for-session";
 import { CodeBlock } from "../ui/code-block";
 import { Link } from "../ui/link";
 import { Notice } from "../ui/notice";
 import { Changes } from "../undo/changes";
 import { UndoLimit } from "../undo/undo-label";
+import { AskOnce } from "./ask-once";
 import { CallText } from "./call-text";
 import { CountdownOrState } from "./countdown";
 import { DecisionBar } from "./decision-bar";
@@ -15,12 +17,13 @@ import { Findings } from "./findings";
 import { Reached } from "./reach";
 import { InspectedRecord } from "./record";
 import { Reveal } from "./reveal";
+import { ScriptLines } from "./script-lines";
 import { ScoreBadge } from "./state";
 import { UndoAfterwards, UndoAsTold } from "./undo-account";
 
 /** More than a phone shows at once, with the headline above it. */
-function isTall(display: string): boolean {
-  return display.length > 300 || display.split("\n").length > 8;
+function isTall({ display, findings }: ActionCard): boolean {
+  return display.length > 300 || display.split("\n").length > 8 || findings.some(({ excerpt }) => excerpt);
 }
 
 function Whereabouts({ card: { tool, cwd, backend, page, options } }: { card: ActionCard }): ReactNode {
@@ -37,7 +40,7 @@ function Whereabouts({ card: { tool, cwd, backend, page, options } }: { card: Ac
 }
 
 function ScriptsRead({ card: { scripts, cwd } }: { card: ActionCard }): ReactNode {
-  const names = scripts?.map((path) => (path.startsWith(`${cwd}/`) ? path.slice(cwd!.length + 1) : path));
+  const names = scripts?.map((path) => relativeTo(cwd, path));
   if (!names) return null;
   return (
     <p className="text-xs text-muted">
@@ -75,7 +78,7 @@ export function Card({ card, alone = false, emptied = false }: Props): ReactNode
               </Link>
             )}
           </Headline>
-          <Findings findings={card.findings} showRules={alone} />
+          <Findings findings={card.findings} cwd={card.cwd} showRules={alone} />
           {alone && <UndoAsTold card={card} />}
           <UndoLimit card={card} />
         </div>
@@ -89,6 +92,7 @@ export function Card({ card, alone = false, emptied = false }: Props): ReactNode
               card.display && <CallText display={card.display} findings={card.findings} />
             )}
             {card.options.length > 0 && <CodeBlock>{card.options.join("\n")}</CodeBlock>}
+            <ScriptLines findings={card.findings} cwd={card.cwd} />
             <Whereabouts card={card} />
             {alone && <ScriptsRead card={card} />}
             <Reached reach={card.reach} whole={alone} />
@@ -100,8 +104,9 @@ export function Card({ card, alone = false, emptied = false }: Props): ReactNode
                 {card.agentClaim}”
               </p>
             )}
+            <AskOnce card={card} alone={alone} />
           </div>
-          <DecisionBar card={card} sticky={isTall(card.display)} alone={alone} />
+          <DecisionBar card={card} sticky={isTall(card)} alone={alone} />
         </div>
       </article>
       {alone && <UndoAfterwards card={card} />}

@@ -1,5 +1,6 @@
 import clsx from "clsx";
 import type { ReactNode } from "react";
+import { placeInWords } from "@/lib/core/risk/cited";
 import type { Finding } from "@/lib/core/risk/types";
 import { SEVERITY_LOOKS } from "../agents/severity";
 
@@ -8,7 +9,15 @@ const COLOURS = { critical: "text-danger", high: "text-danger", medium: "text-wa
 /** It says only that the policy wants approval, which tells an approver less than any other finding. */
 const isScoreOnly = ({ rule }: Finding): boolean => rule === "policy_score";
 
-export function Findings({ findings, showRules }: { findings: Finding[]; showRules: boolean }): ReactNode {
+export function Findings({
+  findings,
+  cwd,
+  showRules,
+}: {
+  findings: Finding[];
+  cwd?: string;
+  showRules: boolean;
+}): ReactNode {
   // One rule may match in several places for the same reason; each place is highlighted in the text.
   const distinct = [
     ...new Map(
@@ -29,12 +38,7 @@ export function Findings({ findings, showRules }: { findings: Finding[]; showRul
             />
             <span>
               {reason} {showRules && <code className="text-xs text-muted">{rule}</code>}
-              {path && (
-                <code className="block text-xs text-muted">
-                  {path}
-                  {line && `, line ${line}`}
-                </code>
-              )}
+              {path && <code className="block text-xs text-muted">{placeInWords({ path, line }, cwd)}</code>}
             </span>
           </li>
         );

@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import { allowAgain, endGrant } from "@/app/_actions/grants";
 import type { ActionCard } from "@/lib/actions/card";
 import { GRANT_LIMITS } from "@/lib/core/api/grants";
+import { kindInWords } from "@/lib/core/grants/scope";
 import { useRead } from "../live/queries";
 import { useAct } from "../live/use-act";
 import { Button } from "../ui/button";
@@ -35,6 +36,7 @@ export function AllowForSession({ card }: { card: ActionCard }): ReactNode {
               <TextLink href={grantHref(grant.id)}>
                 {grant.status === "live" ? "Allowed for this session" : "No longer allowed for this session"}
               </TextLink>
+              {grant.kind && `: ${kindInWords(grant)}`}
               {grant.status === "live" && (
                 <>
                   . Ends <RelativeTime at={grant.expiresAt} />.

@@ -3,7 +3,13 @@
 import type { ReactNode } from "react";
 import type { QueryResult } from "@/app/_server/queries";
 import type { WireGrant } from "@/lib/core/api/grants";
-import { CONTEXT_WORDS, type GrantContext } from "@/lib/core/grants/scope";
+import {
+  CONTEXT_WORDS,
+  type GrantKind,
+  KIND_LIMITS,
+  kindInWords,
+  type GrantContext,
+} from "@/lib/core/grants/scope";
 import { SessionLink } from "../history/session-link";
 import { useLive } from "../live/queries";
 import { BackLink } from "../ui/back-link";
@@ -25,11 +31,14 @@ const SCRIPTS_IN_WORDS: Record<string, string> = {
 
 function termsOf(grant: WireGrant): [string, ReactNode][] {
   const source = grant.sourceId && (
-    <TextLink href={`/actions/${grant.sourceId}`}>One approved call, unchanged</TextLink>
+    <TextLink href={`/actions/${grant.sourceId}`}>
+      {grant.kind ? kindInWords(grant) : "One approved call, unchanged"}
+    </TextLink>
   );
   return Object.entries({
     Covers: source ?? lines(grant.pattern ?? grant.tool),
-    Scripts: (grant.pattern ?? grant.sourceId) && SCRIPTS_IN_WORDS[grant.scripts ?? "earlier"],
+    "Leaves out": KIND_LIMITS[grant.kind as GrantKind],
+    Scripts: !grant.kind && (grant.pattern ?? grant.sourceId) && SCRIPTS_IN_WORDS[grant.scripts ?? "earlier"],
     Paths: lines(grant.paths.join("\n")),
     Hosts: lines(grant.hosts.join("\n")),
     Agent: grant.agent ?? "Every agent",

@@ -8,7 +8,7 @@ import { Badge } from "../ui/badge";
 import { Notice } from "../ui/notice";
 import { PageHeader, Section } from "../ui/page";
 import { Draft } from "./draft";
-import { UnknownTools } from "./unknown-tools";
+import { UnclassifiedList } from "./unclassified";
 import { Versions } from "./versions";
 
 const MODES: Record<Mode, string> = {
@@ -46,7 +46,8 @@ export function PolicyScreen({ initial }: { initial: PolicyOverview }): ReactNod
         </div>
       )}
       <Draft policy={policy} />
-      <UnknownTools tools={policy.unknownTools} />
+      <UnclassifiedList kind="tool" names={policy.unknownTools} />
+      <UnclassifiedList kind="program" names={policy.unfamiliarPrograms} />
       <Section title="Firm boundaries" lead="Blocked in every mode. No approver can release one.">
         <ul className="panel divide-y">
           {policy.boundaries.map((name, index) => (

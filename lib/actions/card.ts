@@ -1,9 +1,11 @@
-import type { WireAction } from "@/lib/core/api/actions";
+import type { WireAction, WireApproval } from "@/lib/core/api/actions";
 import type { Reach } from "@/lib/core/channels/reach";
+import { KIND_LIMITS, kindInWords } from "@/lib/core/grants/scope";
 import { pick } from "@/lib/core/pick";
-import type { Actor } from "@/lib/services/auth/actor";
+import { may, type Actor } from "@/lib/services/auth/actor";
 import { mayLift, stopsRepeats } from "./lift-rejection";
 import { nonceFor, type Nonce } from "./nonces";
+import { whyNotTheirs } from "./routing";
 import { optionsOf, type Shown } from "./shown";
 import { reversibleUndo, undoPlanOf } from "./undo-plan";
 import { toWire, type NamedAction } from "./wire";
@@ -13,6 +15,7 @@ export interface ActionCard
   extends
     WireAction,
     Partial<Nonce>,
+    Pick<WireApproval, "sameKind">,
     Pick<Shown, "cwd" | "backend" | "context" | "page" | "agentClaim" | "fields" | "memory"> {
   /** Arguments that `display` leaves out because it is the command or the script alone. */
   options: string[];
@@ -40,6 +43,16 @@ export function shortDigest({ digest }: { digest: string }): string {
   return digest.slice(0, 16);
 }
 
+/** Only for someone who may both decide this call and make grants. */
+export function sameKindOffer(
+  actor: Actor,
+  action: NamedAction,
+  { sameKind }: Shown,
+): WireApproval["sameKind"] {
+  if (!sameKind || !may(actor, "secure") || whyNotTheirs(actor, action)) return undefined;
+  return { kind: sameKind.kind, covers: kindInWords(sameKind), leavesOut: KIND_LIMITS[sameKind.kind] };
+}
+
 export function toCard(actor: Actor, action: NamedAction, shown: Shown, now: Date): ActionCard {
   return {
     ...toWire(action, shown),
@@ -48,6 +61,7 @@ export function toCard(actor: Actor, action: NamedAction, shown: Shown, now: Dat
     restores: action.undoUntil ? undoPlanOf(action).kept?.restores : undefined,
     redo: reversibleUndo(action),
     options: optionsOf(action.tool, shown),
+    sameKind: sameKindOffer(actor, action, shown),
     rule: action.rule,
     policyVersion: action.policyVersion,
     sameAs: shortDigest(action),

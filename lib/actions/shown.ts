@@ -1,6 +1,7 @@
 import type { Proposal } from "@/lib/core/api/actions";
 import type { Cause } from "@/lib/core/conduct/lapses";
 import type { Stake } from "@/lib/core/evidence/stakes";
+import type { SameKind } from "@/lib/core/grants/same-kind";
 import type { Assessment, CallContext, Finding, ToolArgs } from "@/lib/core/risk/types";
 import { makeVisible } from "@/lib/core/text/escape";
 import { inertLine } from "@/lib/core/text/inert";
@@ -37,6 +38,8 @@ export interface Shown {
   scripts?: string[];
   /** Of a held call, for its claim: a digest of where its paths lead, and what each target holds. */
   targets?: { leadsTo: string; stakes: Record<string, Stake> };
+  /** Of a held call: the grant that its card offers for the rest of the session. */
+  sameKind?: SameKind;
   /** How it was judged, where the agent's disk made that differ from how its text alone would be. */
   byEvidence?: Pick<Assessment, "score" | "failed" | "readOnly"> & { isBlocked: boolean; rules: string[] };
 }

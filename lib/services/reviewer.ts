@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { ModelReview } from "@/lib/core/gate/order";
 import { readText } from "@/lib/core/http/read-body";
 import { Refusal } from "@/lib/core/refusal";
+import { placeInWords } from "@/lib/core/risk/cited";
 import type { Assessment } from "@/lib/core/risk/types";
 import { plainLine } from "@/lib/core/text/inert";
 
@@ -63,10 +64,14 @@ export async function askReviewer(
 ): Promise<ModelReview> {
   if (assessment.display.length > LONGEST_TEXT)
     return { answer: "ask", reason: "the text is too long for it." };
+  const scriptLines = assessment.findings.flatMap((finding) =>
+    finding.excerpt ? { at: placeInWords(finding, cwd), ...finding.excerpt } : [],
+  );
   const evidence = {
     text: assessment.display,
     cwd,
     flaggedBecause: assessment.findings.map(({ reason }) => reason),
+    scriptLines: scriptLines.length > 0 ? scriptLines : undefined,
   };
   try {
     const response = await fetch(reviewer.endpoint, {

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { failureSchema, gatheredSchema } from "../evidence/sent";
 import { BASES } from "../gate/basis";
 import { ACTION_KINDS, DECIDER_KINDS, STATES, VERDICTS } from "../gate/lifecycle";
+import { GRANT_KINDS } from "../grants/scope";
 import { isRecord } from "../json/values";
 import { LIMITS } from "../limits";
 import { CALL_CONTEXTS, SEVERITIES, type ToolArgs } from "../risk/types";
@@ -154,12 +155,22 @@ export const outcomeSchema = z.object({
 });
 export type Outcome = z.output<typeof outcomeSchema>;
 
-export const decisionSchema = z.object({
-  decision: z.enum(["approve", "reject"]),
-  nonce: z.string().max(256),
-  reason: omittable(z.string().trim().max(1000).describe("Passed to the agent with a rejection.")),
-});
-export type Decision = z.output<typeof decisionSchema>;
+export const decisionSchema = z
+  .object({
+    decision: z.enum(["approve", "reject"]),
+    nonce: z.string().max(256),
+    reason: omittable(z.string().trim().max(1000).describe("Passed to the agent with a rejection.")),
+    allowSameKind: omittable(
+      z
+        .boolean()
+        .describe("With an approval, also make the grant that `sameKind` offers. Both happen, or neither."),
+    ),
+  })
+  .refine(({ decision, allowSameKind }) => decision === "approve" || !allowSameKind, {
+    path: ["allowSameKind"],
+    error: "goes only with an approval",
+  });
+export type Decision = Omit<z.output<typeof decisionSchema>, "allowSameKind"> & { allowSameKind?: boolean };
 
 export const runEndSchema = z.object({ session: identifier });
 
@@ -191,6 +202,16 @@ export const findingSchema = z.object({
   span: z.tuple([z.int(), z.int()]).optional().describe("[start, end) in code points of `display`."),
   path: z.string().optional(),
   line: z.int().optional(),
+  excerpt: z
+    .object({ before: z.array(z.string()), cited: z.array(z.string()), after: z.array(z.string()) })
+    .optional()
+    .describe(
+      "The script's masked lines: `cited` starts at `line`. Only the first finding about a line has it.",
+    ),
+  via: z
+    .array(z.object({ path: z.string(), line: z.int() }))
+    .optional()
+    .describe("The lines of other files that lead to it, outermost first."),
   turn: z.int().optional(),
 });
 
@@ -256,5 +277,9 @@ export const approvalSchema = actionSchema.extend({
   cwd: z.string().optional(),
   backend: z.string().optional(),
   page: z.string().optional().describe("The site that a browser tool would act on."),
+  sameKind: z
+    .object({ kind: z.enum(GRANT_KINDS), covers: z.string(), leavesOut: z.string() })
+    .optional()
+    .describe("The grant that this person may make with their approval, for the rest of the call's session."),
 });
 export type WireApproval = z.output<typeof approvalSchema>;

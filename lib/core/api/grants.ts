@@ -49,6 +49,10 @@ export const grantSchema = z.object({
   reason: z.string(),
   status: z.enum(["live", "expired", "used_up", "revoked"]),
   scope: z.string().describe("Its limits in words."),
+  kind: z
+    .string()
+    .nullable()
+    .describe("`install` or `write`, if an approval allowed that kind for its session."),
   tool: z.string(),
   pattern: z.string().nullable(),
   paths: z.array(z.string()),
@@ -62,7 +66,10 @@ export const grantSchema = z.object({
   session: z.string().nullable(),
   contexts: z.array(z.string()),
   subagents: z.boolean(),
-  sourceId: z.uuid().nullable().describe("Set when it allows only a repeat of this action."),
+  sourceId: z
+    .uuid()
+    .nullable()
+    .describe("The approved action that it came from. With no `kind`, it allows only a repeat of that."),
   expiresAt: z.iso.datetime(),
   maxUses: z.int().nullable(),
   uses: z.int(),

@@ -7,6 +7,7 @@ import type { Call } from "../risk/types";
 import { coversCommand, readShellCall, type ShellCall } from "./cover-command";
 import { isInside, onlyContacts } from "./limits";
 import { readPatterns } from "./pattern";
+import { coversSameKind } from "./same-kind";
 import { SHELL_TOOL, type Coverage } from "./scope";
 
 /** A call read once, to be held against any number of grants. */
@@ -80,6 +81,7 @@ function coversTool({ tool, paths, hosts }: Coverage, candidate: CallToCover): b
 
 /** Tells whether a grant covers the whole of a call. When in doubt it does not. */
 export function compileCoverage(coverage: Coverage): (candidate: CallToCover) => boolean {
+  if (coverage.kind) return (candidate) => coversSameKind(coverage, candidate);
   if (coverage.tool !== SHELL_TOOL)
     return (candidate) => candidate.call.tool !== SHELL_TOOL && coversTool(coverage, candidate);
   const patterns = readPatterns(coverage.pattern ?? "");

@@ -19,8 +19,21 @@ export const CONTEXT_WORDS: Record<GrantContext, string> = {
 export const SCRIPT_CHOICES = ["reviewed", "any"] as const;
 export type ScriptChoice = (typeof SCRIPT_CHOICES)[number];
 
+/** The kinds of call that an approval can allow for the rest of its session. */
+export const GRANT_KINDS = ["install", "write"] as const;
+export type GrantKind = (typeof GRANT_KINDS)[number];
+
+/** What such a grant never covers. */
+export const KIND_LIMITS: Record<GrantKind, string> = {
+  install: "Other options, addresses, local files and removals still ask.",
+  write:
+    "Deletes, shell commands, links, secrets, databases, start-up files and the agent’s own files still ask.",
+};
+
 /** Which calls a grant is about. */
 export interface Coverage {
+  /** One of `GRANT_KINDS`, which narrows the rest to the ordinary calls of that kind. */
+  kind?: string | null;
   tool: string;
   /** Command patterns, one a line. Null unless the tool is the shell. */
   pattern: string | null;
@@ -51,16 +64,22 @@ export function reachesCaller(audience: Audience, caller: Caller): boolean {
   return audience.session === null || [caller.session, caller.parentSession].includes(audience.session);
 }
 
+export function kindInWords({ kind, pattern, paths }: Coverage): string {
+  if (kind === "write") return `Write and edit files under ${inWords(paths)}`;
+  const commands = (pattern ?? "").split("\n").map((line) => `“${line.replace(/ \*$/, "")}”`);
+  return `Install any package by name with ${inWords(commands)}`;
+}
+
 /** A grant's limits in one line, for lists. */
 export function scopeInWords(
   grant: Coverage & Audience & { digest?: string | null; scripts?: string | null },
 ): string {
-  const { tool, pattern, paths, hosts, session, contexts, subagents, digest } = grant;
-  const what = pattern?.split("\n").join(", ") ?? `The tool ${tool}`;
+  const { kind, tool, pattern, paths, hosts, session, contexts, subagents, digest } = grant;
+  const what = kind ? kindInWords(grant) : (pattern?.split("\n").join(", ") ?? `The tool ${tool}`);
   const chosen = GRANT_CONTEXTS.filter((context) => contexts.includes(context));
   const parts = [
     digest ? "One identical call" : what,
-    paths.length > 0 && `inside ${inWords(paths, "or")}`,
+    !kind && paths.length > 0 && `inside ${inWords(paths, "or")}`,
     hosts.length > 0 && `to ${inWords(hosts, "or")}`,
     pattern !== null && grant.scripts === "any" && "whatever its scripts hold",
     session !== null && `in session ${session}`,

@@ -48,6 +48,7 @@ const PRINTS_SECRETS = wordSet(
 
 function handlesSecrets({ maskCopies, namesCredentials }: Shown, { script, hits }: ToolJudgement): boolean {
   if (maskCopies || namesCredentials || script?.judgement.credentials.mayPrint()) return true;
+  if (script?.files?.values.length) return true;
   return hits.some(({ rule }) => PRINTS_SECRETS.has(rule));
 }
 
@@ -93,7 +94,7 @@ function assessOrThrow(call: Call, policy: Policy, surroundings: Surroundings): 
     ...shipped.hits.filter(({ rule }) => !own || rule !== UNKNOWN_TOOL_RULE),
     ...denyHits(shipped, policy),
   ]);
-  const findings = toFindings(hits, shown);
+  const findings = toFindings(hits, shown, shipped.script?.files);
   const hide = (text: string): string => shown.maskCopies?.(text) ?? text;
   const isBlocked = hits[0]?.floor === true;
   const highest = hits.reduce((most, { score }) => Math.max(most, score), shipped.baseScore);

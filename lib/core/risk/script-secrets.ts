@@ -46,7 +46,7 @@ function settingsInEdits(text: string, edited: Int32Array): Secret[] {
   return lines.found;
 }
 
-function randomWords(text: string): Secret[] {
+export function randomWords(text: string): Secret[] {
   return [...text.matchAll(LONG_WORD)].flatMap(({ 0: word, index }) => {
     // Either side of a substitution such as `s/old/new/`.
     const pieces = word.startsWith("s/") ? word.matchAll(/[^/]{16,}/g) : [{ 0: word, index: 0 }];
@@ -84,6 +84,9 @@ function writtenSecrets(text: string, judgement: Judgement): { secrets: Secret[]
   return { secrets: [...spelled, ...guessed.filter(({ start }) => !known[start])], values };
 }
 
+/** `script` is a recipe or any other file that is run, and that is neither shell nor a program. */
+export type ScriptDialect = "shell" | "code" | "script";
+
 export interface Candidates {
   /** Known by their format. */
   certain: Secret[];
@@ -94,7 +97,7 @@ export interface Candidates {
 }
 
 /** Those of the values that one of the texts holds. */
-function among(values: string[], texts: Iterable<string>): Set<string> {
+export function among(values: string[], texts: Iterable<string>): Set<string> {
   return new Set(copyFinder(values)([...texts].join("\n")).map(({ value }) => value));
 }
 
@@ -139,9 +142,18 @@ function onlyCredentials(values: string[], acts: RiskyAct[]): Set<string> {
   return new Set(values.filter((value) => likenessOf(value) >= least(value) && !named.has(value)));
 }
 
-/** What may be masked in a script. What a risky step could be acting on is left out, or a label would hide it. */
-export function candidatesIn(text: string, isShell: boolean, judgement: Judgement): Candidates {
-  const found = findSecrets(text, isShell ? "shell" : "code");
+/**
+ * What may be masked in a script. What a risky step could be acting on is left out, or a label would hide it.
+ * `known` are secrets that were recognised elsewhere in the call.
+ */
+export function candidatesIn(
+  text: string,
+  dialect: ScriptDialect,
+  judgement: Judgement,
+  known: string[] = [],
+): Candidates {
+  const isShell = dialect !== "code";
+  const found = findSecrets(text, dialect);
   const written = writtenSecrets(text, judgement);
   const byUse = [
     ...written.secrets,
@@ -150,11 +162,11 @@ export function candidatesIn(text: string, isShell: boolean, judgement: Judgemen
     // A program's variables are not followed into its risky calls, so there a second name could hide a target.
     ...(isShell || judgement.riskyActs.length === 0 ? heldInVariables(text, isShell) : []),
   ];
-  if (found.length + byUse.length + written.values.length === 0)
+  if (found.length + byUse.length + written.values.length + known.length === 0)
     return { certain: [], likely: [], values: [] };
   const spelled = valuesOf(text, [...found, ...byUse]);
   const unescaped = isShell ? spelled.map((value) => value.replace(/\\(\W)/g, "$1")) : [];
-  const values = [...new Set([...spelled, ...unescaped, ...written.values])];
+  const values = [...new Set([...spelled, ...unescaped, ...written.values, ...known])];
 
   const { riskyActs: acts } = judgement;
   const passwords = onlyCredentials(values, acts);

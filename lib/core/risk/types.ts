@@ -12,6 +12,13 @@ export const HOLD_SCORE = 5;
 
 export type Span = [start: number, end: number];
 
+/** Lines of a script, masked and inert. `cited` starts at its finding's `line`. */
+export interface Excerpt {
+  before: string[];
+  cited: string[];
+  after: string[];
+}
+
 export interface Finding {
   rule: string;
   reason: string;
@@ -21,6 +28,10 @@ export interface Finding {
   /** The file that `line` is in, where a finding is about several, or about a script. */
   path?: string;
   line?: number;
+  /** On the first finding that would hold the call for that line. */
+  excerpt?: Excerpt;
+  /** The lines of other files that lead to it, outermost first. */
+  via?: { path: string; line: number }[];
   turn?: number;
 }
 

@@ -14,6 +14,8 @@ export interface SourceFile {
 export interface Citation {
   file: SourceFile;
   offset: number;
+  /** The step that runs this file, if that is in a file too. */
+  via?: Citation;
 }
 
 /** UTF-16 offsets into the text being judged, before masking. For a step in a file, they are of what runs that file. */
@@ -21,7 +23,7 @@ export type Range = [start: number, end: number, cited?: Citation];
 
 /** The range of a place in a file that `outer` runs. */
 export function cite(outer: Range, file: SourceFile, offset: number): Range {
-  if (!file.within) return [outer[0], outer[1], { file, offset }];
+  if (!file.within) return [outer[0], outer[1], { file, offset, via: outer[2] }];
   const { text } = file.within.file;
   let start = file.within.offset;
   for (let at = file.text.indexOf("\n"); at >= 0 && at < offset; at = file.text.indexOf("\n", at + 1))

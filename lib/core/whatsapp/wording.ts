@@ -1,5 +1,6 @@
 import type { WireAction } from "../api/actions";
 import { undoWords } from "../channels/undo-extent";
+import { citedLines } from "../risk/cited";
 import type { Assessment } from "../risk/types";
 import type { UndoLabel } from "../undo/types";
 import { filledIn, type Wording } from "./templates";
@@ -46,6 +47,7 @@ function wholeCall(request: Request, inTemplate: boolean): string | undefined {
   const notes = [
     ...(isPlaced && cwd ? [["In", cwd]] : []),
     ...(isPlaced && backend && backend !== "local" ? [["On", backend]] : []),
+    ...citedLines(request.findings, cwd).map(({ place, text }) => ["Runs", `${place}: ${text}`]),
     ...fields.flatMap(({ name, before, after }) =>
       after === undefined ? [] : [["Now", `${name}: ${before ?? "not set"}`]],
     ),

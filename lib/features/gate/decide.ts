@@ -13,6 +13,7 @@ import { queueDecidedWrite } from "@/lib/profiles/decided-write";
 import { recordEvent } from "@/lib/services/audit/record";
 import { lacking, mayDecide, type Actor, type PersonActor } from "@/lib/services/auth/actor";
 import { transaction } from "@/lib/services/db/client";
+import { grantSameKind } from "../grants/same-kind";
 
 const WRONG_NONCE = "This nonce is not yours, or not for this action.";
 const VOID_NONCE =
@@ -25,11 +26,13 @@ export async function decideAction(actor: Actor, id: string, input: unknown): Pr
 
 export async function recordDecision(actor: Actor, id: string, input: unknown): Promise<void> {
   if (!mayDecide(actor)) return refuseOutsider(actor, id);
-  const { decision, nonce, reason: written } = parseOrRefuse(decisionSchema, input);
+  const { decision, nonce, reason: written, allowSameKind } = parseOrRefuse(decisionSchema, input);
   const words = inertLine(written) || undefined;
 
   await withAction(id, async (locked) => {
-    const refusal = await whyNot(actor, locked, nonce);
+    const refusal =
+      (await whyNot(actor, locked, nonce)) ??
+      (allowSameKind ? await grantSameKind(actor, locked) : undefined);
     if (refusal) return recordRefusal(actor, locked, refusal);
     const shown =
       locked.action.kind === "staged_write" ? await queueDecidedWrite(locked, decision) : undefined;

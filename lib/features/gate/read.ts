@@ -15,6 +15,7 @@ import { isId } from "@/lib/services/db/ids";
 
 import { readCursor, toPage, type Page } from "@/lib/services/db/pages";
 import { waitFor, type Wait } from "@/lib/services/db/wait";
+import { sameKindOffer } from "@/lib/actions/card";
 import { nonceFor } from "@/lib/actions/nonces";
 import { routedTo } from "@/lib/actions/routing";
 import { loadShown, optionsOf } from "@/lib/actions/shown";
@@ -86,6 +87,7 @@ export async function listApprovals(actor: Actor, cursor?: string | null): Promi
       cwd,
       backend,
       page,
+      sameKind: sameKindOffer(actor, action, call),
     };
   });
   return { items: approvals, next };

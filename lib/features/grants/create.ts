@@ -9,10 +9,11 @@ import { newId } from "@/lib/services/db/ids";
 import { reviewedCalls } from "./reviewed";
 import { toWireGrant, WITH_AGENT } from "./wire";
 
-interface Repeat {
+/** The approval that a grant comes from. With digests, it allows only a repeat of that call. */
+interface Source {
   sourceId: string;
-  digest: string;
-  stateDigest: string | null;
+  digest?: string;
+  stateDigest?: string | null;
 }
 
 export async function createGrant(actor: Actor, input: unknown): Promise<WireGrant> {
@@ -31,14 +32,14 @@ export async function insertGrant(
   tx: Tx,
   actor: Actor,
   { minutes, reviewedIn: _calls, ...terms }: GrantDraft & { reviewed: string[] },
-  repeat?: Repeat,
+  source?: Source,
 ): Promise<WireGrant> {
   const now = await databaseNow(tx);
   const expiresAt = secondsAfter(now, minutes * 60);
   const grant = await tx.grant.create({
     data: {
       ...terms,
-      ...repeat,
+      ...source,
       id: newId(),
       expiresAt,
       createdAt: now,
@@ -53,7 +54,7 @@ export async function insertGrant(
     facts: {
       grant: grant.id,
       agent: terms.agentId,
-      source: repeat?.sourceId,
+      source: source?.sourceId,
       expiresAt: expiresAt.toISOString(),
       maxUses: terms.maxUses,
     },

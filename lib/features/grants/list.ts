@@ -51,7 +51,7 @@ export async function readGrant(actor: Actor, id: string): Promise<GrantDetail> 
   });
   return {
     grant: toWireGrant(grant, await databaseNow()),
-    warnings: grant.digest ? [] : grantWarnings(grant),
+    warnings: grant.sourceId ? [] : grantWarnings(grant),
     released: actions.map(({ createdAt, ...action }) => ({ ...action, at: createdAt.toISOString() })),
   };
 }

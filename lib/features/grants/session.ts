@@ -1,6 +1,7 @@
 import { whyNotTheirs } from "@/lib/actions/routing";
 import { loadShown } from "@/lib/actions/shown";
 import { GRANT_LIMITS, sessionGrantRequestSchema, type WireGrant } from "@/lib/core/api/grants";
+import type { Audience } from "@/lib/core/grants/scope";
 import { NO_SECRETS } from "@/lib/core/grants/secrets";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { oneLine } from "@/lib/core/text/escape";
@@ -80,6 +81,17 @@ export async function readSessionOffer(actor: Actor, actionId: string): Promise<
   };
 }
 
+/** The same agent, session and context as this call's, for a working day. */
+export function restOfSession({
+  agentId,
+  session,
+  context,
+  parentSession,
+}: Action): Audience & { minutes: number } {
+  const [contexts, subagents] = [[context ?? "unstated"], parentSession !== null];
+  return { agentId, session, contexts, subagents, minutes: GRANT_LIMITS.sessionHours * 60 };
+}
+
 /** The one grant an approver may make: the identical call, by the same agent, in the same session and context. */
 export async function allowForSession(actor: Actor, input: unknown): Promise<WireGrant> {
   requireAbility(actor, "decide");
@@ -88,7 +100,7 @@ export async function allowForSession(actor: Actor, input: unknown): Promise<Wir
     const action = await findAction(tx, actionId);
     const notTheirs = action.routedTo !== null && whyNotTheirs(actor, action);
     if (notTheirs) throw notTheirs;
-    const { id: sourceId, digest, stateDigest, tool, agentId, session } = action;
+    const { id: sourceId, digest, stateDigest, tool } = action;
     await lockByName(tx, `session grant ${digest}`);
     const now = await databaseNow(tx);
     const obstacle = await obstacleTo(tx, action, now);
@@ -106,11 +118,7 @@ export async function allowForSession(actor: Actor, input: unknown): Promise<Wir
       hosts: [],
       scripts: "reviewed" as const,
       reviewed: action.scriptsDigest ? [action.scriptsDigest] : [],
-      agentId,
-      session,
-      contexts: [action.context ?? "unstated"],
-      subagents: action.parentSession !== null,
-      minutes: GRANT_LIMITS.sessionHours * 60,
+      ...restOfSession(action),
       maxUses: null,
     };
     return insertGrant(tx, actor, draft, { sourceId, digest, stateDigest });

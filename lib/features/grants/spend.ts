@@ -1,7 +1,8 @@
 import type { Proposal } from "@/lib/core/api/actions";
 import type { Evidence } from "@/lib/core/evidence/topics";
 import { compileCoverage, readCandidate, type CallToCover } from "@/lib/core/grants/cover";
-import { reachesCaller } from "@/lib/core/grants/scope";
+import { isOrdinary } from "@/lib/core/grants/same-kind";
+import { type GrantKind, reachesCaller } from "@/lib/core/grants/scope";
 import {
   coversScripts,
   isLinkedToGuarded,
@@ -45,6 +46,7 @@ export async function findGrant(call: AssessedCall): Promise<{ id: string; name:
     candidate ??= readCandidate(proposal, policy, config.dataFolder);
     if (!compileCoverage(grant)(candidate) || (evidence && isLinkedToGuarded(candidate, evidence)))
       return false;
+    if (grant.kind) return isOrdinary(grant.kind as GrantKind, candidate, assessment.findings, evidence);
     if (!scriptsRun || grant.pattern === null) return true;
     if (grant.scripts === "any") return scriptsKeepLimits(grant, candidate, evidence);
     return isReviewed || (scriptsRun.digest !== null && wasApproved(grant, scriptsRun.digest));

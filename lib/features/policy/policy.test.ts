@@ -8,7 +8,7 @@ import { importPolicyFile } from "./import-file";
 import { readPolicy, readPolicyChange } from "./read";
 import { replayDraft } from "./replay";
 import { savePolicy } from "./save";
-import { classifyUnknownTool } from "./unknown-tools";
+import { classifyName } from "./unclassified";
 
 withGate();
 
@@ -73,16 +73,29 @@ it("lists an unknown tool until it is classified", async () => {
   const call = tool("frobnicate", { level: 2 });
   expect((await proposeAction(agent, call)).state).toBe("held");
   expect((await readPolicy(OPERATOR)).unknownTools).toMatchObject([{ name: "frobnicate", calls: 1 }]);
-  await classifyUnknownTool(await newActor("security"), { name: "frobnicate", score: 3 });
+  await classifyName(await newActor("security"), { kind: "tool", name: "frobnicate", score: 3 });
   expect((await proposeAction(agent, call)).state).toBe("released");
   expect((await readPolicy(OPERATOR)).unknownTools).toEqual([]);
+});
+
+it("lists the unfamiliar programs that were not blocked, until they are classified", async () => {
+  const agent = await newActor("agent");
+  const listed = async () => (await readPolicy(OPERATOR)).unfamiliarPrograms;
+  for (const command of ["zed9 up", "git status && zed9 sync", "qux7 up; rm -rf /"])
+    await proposeAction(agent, shell(command));
+  expect(await listed()).toMatchObject([{ name: "zed9", calls: 2 }]);
+  await proposeAction(agent, shell("zed9 up"));
+  expect(await listed()).toMatchObject([{ name: "zed9", calls: 3 }]);
+  await classifyName(await newActor("security"), { kind: "program", name: "zed9", score: 6 });
+  expect((await proposeAction(agent, shell("zed9 up"))).state).toBe("held");
+  expect(await listed()).toEqual([]);
 });
 
 it.each(["approver", "auditor", "agent"] as const)("lets no %s change or try a policy", async (role) => {
   const actor = await newActor(role);
   const tries = [
     async () => savePolicy(actor, { text: "mode: manual", baseVersion: 1 }),
-    async () => classifyUnknownTool(actor, { name: "x", score: 0 }),
+    async () => classifyName(actor, { kind: "tool", name: "x", score: 0 }),
     async () => replayDraft(actor, ""),
     async () => checkDraft(actor, ""),
     async () => addBoundariesToDraft(actor, { text: "", agentsMd: "" }),

@@ -8,7 +8,7 @@ import { closeDb, db } from "@/lib/services/db/client";
 import type { PolicyVersion } from "@/lib/services/db/generated/client";
 import { currentPolicy, policyAt } from "@/lib/services/policies";
 import { configuredReviewer } from "@/lib/services/reviewer";
-import { stillUnknownTools, type UnknownToolRow } from "./unknown-tools";
+import { listUnclassified, type Unclassified } from "./unclassified";
 
 export type PolicyVersionRow = Pick<PolicyVersion, "version" | "author" | "note"> & { createdAt: string };
 
@@ -20,7 +20,8 @@ export interface PolicyOverview {
   reviewer: string | null;
   /** Entries that cannot work with this console's connectors. */
   warnings: string[];
-  unknownTools: UnknownToolRow[];
+  unknownTools: Unclassified[];
+  unfamiliarPrograms: Unclassified[];
   versions: PolicyVersionRow[];
 }
 
@@ -39,7 +40,8 @@ export async function readPolicy(actor: Actor): Promise<PolicyOverview> {
     boundaries: policy.boundaries.map(({ name }) => name),
     reviewer: configuredReviewer()?.model ?? null,
     warnings: connectorWarnings(policy, config.connectors),
-    unknownTools: await stillUnknownTools(policy),
+    unknownTools: await listUnclassified("tool", policy),
+    unfamiliarPrograms: await listUnclassified("program", policy),
     versions: versions.map((row) => ({ ...row, createdAt: row.createdAt.toISOString() })),
   };
 }

@@ -226,3 +226,7 @@ CREATE TABLE "WrittenFile" (
 
     CONSTRAINT "WrittenFile_pkey" PRIMARY KEY ("agentId","key")
 );
+
+ALTER TABLE "Grant" ADD COLUMN "kind" TEXT;
+ALTER TABLE "UnknownTool" ADD COLUMN "kind" TEXT NOT NULL DEFAULT 'tool',
+  DROP CONSTRAINT "UnknownTool_pkey", ADD PRIMARY KEY ("kind", "name");

@@ -23,7 +23,7 @@ function wordReading(dialect: Dialect): Reading {
   return dialect === "code" ? "script" : dialect === "settings" ? "text" : dialect;
 }
 
-const ASSIGNMENT = /(?<![\w.-])([\w.-]{2,100})(\\?["']\]?)?([ \t]{0,40})(=>|:[-=]|=|:)([ \t]{0,40})/g;
+const ASSIGNMENT = /(?<![\w.-])([\w.-]{2,100})(\\?["']\]?)?([ \t]{0,40})(=>|:[-=]|\??=|:)([ \t]{0,40})/g;
 const STARTS_FIELD = /(?:^|[\n"'{,]|-H|--header)[ \t-]*$/;
 const NEXT_COOKIE = /; ?[\w.-]{1,100}=(?=[^\s"'])/y;
 

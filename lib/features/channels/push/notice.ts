@@ -1,5 +1,6 @@
 import type { ActionCard } from "@/lib/actions/card";
 import { undoWords } from "@/lib/core/channels/undo-extent";
+import { citedLines } from "@/lib/core/risk/cited";
 import { oneLine } from "@/lib/core/text/escape";
 import type { Message } from "../channel";
 
@@ -14,7 +15,7 @@ export interface Notice {
 }
 
 // In code points. At four bytes each, the longest notice is still within RFC 8291's 3,993.
-const LONGEST = { headline: 160, agent: 60, summary: 300 };
+const LONGEST = { headline: 160, agent: 60, summary: 300, cited: 160 };
 const NAMED_IN_A_BURST = 3;
 
 const headline = (card: ActionCard): string => oneLine(card.headline, LONGEST.headline);
@@ -24,7 +25,9 @@ export function noticeOf(message: Message): Notice {
   switch (message.kind) {
     case "request": {
       const { card } = message;
-      const body = `${undoWords(card)} · Fingerprint ${card.fingerprint}\nFrom ${oneLine(card.agent, LONGEST.agent)}`;
+      const [cited] = citedLines(card.findings, card.cwd);
+      const line = cited ? `${oneLine(`${cited.place}: ${cited.text}`, LONGEST.cited)}\n` : "";
+      const body = `${line}${undoWords(card)} · Fingerprint ${card.fingerprint}\nFrom ${oneLine(card.agent, LONGEST.agent)}`;
       return { ...plain, title: headline(card), body, tag: card.id };
     }
     case "update": {

@@ -12,10 +12,9 @@ import { requireAgent, type Actor } from "@/lib/services/auth/actor";
 import { badToken } from "@/lib/services/auth/tokens";
 import { config } from "@/lib/services/config";
 import { db } from "@/lib/services/db/client";
-import { logFault } from "@/lib/services/log";
 import { likelyPolicy, policyAt } from "@/lib/services/policies";
 import { inspectRecord } from "@/lib/services/targets/connector-inspection";
-import { noteUnknownTool } from "../../policy/unknown-tools";
+import { noteUnclassified } from "../../policy/unclassified";
 import { planUndo } from "../../undo/prepare";
 import { currentPage, followPage } from "../browser-page";
 import { examine } from "../evidence/examine";
@@ -113,11 +112,9 @@ export async function proposeAction(
     const [action, told] = await Promise.all([recorded, assumed ? afterSending().then(conductOf) : conduct]);
     if (!action) continue;
     if (action.verdict === "allow") await followPage(db(), browser, proposal.args);
-    if (assessment.unknownTool && !gate.overRate) {
-      await noteUnknownTool(action.tool).catch((error: unknown) =>
-        logFault("Noting an unknown tool failed", error),
-      );
-    }
+    if (assessment.unknownTool && !gate.overRate) noteUnclassified("tool", action.tool);
+    if (action.verdict !== "block")
+      for (const program of assessment.unfamiliarPrograms ?? []) noteUnclassified("program", program);
     return answered(action, told);
   }
   throw new Refusal(

@@ -16,6 +16,7 @@ import type { RawSql } from "@/lib/services/db/client";
 import { newId } from "@/lib/services/db/ids";
 import { sealJson } from "@/lib/services/keys";
 import type { VersionedPolicy } from "@/lib/services/policies";
+import { offerFor } from "../../grants/same-kind";
 import type { AssessedCall } from "../../grants/spend";
 import type { Examination } from "../evidence/examine";
 import { targetsIn } from "../evidence/still-holds";
@@ -36,12 +37,13 @@ export interface Judged extends AssessedCall, Examination, VersionedPolicy {
   model?: string;
 }
 
-function whatIsShown(judged: Judged, { verdict, rule, findings }: Ruling): Shown {
+function whatIsShown(judged: Judged, { verdict, rule, findings, grantWanted }: Ruling): Shown {
   const { proposal, assessment, page, lapses, memory, undo, gate } = judged;
   const whole: Shown = {
     ...describeCall(proposal, assessment, page),
     ...judged.forRecord(),
     targets: verdict === "hold" ? targetsIn(judged.gathered) : undefined,
+    sameKind: verdict === "hold" && grantWanted ? offerFor(judged, judged.policy) : undefined,
     findings,
     lapses: lapses?.length ? lapses : undefined,
     memory,

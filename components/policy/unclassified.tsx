@@ -3,7 +3,7 @@
 import type { ReactNode } from "react";
 import { classify } from "@/app/_actions/policy";
 import { countOf } from "@/lib/core/text/words";
-import type { UnknownToolRow } from "@/lib/features/policy/unknown-tools";
+import type { Unclassified, UnclassifiedKind } from "@/lib/features/policy/unclassified";
 import { useConsole } from "../live/console-provider";
 import { useAct } from "../live/use-act";
 import { Button } from "../ui/button";
@@ -17,22 +17,36 @@ const CLASSES = [
   { label: "Always ask", score: 6 },
 ];
 
-export function UnknownTools({ tools }: { tools: UnknownToolRow[] }): ReactNode {
+const WORDS = {
+  tool: {
+    title: "Unknown tools",
+    lead: "A tool that no rule knows is held. Classifying it saves a new version.",
+  },
+  program: {
+    title: "Unfamiliar programs",
+    lead: "A program that no rule knows is judged by its verb. A class covers every use of it, whatever the verb, and saves a new version.",
+  },
+};
+
+export function UnclassifiedList({
+  kind,
+  names,
+}: {
+  kind: UnclassifiedKind;
+  names: Unclassified[];
+}): ReactNode {
   const { may } = useConsole();
   const classifying = useAct(classify);
   return (
-    <Section
-      title="Unknown tools"
-      lead="A tool that no rule knows is held. Classifying it saves a new version."
-    >
+    <Section {...WORDS[kind]}>
       <ErrorNotice message={classifying.error} />
-      {tools.length === 0 ? (
+      {names.length === 0 ? (
         <p className="panel p-4 text-muted">
-          Every tool seen so far is known. New ones are listed here as agents call them.
+          Every {kind} seen so far is known. New ones are listed here as agents call them.
         </p>
       ) : (
         <ul className="panel divide-y">
-          {tools.map(({ name, calls, lastSeenAt }) => (
+          {names.map(({ name, calls, lastSeenAt }) => (
             <li key={name} className="flex flex-wrap items-center justify-between gap-2 px-4 py-2.5">
               <div className="min-w-0">
                 <code className="text-[13px] font-medium">{name}</code>
@@ -48,7 +62,7 @@ export function UnknownTools({ tools }: { tools: UnknownToolRow[] }): ReactNode 
                       size="small"
                       title={`Score ${score}`}
                       disabled={classifying.pending}
-                      onClick={() => classifying.run(name, score)}
+                      onClick={() => classifying.run(kind, name, score)}
                     >
                       {label}
                     </Button>
