@@ -11,6 +11,7 @@ import { Button } from "../ui/button";
 import { Field, Form } from "../ui/form";
 import { ErrorNotice, Notice } from "../ui/notice";
 import { Sheet } from "../ui/sheet";
+import { WholeFlags } from "../ui/whole-flags";
 import { useUndoPromise } from "../undo/undo-label";
 import { CallText } from "./call-text";
 import { CountdownOrState } from "./countdown";
@@ -78,7 +79,9 @@ export function DecisionSheet({
               {grant && (
                 <div className="grid grid-cols-1 gap-1 rounded-lg border p-3">
                   <p className="text-xs font-medium text-muted">Also allowed from now on, without asking</p>
-                  <p className="font-medium">{grant.covers}</p>
+                  <p className="font-medium">
+                    <WholeFlags text={grant.covers} />
+                  </p>
                   <p className="text-muted">
                     Only for {card.agent} in this session, for {GRANT_LIMITS.sessionHours} hours at most.{" "}
                     {grant.leavesOut} You can revoke it under Grants.
