@@ -15,6 +15,7 @@ import {
   ADAPTER_LINK,
   CALLS_SOCKET,
   DOWNLOADS_FILE,
+  EXPORTS_FILE,
   HOOK_MEMORY,
   SESSIONS_FILE,
 } from "@/lib/host/companion/names";
@@ -211,6 +212,7 @@ async function clearAway(folder: CompanionFolder): Promise<void> {
       CALLS_SOCKET,
       SESSIONS_FILE,
       DOWNLOADS_FILE,
+      EXPORTS_FILE,
       "lock",
     ])
       fs.rmSync(join(folder.path, name), { recursive: true, force: true });

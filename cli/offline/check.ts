@@ -30,15 +30,17 @@ const VERDICT_WORDS: Record<Verdict, string> = {
 };
 
 async function loadJudge(policyFile: string | undefined): Promise<Judge> {
-  const [{ loadPolicy }, { judgeOnDisk }, { Downloads }] = await Promise.all([
+  const [{ loadPolicy }, { judgeOnDisk }, { Downloads }, { Exports }] = await Promise.all([
     import("../policy-file"),
     import("@/lib/host/evidence/gather"),
     import("@/lib/host/evidence/downloads"),
+    import("@/lib/host/evidence/exports"),
   ]);
-  const [policy, downloads] = [loadPolicy(policyFile), new Downloads()];
+  const [policy, downloads, exported] = [loadPolicy(policyFile), new Downloads(), new Exports()];
   return (call) => {
     const since = call.since === undefined ? undefined : Date.parse(call.since);
-    const { assessment } = judgeOnDisk(call, policy, { since, downloads });
+    const exports = call.since === undefined ? undefined : exported.of(`${call.home}\n${call.since}`);
+    const { assessment } = judgeOnDisk(call, policy, { since, downloads, exports });
     const { score, display, headline, blockedBy, failed } = assessment;
     const { verdict, findings } = rule(assessment, {
       mode: policy.mode,

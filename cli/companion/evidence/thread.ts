@@ -10,8 +10,9 @@ import { DEFAULT_POLICY } from "@/lib/core/policy";
 import { assess } from "@/lib/core/risk/assess";
 import type { Call } from "@/lib/core/risk/types";
 import type { CompanionFolder } from "@/lib/host/companion/folder";
-import { CALLS_SOCKET, DOWNLOADS_FILE, SESSIONS_FILE } from "@/lib/host/companion/names";
+import { CALLS_SOCKET, DOWNLOADS_FILE, EXPORTS_FILE, SESSIONS_FILE } from "@/lib/host/companion/names";
 import { Downloads, downloadsSchema } from "@/lib/host/evidence/downloads";
+import { Exports, exportsSchema } from "@/lib/host/evidence/exports";
 import { judgeOnDisk, toSend } from "@/lib/host/evidence/gather";
 import { Sessions, sessionsSchema } from "@/lib/host/evidence/sessions";
 import { orUndefined, readJson, writeWhole } from "@/lib/host/files";
@@ -49,6 +50,7 @@ function kept<Entry>(name: string, schema: z.ZodType<Entry[]>): [Entry[], (entri
 
 const sessions = new Sessions(...kept(SESSIONS_FILE, sessionsSchema));
 const downloads = new Downloads(...kept(DOWNLOADS_FILE, downloadsSchema));
+const exported = new Exports(...kept(EXPORTS_FILE, exportsSchema));
 
 interface Cover {
   askedAt: number;
@@ -92,7 +94,9 @@ function folderOf({ tool, args, cwd, backend }: Call): string | undefined {
 async function answer({ agent, call }: z.output<typeof requestSchema>): Promise<Looked> {
   const covered = cover({ agent, cwd: folderOf(call) });
   const since = call.session ? sessions.since(agent, call.session, call.parentSession) : undefined;
-  const { assessment, gathered } = judgeOnDisk(call, DEFAULT_POLICY, { since, downloads });
+  const [session, parent] = [call.session, call.parentSession].map((each) => each && `${agent}\n${each}`);
+  const exports = session ? exported.of(session, parent) : undefined;
+  const { assessment, gathered } = judgeOnDisk(call, DEFAULT_POLICY, { since, downloads, exports });
   // A change's snapshot needs its project to be known, and the console to know of this companion.
   if (!assessment.readOnly && covered.isServed === undefined)
     await Promise.race([covered.answered, sleep(COVER_MS, undefined, { ref: false })]);

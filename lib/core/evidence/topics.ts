@@ -1,6 +1,7 @@
 // What the rules can ask about an agent's machine. A question is a topic and one text, such as an absolute path.
 import { z } from "zod";
 import { databaseSchema } from "./database";
+import { exportedSchema } from "./exported";
 import { fileSchema } from "./file";
 import { linkSchema } from "./link";
 import { lossSchema } from "./loss";
@@ -10,6 +11,7 @@ export const TOPICS = {
   file: fileSchema,
   matches: matchesSchema,
   database: databaseSchema,
+  exported: exportedSchema,
   link: linkSchema,
   loss: lossSchema,
   discard: lossSchema,

@@ -22,6 +22,7 @@ export function assessNotingUnseen(call: Call, policy: Policy, surroundings: Sur
   const evidence: Evidence = {
     ask(topic, about) {
       const answer = surroundings.evidence?.ask(topic, about);
+      if (topic === "exported") return answer;
       if (!answer) unanswered.push([topic, about]);
       else if (topic === "file") files.push(answer as Answer<"file">);
       return answer;

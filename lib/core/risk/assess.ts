@@ -134,6 +134,7 @@ function assessOrThrow(call: Call, policy: Policy, surroundings: Surroundings): 
     fields: record?.fields?.map((field) => ({ ...field, before: field.before && hide(field.before) })),
     irreversible: hits.find(({ irreversible }) => irreversible)?.irreversible,
     leaves: shipped.script?.judgement.leaves,
+    exports: shipped.script?.judgement.exports,
   };
 }
 

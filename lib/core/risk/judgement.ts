@@ -1,3 +1,4 @@
+import type { Environment } from "../evidence/exported";
 import type { Evidence } from "../evidence/topics";
 import type { ProgramRule } from "../policy";
 import type { Range } from "../shell/data";
@@ -110,4 +111,6 @@ export interface Judgement {
   credentials: CredentialUse;
   /** What it leaves in files on this machine, for a later call that runs one. */
   leaves?: LeftFile[];
+  /** What it leaves in its shell's environment, with no secret among the values. */
+  exports?: Environment;
 }

@@ -1,3 +1,4 @@
+import type { Environment } from "../evidence/exported";
 import type { Evidence } from "../evidence/topics";
 import type { LeftFile } from "./judgement";
 
@@ -115,4 +116,6 @@ export interface Assessment {
   irreversible?: string;
   /** What it leaves in files that a later call could run. This alone is raw, so never show it. */
   leaves?: LeftFile[];
+  /** What it leaves in its shell's environment. */
+  exports?: Environment;
 }

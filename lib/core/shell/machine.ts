@@ -4,6 +4,7 @@ import { type Arg, concat, type Data, joinPath, type Range, SOME_HOME, UNKNOWN }
 import { Disk, joined, unreadFile } from "./files/disk";
 import { Scope, type Values } from "./scope";
 import type { Frame, Observer, Site } from "./step";
+import type { Trap } from "./traps";
 
 export interface ShellFunction {
   name: string;
@@ -44,8 +45,8 @@ export abstract class Machine {
   readonly running: string[] = [];
   /** For each function being called, what its `local` variables held before. */
   readonly locals: Map<string, Values>[] = [];
-  /** Traps that files have set, with the variables of that moment. */
-  readonly traps: { action: Data; frame: Frame; variables: Map<string, Values> }[] = [];
+  /** Those whose shell has not ended yet. */
+  readonly traps: Trap[] = [];
   /** The sourced files whose functions the command itself calls. */
   readonly usedLibraries = new Set<string | undefined>();
   isInFile = false;

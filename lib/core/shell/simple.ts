@@ -27,6 +27,7 @@ import { exportKey } from "./parameters";
 import { withRedirects } from "./redirects";
 import { UNSURE } from "./scope";
 import { type Frame, programName, rangeIn, type Step } from "./step";
+import { withTraps } from "./traps";
 
 const DECLARES = /^(?:local|declare|typeset)$/;
 
@@ -221,7 +222,7 @@ function follow(machine: Machine, launch: Launch, step: Step, origin: number): D
     }
     return output;
   };
-  const output = launch.sameShell ? run() : scope.isolated(run);
+  const output = launch.sameShell ? run() : scope.isolated(() => withTraps(machine, run));
   if (!launch.frame?.remote && origin === 0) return output;
   return { value: output.value || UNKNOWN, origin: output.origin | origin };
 }

@@ -28,6 +28,8 @@ export interface Frame {
   remote: string | undefined;
   /** In a file or a recipe, where a branch that is sure to be skipped is skipped. The command's own never are. */
   follows?: boolean;
+  /** In a file, behind a check that may well go the other way. A step that only needs the last to succeed is not. */
+  isOptional?: boolean;
   /** That file, as it was named. */
   script?: string;
   /** Nothing here runs now, so only a step that is spelled out in full counts. */

@@ -20,7 +20,7 @@ import {
   followWhile,
   negated,
 } from "./branches/control";
-import { forEachChoice, variablesIn } from "./branches/paths";
+import { forEachChoice, mayBeDone, variablesIn } from "./branches/paths";
 import { plainTest, testExpression } from "./branches/tests";
 import { callFunction, functionKey } from "./builtins";
 import { type Arg, concat, type Data, isKnown, NOTHING, ORIGIN, type Range, unknownData } from "./data";
@@ -33,6 +33,7 @@ import { parseShell } from "./parse";
 import { withRedirects } from "./redirects";
 import { runWords, walkSimple } from "./simple";
 import { type Frame, type Observer, rangeIn } from "./step";
+import { walkTraps, withTraps } from "./traps";
 
 /** A script that cannot be followed to its end is still followed this far, to say what it starts with. */
 const EFFORT_WHEN_OVERLONG = EFFORT_LIMIT / 20;
@@ -74,12 +75,14 @@ export class Walk extends Machine {
 
   /** A function that nothing calls here stays in the agent's shell, where a later command can. */
   finish(): void {
+    walkTraps(this);
     for (const defined of this.functions) {
       if (defined.called) continue;
       if (!defined.frame.follows) callFunction(this, defined, undefined, defined.frame);
       else if (this.isLeftForLater(defined))
         callFunction(this, defined, undefined, { ...this.top, isDormant: true });
     }
+    walkTraps(this);
   }
 
   /** It was sourced into the agent's own shell, and takes a program's name or is not from a library in use now. */
@@ -221,7 +224,7 @@ export class Walk extends Machine {
       case "Subshell":
       case "Coproc":
         if (frame.follows) return asProcess(this, () => this.node(node.body, frame));
-        return this.scope.isolated(() => this.node(node.body, frame));
+        return this.scope.isolated(() => withTraps(this, () => this.node(node.body, frame)));
       case "If": {
         if (frame.follows) return followIf(this, node, frame);
         this.node(node.clause, frame);
@@ -255,10 +258,11 @@ export class Walk extends Machine {
     }
   }
 
-  private list(statements: readonly Statement[], frame: Frame): Data {
-    let output = NOTHING;
+  private list(statements: readonly Statement[], outer: Frame): Data {
+    let [output, frame] = [NOTHING, outer];
     for (const { command, background } of statements) {
       if (this.scope.ended) break;
+      if (frame.follows && !frame.isOptional && mayBeDone(this)) frame = { ...frame, isOptional: true };
       const printed = background
         ? this.scope.isolated(() => this.node(command, { ...frame, concurrent: true }))
         : this.node(command, frame);

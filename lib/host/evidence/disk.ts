@@ -9,6 +9,7 @@ import {
 import { LIMITS } from "@/lib/core/limits";
 import { findDatabase } from "./database";
 import type { Downloads } from "./downloads";
+import type { SessionExports } from "./exports";
 import { findFile } from "./file";
 import { findDiscard } from "./loss/discard";
 import { findLinks } from "./loss/links";
@@ -22,12 +23,14 @@ export interface Occasion {
   /** When the session began, in milliseconds. Without it, nothing counts as the session's own. */
   since?: number;
   downloads?: Downloads;
+  exports?: SessionExports;
 }
 
 const FINDERS: { [T in Topic]: (about: string, occasion: Occasion) => Answer<T> } = {
   file: (path, { downloads }) => downloads?.mark(path, findFile(path)) ?? findFile(path),
   matches: findMatches,
   database: findDatabase,
+  exported: (_, { exports }) => ({ known: exports?.environments ?? [] }),
   link: findLinks,
   loss: findLoss,
   discard: findDiscard,

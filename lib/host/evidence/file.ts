@@ -51,7 +51,8 @@ export function findFile(path: string): Answer<"file"> {
   if ("failed" in file) return file;
   const { text, bytes } = file;
   const names = [path, fs.realpathSync(path)];
-  if (names.some((name) => holdsSecrets(name, text))) return reducedTo(withoutValues(text), "secrets");
+  if (names.some((name) => holdsSecrets(name, text)))
+    return reducedTo(withoutValues(names[1]!, text), "secrets");
   if (isGeneratedMakefile(path, text)) return reducedTo("", "generated");
   if (isStockScript(path, text)) return reducedTo(spelledOutCommands(text), "generated");
   return bytes.length > LIMITS.scriptBytes

@@ -11,12 +11,14 @@ import type { Assessment, Call } from "@/lib/core/risk/types";
 import { isFolder } from "../paths";
 import { DiskEvidence } from "./disk";
 import type { Downloads } from "./downloads";
+import type { SessionExports } from "./exports";
 
 /** What is known of the calls before this one. */
 interface Past {
   /** When its session began. */
   since?: number;
   downloads: Downloads;
+  exports?: SessionExports;
 }
 
 /** For the fields that an adapter adds. A conversation that does not fit is left out. */
@@ -37,6 +39,7 @@ export function judgeOnDisk(
   const disk = diskFor(call, past);
   const { assessment } = assessNotingUnseen(call, policy, { evidence: disk });
   if (disk && !assessment.readOnly && !assessment.blockedBy) past.downloads.note(assessment);
+  if (disk && !assessment.blockedBy) past.exports?.note(assessment);
   return { assessment, gathered: disk?.gathered };
 }
 

@@ -10,6 +10,7 @@ import { DEFAULT_POLICY } from "@/lib/core/policy";
 import { assess } from "@/lib/core/risk/assess";
 import { type Call, HOLD_SCORE } from "@/lib/core/risk/types";
 import { DiskEvidence } from "./disk";
+import type { SessionExports } from "./exports";
 
 /** The rules are lenient with the temporary folder, so they see the scratch home under this name. */
 export const HOME = "/home/dana";
@@ -56,10 +57,10 @@ export async function project({
   if (made) await sleep(CLOCK_TICK_MS);
   write(made);
 
-  const judge = (given: string | Call, policy = DEFAULT_POLICY) => {
+  const judge = (given: string | Call, policy = DEFAULT_POLICY, exports?: SessionExports) => {
     const asked = typeof given === "string" ? { tool: "terminal", args: { command: given } } : given;
     const call = { cwd: CWD, home: HOME, ...asked };
-    const disk = new DiskEvidence({ cwd, home, since });
+    const disk = new DiskEvidence({ cwd, home, since, exports });
     const evidence: Evidence = {
       ask: (topic, about) => renamed(disk.ask(topic, about.replaceAll(HOME, home))),
     };

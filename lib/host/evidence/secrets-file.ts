@@ -1,15 +1,24 @@
 // A secrets file that is run. Its commands are judged like any script's, and its values stay on this machine.
-import { type Assignment, type Command, forEachChild, type Redirection, type SyntaxNode } from "unbash";
+import {
+  type Assignment,
+  type Command,
+  forEachChild,
+  type Redirection,
+  type Statement,
+  type SyntaxNode,
+} from "unbash";
 import { COMMAND_VARIABLE } from "@/lib/core/risk/commands/inspection";
 import { holdsCredentials } from "@/lib/core/risk/paths/credential-files";
 import { UNKNOWN } from "@/lib/core/shell/data";
 import { parseShell } from "@/lib/core/shell/parse";
+import { isSecretName } from "@/lib/core/text/secrets/names";
 import { examine, isProgram, onTheirLines } from "./extract";
 
 const MOST_COMMANDS = 500;
 /** A line of a key can end in `=` too. */
 const VARIABLE = /^(?:[A-Z][A-Z\d]{0,14}(?:_[A-Za-z\d_]{1,60})?|[a-z_]{1,24})=(?!=)/;
 const DECLARES = /^(?:export|declare|typeset|readonly|local)$/;
+const PLACE = /^(?:\w*(?:DIR|DIRECTORY|FOLDER)|(?:\w+_)?(?:ROOT|HOME|PREFIX|BUILD|DIST|OUT|OUTPUT|VENV))$/i;
 const MAKE_ASSIGNMENT = /^((?:export )?[A-Z][A-Z\d_]*)(?:[ \t]+[:?+]*|[:?+]+|[ \t]*(!))=[ \t]*/gm;
 
 type Piece = [offset: number, text: string];
@@ -18,8 +27,26 @@ type Piece = [offset: number, text: string];
 export const holdsSecrets = (path: string, text: string): boolean =>
   holdsCredentials(path) && (!text.startsWith("#!") || /\.env|\.sh$/.test(path));
 
+/** The places that a script of settings, such as `env.sh`, surely sets. Later steps delete and run what is there. */
+function placesIn(path: string, text: string, statements: Statement[]): Set<Assignment> {
+  const commands = /(?:\benv\.sh|\.envrc)$/.test(path) ? statements.map(({ command }) => command) : [];
+  const assignments = commands
+    .flatMap((command) => (command.type === "Command" ? [...command.prefix, ...command.suffix] : []))
+    .filter((item) => item.type === "Assignment")
+    .filter(({ name }) => PLACE.test(name) && !isSecretName(name))
+    .slice(0, MOST_COMMANDS);
+  return new Set(
+    assignments.filter(
+      ({ name, text: written }) =>
+        text.split(new RegExp(`\\b${name}\\+?=`), 3).length === 2 && examine(written).masked === written,
+    ),
+  );
+}
+
 class Reduction {
   commands = 0;
+
+  constructor(private readonly places: Set<Assignment>) {}
 
   /** Every command under a node, taken out of its branches. */
   pieces(node: SyntaxNode, source: string): Piece[] {
@@ -49,6 +76,7 @@ class Reduction {
   }
 
   private assignment(node: Assignment, source: string): string {
+    if (this.places.has(node)) return node.text;
     if (COMMAND_VARIABLE.test(node.name)) return examine(node.text).masked;
     const isEmpty = node.value.type === "Word" && node.value.value === "";
     const name = VARIABLE.test(node.text) ? node.name : "_";
@@ -81,16 +109,16 @@ class Reduction {
 }
 
 /** The file's commands, and its variables with a gap for each value. Nothing if it has too many commands. */
-export function withoutValues(written: string): string | undefined {
+export function withoutValues(path: string, written: string): string | undefined {
   const text = written.replace(
     MAKE_ASSIGNMENT,
     (_, name: string, runs?: string) => `${name}=${runs ? "; " : ""}`,
   );
-  const reduction = new Reduction();
   const script = parseShell(text);
   if (typeof script === "string") return undefined;
   const error = Math.min(...(script.errors ?? []).map(({ pos }) => pos));
   const sound = script.commands.filter(({ end }) => end < error);
+  const reduction = new Reduction(placesIn(path, text, sound));
   const pieces = sound.flatMap((statement) => reduction.pieces(statement, text));
   // A shell stops at the error, but Make and dotenv read on, a line at a time.
   const start = sound.at(-1)?.end ?? 0;

@@ -9,6 +9,8 @@ import type { Ledger } from "./ledger";
 
 /** What a call can ask of the inspection it belongs to. */
 export interface Inspector {
+  /** Notes that the verdict may turn on variables that earlier calls exported. */
+  usesEnvironment(): void;
   ledger: Ledger;
   machine: Machine;
   /** Holds the call for a file that would run and could not be read. `cause` says why. */

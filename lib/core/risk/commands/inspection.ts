@@ -1,3 +1,4 @@
+import type { Environment } from "../../evidence/exported";
 import type { Match } from "../../evidence/matches";
 import { Walk } from "../../shell";
 import {
@@ -53,6 +54,8 @@ const UNREADABLE: Partial<Record<Problem, string>> = {
 export class Inspection implements Observer, Inspector {
   readonly ledger: Ledger;
   readonly machine: Walk;
+  /** What earlier calls may have exported. Asked only once a file or a database could depend on it. */
+  exported: Environment[] | undefined;
   private checkedFolder = "";
   /** How many steps have run an unfamiliar program or an interpreter. */
   private opaqueSteps = 0;
@@ -94,7 +97,8 @@ export class Inspection implements Observer, Inspector {
     this.ledger.step = step;
     const origin = this.inspect(step);
     this.ledger.step = outer;
-    return origin;
+    // The floor is for a download that surely runs. One that a file keeps as a fallback is for a person to decide.
+    return step.frame.isOptional ? origin & ~ORIGIN.untrustedHost : origin;
   }
 
   private inspect(step: Step): number {
@@ -154,7 +158,15 @@ export class Inspection implements Observer, Inspector {
     return recordOf(program) !== UNFAMILIAR;
   }
 
+  usesEnvironment(): void {
+    if (this.exported) return;
+    const answer = this.ledger.place.evidence?.ask("exported", "");
+    // It is asked ahead of the file or the database, whose question then fails too.
+    this.exported = answer && "known" in answer ? answer.known : [];
+  }
+
   load(path: string, site: Site): Data | undefined {
+    this.usesEnvironment();
     const answer = isResolved(path) ? this.ledger.place.evidence?.ask("file", path) : undefined;
     if (!answer) return undefined;
     if ("failed" in answer) return this.unread(path, answer.failed, site.range);

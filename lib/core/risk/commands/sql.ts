@@ -1,7 +1,12 @@
+/** What comes before a string that the server runs as a statement. */
+export const RUNS_STRING =
+  /\b(?:EXEC(?:UTE)?(?: IMMEDIATE)?|sp_executesql|PREPARE \w+ FROM)[\s(]{0,16}(?:(?:format|concat)\(\s{0,16})?[NE]?$/i;
+
 /** The statements of a query in upper case, with comments dropped and strings emptied. */
 export function statementsOf(sql: string): string[] {
   const kept: string[] = [];
   const special = /['"`]|--|\/\*(?!!)/g;
+  const runsResults = sql.includes("\\gexec");
   let position = 0;
   for (let found = special.exec(sql); found; found = special.exec(sql)) {
     const opener = found[0];
@@ -9,7 +14,12 @@ export function statementsOf(sql: string): string[] {
     const close = sql.indexOf(closer, special.lastIndex);
     // Dialects disagree about `\'` and about what is left open, so from there on nothing is hidden.
     if ((close < 0 && opener !== "--") || sql[close - 1] === "\\") break;
-    kept.push(sql.slice(position, found.index), opener.length === 1 ? " _ " : " ");
+    const before = sql.slice(position, found.index);
+    const isRun = opener === "'" && (runsResults || RUNS_STRING.test(before.slice(-80)));
+    kept.push(
+      before,
+      isRun ? ` ${sql.slice(special.lastIndex, close)} _ ` : opener.length === 1 ? " _ " : " ",
+    );
     position = special.lastIndex = close < 0 ? sql.length : close + closer.length;
   }
   kept.push(sql.slice(position));

@@ -41,6 +41,7 @@ function namedIn(files: string[], { ledger }: Inspector, { usesTestVariable }: D
 
 /** By the command's own variables, or else by the nearest environment file. */
 export function databaseOf(inspector: Inspector, site: Site, use: DatabaseUse = {}): Database {
+  inspector.usesEnvironment();
   const { scope } = inspector.machine;
   const variable = (name: string): string | undefined => scope.text(name);
   const names = [...(use.usesTestVariable ? TEST_DATABASE_VARIABLES : []), ...DATABASE_VARIABLES];

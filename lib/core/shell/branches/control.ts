@@ -22,14 +22,15 @@ export const negated = ({ ok, ifOk, ifFailed }: Outcome): Outcome => ({
 type Branch = (frame: Frame) => Data;
 
 /** Goes one way or the other by how the last command ended. */
-function decide(machine: Machine, outer: Frame, yes: Branch, no: Branch): Data {
+function decide(machine: Machine, outer: Frame, yes: Branch, no: Branch, isCheck = true): Data {
   const { scope } = machine;
   const { ok, ifOk = [], ifFailed = [] } = scope.outcome;
   if (scope.ended) return NOTHING;
   if (ok !== undefined) return ok ? yes(outer) : no(outer);
-  const frame = { ...outer, conditional: true };
+  const frame = { ...outer, conditional: true, isOptional: outer.isOptional || isCheck };
   const given = (facts: typeof ifOk, branch: Branch) => (): Data => {
     for (const [name, values] of facts) scope.set(name, values);
+    scope.outcome = { ok: branch === yes };
     return branch(frame);
   };
   return either(machine, frame, [given(ifOk, yes), given(ifFailed, no)]);
@@ -56,6 +57,13 @@ export function followIf(machine: Machine, node: If, outer: Frame): Data {
   return from(0, outer);
 }
 
+function isCheck(node: SyntaxNode): boolean {
+  if (node.type === "Pipeline") return node.prefixes.length > 0 || isCheck(node.commands.at(-1)!);
+  if (node.type === "Command")
+    return /^(?:\[|test|command|which|type|hash|grep)$/.test(node.name?.text ?? "");
+  return node.type === "TestCommand" || node.type === "ArithmeticCommand";
+}
+
 export function followAndOr(machine: Machine, { commands, operators }: AndOr, outer: Frame): Data {
   let frame = { ...outer, chain: { depth: outer.depth } };
   const { scope } = machine;
@@ -76,12 +84,13 @@ export function followAndOr(machine: Machine, { commands, operators }: AndOr, ou
       frame,
       (inner) =>
         scope.journalled((mark) => {
-          scope.outcome = before.ok === undefined ? UNSURE : turn(before);
+          scope.outcome = { ok: isAnd };
           const result = machine.node(commands[index]!, inner);
           if (!scope.ended) [after, ran] = [turn(scope.outcome), scope.since(mark)];
           return result;
         }),
       () => ending(machine, !isAnd),
+      !isAnd || commands.slice(Math.max(0, index - 8), index).some(isCheck),
     );
     // What the next command of the same kind can rely on: this one ran, and the one before it led here.
     if (ran && before.ok === undefined && scope.outcome.ok === undefined)
@@ -111,7 +120,7 @@ export function followCase(machine: Machine, node: Case, outer: Frame): Data {
     return NOTHING;
   });
   if (machine.scope.ended) return NOTHING;
-  const frame = chosen.size > 1 ? { ...outer, conditional: true } : outer;
+  const frame = chosen.size > 1 ? { ...outer, conditional: true, isOptional: true } : outer;
   const from = (index: number): Data => {
     const item = node.items[index];
     if (!item || machine.scope.ended) return ending(machine, true);

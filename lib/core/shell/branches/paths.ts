@@ -84,6 +84,10 @@ export function jump(machine: Machine, kind: Landing["kind"], levels: number, ok
   if (target || kind === "exit") scope.ended = true;
 }
 
+/** Some path has left early and content, as after `command -v tool && exit 0`. */
+export const mayBeDone = ({ scope }: Machine): boolean =>
+  scope.landings.some(({ arrivals }) => arrivals.some(({ ok }) => ok));
+
 export function variablesIn(text: string): string[] {
   if (!text.includes("$")) return [];
   return [...text.matchAll(MENTION)].map(([, name]) => (/^(?:[@*#]|[1-9])$/.test(name!) ? "@" : name!));

@@ -6,7 +6,6 @@ import {
   type Data,
   derive,
   ENV_FILE,
-  guessed,
   isKnown,
   NOTHING,
   ORIGIN,
@@ -17,6 +16,7 @@ import type { Machine } from "../machine";
 import { exportKey } from "../parameters";
 import { UNSURE } from "../scope";
 import { type Frame, programName, type Step } from "../step";
+import { withTraps } from "../traps";
 
 export const SHELL_NAMES = "sh bash zsh dash ksh ash mksh rbash fish csh tcsh";
 /** A file may run itself this often with the same arguments, as when it sets a variable first. */
@@ -41,23 +41,6 @@ export interface Invocation {
 export function followed(machine: Machine, outer: Frame, isOnDisk: boolean, body: () => Data): Data {
   const output = (isOnDisk ? machine.withinFile(outer.enclosing, body) : body()) ?? unknownData();
   if (!outer.follows) machine.scope.ended = false;
-  return output;
-}
-
-/** Walks `body`, and then the traps that it set. One may fire early, so what changed since it was set is a guess. */
-function withTraps(machine: Machine, body: () => Data): Data {
-  const { scope, traps } = machine;
-  const earlier = traps.length;
-  const output = body();
-  for (const { action, frame, variables } of traps.splice(earlier)) {
-    scope.isolated(() => {
-      for (const [name, now] of scope.variables) {
-        const then = variables.get(name);
-        if (now !== then && !name.endsWith(")")) scope.set(name, guessed(now ?? then!));
-      }
-      machine.script(action, frame);
-    });
-  }
   return output;
 }
 

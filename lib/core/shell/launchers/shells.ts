@@ -2,6 +2,7 @@ import { type Arg, ENV_FILE, isKnown, joinWords, tail, UNKNOWN } from "../data";
 import { SHELL_NAMES } from "../files/run";
 import type { Machine } from "../machine";
 import type { Step } from "../step";
+import { setTrap } from "../traps";
 import { type Launch, type Launcher, scriptFromInput } from "./launch";
 
 const STANDARD_INPUT = /^(?:-|\/dev\/stdin|\/dev\/fd\/0|\/proc\/self\/fd\/0)$/;
@@ -61,11 +62,8 @@ export const SHELLS: Record<string, Launcher> = {
   trap: ({ args, frame, range }, machine) => {
     const action = args[args[0]?.value === "--" ? 1 : 0];
     if (!action || args.length === 1 || action.value.startsWith("-")) return undefined;
-    if (!frame.follows) return { own: [], scripts: [action] };
-    // A file sets its trap first, and the variables that the trap uses later.
-    const variables = new Map(machine.scope.variables);
-    machine.spend(variables.size / 16);
-    machine.traps.push({ action, frame: { ...frame, enclosing: range, conditional: true }, variables });
+    const inner = machine.deeper(frame, range, { enclosing: range, conditional: true });
+    if (inner) setTrap(machine, action, inner);
     return { own: [] };
   },
   alias: ({ args, frame }) => ({

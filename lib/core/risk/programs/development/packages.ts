@@ -1,5 +1,8 @@
+import { joinPath } from "../../../shell/data";
 import { inWords } from "../../../text/words";
+import type { Call } from "../../commands/call";
 import { clause, type Line, phrase, pick } from "../../commands/wording";
+import { isWithin } from "../../paths/glob";
 import { UNINSTALLS_GATE } from "../machine/agents";
 import { ALWAYS, type Program, type Programs, singleDash } from "../program";
 
@@ -10,6 +13,13 @@ export function publishInWords(line: Line, registry: string): string {
 
 const LISTS = "list|show|info|freeze|check|search|outdated";
 const PUBLISHES = "publish|yank|unpublish";
+
+/** Projects keep their tools to themselves with `GOBIN`. */
+function installsGoTool(call: Call): boolean {
+  const folder = call.variable("GOBIN");
+  const isOwn = folder?.startsWith("/") && isWithin(joinPath("/", folder), call.inspector.ledger.layout.cwd);
+  return !isOwn && call.words[0] === "install" && call.mentions(/@/);
+}
 
 const PACKAGE_VERBS = { install: "Install", remove: "Remove", uninstall: "Remove", purge: "Purge" };
 
@@ -110,7 +120,15 @@ export const PACKAGES: Programs = {
     },
     examples: { passes: ["cargo publish -n"] },
   },
-  go: { options: singleDash(), reads: "version|doc|list", holds: { global_install: "install *@*" } },
+  go: {
+    options: singleDash(),
+    reads: "version|doc|list",
+    holds: { global_install: installsGoTool },
+    examples: {
+      global_install: ["go install example.com/x@v1"],
+      passes: ["GOBIN=$PWD/bin go install example.com/x@v1"],
+    },
+  },
   gem: { reads: LISTS, holds: { publish_package: "push|yank", global_install: "install" } },
   "flit hatch pdm lerna changeset vsce ovsx jsr sbt swift": {
     verbs: "outward",

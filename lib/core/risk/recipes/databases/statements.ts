@@ -1,5 +1,5 @@
 // Picks out of an SQL file the statements that lose data or change who may use it.
-import { type QueryRisk, queryRisks } from "../../commands/sql";
+import { type QueryRisk, queryRisks, RUNS_STRING } from "../../commands/sql";
 
 export interface Statement {
   offset: number;
@@ -39,8 +39,11 @@ function split(sql: string, program: string): Statement[] {
     // The body of a `DO` runs now, and a function's only when it is called.
     else if (found[1])
       text += /^\s*DO\b/i.test(text) || !token.endsWith(found[1]) ? token.replaceAll(";", " ") : " '…' ";
-    else if (/^E?['"]/i.test(token)) text += "'…'";
-    else {
+    else if (/^E?['"]/i.test(token)) {
+      // psql's `\gexec` runs what the query before it gives.
+      const runsResult = /^[^;]{0,500}\\gexec/.test(sql.slice(special.lastIndex, special.lastIndex + 510));
+      text += runsResult || RUNS_STRING.test(text.slice(-80)) ? ` ${token.slice(1, -1)} … ` : "'…'";
+    } else {
       const isData = /^\s*COPY\b[^]*\bFROM\s+stdin\b/i.test(text);
       close();
       if (isData) special.lastIndex = sql.indexOf("\n\\.", special.lastIndex) + 1 || sql.length;

@@ -23,6 +23,7 @@ const INHERITED = "make flags";
 /** A rule for many files runs the same commands on each. */
 const FILES_OF_ONE_RULE = 3;
 
+const LISTS_COMMENTS = /\b(?:awk|[ef]?grep|sed|perl)\b[^]{0,400}?#|_HELP|HELP_/;
 const IS_SET = /(?:-[zn]|test|\[) +["']?\$[({](\w+)[)}]["']? *(?:[\];|&]|!?=+ *(?:""|''))/g;
 
 /** Runs the recipes of some goals and of all that they need, as if everything were out of date. */
@@ -134,6 +135,8 @@ class Build {
       const given = new Map(locals);
       for (const [, name] of text.matchAll(IS_SET))
         if (!isSwitch(name!) && !variables.lookUp(name!, locals)) given.set(name!, simple(UNKNOWN));
+      // A help target searches the Makefiles for comments, which shows nothing of an included `.env`.
+      if (LISTS_COMMENTS.test(text)) given.set("MAKEFILE_LIST", simple(makefile.withoutSecrets.join(" ")));
       const commands = variables.expand(text, given).split(/(?<!\\)\n/);
       const guards = isGuard || checksSwitch(text.split(/\$\(error|echo /, 1)[0]!);
       this.isStopped ||= guards && variables.errors > errors;

@@ -60,6 +60,8 @@ export class Makefile {
   readonly exported = new Set<string>();
   exportsAll = false;
   firstTarget: string | undefined;
+  /** The files that were read, less those of secrets. */
+  readonly withoutSecrets: string[] = [];
   /** Included files that are not there, which Make would first try to make. */
   readonly missing: string[] = [];
   /** A check of a switch has ended Make before any recipe. */
@@ -80,7 +82,10 @@ export class Makefile {
   read(file: ProjectFile, name: string): void {
     const { values } = this.variables;
     values.set("MAKEFILE_LIST", simple(`${values.get("MAKEFILE_LIST")?.value ?? ""} ${name}`.trim()));
-    if (file.data.source?.reduced !== "secrets") return this.readText(file.text, file.at);
+    if (file.data.source?.reduced !== "secrets") {
+      this.withoutSecrets.push(name);
+      return this.readText(file.text, file.at);
+    }
     // Only its names and commands were sent, written as shell.
     const { inspector, step } = this.call;
     runScript(
