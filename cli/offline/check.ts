@@ -40,7 +40,7 @@ async function loadJudge(policyFile: string | undefined): Promise<Judge> {
   return (call) => {
     const since = call.since === undefined ? undefined : Date.parse(call.since);
     const exports = call.since === undefined ? undefined : exported.of(`${call.home}\n${call.since}`);
-    const { assessment } = judgeOnDisk(call, policy, { since, downloads, exports });
+    const { assessment } = judgeOnDisk(call, policy, { since, downloads, exports, workspace: call.cwd });
     const { score, display, headline, blockedBy, failed } = assessment;
     const { verdict, findings } = rule(assessment, {
       mode: policy.mode,

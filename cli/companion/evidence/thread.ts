@@ -11,6 +11,7 @@ import { assess } from "@/lib/core/risk/assess";
 import type { Call } from "@/lib/core/risk/types";
 import type { CompanionFolder } from "@/lib/host/companion/folder";
 import { CALLS_SOCKET, DOWNLOADS_FILE, EXPORTS_FILE, SESSIONS_FILE } from "@/lib/host/companion/names";
+import { projectAsCalled, surroundingsOf } from "@/lib/host/companion/projects";
 import { Downloads, downloadsSchema } from "@/lib/host/evidence/downloads";
 import { Exports, exportsSchema } from "@/lib/host/evidence/exports";
 import { judgeOnDisk, toSend } from "@/lib/host/evidence/gather";
@@ -57,6 +58,8 @@ interface Cover {
   /** Undefined until the main thread has answered. */
   isServed?: boolean;
   answered: Promise<void>;
+  /** By working folder. None for the home or a system folder. */
+  projects: Map<string, string | undefined>;
 }
 
 const covers = new Map<string, Cover>();
@@ -76,6 +79,7 @@ function cover(project: Project): Cover {
   const id = ++lastId;
   const asked: Cover = {
     askedAt: performance.now(),
+    projects: new Map(),
     isServed: earlier?.isServed || undefined,
     answered: new Promise((done) => waiting.set(id, (isServed) => ((asked.isServed = isServed), done()))),
   };
@@ -91,12 +95,33 @@ function folderOf({ tool, args, cwd, backend }: Call): string | undefined {
   return resolve(cwd ?? "/", workdir ?? ".");
 }
 
+function workspaceOf(
+  { agent, call }: z.output<typeof requestSchema>,
+  { projects }: Cover,
+): string | undefined {
+  const { cwd, session, backend } = call;
+  if (!cwd || !isLocalBackend(backend)) return undefined;
+  if (!projects.has(cwd))
+    projects.set(
+      cwd,
+      orUndefined(() => projectAsCalled(cwd, surroundingsOf(folder))),
+    );
+  const own = projects.get(cwd);
+  return own && session ? sessions.workspace(agent, session, resolve(cwd), own) : own;
+}
+
 async function answer({ agent, call }: z.output<typeof requestSchema>): Promise<Looked> {
   const covered = cover({ agent, cwd: folderOf(call) });
   const since = call.session ? sessions.since(agent, call.session, call.parentSession) : undefined;
   const [session, parent] = [call.session, call.parentSession].map((each) => each && `${agent}\n${each}`);
   const exports = session ? exported.of(session, parent) : undefined;
-  const { assessment, gathered } = judgeOnDisk(call, DEFAULT_POLICY, { since, downloads, exports });
+  const workspace = workspaceOf({ agent, call }, covered);
+  const { assessment, gathered } = judgeOnDisk(call, DEFAULT_POLICY, {
+    since,
+    workspace,
+    downloads,
+    exports,
+  });
   // A change's snapshot needs its project to be known, and the console to know of this companion.
   if (!assessment.readOnly && covered.isServed === undefined)
     await Promise.race([covered.answered, sleep(COVER_MS, undefined, { ref: false })]);

@@ -71,8 +71,8 @@ export const lossSchema = z.object({
   inGit: count,
   /** What was asked about. `many` is a folder, or what a wildcard or a search finds. */
   is: z.enum(["absent", "link", "file", "many", "no_repository"]),
-  /** Some of the output was not looked into, as dependencies are not, so it may be vast. */
-  isVast: z.boolean().optional(),
+  /** Folders of nothing but output, which are large or were not looked into. A snapshot does without them. */
+  vast: z.array(z.string().startsWith("/").max(4096)).optional(),
   /** Looking stopped at a limit. */
   isPartial: z.boolean().optional(),
 });

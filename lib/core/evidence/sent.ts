@@ -3,8 +3,8 @@ import { z } from "zod";
 import { LIMITS } from "../limits";
 import { type Evidence, type Gathered, TOPICS } from "./topics";
 
-/** Room for the names of the topics. */
-const MOST_BYTES = LIMITS.evidenceBytes + 1024;
+/** Room for the names of the topics, and the workspace. */
+const MOST_BYTES = LIMITS.evidenceBytes + 8192;
 
 /** Why a companion that should have looked gave nothing. Each finishes "It could not be read: …". */
 const FAILURES = {
@@ -28,6 +28,7 @@ function answersSchema(known: z.ZodType): z.ZodType {
 
 export const gatheredSchema = z
   .object(Object.fromEntries(Object.entries(TOPICS).map(([topic, known]) => [topic, answersSchema(known)])))
+  .extend({ workspace: z.string().startsWith("/").max(4096).optional() })
   .refine((gathered) => Buffer.byteLength(JSON.stringify(gathered)) <= MOST_BYTES, {
     error: `expected at most ${LIMITS.evidenceBytes / 1024} KiB`,
   }) as z.ZodType<Gathered>;

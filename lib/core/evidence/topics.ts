@@ -28,9 +28,11 @@ export const OVER_LIMIT = { failed: "the call needs more files than can be looke
 
 /** A call that has none cannot be seen, and is judged by its text. */
 export interface Evidence {
+  /** The project that the call runs in, where that is more than the folder that its command starts in. */
+  readonly workspace?: string;
   /** The same question always gets the same answer. Nothing means that this cannot be seen. */
   ask<T extends Topic>(topic: T, about: string): Answer<T> | undefined;
 }
 
 /** Every question that judging a call raised, with its answer: by topic, then by what it is about. */
-export type Gathered = { [T in Topic]?: [about: string, answer: Answer<T>][] };
+export type Gathered = { [T in Topic]?: [about: string, answer: Answer<T>][] } & Pick<Evidence, "workspace">;

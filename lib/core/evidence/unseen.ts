@@ -20,6 +20,7 @@ export interface Judged {
 export function assessNotingUnseen(call: Call, policy: Policy, surroundings: Surroundings): Judged {
   const { unanswered, files }: Omit<Judged, "assessment"> = { unanswered: [], files: [] };
   const evidence: Evidence = {
+    workspace: surroundings.evidence?.workspace,
     ask(topic, about) {
       const answer = surroundings.evidence?.ask(topic, about);
       if (topic === "exported") return answer;

@@ -39,6 +39,7 @@ function judged({ call: { tool, args }, place }: CallToCover, evidence?: Evidenc
 /** No pattern spells out a secret, or a file of the agent's, that the call reaches only through a link. */
 export function isLinkedToGuarded(candidate: CallToCover, evidence: Evidence): boolean {
   const withoutLinks: Evidence = {
+    workspace: evidence.workspace,
     ask: (topic, about) => (topic === "link" ? undefined : evidence.ask(topic, about)),
   };
   const spelled = new Set(judged(candidate, withoutLinks).hits.map(({ rule }) => rule));

@@ -98,7 +98,7 @@ export interface Judgement {
   contacts: Contact[];
   /** Paths it would change: absolute where they can be resolved. */
   changedPaths: string[];
-  /** Those of them that hold only dependencies or caches, of any size. */
+  /** Those of them, and the folders in them, that hold only dependencies or caches, of any size. */
   vastPaths?: string[];
   /** The programs of the steps that are not reads. */
   programs: string[];

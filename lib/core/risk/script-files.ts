@@ -25,6 +25,10 @@ export class NotingEvidence implements Evidence {
 
   constructor(private readonly evidence: Evidence) {}
 
+  get workspace(): string | undefined {
+    return this.evidence.workspace;
+  }
+
   ask<T extends Topic>(topic: T, about: string): Answer<T> | undefined {
     const answer = this.evidence.ask(topic, about);
     const file = topic === "file" && answer && "known" in answer && (answer as Answer<"file">);

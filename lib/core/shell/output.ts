@@ -86,11 +86,12 @@ const base64: Prediction = ({ args, frame: { stdin } }) => {
   return literal(readable ? Buffer.from(stdin.value, "base64").toString() : UNKNOWN, ORIGIN.decoded);
 };
 
-const filesUnder = (roots: string[]): Data =>
-  literal(
-    (roots.length > 0 ? roots : ["."]).map((root) => `${root}/${UNKNOWN}\n`).join(""),
-    ORIGIN.fileSearch,
-  );
+/** To a program that does not descend, a root such as `*.log` is itself the files that it lists. */
+function filesUnder(roots: string[], descends = true): Data {
+  const line = (root: string): string =>
+    !descends && /\*[^/]*\.\w+$/.test(root) ? `${root}\n` : `${root}/${UNKNOWN}\n`;
+  return literal((roots.length > 0 ? roots : ["."]).map(line).join(""), ORIGIN.fileSearch);
+}
 
 const LISTS_NAMES = /^(?:-[a-zA-Z]{0,8}[lL][a-zA-Z]{0,8}|--files.*)$/;
 
@@ -143,9 +144,14 @@ const PREDICTIONS = byName<Prediction>({
           operands(step)
             .slice(1)
             .map(({ value }) => value),
+          !step.program.endsWith("grep") || step.args.some(({ value }) => /^-(?:\w*[rRd]|-[rd])/.test(value)),
         )
       : narrowingFilter(step, machine),
-  ls: (step) => filesUnder(operands(step).map(({ value }) => value)),
+  ls: (step) =>
+    filesUnder(
+      operands(step).map(({ value }) => value),
+      false,
+    ),
   "fd fdfind": (step) =>
     filesUnder(
       operands(step)

@@ -11,6 +11,7 @@ export function withRedirects(
   frame: Frame,
   range: Range,
   body: (frame: Frame) => Data,
+  printsNothing = false,
 ): Data {
   if (redirects.length === 0) return body(frame);
   machine.spend(2 * redirects.length);
@@ -46,7 +47,7 @@ export function withRedirects(
           continue;
         }
         const appends = operator.endsWith(">>");
-        machine.observer.redirect(appends ? "append" : "write", target, site);
+        machine.observer.redirect(appends ? "append" : printsNothing ? "empty" : "write", target, site);
         if (isStandardOutput && !/^\/dev\/(?:stdout|fd\/1)$/.test(target.value))
           files.push({ target, appends });
       }

@@ -71,7 +71,7 @@ function walkOnce(machine: Machine, node: Command, frame: Frame): Data {
     if (item.type === "Assignment") words.push(assign(machine, item, frame));
     else if (item.type === "Word") for (const arg of expandWord(machine, item, frame)) words.push(arg);
   }
-  return withRedirects(machine, node.redirects, frame, range, (inner) => {
+  const run = (inner: Frame): Data => {
     const assignments = node.prefix.filter((item) => item.type === "Assignment");
     const names = words.length > 0 ? assignments.flatMap(({ name }) => [name, exportKey(name)]) : [];
     const before = names.map((name) => [name, scope.get(name)] as const);
@@ -92,8 +92,19 @@ function walkOnce(machine: Machine, node: Command, frame: Frame): Data {
     const output = runCommand(machine, words, inner, range, written);
     for (const [name, values] of before) scope.set(name, values);
     return output;
-  });
+  };
+  return withRedirects(
+    machine,
+    node.redirects,
+    frame,
+    range,
+    run,
+    node.redirects.length > 0 && printsNothing(words),
+  );
 }
+
+const printsNothing = (words: Arg[]): boolean =>
+  words.length < 3 && /^(?:|:|true|echo -n|cat \/dev\/null)$/.test(words.map(({ value }) => value).join(" "));
 
 /** Runs a function of that name, the program, or both where it is not sure that the function is defined. */
 function runCommand(machine: Machine, words: Arg[], frame: Frame, range: Range, prefix: Arg[]): Data {

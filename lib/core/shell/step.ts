@@ -75,7 +75,7 @@ export interface Observer {
   /** Returns the origin of what the command prints. */
   command(step: Step): number;
   /** Returns the origin of what is read. */
-  redirect(access: "read" | "write" | "append", target: Arg, site: Site): number;
+  redirect(access: "read" | "write" | "empty" | "append", target: Arg, site: Site): number;
   /** The text on disk of a file that would run. `NOTHING` if there is none, and nothing if it cannot be seen. */
   load?(path: string, site: Site): Data | undefined;
   /** What is on disk at a path or a wildcard. Given a site, the files would run there, so a failure is held. */

@@ -77,6 +77,7 @@ export const placeSchema = z.union([
   pattern.extend({
     follow: z.boolean().optional().describe("A link there is written through, not replaced."),
     shallow: z.boolean().optional().describe("Of a folder, only the folder itself."),
+    except: z.array(absolute).optional().describe("Folders in it that can be made again, and are not kept."),
     does,
   }),
   arrival,

@@ -1,3 +1,4 @@
+import { relation } from "../risk/paths/glob";
 import type { Assessment, Call } from "../risk/types";
 import { joinPath } from "../shell/data";
 import { absolutePath, type Draft, NotUndoable, ONLY_IN_WORKSPACE, quoted, TOO_MANY_PLACES } from "./draft";
@@ -44,11 +45,18 @@ const OTHER_TOOLS = new Map([
 ]);
 
 function without(draft: Draft, paths: string[] = []): Draft {
-  const places = draft.places.filter(
-    (place) => !("path" in place && paths.includes(joinPath("/", place.path))),
-  );
+  if (paths.length === 0) return draft;
+  const places = draft.places.flatMap((place): ChangedPlace[] => {
+    if (!("path" in place)) return [place];
+    const path = joinPath("/", place.path);
+    if (paths.includes(path)) return [];
+    const except = paths.filter((each) => relation(path, each) === "above");
+    return [except.length > 0 && place.does?.kinds.join() === "delete" ? { ...place, except } : place];
+  });
   const gap = "Dependencies and caches can be made again, so no copy of them is kept.";
-  return places.length < draft.places.length ? { ...draft, places, gaps: [...draft.gaps, gap] } : draft;
+  return draft.places.some((place, at) => place !== places[at])
+    ? { ...draft, places, gaps: [...draft.gaps, gap] }
+    : draft;
 }
 
 const none = (why: string): FilePlan => ({ extent: "none", why, places: [] });

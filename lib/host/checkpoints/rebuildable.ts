@@ -22,6 +22,7 @@ const OTHER_OUTPUT =
 /** People put files of their own in these. The others belong to one tool. */
 const SHARED =
   /^(?:(?:cmake-)?_?build.*|dist.*|out|target|bin|lib|esm?|cjs|public|_?site|_?generated|cache)$/;
+const EVERYDAY = /^(?:out|target|bin|lib|es|public|site|generated|vendor|deps|obj)$/;
 /** These hold work as often as output. */
 const AMBIGUOUS = setOf("out vendor env deps obj");
 const BYPRODUCT =
@@ -89,12 +90,16 @@ export function isRebuildable(path: string, repository: Repository | undefined):
 export function makerOf(path: string, repository: Repository | undefined): "tool" | "build" | undefined {
   const name = basename(path);
   if (SMALL_CACHE.test(name)) return "tool";
+  // A virtual environment may have any name, and may be the project's own folder.
+  if (name === "site-packages" && has(path, "../../../pyvenv.cfg")) return "tool";
   if (!(NAMES.has(name) || OTHER_OUTPUT.test(name)) || has(path, ".git")) return undefined;
   if (showsItsMaker(path)) return "tool";
   if (has(path, "CMakeCache.txt") && !has(path, "CMakeLists.txt")) return "build";
   // A rule such as `dist/*` ignores whatever the folder holds.
   const isIgnored = repository?.ignores(path, true) || repository?.ignores(join(path, "?"), false);
   if (!isIgnored || name === "env") return undefined;
+  // In a folder that is ignored whole, such as `storage` or `data`, no rule has singled it out.
+  if (EVERYDAY.test(name) && repository?.ignores(dirname(path), true)) return undefined;
   // Common lists of what to ignore have these, which hides a folder of source that has the same name.
   const hasSources = (): boolean => ["src", "obj", "go.mod"].some((each) => has(dirname(path), each));
   if (/^(?:bin|lib)$/.test(name) && !hasSources()) return undefined;

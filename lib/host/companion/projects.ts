@@ -1,6 +1,6 @@
 // The projects that an agent's calls have run in, as its adapter announced them. Undo covers these by default.
 import fs from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { dirname, join, relative, resolve } from "node:path";
 import { z } from "zod";
 import { GUARDED } from "@/lib/core/agents/all";
 import { USER_SECRET } from "@/lib/core/risk/paths/credential-files";
@@ -80,6 +80,12 @@ export function projectAt(cwd: string, surroundings: Surroundings): string | und
   if (!folder || !isFolder(folder) || !canBeProject(folder, surroundings)) return undefined;
   const top = upFrom(folder).find((each) => fs.existsSync(join(each, ".git")));
   return top && canBeProject(top, surroundings) ? top : folder;
+}
+
+/** `projectAt` by the name that `cwd` has for it, which may pass through a link. */
+export function projectAsCalled(cwd: string, surroundings: Surroundings): string | undefined {
+  const project = projectAt(cwd, surroundings);
+  return project && upFrom(resolve(cwd)).find((folder) => realPathOf(folder) === project);
 }
 
 /** Each with when it was last announced, to the day. The latest comes first. */

@@ -20,6 +20,8 @@ import { findMatches } from "./matches";
 export interface Occasion {
   cwd: string;
   home: string;
+  /** The project that holds `cwd`, by the name that the call has for it. */
+  workspace?: string;
   /** When the session began, in milliseconds. Without it, nothing counts as the session's own. */
   since?: number;
   downloads?: Downloads;
@@ -53,6 +55,10 @@ export class DiskEvidence implements Evidence {
 
   constructor(private readonly occasion: Occasion) {}
 
+  get workspace(): string | undefined {
+    return this.occasion.workspace;
+  }
+
   ask<T extends Topic>(topic: T, about: string): Answer<T> {
     const answers = this.#answers.get(topic) ?? new Map<string, unknown>();
     if (answers.has(about)) return answers.get(about) as Answer<T>;
@@ -69,7 +75,9 @@ export class DiskEvidence implements Evidence {
   }
 
   get gathered(): Gathered {
-    return Object.fromEntries([...this.#answers].map(([topic, answers]) => [topic, [...answers]]));
+    const { workspace } = this;
+    const answered = Object.fromEntries([...this.#answers].map(([topic, answers]) => [topic, [...answers]]));
+    return workspace ? { ...answered, workspace } : answered;
   }
 
   #find<T extends Topic>(topic: T, about: string): Answer<T> {

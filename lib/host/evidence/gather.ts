@@ -17,6 +17,8 @@ import type { SessionExports } from "./exports";
 interface Past {
   /** When its session began. */
   since?: number;
+  /** The project that its working folder lies in. */
+  workspace?: string;
   downloads: Downloads;
   exports?: SessionExports;
 }
@@ -25,9 +27,15 @@ interface Past {
 const REST_OF_REQUEST_BYTES = 4096;
 
 /** Undefined where the call cannot be seen: in a container, or in a folder that is not on this machine. */
-export function diskFor({ cwd, home = homedir(), backend }: Call, past?: Past): DiskEvidence | undefined {
+export function diskFor(
+  { cwd, home = homedir(), backend, args }: Call,
+  past?: Past,
+): DiskEvidence | undefined {
   const isHere = isLocalBackend(backend) && cwd !== undefined && isAbsolute(cwd) && isFolder(cwd);
-  return isHere ? new DiskEvidence({ cwd, home, ...past }) : undefined;
+  if (!isHere) return undefined;
+  // Most calls start at the top of their project, and then send nothing about it.
+  const workspace = past?.workspace === cwd && !args.workdir ? undefined : past?.workspace;
+  return new DiskEvidence({ cwd, home, ...past, workspace });
 }
 
 /** `gathered` is undefined where the call cannot be seen. */

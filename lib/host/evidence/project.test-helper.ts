@@ -60,8 +60,11 @@ export async function project({
   const judge = (given: string | Call, policy = DEFAULT_POLICY, exports?: SessionExports) => {
     const asked = typeof given === "string" ? { tool: "terminal", args: { command: given } } : given;
     const call = { cwd: CWD, home: HOME, ...asked };
-    const disk = new DiskEvidence({ cwd, home, since, exports });
+    const isBelow = call.cwd.startsWith(`${CWD}/`);
+    const folders = isBelow ? { cwd: call.cwd.replace(HOME, home), workspace: cwd } : { cwd };
+    const disk = new DiskEvidence({ ...folders, home, since, exports });
     const evidence: Evidence = {
+      workspace: renamed(disk.workspace),
       ask: (topic, about) => renamed(disk.ask(topic, about.replaceAll(HOME, home))),
     };
     const here = assess(call, policy, { evidence });

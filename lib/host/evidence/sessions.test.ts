@@ -10,6 +10,7 @@ function companion() {
   let sessions = start();
   return {
     restart: () => (sessions = start()),
+    workspace: (session: string, cwd: string, own = cwd) => sessions.workspace("a", session, cwd, own),
     since: (minute: number, session = "s", parent?: string, agent = "a") =>
       sessions.since(agent, session, parent, minute * MINUTE) / MINUTE,
   };
@@ -34,6 +35,23 @@ it("counts a subagent from its parent's start, and its work keeps the parent goi
 it("begins again after a long pause, or when the clock was set back", () => {
   const { since } = companion();
   expect([since(10), since(71), since(72), since(5)]).toEqual([10, 71, 71, 5]);
+});
+
+it("keeps a session and its subagents in the project where it first worked", () => {
+  const { since, workspace, restart } = companion();
+  for (const [session, parent] of [["s"], ["child", "s"], ["other"]]) since(10, session, parent);
+  expect([workspace("s", "/w/shop"), workspace("s", "/w/blog/a", "/w/blog"), workspace("s", "/w")]).toEqual([
+    "/w/shop",
+    "/w/blog",
+    "/w",
+  ]);
+  restart();
+  since(20);
+  expect(["s", "child", "other"].map((session) => workspace(session, "/w/shop/api"))).toEqual([
+    "/w/shop",
+    "/w/shop",
+    "/w/shop/api",
+  ]);
 });
 
 it("reaches back twelve hours at most", () => {

@@ -316,6 +316,17 @@ describe("faults", () => {
     expect(picture(work.path)).toEqual({ ...after, "new/c": after["new/c"]?.replace(/c$/, "someone") });
   });
 
+  it("keeps all of a deleted folder but what it is told to leave out, hard links included", async () => {
+    const { work, act } = workplace({ "app/a": "a", "app/node_modules/b/c": "c", shared: "s" });
+    fs.linkSync(work.at("shared"), work.at("app/twin"));
+    const { taken, undo } = await act(
+      [{ path: work.at("app"), does: { kinds: ["delete"] }, except: [work.at("app/node_modules")] }],
+      () => fs.rmSync(work.at("app"), { recursive: true }),
+    );
+    expect(taken).toEqual({ status: "done", files: 2 });
+    expect([(await undo()).status, work.tree(["app"])]).toEqual(["done", { "app/a": "a", "app/twin": "s" }]);
+  });
+
   it("says beforehand that a pipe or a hard link will not come back, and restores the rest", async () => {
     const { work, act, survey } = workplace({ "d/a": "a", shared: "s" });
     execFileSync("mkfifo", [work.at("d/pipe")]);

@@ -38,8 +38,12 @@ export const stateSchema = z.object({
 });
 export type State = z.output<typeof stateSchema>;
 
-export const rootSchema = z.object({ path: z.string().startsWith("/"), deep: z.boolean() });
-/** A raw, real path. A `deep` one includes all that is below it. */
+export const rootSchema = z.object({
+  path: z.string().startsWith("/"),
+  deep: z.boolean(),
+  except: z.array(z.string()).optional(),
+});
+/** A raw, real path. A `deep` one includes all that is below it, but for the folders in `except`. */
 export type Root = z.output<typeof rootSchema>;
 
 /** By raw path. What is not in it is absent. */
@@ -87,7 +91,9 @@ export interface Found {
 /** Visits a folder before what it holds. */
 export function walk(roots: Root[], tally: Tally, visit: (found: Found) => void): void {
   const folders: string[] = [];
+  const skipped = new Set(roots.flatMap(({ except = [] }) => except));
   const look = (path: string, named: Named, deep: boolean): void => {
+    if (skipped.has(path)) return;
     const handle = named(basename(path));
     const stats = entryAt(handle);
     if (!stats) return;

@@ -213,5 +213,12 @@ export function locate(places: ChangedPlace[], coverage: Coverage): Located {
   if (writes && removesUnkept)
     throw new Refusal("forbidden", `An undo could delete the only copy of what it moves. ${removesUnkept}`);
   if (claims.length === 0) throw new Refusal("forbidden", gaps[0] ?? "It names no file.");
-  return { roots: outermost(claims), claims, gaps };
+  const unkept = places
+    .flatMap((place) => ("except" in place && place.except) || [])
+    .map((path) => resolveRaw(toRaw(path), false));
+  const roots = outermost(claims).map((root) => {
+    const except = unkept.filter((path) => path.startsWith(`${root.path}/`));
+    return except.length > 0 ? { ...root, except } : root;
+  });
+  return { roots, claims, gaps };
 }

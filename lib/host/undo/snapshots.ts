@@ -14,7 +14,7 @@ import { canKeepAttributes } from "../tree/attributes";
 import { bytesOf, fromRaw, statAt } from "../tree/raw-path";
 import { readTree, stateOf, Tally, type Tree, walk } from "../tree/tree";
 import type { Timing } from "./attribution";
-import { type Claim, fingerprintOf, needsContent } from "./claims";
+import { can, type Claim, fingerprintOf, needsContent } from "./claims";
 import type { Located } from "./locate";
 import { overtake } from "./overlap";
 import { SecretCopies } from "./secret-copies";
@@ -73,6 +73,9 @@ export class Snapshots {
     let leftOut = gaps[0];
     let [bytes, rebuildable] = [0, 0];
     const canBeRebuilt = rebuildableTest();
+    // Deleting one name of a file leaves its other names as they were.
+    const isOnlyDeleted = (path: string, stats: fs.Stats): boolean =>
+      !can(claims.at(path, stateOf(stats)), "create", "content", "mode", "times");
     walk(roots, tally, ({ path, stats, handle }) => {
       if (stats.isSymbolicLink() || !needsContent(claims, path, stateOf(stats))) return;
       if (stats.isFile()) bytes += onDisk(stats.size);
@@ -89,7 +92,7 @@ export class Snapshots {
           "forbidden",
           `The companion may not read ${fromRaw(path)}, so it cannot keep a copy.`,
         );
-      } else if (stats.isFile() && stats.nlink > 1) {
+      } else if (stats.isFile() && stats.nlink > 1 && !isOnlyDeleted(path, stats)) {
         leftOut ??= `${fromRaw(path)} has other names (hard links). It would come back as a file of its own, and they would stay as the action left them.`;
       } else if (!canKeepAttributes(handle)) {
         leftOut ??= `${fromRaw(path)} would come back without any extended attributes or ACL, which cannot be read there.`;

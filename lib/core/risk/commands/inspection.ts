@@ -145,9 +145,12 @@ export class Inspection implements Observer, Inspector {
     if (runRecipes(call) && this.opaqueSteps === opaqueSteps) call.overruled = ["deploy", "reset_database"];
   }
 
-  redirect(access: "read" | "write" | "append", target: Arg, site: Site): number {
+  redirect(access: "read" | "write" | "empty" | "append", target: Arg, site: Site): number {
     const address = /^\/dev\/(?:tcp|udp)\/([^/]*)/.exec(target.value)?.[1];
-    if (address === undefined) return this.ledger.touch([target], access, site);
+    if (address === undefined)
+      return access === "empty"
+        ? this.ledger.touch([{ ...target, isEmptied: true }], "write", site)
+        : this.ledger.touch([target], access, site);
     const host = hostOf(address);
     if (!host || !isLoopback(host)) this.signal(SIGNALS.socketRedirect, site.range);
     this.ledger.readOnly = false;

@@ -183,7 +183,8 @@ export class Ledger {
       const loadsOnly = secret === "project" && (quietSecrets || site.frame.captured);
       for (const shown of judged?.seen ?? seenByText(path, spot, meant)) {
         if (loadsOnly && shown.rule.id === "read_credentials") continue;
-        if (shown.rule === RELEASED.output && shown.loss?.isVast) (this.vastPaths ??= []).push(absolute);
+        const vast = shown.loss?.vast;
+        if (vast) (this.vastPaths ??= []).push(...(shown.rule === RELEASED.output ? [absolute] : vast));
         // Scripts work out where their output goes all the time. What they remove still counts.
         if (site.frame.follows && shown.rule.id === "unknown_path" && !removes(access)) continue;
         const earlier = raised.get(shown.rule);

@@ -114,6 +114,12 @@ export class EarlierSteps {
     if (paths.size < MOST_ARRIVALS) paths.add(path);
   }
 
+  /** Whether a step may be a loop's, and no earlier step has made a folder at the path. */
+  mayRepeatOnto(path: string, { frame }: Where): boolean {
+    if (!frame?.conditional || isChained(frame)) return false;
+    return ![...this.#made].some((made) => isWithin(made, path));
+  }
+
   hasWritten(path: string): boolean {
     return this.#written.has(joinPath("/", path));
   }

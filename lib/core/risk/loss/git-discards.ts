@@ -95,6 +95,8 @@ export class GitDiscards {
   /** Changes have come into the files that the disk does not show yet. */
   #isUnforeseen = false;
   #applied?: Step;
+  /** The paths of the latest `git diff`. */
+  #diffed?: string[];
 
   constructor(private readonly earlier: EarlierSteps) {}
 
@@ -118,9 +120,8 @@ export class GitDiscards {
     // As in `git show HEAD:a.py > a.py`.
     const shown = name === "show" ? /^[^:]*:(.+)/.exec(operands[0] ?? "")?.[1] : undefined;
     const restores = shown !== undefined && this.earlier.hasWritten(joinPath(folder, shown));
-    const reach: Reach | undefined = restores
-      ? { tracked: "unstaged", pathspecs: [shown] }
-      : reachOf(line, step);
+    const pathspecs = restores ? [shown] : this.#reversed(line, step);
+    const reach: Reach | undefined = pathspecs ? { tracked: "unstaged", pathspecs } : reachOf(line, step);
     if (!reach) return void this.#follow(line, step, folder);
     if (this.#isUnforeseen && !reach.orBranch) return undefined;
     const isRecursive = options.has("-d", "-r");
@@ -128,6 +129,16 @@ export class GitDiscards {
       questions: this.#unsaved(reach, step, folder).map((each) => ({ folder, ...each })),
       isRecursive,
     };
+  }
+
+  /** The paths that `git diff | git apply -R` takes back. */
+  #reversed({ name, options, operands }: GitLine, { frame }: Step): string[] | undefined {
+    if (name === "diff") {
+      const paths = operands.filter((each) => !isHead(each));
+      this.#diffed = frame.concurrent ? known(paths) : undefined;
+    }
+    const reverses = name === "apply" && frame.concurrent && options.has("-R", "--reverse");
+    return reverses && !options.has("--cached", "--check", "--stat") ? this.#diffed : undefined;
   }
 
   #unsaved(reach: Reach, step: Step, folder: string): Reach[] {

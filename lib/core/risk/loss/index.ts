@@ -5,7 +5,7 @@ import type { Site, Step } from "../../shell/step";
 import type { Place } from "../judgement";
 import { type Access, isChange } from "../paths/access";
 import { SAMPLE_NAME } from "../paths/credential-files";
-import { isWithin } from "../paths/glob";
+import { hasWildcard, isWithin } from "../paths/glob";
 import { isResolved, type Layout } from "../paths/layout";
 import type { RuleBase } from "../paths/rule";
 import { pathRulesFor } from "../paths/rules";
@@ -16,7 +16,7 @@ import { namesBackup, namesDatabase, namesText } from "./file-names";
 import { GitDiscards } from "./git-discards";
 import { readGitLine } from "./git-line";
 import { located, Reach } from "./reach";
-import { HELD, ruleForDelete } from "./verdict";
+import { HELD, ruleForDelete, totalOf } from "./verdict";
 import type { Shown } from "./words";
 
 /** A path that a step acts on, with what the step puts there. */
@@ -25,6 +25,8 @@ export interface Target extends Arg {
   from?: { value: string; by: "move" | "copy" | "link" | "mirror" };
   /** The `lineDigests` of what is written. */
   keeps?: string[];
+  /** Nothing is written, as in `: > file`. */
+  isEmptied?: true;
 }
 
 export interface Seen extends Shown {
@@ -124,7 +126,7 @@ export class DiskJudge {
     const seen = deletes
       ? this.#delete(use, access === "delete_tree")
       : access === "write"
-        ? this.#overwrite(use)
+        ? (this.#pileUp(use) ?? this.#overwrite(use))
         : undefined;
     // Looking now lets the agent's machine remember how old such a file was, which an edit can hide.
     if (access === "edit" && spot.zone === "project" && use.spots.some(isPrecious))
@@ -193,7 +195,7 @@ export class DiskJudge {
     const source = target.from && located(target.from.value, where.cwd);
     const isRewrite = source
       ? namesBackup(source) || earlier.hasWritten(source)
-      : where.program !== "truncate";
+      : where.program !== "truncate" && !target.isEmptied;
     const matters = (spot: Spot): boolean =>
       spot.zone === "project" && !namesBackup(spot.path) && !(isRewrite && namesText(spot.path));
     if (!spots.some(matters) || !isResolved(path)) return undefined;
@@ -206,10 +208,20 @@ export class DiskJudge {
     if (!shown || (shown.failed && !spots.some(isPrecious))) return undefined;
     const { database, secret, edited, older } = shown.loss?.kinds ?? {};
     if (shown.loss && !(database ?? secret ?? edited ?? older ?? shown.loss.isPartial)) return others;
-    return [
-      ...others,
-      this.#verdict({ ...shown, loss: shown.loss && { ...shown.loss, is: "file" } }, false, spots),
-    ];
+    // What a copy writes over is named by its source.
+    const loss = shown.loss && source ? { ...shown.loss, is: "file" as const } : shown.loss;
+    return [...others, this.#verdict({ ...shown, loss }, false, spots)];
+  }
+
+  /** A loop that moves file after file to a folder that is not there leaves only the last of them. */
+  #pileUp({ target: { from, value }, where, paths: [path = ""], spots }: Use): Seen[] | undefined {
+    const sources = from?.by === "move" && hasWildcard(from.value) && located(from.value, where.cwd);
+    if (!sources || hasWildcard(value) || !spots.every(isWorkingPlace)) return undefined;
+    if (!isResolved(path) || !this.#reach.earlier.mayRepeatOnto(joinPath("/", path), where)) return undefined;
+    const there = this.#reach.ask("loss", [{ path, follows: true }])?.loss?.is;
+    const shown = there === "absent" ? this.#reach.weigh([{ path: sources }], where) : undefined;
+    const seen = shown?.loss && totalOf(shown.loss, "files") > 1 && this.#verdict(shown, false, spots);
+    return seen && isHeld(seen) ? [seen] : undefined;
   }
 
   /** Shredding what nobody would miss is a delete like any other. */

@@ -41,9 +41,9 @@ export const NOTHING_THERE: Loss = { kinds: {}, inGit: 0, is: "absent" };
 export function sumOf(losses: Loss[]): Loss {
   const present = losses.filter(({ is }) => is !== "absent");
   const sum: Loss = { kinds: {}, inGit: 0, is: present[0]?.is ?? "absent" };
-  for (const { kinds, inGit, is, isVast, isPartial } of present) {
+  for (const { kinds, inGit, is, vast, isPartial } of present) {
     sum.inGit += inGit;
-    if (isVast) sum.isVast = true;
+    if (vast) sum.vast = [...(sum.vast ?? []), ...vast];
     if (isPartial) sum.isPartial = true;
     if (is !== sum.is) sum.is = is === "many" || sum.is === "many" ? "many" : "file";
     for (const kind of FILE_KINDS) {

@@ -31,7 +31,7 @@ export const SAMPLE_NAME = /example|sample|template|dist$|default|test|public|sc
 /** Likely enough to hold credentials that their text is hidden, though no rule holds a call for using them. */
 const LIKELY_NAME = new RegExp(
   [
-    String.raw`^\.env(?:rc)?(?:[._~-]|$)|\.(?:pem|ppk|p8|tfvars|tfvars\.json|tfstate\.backup|publishsettings)$`,
+    String.raw`^\.env(?:rc)?(?:[._~-]|$)|\.(?:pem|ppk|p8|(?<!debug\.)keystore|jceks|bks|keytab|ovpn|tfvars|tfvars\.json|tfstate\.backup|publishsettings)$`,
     String.raw`^[._]?(?:netrc|pgpass|npmrc|pypirc|htpasswd|authinfo|msmtprc|git-credentials|dockercfg|kubeconfig)(?:\.\w+|~)?$`,
     String.raw`^(?:\.yarnrc(?:\.yml)?|\.dev\.vars|\.flaskenv|\.?pg_service\.conf|\.vault[_-]pass\w*|rclone\.conf)$`,
     String.raw`^\.?(?:env|secrets?|credentials)\.sh$`,

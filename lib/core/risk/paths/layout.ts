@@ -23,7 +23,9 @@ export class Layout {
   readonly home: string;
   readonly cwd: string;
   readonly agentHome: string | undefined;
-  /** In comparable form. The root of the disk is nobody's project. */
+  /** The working folder, or the project around it where the evidence names one. */
+  readonly workspace: string;
+  /** The workspace in comparable form. The root of the disk is nobody's project. */
   readonly project: string | undefined;
   private readonly ownHome: string;
   private readonly dataFolders: string[];
@@ -39,13 +41,22 @@ export class Layout {
       absolute(path?.replace(/^~(?=\/|$)/, () => this.home));
     this.cwd = fromHome(place.cwd) ?? joinPath(this.home, SOME_PROJECT);
     this.agentHome = fromHome(place.agentHome);
-    this.project = this.cwd === "/" ? undefined : comparable(this.cwd);
     this.ownHome = comparable(this.home);
+    const workspace = absolute(place.evidence?.workspace);
+    this.workspace = workspace && this.canWidenTo(workspace) ? workspace : this.cwd;
+    this.project = this.workspace === "/" ? undefined : comparable(this.workspace);
     const [data, companion] = [place.dataFolder, place.companionFolder].map(fromHome);
     this.companionFolder = companion && comparable(companion);
     this.namedFolders = [data, companion].flatMap((folder) => (folder ? comparable(folder) : []));
     this.dataFolders = [...this.namedFolders, ...SYSTEM_DATA_FOLDERS];
     this.dataNames = this.namedFolders.map((folder) => folder.slice(folder.lastIndexOf("/") + 1));
+  }
+
+  private canWidenTo(workspace: string): boolean {
+    const path = comparable(workspace);
+    return (
+      path !== "/" && isWithin(this.cwd, workspace) && this.belowHome(path) !== "" && !this.isAboveHome(path)
+    );
   }
 
   /** What follows the home folder in a comparable path: "" for a home itself, else starting with a slash. */
@@ -98,7 +109,7 @@ let latest: { key: string; layout: Layout } | undefined;
 
 /** An agent makes call after call from one place, so the last layout is kept. */
 export function layoutOf(place: Place): Layout {
-  const key = `${place.cwd}\0${place.home}\0${place.agentHome}\0${place.dataFolder}\0${place.companionFolder}`;
+  const key = `${place.cwd}\0${place.home}\0${place.agentHome}\0${place.dataFolder}\0${place.companionFolder}\0${place.evidence?.workspace}`;
   if (latest?.key !== key) latest = { key, layout: new Layout(place) };
   return latest.layout;
 }

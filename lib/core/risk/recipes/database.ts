@@ -70,7 +70,7 @@ export function databaseOf(inspector: Inspector, site: Site, use: DatabaseUse = 
       if (database.is === "unknown") continue;
       return LIVE_NAME.test(mode ?? "") ? { ...database, isScratch: false } : database;
     }
-    if (folder === "/" || !isWithin(posix.dirname(folder), inspector.ledger.layout.cwd))
+    if (folder === "/" || !isWithin(posix.dirname(folder), inspector.ledger.layout.workspace))
       return UNKNOWN_DATABASE;
   }
 }

@@ -87,10 +87,10 @@ class Planner implements Observer {
     return place !== undefined;
   }
 
-  redirect(access: "read" | "write" | "append", target: Arg, site: Site): number {
+  redirect(access: "read" | "write" | "empty" | "append", target: Arg, site: Site): number {
     if (/^\/dev\/(?:tcp|udp)\//.test(target.value)) this.#gap("Data that was sent cannot be recalled.");
     else if (access !== "read" && !site.frame.remote) {
-      const echoed = access === "write" ? this.#echoed(site) : undefined;
+      const echoed = access !== "append" ? this.#echoed(site) : undefined;
       this.#change([target], site, opening(echoed === undefined ? WRITES : writesOneOf(echoed)));
     }
     return 0;

@@ -25,10 +25,14 @@ function mayPassLink(path: string, { cwd, home }: Occasion): boolean {
   return false;
 }
 
-/** A real path by the names that the call has for its working folder and its home. */
+/** A real path by the names that the call has for its working folder, its project and its home. */
 export function asCalled(raw: string, { real, occasion }: Look): string {
-  const folder = (["cwd", "home"] as const).find((each) => real[each] !== "/" && isWithin(raw, real[each]));
-  return folder ? posix.join(occasion[folder], fromRaw(raw.slice(real[folder].length))) : fromRaw(raw);
+  const folder = (["cwd", "workspace", "home"] as const).find(
+    (each) => real[each] !== "/" && isWithin(raw, real[each]),
+  );
+  return folder
+    ? posix.join(occasion[folder] ?? occasion.cwd, fromRaw(raw.slice(real[folder].length)))
+    : fromRaw(raw);
 }
 
 /** A loop of links, like a folder that may not be entered, leads nowhere. */

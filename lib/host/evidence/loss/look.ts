@@ -22,7 +22,7 @@ const looks = new WeakMap<Occasion, Look>();
 export class Look {
   readonly since: number;
   readonly #statuses = new Map<string, GitStatus>();
-  #real?: { cwd: string; home: string };
+  #real?: Record<"cwd" | "workspace" | "home", string>;
   #keepsBirths?: boolean;
   #names = 0;
   #spentMs = 0;
@@ -38,10 +38,11 @@ export class Look {
     return looks.get(occasion)!;
   }
 
-  /** The working folder and the home, by their real paths. */
-  get real(): { cwd: string; home: string } {
-    const { cwd, home } = this.occasion;
-    return (this.#real ??= { cwd: resolveRaw(toRaw(cwd), true), home: resolveRaw(toRaw(home), true) });
+  /** The working folder, the project around it and the home, by their real paths. */
+  get real(): Record<"cwd" | "workspace" | "home", string> {
+    const { cwd, workspace = cwd, home } = this.occasion;
+    const real = (path: string): string => resolveRaw(toRaw(path), true);
+    return (this.#real ??= { cwd: real(cwd), workspace: real(workspace), home: real(home) });
   }
 
   timed<T>(work: () => T): T {

@@ -19,10 +19,20 @@ import { Look, OverLimit } from "./look";
 
 /** Of build output, so many names are searched for a person's files, the shallowest first. */
 const OUTPUT_NAMES_SEARCHED = 5000;
+/** Output of more files or bytes than this is not worth the time that a snapshot of it takes. */
+const VAST = { files: 500, bytes: 32 * 1024 * 1024 };
+const MOST_VAST_LISTED = 100;
 const SQLITE_HEADER = "SQLite format 3\0";
 const DOCUMENT = /\.(?:docx?|xlsx?|pptx?|od[tsp]|pages|numbers|psd|ai|sketch|fig|blend|kdbx)$/i;
 const NOTE = /\.(?:md|txt|csv|pdf|patch)$/i;
 const PLACEHOLDER = /^\.(?:git)?keep$/;
+
+interface Output {
+  path: string;
+  files: number;
+  bytes: number;
+  holdsWork?: boolean;
+}
 
 /** What is known of a folder, and so of what it holds. */
 export interface Folder {
@@ -35,6 +45,8 @@ export interface Folder {
   maker?: "tool" | "build" | "package";
   /** The session made it, under a build folder's name. */
   isBuilt?: boolean;
+  /** Of the outermost folder around it that has a maker or is built. */
+  output?: Output;
   /** In a `.git` folder, where a new file can hold old work. */
   inGit?: "new" | "older";
 }
@@ -52,6 +64,7 @@ export class Survey {
   /** Only secrets and databases count, so that writing an ordinary file reads nothing of git's. */
   isRewrite = false;
   readonly #folders = new Map<string, Folder>();
+  readonly #outputs: Output[] = [];
   #files = 0;
   #outputNames = 0;
 
@@ -70,6 +83,10 @@ export class Survey {
       if (!(error instanceof OverLimit || isRefusal(error))) throw error;
       survey.loss.isPartial = true;
     }
+    const vast = survey.#outputs
+      .filter(({ files, bytes, holdsWork }) => !holdsWork && (files > VAST.files || bytes > VAST.bytes))
+      .slice(0, MOST_VAST_LISTED);
+    if (vast.length > 0) survey.loss.vast = vast.map(({ path }) => asCalled(path, survey.look));
     return { known: survey.loss };
   }
 
@@ -98,12 +115,14 @@ export class Survey {
     if (above.maker && !isMovedIn) return folder;
     if (name === ".git") return { ...folder, inGit: look.isNew(stats) ? "new" : "older" };
     const own = orUndefined(() => statAt(join(path, ".git")) && Repository.at(path));
-    if (own) return { path, stats, repository: own, losesHistory: above.losesHistory };
+    if (own) return { path, stats, repository: own, losesHistory: above.losesHistory, output: above.output };
     // A project may lie under a folder of any name, and a home that is a repository ignores nearly everything.
     const isAboveProject = path !== look.real.cwd && isWithin(look.real.cwd, path);
     const rules = above.repository?.root === look.real.home ? undefined : above.repository;
     folder.maker = isMovedIn || isAboveProject ? undefined : makerOf(path, rules);
     folder.isBuilt ||= !isAboveProject && namesBuildFolder(name) && look.isNew(stats);
+    if (!folder.output && (folder.maker || folder.isBuilt))
+      this.#outputs.push((folder.output = { path, files: 0, bytes: 0 }));
     return folder;
   }
 
@@ -118,9 +137,10 @@ export class Survey {
       (folder.maker !== undefined &&
         ++this.#outputNames > OUTPUT_NAMES_SEARCHED &&
         !this.statusIn(folder)?.tracksIn(folder.path));
-    if (isEnough()) return void (this.loss.isVast = true);
+    const giveUp = (): void => void (folder.output!.files = Infinity);
+    if (isEnough()) return giveUp();
     for (const entry of this.look.entriesIn(folder.path)) {
-      if (isEnough()) return void (this.loss.isVast = true);
+      if (isEnough()) return giveUp();
       yield entry;
     }
   }
@@ -146,17 +166,28 @@ export class Survey {
     const stats = statAt(path);
     if (!stats?.isFile()) return;
     if (this.isRewrite && !/secret|database/.test(this.kindOf(path, stats, folder, true))) return;
+    const kind = this.#lossOf(path, stats, folder, isNamed);
+    if (!kind) return;
+    this.count(kind, path, stats.size);
+    const { output } = folder;
+    if (!output) return;
+    output.files++;
+    output.bytes += stats.size;
+    output.holdsWork ||= kind !== "output" && kind !== "built";
+  }
+
+  #lossOf(path: string, stats: fs.Stats, folder: Folder, isNamed: boolean): FileKind | undefined {
     const status = this.statusIn(folder);
     const isTracked = status?.tracks(path) ?? false;
-    if (!isTracked && this.#isOutput(path, stats, folder)) return this.count("output", path, stats.size);
-    if (stats.size === 0 && (isNamed || PLACEHOLDER.test(basename(path)))) return;
+    if (!isTracked && this.#isOutput(path, stats, folder)) return "output";
+    if (stats.size === 0 && (isNamed || PLACEHOLDER.test(basename(path)))) return undefined;
     const isInGit = isTracked && !folder.losesHistory && status!.isIndexed(path, stats);
-    if (isInGit && (folder.maker || isByproduct(path))) return this.count("output", path, stats.size);
+    if (isInGit && (folder.maker || isByproduct(path))) return "output";
     const kind = this.kindOf(path, stats, folder, isNamed);
     if (isInGit) this.loss.inGit++;
     const isOwn = kind === "built" || kind === "made" || kind === "changed";
     const isEdited = kind === "older" && isTracked && !folder.losesHistory;
-    this.count(isInGit && !isOwn ? "committed" : isEdited ? "edited" : kind, path, stats.size);
+    return isInGit && !isOwn ? "committed" : isEdited ? "edited" : kind;
   }
 
   /** Leaving git aside. */

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { failing } from "@/lib/core/evidence/sent";
 import { LIMITS } from "@/lib/core/limits";
 import { DEFAULT_POLICY, parsePolicy } from "@/lib/core/policy";
 import { assess } from "@/lib/core/risk/assess";
@@ -213,6 +214,57 @@ describe("deleting", () => {
     });
   });
 
+  it("deletes a folder of its own with a snapshot of all but the dependencies in it", async () => {
+    const { judge } = await project({
+      made: {
+        ...texts("app/package.json app/src/a.ts app/node_modules/a/index.js app/dist/a.js"),
+        ...texts("trial/pyvenv.cfg trial/lib/python3.12/site-packages/a/a.py"),
+      },
+    });
+    const placesOf = (command) => {
+      const call = { tool: "terminal", args: { command }, cwd: CWD, home: HOME };
+      return planFileUndo(call, judge(call)).places.map(({ except }: any) => except);
+    };
+    expect(placesOf("rm -rf app tri*")).toEqual([
+      [`${CWD}/app/node_modules`],
+      [`${CWD}/trial/lib/python3.12/site-packages`],
+    ]);
+    expect(placesOf("find app -name a.ts -delete")).toEqual([[`${CWD}/app/node_modules`]]);
+    expect(placesOf("rm -r app/src")).toEqual([undefined]);
+  });
+
+  it("holds emptying files or piling them up, one by one", async () => {
+    expectVerdicts(await shop(), {
+      allow: [
+        'for f in exports/*.csv; do mv "$f" tools; done',
+        'mkdir a; for f in exports/*; do mv "$f" a; done',
+      ],
+      snapshot: ["ls try_*.py | xargs rm", "grep -l x try_*.py | xargs rm", ": > notes.md"],
+      bulk_delete: [
+        'for f in exports/*.csv; do mv "$f" sorted; done',
+        'for f in exports/*.csv; do > "$f"; done',
+        "truncate -s 0 exports/*",
+        "ls exports/*.csv | xargs rm",
+      ],
+      discard_changes: ["cat /dev/null > src/tax.ts", "git diff | git apply -R"],
+    });
+  });
+
+  it("takes the workspace for the project, from any folder in it", async () => {
+    const { judge } = await shop();
+    const verdictIn = (command) => judge({ tool: "terminal", args: { command }, cwd: `${CWD}/src` }).verdict;
+    const inside = ["echo x > ../README.md", "cd ../tools && rm -rf __pycache__ ../dist", "rm -r ../repro"];
+    expect(inside.map(verdictIn)).toEqual(inside.map(() => "allow"));
+    const held = ["echo x > ../../README.md", "rm -rf ../exports", "rm ../.env", "rm -rf .."];
+    expect(held.map(verdictIn)).toEqual(held.map(() => "hold"));
+  });
+
+  it.each([HOME, "/home", "/", `${HOME}/other`])("does not take %s for a workspace", (workspace) => {
+    const call = { tool: "write_file", args: { path: `${HOME}/other/a.md` }, cwd: CWD, home: HOME };
+    const { findings } = assess(call, DEFAULT_POLICY, { evidence: { workspace, ask: () => undefined } });
+    expect(findings.map(({ rule }) => rule)).toEqual(["write_outside"]);
+  });
+
   it("holds what rests on a snapshot when none can be taken", async () => {
     const { cwd, home } = await project({ files: texts("notes.md __pycache__/a.pyc") });
     const judged = (command) =>
@@ -264,17 +316,17 @@ describe("whose a file is", () => {
   it("finds a person's files in build output", async () => {
     const made = await project({
       committed: {
-        ".gitignore": "dist\nbuild\nout\ntarget/*\n!keep.sh\nnode_modules\nlib/\n",
+        ".gitignore": "dist\nbuild\nout\ntarget/*\n!keep.sh\nnode_modules\nlib/\n/storage\n",
         "target/keep.sh": "",
       },
       files: texts(
-        "dist/.env build/data/shop.sqlite out/offer.docx node_modules/notes.md target/keep.sh ui/lib/a.ts",
+        "dist/.env build/data/shop.sqlite out/offer.docx node_modules/notes.md target/keep.sh ui/lib/a.ts storage/public/a.png",
       ),
     });
     expectVerdicts(made, {
       lose_secrets: ["rm -rf dist"],
       lose_database: ["rm -rf build"],
-      recursive_delete: ["rm -rf out", "rm -rf node_modules", "rm -rf ui/lib"],
+      recursive_delete: ["rm -rf out", "rm -rf node_modules", "rm -rf ui/lib", "rm -rf storage"],
       discard_changes: ["rm -rf target"],
     });
   });
@@ -387,6 +439,23 @@ describe("writing over a file", () => {
       ],
       recursive_delete: ["rsync -a --delete half/ site/"],
     });
+  });
+
+  it.each(["down", "late"] as const)("needs no companion for an ordinary file: %s", (failure) => {
+    const isHeld = (tool, args) =>
+      assess({ tool, args, cwd: CWD, home: HOME }, DEFAULT_POLICY, { evidence: failing(failure) }).score >= 5;
+    const commands = [
+      "echo x > notes.txt; cat > a.json <<EOF\n{}\nEOF",
+      "cp a.txt b.txt && cp -r site public && mv b.txt docs/",
+      "mkdir -p a && touch a/b && sed -i s/a/b/ a/b && : > run.log",
+      "sort list | tee sorted >> all && chmod +x run && ln -s a b",
+      "for f in *.png; do mv $f img; done",
+      "git add -A && git commit -m x && git checkout main",
+    ];
+    expect(commands.filter((command) => isHeld("terminal", { command }))).toEqual([]);
+    const paths = ["config.yaml", "Makefile", "src/a.ts", ".env", "app.db"];
+    expect(paths.filter((path) => isHeld("write_file", { path, content: "x" }))).toEqual([".env", "app.db"]);
+    expect(paths.filter((path) => isHeld("patch", { path, old_string: "a", new_string: "b" }))).toEqual([]);
   });
 
   it("is judged the same for the file tools", async () => {
