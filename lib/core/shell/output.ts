@@ -189,7 +189,7 @@ const PREDICTIONS = byName<Prediction>({
   ),
   "realpath readlink greadlink": ofPath((path, { cwd, frame }, { observer }) => {
     const absolute = joinPath(cwd, path);
-    const isAsked = frame.follows && !frame.remote && !absolute.includes("*");
+    const isAsked = !frame.remote && !absolute.includes("*");
     return (isAsked ? observer.matches?.(absolute)?.[0]?.realPath : undefined) ?? absolute;
   }),
 });

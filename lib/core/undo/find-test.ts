@@ -23,7 +23,7 @@ type Test = (entry: FoundEntry) => Truth;
 const ALWAYS_TRUE = setOf("-true -print -print0 -ls -depth -xdev -mount -noleaf");
 const PLAIN = setOf("-nouser -nogroup -readable -writable -executable");
 const TAKES_ONE =
-  /^-(?:i?(?:regex|lname)|regextype|[acB](?:time|min|newer)|newer\w*|user|group|[ug]id|perm|inum|links|samefile|xtype|printf|fprint0?|fls)$/;
+  /^-(?:i?(?:regex|lname)|regextype|[acB](?:time|min|newer)|newer\w*|user|group|[ug]id|perm|inum|links|samefile|printf|fprint0?|fls)$/;
 const TYPES = { file: "f", folder: "d", link: "l" };
 const UNITS: Record<string, number> = { c: 1, w: 2, b: 512, "": 512, k: 2 ** 10, M: 2 ** 20, G: 2 ** 30 };
 const MINUTES_A_DAY = 1440;
@@ -134,6 +134,11 @@ class Expression {
     if (/^-i?(?:path|wholename)$/.test(word)) return ({ path }) => matches(operand, path, ignoresCase);
     if (word === "-type")
       return ({ kind }) => (kind === "special" ? undefined : operand.includes(TYPES[kind]));
+    if (word === "-xtype")
+      return ({ kind }) =>
+        kind === "special" || kind === "link" ? undefined : operand.includes(TYPES[kind]);
+    if (word === "-size" && /^0c?$/.test(operand))
+      return ({ kind, size }) => (kind === "file" ? size === 0 : undefined);
     if (/^-(?:size|mtime|mmin)$/.test(word)) return measures(word, operand);
     if (TAKES_ONE.test(word)) return () => undefined;
     if (!/^-m(?:in|ax)depth$/.test(word) || !/^\d+$/.test(operand)) throw new NotUnderstood();

@@ -193,6 +193,11 @@ export class EarlierSteps {
     return [less(question), ...traced];
   }
 
+  /** Whether an earlier step set this file aside under that name. */
+  wasSetAside(path: string, as: string): boolean {
+    return this.#arrivals.some(({ from, to, by }) => by !== "link" && from === path && to === as);
+  }
+
   /** Whether a file was copied first. The copy is then all there is of it, as if it had been moved. */
   leaveToCopy(path: string, where: Where): boolean {
     const copy = this.#arrivals.find((each) => each.by === "copy" && each.from === path);

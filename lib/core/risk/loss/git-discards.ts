@@ -118,7 +118,9 @@ export class GitDiscards {
       return { questions: [question], isRecursive: true, isGuarded };
     }
     // As in `git show HEAD:a.py > a.py`.
-    const shown = name === "show" ? /^[^:]*:(.+)/.exec(operands[0] ?? "")?.[1] : undefined;
+    const shown = /^(?:show|cat-file)$/.test(name)
+      ? /^[^:]*:(.+)/.exec(operands.at(-1) ?? "")?.[1]
+      : undefined;
     const restores = shown !== undefined && this.earlier.hasWritten(joinPath(folder, shown));
     const pathspecs = restores ? [shown] : this.#reversed(line, step);
     const reach: Reach | undefined = pathspecs ? { tracked: "unstaged", pathspecs } : reachOf(line, step);

@@ -201,6 +201,7 @@ export class DiskJudge {
     if (!spots.some(matters) || !isResolved(path)) return undefined;
     const others = byText.filter(({ rule }) => !rule.byName);
     const file = joinPath("/", path);
+    if (source && earlier.wasSetAside(file, joinPath("/", source))) return others;
     if (earlier.runsIfAbsent(file, where, setsUp(target)) || earlier.leaveToCopy(file, where)) return others;
     const from = follows && source && isResolved(source) ? source : undefined;
     const shown = this.#reach.weigh([{ path, isRewrite, follows, from, keeps: target.keeps }], where);

@@ -23,6 +23,22 @@ interface Search {
   words: string[] | undefined;
 }
 
+const anyPathOf = (globs: string[]): string[] => [
+  "(",
+  ...globs.flatMap((glob) => ["-o", "-path", glob]).slice(1),
+  ")",
+];
+
+/** Undefined for a `-regex` with more than plain letters, `.*`, brackets and one choice. It is never run as one. */
+function asGlobs(regex: string, isExtended: boolean): string[] | undefined {
+  if (regex.length > 200 || (isExtended ? /\\[(|)]/ : /(?<!\\)[(|)]/).test(regex)) return undefined;
+  const plain = regex.replace(/\\(?=[(|)])|^\^|\$$/g, "");
+  const [, before = "", choices = plain, after = ""] = /^([^(|)]*)\(([^()]*)\)([^(|)]*)$/.exec(plain) ?? [];
+  const parts = choices.split("|").map((choice) => before + choice + after);
+  if (!parts.every((part) => /^(?:[\w/-]|\\\.|\.\*?|\[\w+\])+$/.test(part))) return undefined;
+  return parts.map((part) => part.replace(/\\\.|\.\*?/g, (dot) => (dot === "." ? "?" : dot.slice(1))));
+}
+
 /** The tests, with each command to run as one word. */
 function testsIn(args: Arg[]): string[] | undefined {
   const words: string[] = [];
@@ -31,6 +47,10 @@ function testsIn(args: Arg[]): string[] | undefined {
     if (RUNS.has(value)) {
       words.push("-exec");
       while (at < args.length && !/^[;+]$/.test(args[at]!.value)) at++;
+    } else if (value === "-regex" && isKnown(args[at + 1]?.value ?? UNKNOWN)) {
+      const isExtended = args.some((arg) => /^(?:posix-)?(?:extended|egrep)$/.test(arg.value));
+      const globs = asGlobs(args[++at]!.value, isExtended);
+      words.push(...(globs ? anyPathOf(globs) : [PERHAPS]));
     } else if (isKnown(value)) words.push(value);
     else if (/^-(?:i?name|i?path|[acm](?:time|min)|size|newer)$/.test(words.at(-1) ?? ""))
       words.splice(-1, 1, PERHAPS);
@@ -48,7 +68,7 @@ function asPathTests(args: string[]): string[] | undefined {
   const globs = choices.map((choice) =>
     `*${choice}*`.replace(/\\?\./g, (dot) => (dot === "." ? "?" : ".")).replace("$*", ""),
   );
-  return ["(", ...globs.flatMap((glob) => ["-o", "-path", glob]).slice(1), ")"];
+  return anyPathOf(globs);
 }
 
 /** With `-delete` wherever an entry is handed to the step that deletes it. */

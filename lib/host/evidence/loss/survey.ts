@@ -7,7 +7,7 @@ import { isRefusal } from "@/lib/core/refusal";
 import { databaseOf, namesDatabase, namesText } from "@/lib/core/risk/loss/file-names";
 import { holdsCredentials, SAMPLE_NAME, SECRET_NAME } from "@/lib/core/risk/paths/credential-files";
 import { UNDO_LIMITS } from "@/lib/core/undo/types";
-import { isByproduct, makerOf, namesBuildFolder } from "../../checkpoints/rebuildable";
+import { isByproduct, looksCompiled, makerOf, namesBuildFolder } from "../../checkpoints/rebuildable";
 import { AS_IT_IS, orUndefined, withOpen } from "../../files";
 import { Repository } from "../../git/repository";
 import type { GitStatus } from "../../git/status";
@@ -116,14 +116,18 @@ export class Survey {
     if (name === ".git") return { ...folder, inGit: look.isNew(stats) ? "new" : "older" };
     const own = orUndefined(() => statAt(join(path, ".git")) && Repository.at(path));
     if (own) return { path, stats, repository: own, losesHistory: above.losesHistory, output: above.output };
-    // A project may lie under a folder of any name, and a home that is a repository ignores nearly everything.
+    // A project may lie under a folder of any name.
     const isAboveProject = path !== look.real.cwd && isWithin(look.real.cwd, path);
-    const rules = above.repository?.root === look.real.home ? undefined : above.repository;
-    folder.maker = isMovedIn || isAboveProject ? undefined : makerOf(path, rules);
+    folder.maker = isMovedIn || isAboveProject ? undefined : makerOf(path, this.#rulesIn(above));
     folder.isBuilt ||= !isAboveProject && namesBuildFolder(name) && look.isNew(stats);
     if (!folder.output && (folder.maker || folder.isBuilt))
       this.#outputs.push((folder.output = { path, files: 0, bytes: 0 }));
     return folder;
+  }
+
+  /** A home that is a repository ignores nearly everything. */
+  #rulesIn({ repository }: Folder): Repository | undefined {
+    return repository?.root === this.look.real.home ? undefined : repository;
   }
 
   statusIn({ repository }: Folder): GitStatus | undefined {
@@ -230,6 +234,10 @@ export class Survey {
     if (folder.inGit) return false;
     const { maker } = folder;
     if (maker === "package" || isByproduct(path)) return true;
+    if (!maker && looksCompiled(path) && this.#rulesIn(folder)?.ignores(path, false)) {
+      // In a folder that is ignored whole, no rule has singled it out.
+      if (!folder.repository!.ignores(folder.path, true)) return !this.#isMovedIn(stats, folder);
+    }
     if (!maker) return /\.(?:log|out|toc|b[bl][lg])$/.test(path) && !!statAt(path.replace(/\w+$/, "tex"));
     if (this.look.isNew(stats)) return true;
     const name = basename(path).toLowerCase();

@@ -218,7 +218,7 @@ describe("deleting", () => {
     const { judge } = await project({
       made: {
         ...texts("app/package.json app/src/a.ts app/node_modules/a/index.js app/dist/a.js"),
-        ...texts("trial/pyvenv.cfg trial/lib/python3.12/site-packages/a/a.py"),
+        ...texts("trial/main.py trial/pyvenv.cfg trial/lib/python3.12/site-packages/a/a.py"),
       },
     });
     const placesOf = (command) => {
@@ -331,6 +331,43 @@ describe("whose a file is", () => {
     });
   });
 
+  it("knows ignored tools' folders and compiled files, and no other ignored ones", async () => {
+    const made = await project({
+      committed: {
+        ".gitignore": ".*cache\ncdk.out\nvendor/bundle\n.wrangler\n*.so\n*.js\n*.obj\n/drivers\n/host*\n",
+        "src/a.ts": "",
+      },
+      files: {
+        ...texts(".lint-cache/a cdk.out/tree.json vendor/bundle/a.rb .wrangler/state/a src/a.js src/fast.so"),
+        ...texts("web/by-hand.js art/chair.obj drivers/bought.so kept.dll"),
+        ...texts("host1/meson-info/a host2/CMakeCache.txt host2/CMakeLists.txt src/._a.ts"),
+        ...texts("py/pyvenv.cfg py/bin/activate tool/pyvenv.cfg tool/main.py"),
+        "src/empty.txt": "",
+      },
+      links: { current: "art", dead: "nowhere" },
+    });
+    expectVerdicts(made, {
+      allow: [
+        "rm -rf .lint-cache cdk.out vendor/bundle src/*.js src/*.so",
+        "rm -r host1 py src/._*",
+        "find src -regex '.*\\.\\(js\\|s[ox]\\)$' -delete",
+        "find src -regextype posix-extended -regex '.*/(a.js|b)' -delete",
+        "find . -xtype l -delete",
+        "find . -type f -size 0 -delete",
+      ],
+      recursive_delete: [
+        "rm -r host2",
+        "rm -r tool",
+        "find src -regex '.*\\.[jt]s' -delete",
+        "find src -regex '.+s' -delete",
+        "rm -r .wrangler",
+        "rm -r drivers",
+        'rm -r "$(readlink -f current)"',
+      ],
+      bulk_delete: ["rm web/*.js", "rm art/*.obj", "rm *.dll"],
+    });
+  });
+
   it("knows caches, empty folders and its own build without git", async () => {
     const made = await project({
       files: {
@@ -408,6 +445,7 @@ describe("writing over a file", () => {
         "cp .env.example .env.local",
         "cp .env.example new/.env",
         "cp .env .env.bak && cp .env.example .env",
+        "mv .env hidden && make; mv hidden .env",
         "mv .env .env.old && cp .env.example .env",
         "cp -r site/. .",
         "sort notes.md > sorted && mv sorted notes.md",

@@ -38,6 +38,7 @@ function kindOf(entry: fs.Dirent | fs.Stats): FoundEntry["kind"] {
 
 function search(survey: Survey, root: string, stats: fs.Stats, { find, tree }: LossQuestion): void {
   const reach = findReach(find!.words);
+  const seeksEmpty = /(?:^| )-(?:empty|size 0c?)(?: |$)/.test(find!.words.join(" "));
   function visit(path: string, kind: FoundEntry["kind"], depth: number, above: Folder): void {
     if (survey.spares(path)) return;
     const { start } = find!;
@@ -61,7 +62,7 @@ function search(survey: Survey, root: string, stats: fs.Stats, { find, tree }: L
         return [age, age + WAIT_MINUTES];
       },
     });
-    if (kind === "file" && deletes) survey.addFile(path, above);
+    if (kind === "file" && deletes && !(seeksEmpty && statAt(path)?.size === 0)) survey.addFile(path, above);
     if (kind !== "folder" || !(descends || (deletes && tree))) return;
     const folder = survey.enter(path, above);
     if (deletes && tree) return survey.addTree(folder);
