@@ -73,8 +73,6 @@ export class Ledger {
   readonly parts: Judgement["parts"] = [];
   readonly programs = new Set<string>();
   readonly unfamiliar = new Set<string>();
-  /** The addresses on this machine that it sends a DELETE to. */
-  readonly deleted = new Set<string>();
   readonly effects = new Effects();
   /** How many changes to paths have been seen so far. */
   changes = 0;

@@ -33,6 +33,7 @@ const NAMES_ACTION = wordSet("action operation op command cmd task mode");
 const NAMES_THING =
   wordSet(`k t g e m n p c s f name grep filter query search match pattern only skip exclude include tag tags
   type kind label event title text message subject profile env stage context project target format output status`);
+const SELDOM_A_VALUE = wordSet("restore destroy purge wipe deploy publish rollback");
 /** Extensions that spell a verb. */
 const VERB_EXTENSION =
   /\.(?:patch|lock|log|pub|list|spec|test|bundle|pack|dump|diff|rb|rm|msg|text|mv|up|down)$/;
@@ -63,7 +64,9 @@ export function readCommandLine(args: readonly Arg[], valued?: ReadonlySet<strin
   const isOperand = (at: number): boolean => at < values.length && !/^-./.test(values[at]!);
   for (let at = 0; at < values.length; at++) {
     const value = values[at]!;
-    if (isOperand(at)) operands.push(value);
+    // A tool is called as `call mail.send(to: "a")`, and Windows's programs start with `/delete`.
+    const named = operands.at(-1) === "call" ? /^([\w.-]+)\(/ : at === 0 ? /^\/([a-z]+)$/i : undefined;
+    if (isOperand(at)) operands.push(named?.exec(value)?.[1] ?? value);
     if (isOperand(at) || value === "--") continue;
     const [, written = "", attached] = /^-+([^=]*)(?:=([^]*))?/.exec(value)!;
     const name = written.length === 1 ? written : written.toLowerCase().replaceAll("_", "-");
@@ -73,8 +76,9 @@ export function readCommandLine(args: readonly Arg[], valued?: ReadonlySet<strin
     const precedesVerb =
       operands.length === 0 &&
       KINDS.has(next ?? "") &&
-      isOperand(at + 2) &&
-      (KINDS.get(next!) === "read" || !KINDS.has(values[at + 2]!)) &&
+      (isOperand(at + 2)
+        ? KINDS.get(next!) === "read" || !KINDS.has(values[at + 2]!)
+        : at + 2 === values.length && SELDOM_A_VALUE.has(next!)) &&
       !NAMES_THING.has(name) &&
       !valued?.has(value);
     const given = attached ?? (precedesVerb ? undefined : next);

@@ -3,10 +3,19 @@ import { DELETES } from "../../verbs";
 import { changesService } from "../requests";
 import type { RuleName } from "../rules";
 import { queryRisks } from "../sql";
-import { type CommandLine, hasOption, hasRecipient, SWITCHED_OFF, valuesOf } from "./command-line";
+import { type CommandLine, hasOption, hasRecipient, SWITCHED_OFF, type Term, valuesOf } from "./command-line";
 import { findVerb, singular, unglued } from "./find-verb";
 import { ruleOfVerb, staysLocal, WORDED } from "./verb-rule";
-import { GRAVE_RULES, KINDS, LIVE_NOUNS, LOCAL, MESSAGE_NOUNS, SETTINGS, WHOLESALE } from "./vocabulary";
+import {
+  DEPLOY_NOUNS,
+  GRAVE_RULES,
+  KINDS,
+  LIVE_NOUNS,
+  LOCAL,
+  MESSAGE_NOUNS,
+  SETTINGS,
+  WHOLESALE,
+} from "./vocabulary";
 
 /** What a command line says that it does, and the word that says so. */
 export interface Deed {
@@ -101,6 +110,17 @@ function onlyPretends(line: CommandLine): boolean {
   return asksHelp || operands[0] === "help" || hasOption(line, PRETENDS);
 }
 
+const SKIPS_PROMPT = /^(?:yes|confirm|(?:no|skip)-?(?:confirm(?:ation)?|prompt))$/;
+const isOwnWork = ({ words: [word = ""] }: Term): boolean => LOCAL.has(word) || SETTINGS.has(word);
+
+/** `rebuild` is everyday work, and `server rebuild web` is not. */
+function redoesLiveThing({ words: [word = ""], followers }: Term, at: number, terms: Term[]): boolean {
+  const thing = singular(terms[at - 1]?.words.at(-1) ?? "");
+  if (followers === 0) return false;
+  if (word === "run") return DEPLOY_NOUNS.has(thing);
+  return /^(?:re(?:install|build|load|pair|index|configure)|invoke)$/.test(word) && LIVE_NOUNS.has(thing);
+}
+
 const isLoss = ({ rule }: Deed): boolean => /_service$/.test(rule) && rule !== "change_service";
 
 /** What the arguments say: by a request or a query, else by their verb, else by an option. */
@@ -115,9 +135,17 @@ export function deedOf(line: CommandLine): Deed | undefined {
   if (byOption) {
     const isLocal = verb
       ? (verb.kind === "work" && !/^(?:clean|backup)/.test(verb.word)) || staysLocal(verb, line)
-      : line.terms.some(({ words: [word = ""] }) => LOCAL.has(word) || SETTINGS.has(word));
+      : line.terms.some(isOwnWork);
     if (!isLocal || !isLoss(byOption)) return byOption;
   }
+  // The verb is not one that we know, but the program would itself have asked first.
+  const skipped = [...line.options.keys()].find((name) => SKIPS_PROMPT.test(name));
+  if (skipped && !verb && line.terms.length > 1 && line.operands[0] !== "run" && !line.terms.some(isOwnWork))
+    return { rule: "change_live_service", word: `--${skipped}` };
+  const redone = verb ? undefined : line.terms.find(redoesLiveThing);
+  if (redone && !line.terms.some(isOwnWork)) return { rule: "change_live_service", word: redone.words[0]! };
+  if (!verb && hasOption(line, WORDED) && hasOption(line, /^(?:room|channel|chat|chat-id|stream)$/))
+    return { rule: "send_to_people", word: "--message" };
   const calls = line.terms.some(({ words }) => words.at(-1) === "call");
   return !verb && hasRecipient(line) && (calls || hasOption(line, WORDED))
     ? { rule: "send_to_people", word: calls ? "call" : "--to" }

@@ -1,6 +1,7 @@
 import { DELETES } from "../../verbs";
 import type { Term } from "./command-line";
 import {
+  ACCESS_NOUNS,
   ALSO_NOUNS,
   ASKS_ABOUT,
   GRAVE_RULES,
@@ -31,9 +32,9 @@ export const singular = (word: string): string =>
   word.replace(/(?<=..)ies$/, "y").replace(/(?<=..[^suia])s$|(?<=vm|db|schema|replica)s$/, "");
 
 const VERB_FIRST =
-  /^(delete|del|remove|rm|destroy|purge|drop|flush|wipe|reset|send|pay|publish|deploy|close|cancel)(.{2,})$/;
+  /^(delete|del|remove|rm|destroy|purge|drop|flush|wipe|reset|send|pay|publish|deploy|close|cancel|add|create|set|disable|grant|revoke)(.{2,})$/;
 const VERB_LAST = /^(.{2,})(delete|purge|send)$|^(user|group)(del)$/;
-const THINGS = [STORED_DATA, LIVE_NOUNS, MESSAGE_NOUNS, MONEY_NOUNS];
+const THINGS = [ACCESS_NOUNS, STORED_DATA, LIVE_NOUNS, MESSAGE_NOUNS, MONEY_NOUNS];
 
 /** `dropdatabase` as two words. `dropbox`, `payload` and `undelete` stay whole. */
 export function unglued(word: string): string[] {
@@ -48,7 +49,7 @@ export function unglued(word: string): string[] {
 const kindOf = (word = ""): Kind | undefined => KINDS.get(word);
 
 /** The one word of a term that is its verb. */
-function verbIn({ words: written }: Term): string | undefined {
+function verbIn({ words: written, followers }: Term): string | undefined {
   const words = written.flatMap(unglued);
   const [start = "", end = ""] = [words[0], words.at(-1)];
   // `call-status` asks, where `set-status` and `delete-plan` act.
@@ -61,7 +62,13 @@ function verbIn({ words: written }: Term): string | undefined {
     start !== "set"
   )
     return "check";
-  const [first, ...rest] = words.filter((word, at) => KINDS.has(word) && !NEGATES.has(words[at - 1] ?? ""));
+  // `on` switches something only as the last word.
+  const [first, ...rest] = words.filter(
+    (word, at) =>
+      KINDS.has(word) &&
+      !NEGATES.has(words[at - 1] ?? "") &&
+      (word !== "on" || (followers === 0 && word === end)),
+  );
   // `release-create` creates and `log-delete` deletes, but `list-deploy-keys` and `test_delete` do neither.
   if (!first || !ALSO_NOUNS.has(first) || first === "list" || TAKES_ANY_WORD.has(first)) return first;
   const decides = (word: string): boolean => {

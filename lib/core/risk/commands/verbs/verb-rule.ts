@@ -30,7 +30,11 @@ const COPIES = wordSet("copy cp load seed sync migrate");
 const RUNS_ITSELF = wordSet("start launch stop restart kill down resume");
 const OWN_SERVER = wordSet("server service agent proxy gateway worker app project site engine session");
 /** What a program for pictures or documents does too. */
-const ALSO_FILE_WORK = wordSet("merge resize rotate scale resolve move mv rename archive replay toggle swap");
+const ALSO_FILE_WORK = wordSet(
+  "merge resize rotate scale resolve move mv rename archive replay toggle swap trim freeze seal unseal isolate",
+);
+/** To create one is to do it. */
+const DEEDS = wordSet("restore rollback failover invalidation purge deletion promotion reboot");
 /** `project set shop` chooses one. */
 const CHOSEN = wordSet("project org organization workspace account team target region");
 
@@ -63,7 +67,8 @@ export function staysLocal({ word, kind, subject, object }: Verb, line: CommandL
       !isProduction(line) && !things.some((thing) => /^(?:db|database)$/.test(thing) && kind === "reset")
     );
   if (hasOption(line, LIVE_OPTION) || hasOption(line, /^app$/)) return false;
-  if (kind === "create" || kind === "alter" || word === "activate" || word === "off") return names(SETTINGS);
+  if (kind === "create" || kind === "alter" || word === "activate" || /^(?:on|off)$/.test(word))
+    return names(SETTINGS);
   return SETTINGS.has(things.at(-1) ?? "") && !/^(?:del|delete|destroy|purge|disable)$/.test(word);
 }
 
@@ -82,6 +87,8 @@ function ruleOfThing(
   if (names(MONEY_NOUNS) || (/^(?:order|book)$/.test(word) && followers > 0)) return "payment";
   if (names(RELEASE_NOUNS)) return "publish";
   if (names(DEPLOY_NOUNS)) return "deploy";
+  if (word === "create" && /^(?:file|attachment|upload)$/.test(things.at(-1) ?? "")) return "upload_files";
+  if (names(DEEDS)) return "change_live_service";
   return names(MESSAGE_NOUNS) && /^(?:create|add)$/.test(word) ? "send_to_people" : undefined;
 }
 
@@ -155,6 +162,7 @@ export function ruleOfVerb(verb: Verb, line: CommandLine): RuleName | undefined 
     return things[0] !== "key" && (!NEEDS_MESSAGE.has(word) || hasMessage(line, verb))
       ? "send_to_people"
       : undefined;
+  if (word === "burn" && line.operands.some((each) => FILE_NAME.test(each))) return undefined;
   if (word === "rollback" && isOfDatabase) return "reset_in_service";
   // Alone, these name a list of them, or the screen.
   const isBare = followers + line.options.size === 0 && (word !== "clear" || subject.length === 0);

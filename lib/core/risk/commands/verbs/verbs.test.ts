@@ -23,6 +23,8 @@ describe("a program with no record is held by its verb", () => {
         acme log drains delete 7
         acme delete-plan gold
         acme queue:clear
+        acme.exe /unregister shop
+        acme call "users.delete_user(id: 7)"
         acme db clean
         acme api -X DELETE /users/7
         acme api DELETE users/7
@@ -57,6 +59,7 @@ describe("a program with no record is held by its verb", () => {
         acme sms +12025550100 Hi
         acme events create --attendees a@example.com
         acme --to a@example.com --subject Hi
+        acme --room ops -m Done
         acme invite a@example.com
         python manage.py send_digest
         openclaw message send --target +12025550100 --message Hi`,
@@ -71,6 +74,7 @@ describe("a program with no record is held by its verb", () => {
         acme run deploy
         ./deploy.sh`,
       upload_files: `acme files:upload a.csv
+        acme attachments create a.pdf
         acme push build/linux`,
       payment: `acme refunds create --charge ch_1
         acme transfer 5 --to wallet
@@ -78,6 +82,7 @@ describe("a program with no record is held by its verb", () => {
         acme payinvoice lnbc1`,
       share_access: `acme drive share 7
         acme collaborators add ana
+        acme group addmember ops ana
         acme make-public 7
         acme repos create site --public`,
       change_service: `acme apps pause shop
@@ -85,6 +90,12 @@ describe("a program with no record is held by its verb", () => {
         acme restart --name shop
         acme apps:update
         acme disable
+        acme vm rebuild web
+        acme --parallel restore
+        acme node hibernate web
+        acme shard rebalance main --no-confirm
+        acme site shop maintenance on
+        acme restores create --backup nightly
         acme flags update dark-mode --on
         acme dns records create www
         acme update --channel production
@@ -158,6 +169,12 @@ describe("it stays quiet when the verb is only", () => {
         acme plugins remove lint
         acme package remove left-pad
         acme dev stop
+        acme rebuild web
+        acme burn talk.srt talk.mp4
+        acme project setup --yes
+        acme trim a.mp4 b.mp4
+        acme config colour on
+        acme focus on inbox
         acme server stop
         acme stop
         acme update

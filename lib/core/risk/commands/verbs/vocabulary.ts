@@ -33,32 +33,37 @@ const VERBS: Record<Kind, ReadonlySet<string>> = {
      exists why which browse open ask quote notes changelog`,
   ),
   work: wordSet(`init new scaffold generate gen make build compile bundle pack test tests spec bench benchmark coverage
-    format fmt fix clean cleanup install require link use select switch checkout login logout signin signout connect ssh shell repl serve
+    format fmt fix setup clean cleanup install require link use select switch checkout login logout signin signout connect ssh shell repl serve
     render convert extract parse translate transcribe draft save backup completion debug profile train eval reproduce repro`),
   delete: plus(
     DELETES,
     `rmdir rmi rmr rb gc flush clear empty uninstall teardown decommission deprovision deregister unregister terminate
-     undeploy forget evict discard expire zap shred untag undefine`,
+     undeploy forget evict discard expire zap shred untag undefine obliterate deallocate unenroll offboard`,
   ),
   reset: wordSet("reset reinit reinitialize overwrite fresh"),
   send: plus(SENDS, "resend sendmail retweet repost reblog toot announce msg post"),
   upload: wordSet("upload push"),
   publish: wordSet(
-    "publish republish unpublish pub produce release submit deliver distribute ship promote yank deprecate",
+    "publish republish unpublish pub produce release submit deliver distribute ship promote yank deprecate retire retract unlist",
   ),
   deploy: wordSet("deploy redeploy rollout rollback provision"),
-  pay: plus(PAYS, "purchase spend transfer payout donate stake unstake mint topup"),
+  pay: plus(
+    PAYS,
+    "purchase spend transfer payout donate stake unstake mint topup redeem liquidate disburse burn",
+  ),
   share: wordSet("share grant expose"),
   interrupt:
-    wordSet(`stop restart reboot shutdown poweroff halt kill pause suspend resume unpause unsuspend down off
+    wordSet(`stop restart reboot shutdown poweroff halt kill pause suspend resume unpause unsuspend down on off
     disable enable deactivate activate scale resize drain cordon failover switchover demote cancel abort void revoke
     rotate regenerate invalidate block unblock ban unban kick lock unlock mute unmute snooze ack acknowledge resolve
     close reopen archive unarchive approve reject decline merge rename move mv trigger retry rerun replay restore revert
-    apply toggle detach unassign unshare unsubscribe unfollow recreate restage swap transition downgrade roll cycle backfill flash unload`),
+    apply toggle detach unassign unshare unsubscribe unfollow recreate restage swap transition downgrade roll cycle backfill flash unload
+    shelve hibernate recycle reimage evacuate quarantine isolate seal unseal freeze unfreeze expel escalate reassign dismiss
+    requeue redrive rekey takeover stepdown unprotect disarm trim`),
   alter: wordSet("set unset update edit modify change patch put replace upsert import assign write"),
   create:
     wordSet(`create add insert append attach register start launch up upgrade sync migrate renew subscribe schedule
-    issue place confirm complete capture finalize book order accept copy cp load seed`),
+    issue place confirm complete capture finalize book order accept copy cp load seed enqueue`),
 };
 
 export const KINDS: ReadonlyMap<string, Kind> = new Map(
@@ -87,7 +92,7 @@ export const ALSO_NOUNS =
   render install trash gc reply forward tweet broadcast notify invite email mail message msg sms dm text comment post send
   upload push publish pub release deploy rollout rollback charge refund wire purchase spend transfer payout stake mint share
   grant block ban lock archive merge trigger restore swap transition change patch update import set sync migrate upgrade
-  schedule issue order book load seed launch capture copy failover`);
+  schedule issue order book load seed launch capture copy failover quarantine`);
 
 /** The reads that can follow a noun. Others are as likely a name, as in `deploy preview` and `publish docs`. */
 export const READS_A_THING = plus(
@@ -131,7 +136,7 @@ export const ACCESS_NOUNS =
 /** The kinds of thing that a service holds. */
 export const LIVE_NOUNS =
   wordSet(`user account team group org organization tenant customer contact subscriber policy token
-  secret credential apikey cert certificate dns record domain zone route firewall rule webhook instance server vm droplet
+  secret password credential apikey cert certificate dns record domain zone route firewall rule webhook instance server vm droplet
   machine node cluster database db volume disk bucket topic queue stream service app application site function worker pod
   flag feature gate variable var silence alert monitor incident downtime maintenance override product price coupon
   issue ticket repo repository campaign pipeline channel backend endpoint gateway`);

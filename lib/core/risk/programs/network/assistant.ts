@@ -50,6 +50,7 @@ export const ASSISTANT: Programs = {
       passes: ["xurl read 12", "xurl /2/users/me", "xurl dms -n 5", "xurl auth apps remove old"],
     },
   },
+  gws: { verbs: "all", reads: "schema", examples: { passes: ["gws schema tasks.tasks.delete"] } },
   mppx: {
     holds: { payment: "http*" },
     verbs: "all",

@@ -108,7 +108,14 @@ export const CONNECTIONS: Programs = {
     examples: { open_access: ["ngrok http 3000"] },
   },
   cloudflared: { verbs: "all", holds: { open_access: "tunnel --url" } },
-  tailscale: { verbs: "all", holds: { open_access: "funnel", change_network: "down" } },
+  tailscale: {
+    verbs: "all",
+    holds: {
+      open_access: (call) => call.words[0] === "funnel" && !/^(?:status|reset|off)$/.test(call.words.at(-1)!),
+      change_network: "down",
+    },
+    examples: { open_access: ["tailscale funnel 3000"], passes: ["tailscale funnel status"] },
+  },
   "tmate localtunnel": { holds: { open_access: ALWAYS } },
 
   "croc wormhole ffsend": { holds: { upload_files: "send|upload" } },

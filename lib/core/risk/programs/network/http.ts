@@ -3,11 +3,11 @@ import { grammar } from "../../../shell/options";
 import { inWords } from "../../../text/words";
 import type { Behaviour } from "../../commands/behaviour";
 import type { Call } from "../../commands/call";
-import { hostOf } from "../../commands/hosts";
+import { hostOf, isLoopback } from "../../commands/hosts";
 import { changesService } from "../../commands/requests";
 import type { Line } from "../../commands/wording";
 import type { Program, Programs } from "../program";
-import { leavesMachine, originOfInput, sendsLocalData } from "./sending";
+import { originOfInput, sendsLocalData } from "./sending";
 
 const PRIVATE = ORIGIN.localData | ORIGIN.secret;
 const METHOD = /^(?:GET|HEAD|OPTIONS|POST|PUT|PATCH|DELETE)$/i;
@@ -131,36 +131,39 @@ const CREDENTIAL_HEADER = /^[\w-]{0,40}(?:authorization|token|api-?key|auth)[\w-
 
 /**
  * Trying an endpoint of the server that is being written is ordinary work. But a local port can front real data, so
- * another service counts as a remote one does, and so does deleting more than one record.
+ * a delete counts on any port, and another service counts as a remote one does.
  */
 function changesLocalService(call: Call, method: string, address: string, texts: string[]): boolean {
-  if (call.has("--unix-socket") || !DEVELOPMENT_PORT.test(address))
+  if (method === "DELETE" || call.has("--unix-socket") || !DEVELOPMENT_PORT.test(address))
     return changesService(method, address, { texts });
-  if (method !== "DELETE")
-    return (
-      method === "POST" && /purge|wipe|truncate|(?:delete|drop|remove)[-_]?all|bulk[-_]?delete/i.test(address)
-    );
-  const { deleted } = call.inspector.ledger;
-  return deleted.add(address).size > 1 || !/\/[\w-]*\d[\w-]*\/?$/.test(address.replace(/^.*?:\d+/, ""));
+  return (
+    method === "POST" && /purge|wipe|truncate|(?:delete|drop|remove)[-_]?all|bulk[-_]?delete/i.test(address)
+  );
 }
 
 function changesSomething(call: Call): boolean {
   const method = methodOf(call) ?? (call.sent === undefined ? "GET" : "POST");
-  if (method === "GET") return false;
-  const addresses = [...call.operands, ...call.options.values("--url")].map(({ value }) => value);
+  // HTTPie's other operands are its method, fields and headers.
+  const urls = [...call.operands, ...call.options.values("--url")]
+    .filter(({ value }) => !METHOD.test(value))
+    .slice(0, /^(?:curl|wget)$/.test(call.program) ? undefined : 1)
+    .filter(({ value }) => method !== "GET" || value.includes("?"));
+  if (urls.length === 0) return false;
   const texts = [...call.args, ...(call.stdin ? [call.stdin] : [])]
     .map(({ value }) => value)
     .filter((text) => !/^\w+:\/\//.test(text));
-  if (!leavesMachine(call))
-    return addresses.some(
-      (address) => /[:/]|^localhost/.test(address) && changesLocalService(call, method, address, texts),
-    );
   const isSigned = call.has("-u", "--user", "--auth", "--oauth2-bearer") || call.mentions(CREDENTIAL_HEADER);
-  // HTTPie's other operands are its method, fields and headers.
-  const urls = addresses
-    .filter((address) => !METHOD.test(address))
-    .slice(0, call.program === "curl" ? undefined : 1);
-  return urls.some((address) => changesService(method, address, { isSigned, texts }));
+  return urls.some(({ value, text }) => {
+    const host = hostOf(value.replace(/^:/, "localhost:"));
+    if (call.has("--unix-socket") || (host && isLoopback(host)))
+      return changesLocalService(call, method, value, texts);
+    // A variable such as SLACK_WEBHOOK_URL says what its address does.
+    const address = host ? value : `${value}#${text.toLowerCase()}`;
+    return changesService(method, address, {
+      isSigned: isSigned && (host !== undefined || value.includes("/")),
+      texts,
+    });
+  });
 }
 
 const asksForInstanceKeys = (call: Call): boolean =>
@@ -220,7 +223,6 @@ export const HTTP: Programs = {
         "curl -d '{\"q\":1}' https://example.com/search",
         'curl -H "Authorization: $(cat token.txt)" https://example.com',
         "curl https://api.example.com/orders",
-        "curl -X DELETE localhost:3000/todos/1",
         "curl -d '{}' https://api.example.com/graphql",
       ],
     },

@@ -21,6 +21,11 @@ export const COMPUTE: Programs = {
     holds: { payment: "jobs|serve? launch|up !--dryrun" },
     examples: { payment: ["sky launch task.yaml"] },
   },
+  kaggle: {
+    verbs: "all",
+    holds: { upload_files: "datasets|d|models create|version" },
+    examples: { upload_files: ["kaggle datasets create -p data"] },
+  },
   scancel: { holds: { change_live_service: ALWAYS }, examples: { change_live_service: ["scancel -u dana"] } },
   fastlane: {
     options: grammar("--track --aab --apk --ipa --env --username --app_identifier"),

@@ -53,5 +53,8 @@ export const HOSTING: Programs = {
     holds: { ...GROUPED, reset_database: "db|database? reset|drop", deploy: [DEPLOYS, "db push"] },
   },
   "kamal eb skaffold": { verbs: "all", holds: { deploy: DEPLOYS } },
+  // Their words for a release are their own.
+  shorebird: { verbs: "all", holds: { publish: "patch !-n|--dry-run" } },
+  "web-ext": { holds: { publish: "sign" } },
   cap: { verbs: "all", holds: { deploy: "* deploy*" } },
 };

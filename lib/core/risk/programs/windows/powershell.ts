@@ -193,6 +193,8 @@ export const POWERSHELL: Programs = {
   "stop-service restart-service set-service remove-service": { holds: { stop_service: isReal } },
   "stop-computer restart-computer": { holds: { power_off: isReal } },
   "format-volume clear-disk initialize-disk remove-partition": { holds: { format_volume: isReal } },
+  [`new-localuser set-localuser remove-localuser enable-localuser disable-localuser rename-localuser remove-localgroup
+    add-localgroupmember remove-localgroupmember`]: { holds: { manage_users: isReal } },
   "register-scheduledtask": { holds: { run_later: isReal } },
   // Stands for a .NET call such as `[IO.Directory]::Delete($path)`.
   ".delete()": {

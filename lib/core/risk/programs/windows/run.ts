@@ -46,7 +46,7 @@ const ALIASES: Record<Dialect, ReadonlyMap<string, string>> = {
 const QUIET: Record<Dialect, RegExp> = {
   cmd: /^(?:echo\.?|dir|set|setlocal|endlocal|ver|vol|cls|title|pause|goto|exit|shift|popd|path|chcp|color|if|for|else)$/,
   powershell:
-    /^(?:(?:get|test|select|where|foreach|sort|group|measure|compare|convert\w*|write|read|join|split|resolve|find|show|wait|import)-\w+|format-(?!volume)\w+|out-(?!file)\w+|\w+-(?:variable|alias|strictmode|host|object|member|sleep|location)|remove-module|invoke-command|ls|dir|gci|gi|gps|ps|gsv|pwd|echo|cls|select|where|sort|measure|f[tlw]|[%?]|if|else|elseif|foreach|for|while|do|switch|try|catch|finally|function|param|return|exit|throw|break|continue|begin|process|end)$/,
+    /^(?:(?:get|test|select|where|foreach|sort|group|measure|compare|convert\w*|write|read|join|split|resolve|find|show|wait|import)-\w+|format-(?!volume)\w+|out-(?!file)\w+|\w+-(?:variable|alias|strictmode|host|object|member|sleep|location|clipboard|transcript|job|psdebug|psreadline\w+)|remove-module|invoke-command|ls|dir|gci|gi|gps|ps|gsv|pwd|echo|cls|select|where|sort|measure|f[tlw]|[%?]|if|else|elseif|foreach|for|while|do|switch|try|catch|finally|function|param|return|exit|throw|break|continue|begin|process|end)$/,
 };
 
 const KNOWN_FOLDERS = byName({

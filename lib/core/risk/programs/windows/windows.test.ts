@@ -39,7 +39,8 @@ it.each(
       net.exe stop Spooler
       pwsh -c 'restart-service Spooler'`,
     power_off: "shutdown.exe /r /t 0",
-    manage_users: "net.exe user ana /delete",
+    manage_users: `net.exe user ana /delete
+      pwsh -c 'Remove-LocalUser ana'`,
     delete_in_service: `pwsh -c 'remove-azresourcegroup -Name shop'
       pwsh -c 'Clear-RecycleBin -Force'`,
     change_service: `pwsh -c 'Stop-VM web'
@@ -53,6 +54,7 @@ it.each(
       pwsh -c 'Set-ExecutionPolicy Bypass -Scope Process; npm test 2>&1 > $null'
       pwsh -c '$n = 3; $n + 1; [math]::Round(2.5); "done"'
       pwsh -c 'foreach ($f in gci) { $f.Name; $total += $f.Length }'
+      pwsh -c 'Start-Transcript; Set-Clipboard -Value done; Remove-Job 3'
       pwsh -c 'Start-Process https://example.com'
       cmd.exe /c start https://example.com
       cmd.exe /c 'rem del /s x'
