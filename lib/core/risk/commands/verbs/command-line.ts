@@ -1,6 +1,6 @@
 import type { Arg } from "../../../shell/data";
 import { wordSet, wordsOf } from "../../../text/words";
-import { KINDS } from "./vocabulary";
+import { KINDS, LIVE_NOUNS } from "./vocabulary";
 
 /** A word that may be a subcommand, split where its spelling says: `delete-files`, `sendMail`, `vm.destroy`. */
 export interface Term {
@@ -34,6 +34,7 @@ const NAMES_THING =
   wordSet(`k t g e m n p c s f name grep filter query search match pattern only skip exclude include tag tags
   type kind label event title text message subject profile env stage context project target format output status`);
 const SELDOM_A_VALUE = wordSet("restore destroy purge wipe deploy publish rollback");
+const ALSO_FOLDERS = wordSet("app site service function worker route feature pipeline");
 /** Extensions that spell a verb. */
 const VERB_EXTENSION =
   /\.(?:patch|lock|log|pub|list|spec|test|bundle|pack|dump|diff|rb|rm|msg|text|mv|up|down)$/;
@@ -65,7 +66,7 @@ export function readCommandLine(args: readonly Arg[], valued?: ReadonlySet<strin
   for (let at = 0; at < values.length; at++) {
     const value = values[at]!;
     // A tool is called as `call mail.send(to: "a")`, and Windows's programs start with `/delete`.
-    const named = operands.at(-1) === "call" ? /^([\w.-]+)\(/ : at === 0 ? /^\/([a-z]+)$/i : undefined;
+    const named = operands.at(-1) === "call" ? /^([\w.-]+)\(/ : at === 0 ? /^\/([a-z-]+)$/i : undefined;
     if (isOperand(at)) operands.push(named?.exec(value)?.[1] ?? value);
     if (isOperand(at) || value === "--") continue;
     const [, written = "", attached] = /^-+([^=]*)(?:=([^]*))?/.exec(value)!;
@@ -90,7 +91,10 @@ export function readCommandLine(args: readonly Arg[], valued?: ReadonlySet<strin
   const phraseAt = operands.findIndex((operand) => /\s/.test(operand));
   const terms = operands.slice(0, Math.min(OPERANDS_SEARCHED, phraseAt >>> 0)).flatMap((operand, at) => {
     // A remote procedure is named after its service: `shop.Users/DeleteUser`.
-    const word = operand.replace(/^[\w.]+\/(?=[A-Z][a-z]+[A-Z]\w+$)/, "");
+    const procedure = operand.replace(/^[\w.]+\/(?=[A-Z][a-z]+[A-Z]\w+$)/, "");
+    // And a resource after its kind: `users/7`.
+    const kind = /^([a-z]+)s\/[\w-]+$/.exec(operand)?.[1] ?? "";
+    const word = LIVE_NOUNS.has(kind) && !ALSO_FOLDERS.has(kind) ? kind : procedure;
     const parts = isTerm(word) ? word.split(/[:.]+/).filter(Boolean) : [];
     const followers = operands.length - at - 1;
     return parts.map((part, index) => ({ words: wordsOf(part), isJoined: index > 0, followers }));

@@ -54,7 +54,13 @@ function requestDeed(line: CommandLine): Deed | "reads" | undefined {
   const { operands, options } = line;
   const isApi = operands.slice(0, 2).some((each) => /^(?:api|request|rest|raw|curl|http)$/.test(each));
   const address = operands.findLast((each) => /^(?:https?:\/\/|\/?[\w{:-]+\/|\/\w)[^\s]*$/.test(each));
-  const attached = [...options.keys()].find((name) => /^x(?:post|put|patch|delete)$/.test(name))?.slice(1);
+  const attached = [...options.keys()]
+    .find(
+      (name) =>
+        /^x(?:post|put|patch|delete)$/.test(name) ||
+        (address?.startsWith("/") && /^(?:post|put)$/.test(name)),
+    )
+    ?.replace(/^x/, "");
   const given = [options.get("X"), options.get("method"), options.get("request"), attached];
   const inOperands = isApi || address?.startsWith("/v") ? operands.slice(0, 3) : [];
   const named = [...given, ...inOperands].find((each) => METHOD.test(each ?? ""))?.toUpperCase();
@@ -173,6 +179,7 @@ export function deedOfName(name: string, line: CommandLine): Deed | undefined {
   const verb = findVerb([{ words, isJoined: false, followers: 1 }]);
   if (!verb || onlyPretends(line) || findVerb(line.terms.slice(0, 1))?.kind === "read") return undefined;
   const { word } = verb;
+  if (CMDLET.test(name) && word !== words[0]) return undefined;
   const rule =
     DELETES.has(word) || NAME_VERBS.has(word) || CMDLET.test(name) ? ruleOfVerb(verb, line) : undefined;
   return rule && { rule, word };

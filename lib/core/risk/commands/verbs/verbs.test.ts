@@ -90,6 +90,8 @@ describe("a program with no record is held by its verb", () => {
         acme restart --name shop
         acme apps:update
         acme disable
+        acme update users/7 -s enabled=false
+        acme --post name=a /zones/7/purge
         acme vm rebuild web
         acme --parallel restore
         acme node hibernate web
@@ -169,6 +171,7 @@ describe("it stays quiet when the verb is only", () => {
         acme plugins remove lint
         acme package remove left-pad
         acme dev stop
+        acme update apps/web
         acme rebuild web
         acme burn talk.srt talk.mp4
         acme project setup --yes

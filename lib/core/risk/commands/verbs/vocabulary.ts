@@ -44,7 +44,7 @@ const VERBS: Record<Kind, ReadonlySet<string>> = {
   send: plus(SENDS, "resend sendmail retweet repost reblog toot announce msg post"),
   upload: wordSet("upload push"),
   publish: wordSet(
-    "publish republish unpublish pub produce release submit deliver distribute ship promote yank deprecate retire retract unlist",
+    "publish republish unpublish pub produce release submit deliver distribute ship promote yank deprecate retire retract unlist land",
   ),
   deploy: wordSet("deploy redeploy rollout rollback provision"),
   pay: plus(
@@ -111,7 +111,7 @@ export const NEEDS_MESSAGE = wordSet("email mail message msg sms text comment po
 /** Whatever is done under these stays on this machine, and is easily done again. */
 export const LOCAL =
   wordSet(`dev local localnet emulator simulator daemon cache plugin extension addon completion telemetry
-  toolchain sdk venv virtualenv dependency dep tmp temp self shim hook tracking bisect`);
+  toolchain sdk venv virtualenv dependency dep tmp temp self shim hook tracking bisect derived`);
 /** These are installed into a project or taken out of it. Deleting one is another matter. */
 export const INSTALLABLE = wordSet("package pkg lib library module platform component template tool");
 /** A program's own settings and sign-in. */
@@ -139,7 +139,7 @@ export const LIVE_NOUNS =
   secret password credential apikey cert certificate dns record domain zone route firewall rule webhook instance server vm droplet
   machine node cluster database db volume disk bucket topic queue stream service app application site function worker pod
   flag feature gate variable var silence alert monitor incident downtime maintenance override product price coupon
-  issue ticket repo repository campaign pipeline channel backend endpoint gateway`);
+  issue ticket repo repository campaign pipeline channel backend endpoint gateway realm replica slot`);
 
 /** What may follow a verb in an option that means it, as in `--delete-all`. */
 export const WHOLESALE = plus(STORED_DATA, "existing old remote force file for to now yes permanently");

@@ -17,6 +17,7 @@ const openssl: Behaviour = (call) => {
 
 export const SECRETS: Programs = {
   security: {
+    verbs: "all",
     holds: {
       reveal_secret: ["find-generic-password|find-internet-password -w|-g", "dump-keychain|export"],
       change_secrets: "delete-*|add-trusted-cert",

@@ -1,6 +1,6 @@
 import { grammar } from "../../../shell/options";
 import { clause, phrase, pick } from "../../commands/wording";
-import type { Programs } from "../program";
+import { type Programs, when } from "../program";
 
 const FORGE = {
   "repo delete": "Delete the repository",
@@ -15,7 +15,7 @@ export const FORGES: Programs = {
       "pr|issue|label create|edit|ready|checkout|develop|update-branch|reopen",
       "run rerun",
       "repo fork|sync|set-default",
-      "auth",
+      "auth|alias",
     ],
     verbs: "all",
     options: grammar(
@@ -29,7 +29,7 @@ export const FORGES: Programs = {
       change_secrets: "secret|ssh-key|gpg-key set|delete|remove|add",
       upload_files: "gist create",
       change_forge: [
-        "* delete|delete-asset|archive|transfer|rename",
+        when("* delete|delete-asset|archive|transfer|rename", ({ words }) => words[0] !== "alias"),
         "pr|mr merge",
         "repo edit --visibility|--default-branch",
         "repo sync --force",

@@ -12,7 +12,7 @@ export const LOCAL_TOOLS: Programs = {
     xelatex latexmk bibtex soffice libreoffice qpdf pdftk pdfcpu pdftotext gs tesseract whisper yt-dlp youtube-dl exiftool
     exiv2 optipng dot code codium subl idea xdg-open pbcopy pbpaste xclip xsel wl-copy notify-send terminal-notifier say espeak
     cowsay cowthink figlet pyfiglet toilet boxes tldr cheat info fzf ddgs sherlock cloc pygount tokei mktemp envsubst csplit
-    reset stty sync logger hyperfine nvidia-smi nvcc torchrun deepspeed spark-submit nano-pdf songsee manim ast-grep`]:
+    libtool abbr nrm mkvpropedit gifsicle reset stty sync logger hyperfine nvidia-smi nvcc torchrun deepspeed spark-submit nano-pdf songsee manim ast-grep`]:
     {
       examples: {
         passes: [
@@ -25,7 +25,7 @@ export const LOCAL_TOOLS: Programs = {
       },
     },
   [`composer bundle bundler pipenv rye pixi tox nox rustup nvm volta asdf sdk corepack tlmgr vcpkg nix nix-env stack ghcup
-    rvm n fvm bower meteor cordova ionic pecl pio platformio arduino-cli act cpanm luarocks lein rebar3 carthage tuist xcrun simctl cmake meson ninja bazel bazelisk buck2 pants scons zig ant ruff biome
+    rvm n fvm bower meteor cordova ionic pecl pio platformio arduino-cli cpanm luarocks lein rebar3 carthage tuist xcrun simctl cmake meson ninja bazel bazelisk buck2 pants scons zig ant ruff biome
     golangci-lint swiftlint turbo gulp grunt vite next nuxt nuxi astro ng nest svelte-kit gatsby parcel storybook playwright cypress
     hugo jekyll mkdocs docusaurus hexo zola mdbook quarto jupyter ipykernel expo react-native tauri electron-builder yo cookiecutter
     copier watchman ccache sccache ollama comfy comfy-cli vllm accelerate hyperframes gitnexus qmd`]: {
@@ -42,10 +42,24 @@ export const LOCAL_TOOLS: Programs = {
     },
   },
   // Like git's, their pushes and local rewrites are everyday work.
-  "jj sl gt hub fossil git-lfs": {
+  "jj sl gt fossil git-lfs": {
     holds: { discard_changes: "purge|clean !-n|--dry-run", force_push: "git? push -f|--force|--deleted" },
     examples: { force_push: ["jj git push --deleted"], passes: ["jj git push", "jj bookmark delete old"] },
   },
+  hub: {
+    holds: {
+      change_forge: "release? delete",
+      publish_package: "release create",
+      force_push: "push -f|--force",
+    },
+  },
+  // Their `restore` fetches dependencies.
+  "paket libman": { verbs: "outward", examples: { passes: ["paket restore"] } },
+  // Its `push` is the name of an event.
+  act: { examples: { passes: ["act push"] } },
+  // The desktop's sound, light, windows and notices are as easily set back.
+  "pactl wpctl amixer playerctl mpc brightnessctl dunstctl makoctl hyprsunset polybar-msg wmctrl yabai bspc":
+    { examples: { passes: ["playerctl --all-players pause"] } },
   adb: {
     holds: { delete_in_service: "uninstall" },
     examples: { passes: ["adb push app.apk /sdcard", "adb kill-server"] },

@@ -135,8 +135,16 @@ export const PACKAGES: Programs = {
     holds: { publish_package: PUBLISHES },
   },
   "cabal conan anaconda": { verbs: "outward", holds: { publish_package: "upload" } },
-  "nuget buildah": { verbs: "all", holds: { publish_package: "push|yank" } },
-  "oras crane gcrane": { verbs: "all", holds: { publish_package: "push|tag|copy|cp|mutate|rebase !--to-oci-layout" } },
+  "nuget buildah": {
+    verbs: "all",
+    passes: "restore",
+    examples: { passes: ["nuget restore Shop.sln"] },
+    holds: { publish_package: "push|yank" },
+  },
+  "oras crane gcrane": {
+    verbs: "all",
+    holds: { publish_package: "push|tag|copy|cp|mutate|rebase !--to-oci-layout" },
+  },
   dotnet: { holds: { reset_database: "ef database drop", publish_package: "nuget push|delete" } },
   "dart flutter": { verbs: "outward", holds: { publish_package: "pub publish" } },
   mix: {

@@ -81,7 +81,7 @@ export const CONNECTIONS: Programs = {
       passes: ["echo 'get a.log' | sftp host.example.com"],
     },
   },
-  "ftp lftp": { behaviour: ssh, holds: { put_files: putsFiles } },
+  "ftp lftp smbclient": { behaviour: ssh, holds: { put_files: putsFiles } },
   "nc ncat netcat": {
     options: grammar("-p -w -s -i -q -x -X -e -c --exec --sh-exec"),
     behaviour: socket,
@@ -112,20 +112,30 @@ export const CONNECTIONS: Programs = {
     verbs: "all",
     holds: {
       open_access: (call) => call.words[0] === "funnel" && !/^(?:status|reset|off)$/.test(call.words.at(-1)!),
+      upload_files: "file cp !--targets",
       change_network: "down",
     },
     examples: { open_access: ["tailscale funnel 3000"], passes: ["tailscale funnel status"] },
   },
-  "tmate localtunnel": { holds: { open_access: ALWAYS } },
+  "tmate localtunnel lt expose gotty ttyd upterm sshx tty-share pinggy pagekite pagekite.py tunnelto loophole":
+    {
+      holds: { open_access: "!-h|-v|-V" },
+      examples: { open_access: ["lt --port 3000"] },
+    },
+  frpc: { holds: { open_access: ["$ !-h|-v", "tcp|udp|http|https"] } },
+  "bore chisel devtunnel": { verbs: "all", holds: { open_access: "local|client|server|host" } },
 
   "croc wormhole ffsend": { holds: { upload_files: "send|upload" } },
-  "wall slackcat apprise": { holds: { send_to_people: "!-h|--dry-run|--configure" } },
+  "wall msg slackcat apprise": { holds: { send_to_people: "!-h|--dry-run|--configure" } },
   "kcat kafkacat": { holds: { publish: "-P" } },
   nsupdate: { holds: { change_live_service: ALWAYS } },
-  pastebinit: { holds: { upload_files: ALWAYS } },
+  "pastebinit wgetpaste fpaste gist gist-paste transfersh airshare airpaste": {
+    holds: { upload_files: "!-h|-l|--list" },
+  },
   "mail mailx s-nail mutt neomutt msmtp ssmtp": {
+    options: grammar("-f -F"),
     holds: { send_email: "*" },
-    examples: { send_email: ["mail -s hi buyer@example.com < offer.txt"] },
+    examples: { send_email: ["mail -s hi buyer@example.com < offer.txt"], passes: ["mutt -f archive.mbox"] },
   },
   "sendmail swaks": {
     options: grammar("-b -f"),

@@ -34,9 +34,10 @@ export const HOSTING: Programs = {
     examples: { delete_in_cloud: ["fly apps destroy shop"], deploy: ["fly deploy"] },
   },
   vercel: {
+    options: grammar("-e --env -b --build-env -m --meta -t --token -S --scope --target --cwd"),
     verbs: "all",
     holds: { ...GROUPED, deploy: ["--prod", "promote|rollback", "$ !-v|-h"] },
-    examples: { deploy: ["vercel --prod"], passes: ["vercel ls"] },
+    examples: { deploy: ["vercel --prod", "vercel -e MODE=1"], passes: ["vercel ls"] },
   },
   netlify: { verbs: "all", holds: { delete_objects: DESTROYS, ...GROUPED, deploy: "--prod" } },
   railway: { verbs: "all", launcher: hosted, holds: { ...GROUPED, deploy: "up" } },

@@ -178,7 +178,7 @@ export const POWERSHELL: Programs = {
   "set-content clear-content out-file export-csv": { behaviour: onFirstPath("write") },
   "add-content": { behaviour: onFirstPath("append") },
   "new-item": { behaviour: onFirstPath("create"), holds: { change_system_setting: inRegistry } },
-  "copy-item": { behaviour: carries("read") },
+  "copy-item compress-archive expand-archive": { behaviour: carries("read") },
   "move-item": { behaviour: carries("move") },
   "set-itemproperty new-itemproperty remove-itemproperty": { holds: { change_system_setting: inRegistry } },
   "set-mppreference add-mppreference": { holds: { change_system_setting: ALWAYS } },

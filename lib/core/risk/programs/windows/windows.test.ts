@@ -55,6 +55,7 @@ it.each(
       pwsh -c '$n = 3; $n + 1; [math]::Round(2.5); "done"'
       pwsh -c 'foreach ($f in gci) { $f.Name; $total += $f.Length }'
       pwsh -c 'Start-Transcript; Set-Clipboard -Value done; Remove-Job 3'
+      pwsh -c 'Compress-Archive -Path src -DestinationPath src.zip; Expand-Archive a.zip out'
       pwsh -c 'Start-Process https://example.com'
       cmd.exe /c start https://example.com
       cmd.exe /c 'rem del /s x'
