@@ -17,10 +17,9 @@ const openssl: Behaviour = (call) => {
 
 export const SECRETS: Programs = {
   security: {
-    verbs: "all",
     holds: {
       reveal_secret: ["find-generic-password|find-internet-password -w|-g", "dump-keychain|export"],
-      change_secrets: "delete-*|add-trusted-cert",
+      change_secrets: "delete-*|remove-*|add-trusted-cert",
     },
     examples: { reveal_secret: ["security find-generic-password -s x -w"] },
   },
@@ -47,7 +46,7 @@ export const SECRETS: Programs = {
   bw: { verbs: "all", holds: { reveal_secret: "item? get|export" } },
   "pass gopass": { holds: { reveal_secret: "show", change_secrets: "rm|delete" } },
   "ssh-add": { holds: { change_secrets: "-D" } },
-  "secret-tool": { holds: { reveal_secret: "lookup|search" } },
+  "secret-tool": { holds: { reveal_secret: "lookup|search", change_secrets: "clear" } },
   certbot: { holds: { change_secrets: "delete|revoke" } },
   openssl: {
     options: singleDash("-in -out -inkey -connect"),

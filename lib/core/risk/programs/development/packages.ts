@@ -41,6 +41,7 @@ const SYSTEM_MANAGER = {
 export const PACKAGES: Programs = {
   "apt-get aptitude zypper apk port flatpak choco winget": {
     ...SYSTEM_MANAGER,
+    holds: { ...SYSTEM_MANAGER.holds, publish_package: "push" },
     examples: {
       global_install: ["sudo apt-get install -y jq"],
       passes: ["apt-get update", "apt-get -s install jq"],
