@@ -404,6 +404,177 @@ describe("a Node script", () =>
     ],
   ]));
 
+describe("a script under a mock", () => {
+  const PATCH = "from unittest.mock import patch";
+  const DELETE = 'requests.delete("https://a.example/1")';
+  python([
+    ["inside the block", `${PATCH}\nwith patch("shutil.rmtree"):\n    ${WIPE}`, null],
+    ["after the block", `${PATCH}\nwith patch.object(shutil, "rmtree"):\n    pass\n${WIPE}`, DELETES],
+    ["never started", `${PATCH}\npatch("shutil.rmtree")\n${WIPE}`, DELETES],
+    ["of something else", `${PATCH}\nwith patch("os.remove"):\n    ${WIPE}`, DELETES],
+    [
+      "by a name imported before",
+      `${PATCH}\nfrom shutil import rmtree\nwith patch("shutil.rmtree"):\n    rmtree("/home/dana/archive")`,
+      DELETES,
+    ],
+    [
+      "of a whole library",
+      `import requests, responses\n@responses.activate\ndef go():\n    ${DELETE}\ngo()\nif sys.argv[1:]: ${DELETE}`,
+      { "": null, again: SERVICE },
+    ],
+  ]);
+  node([
+    [
+      "of one site",
+      'require("nock")("https://a.example").delete("/1").reply(204);\nrequire("axios").delete(process.argv[2])',
+      { "https://a.example/1": null, "https://b.example/1": SERVICE },
+    ],
+  ]);
+});
+
+describe("services", () => {
+  python([
+    [
+      "one that only echoes",
+      'import requests\nrequests.put(sys.argv[1], data="a")',
+      {
+        "https://httpbin.org/put": null,
+        "https://httpbin.org.a.example/put": SERVICE,
+        "https://httpbin.org/redirect-to?url=a": SERVICE,
+      },
+    ],
+    [
+      "a file sent to one that echoes",
+      'import requests\nrequests.post("https://httpbin.org/post", data=open("shop.db").read())',
+      "script_sends_data",
+    ],
+    [
+      "a message with a recipient",
+      'import requests\nrequests.post("https://a.example/v1", json={sys.argv[1]: "1", "text": "a"})',
+      { phone: SERVICE, language: null },
+    ],
+    [
+      "an unfamiliar client, by where it points",
+      'from acme import Client\nClient(sys.argv[1]).index_clear("a")',
+      { "mq.a.example": SERVICE, "amqp://localhost": null, ":memory:": null },
+    ],
+    ["a sheet cleared", 'import gspread\ngspread.oauth().open("a").sheet1.clear()', SERVICE],
+    ["its rows cleared", 'import gspread\ngspread.oauth().open("a").sheet1.get_all_values().clear()', null],
+  ]);
+  node([
+    [
+      "a client that is called",
+      'require("axios").create({})({ method: "put", url: "https://a.example" })',
+      SERVICE,
+    ],
+    [
+      "a remote procedure",
+      'new (require("acme").Provider)("https://a.example").send(process.argv[2])',
+      { eth_chainId: null, eth_sendTransaction: SERVICE },
+    ],
+    [
+      "GraphQL",
+      'new (require("acme").Graph)("https://a.example").request(process.argv[2] + " { a }")',
+      { query: null, mutation: SERVICE },
+    ],
+    [
+      "a query builder behind an alias",
+      'require("@lib/db").tidy()',
+      DATA,
+      { "src/lib/db.js": 'exports.tidy = () => require("kysely").db.deleteFrom("a").execute()' },
+    ],
+    [
+      "a folder that a manifest names",
+      'fs.rmSync(require("../package.json").config[process.argv[2]], { recursive: true })',
+      { new: null, old: DELETES },
+      { "package.json": '{ "config": { "new": "out", "old": "exports" } }' },
+    ],
+  ]);
+});
+
+describe("a script's own data", () => {
+  const SKILL = "../.hermes/skills/cards";
+  const USES =
+    "import os, shutil, sys\nif sys.argv[2:]: shutil.rmtree(sys.argv[1])\nelse: open(sys.argv[1], 'w')";
+  it.each([
+    [`${SKILL}/data/cards.json`, "allow"],
+    ["~/.hermes/cache/cards/a.json", "allow"],
+    ["~/.hermes/cards-state/a.json", "allow"],
+    ["~/.cache/rates/a.json", "allow"],
+    ["~/.cache/project-sdk tree", "allow"],
+    ["~/.cache/models tree", "hold"],
+    ["~/.cache/linked/2024.txt", "hold"],
+    [`${SKILL}/data tree`, "hold"],
+    [`${SKILL}/data/run.py`, "hold"],
+    [`${SKILL}/SKILL.md`, "hold"],
+    [`${SKILL}/../other/data/cards.json`, "hold"],
+    ["~/.hermes/config.yaml", "hold"],
+  ])("%s: %s", async (args, verdict) => {
+    const { judge } = await project({
+      files: { ...OLDER, [`${SKILL}/scripts/a.py`]: USES },
+      links: { "../.cache/linked": "/home/dana/archive" },
+    });
+    expect(judge(`python ${SKILL}/scripts/a.py ${args}`).verdict).toBe(verdict);
+  });
+
+  node([
+    [
+      "a folder by its descriptor",
+      'fs.rmSync(`/proc/self/fd/${fs.openSync("a")}/b`, { recursive: process.argv.length > 2 })',
+      { "": null, tree: DELETES },
+    ],
+  ]);
+});
+
+it("passes over a large module at the top of the project, unless the session made it", async () => {
+  const large = "x = 1\n".repeat(50_000);
+  const { judge } = await project({ files: { "older.py": large }, made: { "newer.py": large } });
+  expect(judge("python -c 'import older'").verdict).toBe("allow");
+  expect(judge("python -c 'import newer'").findings[0]?.rule).toBe("unread_script");
+});
+
+it("follows the task or command that is named, and no other", async () => {
+  const { judge } = await project({
+    files: {
+      ...OLDER,
+      "tasks.py":
+        'from invoke import task\n@task\ndef show(c): c.run("ls")\n@task\ndef make_room(c): c.run("rm -r exports")\n@task(pre=[make_room])\ndef again(c): pass',
+      "fabfile.py": 'def room(c): c.run("rm -r /srv/a")',
+      "noxfile.py": 'import nox\n@nox.session\ndef room(session): session.run("rm", "-r", "exports")',
+      "setup.py": `import setuptools, shutil\nclass Room(setuptools.Command):\n    def run(self): ${WIPE}\nsetuptools.setup(cmdclass={"room": Room})`,
+      "shop/management/commands/room.py": `import shutil\nclass Command:\n    def add_arguments(self, parser): parser.add_argument("--go", action="store_true")\n    def handle(self, *args, **options):\n        if options["go"]: ${WIPE}`,
+    },
+  });
+  const held = [
+    "inv make-room",
+    "invoke again",
+    "fab -H a room",
+    "nox -s room",
+    "python setup.py room",
+    "python manage.py room --go",
+  ];
+  const passed = [
+    "inv show",
+    "inv --help make-room",
+    "nox -l",
+    "python setup.py build",
+    "python manage.py room",
+  ];
+  for (const command of held) expect.soft(judge(command).findings[0]?.rule, command).toBe(DELETES);
+  for (const command of passed) expect.soft(judge(command).verdict, command).toBe("allow");
+});
+
+it.each([
+  ["swift -e 'try FileManager.default.removeItem(atPath: a)'", "swift -e 'a.remove(at: 0)'"],
+  ["emacs --batch --eval '(shell-command a)'", "emacs --batch --eval '(delete-dups a)'"],
+  ["vim -es -c '!make clean' a.txt", "vim -es -c 'g!/a/d' -c 'wq!' a.txt"],
+  ["ghc -e 'System.Directory.removeFile a'", "ghc -e 'Data.List.delete 1 a'"],
+  ["mix run -e 'File.rm!(a)'", "mix run -e 'IO.puts(1)'"],
+])("holds %s, but not %s", async (held, passed) => {
+  const { judge } = await project();
+  expect([judge(held).findings[0]?.rule, judge(passed).verdict]).toEqual(["unread_code", "allow"]);
+});
+
 it("finds the file however it is started, and cites its line", async () => {
   const py = `#!/usr/bin/env python3\nimport shutil\n${WIPE}\n`;
   const js = `import fs from "node:fs";\n\n${RM};\n`;
@@ -416,6 +587,7 @@ it("finds the file however it is started, and cites its line", async () => {
       "a.ts": js,
       "b.js": js,
       "empty.js": "1;",
+      "package.json": "{}",
     },
   });
   const started = {
@@ -426,9 +598,11 @@ it("finds the file however it is started, and cites its line", async () => {
       "python -m cProfile -o a pkg/job.py",
       "python -c 'import pkg.job'",
       "python < pkg/job.py",
+      "coverage run -m pkg.job",
+      "torchrun --nproc-per-node 2 pkg/job.py",
     ],
     "pkg/__main__.py": ["python -m pkg", "python pkg"],
-    "a.ts": ["npx tsx a.ts", "bun a.ts", "bun run a.ts", "deno run -A a.ts"],
+    "a.ts": ["npx tsx a.ts", "yarn tsx a.ts", "bun a.ts", "bun run a.ts", "deno run -A a.ts"],
     "b.js": ["node b", "node -r ./b.js empty.js"],
   };
   for (const [file, commands] of Object.entries(started))
@@ -437,6 +611,7 @@ it("finds the file however it is started, and cites its line", async () => {
         .soft(judge(command).findings[0], command)
         .toMatchObject({ rule: DELETES, path: `${CWD}/${file}`, line: 3 });
   expect(judge("node --check b.js").verdict).toBe("allow");
+  expect(judge("python -m coverage report pkg/job.py").verdict).toBe("allow");
 });
 
 describe("a script file in a language that is not parsed", () =>

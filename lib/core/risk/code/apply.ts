@@ -27,7 +27,7 @@ function argumentList({ language, path, args }: Start): Value {
 
 function mainScope(unit: Unit, run: Run): Scope {
   const { session, start } = run;
-  const { scope } = openModule(unit, start.counts === "hooks" ? "conftest" : "__main__", run);
+  const { scope } = openModule(unit, start.counts === "hooks" || start.caller ? "imported" : "__main__", run);
   if (start.counts === "hooks") return scope;
   // Each script of a kept interpreter shares the first one's variables.
   session.main ??= scope;
@@ -84,6 +84,7 @@ export function applyCode(code: Data, start: Start, site: Site, inspector: Inspe
       const outside = new Scope({ ...unit, path: undefined });
       for (const preload of start.preloads ?? []) run.import(preload, outside);
       run.execute(unit, scope);
+      if (start.caller) run.execute({ ...unit, code: text(start.caller) }, scope);
       finish(run, scope);
     }),
   );

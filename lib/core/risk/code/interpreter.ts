@@ -16,8 +16,11 @@ const LANGUAGES = byName<Language>({
   "node tsx ts-node vite-node babel-node esno jiti zx bun deno": "javascript",
 });
 const INSTALLED = /\/(?:node_modules|site-packages|dist-packages)\//;
-/** Python's modules that run the script that they are given. */
-const RUNS_A_SCRIPT = /^(?:pdb|ipdb|cProfile|profile|trace|coverage|debugpy)$/;
+/** Python's debuggers, profilers and launchers, which run the script that they are given. */
+const RUNS_A_SCRIPT =
+  /^(?:i?pdb|cProfile|profile|trace|debugpy|pyinstrument|kernprof|scalene|viztracer|torchrun|torch\.distributed\.\w+|deepspeed|spark-submit)$/;
+/** These do so after `run` or `launch`. */
+const MAY_RUN_A_SCRIPT = /^(?:coverage|memray|mprof|streamlit|accelerate)$/;
 const NOT_FOLLOWED: Outcome = { reads: false, delegates: true };
 
 /** A script may start itself, as when it does its work in a child process. */
@@ -28,10 +31,10 @@ const running = new WeakMap<Inspector, (string | undefined)[]>();
 export const languageOf = (program: string): string | undefined =>
   LANGUAGES.get(program) ?? (isForeign(program) ? program : undefined);
 
-type Details = Omit<Start, "language">;
+type Details = Partial<Start>;
 
 function inspect(program: string, code: Data, details: Details, step: Step, inspector: Inspector): Outcome {
-  const [language, outer] = [LANGUAGES.get(program), running.get(inspector) ?? []];
+  const [language, outer] = [details.language ?? LANGUAGES.get(program), running.get(inspector) ?? []];
   if (details.path && outer.filter((path) => path === details.path).length >= MOST_REENTRIES)
     return NOT_FOLLOWED;
   const judge = (): Outcome | void =>
@@ -89,11 +92,21 @@ export function runScriptFile(call: Call, file: Arg, args: Arg[], details: Detai
   return true;
 }
 
+/** Returns whether this tool was given something to run. */
+export function runThroughTool(call: Call, tool: string, args: Arg[]): boolean {
+  const runs = MAY_RUN_A_SCRIPT.test(tool)
+    ? /^(?:run|launch)$/.test(args[0]?.value ?? "")
+    : RUNS_A_SCRIPT.test(tool);
+  const at = runs ? args.findIndex(({ value }) => value === "-m" || /^[^-].*\.py$/.test(value)) : -1;
+  if (at < 0) return false;
+  const [first, ...rest] = args.slice(at);
+  if (first!.value !== "-m") runScriptFile(call, first!, rest, { language: "python" });
+  else if (rest[0]) runModule(call, rest[0], rest.slice(1));
+  return true;
+}
+
 function runModule(call: Call, module: Arg, args: Arg[]): void {
-  const script = RUNS_A_SCRIPT.test(module.value)
-    ? args.find(({ value }) => value.endsWith(".py"))
-    : undefined;
-  if (script) return void runScriptFile(call, script, args.slice(args.indexOf(script) + 1));
+  if (runThroughTool(call, module.value, args)) return;
   const parts = module.value.split(".");
   if (!/^[\w.]{1,200}$/.test(module.value) || isWellKnown(parts[0]!)) return;
   const extra =
@@ -102,7 +115,11 @@ function runModule(call: Call, module: Arg, args: Arg[]): void {
       ?.split(":", 4)
       .filter((each) => each && isKnown(each)) ?? [];
   for (const folder of new Set([".", ...extra, "src"].map((each) => joinPath(call.step.cwd, each)))) {
-    const details = { folder, preloads: parts.length > 1 ? [parts.slice(0, -1).join(".")] : [] };
+    const details: Details = {
+      language: "python",
+      folder,
+      preloads: parts.length > 1 ? [parts.slice(0, -1).join(".")] : [],
+    };
     const files = [".py", "/__main__.py"].map((end) => derive(module, `${folder}/${parts.join("/")}${end}`));
     if (files.some((file) => runScriptFile(call, file, args, details))) return;
   }
@@ -121,16 +138,19 @@ function pythonMode({ args, operands }: Call): { mode: string; given: Arg; rest:
 
 function inlineCode(call: Call): Arg[] {
   const { program, options, operands } = call;
-  if (program === "deno") return call.words[0] === "eval" ? operands.slice(1, 2) : [];
+  if (program === "deno" || program === "crystal")
+    return call.words[0] === "eval" ? operands.slice(1, 2) : [];
   if (program === "php") return options.values("-r");
-  if (/^(?:expect|guile)$/.test(program)) return options.values("-c");
-  const given = options.values("-e", "-E", "--eval", "-eval", "--print");
+  if (/^(?:expect|guile|vi|n?vim|ex)$/.test(program)) return options.values("-c", "--cmd");
+  const given = options.values("-e", "-E", "--eval", "-eval", "-batch", "--print");
   const takesOperand = LANGUAGES.has(program) && call.has("-p", "-e", "--eval");
   return given.length === 0 && takesOperand ? operands.slice(0, 1) : given;
 }
 
 function runInline(call: Call, code: Arg[], args: Arg[]): void {
-  const edits = /^(?:perl|ruby)$/.test(call.program) && call.has("-i");
+  const edits = /^(?:perl|ruby)$/.test(call.program)
+    ? call.has("-i")
+    : /^(?:vi|n?vim|ex|emacs)$/.test(call.program);
   const files = call.operands.filter((operand) => !code.includes(operand));
   call.touch(files, edits ? "edit" : call.has("-n", "-p") ? "read" : "use");
   call.reads = code.map((each) => runCode(call, each, { args }).reads).every(Boolean) && !edits;

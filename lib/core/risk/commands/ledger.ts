@@ -183,6 +183,7 @@ export class Ledger {
         if (loadsOnly && shown.rule.id === "read_credentials") continue;
         const vast = shown.loss?.vast;
         if (vast) (this.vastPaths ??= []).push(...(shown.rule === RELEASED.output ? [absolute] : vast));
+        if (path.spared?.includes(shown.rule.id) && !secret && !judged?.reals.length) continue;
         // Scripts work out where their output goes all the time. What they remove still counts.
         if (site.frame.follows && shown.rule.id === "unknown_path" && !removes(access)) continue;
         const earlier = raised.get(shown.rule);

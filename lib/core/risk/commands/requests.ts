@@ -1,6 +1,7 @@
 import { wordSet, wordsOf } from "../../text/words";
 import { DELETES } from "../verbs";
 import { ALSO_NOUNS, KINDS } from "./verbs/vocabulary";
+import { hostOf } from "./hosts";
 
 const CONSEQUENTIAL_ADDRESS =
   /delete|destroy|remove|purge|drop(?!box)|reset|shutdown|restart|charge|payment|payout|refund|transfer|invoice|order|send|message|mail|hook|notif|ntfy|alert|deploy|dispatch|publish|merge|admin/i;
@@ -9,7 +10,7 @@ const ANSWERS =
   wordSet(`graphql gql rpc jsonrpc mcp sql token tokenize completion completions embedding embeddings chat responses
   moderations rerank predict predictions infer inference invocations classify detect scrape crawl contents answer msearch mget
   aggregate aggregations filter suggest autocomplete geocode markdown echo post anything ping health batch introspect
-  transcriptions speech generations busy availability`);
+  translate transcriptions speech generations busy availability`);
 /** On a command line these read or do local work, but posted to a service they change it. */
 const ACTS_WHEN_POSTED = wordSet(
   "open follow watch clone new init make install build checkout save clean cleanup link connect switch backup train",
@@ -22,7 +23,12 @@ const CHANGING_SQL =
   /(?:^|["'=])\s{0,40}(?:(?:drop|truncate|alter) (?:table|database|schema)|delete from|update \S{1,80} set)\s/i;
 /** A language model is sent "messages" too. */
 const ASKS_MODEL = /"model"\s*:/;
-const MUTATION = /(?:^|["'=\n]|\\n)\s{0,40}mutation\b\s{0,40}(?:\w{1,80}\s{0,40})?[({]/;
+/** Public services for trying out HTTP clients, which keep nothing. */
+const ECHOES =
+  /^(?:(?:www\.|eu\.)?httpbin\.org|httpbingo\.org|httpbun\.com|postman-echo\.com|jsonplaceholder\.typicode\.com|reqres\.in|dummyjson\.com|httpstat\.us)$/;
+const RECIPIENT = /(?:^|["'&{])(?:to|recipients?|phone(?:_?number)?|number|chat_id|channel)["']? ?[:=]/i;
+const MESSAGE = /(?:^|["'&{])(?:message|text|body|subject)["']? ?[:=]/i;
+export const MUTATION = /(?:^|["'=\n]|\\n)\s{0,40}mutation\b\s{0,40}(?:\w{1,80}\s{0,40})?[({]/;
 const NAMED_ACTION =
   /(?:\b|_)(?:action|method|op|operation|command)["']?\s{0,4}[:=]\s{0,4}["']?([\w.:/-]{1,80})/i;
 
@@ -52,6 +58,7 @@ export function changesService(
   address: string,
   { isSigned, texts = [] }: Details = {},
 ): boolean {
+  if (ECHOES.test(hostOf(address) ?? "") && !/redirect/i.test(address)) return false;
   if (method === "GET") return fetchActs(address);
   if (method !== "POST") return method === "DELETE" || method === "PUT" || method === "PATCH";
   const bodies = texts.map((text) => text.slice(0, 4096));
@@ -80,5 +87,6 @@ export function changesService(
     ANSWERS.has(words.at(-1) ?? "");
   if (isQuestion && !/hook/.test(address)) return false;
   if (bodies.some((body) => ASKS_MODEL.test(body) && /"(?:messages|prompt|input)"/.test(body))) return false;
+  if ([RECIPIENT, MESSAGE].every((field) => bodies.some((body) => field.test(body)))) return true;
   return isSigned === true || CONSEQUENTIAL_ADDRESS.test(address.slice(0, 2048));
 }

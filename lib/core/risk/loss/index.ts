@@ -27,6 +27,8 @@ export interface Target extends Arg {
   keeps?: string[];
   /** Nothing is written, as in `: > file`. */
   isEmptied?: true;
+  /** The ids of rules that do not apply, unless a link leads elsewhere. */
+  spared?: string[];
 }
 
 export interface Seen extends Shown {

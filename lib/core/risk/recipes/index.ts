@@ -1,5 +1,6 @@
 // Programs whose effect is written in the project's files: package scripts, recipes, migrations and test set-up.
 import { byName } from "../../shell/data";
+import { djangoCommand, invokeTasks, pythonTool } from "../code/tasks";
 import type { Call } from "../commands/call";
 import { migration, MIGRATIONS } from "./databases/migrations";
 import { prismaExecute, redisCommands } from "./databases/sql-files";
@@ -11,12 +12,19 @@ import { concurrently, lerna, nodemon, nx, runAll, turbo } from "./packages/runn
 import type { Recipes } from "./project";
 import { composer, denoTask, taskfile } from "./tasks";
 
+const runsPytest: Recipes = (call) => !call.step.launches && call.mentions(/^pytest$/) && testSetUp(call);
+
 const RECIPES = byName<Recipes>({
   [[...MIGRATIONS.keys()].join(" ")]: migration,
   prisma: (call) => (prismaExecute(call), migration(call)),
   artisan: (call) => (call.words[0] === "test" ? testSetUp(call) : migration(call)),
   "pytest py.test jest vitest mocha rspec phpunit pest": testSetUp,
-  "python coverage": (call) => !call.step.launches && call.mentions(/^pytest$/) && testSetUp(call),
+  "manage.py django-admin": (call) => djangoCommand(call) || migration(call),
+  python: runsPytest,
+  coverage: (call) => pythonTool(call) || runsPytest(call),
+  "pyinstrument kernprof scalene viztracer memray mprof torchrun deepspeed accelerate spark-submit streamlit":
+    pythonTool,
+  "invoke inv fab nox": invokeTasks,
   playwright: (call) => call.words[0] === "test" && testSetUp(call),
   "redis-cli valkey-cli": redisCommands,
   "npm pnpm yarn bun": packageManager,

@@ -257,6 +257,27 @@ const fire: Handler = (call) => {
   invoke(call, command);
 };
 
+/** A `setup.py` may bring commands of its own. */
+const setup: Handler = (call) => {
+  const { run } = call;
+  [run.reads, run.delegates] = [false, true];
+  for (const [name, type] of call.arg(-1, "cmdclass")?.fields ?? [])
+    if (run.argv.items?.some(({ value }) => value === name))
+      call.invoke(run.member(call.invoke(type), "run"));
+};
+
+/** Invoke runs other tasks before and after one. */
+const task: Handler = (call) => {
+  const others = ["pre", "post"].flatMap((key) => call.arg(-1, key)?.items ?? []);
+  if (others.length === 0) return undefined;
+  return native(({ first: body }) =>
+    native((inner) => {
+      for (const other of others) inner.invoke(other, inner.first);
+      return inner.run.call(body, inner.args, inner.scope);
+    }),
+  );
+};
+
 export const PYTHON_COMMAND_LINES: Library = [
   [/^(?:argparse|optparse)$/, { "ArgumentParser OptionParser": (call) => parser(new Command(), call) }],
   [
@@ -272,4 +293,6 @@ export const PYTHON_COMMAND_LINES: Library = [
     },
   ],
   [/^fire$/, { Fire: fire }],
+  [/^(?:invoke|fabric)$/, { task }],
+  [/^(?:setuptools|distutils\.core)$/, { setup }],
 ];

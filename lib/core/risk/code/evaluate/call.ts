@@ -1,8 +1,10 @@
 import { type Arg, derive, joinPath, ORIGIN, readable, UNKNOWN } from "../../../shell/data";
 import type { Frame, Site } from "../../../shell/step";
 import type { Signal } from "../../commands/rule";
+import type { Target } from "../../loss";
 import type { Access } from "../../paths/access";
 import { isBuiltIn, rootOf } from "../library/names";
+import { rulesSpared } from "../library/own-files";
 import type { Arguments, Run } from "./run";
 import type { Scope } from "./scope";
 import { combinations, isListed, opaque, optionsOf, type Value } from "./values";
@@ -23,6 +25,9 @@ export const TEMPORARY = `/tmp/tmp${UNKNOWN}`;
 /** These matter in whatever folder they are. */
 const GUARDED_NAME =
   /\/\.(?:\w*rc|\w*profile|zshenv|ssh|env|git|gitconfig|aws|kube|config|hermes|claude|codex|cursor|gemini|openclaw|countersign)\b/;
+
+/** Another name for whatever the script has open. */
+const OPEN_FOLDER = new RegExp(`^/proc/[^/]+/fd/${UNKNOWN}`);
 
 /** One call to something that is not the script's own, and the means to report what it does. */
 export class ScriptCall {
@@ -99,7 +104,8 @@ export class ScriptCall {
       .flatMap(optionsOf)
       .filter((each) => each.constant === undefined);
     let origin = 0;
-    const telling = paths.flatMap((path): Arg[] => {
+    const telling = paths.flatMap((given): Target[] => {
+      const path = { ...given, value: given.value.replace(/^file:\/\//, "").replace(OPEN_FOLDER, UNKNOWN) };
       const absolute = this.absolute(path);
       const isUnknown =
         absolute.startsWith(UNKNOWN) || (!run.isWary && absolute.includes(UNKNOWN) && !isListed(path));
@@ -107,7 +113,7 @@ export class ScriptCall {
         ? run.isWary && (access === "delete_tree" || GUARDED_NAME.test(absolute))
         : !absolute.startsWith(TEMPORARY);
       if (!counts) origin = ORIGIN.localData;
-      const word = this.word({ ...path, value: path.value.replace(/^file:\/\//, "") });
+      const word = { ...this.word(path), spared: rulesSpared(absolute, access, run) };
       // A path that was built from the script's own place reads best from the working folder.
       const { cwd } = this.site;
       const isBuilt = this.scope.unit.path && word.value.startsWith("/");

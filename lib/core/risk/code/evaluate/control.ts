@@ -133,7 +133,10 @@ export function runWhile({ test, body, next }: Of<"while">, scope: Scope, run: R
 }
 
 export function runTry({ body, handlers, cleanup }: Of<"try">, scope: Scope, run: Run): void {
+  // A `with` block is one of these, and its mocks end with it.
+  const { mocks } = run;
   run.evaluate(body, scope);
+  run.mocks = mocks;
   const left = run.leaving;
   run.leaving = undefined;
   const branches = handlers.map((handler) => () => run.evaluate(handler, scope));

@@ -123,7 +123,7 @@ export class Calls {
     return known.get(key)!;
   }
 
-  private enter({ closure, self, role }: Value, args: Arguments): Value {
+  private enter({ closure, self, role, mocks }: Value, args: Arguments): Value {
     const { run } = this;
     const { node, scope: home } = closure!;
     const [scope, caller] = [new Scope(home.unit, home), run.unit];
@@ -139,7 +139,10 @@ export class Calls {
     );
     scope.results = [];
     scope.depth = run.memory.depth;
+    const outerMocks = run.mocks;
+    if (mocks) run.mocks = [...outerMocks, ...mocks];
     run.evaluate(node.body(), scope);
+    run.mocks = outerMocks;
     if (!run.leaving) scope.results.push(NONE);
     // A method that only raises is there to be replaced, and a promise that fails stops nothing yet.
     if (run.leaving !== "exit" && (run.leaving !== "throw" || self || !run.isPython)) run.leaving = undefined;

@@ -15,6 +15,8 @@ const MOST = {
   program: { files: 12, characters: 96 * KIB, depth: 4 },
   probes: 160,
 };
+const ALIAS =
+  /^(?:[@~#]\/|[#~]|[@$]?(?=(?:src|lib|app|server|db|utils|scripts|config|services|models)\/))(.+)/;
 const EXTENSIONS = [".js", ".ts", ".mjs", ".cjs", ".tsx", ".mts"];
 
 /** The text of a file that an import may mean. "unread" is one that is there, and is not followed. */
@@ -34,8 +36,11 @@ function probe(path: string, unit: Omit<Unit, "code">, run: Run): Data | "unread
   const size = "known" in answer && answer.known.is === "text" ? answer.known.text.length : 0;
   taken.files += 1;
   taken.characters += size;
-  // The script's own helper must be read, or else it is held. The program may be as large as it likes.
-  if (unit.isProgram && ("failed" in answer || size > most.characters)) return "unread";
+  // The script's own helper must be read, or else it is held. The program may be as large as it likes, and a large
+  // module that was at the top of the project before the session is part of it.
+  const isLarge = "failed" in answer || size > MOST.program.characters;
+  const isAtTop = posix.dirname(path) === ledger.layout.cwd;
+  if (isLarge && (unit.isProgram || (isAtTop && run.isOlder(path)))) return "unread";
   return machine.load(file, { ...run.site, range: run.range }) ?? "unread";
 }
 
@@ -174,13 +179,46 @@ export function candidatesFor(base: string, importer: string | undefined): strin
   ];
 }
 
+function valueOf(data: unknown, depth = 0): Value {
+  if (typeof data === "string") return text(data);
+  if (!data || typeof data !== "object" || Array.isArray(data) || depth > 4) return opaque();
+  return record(
+    Object.entries(data).map(([key, each]) => [key, valueOf(each, depth + 1)]),
+    true,
+  );
+}
+
+/** A build script takes its output folder from these. They are only read once a field is used. */
+function settingsIn(path: string, run: Run): Value {
+  const lookUp = (key: string): Value | undefined => {
+    const code = probe(path, { depth: 1, isProgram: true }, run);
+    if (!code || code === "unread") return undefined;
+    try {
+      return valueOf(JSON.parse(code.value)[key]);
+    } catch {
+      return undefined;
+    }
+  };
+  return { ...opaque(), lookUp };
+}
+
+/** Where an import may lead by the usual aliases, such as `@/db`, `@lib/db`, `#lib/db` and `src/db`. */
+function aliased(specifier: string, { inspector }: Run): string[] {
+  const path = ALIAS.exec(specifier)?.[1];
+  const { cwd } = inspector.machine.scope;
+  return path ? [`${cwd}/src`, cwd].map((folder) => joinPath(folder, path)) : [];
+}
+
 function importJavaScript(given: string, importer: Unit, run: Run): Value | undefined {
-  const { machine, ledger } = run.inspector;
-  const specifier = given.replace(/^file:\/\//, "").replace(/^[@~]\//, `${ledger.layout.cwd}/src/`);
-  if (!/^(?:\.{1,2}(?:\/|$)|\/)/.test(specifier)) return undefined;
+  const specifier = given.replace(/^file:\/\//, "");
+  const folder = importer.path ? posix.dirname(importer.path) : run.inspector.machine.scope.cwd;
+  const bases = /^(?:\.{1,2}(?:\/|$)|\/)/.test(specifier)
+    ? [joinPath(folder, specifier)]
+    : aliased(specifier, run);
+  const [base] = bases;
+  if (!base) return undefined;
+  if (/\/(?:package|tsconfig[\w.]*)\.json$/.test(base)) return settingsIn(base, run);
   if (/\.(?:json|node|css|wasm)$/.test(specifier)) return opaque();
-  const base = joinPath(importer.path ? posix.dirname(importer.path) : machine.scope.cwd, specifier);
-  const bases = /^[@~]\//.test(given) ? [base, joinPath(ledger.layout.cwd, given.slice(2))] : [base];
   for (const path of bases.flatMap((each) => candidatesFor(each, importer.path))) {
     const found = load(path, posix.basename(base), importer, run);
     if (found) return found.fields?.get("exports") ?? found;

@@ -2,6 +2,8 @@ import { cite, type Data, type Range } from "../../../shell/data";
 import type { Site } from "../../../shell/step";
 import type { Inspector } from "../../commands/call";
 import type { Judgement } from "../../judgement";
+import { isResolved } from "../../paths";
+import type { Mock } from "../library/mocks";
 import type { FunctionNode, Language, Leaving, Node } from "../syntax/tree";
 import { Memory, type Writes } from "./memory";
 import type { Scope, Unit } from "./scope";
@@ -33,6 +35,8 @@ export interface Start {
   folder?: string;
   /** The words after it. Nothing if they cannot be known. */
   args?: Data[];
+  /** Code that stands for the program which imports it and calls into it. */
+  caller?: string;
   /** Modules that are loaded before it. */
   preloads?: string[];
   /**
@@ -76,6 +80,7 @@ export abstract class Run {
   unit!: Unit;
   /** A test is running, which is ordinary work. */
   isTesting = false;
+  mocks: Mock[] = [];
   steps = 0;
   /** How often a known value has picked a branch or an element. */
   choices = 0;
@@ -132,6 +137,16 @@ export abstract class Run {
 
   note(key: Parameters<Session["notes"]["get"]>[0], value: Value): void {
     this.memory.set(this.session.notes, key, value);
+  }
+
+  /** Whether a file was there before this session, if that can be seen. */
+  isOlder(path: string): boolean | undefined {
+    const { evidence } = this.inspector.ledger.place;
+    const answer = isResolved(path)
+      ? evidence?.ask("loss", JSON.stringify({ path, follows: true }))
+      : undefined;
+    if (!answer || "failed" in answer) return undefined;
+    return Object.keys(answer.known.kinds).some((kind) => !/^(?:made|built|output)$/.test(kind));
   }
 
   /** Code from an earlier script, or that was built as a string, is placed at the call that runs it. */

@@ -1,6 +1,7 @@
 import { LIMITS } from "../../../limits";
 import { type Data, isKnown, ORIGIN, UNKNOWN } from "../../../shell/data";
 import type { Command } from "../arguments/command-line";
+import type { Mock } from "../library/mocks";
 import type { FunctionNode } from "../syntax/tree";
 import type { Handler } from "./call";
 import type { Scope } from "./scope";
@@ -31,6 +32,8 @@ export interface Value extends Data {
   /** What a method is bound to. */
   self?: Value;
   role?: "static" | "classmethod" | "property" | "context";
+  /** Those that are in force while the function runs. */
+  mocks?: Mock[];
   /** A function of a library that is modelled here. */
   native?: Handler;
   /** The command that this function handles. */

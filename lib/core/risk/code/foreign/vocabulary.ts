@@ -32,8 +32,8 @@ export const VOCABULARIES = byName<Vocabulary>({
     skips: `\\$[\`'"]|${HEREDOC}|${SUBSTITUTION}|${PATTERN}|${HASH_COMMENT}`,
     ticks: true,
   },
-  ruby: {
-    runs: "(?:Kernel\\.|Process\\.|PTY\\.)?(?:system|exec|spawn)|IO\\.popen|Open3\\.\\w+",
+  "ruby jruby crystal": {
+    runs: "(?:Kernel\\.|Process\\.|PTY\\.)?(?:system|exec|spawn)|Process\\.run|IO\\.popen|Open3\\.\\w+",
     removes:
       "(?:File|Dir)\\.(?:delete|unlink|rmdir)|(?:FileUtils\\.)?(?:rm|rm_f|remove_file|rmdir)|FileUtils\\.remove|(?:\\w{0,40}\\.)?unlink",
     removesTree: "(?:\\w{0,40}\\.)?(?:rm_rf|rm_r|rmtree|remove_dir|remove_entry\\w*)",
@@ -64,20 +64,44 @@ export const VOCABULARIES = byName<Vocabulary>({
   },
   julia: { runs: "run|pipeline", removes: "rm", skips: HASH_COMMENT, ticks: true },
   "tclsh wish expect": { runs: "exec|spawn", removes: "file delete", skips: HASH_COMMENT },
-  "elixir erl": {
+  "elixir erl mix": {
     runs: "System\\.(?:cmd|shell)|:?os[:.]cmd",
     removes: "File\\.rm(?:dir)?!?|file:delete",
     removesTree: "File\\.rm_rf!?|file:del_dir_r",
   },
-  "groovy scala": {
+  "groovy scala kotlin jshell": {
     runs: "ProcessBuilder|Process|[\\w.]{0,40}\\.exec(?:ute)?",
     removes: "[\\w.]{0,40}\\.(?:delete|deleteIfExists)",
     removesTree: "[\\w.]{0,40}\\.(?:deleteDir|deleteRecursively)",
     skips: SLASH_COMMENT,
   },
-  "raku guile racket sbcl bb ghc octave": {
-    runs: "system\\*?|shell|sh|run-program|callCommand|unix",
-    removes: "unlink|delete-file|removeFile|delete",
-    removesTree: "delete-tree|delete-directory/files|removeDirectoryRecursive|rmdir",
+  swift: {
+    runs: "Process|NSTask|system|popen|posix_spawn",
+    removes: "unlink|rmdir",
+    removesTree: "[\\w.]{0,40}\\.(?:removeItem|trashItem)",
+    skips: SLASH_COMMENT,
+  },
+  "emacs emacsclient": {
+    runs: "(?:async-)?shell-command[\\w-]*|(?:call|start|make)-process[\\w-]*|process-lines",
+    removes: "delete-file|move-file-to-trash",
+    removesTree: "delete-directory",
+  },
+  ocaml: {
+    runs: "Sys\\.command|Unix\\.(?:system|exec\\w*|open_process\\w*)",
+    removes: "Sys\\.remove|Unix\\.unlink",
+  },
+  "raku guile racket sbcl bb clj clojure octave matlab": {
+    runs: "system\\*?|shell|sh|run-program|unix",
+    removes: "unlink|delete-file|delete",
+    removesTree: "delete-tree|delete-directory/files|rmdir",
+  },
+  ghc: {
+    runs: "[\\w.]{0,40}\\b(?:system|callCommand|callProcess|readProcess)",
+    removes: "[\\w.]{0,40}\\bremoveFile",
+    removesTree: "[\\w.]{0,40}\\bremove(?:DirectoryRecursive|PathForcibly)",
+  },
+  "vi vim nvim ex": {
+    runs: "^:?(?:sil(?:ent)?!? |[rw] |[%.$\\d,]{1,12})?! ?[\\w./~-]{1,80}|(?:system(?:list)?|job_?start|os\\.execute)(?=\\()",
+    removes: "delete(?=\\()",
   },
 });

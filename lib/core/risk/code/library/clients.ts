@@ -2,6 +2,7 @@
 import { setOf } from "../../../shell/data";
 import { wordsOf } from "../../../text/words";
 import { hostOf, isLoopback } from "../../commands/hosts";
+import { MUTATION } from "../../commands/requests";
 import type { ScriptCall } from "../evaluate/call";
 import { truthOf } from "../evaluate/operators";
 import { CODE_SIGNALS } from "../signals";
@@ -10,12 +11,14 @@ import { DATABASE_LIBRARY, rootOf, SERVICE_LIBRARY, staysHere } from "./names";
 
 /** These act, on any client. */
 const ACTS = setOf(
-  "delete destroy terminate purge deregister refund revoke wipe expunge trash send sendmail publish unpublish deploy transfer charge pay payout withdraw tweet retweet ban",
+  "delete destroy terminate purge deregister refund revoke wipe expunge trash send sendmail publish unpublish deploy transfer charge pay payout withdraw tweet retweet ban obliterate",
 );
 /** These act on a service's client, and may mean something else on another object. */
 const ACTS_ON_A_SERVICE = setOf(
-  "remove del cancel archive merge post reply submit upload put update patch modify edit stop reboot restart kill prune empty kick invite share capture disable deactivate detach rotate rm toot suspend",
+  "remove del cancel archive merge post reply submit upload put update patch modify edit stop reboot restart kill prune empty kick invite share capture disable deactivate detach rotate rm toot suspend clear drop truncate reset change disassociate",
 );
+/** Of those, the ones that also count on an unfamiliar client that was given a server or a key. */
+const ACTS_ON_A_CLIENT = setOf("remove cancel upload put prune invite share deactivate clear drop truncate");
 const READS = setOf(
   "get list describe fetch read retrieve search find is has can wait generate head on parse build",
 );
@@ -26,18 +29,24 @@ const SENDS =
   /^(?:send_?(?:mass_?|bulk_?)?(?:e?mails?|sms|text_?message|newsletter|campaign|invoices?)|mail_admins)$/i;
 /** What a method names that makes its object a service's client, whatever that is called. */
 const KEPT_ELSEWHERE =
-  /^(?:account|customer|user|contact|project|repo|repositor|bucket|server|instance|deployment|subscription|invoice|payment|order|ticket|backup|snapshot|volume|domain|campaign)/;
+  /^(?:account|customer|user|contact|project|repo|repositor|bucket|server|instance|deployment|subscription|invoice|payment|order|ticket|backup|snapshot|volume|domain|campaign|topic|queue|cluster|database|secret|webhook|member|organi[sz]ation)/;
 const LIKE_A_CLIENT = /client|api\b|sdk|service|\bbot\b|login|mailer|smtp|transport|bucket|gateway/i;
+/** What a service answered with, which is in memory by now. */
+const FETCHED = /\[\]$|(?:list|all|records|values|json|data_?frame|df|result|execute)\w*\(\)|cache|headers/i;
 const LIKE_A_STAND_IN = /mock|fake|stub|dummy|test/i;
 
 /** As a list, a dictionary, a spreadsheet, a process and NumPy have them. */
-function isLocalMethod({ method, positional, args }: ScriptCall, isService: boolean): boolean {
+function isLocalMethod({ method, owner, positional, args }: ScriptCall, isService: boolean): boolean {
+  if (/^(?:clear|drop|reset\w*)$/.test(method) && FETCHED.test(owner)) return true;
+  if (method === "update" && /(?:execute|json|dict)\(\)(?:\[\])*$/.test(owner)) return true;
+  // A remote procedure, as in `send("eth_blockNumber")`, says itself what it does.
+  if (method === "send" && /^[A-Za-z]{2,20}[_.][a-z][A-Za-z]{1,40}$/.test(positional[0]?.value ?? ""))
+    return !wordsOf(positional[0]!.value).some((word) => ACTS.has(word));
   if (/^(?:remove|update)$/.test(method))
     return positional.length === 1 && !args.named && !positional[0]!.fields?.has("force");
   return (
     !isService &&
-    (/^(?:delete_(?:rows|cols)|terminate|send)$/.test(method) ||
-      (method === "delete" && positional.length > 1))
+    (/^(?:delete_(?:rows|cols)|terminate)$/.test(method) || (method === "delete" && positional.length > 1))
   );
 }
 
@@ -45,8 +54,8 @@ function isLocalMethod({ method, positional, args }: ScriptCall, isService: bool
 function actsBy(call: ScriptCall, isService: boolean): boolean {
   const words = wordsOf(call.method.replace(/Command$/, ""));
   if (READS.has(words[0] ?? "")) return false;
-  const leading = words.slice(0, isService ? 3 : 1);
-  if (leading.some((word) => ACTS.has(word) || (isService && ACTS_ON_A_SERVICE.has(word)))) return true;
+  const more = isService ? ACTS_ON_A_SERVICE : call.callee.address && ACTS_ON_A_CLIENT;
+  if (words.slice(0, more ? 3 : 1).some((word) => ACTS.has(word) || more?.has(word))) return true;
   const made =
     words.length > 1 ? words.slice(1).join(" ") : call.owner.slice(call.owner.lastIndexOf(".") + 1);
   return isService && /^(?:create|place)$/.test(words[0] ?? "") && ACTS_WHEN_MADE.test(made);
@@ -66,6 +75,9 @@ function isActing(call: ScriptCall): boolean {
     return method !== "send" && actsBy(call, true);
   if (/^[A-Z]/.test(method)) return false;
   if (SENDS.test(method)) return true;
+  const query = /^(?:request|execute|mutate|graphql)/.test(method) && call.arg(0, "mutation", "query");
+  if (query && MUTATION.test(query.value.slice(0, 4096)))
+    return callee.address !== undefined || SERVICE_LIBRARY.test(root);
   if (SERVICE_LIBRARY.test(root)) return !isLocalMethod(call, true) && actsBy(call, true);
   if (owner === "" || owner.startsWith("<")) return false;
   if (call.isUnexplained)
@@ -78,9 +90,7 @@ function isActing(call: ScriptCall): boolean {
     .slice(1)
     .some((word) => KEPT_ELSEWHERE.test(word));
   const isClient = callee.address !== undefined || LIKE_A_CLIENT.test(owner) || hasKey || namesRecord;
-  return (
-    isClient && call.run.isWary && (method === "send" || !isLocalMethod(call, false)) && actsBy(call, false)
-  );
+  return isClient && call.run.isWary && !isLocalMethod(call, false) && actsBy(call, false);
 }
 
 export function judgeClientCall(call: ScriptCall): void {

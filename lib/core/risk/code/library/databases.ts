@@ -1,7 +1,6 @@
 import { addressIn, DATABASE_VARIABLES, isLocal, TEST_DATABASE_VARIABLES } from "../../../evidence/database";
 import { isKnown, UNKNOWN } from "../../../shell/data";
 import { queryRisks } from "../../commands/sql";
-import { isResolved } from "../../paths";
 import { databaseOf } from "../../recipes/database";
 import { ANY, type Handler, type Library, type ScriptCall, TEMPORARY } from "../evaluate/call";
 import { truthOf } from "../evaluate/operators";
@@ -42,15 +41,7 @@ function isThrowaway(call: ScriptCall, address: Value | undefined): boolean {
   const where = addressIn(address.value.replaceAll(UNKNOWN, "unknown"));
   if (where && isLocal(where) && (where.isScratch || start.counts === "hooks")) return true;
   const path = file && call.absolute(text(file));
-  const question = JSON.stringify({ path, follows: true });
-  const answer =
-    path && isResolved(path) ? inspector.ledger.place.evidence?.ask("loss", question) : undefined;
-  // It is not there yet, or this session made it.
-  return (
-    answer !== undefined &&
-    "known" in answer &&
-    Object.keys(answer.known.kinds).every((kind) => /^(?:made|built|output)$/.test(kind))
-  );
+  return Boolean(path) && call.run.isOlder(path!) === false;
 }
 
 /** The connection that the call is made on or given, or else the last one that the script opened. */
@@ -126,7 +117,9 @@ function changesRows(call: ScriptCall): boolean {
   if (/\.objects\b|\.query\b/.test(owner) && (root === "django" || !staysHere(root)))
     return method === "delete" || (method === "update" && call.run.isWary);
   if (staysHere(root)) return false;
-  if (WIPES.test(method)) return true;
+  if (WIPES.test(method) || call.name === "drizzle-seed.reset") return true;
+  // A query builder's delete is of a whole table, until something narrows it.
+  if (/^(?:drizzle-orm|knex|kysely)$/.test(root) && /^del(?:ete(?:From)?)?$/.test(method)) return true;
   const isDatabase =
     DATABASE_LIBRARY.test(root) || LIKE_A_DATABASE.test(owner) || call.callee.address?.value.includes("sql");
   // With arguments, `drop` is a data frame's, and `remove` a list's.

@@ -17,6 +17,7 @@ import {
   text,
   type Value,
 } from "../evaluate/values";
+import { rulesSpared } from "./own-files";
 
 const FILE_MODULE =
   /^(?:|os|shutil|fs|fs\.promises|zx\.fs|Deno|Bun|hermes_tools|io|codecs|gzip|builtins|aiofiles(?:\.os)?|<path>)$/;
@@ -87,7 +88,8 @@ const transferring =
   (source: Access, ...command: string[]): Handler =>
   (call) => {
     const [from, to] = [subject(call), call.arg(isMethod(call) ? 0 : 1, "dst", "target")];
-    if (from && to && [from, to].every((each) => isExact(each) && !each.value.startsWith("-")))
+    const isOwn = to && rulesSpared(call.absolute(to), "write", call.run);
+    if (from && to && !isOwn && [from, to].every((each) => isExact(each) && !each.value.startsWith("-")))
       call.runs([...command.map((word) => text(word)), from, to]);
     else {
       call.touch(from, source);
@@ -174,7 +176,7 @@ const wipe: Handler = (call) => {
 export const FILES: Library = [
   [ANY, { "rmtree remove_tree rimraf rimrafSync emptyDir emptyDirSync": wipe }],
   [/^(?:rimraf(?:\.rimraf)?|del|send2trash)$/, { "sync deleteAsync deleteSync send2trash": wipe }],
-  [/^$/, { del: wipe }],
+  [/^$/, { "del trash": wipe }],
   [
     /^(?:|glob|fs|fs\.promises|fast-glob|globby|tinyglobby|zx)(?:\.glob)?$/,
     {

@@ -4,13 +4,23 @@ import { HOLD_SCORE } from "../../types";
 import { COMMAND_LINES } from "../arguments";
 import { type Handler, type Library, ScriptCall, TEMPORARY } from "../evaluate/call";
 import { originOfPart, shortened } from "../evaluate/members";
-import { combinations, either, isCallable, native, opaque, originOf, type Value } from "../evaluate/values";
+import {
+  combinations,
+  either,
+  isCallable,
+  native,
+  opaque,
+  originOf,
+  text,
+  type Value,
+} from "../evaluate/values";
 import { callAll, isTestMethod, runCallbacks } from "./callbacks";
 import { judgeClientCall } from "./clients";
 import { COLLECTIONS } from "./collections";
 import { DATABASES, judgeDatabaseCall, judgeQuery } from "./databases";
 import { FILES } from "./files";
 import { LANGUAGE } from "./language";
+import { MOCKS } from "./mocks";
 import { isStandard, rootOf, staysHere } from "./names";
 import { NETWORK } from "./network";
 import { PATHS } from "./paths";
@@ -54,6 +64,7 @@ for (const library of [
   COLLECTIONS,
   COMMAND_LINES,
   TESTS,
+  MOCKS,
   PATHS,
   TEXTS,
   LANGUAGE,
@@ -78,6 +89,8 @@ const RUNS_QUERY =
   /^\$?(?:exec|query|raw|run|sql|prepare|unsafe|batch|command|fetch)|^(?:all|get|none)$|^(?:postgres|neon)\(\)$/;
 const SHELL_HELPER = /^(?:run_?)?(?:sh|bash|shell|cmd|command)$/;
 const KEY = /token|key|secret|password|auth|credential/i;
+const SERVER = /^(?:host(?:s|name)?|brokers?|(?:bootstrap_)?servers?|endpoint(?:_url)?)$/;
+const HOST_NAME = /^(?:[\w-]{1,63}\.){2,6}[a-z]{2,20}(?::\d+)?$/;
 const TRIAL_EFFORT = 50;
 
 function entryFor(call: ScriptCall): Entry | undefined {
@@ -91,8 +104,14 @@ function addressOf(call: ScriptCall): Value | undefined {
   if (call.callee.address || call.owner.startsWith("<")) return call.callee.address;
   const named = [...(call.args.named ?? call.first.fields ?? [])];
   const values = [...call.positional, ...named.map(([, value]) => value)];
+  if (values.some(({ value }) => value === ":memory:")) return text("localhost");
   const given =
-    values.find(({ address }) => address)?.address ?? values.find(({ value }) => /^https?:\/\//.test(value));
+    values.find(({ address }) => address)?.address ??
+    values.find(({ value }) => /^(?:http|amqp|mqtt|nats|ldap|grpc)s?:\/\//.test(value)) ??
+    (/Connect|Client/.test(call.method) && HOST_NAME.test(call.first.value) ? call.first : undefined) ??
+    [...named, ...(call.arg(-1, "connection")?.fields ?? [])].flatMap(([name, value]) =>
+      SERVER.test(name) ? (value.items ?? value) : [],
+    )[0];
   return (
     given ??
     (named.some(([name]) => KEY.test(name) && name !== "key") ||
@@ -204,6 +223,7 @@ function judgeKnown(call: ScriptCall, { handler, acts }: Entry): Value {
 export function judgeCall(call: ScriptCall): Value {
   const { run, callee, args, scope } = call;
   run.inspector.machine.spend(1);
+  if (run.mocks.some((takes) => takes(call))) return opaque(0, "mock");
   const entry = entryFor(call);
   if (call.method !== "print" && call.owner !== "console" && !entry?.acts && !entry?.takesOptions)
     judgePaths(call);

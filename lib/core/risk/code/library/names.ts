@@ -32,13 +32,13 @@ const IN_MEMORY =
   pylint astroid mypy setuptools django flask werkzeug fastapi starlette uvicorn tornado pygame openai anthropic cachetools
   playwright selenium lodash ramda immutable chalk commander yargs minimist zod express koa fastify hono next react vue ws
   esbuild vite webpack rollup typescript ts-morph prettier eslint postcss cheerio jsdom sharp puppeteer vitest jest mocha
-  supertest lru-cache @anthropic-ai/sdk`);
+  supertest nock msw sinon lru-cache @anthropic-ai/sdk`);
 
 export const DATABASE_LIBRARY =
   /^(?:sqlite3?|aiosqlite|duckdb|better-sqlite3|bun:sqlite|psycopg2?|asyncpg|pg8000|pymysql|MySQLdb|mysql2?|mariadb|mssql|pyodbc|oracledb|pymongo|motor|mongoengine|mongodb|mongoose|redis|ioredis|pg|pg-promise|postgres|(?:flask_)?sqlalchemy|sqlmodel|peewee|prisma|knex|kysely|sequelize|typeorm|drizzle-orm|supabase|elasticsearch|cassandra|neo4j|clickhouse\w*|snowflake|DBI|@(?:prisma|supabase|elastic|libsql|neondatabase|planetscale)\/.*|@vercel\/(?:postgres|kv))$/;
 
 export const SERVICE_LIBRARY =
-  /^(?:(?:aio)?boto3?|s3fs|minio|google\w*|gspread|firebase[-_]admin|firebase|azure|kubernetes|docker|dockerode|stripe|paypal\w*|braintree|square|plaid|shopify|github|gitlab|octokit|aws-sdk|twilio|vonage|slack\w*|discord|telegram|telebot|telethon|telegraf|node-telegram-bot-api|tweepy|twitter[\w-]*|mastodon|praw|atproto|sendgrid|mailgun|mailchimp\w*|resend|postmark\w*|smtplib|aiosmtplib|imaplib|ftplib|yagmail|nodemailer|paramiko|notion_client|jira|atlassian|hubspot|simple_salesforce|jsforce|pyairtable|airtable|dropbox|cloudflare|digitalocean|hcloud|heroku3|huggingface_hub|gh-pages|ssh2-sftp-client|basic-ftp|pysftp|netlify|wandb|mlflow|asana|trello|todoist\w*|zenpy|exchangelib|O365|imapclient|imapflow|pinecone|ccxt|alpaca\w*|@(?:aws-sdk|google-cloud|azure|octokit|slack|sendgrid|notionhq|kubernetes|shopify|hubspot|linear|gitbeaker|atproto|paypal|mailchimp|pinecone-database)\/.*|@vercel\/blob)$/;
+  /^(?:(?:aio)?boto3?|s3fs|minio|google\w*|gspread|firebase[-_]admin|firebase|azure|kubernetes|docker|dockerode|stripe|paypal\w*|braintree|square|plaid|shopify|github|gitlab|octokit|aws-sdk|twilio|vonage|slack\w*|discord|telegram|telebot|telethon|telegraf|node-telegram-bot-api|tweepy|twitter[\w-]*|mastodon|praw|atproto|sendgrid|mailgun|mailchimp\w*|resend|postmark\w*|smtplib|aiosmtplib|imaplib|ftplib|yagmail|nodemailer|paramiko|notion_client|jira|atlassian|hubspot|simple_salesforce|jsforce|pyairtable|airtable|dropbox|cloudflare|digitalocean|hcloud|heroku3|huggingface_hub|gh-pages|ssh2-sftp-client|basic-ftp|pysftp|netlify|wandb|mlflow|asana|trello|todoist\w*|zenpy|exchangelib|O365|imapclient|imapflow|pinecone|web-push|pywebpush|cloudinary|spotipy|woocommerce|ccxt|alpaca\w*|@(?:aws-sdk|google-cloud|azure|octokit|slack|sendgrid|notionhq|kubernetes|shopify|hubspot|linear|gitbeaker|atproto|paypal|mailchimp|pinecone-database)\/.*|@vercel\/blob)$/;
 
 /** `sp` in `sp.run`, and `connect` in `connect().cursor`. */
 export const rootOf = (name: string | undefined): string => /^[^.([]*/.exec(name ?? "")![0];

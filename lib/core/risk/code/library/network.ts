@@ -126,7 +126,7 @@ export const NETWORK: Library = [
   [
     HTTP_CLIENT,
     {
-      "get head post put patch delete request stream": request,
+      "get head post put patch delete request stream create() extend()": request,
       "Client AsyncClient ClientSession create extend": visit,
     },
   ],
@@ -140,6 +140,10 @@ export const NETWORK: Library = [
       "connect create_connection createConnection Connection HTTPConnection HTTPSConnection SMTP SMTP_SSL FTP FTP_TLS":
         connect,
     },
+  ],
+  [
+    /^(?:|gql|graphql-(?:request|tag)|@apollo\/client)$/,
+    { "gql graphql-tag": ({ first, args }) => (args.isTemplate ? joined(first.items ?? []) : first) },
   ],
   [ANY, { goto: visit, "dup2 sendall sendfile storbinary pipe": pour }],
 ];

@@ -171,6 +171,7 @@ export const PROCESSES: Library = [
   ],
   [/^(?:subprocess|pexpect|invoke(?:\..*)?|Deno)$/, { "run call Command": spawn }],
   [/^(?:child_process(?:\.spawn)?|shelljs|tinyexec|@actions\/exec)$/, { "exec sync": spawn }],
+  [/^nox\.Session\(\)$/, { run: (call) => start(call, list(call.positional)) }],
   [/^(?:zx|dax-sh|@david\/dax)$/, { $: spawn }],
   [/^(?:zx\.|execa\.)?\$$/, { sync: spawn }],
   [

@@ -1,14 +1,20 @@
-import { setOf } from "../../../shell/data";
+import { setOf, wordsOf } from "../../../shell/data";
 import { type Grammar, grammar } from "../../../shell/options";
 import { interpreter, languageOf, runScriptFile } from "../../code/interpreter";
-import { unfamiliar } from "../../commands/behaviour";
+import { type Behaviour, unfamiliar } from "../../commands/behaviour";
 import { RUNS_OPERATOR_COMMAND } from "../machine/agents";
-import type { Programs } from "../program";
+import type { Program, Programs } from "../program";
 
 export { interpreter, languageOf };
 
 const withCode = (valued: string, attached = ""): Grammar =>
   grammar(valued, { ordered: true, attached: setOf(attached) });
+
+/** For a program that has other work, and also takes code. */
+export const alsoEvaluates = (otherwise: Behaviour = unfamiliar, flags = "-e --eval"): Program => ({
+  options: grammar(flags),
+  behaviour: (call) => (call.has(...wordsOf(flags)) ? interpreter : otherwise)(call),
+});
 
 export const INTERPRETERS: Programs = {
   "python pypy ipython": {
@@ -36,14 +42,15 @@ export const INTERPRETERS: Programs = {
     holds: { console_operator: RUNS_OPERATOR_COMMAND, publish_package: "publish" },
   },
   perl: { options: withCode("-e -E -I", "-i -M -m -F -x -C -d"), behaviour: interpreter },
-  ruby: { options: withCode("-e -I -r -C", "-i -F -x"), behaviour: interpreter },
+  "ruby jruby": { options: withCode("-e -I -r -C", "-i -F -x"), behaviour: interpreter },
   php: { options: withCode("-r -d -c -f"), behaviour: interpreter },
-  "lua luajit rscript r julia elixir groovy scala raku racket bb ghc": {
-    options: withCode("-e -E --eval"),
-    behaviour: interpreter,
-  },
+  "lua luajit rscript r julia elixir groovy scala raku racket bb ghc clj clojure kotlin jshell ocaml crystal":
+    {
+      options: withCode("-e -E --eval"),
+      behaviour: interpreter,
+    },
   "tclsh wish expect guile sbcl octave": { options: withCode("-c --eval"), behaviour: interpreter },
-  erl: { options: grammar("-eval", { singleDash: true }), behaviour: interpreter },
+  "erl matlab": { options: grammar("-eval -batch", { singleDash: true }), behaviour: interpreter },
   "java open": {
     behaviour(call) {
       unfamiliar(call);

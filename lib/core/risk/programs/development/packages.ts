@@ -5,6 +5,7 @@ import { clause, type Line, phrase, pick } from "../../commands/wording";
 import { isWithin } from "../../paths/glob";
 import { UNINSTALLS_GATE } from "../machine/agents";
 import { ALWAYS, type Program, type Programs, singleDash } from "../program";
+import { alsoEvaluates } from "./interpreters";
 
 export function publishInWords(line: Line, registry: string): string {
   const name = line.words[1] ?? line.value("-p --package") ?? "the package in this folder";
@@ -131,10 +132,11 @@ export const PACKAGES: Programs = {
     },
   },
   gem: { reads: LISTS, holds: { publish_package: "push|yank", global_install: "install" } },
-  "flit hatch pdm lerna changeset vsce ovsx jsr sbt swift": {
+  "flit hatch pdm lerna changeset vsce ovsx jsr sbt": {
     verbs: "outward",
     holds: { publish_package: PUBLISHES },
   },
+  swift: { ...alsoEvaluates(), verbs: "outward", holds: { publish_package: PUBLISHES } },
   "cabal conan anaconda": { verbs: "outward", holds: { publish_package: "upload" } },
   "nuget buildah": {
     verbs: "all",
@@ -149,6 +151,7 @@ export const PACKAGES: Programs = {
   dotnet: { holds: { reset_database: "ef database drop", publish_package: "nuget push|delete" } },
   "dart flutter": { verbs: "outward", holds: { publish_package: "pub publish" } },
   mix: {
+    ...alsoEvaluates(),
     verbs: "outward",
     holds: { reset_database: "ecto.drop|ecto.reset|ecto.rollback", publish_package: "hex.publish" },
   },

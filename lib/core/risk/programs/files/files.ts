@@ -12,6 +12,7 @@ import { patchTargets } from "../../tools/files";
 import { sendsLocalData } from "../network/sending";
 import { gnu, type Programs } from "../program";
 import { setsUserId } from "./permissions";
+import { alsoEvaluates } from "../development/interpreters";
 
 const each =
   (access: Access, skipped = 0): Behaviour =>
@@ -179,7 +180,9 @@ export const FILES: Programs = {
     },
   },
   sponge: { behaviour: each("write") },
-  "vi vim nvim nano emacs ed ex sudoedit dos2unix fallocate": { behaviour: each("edit") },
+  "vi vim nvim ex": alsoEvaluates(each("edit"), "-c --cmd"),
+  "nano ed sudoedit dos2unix fallocate": { behaviour: each("edit") },
+  "emacs emacsclient": alsoEvaluates(each("edit")),
   tee: {
     options: gnu(),
     behaviour(call) {
