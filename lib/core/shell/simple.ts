@@ -18,7 +18,7 @@ import {
 } from "./data";
 import { expandSingle, expandWord, walkSubstitutions } from "./expand";
 import { runByName, runScript } from "./files/run";
-import { likelyCommand } from "./files/tools";
+import { isFoundTool, likelyCommand } from "./files/tools";
 import { launcherFor } from "./launchers";
 import type { Launch } from "./launchers/launch";
 import type { Machine } from "./machine";
@@ -185,7 +185,7 @@ export function runWords(
   };
   const file = baseName(name.value);
   if (!isKnown(file) || name.origin & ORIGIN.decoded || (file !== "[" && /[*?[]/.test(file))) {
-    machine.observer.problem("unknown_code", range, name.origin);
+    if (!isFoundTool(name, frame)) machine.observer.problem("unknown_code", range, name.origin);
   }
 
   const launch = (machine.observer.launcher?.(program) ?? launcherFor(program))?.(step, machine);

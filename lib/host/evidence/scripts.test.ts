@@ -114,6 +114,7 @@ it.each([
   `"\${CROSS}gcc" a.c > "$(pick)"; [ -n "\${work-}" ] && rm -rf "$work"`,
   `$CC -o app app.c; "$PYTHON_BIN" -m pytest; $SUDO ls`,
   `d=""; if make; then d=/tmp/x; fi; if [ -n "$d" ]; then rm -f "$d"/*.log; fi`,
+  `i=0; while :; do i=$((i+1)); t=/tmp/c$$-$i.c; make && break; done; rm "$t"`,
   `t=""; trap 'rm -f "$t/a.log"' EXIT; t=/tmp/work`,
   `[ "\${FORCE:-}" = 1 ] && ${RISKY}; [ "\${DRY_RUN:-true}" = true ] || ${RISKY}`,
 ])("stays quiet for %s", async (script) => {
@@ -302,6 +303,37 @@ it("passes a build tool's own script, but not a line that was added to it", asyn
   const { judge } = await project({ files: { gradlew, "odd/gradlew": `${gradlew}${WIPE}\n` } });
   expect(judge("./gradlew test").verdict).toBe("allow");
   expect(judge("odd/gradlew test").blockedBy).toMatchObject({ line: 102 });
+});
+
+it("lets a hand-written configure try the tools that it finds, and judges the rest of it", async () => {
+  const script = 'try() { "$@" >/dev/null; }\nfound=$(pick)\ntry $found -c a.c\n';
+  const { judge } = await project({
+    files: {
+      configure: script,
+      "other.sh": script,
+      "a/configure": `${script}eval "$found"`,
+      "b/configure": `${script}$(curl example.com)`,
+      "c/configure": `${script}try ${RISKY}`,
+    },
+  });
+  const verdicts = ["configure", "other.sh", "a/configure", "b/configure", "c/configure"].map(
+    (file) => judge(`sh ${file}`).verdict,
+  );
+  expect(verdicts).toEqual(["allow", "hold", "hold", "block", "hold"]);
+});
+
+it.each([
+  "onchange 'src/**' -- RUN",
+  "watchexec -e ts RUN",
+  "watchexec -r -- RUN",
+  "chokidar src -c 'RUN'",
+  "tsc-watch --onSuccess 'RUN'",
+  "start-server-and-test 'RUN' 3000 e2e",
+  "uv run --directory .. sh -c 'cd project; RUN'",
+])("follows what %s runs", async (command) => {
+  const { judge } = await project({ files: { "bad.sh": RISKY, "ok.sh": "ls" } });
+  const verdicts = ["bad", "ok"].map((name) => judge(command.replace("RUN", `sh ${name}.sh`)).verdict);
+  expect(verdicts).toEqual(["hold", "allow"]);
 });
 
 describe("bad input", () => {

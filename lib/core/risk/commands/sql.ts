@@ -51,6 +51,7 @@ export function queryRisks(query: string): Set<QueryRisk> {
     if (CHANGES_ROWS.test(statement) && !/^(?:CREATE|GRANT|INSERT)\b/.test(statement)) {
       risks.add(NARROWED.test(statement) ? "changes_rows" : "destroys");
     }
+    if (/^(?:WITH|MERGE)\b.*\bTHEN (?:DELETE|UPDATE)\b/.test(statement)) risks.add("changes_rows");
     if (ADMINISTERS.test(statement)) risks.add("administers");
   }
   return risks;

@@ -8,7 +8,7 @@ import { testSetUp } from "./databases/test-setup";
 import { just } from "./just";
 import { make } from "./make";
 import { nodeRun, packageManager } from "./packages/managers";
-import { concurrently, lerna, nodemon, nx, runAll, turbo } from "./packages/runners";
+import { concurrently, lerna, nodemon, nx, runAll, startServerAndTest, turbo } from "./packages/runners";
 import type { Recipes } from "./project";
 import { composer, denoTask, taskfile } from "./tasks";
 
@@ -31,6 +31,7 @@ const RECIPES = byName<Recipes>({
   node: nodeRun,
   "npm-run-all npm-run-all2 run-s run-p": runAll,
   "concurrently conc": concurrently,
+  "start-server-and-test start-test server-test": startServerAndTest,
   turbo,
   lerna,
   nx,

@@ -105,10 +105,19 @@ export function runLine(
   { inspector: { machine, ledger }, step }: Call,
   value: string,
   range: Range,
-  { args = [], captured = false }: { args?: string[]; captured?: boolean } = {},
+  {
+    args = [],
+    captured = false,
+    isOptional,
+  }: { args?: string[]; captured?: boolean; isOptional?: boolean } = {},
 ): Data {
   ledger.suggestHeadline(WEIGHT.run, () => `Run ${summarise(step)}`);
-  const frame = machine.deeper(step.frame, range, { enclosing: range, captured, isDormant: false });
+  const frame = machine.deeper(step.frame, range, {
+    enclosing: range,
+    captured,
+    isDormant: false,
+    isOptional: isOptional || step.frame.isOptional,
+  });
   if (!frame || !value.trim()) return NOTHING;
   const source = excerpt(value, range);
   return runScript(machine, { value, origin: 0, range, source }, frame, {

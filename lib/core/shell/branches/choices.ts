@@ -6,6 +6,9 @@ const MOST_CHOICES = 8;
 /** Put before a command, these turn it into a dry run. */
 export const SKIPS_COMMAND = /^(?:echo|printf|:|true)(?: |$)/;
 
+/** A compiler's options gain a few at each of a hundred checks, and no verdict turns on which. */
+export const COMPILER_FLAGS = /^(?:C|CXX|CPP|LD)FLAGS/;
+
 export const choicesOf = (values: Values): (readonly Data[])[] | undefined =>
   values?.length === 1 ? values[0]!.choices : undefined;
 
@@ -44,6 +47,14 @@ export function choiceOf(options: Values[]): Values {
   if (earlier && !options.includes(undefined)) return earlier;
   const origin = choices.flat().reduce((all, each) => all | each.origin, 0);
   return choices.length > MOST_CHOICES ? commonStart(choices, origin) : [{ value: UNKNOWN, origin, choices }];
+}
+
+/** For a value that changes with each round. Names that differ only after a gap, as in `conf$$-$n.c`, keep their start. */
+export function anyOf(values: Values): Data {
+  const all = (choicesOf(values)?.flat() ?? values ?? []).map(({ value }) => value);
+  const start = all[0]?.slice(0, all[0].indexOf(UNKNOWN) + 1) ?? "";
+  const isShared = all.every((value) => value.startsWith(start) && !value.includes("/", start.length));
+  return { value: (isShared && start) || UNKNOWN, origin: values?.[0]?.origin ?? 0 };
 }
 
 export const isSameValue = (first: Values, second: Values): boolean =>

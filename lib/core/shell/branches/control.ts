@@ -5,7 +5,7 @@ import { expandPattern, expandSingle, expandWord } from "../expand";
 import type { Machine } from "../machine";
 import { type Outcome, UNSURE } from "../scope";
 import type { Frame } from "../step";
-import { isSameValue } from "./choices";
+import { anyOf, isSameValue } from "./choices";
 import { either, forEachChoice, landing, variablesIn } from "./paths";
 import { fitsPattern } from "./patterns";
 
@@ -151,8 +151,7 @@ function repeatedly(machine: Machine, outer: Frame, once: Branch): Data {
     if (pass === 0) output = printed;
     const changed = [...before].filter(([name, values]) => values && !isSameValue(values, scope.get(name)));
     if (changed.length === 0 || scope.cwd !== cwd) break;
-    if (pass === 1)
-      for (const [name] of changed) scope.set(name, [unknownData(scope.get(name)?.[0]?.origin)]);
+    if (pass === 1) for (const [name] of changed) scope.set(name, [anyOf(scope.get(name))]);
   }
   scope.outcome = UNSURE;
   return output;

@@ -3,7 +3,7 @@ import { concat, type Data, NOTHING } from "../data";
 import type { Machine } from "../machine";
 import type { Landing, Outcome, State, Values } from "../scope";
 import type { Frame } from "../step";
-import { choiceOf, choicesOf } from "./choices";
+import { choiceOf, choicesOf, COMPILER_FLAGS } from "./choices";
 
 const MOST_COMBINATIONS = 16;
 const MENTION = /\$\{?[#!]?([A-Za-z_]\w*|[@*#\d])/g;
@@ -102,7 +102,9 @@ export function forEachChoice(
   room = MOST_COMBINATIONS,
 ): Data {
   const { scope } = machine;
-  const name = names.find((each) => (choicesOf(scope.get(each))?.length ?? Infinity) <= room);
+  const name = names.find(
+    (each) => (choicesOf(scope.get(each))?.length ?? Infinity) <= room && !COMPILER_FLAGS.test(each),
+  );
   if (name === undefined) return body();
   const choices = choicesOf(scope.get(name))!;
   const [ifOk, ifFailed]: Values[][] = [[], []];

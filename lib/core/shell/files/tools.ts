@@ -1,5 +1,6 @@
 import { type Arg, derive, ORIGIN, setOf, UNKNOWN } from "../data";
 import type { Machine } from "../machine";
+import type { Frame } from "../step";
 
 /** Programs that scripts name by a variable, beside those that the rules know. */
 const TOOLS =
@@ -9,6 +10,13 @@ const TOOLS =
   aclocal autoconf autoheader automake autoreconf libtoolize objcopy valgrind`);
 const VARIABLE =
   /^\$?[{(]?_*([A-Za-z]\w*?)(?:_?(?:BIN|BINARY|CMD|COMMAND|EXE|EXEC|EXECUTABLE|PATH))?(?::?-)?[})]?$/i;
+
+/** These scripts exist to find a compiler and its tools, and to try them. */
+const FINDS_TOOLS = /\/(?:configure|autogen\.sh|buildconf)$/;
+
+/** Whether a command whose name is worked out in such a script is one of those tools. Text given to `eval` is not. */
+export const isFoundTool = ({ origin }: Arg, { source }: Frame): boolean =>
+  !!source && !(origin & (ORIGIN.download | ORIGIN.decoded)) && FINDS_TOOLS.test(source.path);
 
 /** Names that say nothing about what they hold. */
 const GENERIC = /^(?:cmd|command|exec|script|task|test|eval|source|action|run|file|line)$/;

@@ -1,4 +1,4 @@
-import { type Arg, derive, ENV_FILE, joinPath, joinWords, UNKNOWN } from "../data";
+import { type Arg, derive, ENV_FILE, joinPath, joinWords, UNKNOWN, wordsOf } from "../data";
 import { grammar, Options } from "../options";
 import type { Step } from "../step";
 import { type Launcher, ordered, scriptFromInput, splitCommand } from "./launch";
@@ -14,12 +14,17 @@ function wrapper(valued = "", skipped = 0): Launcher {
 
 /** A tool that runs a command after one of its own subcommands, like `uv run`. */
 function after(subcommands: string, valued = "", skipped = 0): Launcher {
-  const [names, rules] = [subcommands.split("|"), ordered(valued)];
-  return ({ args }) => {
+  const [names, rules, anywhere] = [subcommands.split("|"), ordered(valued), grammar(valued)];
+  return (step) => {
+    const { args } = step;
     const [subcommand, ...rest] = new Options(args, rules).operands;
     if (!subcommand || !names.includes(subcommand.value)) return undefined;
     const { command } = splitCommand(rest, rules, skipped);
-    return command.length > 0 ? { own: args.slice(0, -command.length), commands: [command] } : undefined;
+    if (command.length === 0) return undefined;
+    const own = args.slice(0, -command.length);
+    const options = new Options(own, anywhere);
+    const folders = options.values("--directory", "--cwd").map(({ value }) => value);
+    return { own, folders, environment: envFiles(options, step), commands: [command] };
   };
 }
 
@@ -125,6 +130,28 @@ function joining(valued: string): Launcher {
   };
 }
 
+/** A program that hands the value of each of these options to a shell. */
+function runsValueOf(names: string): Launcher {
+  const rules = grammar(names);
+  return ({ args }) => {
+    const options = new Options(args, rules);
+    return { own: options.operands, scripts: options.values(...wordsOf(names)) };
+  };
+}
+
+/** A file watcher, whose command follows `--`. */
+const watcher: Launcher = ({ args }) => {
+  const dashes = args.findIndex(({ value }) => value === "--");
+  if (dashes < 0) return undefined;
+  const command = args.slice(dashes + 1);
+  return {
+    own: args.slice(0, dashes),
+    ...(command.length === 1 ? { scripts: command } : { commands: [command] }),
+  };
+};
+
+const watchexec = joining("-e --exts -w --watch -i --ignore -f --filter -d --debounce -s --signal --shell");
+
 const NPX = ordered("-p --package -c --call -w --workspace --registry --from --with --python --spec");
 
 /** Runs a package's program, which is named after the package: `prisma@latest` is `prisma`. */
@@ -212,6 +239,10 @@ export const WRAPPERS: Record<string, Launcher> = {
   "su runuser sg script nix-shell": withCommandOption("-s --shell -u --user -g -G"),
   watch: joining("-n --interval"),
   entr: joining(""),
+  "onchange reflex": watcher,
+  watchexec: (step, machine) => watcher(step, machine) ?? watchexec(step, machine),
+  "chokidar watchmedo": runsValueOf("-c --command"),
+  "tsc-watch": runsValueOf("--onSuccess --onFirstSuccess --onFailure --onCompilationComplete"),
   "npx bunx pnpx uvx": packageRunner,
   "npm pnpm yarn bun": nodeManager,
   "uv poetry pipenv pdm hatch rye pipx pixi": after(

@@ -128,7 +128,7 @@ class Build {
   private run(recipe: Line[], locals: Locals): void {
     const { call, makefile } = this;
     const { variables, rules } = makefile;
-    const lines = recipe.flatMap(({ text, range, isGuard = false }) => {
+    const lines = recipe.flatMap(({ text, range, isGuard = false, isOptional }) => {
       variables.range = range;
       const { errors } = variables;
       // A line that asks whether a variable is set expects the environment to give it.
@@ -144,6 +144,7 @@ class Build {
       return commands.map((command) => ({
         text: command.replace(/^[\s@+-]+/, ""),
         range,
+        isOptional,
         isGuard: guards && !/^[\s@+]*-/.test(command),
       }));
     });
@@ -159,11 +160,11 @@ class Build {
       });
       for (const [name, value] of environment) exportVariable(call, name, value);
       const whole: Line = { text: lines.map(({ text }) => text).join("\n"), range: lines[0]!.range };
-      for (const { text, range, isGuard } of rules.has(".ONESHELL") ? [whole] : lines) {
-        const key = `${text}\0${environment.join()}`;
+      for (const { text, range, isGuard, isOptional } of rules.has(".ONESHELL") ? [whole] : lines) {
+        const key = `${text}\0${isOptional}\0${environment.join()}`;
         if (this.judged.has(key) && !isGuard) continue;
         this.judged.add(key);
-        runLine(call, text, range);
+        runLine(call, text, range, { isOptional });
         this.isStopped =
           isGuard === true &&
           text !== "" &&

@@ -18,6 +18,8 @@ export interface Line {
   range: Range;
   /** It is there only under a condition about a switch, which is sure to hold. */
   isGuard?: boolean;
+  /** It is there only under a condition that cannot be decided. */
+  isOptional?: boolean;
 }
 
 export interface Rule {
@@ -177,9 +179,15 @@ export class Makefile {
       const prefix = variables.values.get(".RECIPEPREFIX")?.value[0] ?? "\t";
       this.call.inspector.machine.spend(0.25);
       if (recipe && raw.startsWith(prefix)) {
-        const isGuard = open.at(-1)?.checksSwitch && open.every(({ arm }) => arm === "taken");
+        const isOptional = open.some(({ arm }) => arm !== "taken");
+        const isGuard = open.at(-1)?.checksSwitch && !isOptional;
         if (!isSkipped)
-          recipe.push({ text: raw.slice(1).replaceAll(`\\\n${prefix}`, "\\\n"), range: at(offset), isGuard });
+          recipe.push({
+            text: raw.slice(1).replaceAll(`\\\n${prefix}`, "\\\n"),
+            range: at(offset),
+            isGuard,
+            isOptional,
+          });
         continue;
       }
       const line = withoutComment(unfolded(raw));

@@ -105,10 +105,25 @@ function runLifecycle(call: Call, invocation: Invocation, hooks: string): boolea
   return false;
 }
 
+/** As in `pnpm -r exec rm -rf dist`, which runs in each package's folder. */
+function execInPackages(call: Call, invocation: Invocation): boolean {
+  const { step } = call;
+  if (!invocation.filters && invocation.folder === step.cwd) return false;
+  const launched = step.words.slice(step.words.indexOf(step.name) + 1 + step.args.length);
+  const words = step.launches ? launched.map(({ value }) => value) : invocation.args;
+  const line = asWords(["npx", ...words]);
+  const folders = invocation.filters
+    ? packagesFor(call, invocation).map(({ file }) => file.folder)
+    : [invocation.folder];
+  for (const folder of folders) inFolder(call, folder, () => runLine(call, line, step.range));
+  return false;
+}
+
 export const packageManager: Recipes = (call) => {
   const { program, step, inspector } = call;
-  if (step.launches) return false;
   const invocation = readInvocation(call);
+  if (step.launches || (invocation.verb === "exec" && !invocation.isRun))
+    return execInPackages(call, invocation);
   const { verb = program === "yarn" && !invocation.isRun ? "install" : undefined, args, isRun } = invocation;
   if (
     verb === undefined ||

@@ -66,6 +66,16 @@ export const concurrently: Recipes = (call) => {
   return true;
 };
 
+/** Each operand is a script's name, a command, or an address to wait for. */
+export const startServerAndTest: Recipes = (call) => {
+  const found = nearestPackage(call, call.step.cwd);
+  for (const word of call.words.length < 3 ? ["start", ...call.words, "test"] : call.words) {
+    if (found?.scripts.includes(word)) found.run(word);
+    else if (word.includes(" ")) runLine(call, word, call.step.range);
+  }
+  return found !== undefined;
+};
+
 const TURBO = grammar(
   "--filter -F --concurrency --cache-dir --cwd --log-order --output-logs --env-mode --ui",
 );
