@@ -12,6 +12,7 @@ import {
   NOTHING,
   ORIGIN,
   type Range,
+  UNKNOWN,
 } from "../../shell/data";
 import { runScript } from "../../shell/files/run";
 import { exportKey } from "../../shell/parameters";
@@ -120,9 +121,13 @@ export function runLine(
   });
   if (!frame || !value.trim()) return NOTHING;
   const source = excerpt(value, range);
-  return runScript(machine, { value, origin: 0, range, source }, frame, {
+  const printed = runScript(machine, { value, origin: 0, range, source }, frame, {
     args: args.map((each) => ({ value: each, origin: 0 })),
   });
+  // Recipes keep only the text, which must not say that `which` surely finds its program.
+  return printed.origin & ORIGIN.guessed
+    ? { ...printed, value: printed.value.replace(/^\/usr\/bin\//, `${UNKNOWN}/`) }
+    : printed;
 }
 
 export const asWords = (words: readonly string[]): string => words.map(quoted).join(" ");
