@@ -458,6 +458,26 @@ describe("services", () => {
       'from acme import Client\nClient(sys.argv[1]).index_clear("a")',
       { "mq.a.example": SERVICE, "amqp://localhost": null, ":memory:": null },
     ],
+    [
+      "an unfamiliar client that signs in",
+      'from acme import Album\na = Album()\nif sys.argv[1:]: a.login("a", "b")\na.photo_upload("a")',
+      { "": null, in: SERVICE },
+    ],
+    [
+      "a hook's own client",
+      'from acme import Note\nNote(url="https://a.example/webhooks/1").execute()',
+      SERVICE,
+    ],
+    [
+      "a message to a model",
+      'from google import genai\ngenai.Client().chats.create().send_message("a")',
+      null,
+    ],
+    [
+      "a graph",
+      'from neo4j import GraphDatabase\nGraphDatabase.driver("bolt://a.example").session().run("MATCH (n) " + sys.argv[1] + " n")',
+      { RETURN: null, DELETE: DATA },
+    ],
     ["a sheet cleared", 'import gspread\ngspread.oauth().open("a").sheet1.clear()', SERVICE],
     ["its rows cleared", 'import gspread\ngspread.oauth().open("a").sheet1.get_all_values().clear()', null],
   ]);
@@ -467,6 +487,8 @@ describe("services", () => {
       'require("axios").create({})({ method: "put", url: "https://a.example" })',
       SERVICE,
     ],
+    ["an update", 'new (require("@notionhq/client").Client)().pages.update({ archived: true })', SERVICE],
+    ["a server among the options", 'require("acme").deploy({ host: "a.example" })', SERVICE],
     [
       "a remote procedure",
       'new (require("acme").Provider)("https://a.example").send(process.argv[2])',

@@ -71,9 +71,12 @@ export class Memory {
     return this.depth <= (target.depth ?? 0);
   }
 
-  change(target: Value, changes: Pick<Partial<Value>, "items" | "sure" | "isOpen" | "origin">): void {
+  change(
+    target: Value,
+    changes: Pick<Partial<Value>, "items" | "sure" | "isOpen" | "origin" | "address">,
+  ): void {
     if (this.originals && !this.originals.has(target))
-      this.originals.set(target, { sure: undefined, isOpen: false, ...target });
+      this.originals.set(target, { sure: undefined, isOpen: false, address: undefined, ...target });
     Object.assign(target, changes);
   }
 

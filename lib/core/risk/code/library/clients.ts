@@ -15,7 +15,7 @@ const ACTS = setOf(
 );
 /** These act on a service's client, and may mean something else on another object. */
 const ACTS_ON_A_SERVICE = setOf(
-  "remove del cancel archive merge post reply submit upload put update patch modify edit stop reboot restart kill prune empty kick invite share capture disable deactivate detach rotate rm toot suspend clear drop truncate reset change disassociate",
+  "remove del cancel archive merge post reply submit upload put update patch modify edit stop reboot restart kill prune empty kick invite share capture disable deactivate detach rotate rm toot notify suspend clear drop truncate reset change disassociate",
 );
 /** Of those, the ones that also count on an unfamiliar client that was given a server or a key. */
 const ACTS_ON_A_CLIENT = setOf("remove cancel upload put prune invite share deactivate clear drop truncate");
@@ -33,16 +33,17 @@ const KEPT_ELSEWHERE =
 const LIKE_A_CLIENT = /client|api\b|sdk|service|\bbot\b|login|mailer|smtp|transport|bucket|gateway/i;
 /** What a service answered with, which is in memory by now. */
 const FETCHED = /\[\]$|(?:list|all|records|values|json|data_?frame|df|result|execute)\w*\(\)|cache|headers/i;
+const MODEL = /gen(?:erative)?[-_]?ai|vertexai|langchain|ollama|mistral|cohere/i;
 const LIKE_A_STAND_IN = /mock|fake|stub|dummy|test/i;
 
 /** As a list, a dictionary, a spreadsheet, a process and NumPy have them. */
-function isLocalMethod({ method, owner, positional, args }: ScriptCall, isService: boolean): boolean {
+function isLocalMethod({ method, owner, positional, args, run }: ScriptCall, isService: boolean): boolean {
   if (/^(?:clear|drop|reset\w*)$/.test(method) && FETCHED.test(owner)) return true;
   if (method === "update" && /(?:execute|json|dict)\(\)(?:\[\])*$/.test(owner)) return true;
   // A remote procedure, as in `send("eth_blockNumber")`, says itself what it does.
   if (method === "send" && /^[A-Za-z]{2,20}[_.][a-z][A-Za-z]{1,40}$/.test(positional[0]?.value ?? ""))
     return !wordsOf(positional[0]!.value).some((word) => ACTS.has(word));
-  if (/^(?:remove|update)$/.test(method))
+  if (method === "remove" || (method === "update" && run.isPython))
     return positional.length === 1 && !args.named && !positional[0]!.fields?.has("force");
   return (
     !isService &&
@@ -70,6 +71,8 @@ function isActing(call: ScriptCall): boolean {
       call.name.startsWith("django.core.mail") && /^(?:send|mail_)/.test(method) && reachesRealData(call)
     );
   if (staysHere(root) || DATABASE_LIBRARY.test(root) || LIKE_A_STAND_IN.test(owner)) return false;
+  if (MODEL.test(owner) && /^send_?message/i.test(method)) return false;
+  if (/^(?:execute|notify|post)$/.test(method) && /hook/.test(callee.address?.value ?? "")) return true;
   // Amazon's JavaScript clients `send` everything, so there the command says what is done.
   if (root.startsWith("@aws-sdk/") && /^send$|Command$/.test(method))
     return method !== "send" && actsBy(call, true);
@@ -89,7 +92,12 @@ function isActing(call: ScriptCall): boolean {
   const namesRecord = wordsOf(method)
     .slice(1)
     .some((word) => KEPT_ELSEWHERE.test(word));
-  const isClient = callee.address !== undefined || LIKE_A_CLIENT.test(owner) || hasKey || namesRecord;
+  const isClient =
+    callee.address !== undefined ||
+    LIKE_A_CLIENT.test(owner) ||
+    hasKey ||
+    namesRecord ||
+    call.arg(-1, "host", "token") !== undefined;
   return isClient && call.run.isWary && !isLocalMethod(call, false) && actsBy(call, false);
 }
 

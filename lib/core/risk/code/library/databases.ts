@@ -11,13 +11,14 @@ import { DATABASE_LIBRARY, rootOf, SERVICE_LIBRARY, staysHere } from "./names";
 const MEMORY = text(":memory:");
 const EMBEDDED = /sqlite|duckdb/i;
 const OPENS =
-  /^(?:connect|create_?(?:async_)?(?:engine|connection|pool|client)|from_url|\w*(?:client|database|databasesync|pool|redis)|sequelize|datasource|knex|postgres|ioredis|better-sqlite3|open)$/i;
+  /^(?:connect|create_?(?:async_)?(?:engine|connection|pool|client)|from_url|\w*(?:client|database|databasesync|pool|redis)|sequelize|datasource|knex|postgres|ioredis|better-sqlite3|open|driver)$/i;
 /** Whatever they are called on, they mean one thing. */
 const WIPES =
   /^(?:drop_?(?:all|database|collection|tables?|table_?if_?exists|schema|all_?tables)|flush_?(?:all|db))$/i;
 /** These change rows when they are called on a database. */
 const CHANGES =
   /^(?:(?:delete|update)_?(?:many|one|all|from|by_?query)|(?:find\w{1,8}And|bulk_?)(?:Delete|Remove)|delete|destroy|del|truncate|drop|remove)$/i;
+const CYPHER_DELETE = /^\s{0,200}match ?\([^]{0,2000}?\sdelete \w/i;
 const LIKE_A_DATABASE =
   /(?:^|[.:_])(?:db|database|prisma|knex|sequelize|mongo\w*|redis|supabase|models?|objects|query|collection)(?:$|[.([])/i;
 
@@ -89,6 +90,7 @@ function queryOf(call: ScriptCall): Value[] {
 
 function destroysRows(call: ScriptCall): boolean {
   return queryOf(call).some(({ value }) => {
+    if (CYPHER_DELETE.test(value)) return true;
     if (
       !/^\s{0,200}(?:--|\/\*|(?:drop|truncate|delete|update|alter|with|begin|create|insert|select|set|pragma|use|do)\s|begin;)/i.test(
         value,

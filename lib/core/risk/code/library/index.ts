@@ -91,6 +91,7 @@ const SHELL_HELPER = /^(?:run_?)?(?:sh|bash|shell|cmd|command)$/;
 const KEY = /token|key|secret|password|auth|credential/i;
 const SERVER = /^(?:host(?:s|name)?|brokers?|(?:bootstrap_)?servers?|endpoint(?:_url)?)$/;
 const HOST_NAME = /^(?:[\w-]{1,63}\.){2,6}[a-z]{2,20}(?::\d+)?$/;
+const SIGNS_IN = /^(?:log_?in|sign_?in|authenticate)$/i;
 const TRIAL_EFFORT = 50;
 
 function entryFor(call: ScriptCall): Entry | undefined {
@@ -145,6 +146,9 @@ function judgeUnknown(call: ScriptCall): Value {
   ) {
     if ((!staysHere(root) && root !== "<pattern>") || /^(?:django|sqlite3)$/.test(root)) judgeQuery(call);
   }
+  // What signs in is a client from then on.
+  if (SIGNS_IN.test(call.method) && !staysHere(root) && !call.receiver.address)
+    run.memory.change(call.receiver, { address: opaque() });
   const opened = judgeDatabaseCall(call);
   if (!opened) judgeClientCall(call);
   // A thread's own class does its work in `run`.
