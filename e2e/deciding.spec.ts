@@ -113,7 +113,7 @@ test("accidental-approval: nothing that arrives or ends moves the card under the
   signInAs,
   site,
 }) => {
-  await page.setViewportSize({ width: 360, height: 1100 });
+  await page.setViewportSize({ width: 360, height: 1400 });
   await signInAs("approver");
   const above = await agent.propose(shell("API_TOKEN=example-only-token rm -r old"));
   const mine = await agent.propose(removeBuild);

@@ -128,6 +128,7 @@ test("a grant for a script covers what the form showed, and its receipt lists th
   await page.getByLabel("Agent", { exact: true }).selectOption("sales-agent");
   await checkScreen(page, "grant-form-script");
   await button(page, "Make the grant").click();
+  await expect(button(page, "Make the grant")).toBeHidden();
   await link(page, "sh scripts/ship.sh").click();
   await expect(page.getByText("Only content that was reviewed")).toBeVisible();
 
