@@ -49,7 +49,7 @@ async function checkLines(input: string | Buffer, { args = [], chunkSize = 65_53
 describe("check COMMAND", () => {
   it.each([
     ["ls", "allow", 0],
-    ["git reset --hard", "hold", 1],
+    ["git push --force", "hold", 1],
     ["mkfs.ext4 /dev/sda", "block", 1],
   ])("%s: %s, exit %i", async (command, verdict, exit) => {
     expect(await check([command])).toEqual({
@@ -59,9 +59,9 @@ describe("check COMMAND", () => {
   });
 
   it("prints inert, masked text, and the part at fault", async () => {
-    await check(["TOKEN=abc123 echo '\x1b[2J\nallow'; git reset --hard"]);
+    await check(["TOKEN=abc123 echo '\x1b[2J\nallow'; git push --force"]);
     expect(output).toContain("  │ TOKEN=•••••• echo '⟨U+001B⟩[2J\n  │ allow'");
-    expect(output).toContain("    at: git reset --hard\n");
+    expect(output).toContain("    at: git push --force\n");
   });
 
   it("refuses wrong usage, and a policy that cannot be used", async () => {
