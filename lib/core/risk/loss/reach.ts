@@ -12,7 +12,7 @@ import type { Shown } from "./words";
 /** A name that `mktemp` and its kin have just made up. */
 const MADE_UP = new RegExp(`^/tmp/tmp\\.?${UNKNOWN}|XXX[^/]*${UNKNOWN}`);
 /** Their links mean something else to each process. */
-const VIRTUAL = /^\/(?:proc|dev|sys)(?:\/|$)/;
+const VIRTUAL = /^\/(?:proc|dev(?!\/shm\/)|sys)(?:\/|$)/;
 /** A number that is not known is written with a 1 before it. */
 const UNKNOWN_STRETCH = new RegExp(`1?${UNKNOWN}+`, "g");
 const LONGEST_PATH = 4096;

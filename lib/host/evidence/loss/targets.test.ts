@@ -564,6 +564,13 @@ describe("links", () => {
     expect(judge("cat docs/a.md").gathered).toEqual({ link: [[`${CWD}/docs/a.md`, { known: [] }]] });
   });
 
+  it("are looked for in /dev/shm, and not among devices", async () => {
+    const { judge } = await project();
+    expect(judge("cat /dev/shm/absent/a /dev/absent").gathered.link).toEqual([
+      ["/dev/shm/absent/a", { known: [] }],
+    ]);
+  });
+
   it("do not make a project that is reached through one look like another place", async () => {
     const { home } = await project({
       files: texts("docs/a.md"),
