@@ -26,7 +26,7 @@ const TOOL_OUTPUT = setOf(
   .react-router .open-next .webpack .esbuild .quasar .pytype .pyre .pixi .direnv .benchmarks .quarto _book _gen
   __generated__ __pypackages__ jspm_packages web_modules nimcache blob-report allure-results allure-report TestResults
   lcov-report mutants.out .stryker-tmp .tsbuild out-tsc _minted .godot .ipynb_checkpoints dbt_packages typechain-types
-  staticfiles DerivedDataCache`,
+  staticfiles DerivedDataCache _autosummary .doctrees`,
 );
 /** As in `.jekyll-cache`, `.phpunit.cache` and `.rpt2_cache`. */
 const HIDDEN_CACHE = /^\..*cache$/;
