@@ -223,7 +223,9 @@ describe("deleting", () => {
     });
     const placesOf = (command) => {
       const call = { tool: "terminal", args: { command }, cwd: CWD, home: HOME };
-      return planFileUndo(call, judge(call)).places.map(({ except }: any) => except);
+      return planFileUndo(call, judge(call)).places.map((place) =>
+        "except" in place ? place.except : undefined,
+      );
     };
     expect(placesOf("rm -rf app tri*")).toEqual([
       [`${CWD}/app/node_modules`],
