@@ -64,11 +64,12 @@ export function entryOf(name: string, stats: fs.Stats, lookedAt: number): Entry 
       : ctimeMs > lookedAt - TICK_MS;
   return {
     name,
-    mode,
-    uid,
-    gid,
-    size,
-    ino,
+    // Node gives these as doubles, each of which would take 16 bytes more in every entry.
+    mode: Math.trunc(mode),
+    uid: Math.trunc(uid),
+    gid: Math.trunc(gid),
+    size: Math.trunc(size),
+    ino: Math.trunc(ino),
     mtimeMs,
     ctimeMs,
     bornMs: birthtimeMs,
@@ -146,8 +147,9 @@ export function topOf(
   content: string,
   { mode = 0o700, uid = 0, gid = 0, mtimeMs, attributes }: Partial<State> = {},
 ): Entry {
+  const stats = { mode: S_IFDIR | mode, uid, gid, size: 0, ino: 0, mtimeMs, ctimeMs: 0, birthtimeMs: 0 };
   return {
-    ...entryOf("", { mode: S_IFDIR | mode, uid, gid, mtimeMs, ctimeMs: 0, birthtimeMs: 0 } as fs.Stats, 0),
+    ...entryOf("", stats as fs.Stats, 0),
     content,
     attributes,
   };
@@ -165,11 +167,11 @@ export function entryBelow(contents: Contents, folder: Entry | undefined, path: 
     .reduce((at, part) => entriesIn(contents, at).find(({ name }) => name === part), folder);
 }
 
-/** Adds all that a checkpoint needs. `visited` spares the folders that several share. */
-export function addNeeded(contents: Contents, top: string, needed: Set<string>, visited: Set<string>): void {
+/** Takes all that a checkpoint needs out of `unused`. `visited` spares the folders that several share. */
+export function markUsed(contents: Contents, top: string, unused: Set<string>, visited: Set<string>): void {
   if (visited.has(top) || !contents.has(top)) return;
   visited.add(top);
-  needed.add(top);
+  unused.delete(top);
   let entries: Entry[];
   try {
     entries = readListing(contents, top);
@@ -177,7 +179,7 @@ export function addNeeded(contents: Contents, top: string, needed: Set<string>, 
     return;
   }
   for (const entry of entries) {
-    if (isFolder(entry)) addNeeded(contents, entry.content, needed, visited);
-    else if (isFile(entry)) needed.add(entry.content);
+    if (isFolder(entry)) markUsed(contents, entry.content, unused, visited);
+    else if (isFile(entry)) unused.delete(entry.content);
   }
 }

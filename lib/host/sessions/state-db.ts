@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import sqlite, { type Database } from "node-sqlite3-wasm";
+import type { Database } from "node-sqlite3-wasm";
 import { decoded } from "@/lib/core/conduct/transcript";
 import type { Transcript } from "@/lib/core/conduct/types";
 import { Refusal } from "@/lib/core/refusal";
@@ -122,6 +122,8 @@ export async function* storedSessions(
   path: string,
   onCaution: (caution: string) => void,
 ): AsyncIterable<StoredSession> {
+  // Loading it takes memory, which a companion that never reads a session should not pay.
+  const { default: sqlite } = await import("node-sqlite3-wasm");
   const folder = fs.mkdtempSync(join(tmpdir(), "countersign-history-"));
   let database: Database | undefined;
   try {

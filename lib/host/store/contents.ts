@@ -166,8 +166,12 @@ export class Contents {
     await flushFile(this.folder);
   }
 
-  removeAllBut(wanted: Set<string>): void {
-    for (const content of this.#listed().keys()) if (!wanted.has(content)) this.#remove(content);
+  names(): Set<string> {
+    return new Set(this.#listed().keys());
+  }
+
+  removeAll(contents: Set<string>): void {
+    for (const content of contents) if (this.#listed().has(content)) this.#remove(content);
     if (this.#bytes === 0) removeIfEmpty(this.folder);
   }
 

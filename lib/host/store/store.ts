@@ -5,7 +5,7 @@ import { Refusal } from "@/lib/core/refusal";
 import { sha256 } from "@/lib/core/sha256";
 import { groupDigits } from "@/lib/core/text/words";
 import { UNDO_LIMITS } from "@/lib/core/undo/types";
-import { addNeeded } from "../checkpoints/listing";
+import { markUsed } from "../checkpoints/listing";
 import { writeNew } from "../commit/swap";
 import { type CompanionFolder, setAsideFolder } from "../companion/folder";
 import { orUndefined, removeIfEmpty } from "../files";
@@ -196,20 +196,21 @@ export class SnapshotStore {
   #sweep(coming?: Manifest): void {
     if (!this.#hasGarbage) return;
     const began = performance.now();
-    const [needed, visited] = [new Set<string>(), new Set<string>()];
-    const addTop = (top: string): void => addNeeded(this.contents, top, needed, visited);
+    // Listing what is needed would keep a second copy of every name.
+    const [unused, visited] = [this.contents.names(), new Set<string>()];
+    const addTop = (top: string): void => markUsed(this.contents, top, unused, visited);
     const add = (manifest: Manifest | undefined): void => {
-      for (const content of manifest ? contentsNamedIn(manifest) : []) needed.add(content);
+      for (const content of manifest ? contentsNamedIn(manifest) : []) unused.delete(content);
       for (const { top } of manifest?.checkpoints ?? []) addTop(top);
     };
     add(coming);
     for (const id of this.manifests.listed.keys()) add(this.read(id));
     for (const { top } of this.latest.byWorkspace.values()) addTop(top);
     for (const { contents, tops } of this.#holds) {
-      for (const content of contents) needed.add(content);
+      for (const content of contents) unused.delete(content);
       for (const top of tops) addTop(top);
     }
-    this.contents.removeAllBut(needed);
+    this.contents.removeAll(unused);
     orUndefined(() => this.latest.save());
     removeIfEmpty(this.#folder.path);
     this.#hasGarbage = this.#holds.size > 0;
