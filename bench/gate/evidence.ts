@@ -71,11 +71,12 @@ report_${name}();
   ],
 };
 
-function writeScripts(folder: string): void {
+/** Each round has new ones, since parses are cached by their text. */
+function writeScripts(folder: string, round: number): void {
   for (const [name, [, start, step]] of Object.entries(SCRIPTS)) {
     let text = start;
     for (let count = 0; text.length < SCRIPT_BYTES; count++) text += step(`region${count}`);
-    fs.writeFileSync(join(folder, name), text);
+    fs.writeFileSync(join(folder, name), text + "\n".repeat(round));
   }
 }
 
@@ -100,7 +101,6 @@ export const evidenceSpeed: Benchmark = {
     const scratch = fs.mkdtempSync(join(tmpdir(), "countersign-bench-"));
     const [home, work] = [join(scratch, "hermes"), join(scratch, "work")];
     for (const folder of [home, work]) fs.mkdirSync(folder);
-    writeScripts(work);
     const plugin = join(home, "plugins/countersign");
     const disconnect = await connectForBench(site, "hermes", home, await site.token("agent", "bench"));
     const { folder, agent } = JSON.parse(fs.readFileSync(join(plugin, ADAPTER_LINK), "utf8")) as AdapterLink;
@@ -109,10 +109,12 @@ export const evidenceSpeed: Benchmark = {
       stdio: ["pipe", "pipe", "inherit"],
     });
     const answers = createInterface(python.stdout)[Symbol.asyncIterator]();
-    const commands = [READ, ...Object.values(SCRIPTS).map(([command]) => command)];
+    const runs = Object.values(SCRIPTS).map(([command]) => command);
+    const commands = [READ, ...runs, ...runs];
     const [rounds, looks, theirs]: [number[][], number[], number[]] = [[], [], []];
     try {
       for (let round = -WARM_UP_ROUNDS; round < ROUNDS; round++) {
+        writeScripts(work, round + WARM_UP_ROUNDS);
         python.stdin.write(`${JSON.stringify(commands)}\n`);
         const { done, value } = await answers.next();
         if (done) throw new Error("The plugin's process ended early.");
@@ -138,12 +140,15 @@ export const evidenceSpeed: Benchmark = {
     printTimes({
       "The companion's answer about a read": looks,
       "The plugin's whole wait for a read": read!,
-      ...Object.fromEntries(names.map((name, index) => [`For ${name}, of 10 KB`, scripts[index]!])),
+      ...Object.fromEntries(names.map((name, index) => [`For a new ${name}, of 10 KB`, scripts[index]!])),
+      ...Object.fromEntries(
+        names.map((name, index) => [`For ${name} again`, scripts[names.length + index]!]),
+      ),
       "cc-safety-net's hook process": theirs,
     });
     return judge(
       names.map((name, index) => ({
-        name: `What ${name} adds to a read / the hook process`,
+        name: `What a new ${name} adds to a read / the hook process`,
         value: (median(scripts[index]!) - median(read!)) / median(theirs),
         atMost: 0.25,
       })),
