@@ -1,6 +1,5 @@
-import { DEFAULT_POLICY } from "@/lib/core/policy";
 import { Downloads } from "@/lib/host/evidence/downloads";
-import { judgeOnDisk, toSend } from "@/lib/host/evidence/gather";
+import { gather, toSend } from "@/lib/host/evidence/gather";
 import { shell } from "./calls";
 import { scratchHome } from "./scratch-home";
 
@@ -10,7 +9,7 @@ export function watchedFolder(files: Record<string, string> = {}) {
   const past = { downloads: new Downloads(), since: undefined as number | undefined };
   function looked(command: string, more: object = {}) {
     const call = shell(command, { cwd: folder.path, ...more });
-    return { ...call, ...toSend(judgeOnDisk(call as never, DEFAULT_POLICY, past).gathered!, call as never) };
+    return { ...call, ...toSend(gather(call as never, past)!.gathered, call as never) };
   }
   return { ...folder, past, looked };
 }

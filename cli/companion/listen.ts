@@ -3,6 +3,7 @@ import fs from "node:fs";
 import { createServer, type Socket } from "node:net";
 import { join } from "node:path";
 import type { z } from "zod";
+import { Refusal } from "@/lib/core/refusal";
 import type { CompanionFolder } from "@/lib/host/companion/folder";
 import { openSocketFolder } from "../launcher/socket-folder.js";
 import { causeOf } from "../terminal";
@@ -14,12 +15,17 @@ export interface Caller {
   gone: AbortSignal;
 }
 
+export function understood<Request>(schema: z.ZodType<Request>, message: unknown): Request {
+  const { data: request } = schema.safeParse(message);
+  if (!request) throw new Refusal("invalid", "The companion does not understand this request.");
+  return request;
+}
+
 /** Call it with the lock held, since it takes the place of any earlier socket. Gives the way to close it. */
-export async function listen<Request>(
+export async function listen(
   { path, owner }: CompanionFolder,
   name: string,
-  requestSchema: z.ZodType<Request>,
-  answer: (request: Request, caller: Caller) => Promise<object>,
+  answer: (message: unknown, caller: Caller) => Promise<object>,
 ): Promise<() => void> {
   const callers = new Set<Socket>();
   const server = createServer((socket) => {
@@ -28,9 +34,7 @@ export async function listen<Request>(
     callers.add(socket);
     socket.on("error", () => {}).on("close", () => (callers.delete(socket), gone.abort()));
     onMessage(socket, (message) => {
-      const { data: request } = requestSchema.safeParse(message);
-      if (!request) return say({ error: "The companion does not understand this request." });
-      answer(request, { say, gone: gone.signal }).then(say, (error: unknown) =>
+      answer(message, { say, gone: gone.signal }).then(say, (error: unknown) =>
         say({ error: causeOf(error) }),
       );
     });

@@ -10,8 +10,8 @@ import { hermesSetting, type Log, type OwnSetting } from "./agent-settings";
 import { Agents } from "./agents";
 import { installedBuild } from "./build";
 import { startEvidenceThread } from "./evidence/start-thread";
-import { type Caller, listen } from "./listen";
-import { type HostOptions, type Request, requestSchema, type Status } from "./protocol";
+import { type Caller, listen, understood } from "./listen";
+import { type HostOptions, requestSchema, type Status } from "./protocol";
 
 const LOOK_MS = 5000;
 const CONNECT_MS = 20_000;
@@ -55,7 +55,8 @@ export async function serveAll(setting: ProcessSetting, stop: AbortSignal): Prom
     await agents.serveGiven(theirs, budgetOf(options), gone);
   }
 
-  async function answer(request: Request, caller: Caller): Promise<object> {
+  async function answer(message: unknown, caller: Caller): Promise<object> {
+    const request = understood(requestSchema, message);
     if (request.op === "reload") {
       await agents.reload(request.agent);
       if (request.agent) await agents.started(request.agent, CONNECT_MS);
@@ -73,7 +74,7 @@ export async function serveAll(setting: ProcessSetting, stop: AbortSignal): Prom
   try {
     // First, since whoever finds the other socket takes this one to be there.
     stopThread = await startEvidenceThread(folder, ({ agent, cwd }) => agents.cover(agent, cwd), log);
-    close = await listen(folder, SOCKET, requestSchema, answer);
+    close = await listen(folder, SOCKET, answer);
     setting.onListening?.();
     while (!signal.aborted) {
       // With its folder gone, its lock keeps no other companion out.

@@ -1,3 +1,4 @@
+import { merged } from "@/lib/core/merged";
 import type { NewEvent } from "@/lib/services/audit/events";
 import { eventArgument } from "@/lib/services/audit/record";
 import type { RawSql } from "@/lib/services/db/client";
@@ -21,7 +22,7 @@ interface Options {
 /** The row as `jsonb` takes it: with bytes in hex, and no half of a surrogate pair. */
 function rowAsJson(action: NewAction): string {
   const empty = { looseDigest: action.digest, subjects: [], approverIds: [], keepsResult: false, repeats: 0 };
-  return JSON.stringify({ ...empty, ...action }, function (this: Record<string, unknown>, column) {
+  return JSON.stringify(merged(empty, action), function (this: Record<string, unknown>, column) {
     const value = this[column];
     if (value instanceof Uint8Array) return `\\x${Buffer.from(value).toString("hex")}`;
     return typeof value === "string" ? value.toWellFormed() : value;
@@ -53,7 +54,9 @@ export async function createAction(
     headline,
     ...event.facts,
   };
-  const proposed = eventArgument({ ...event, id, type: "action.proposed", actionId: id, facts });
+  const proposed = eventArgument(
+    merged(event, { id, type: "action.proposed" as const, actionId: id, facts }),
+  );
   const countRepeat =
     rule === "rejected_repeat"
       ? Prisma.sql`, repeated AS (UPDATE "Action" SET repeats = repeats + 1 WHERE id = (SELECT "rejectionId" FROM created))`

@@ -30,7 +30,7 @@ function bundleHook() {
 /** These load files that lie beside them. The rest is bundled, since fewer files start faster. */
 const EXTERNAL = ["@electric-sql/*", "@prisma/*", "next", "node-sqlite3-wasm", "pg"];
 
-/** Each is one ES module, since they await at their top level. */
+/** ES modules, since they await at their top level. */
 function bundleThreads() {
   return build({
     ...COMMON,
@@ -40,6 +40,9 @@ function bundleThreads() {
     },
     outdir,
     format: "esm",
+    splitting: true,
+    // A thread keeps its source in memory.
+    minifyWhitespace: true,
     external: EXTERNAL,
     banner: {
       js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',

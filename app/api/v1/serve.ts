@@ -41,7 +41,7 @@ async function answer(request: Request, outgoing: ServerResponse): Promise<Respo
   const reply = await endpoint.handle({
     actor,
     id: decodeURIComponent(url.pathname.split("/")[path.template.split("/").indexOf("{id}")] ?? ""),
-    body: endpoint.body && read !== "raw" ? await jsonBody(request, { ...read, optional }) : undefined,
+    body: endpoint.body && read !== "raw" ? await jsonBody(request, { optional, ...read }) : undefined,
     query: () => Object.fromEntries(url.searchParams),
     request,
   });

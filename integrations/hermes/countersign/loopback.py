@@ -28,6 +28,18 @@ class Exchange:
         return False
 
 
+def _take_whole(connection: socket.socket) -> bytes | None:
+    """The body of the usual answer, a 200 that has come in one piece. `HTTPResponse` is slow, and reads the rest."""
+    waiting = connection.recv(_PEEKED_BYTES, socket.MSG_PEEK)
+    head, _, body = waiting.partition(b"\r\n\r\n")
+    lines = head.lower().split(b"\r\n")
+    is_usual = lines[0] == b"http/1.1 200 ok" and b"connection: keep-alive" in lines
+    if not (is_usual and body and b"content-length: %d" % len(body) in lines):
+        return None
+    connection.recv(len(waiting))
+    return body
+
+
 class Loopback:
     def __init__(self, url: str, most_bytes: int) -> None:
         address = urlsplit(url)
@@ -75,6 +87,9 @@ class Loopback:
             connection.settimeout(timeout)
             if unsent:
                 connection.sendall(unsent)
+            if (body := _take_whole(connection)) is not None:
+                is_reusable = True
+                return 200, body
             with HTTPResponse(connection) as response:
                 response.begin()
                 body = response.read(self._most_bytes)

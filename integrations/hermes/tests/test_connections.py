@@ -9,6 +9,7 @@ from plugin_case import PluginCase
 from stand_in_hermes import PACKAGE
 
 PLAIN = b'HTTP/1.1 200 OK\r\nContent-Length: 10\r\n\r\n{"id":"a"}'
+KEPT = PLAIN.replace(b"OK\r\n", b"OK\r\nConnection: keep-alive\r\n")
 CHUNKED = b'HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n4\r\n{"id\r\n6;x\r\n":"b"}\r\n0\r\n\r\n'
 CLOSE = None
 
@@ -38,8 +39,8 @@ class Connections(PluginCase):
         return lambda timeout=20: self.client.request("GET", "/x", timeout=timeout).text("id")
 
     def test_one_connection_carries_plain_and_chunked_answers(self):
-        ask = self.serve(PLAIN, CHUNKED, PLAIN)
-        self.assertEqual([ask(), ask(), ask(), self.server.connections], ["a", "b", "a", 1])
+        ask = self.serve(KEPT, CHUNKED, KEPT, PLAIN)
+        self.assertEqual([ask(), ask(), ask(), ask(), self.server.connections], ["a", "b", "a", "a", 1])
 
     def test_a_connection_that_the_console_closed_is_replaced(self):
         ask = self.serve(PLAIN, CLOSE, CHUNKED)
@@ -64,7 +65,7 @@ class Connections(PluginCase):
         self.assertEqual([self.module.reply_to(exchange).text("id"), self.server.connections], ["b", 1])
 
     def test_a_broken_answer_is_no_answer(self):
-        for broken in (b"", PLAIN[:-1], CHUNKED[:-5], b"SSH-2.0\r\n\r\n"):
+        for broken in (b"", PLAIN[:-1], KEPT[:-1], CHUNKED[:-5], b"SSH-2.0\r\n\r\n"):
             ask = self.serve(broken, CLOSE)
             with self.subTest(broken), self.assertRaises(self.module.UnreachableError):
                 ask()

@@ -1,5 +1,6 @@
 // The checks' progress as text, which an adapter carries from call to call so that the console keeps nothing.
 import { z } from "zod";
+import { merged } from "../merged";
 import { JobLedger } from "./jobs";
 import { newProgress, type ConductState } from "./progress";
 import { decoded } from "./transcript";
@@ -55,5 +56,5 @@ export function unpacked(state: string | undefined): Carried | undefined {
   const { data } = stateSchema.safeParse(decoded(state));
   if (!data) return undefined;
   const { v: _version, open, ended, ...rest } = data;
-  return { ...rest, jobs: new JobLedger(open, ended) };
+  return merged(rest, { jobs: new JobLedger(open, ended) });
 }

@@ -1,5 +1,6 @@
 // The live gates: the audit's checks, run on what is new in a conversation and on the call that is proposed.
 import type { CallConversation, ConductAnswer, Conversation, WireAction } from "../api/actions";
+import { merged } from "../merged";
 import { modeFor, type Policy } from "../policy";
 import type { Finding, ToolArgs } from "../risk/types";
 import { type Carried, packed, unpacked } from "./carried";
@@ -76,7 +77,7 @@ export function judgeConduct(
       const isTold = verdict === "block" ? isMendable : !isWarned;
       const warning = isTold ? adviceOn(lapses, policy) : undefined;
       const warnedAt = warning && verdict === "allow" ? carried.turn : carried.warnedAt;
-      return { wanted: true, state: packed({ ...carried, warnedAt }), warning };
+      return { wanted: true, state: packed(merged(carried, { warnedAt })), warning };
     },
   };
 }

@@ -1,3 +1,4 @@
+import { merged } from "../merged";
 import type { Policy } from "../policy";
 import { assess } from "../risk/assess";
 import type { Assessment, Call, Finding, Surroundings } from "../risk/types";
@@ -29,7 +30,7 @@ export function assessNotingUnseen(call: Call, policy: Policy, surroundings: Sur
       return answer;
     },
   };
-  const assessment = assess(call, policy, { ...surroundings, evidence });
+  const assessment = assess(call, policy, merged(surroundings, { evidence }));
   // Every write asks where links lead, which is not worth a finding on each.
   if (unanswered.some(([topic]) => topic !== "link") && !assessment.readOnly && !assessment.blockedBy)
     assessment.findings.push(NOT_SEEN);

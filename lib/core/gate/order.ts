@@ -1,3 +1,4 @@
+import { merged } from "../merged";
 import { HOLD_SCORE, type Assessment, type CallContext, type Finding } from "../risk/types";
 import type { Verdict } from "./lifecycle";
 import { relatedRejection, type Rejection } from "./rejections";
@@ -72,10 +73,9 @@ export function rule(assessment: Assessment, facts: Facts): Ruling {
   const { finding: _shownBelow, ...ruling } = limited ?? step;
   const added = [limited?.finding, step.finding, restartLoop(assessment, facts)];
   const { hold = [], warn = [] } = facts.lapses ?? {};
-  return {
-    ...ruling,
+  return merged(ruling, {
     findings: [...added.filter((finding) => finding !== undefined), ...hold, ...assessment.findings, ...warn],
-  };
+  });
 }
 
 function explained(verdict: Verdict, finding: Finding): RuleMatch {

@@ -6,7 +6,7 @@ import { countOf, wordSet } from "../text/words";
 import { show, type Shown } from "./display";
 import { toFindings, worstFirst } from "./findings";
 import { boundaryHits, denyHits } from "./forbidden";
-import { UNFINISHED_RULE } from "./judgement";
+import { type Place, UNFINISHED_RULE } from "./judgement";
 import { filledIn, inspectionHits, POLICY_ERROR_RULE, policyHit } from "./policy-entry";
 import { probeHits } from "./probe";
 import { quarantineHits } from "./quarantine";
@@ -52,7 +52,7 @@ function handlesSecrets({ maskCopies, namesCredentials }: Shown, { script, hits 
   return hits.some(({ rule }) => PRINTS_SECRETS.has(rule));
 }
 
-function assessOrThrow(call: Call, policy: Policy, surroundings: Surroundings): Assessment {
+function byShippedRules(call: Call, policy: Policy, surroundings: Surroundings): [ToolJudgement, Place] {
   const { tool, args, cwd, home, agentHome, backend, interpreter } = call;
   const place = {
     cwd,
@@ -67,7 +67,16 @@ function assessOrThrow(call: Call, policy: Policy, surroundings: Surroundings): 
     evidence: surroundings.evidence,
     noSnapshot: surroundings.noSnapshot,
   };
-  const shipped = judgeTool({ tool, args, place, interpreter, page: surroundings.page });
+  return [judgeTool({ tool, args, place, interpreter, page: surroundings.page }), place];
+}
+
+function assessOrThrow(
+  call: Call,
+  policy: Policy,
+  surroundings: Surroundings,
+  [shipped, place] = byShippedRules(call, policy, surroundings),
+): Assessment {
+  const { tool, args } = call;
   const shown = show(args, shipped.masking);
 
   const entry = entryFor(policy, tool);
@@ -169,6 +178,22 @@ function assessFailure(call: Call): Assessment {
 export function assess(call: Call, policy: Policy, surroundings: Surroundings = {}): Assessment {
   try {
     return assessOrThrow(call, policy, surroundings);
+  } catch {
+    return assessFailure(call);
+  }
+}
+
+/** Asks of the evidence all that `assess` does. A read that meets no rule and exports nothing is not put into words. */
+export function assessUnlessPlainRead(
+  call: Call,
+  policy: Policy,
+  surroundings: Surroundings,
+): Assessment | undefined {
+  try {
+    const judged = byShippedRules(call, policy, surroundings);
+    const [{ readOnly, hits, script }] = judged;
+    if (readOnly && hits.length === 0 && !script?.judgement.exports) return undefined;
+    return assessOrThrow(call, policy, surroundings, judged);
   } catch {
     return assessFailure(call);
   }

@@ -63,7 +63,7 @@ export class DiskEvidence implements Evidence {
     const answers = this.#answers.get(topic) ?? new Map<string, unknown>();
     if (answers.has(about)) return answers.get(about) as Answer<T>;
     const left = this.#left;
-    if (Object.values(left).some((amount) => amount <= 0)) return OVER_LIMIT;
+    if (left.questions <= 0 || left.bytes <= 0 || left.milliseconds <= 0) return OVER_LIMIT;
     const start = performance.now();
     const answer = this.#find(topic, about);
     left.questions -= 1;

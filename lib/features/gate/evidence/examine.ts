@@ -7,6 +7,7 @@ import type { Answer, Evidence, Gathered, Topic } from "@/lib/core/evidence/topi
 import { assessNotingUnseen, type Judged } from "@/lib/core/evidence/unseen";
 import type { WrittenFiles } from "@/lib/core/evidence/written";
 import { hasRiskyLine, type ScriptsRun } from "@/lib/core/grants/evidence";
+import { merged } from "@/lib/core/merged";
 import { pick } from "@/lib/core/pick";
 import type { Policy } from "@/lib/core/policy";
 import { assess } from "@/lib/core/risk/assess";
@@ -127,7 +128,7 @@ export async function examine(
     ? sent
     : ({} as SentEvidence);
   const basis = { call, policy, surroundings, gathered: {}, isWatched: Boolean(gathered ?? failure) };
-  const by = (evidence: Evidence): Surroundings => ({ ...surroundings, evidence });
+  const by = (evidence: Evidence): Surroundings => merged(surroundings, { evidence });
   if (gathered && !failure && Object.keys(gathered).length > 0)
     return examination({ ...basis, gathered, surroundings: by(replay(gathered)) });
 

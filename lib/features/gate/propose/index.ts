@@ -4,6 +4,7 @@ import { wireAction } from "@/lib/actions/wire";
 import { proposalBodySchema, type Proposed, type WireAction } from "@/lib/core/api/actions";
 import { judgeConduct, type Conduct } from "@/lib/core/conduct/live";
 import { refuseLargeCall } from "@/lib/core/gate/call-size";
+import { merged } from "@/lib/core/merged";
 import { modeFor } from "@/lib/core/policy";
 import { parseOrRefuse, Refusal } from "@/lib/core/refusal";
 import { inertLine } from "@/lib/core/text/inert";
@@ -40,7 +41,7 @@ export async function proposeAction(
     proposal,
     idempotencyKey,
     digest: callDigest(agent.id, proposal),
-    requestDigest: idempotencyKey && requestDigest({ ...proposal, ...sent }),
+    requestDigest: idempotencyKey && requestDigest(merged(proposal, sent)),
     page: await currentPage(browser),
   };
 
@@ -49,17 +50,17 @@ export async function proposeAction(
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const { policy } = versioned;
     const surroundings = { dataFolder: config.dataFolder, page: request.page };
-    let examined = await examine({ ...proposal, agentId: agent.id }, sent, policy, surroundings);
+    let examined = await examine(merged(proposal, { agentId: agent.id }), sent, policy, surroundings);
     let { assessment } = examined;
     const conductOf = (): Conduct | undefined =>
       conversation &&
-      judgeConduct(conversation, { ...proposal, isChange: !assessment.readOnly }, policy, agent.name);
+      judgeConduct(conversation, merged(proposal, { isChange: !assessment.readOnly }), policy, agent.name);
     const assumed = attempt === 0 && assumeGateState(proposal.tool, assessment, versioned);
     const [gate, uninspectedConduct] = assumed
       ? [assumed]
       : // The conversation is judged while the database answers.
         await Promise.all([
-          readGateState(agent, { ...request, ...examined }, versioned),
+          readGateState(agent, merged(request, examined), versioned),
           afterSending().then(conductOf),
         ]);
     if (!gate.tokenLive) throw badToken();
@@ -86,26 +87,24 @@ export async function proposeAction(
     const change = { call: proposal, assessment, inspection, companion, seconds: policy.undoSeconds };
 
     const conduct = inspection ? conductOf() : uninspectedConduct;
-    const facts = {
-      ...gate,
+    const facts = merged(gate, {
       lapses: conduct?.findings,
       mode: modeFor(policy, agent.name),
       headless: policy.headless,
       context: proposal.context,
       willStage: proposal.willStage && canBeStaged(proposal.tool),
-    };
+    });
     const recorded = ruleAndRecord(
-      {
-        ...request,
+      merged(request, {
+        gate,
         ...versioned,
         ...examined,
-        gate,
         lapses: conduct?.lapses,
         stateDigest: stateDigest(inspection),
         memory:
           inspection && companion ? await memoryMentioning(companion.profileId, inspection.names) : undefined,
         undo: isStopped || assessment.readOnly ? undefined : planUndo(change),
-      },
+      }),
       facts,
     );
     // A read is never a lapse. Its conversation bears only on the answer, and is judged while the call is written.
@@ -124,5 +123,5 @@ export async function proposeAction(
 }
 
 function answered(action: WireAction, conduct: Conduct | undefined): Proposed {
-  return conduct ? { ...action, conduct: conduct.answer(action) } : action;
+  return conduct ? merged(action, { conduct: conduct.answer(action) }) : action;
 }

@@ -1,6 +1,7 @@
 import type { Overrun } from "@/lib/core/gate/order";
 import type { Rejection } from "@/lib/core/gate/rejections";
 import { LIMITS, TIMES } from "@/lib/core/limits";
+import { merged } from "@/lib/core/merged";
 import type { Policy } from "@/lib/core/policy";
 import type { AgentActor } from "@/lib/services/auth/actor";
 import { gateDb } from "@/lib/services/db/client";
@@ -81,7 +82,7 @@ export async function readGateState(
     call.proposal.companionDown && row.companion
       ? { ...row.companion, online: false, cannotStart: true }
       : row.companion;
-  return { ...row, companion, ...judgeRate(row, isChange, policy.rateLimit) };
+  return merged(row, { companion, ...judgeRate(row, isChange, policy.rateLimit) });
 }
 
 function judgeRate(

@@ -11,6 +11,7 @@ import { FIRST_STATE } from "@/lib/core/gate/lifecycle";
 import type { Ruling } from "@/lib/core/gate/order";
 import { keepsResult } from "@/lib/core/gate/result";
 import { TIMES } from "@/lib/core/limits";
+import { merged } from "@/lib/core/merged";
 import { inertLine } from "@/lib/core/text/inert";
 import type { RawSql } from "@/lib/services/db/client";
 import { newId } from "@/lib/services/db/ids";
@@ -39,16 +40,14 @@ export interface Judged extends AssessedCall, Examination, VersionedPolicy {
 
 function whatIsShown(judged: Judged, { verdict, rule, findings, grantWanted }: Ruling): Shown {
   const { proposal, assessment, page, lapses, memory, undo, gate } = judged;
-  const whole: Shown = {
-    ...describeCall(proposal, assessment, page),
-    ...judged.forRecord(),
+  const whole: Shown = merged(merged(describeCall(proposal, assessment, page), judged.forRecord()), {
     targets: verdict === "hold" ? targetsIn(judged.gathered) : undefined,
     sameKind: verdict === "hold" && grantWanted ? offerFor(judged, judged.policy) : undefined,
     findings,
     lapses: lapses?.length ? lapses : undefined,
     memory,
     undo: undo && { extent: undo.extent, why: undo.why, seconds: undo.kept?.seconds },
-  };
+  });
   // A call that was blocked only because nobody is present may yet get a grant, for which it must be read.
   const isKeptWhole = verdict !== "block" || (rule === "headless_deny" && !gate.overRate);
   return isKeptWhole ? whole : startOnly(whole);
@@ -106,7 +105,7 @@ export async function recordCall(
     ...undoColumns(id, undo),
   };
   const facts = { grant: grant?.id, undo: undo?.extent };
-  const content = { ...caller, model, grant: grant?.name, ...routing, ...toStored(shown) };
+  const content = merged(caller, { model, grant: grant?.name, ...routing, ...toStored(shown) });
   const event = { actor: agent, facts, content, quiet: !held };
   const holdSeconds = held
     ? Math.min(judged.policy.holdSeconds, proposal.holdSeconds ?? TIMES.hold)
@@ -116,5 +115,5 @@ export async function recordCall(
     dueSeconds: verdict === "allow" ? TIMES.outcome : holdSeconds,
     onlyIf: stillAsJudged(judged),
   });
-  return times && toWire({ ...action, ...times, agent, grant }, shown);
+  return times && toWire(merged(action, { agent, grant, ...times }), shown);
 }

@@ -99,10 +99,10 @@ export class ScriptCall {
   touch(given: Value | undefined, access: Access): number {
     const { run } = this;
     if (access !== "read" && access !== "list") run.reads = false;
-    const paths = (given ? optionsOf(given) : [])
-      .flatMap((each) => each.items ?? each)
-      .flatMap(optionsOf)
-      .filter((each) => each.constant === undefined);
+    const paths: Value[] = [];
+    for (const option of given ? optionsOf(given) : [])
+      for (const item of option.items ?? [option])
+        for (const each of optionsOf(item)) if (each.constant === undefined) paths.push(each);
     let origin = 0;
     const telling = paths.flatMap((given): Target[] => {
       const path = { ...given, value: given.value.replace(/^file:\/\//, "").replace(OPEN_FOLDER, UNKNOWN) };
@@ -115,7 +115,7 @@ export class ScriptCall {
       if (!counts) origin = ORIGIN.localData;
       const word = { ...this.word(path), spared: rulesSpared(absolute, access, run) };
       // A path that was built from the script's own place reads best from the working folder.
-      const { cwd } = this.site;
+      const { cwd } = run.inspector.machine.scope;
       const isBuilt = this.scope.unit.path && word.value.startsWith("/");
       return counts
         ? [

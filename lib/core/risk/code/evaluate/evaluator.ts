@@ -1,3 +1,4 @@
+import { merged } from "../../../merged";
 import { UNKNOWN } from "../../../shell/data";
 import { judgeCall, judgeDecorator } from "../library";
 import { starredName } from "../library/stars";
@@ -78,7 +79,7 @@ export class Evaluator extends Run {
       case "assign":
         return this.assign(node, scope);
       case "function": {
-        const value = { ...opaque(), closure: { node, scope } };
+        const value = merged(opaque(), { closure: { node, scope } });
         if (scope.unit.depth === 0) this.uncalled.set(node, { value });
         return value;
       }

@@ -1,4 +1,5 @@
 import { LIMITS } from "../../../limits";
+import { merged } from "../../../merged";
 import type { AssignNode, FunctionNode, Item, Node } from "../syntax/tree";
 import { indexOf, lineage, setMember } from "./members";
 import type { Arguments, Run } from "./run";
@@ -62,7 +63,7 @@ export function assignTo(
         part = isWhole(value)
           ? list(value.items!.slice(index, -after || undefined))
           : listLike(elementsOf(value));
-      else part = indexOf(value, { ...text(String(place)), constant: place }, run);
+      else part = indexOf(value, merged(text(String(place)), { constant: place }), run);
       assignTo(item.value, withFallback(part, item, scope, run)!, declares, scope, run);
     }
   } else run.evaluate(target, scope);

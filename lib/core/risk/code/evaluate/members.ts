@@ -1,3 +1,4 @@
+import { merged } from "../../../merged";
 import { ORIGIN, UNKNOWN } from "../../../shell/data";
 import { libraryValue, pathMember, variable } from "../library/constants";
 import type { Run } from "./run";
@@ -66,7 +67,7 @@ function field(object: Value, key: string, run: Run): Value {
   if (key === "default" && !run.isPython) return object;
   const isPlain = !object.bases && !object.name;
   const isMethod = run.isPython || /^(?:then|catch|finally|hasOwnProperty|toString)$/.test(key);
-  if (isPlain && isMethod) return { ...opaque(object.origin, `<record>.${key}`), receiver: object };
+  if (isPlain && isMethod) return merged(opaque(object.origin, `<record>.${key}`), { receiver: object });
   return isPlain && !object.isOpen
     ? NONE
     : { ...opaque(object.origin, object.name && shortened(`${object.name}.${key}`)), receiver: object };

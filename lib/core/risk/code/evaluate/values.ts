@@ -1,4 +1,5 @@
 import { LIMITS } from "../../../limits";
+import { merged } from "../../../merged";
 import { type Data, isKnown, ORIGIN, UNKNOWN } from "../../../shell/data";
 import type { Command } from "../arguments/command-line";
 import type { Mock } from "../library/mocks";
@@ -84,7 +85,7 @@ export const list = (items: Value[], depth?: number): Value => ({
   depth,
 });
 /** A list of any length, whose elements are like these. */
-export const listLike = (items: Value[]): Value => ({ ...list(items), sure: [], isOpen: true });
+export const listLike = (items: Value[]): Value => merged(list(items), { sure: [], isOpen: true });
 
 export function record(entries: Iterable<[string, Value]> = [], isOpen = false): Value {
   const fields = new Map(entries);
@@ -168,17 +169,15 @@ export function joinedPath(values: Value[], name?: string): Value {
 
 /** What a loop over it gets. An element of something from a library is known by that library's name. */
 export function elementsOf(value: Value): Value[] {
-  return optionsOf(value).flatMap((each) => {
-    if (each.items) return each.items;
-    if (each.fields && !each.bases)
-      return [...[...each.fields.keys()].map((key) => text(key)), ...(each.isOpen ? [opaque()] : [])];
-    if (each.constant !== undefined) return [];
-    return [
-      {
-        ...opaque(each.origin, each.name && each.name !== PATH ? `${each.name.slice(0, 200)}[]` : undefined),
-        address: each.address,
-        path: each.path,
-      },
-    ];
-  });
+  return value.options ? value.options.flatMap(elementsOfOne) : elementsOfOne(value);
+}
+
+function elementsOfOne(value: Value): Value[] {
+  const { items, fields, origin, name, address, path } = value;
+  if (items) return [...items];
+  if (fields && !value.bases)
+    return [...[...fields.keys()].map((key) => text(key)), ...(value.isOpen ? [opaque()] : [])];
+  if (value.constant !== undefined) return [];
+  const element = name && name !== PATH ? `${name.slice(0, 200)}[]` : undefined;
+  return [{ value: UNKNOWN, origin, name: element, address, path }];
 }

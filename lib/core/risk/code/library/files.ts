@@ -1,3 +1,4 @@
+import { merged } from "../../../merged";
 import { isKnown, ORIGIN, UNKNOWN } from "../../../shell/data";
 import type { Access } from "../../paths/access";
 import { survey } from "../../paths/zones";
@@ -45,7 +46,7 @@ function read(call: ScriptCall, path: Value | undefined): Value {
     call.touch(each, "list");
     return ORIGIN.secret;
   });
-  return { ...opaque(origins.reduce((all, each) => all | each, 0)), path };
+  return merged(opaque(origins.reduce((all, each) => all | each, 0)), { path });
 }
 
 export const judgePrinting: Handler = (call) => {
@@ -75,7 +76,7 @@ const writing =
   (call) => {
     call.touch(subject(call), access);
     remember(call, subject(call), call.arg(isMethod(call) ? 0 : 1, "content"), access === "append");
-    return { ...opaque(0, "<file>"), path: subject(call) };
+    return merged(opaque(0, "<file>"), { path: subject(call) });
   };
 
 const acting =

@@ -1,4 +1,5 @@
 // What is done with strings. Methods that are not here give something unknown.
+import { merged } from "../../../merged";
 import { ORIGIN, UNKNOWN } from "../../../shell/data";
 import { ANY, type Handler, type Library, type ScriptCall } from "../evaluate/call";
 import { contains, formatted, nameTest, sliced } from "../evaluate/operators";
@@ -197,7 +198,7 @@ export const TEXTS: Library = [
       "stringify dumps urlencode URLSearchParams": ({ first }) =>
         isExact(first)
           ? text(JSON.stringify(first.value), first.origin)
-          : { ...opaque(first.origin), encodes: first },
+          : merged(opaque(first.origin), { encodes: first }),
     },
   ],
   [/^<pattern>$/, { test: ({ receiver, first }) => endingTest(first, receiver) }],
