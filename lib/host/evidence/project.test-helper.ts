@@ -5,10 +5,10 @@ import { dirname, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished } from "vitest";
 import { replay } from "@/lib/core/evidence/replay";
-import type { Evidence } from "@/lib/core/evidence/topics";
-import { DEFAULT_POLICY } from "@/lib/core/policy";
+import type { Evidence, Gathered } from "@/lib/core/evidence/topics";
+import { DEFAULT_POLICY, type Policy } from "@/lib/core/policy";
 import { assess } from "@/lib/core/risk/assess";
-import { type Call, HOLD_SCORE } from "@/lib/core/risk/types";
+import { type Assessment, type Call, HOLD_SCORE } from "@/lib/core/risk/types";
 import { DiskEvidence } from "./disk";
 import type { SessionExports } from "./exports";
 
@@ -16,6 +16,18 @@ import type { SessionExports } from "./exports";
 export const HOME = "/home/dana";
 export const CWD = `${HOME}/project`;
 const CLOCK_TICK_MS = 12;
+
+interface Project {
+  home: string;
+  cwd: string;
+  write: (texts?: Record<string, string>) => void;
+  git: (...args: string[]) => Buffer;
+  judge: (
+    given: string | Call,
+    policy?: Policy,
+    exports?: SessionExports,
+  ) => Assessment & { verdict: string; gathered: Gathered };
+}
 
 /**
  * A real project in a scratch home. `committed` goes into git, `files` and `links` are there before the session
@@ -26,7 +38,7 @@ export async function project({
   files,
   links = {},
   made,
-}: Record<string, Record<string, string>> = {}) {
+}: Record<string, Record<string, string>> = {}): Promise<Project> {
   const home = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "home-")));
   const renamed = <T>(value: T): T => value && JSON.parse(JSON.stringify(value).replaceAll(home, HOME));
   onTestFinished(() => fs.rmSync(home, { recursive: true }));
