@@ -46,15 +46,16 @@ export function isLinkedToGuarded(candidate: CallToCover, evidence: Evidence): b
   return judged(candidate, evidence).hits.some((hit) => mustBeSpelledOut(hit) && !spelled.has(hit.rule));
 }
 
-/** Content that nobody reviewed must itself keep to a grant's paths and hosts. */
+/** Content that nobody reviewed must be seen to keep to a grant's paths and hosts. */
 export function scriptsKeepLimits(
   { paths, hosts }: Coverage,
   candidate: CallToCover,
   evidence?: Evidence,
 ): boolean {
   if (paths.length + hosts.length === 0) return true;
-  const { changedPaths = [], reaches = [] } = judged(candidate, evidence);
+  const { changedPaths = [], reaches = [], hits } = judged(candidate, evidence);
   return (
+    !hits.some(({ rule }) => rule === "unread_script") &&
     (paths.length === 0 || changedPaths.every((path) => isInside(paths, path))) &&
     (hosts.length === 0 || onlyContacts(hosts, reaches))
   );

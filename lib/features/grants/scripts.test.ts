@@ -98,6 +98,12 @@ describe("a grant for a script", () => {
     ]);
   });
 
+  it("with paths covers no content that could not be held against them", async () => {
+    const { verdict, grant, work } = await agentWithScript();
+    await grant({ scripts: "any", paths: [work.path] });
+    expect(await verdict(`${"# padding\n".repeat(30_000)}echo x > /srv/elsewhere/notes\n`)).toBe("hold");
+  });
+
   it("from before scripts were read goes on covering content with no risky line", async () => {
     const { verdict, grant } = await agentWithScript();
     await db().grant.update({ where: { id: (await grant()).id }, data: { scripts: null } });

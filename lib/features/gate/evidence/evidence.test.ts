@@ -85,6 +85,14 @@ describe("evidence that failed", () => {
       expect(await propose(command)).toMatchObject({ verdict: "allow", findings: [] });
     expect((await propose("bash tidy.sh; rm -rf ~")).verdict).toBe("block");
   });
+
+  it("holds a script that the policy calls a read, since its lines would still count", async () => {
+    await setPolicy("programs: [{ match: report.py, score: 0 }]");
+    const call = shell("python report.py", { evidenceFailed: "down" });
+    const action = await proposeAction(await newActor("agent"), call);
+    await setPolicy("");
+    expect([action.verdict, rulesOf(action)]).toEqual(["hold", ["unread_script"]]);
+  });
 });
 
 describe("a machine that cannot be seen", () => {

@@ -134,8 +134,9 @@ export async function examine(
 
   const byText = assessNotingUnseen(call, policy, surroundings);
   const { assessment, unanswered } = byText;
-  if (unanswered.length === 0 || assessment.readOnly || assessment.blockedBy)
-    return examination(basis, byText);
+  // What runs a file is not known to be a read until that file has been seen.
+  const isRead = assessment.readOnly && !unanswered.some(([topic]) => topic === "file");
+  if (unanswered.length === 0 || isRead || assessment.blockedBy) return examination(basis, byText);
   if (!basis.isWatched) return byOwnWrites(basis, byText);
   return examination({ ...basis, surroundings: by(failure ? failing(failure) : replay({})) });
 }
