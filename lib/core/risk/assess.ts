@@ -46,6 +46,9 @@ const PRINTS_SECRETS = wordSet(
   "read_credentials read_everything reveal_secret instance_credentials change_secrets",
 );
 
+/** A model knows no more than the rules of what could not be looked at. */
+const LACKS_EVIDENCE = wordSet("unread_script loss_unseen");
+
 function handlesSecrets({ maskCopies, namesCredentials }: Shown, { script, hits }: ToolJudgement): boolean {
   if (maskCopies || namesCredentials || script?.judgement.credentials.mayPrint()) return true;
   if (script?.files?.values.length) return true;
@@ -136,7 +139,10 @@ function assessOrThrow(
     maskCopies: shown.maskCopies,
     subjects: subjectsOf(call, shipped, entry, maskedArgs).map((subject) => maskText(hide(subject))),
     reviewable:
-      shipped.reviewable === true && !own && !isBlocked && !hits.some(({ selfChange }) => selfChange),
+      shipped.reviewable === true &&
+      !own &&
+      !isBlocked &&
+      !hits.some(({ rule, selfChange }) => selfChange || LACKS_EVIDENCE.has(rule)),
     unknownTool: hits.some(({ rule }) => rule === UNKNOWN_TOOL_RULE),
     unfamiliarPrograms: unfamiliarIn(shipped, hide),
     agentClaim: claimIn(shown.maskedArgs),

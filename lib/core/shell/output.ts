@@ -176,7 +176,7 @@ const PREDICTIONS = byName<Prediction>({
     const template = operands(step)[0]?.value ?? "";
     return literal(`${template.includes("/") ? template : "/tmp/tmp."}${UNKNOWN}\n`);
   },
-  "date seq nproc id uuidgen expr": () => literal(`1${UNKNOWN}\n`),
+  "date seq nproc id uuidgen expr": () => ({ ...literal(`1${UNKNOWN}\n`), origin: ORIGIN.guessed }),
   "which command": ofPath((name) => `/usr/bin/${baseName(name)}`, ORIGIN.guessed),
   getopt,
   dirname: ofPath((path) => (path.startsWith(UNKNOWN) ? UNKNOWN : posix.dirname(path))),

@@ -13,6 +13,9 @@ const LARGEST_GENERATED = 4 * 1024 * 1024;
 const isBinary = (start: Buffer): boolean =>
   start.subarray(0, 80).toString("latin1").split("\n")[0]!.includes("\0");
 
+/** Node and some shells run such a file with a NUL in it, and Windows saves scripts as UTF-16. */
+const SCRIPT_ENDING = /\.(?:(?:ba|z)?sh|[cm]?[jt]s|py|rb|pl|php|sql|ps1)$/i;
+
 const tooLarge = { failed: `it is over ${LIMITS.scriptBytes / 1024} KiB` };
 
 /** A file's text, with plain line ends. */
@@ -47,6 +50,7 @@ function reducedTo(text: string | undefined, reduced: "secrets" | "generated"): 
 
 export function findFile(path: string): Answer<"file"> {
   const file = readScript(path, GENERATED_NAME.test(path) ? LARGEST_GENERATED : LIMITS.scriptBytes);
+  if (file === "binary" && SCRIPT_ENDING.test(path)) return { failed: "it is not plain text" };
   if (typeof file === "string") return { known: { is: file } };
   if ("failed" in file) return file;
   const { text, bytes } = file;

@@ -16,7 +16,7 @@ import {
 import type { Launcher } from "../../shell/launchers/launch";
 import { Exhausted } from "../../shell/machine";
 import type { Observer, Problem, Site, Step } from "../../shell/step";
-import { runByShebang } from "../code/interpreter";
+import { languageOf, runByShebang } from "../code/interpreter";
 import type { Judgement, Place } from "../judgement";
 import { isResolved } from "../paths";
 import { recordOf, UNFAMILIAR } from "../programs";
@@ -49,6 +49,10 @@ const UNREADABLE: Partial<Record<Problem, string>> = {
   too_deep: "it nests too deeply",
   too_much_work: "it has too many steps to follow",
 };
+
+/** A `--help` after a script's name goes to the script, which need not heed it. */
+const handsWordsOn = ({ program, args }: Call): boolean =>
+  args.length > 1 && (languageOf(program) !== undefined || /^(?:pnpm|yarn|just)$/.test(program));
 
 /** Judges everything that one command line or script would do. */
 export class Inspection implements Observer, Inspector {
@@ -117,12 +121,13 @@ export class Inspection implements Observer, Inspector {
     this.listSubcommand(call);
 
     const { changes } = ledger;
-    if (isHelp(call)) call.reads = true;
+    const asksHelp = isHelp(call);
+    if (asksHelp && !handsWordsOn(call)) call.reads = true;
     else {
       const replaced = ledger.lookAt(call);
       (call.record.behaviour ?? unfamiliar)(call);
       if (hasRecipes(step.program)) this.followRecipes(call);
-      if (judgeUse(call, replaced)) call.reads = true;
+      if (!asksHelp && judgeUse(call, replaced)) call.reads = true;
       if (call.record.dispatches && call.words[0] === UNKNOWN) this.signal(SIGNALS.unknownCode, step.range);
     }
 

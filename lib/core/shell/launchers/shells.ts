@@ -40,6 +40,9 @@ const shell: Launcher = (step, machine): Launch | undefined => {
     return scripts.length > 0 ? launch : undefined;
   }
   const scripts = scriptIn(first, step, machine);
+  // `bash "$file"` says no more than `"$file"` does.
+  if (!scripts && !machine.isInFile && first.value === UNKNOWN)
+    machine.observer.problem("unknown_code", step.range, 0);
   return scripts && { own: args, ...scripts, positional: args.slice(index + 1), frame };
 };
 

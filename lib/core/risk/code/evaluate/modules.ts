@@ -1,4 +1,4 @@
-// Finds and reads the local files that a script imports, within limits that never hold a call.
+// Finds and reads the local files that a script imports, without wandering into the whole program.
 import { posix } from "node:path";
 import { type Data, derive, isKnown, joinPath, ORIGIN } from "../../../shell/data";
 import { isResolved } from "../../paths";
@@ -29,8 +29,10 @@ function probe(path: string, unit: Omit<Unit, "code">, run: Run): Data | "unread
   if (written) return written;
   if (!isResolved(path) || run.site.frame.remote) return undefined;
   const isOver = taken.files >= most.files || taken.characters >= most.characters || unit.depth > most.depth;
-  if (isOver || (!probes.has(path) && probes.size >= MOST.probes)) return undefined;
+  if ((isOver && unit.isProgram) || (!probes.has(path) && probes.size >= MOST.probes)) return undefined;
   probes.add(path);
+  // A helper that the session wrote is as much the script as its first file.
+  if (isOver && !run.kindsAt(path)?.some((kind) => kind === "made" || kind === "changed")) return undefined;
   const answer = ledger.place.evidence?.ask("file", path);
   if (!answer || ("known" in answer && answer.known.is === "absent")) return undefined;
   const size = "known" in answer && answer.known.is === "text" ? answer.known.text.length : 0;

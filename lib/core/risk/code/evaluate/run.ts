@@ -141,12 +141,17 @@ export abstract class Run {
 
   /** Whether a file was there before this session, if that can be seen. */
   isOlder(path: string): boolean | undefined {
+    return this.kindsAt(path)?.some((kind) => !/^(?:made|built|output)$/.test(kind));
+  }
+
+  /** The kinds of file that are at a path, such as `made` or `older`. */
+  kindsAt(path: string): string[] | undefined {
     const { evidence } = this.inspector.ledger.place;
     const answer = isResolved(path)
       ? evidence?.ask("loss", JSON.stringify({ path, follows: true }))
       : undefined;
     if (!answer || "failed" in answer) return undefined;
-    return Object.keys(answer.known.kinds).some((kind) => !/^(?:made|built|output)$/.test(kind));
+    return Object.keys(answer.known.kinds);
   }
 
   /** Code from an earlier script, or that was built as a string, is placed at the call that runs it. */

@@ -12,7 +12,8 @@ import { VOCABULARIES } from "./vocabulary";
 
 const EFFORT_PER_USE = 40;
 
-export const isForeign = (program: string): boolean => VOCABULARIES.has(program);
+/** Not awk, whose first operand is code and no file. */
+export const isForeign = (program: string): boolean => VOCABULARIES.has(program) && !program.endsWith("awk");
 
 /** The command line that it runs, if it runs one. Perl's `open` does when it is given a pipe. */
 function lineOf({ kind, name, args }: Use): string | undefined {

@@ -62,6 +62,7 @@ export const VOCABULARIES = byName<Vocabulary>({
     removesTree: "(?:fs::)?dir_delete",
     skips: HASH_COMMENT,
   },
+  "awk mawk nawk": { runs: "system", removes: "(?!)", skips: `${PATTERN}|${HASH_COMMENT}` },
   julia: { runs: "run|pipeline", removes: "rm", skips: HASH_COMMENT, ticks: true },
   "tclsh wish expect": { runs: "exec|spawn", removes: "file delete", skips: HASH_COMMENT },
   "elixir erl mix": {

@@ -1,6 +1,7 @@
 import { type Arg, derive, ORIGIN, unknownData } from "../../../shell/data";
 import { readFind } from "../../../shell/find";
 import { grammar } from "../../../shell/options";
+import { runScriptFile } from "../../code/interpreter";
 import { CODE_SIGNALS } from "../../code/signals";
 import { type Behaviour, looksAt } from "../../commands/behaviour";
 import { type Call, GATE_PROCESS } from "../../commands/call";
@@ -95,6 +96,7 @@ const awk: Behaviour = (call) => {
   const inPlace = call.options.value("-i", "--include")?.value === "inplace";
   call.touch(files, inPlace ? "edit" : "read");
   call.reads = !inPlace && !call.has("-f", "--file");
+  for (const file of call.options.values("-f", "--file")) runScriptFile(call, file, []);
   for (const script of scripts) {
     const text = script.value;
     for (const [, file] of text.matchAll(/getline[\w ]{0,32}< {0,4}"([^"]{1,512})"/g))
