@@ -647,3 +647,69 @@ describe("a script file in a language that is not parsed", () =>
     ["a command that it spells out", 'system("git", "push", "--force", remote)', "force_push"],
     ["a query that it spells out", 'db.execute("DROP TABLE orders")', DATA],
   ]));
+
+describe("options that are declared in a text", () => {
+  python([
+    [
+      "getopt",
+      `import getopt\nopts, rest = getopt.gnu_getopt(sys.argv[1:], "vwo:", ["wipe", "out="])\nfor flag, value in opts:\n    if flag in ("-w", "--wipe"):\n        ${WIPE}`,
+      {
+        "": null,
+        "-v": null,
+        "-o -w": null,
+        "--out=w": null,
+        "-vw": DELETES,
+        "a --wipe": DELETES,
+        "--wi": DELETES,
+        '"$X"': DELETES,
+      },
+    ],
+  ]);
+  const help =
+    "Usage:\n  job.py show <name>\n  job.py erase [options]\n\nOptions:\n  -n, --trial  Only say so.\n  --mode=<m>  How [default: all].\n";
+  check(
+    "python",
+    "tools/job.py",
+    `#!/usr/bin/env python\n"""${help}"""\nimport shutil\nfrom docopt import docopt`,
+    [
+      [
+        "docopt",
+        `args = docopt(__doc__)\nif args["erase"] and not args["--trial"] and args["--mode"] == "all":\n    ${WIPE}`,
+        { "show a": null, "erase -n": null, "erase --mode none": null, erase: DELETES, '"$X"': DELETES },
+      ],
+    ],
+  );
+});
+
+describe("a library that is given its key as a whole", () =>
+  python([
+    [
+      "acts",
+      'import ledgerly\nledgerly.configure(os.environ["LEDGERLY_KEY"])\nledgerly.Plan.cancel("p1")',
+      SERVICE,
+    ],
+    ["reads", 'import ledgerly\nledgerly.configure(os.environ["LEDGERLY_KEY"])\nledgerly.Plan.list()', null],
+    ["has no key", 'import timers\ntimers.configure(tick=1)\ntimers.Plan.cancel("p1")', null],
+    ["is a wallet", "from web3 import Web3\nWeb3(provider).eth.send_raw_transaction(signed)", SERVICE],
+  ]));
+
+it("follows the gulp tasks that are named", async () => {
+  const gulpfile = `const gulp = require("gulp"), fs = require("fs");
+function wipe(done) { ${RM}; done(); }
+gulp.task("styles", () => gulp.src("a.css").pipe(gulp.dest("out")));
+gulp.task("old:all", gulp.series("styles", wipe));
+gulp.task("circle", gulp.series("circle", "circle"));
+exports.tidy = wipe;
+exports.default = gulp.parallel("old:all");`;
+  const { judge } = await project({ files: { ...OLDER, "gulpfile.js": gulpfile } });
+  for (const command of ["gulp styles", "gulp circle", "gulp --tasks"])
+    expect.soft(judge(command).verdict, command).toBe("allow");
+  for (const command of ["gulp", "npx gulp old:all", "gulp styles tidy", "gulp -f gulpfile.js"])
+    expect.soft(judge(command).findings[0]?.rule, command).toBe(DELETES);
+});
+
+it("reads a verb that is joined to the kind of note that it deletes", async () => {
+  const { judge } = await project({ files: {} });
+  expect(judge("jotter rmnotebook Clients").verdict).toBe("hold");
+  expect(judge("jotter rmarkdown Clients").verdict).toBe("allow");
+});

@@ -1,5 +1,5 @@
-// Programs that load a Python file of the project, and call what the command line names.
-import { byName, derive, setOf } from "../../shell/data";
+// Programs that load a script of the project, and call what the command line names.
+import { byName, derive, setOf, wordsOf } from "../../shell/data";
 import type { Recipes } from "../recipes/project";
 import { runScriptFile, runThroughTool } from "./interpreter";
 
@@ -12,6 +12,7 @@ const RUNNERS = byName<[file: string, library: string, context: string]>({
   fab: ["fabfile.py", "fabric", "Connection"],
   nox: ["noxfile.py", "nox", "Session"],
 });
+const GULPFILES = wordsOf("gulpfile.js gulpfile.mjs gulpfile.cjs gulpfile.ts gulpfile.babel.js Gulpfile.js");
 const HANDLES = `import argparse
 _parser, _command = argparse.ArgumentParser(), Command()
 _command.add_arguments(_parser)
@@ -30,6 +31,21 @@ export const invokeTasks: Recipes = (call) => {
     .map((name) => `if "${name}" in globals(): ${name}(__import__("${library}").${context}()${more})`);
   if (calls.length > 0)
     runScriptFile(call, derive(call.step.name, file), [], { language: "python", caller: calls.join("\n") });
+  return false;
+};
+
+/** The tasks of a gulpfile that are named, or else its default one. */
+export const gulpTasks: Recipes = (call) => {
+  if (call.has("-T", "--tasks", "--tasks-simple", "-h", "--help", "-v", "--version")) return false;
+  const { args, step } = call;
+  const at = args.findIndex(({ value }) => value === "-f" || value === "--gulpfile");
+  const given = at < 0 ? undefined : args[at + 1];
+  const names = args
+    .filter((arg) => arg !== given && /^\w[\w:.-]*$/.test(arg.value))
+    .map(({ value }) => value);
+  const caller = `require("gulp").series(${JSON.stringify(names.length > 0 ? names : ["default"])})()`;
+  const files = given ? [given] : GULPFILES.map((name) => derive(step.name, name));
+  files.some((file) => runScriptFile(call, file, args, { language: "javascript", caller }));
   return false;
 };
 

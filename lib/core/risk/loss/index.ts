@@ -1,6 +1,6 @@
 // Judges what one command or file tool does to paths by what the agent's disk shows: where links lead, and what is lost.
 import type { Evidence } from "../../evidence/topics";
-import { type Arg, baseName, joinPath, ORIGIN } from "../../shell/data";
+import { type Arg, baseName, joinPath, ORIGIN, UNKNOWN } from "../../shell/data";
 import type { Site, Step } from "../../shell/step";
 import type { Place } from "../judgement";
 import { type Access, isChange } from "../paths/access";
@@ -54,6 +54,8 @@ interface Use {
 }
 
 const REDIRECTS_GIT = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"];
+/** What `mktemp -d` or `mkdtemp` has just made, and the plain names below it. */
+const NEW_TEMPORARY = new RegExp(`^/tmp/tmp\\.?${UNKNOWN}((?:/\\w[\\w.-]*)*)$`);
 
 const isHeld = ({ rule }: Seen): boolean => rule.score >= HOLD_SCORE;
 
@@ -249,11 +251,18 @@ export class DiskJudge {
       this.#reach.earlier.arrived({ from, to: moved.at(-1)!, by: "move", where: step });
 
     const { questions, isRecursive = false, isGuarded } = this.#git.read(line, step, folder) ?? {};
+    const replaces = "discard_changes";
+    // A stash belongs to the repository, of which the folder may be only a worktree.
+    if (
+      questions?.length &&
+      line.name !== "stash" &&
+      questions.every((each) => this.#isScratch(each.folder, step))
+    )
+      return { replaces };
     const folders = questions?.map((question) => question.folder);
     const spots = folders?.every(isResolved) && this.#spotsOf(folders);
     const shown = questions && spots && this.#reach.ask("discard", questions);
     if (!shown) return undefined;
-    const replaces = "discard_changes";
     const mayBeBranch = questions[0]?.orBranch ? questions[0].pathspecs![0]! : undefined;
     if (mayBeBranch && shown.loss?.is === "absent") return { replaces };
     if (mayBeBranch && shown.failed && !mayBeBranch.includes(".")) return undefined;
@@ -261,6 +270,14 @@ export class DiskJudge {
     if (!isGuarded && spots.every(isWorkingPlace)) return { replaces, seen };
     // Elsewhere the disk can only add a reason to ask.
     return isHeld(seen) && seen.rule !== HELD.noSnapshot ? { replaces, seen } : undefined;
+  }
+
+  /** Whether the call itself made the folder, has surely entered it, and has moved or linked nothing into it. */
+  #isScratch(folder: string, step: Step): boolean {
+    const { earlier } = this.#reach;
+    const below = NEW_TEMPORARY.exec(folder)?.[1];
+    if (below === undefined || earlier.isOverrun || (below && earlier.folderIfNotEntered(step))) return false;
+    return earlier.asOfNow({ path: folder, tree: true, follows: true }, step).length === 1;
   }
 
   /** Of these paths and of where they lead. */

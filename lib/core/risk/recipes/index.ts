@@ -1,6 +1,6 @@
 // Programs whose effect is written in the project's files: package scripts, recipes, migrations and test set-up.
 import { byName } from "../../shell/data";
-import { djangoCommand, invokeTasks, pythonTool } from "../code/tasks";
+import { djangoCommand, gulpTasks, invokeTasks, pythonTool } from "../code/tasks";
 import type { Call } from "../commands/call";
 import { migration, MIGRATIONS } from "./databases/migrations";
 import { prismaExecute, redisCommands } from "./databases/sql-files";
@@ -25,6 +25,7 @@ const RECIPES = byName<Recipes>({
   "pyinstrument kernprof scalene viztracer memray mprof torchrun deepspeed accelerate spark-submit streamlit":
     pythonTool,
   "invoke inv fab nox": invokeTasks,
+  gulp: gulpTasks,
   playwright: (call) => call.words[0] === "test" && testSetUp(call),
   "redis-cli valkey-cli": redisCommands,
   "npm pnpm yarn bun": packageManager,

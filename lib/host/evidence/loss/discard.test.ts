@@ -172,3 +172,18 @@ it("runs no hook, filter or monitor of the project's", async () => {
   made.git("status");
   expect(fs.existsSync(marker)).toBe(true);
 });
+
+it("releases a discard in a temporary folder that the call has made", async () => {
+  expectVerdicts(await project({ committed, files: { "src/tax.ts": "older edit\n" } }), {
+    allow: [
+      'd=$(mktemp -d); cd "$d"; git init; git reset --hard',
+      'd=$(mktemp -d) && git clone . "$d/copy" && git -C "$d/copy" clean -fdx',
+      `python -c 'import subprocess, tempfile; subprocess.run(["git", "reset", "--hard"], cwd=tempfile.mkdtemp())'`,
+    ],
+    discard_changes: [
+      'd=$(mktemp -d); cd "$d/copy"; git reset --hard',
+      'd=$(mktemp -d); mv src "$d"; cd "$d"; git reset --hard',
+      'd=$(mktemp -d); ln -s "$PWD" "$d/here"; git -C "$d/here" reset --hard',
+    ],
+  });
+});

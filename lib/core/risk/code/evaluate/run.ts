@@ -19,7 +19,10 @@ export class Session {
   /** The libraries that were imported, by their top names. */
   readonly libraries = new Map<string, Value>();
   /** `folder` is where it moved to, `database` the last one that it opened, and `socket` one to another machine. */
-  readonly notes = new Map<"folder" | "database" | "socket" | "tampered", Value>();
+  readonly notes = new Map<
+    "folder" | "database" | "socket" | "tampered" | `${"gulp" | "key of"} ${string}`,
+    Value
+  >();
   main?: Scope;
 
   /** In a kept one, a name may come from an earlier script that is not known. */

@@ -39,6 +39,7 @@ const LIKE_A_STAND_IN = /mock|fake|stub|dummy|test/i;
 /** As a list, a dictionary, a spreadsheet, a process and NumPy have them. */
 function isLocalMethod({ method, owner, positional, args, run }: ScriptCall, isService: boolean): boolean {
   if (/^(?:clear|drop|reset\w*)$/.test(method) && FETCHED.test(owner)) return true;
+  if (/^remove_?(?:all|event)?_?listeners?$/i.test(method)) return true;
   if (method === "update" && /(?:execute|json|dict)\(\)(?:\[\])*$/.test(owner)) return true;
   // A remote procedure, as in `send("eth_blockNumber")`, says itself what it does.
   if (method === "send" && /^[A-Za-z]{2,20}[_.][a-z][A-Za-z]{1,40}$/.test(positional[0]?.value ?? ""))
@@ -51,11 +52,24 @@ function isLocalMethod({ method, owner, positional, args, run }: ScriptCall, isS
   );
 }
 
+/** The library as a whole was given a key, as in `billing.api_key = …` and `billing.configure(key)`. */
+function hasKey({ name, run: { session } }: ScriptCall): boolean {
+  const root = rootOf(name);
+  return (
+    session.notes.has(`key of ${root}`) ||
+    ["api_key", "apiKey", "token"].some((key) => session.patched.has(`${root}.${key}`))
+  );
+}
+
 /** The verb comes first, or after the thing that it acts on, as in `chat_postMessage` and `files_delete`. */
 function actsBy(call: ScriptCall, isService: boolean): boolean {
   const words = wordsOf(call.method.replace(/Command$/, ""));
   if (READS.has(words[0] ?? "")) return false;
-  const more = isService ? ACTS_ON_A_SERVICE : call.callee.address && ACTS_ON_A_CLIENT;
+  const more = isService
+    ? ACTS_ON_A_SERVICE
+    : call.callee.address || hasKey(call)
+      ? ACTS_ON_A_CLIENT
+      : undefined;
   if (words.slice(0, more ? 3 : 1).some((word) => ACTS.has(word) || more?.has(word))) return true;
   const made =
     words.length > 1 ? words.slice(1).join(" ") : call.owner.slice(call.owner.lastIndexOf(".") + 1);
@@ -88,14 +102,13 @@ function isActing(call: ScriptCall): boolean {
       !isLocalMethod(call, false) &&
       /^(?:delete|terminate|destroy|purge|deregister|refund|send_message)/.test(method)
     );
-  const hasKey = ["api_key", "apiKey", "token"].some((key) => call.run.session.patched.has(`${root}.${key}`));
   const namesRecord = wordsOf(method)
     .slice(1)
     .some((word) => KEPT_ELSEWHERE.test(word));
   const isClient =
     callee.address !== undefined ||
     LIKE_A_CLIENT.test(owner) ||
-    hasKey ||
+    hasKey(call) ||
     namesRecord ||
     call.arg(-1, "host", "token") !== undefined;
   return isClient && call.run.isWary && !isLocalMethod(call, false) && actsBy(call, false);

@@ -1,5 +1,6 @@
 // Judges a call to something that the script did not define.
 import { ORIGIN, UNKNOWN, wordsOf } from "../../../shell/data";
+import { hostOf, isLoopback } from "../../commands/hosts";
 import { HOLD_SCORE } from "../../types";
 import { COMMAND_LINES } from "../arguments";
 import { type Handler, type Library, ScriptCall, TEMPORARY } from "../evaluate/call";
@@ -92,6 +93,8 @@ const KEY = /token|key|secret|password|auth|credential/i;
 const SERVER = /^(?:host(?:s|name)?|brokers?|(?:bootstrap_)?servers?|endpoint(?:_url)?)$/;
 const HOST_NAME = /^(?:[\w-]{1,63}\.){2,6}[a-z]{2,20}(?::\d+)?$/;
 const SIGNS_IN = /^(?:log_?in|sign_?in|authenticate)$/i;
+const CONFIGURES =
+  /^(?:config(?:ure)?|init(?:ialize)?|setup|set_?(?:config|(?:api_?|access_?)?(?:key|token)))$/i;
 const TRIAL_EFFORT = 50;
 
 function entryFor(call: ScriptCall): Entry | undefined {
@@ -149,6 +152,8 @@ function judgeUnknown(call: ScriptCall): Value {
   // What signs in is a client from then on.
   if (SIGNS_IN.test(call.method) && !staysHere(root) && !call.receiver.address)
     run.memory.change(call.receiver, { address: opaque() });
+  const configured = CONFIGURES.test(call.method) && call.owner === root ? addressOf(call) : undefined;
+  if (configured && !isLoopback(hostOf(configured.value) ?? "")) run.note(`key of ${root}`, configured);
   const opened = judgeDatabaseCall(call);
   if (!opened) judgeClientCall(call);
   // A thread's own class does its work in `run`.

@@ -1,3 +1,4 @@
+import { wordSet } from "../../../text/words";
 import { DELETES } from "../../verbs";
 import type { Term } from "./command-line";
 import {
@@ -34,7 +35,8 @@ export const singular = (word: string): string =>
 const VERB_FIRST =
   /^(delete|del|remove|rm|destroy|purge|drop|flush|wipe|reset|send|pay|publish|deploy|close|cancel|add|create|set|disable|grant|revoke)(.{2,})$/;
 const VERB_LAST = /^(.{2,})(delete|purge|send)$|^(user|group)(del)$/;
-const THINGS = [ACCESS_NOUNS, STORED_DATA, LIVE_NOUNS, MESSAGE_NOUNS, MONEY_NOUNS];
+const CONTENT_NOUNS = wordSet("note notebook book page folder event task item entry label");
+const THINGS = [CONTENT_NOUNS, ACCESS_NOUNS, STORED_DATA, LIVE_NOUNS, MESSAGE_NOUNS, MONEY_NOUNS];
 
 /** `dropdatabase` as two words. `dropbox`, `payload` and `undelete` stay whole. */
 export function unglued(word: string): string[] {
