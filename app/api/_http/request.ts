@@ -1,4 +1,5 @@
-import { decodeBody, readRequest } from "@/lib/core/http/read-body";
+import { finished, type Readable } from "node:stream";
+import { decodeBody, readRequest, tooLarge } from "@/lib/core/http/read-body";
 import { parseJson, type ParseOptions } from "@/lib/core/json/parse";
 import { LIMITS } from "@/lib/core/limits";
 import { Refusal } from "@/lib/core/refusal";
@@ -10,11 +11,31 @@ export function bearerToken(request: Request): string {
   return token;
 }
 
+/** The Hermes plugin sends its head before it knows the length, and a web stream would cost more than that gains. */
+function readChunked(incoming: Readable): Promise<Buffer> {
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    let size = 0;
+    incoming.on("data", function take(chunk: Buffer) {
+      if ((size += chunk.length) <= LIMITS.requestBytes) return void chunks.push(chunk);
+      incoming.off("data", take).pause();
+      reject(tooLarge(LIMITS.requestBytes));
+    });
+    finished(incoming, (error) =>
+      error ? reject(new Refusal("invalid", "The body was cut short.")) : resolve(Buffer.concat(chunks)),
+    );
+  });
+}
+
 export async function jsonBody(
   request: Request,
   options: ParseOptions & { optional?: boolean } = {},
+  incoming?: Readable,
 ): Promise<unknown> {
-  const text = decodeBody(await readRequest(request, LIMITS.requestBytes));
+  const isChunked = incoming && request.headers.has("transfer-encoding");
+  const text = decodeBody(
+    await (isChunked ? readChunked(incoming) : readRequest(request, LIMITS.requestBytes)),
+  );
   if (text.trim() !== "") return parseJson(text, options);
   if (options.optional) return {};
   throw new Refusal("invalid", "This request needs a JSON body.");

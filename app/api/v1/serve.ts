@@ -41,7 +41,10 @@ async function answer(request: Request, outgoing: ServerResponse): Promise<Respo
   const reply = await endpoint.handle({
     actor,
     id: decodeURIComponent(url.pathname.split("/")[path.template.split("/").indexOf("{id}")] ?? ""),
-    body: endpoint.body && read !== "raw" ? await jsonBody(request, { optional, ...read }) : undefined,
+    body:
+      endpoint.body && read !== "raw"
+        ? await jsonBody(request, { optional, ...read }, outgoing.req)
+        : undefined,
     query: () => Object.fromEntries(url.searchParams),
     request,
   });

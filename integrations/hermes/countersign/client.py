@@ -11,7 +11,7 @@ from http.client import HTTPException
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from .loopback import Exchange, Loopback
+from .loopback import KEY, Exchange, Loopback
 from .values import Fields, as_fields, as_text
 
 MAX_REQUEST_BYTES = 2 * 1024 * 1024
@@ -52,6 +52,7 @@ class Client:
     def __init__(self, folder: Path) -> None:
         self._file = folder / "settings.json"
         self._start: _Start | None = None
+        self._loopback: Loopback | None = None
         self._token = ""
         self.url = ""
 
@@ -59,7 +60,10 @@ class Client:
         """Reads the settings until that works once. A later edit cannot redirect a running agent."""
         if self._start is None:
             self.url, self._token = _read_settings(self._file)
-            self._start = _start_for(self.url)
+            address = urlsplit(self.url)
+            if address.scheme == "http" and _is_loopback(address.hostname or ""):
+                self._loopback = Loopback(self.url, _MAX_REPLY_BYTES)
+            self._start = self._loopback.start if self._loopback else _start_for(self.url)
         return self._start
 
     def request(
@@ -72,11 +76,24 @@ class Client:
     ) -> Exchange:
         """Waits for nothing. `reply_to` does."""
         start = self.connect()
+        data = b"" if body is None else encode(body)
+        return start(method, f"/api/v1{path}", self._headers(key), data, timeout)
+
+    def post_ahead(self, path: str, key: str) -> None:
+        """Sends a console on this machine the head of a POST. Either `start` or `abandon` must follow."""
+        if self._loopback:
+            self._loopback.send_head("POST", f"/api/v1{path}", self._headers(key))
+
+    def abandon(self, key: str) -> None:
+        """Does nothing once the request has been started."""
+        if self._loopback:
+            self._loopback.drop_head(key)
+
+    def _headers(self, key: str) -> dict[str, str]:
         headers = {"Authorization": f"Bearer {self._token}", "Content-Type": "application/json"}
         if key:
-            headers["Idempotency-Key"] = key
-        data = b"" if body is None else encode(body)
-        return start(method, f"/api/v1{path}", headers, data, timeout)
+            headers[KEY] = key
+        return headers
 
 
 def reply_to(exchange: Exchange) -> Reply:
@@ -135,8 +152,6 @@ def _read_settings(file: Path) -> tuple[str, str]:
 def _start_for(url: str) -> _Start:
     address = urlsplit(url)
     is_local = _is_loopback(address.hostname or "")
-    if is_local and address.scheme == "http":
-        return Loopback(url, _MAX_REPLY_BYTES).start
     # Built by hand, because the default opener follows redirects and sends loopback to a proxy.
     opener = urllib.request.OpenerDirector()
     if not is_local:

@@ -8,6 +8,7 @@ import socket
 import subprocess
 import threading
 import time
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -60,12 +61,15 @@ class Companion:
         if self._is_linked and not self._starting.locked():
             threading.Thread(target=start, name="countersign-companion", daemon=True).start()
 
-    def gather(self, call: Fields) -> Fields:
-        """The fields to send with the call. Without a companion there are none, and its disk is not seen."""
+    def gather(self, call: Fields, meanwhile: Callable[[], None] = lambda: None) -> Fields:
+        """The fields to send with the call. Without a companion there are none, and its disk is not seen.
+
+        `meanwhile` runs while the companion looks, which may be never or more than once.
+        """
         if not self._is_linked:
             return {}
         try:
-            return self._ask(call)
+            return self._ask(call, meanwhile)
         except TooLargeError:
             return {"evidenceFailed": "too_large"}
         except TimeoutError:
@@ -74,19 +78,20 @@ class Companion:
             _log.info("Countersign could not reach its companion: %s", error)
             return _DOWN
 
-    def _ask(self, call: Fields) -> Fields:
+    def _ask(self, call: Fields, meanwhile: Callable[[], None]) -> Fields:
         # A line that was kept has closed if the companion has ended since.
         with suppress(IndexError):
             while True:
                 with suppress(ConnectionError):
-                    return self._exchange(self._idle.pop(), call)
-        return self._exchange(self._open(may_start=call["tool"] in _WAITS_FOR_START), call)
+                    return self._exchange(self._idle.pop(), call, meanwhile)
+        return self._exchange(self._open(may_start=call["tool"] in _WAITS_FOR_START), call, meanwhile)
 
-    def _exchange(self, line: socket.socket, call: Fields) -> Fields:
+    def _exchange(self, line: socket.socket, call: Fields, meanwhile: Callable[[], None]) -> Fields:
         try:
             if line.gettimeout() != self._wait:
                 line.settimeout(self._wait)
             line.sendall(encode({"agent": self._agent, "call": call}) + b"\n")
+            meanwhile()
             received = bytearray()
             while not received.endswith(b"\n"):
                 if not (more := line.recv(65536)):

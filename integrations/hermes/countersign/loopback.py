@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from http.client import HTTP_PORT, HTTPResponse
 from urllib.parse import quote, urlsplit
 
+KEY = "Idempotency-Key"
 _PEEKED_BYTES = 16384
 
 
@@ -29,7 +30,7 @@ class Exchange:
 
 
 def _take_whole(connection: socket.socket) -> bytes | None:
-    """The body of the usual answer, a 200 that has come in one piece. `HTTPResponse` is slow, and reads the rest."""
+    """The body of a 200 that has come in one piece. `HTTPResponse` is slow, and reads any other."""
     waiting = connection.recv(_PEEKED_BYTES, socket.MSG_PEEK)
     head, _, body = waiting.partition(b"\r\n\r\n")
     lines = head.lower().split(b"\r\n")
@@ -48,6 +49,8 @@ class Loopback:
         self._prefix = quote(address.path, safe="/%")
         self._most_bytes = most_bytes
         self._idle: list[socket.socket] = []
+        # By idempotency key: the connection, the head, and how much of that has gone.
+        self._ahead: dict[str, tuple[socket.socket, bytes, int]] = {}
         # A forked child must not read its parent's answers.
         os.register_at_fork(after_in_child=self._close_idle)
 
@@ -55,20 +58,44 @@ class Loopback:
         while self._idle:
             self._idle.pop().close()
 
+    def send_head(self, method: str, path: str, headers: dict[str, str]) -> None:
+        """Lets the console route a request whose body is not ready. `start` sends the rest, by its key."""
+        if headers[KEY] not in self._ahead:
+            head = self._head(method, path, {"Transfer-Encoding": "chunked", **headers})
+            kept, sent = self._send_on_kept(head)
+            if kept:
+                self._ahead[headers[KEY]] = kept, head, sent
+
+    def drop_head(self, key: str) -> None:
+        if ahead := self._ahead.pop(key, None):
+            ahead[0].close()
+
+    def _head(self, method: str, path: str, headers: dict[str, str]) -> bytes:
+        fields = "".join([f"{name}: {value}\r\n" for name, value in headers.items()])
+        return f"{method} {self._prefix}{path} HTTP/1.1\r\nHost: {self._host}\r\n{fields}\r\n".encode()
+
+    def _send_on_kept(self, data: bytes) -> tuple[socket.socket | None, int]:
+        kept, sent = None, 0
+        with suppress(IndexError, OSError):
+            kept = self._idle.pop()
+            kept.setblocking(False)
+            sent = kept.send(data)
+        return kept, sent
+
     def start(self, method: str, path: str, headers: dict[str, str], data: bytes, timeout: float) -> Exchange:
         """Sends as much as it can without waiting.
 
         The request must be one that may be sent twice, with a quoted path and printable headers.
         """
-        # `HTTPConnection` sends the body apart from the head, which wakes the console twice.
-        fields = {"Host": self._host, "Content-Length": len(data), **headers}
-        head = "".join([f"{name}: {value}\r\n" for name, value in fields.items()])
-        request = f"{method} {self._prefix}{path} HTTP/1.1\r\n{head}\r\n".encode() + data
-        kept, sent = None, 0
-        with suppress(IndexError, OSError):
-            kept = self._idle.pop()
-            kept.setblocking(False)
-            sent = kept.send(request)
+        if ahead := self._ahead.pop(headers.get(KEY, ""), None):
+            kept, head, sent = ahead
+            request = b"%b%x\r\n%b\r\n0\r\n\r\n" % (head, len(data), data)
+            with suppress(OSError):
+                sent += kept.send(request[sent:])
+        else:
+            # `HTTPConnection` sends the body apart from the head, which wakes the console twice.
+            request = self._head(method, path, {"Content-Length": str(len(data)), **headers}) + data
+            kept, sent = self._send_on_kept(request)
 
         def finish() -> tuple[int, bytes]:
             if kept:

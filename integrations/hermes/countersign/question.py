@@ -73,7 +73,11 @@ class Question:
             self._outbox.holds.discard(self._ticket.action_id)
 
     def _converse(self, about: Fields) -> str:
-        reply = self._propose(about)
+        key = str(uuid.uuid4())
+        try:
+            reply = self._propose(about, key)
+        finally:
+            self._client.abandon(key)
         if reply.status != 200 or not reply.text("id"):
             return messages.for_reply(reply)
         self._ticket.action_id = reply.text("id")
@@ -94,11 +98,10 @@ class Question:
         call = self._ticket.call
         return {"tool": call.tool, "args": call.args, **place(call)}
 
-    def _propose(self, about: Fields) -> Reply:
+    def _propose(self, about: Fields, key: str) -> Reply:
         body: Fields = {**self._subject(), **about}
-        body |= self._companion.gather(body)
+        body |= self._companion.gather(body, lambda: self._client.post_ahead("/actions", key))
         body["holdSeconds"] = max(1, round(self._deadline - time.monotonic() - _GRACE))
-        key = str(uuid.uuid4())
         give_up = time.monotonic() + _PROPOSE_TIMEOUT
 
         def post(more: Fields) -> Reply:

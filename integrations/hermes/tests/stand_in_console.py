@@ -158,9 +158,23 @@ def conflict(action):
 
 
 class Handler(BaseHTTPRequestHandler):
+    def read_body(self):
+        """None if the request was abandoned after its head."""
+        if not self.headers["Transfer-Encoding"]:
+            return self.rfile.read(int(self.headers["Content-Length"] or 0))
+        body = b""
+        while line := self.rfile.readline():
+            chunk = self.rfile.read(int(line, 16) + 2)[:-2]
+            if not chunk:
+                return body
+            body += chunk
+        return None
+
     def serve(self):
         console = self.server.console
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"] or 0)) or "{}")
+        if (raw := self.read_body()) is None:
+            return
+        body = json.loads(raw or "{}")
         console.requests.append(self.path)
         fault = console.fault(self.path)
         if self.headers["Authorization"] != f"Bearer {TOKEN}":

@@ -64,6 +64,21 @@ class Connections(PluginCase):
         self.assertFalse(exchange.is_answered(20))
         self.assertEqual([self.module.reply_to(exchange).text("id"), self.server.connections], ["b", 1])
 
+    def test_a_head_sent_ahead_gets_its_body_also_after_the_console_closed_the_line(self):
+        # The server answers at each empty line, of which such a request has two.
+        for script, connections in (((KEPT, b"", KEPT), 1), ((KEPT, CLOSE, b"", KEPT), 2)):
+            self.serve(*script)()
+            self.client.post_ahead("/x", "key")
+            reply = self.client.request("POST", "/x", {"a": 1}, timeout=20, key="key")
+            self.assertEqual([reply.text("id"), self.server.connections], ["a", connections])
+
+    def test_an_abandoned_head_takes_its_connection_with_it(self):
+        ask = self.serve(KEPT, KEPT, KEPT)
+        ask()
+        self.client.post_ahead("/x", "key")
+        self.client.abandon("key")
+        self.assertEqual([ask(), self.server.connections], ["a", 2])
+
     def test_a_broken_answer_is_no_answer(self):
         for broken in (b"", PLAIN[:-1], KEPT[:-1], CHUNKED[:-5], b"SSH-2.0\r\n\r\n"):
             ask = self.serve(broken, CLOSE)

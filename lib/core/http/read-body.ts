@@ -4,7 +4,7 @@ type Body = ReadableStream<Uint8Array> | null;
 
 const UTF8 = new TextDecoder("utf-8", { fatal: true });
 
-function tooLarge(limitBytes: number): Refusal {
+export function tooLarge(limitBytes: number): Refusal {
   return new Refusal("too_large", `The body is over the limit of ${limitBytes / 1024 / 1024} MiB.`);
 }
 
