@@ -31,12 +31,23 @@ const policyRule = (score: number): Rule => ({
 });
 
 /** The score that the policy's entry gives to this use, if it speaks of it. 0 is a read. */
-function scoreIn({ holds, releases, reads, score }: ProgramRule, call: Call): number | undefined {
+function scoreIn(
+  { holds, releases, reads, score }: ProgramRule,
+  call: Call,
+  verb?: string,
+): number | undefined {
   const fits = (patterns: Pattern[], generous = false): boolean =>
     patterns.some((pattern) => matchesPattern(pattern, call, generous));
   if (fits(holds, true)) return Math.max(score ?? 0, HELD_BY_POLICY);
-  if (fits(releases)) return 2;
-  return fits(reads) ? 0 : score;
+  // In `--profile status users delete`, the first word may be the option's value.
+  const isInDoubt =
+    verb !== undefined && call.operands.slice(0, 1).some((first) => call.options.isDoubtful(first));
+  const lifting = (patterns: Pattern[]): Pattern[] =>
+    patterns.filter(
+      ({ words }) => !isInDoubt || words.some((word) => typeof word === "object" && word.exact.has(verb)),
+    );
+  if (fits(lifting(releases))) return 2;
+  return fits(lifting(reads)) ? 0 : score;
 }
 
 /** `replaced` is a rule that the disk has already answered. Returns whether the policy calls it a read. */
@@ -49,7 +60,7 @@ export function judgeWords(call: Call, text?: ScriptText, replaced?: string): bo
   const deed = matched.length > 0 || step.launches ? undefined : deedByVerbs(call, text);
 
   const entry = ledger.place.programs?.find(({ matches }) => matches(program));
-  const score = entry && scoreIn(entry, call);
+  const score = entry && scoreIn(entry, call, deed?.word);
   const isLifted = score !== undefined && score < HOLD_SCORE;
   for (const rule of matched)
     if (rule.id !== replaced && (!isLifted || rule.floor || rule.selfChange))
