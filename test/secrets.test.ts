@@ -137,5 +137,5 @@ it("lets no planted secret reach a table, an export, a channel or the log", asyn
   expect(logged.join("")).toContain("Changed state");
   expect(logged.join("").match(PLANTED)).toBeNull();
   expect(places.whatsApp).toContain("login ann");
-  expect(revealed.map((each) => JSON.stringify(each).match(PLANTED) !== null)).toEqual(Array(5).fill(true));
+  expect(revealed.map((each) => JSON.stringify(each).match(PLANTED) !== null)).toEqual(Array(6).fill(true));
 }, 60_000);

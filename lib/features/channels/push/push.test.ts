@@ -77,7 +77,10 @@ it("sends a burst as one notice that opens the Inbox", async () => {
 it("keeps the longest text within the limit", async () => {
   const { send } = await subscribed();
   const long = "😀".repeat(5000);
-  const card = { id: "1", headline: long, agent: long, expiresAt: new Date().toISOString() };
+  const findings = [
+    { rule: "deny", reason: long, path: long, line: 1, excerpt: { before: [], cited: [long], after: [] } },
+  ];
+  const card = { id: "1", headline: long, agent: long, findings, expiresAt: new Date().toISOString() };
   for (const kind of ["request", "update", "burst"])
     expect(await send({ kind, card, cards: Array(200).fill(card), summary: long })).toEqual({
       status: "sent",
