@@ -713,3 +713,19 @@ it("reads a verb that is joined to the kind of note that it deletes", async () =
   expect(judge("jotter rmnotebook Clients").verdict).toBe("hold");
   expect(judge("jotter rmarkdown Clients").verdict).toBe("allow");
 });
+
+describe("what a client makes", () => {
+  const client = 'const api = new (require("relayo"))({ apiKey: process.env.RELAYO_KEY });\n';
+  const mailer = (options: string) => `require("nodemailer").createTransport(${options}).sendMail({ to })`;
+  node([
+    ["a message to someone", `${client}api.messages.create({ to: "+15550100" })`, SERVICE],
+    ["a message to a model", `${client}api.messages.create({ model: "small" })`, null],
+    ["a public page", `${client}api.pages.add({ status: "published" })`, SERVICE],
+    ["a draft", `${client}api.pages.add({ status: "draft" })`, null],
+    ["an index in place of the old one", `${client}api.recreateIndex("a")`, SERVICE],
+    ["a sale", `${client}api.closePosition("ACME")`, SERVICE],
+    ["the end of a search", `${client}api.clearScroll({ id }); api.close()`, null],
+    ["mail that is only built", mailer("{ streamTransport: true }"), null],
+    ["mail that is sent", mailer("{ streamTransport: false }"), SERVICE],
+  ]);
+});

@@ -390,3 +390,19 @@ describe("bad input", () => {
     expect(fs.readdirSync(cwd).sort()).toEqual(["Makefile", "justfile"]);
   });
 });
+
+it("follows a settings script into the functions that it calls", async () => {
+  const functions = "show() { ls; }\nfinish() { git push --force; }\n";
+  const { judge } = await project({
+    files: { "a/env.sh": `${functions}"$@"\n`, "b/env.sh": `${functions}finish now\n` },
+  });
+  expect(judge("bash a/env.sh show").verdict).toBe("allow");
+  for (const command of ["bash a/env.sh finish", "bash b/env.sh"])
+    expect.soft(judge(command).findings[0]?.rule, command).toBe("force_push");
+});
+
+it("reads the file that is fed to a client's query subcommand", async () => {
+  const { judge } = await project({ files: { "a.sql": "DROP TABLE a.b;\n", "b.sql": "SELECT 1;\n" } });
+  expect(judge("turso db shell shop < a.sql").findings[0]?.rule).toBe("destructive_sql");
+  expect(judge("bq query < b.sql").verdict).toBe("allow");
+});

@@ -20,6 +20,7 @@ const VARIABLE = /^(?:[A-Z][A-Z\d]{0,14}(?:_[A-Za-z\d_]{1,60})?|[a-z_]{1,24})=(?
 const DECLARES = /^(?:export|declare|typeset|readonly|local)$/;
 const PLACE = /^(?:\w*(?:DIR|DIRECTORY|FOLDER)|(?:\w+_)?(?:ROOT|HOME|PREFIX|BUILD|DIST|OUT|OUTPUT|VENV))$/i;
 const MAKE_ASSIGNMENT = /^((?:export )?[A-Z][A-Z\d_]*)(?:[ \t]+[:?+]*|[:?+]+|[ \t]*(!))=[ \t]*/gm;
+const ARGUMENT = /^"?\$\{?[@*1-9]\}?"?$/;
 
 type Piece = [offset: number, text: string];
 
@@ -45,6 +46,7 @@ function placesIn(path: string, text: string, statements: Statement[]): Set<Assi
 
 class Reduction {
   commands = 0;
+  private readonly functions = new Set<string>();
 
   constructor(private readonly places: Set<Assignment>) {}
 
@@ -56,6 +58,7 @@ class Reduction {
         [node.pos, node.commands.map((stage) => `{ ${this.inline(stage, source) || ":"}; }`).join(" | ")],
       ];
     if (node.type === "Word") return [[node.pos, this.substitutions(node, source).replace(/^./, ": $&")]];
+    if (node.type === "Function") this.functions.add(node.name.text);
     const inner: Piece[] = [];
     forEachChild(node, (child) => void inner.push(...this.pieces(child, source)));
     if (node.type !== "Function") return inner;
@@ -99,6 +102,14 @@ class Reduction {
       // After `NAME=one`, further words are likelier the rest of the value than a command.
       const isMeant = isProgram(name) && (settings.length === 0 || /^(?:\w*sh|source|\.)$|\//.test(name));
       if (isRisky || isMeant) return [...settings, masked].join(" ");
+    }
+    // It calls a function of its own, or the one that its arguments name. Any other word may be a value.
+    if ((this.functions.has(name) || ARGUMENT.test(name)) && ++this.commands <= MOST_COMMANDS) {
+      const rest = words
+        .slice(1)
+        .map((word) => (ARGUMENT.test(word.text) ? word.text : UNKNOWN + this.substitutions(word, source)));
+      const redirected = node.redirects.map((each) => this.substitutions(each, source));
+      return [...settings, name, ...rest, ...redirected].filter(Boolean).join(" ");
     }
     const inner = [...words, ...node.redirects].map((each) => this.substitutions(each, source));
     const run = inner[0] && /^[$`]/.test(name) ? inner.join(" ") : inner.join("").replace(/^./, ": $&");

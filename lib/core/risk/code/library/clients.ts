@@ -15,16 +15,18 @@ const ACTS = setOf(
 );
 /** These act on a service's client, and may mean something else on another object. */
 const ACTS_ON_A_SERVICE = setOf(
-  "remove del cancel archive merge post reply submit upload put update patch modify edit stop reboot restart kill prune empty kick invite share capture disable deactivate detach rotate rm toot notify suspend clear drop truncate reset change disassociate",
+  "remove del cancel archive merge post reply submit upload put update patch modify edit stop reboot restart kill prune empty kick invite share capture disable deactivate detach rotate rm toot notify suspend clear drop truncate reset change disassociate recreate liquidate",
 );
 /** Of those, the ones that also count on an unfamiliar client that was given a server or a key. */
-const ACTS_ON_A_CLIENT = setOf("remove cancel upload put prune invite share deactivate clear drop truncate");
+const ACTS_ON_A_CLIENT = setOf(
+  "remove cancel upload put prune invite share deactivate clear drop truncate recreate liquidate",
+);
 const READS = setOf(
   "get list describe fetch read retrieve search find is has can wait generate head on parse build",
 );
 /** Making one of these sends, publishes, shares or pays. */
 const ACTS_WHEN_MADE =
-  /messages?|calls|mail|sms|tweet|status|posts?\b|comment|release|charge|payment|refund|payout|transfer|invoice|subscription|order|permission|deployment/i;
+  /messages?|calls|mail|sms|tweet|status|posts?\b|comment|release|charge|payment|refund|payout|transfer|invoice|subscription|order|permission|deployment|envelope/i;
 const SENDS =
   /^(?:send_?(?:mass_?|bulk_?)?(?:e?mails?|sms|text_?message|newsletter|campaign|invoices?)|mail_admins)$/i;
 /** What a method names that makes its object a service's client, whatever that is called. */
@@ -39,6 +41,8 @@ const LIKE_A_STAND_IN = /mock|fake|stub|dummy|test/i;
 /** As a list, a dictionary, a spreadsheet, a process and NumPy have them. */
 function isLocalMethod({ method, owner, positional, args, run }: ScriptCall, isService: boolean): boolean {
   if (/^(?:clear|drop|reset\w*)$/.test(method) && FETCHED.test(owner)) return true;
+  // A search's cursor is the script's own.
+  if (/^(?:clear|delete)_?(?:scroll|cursor|pit|point_?in_?time)$/i.test(method)) return true;
   if (/^remove_?(?:all|event)?_?listeners?$/i.test(method)) return true;
   if (method === "update" && /(?:execute|json|dict)\(\)(?:\[\])*$/.test(owner)) return true;
   // A remote procedure, as in `send("eth_blockNumber")`, says itself what it does.
@@ -61,6 +65,12 @@ function hasKey({ name, run: { session } }: ScriptCall): boolean {
   );
 }
 
+/** What is made has someone to go to, or is public at once. */
+const goesOut = (call: ScriptCall): boolean =>
+  /^(?:publish(?:ed)?|sent|live)$/.test(call.arg(-1, "status")?.value ?? "") ||
+  (/message|mail|sms|call|fax/i.test(call.name) &&
+    call.arg(-1, "to", "to_", "dst", "recipient", "recipients") !== undefined);
+
 /** The verb comes first, or after the thing that it acts on, as in `chat_postMessage` and `files_delete`. */
 function actsBy(call: ScriptCall, isService: boolean): boolean {
   const words = wordsOf(call.method.replace(/Command$/, ""));
@@ -71,6 +81,8 @@ function actsBy(call: ScriptCall, isService: boolean): boolean {
       ? ACTS_ON_A_CLIENT
       : undefined;
   if (words.slice(0, more ? 3 : 1).some((word) => ACTS.has(word) || more?.has(word))) return true;
+  if (more && words[0] === "close" && /^positions?$/.test(words.at(-1)!)) return true;
+  if (more && /^(?:create|add|insert|edit|update)$/.test(words[0] ?? "") && goesOut(call)) return true;
   const made =
     words.length > 1 ? words.slice(1).join(" ") : call.owner.slice(call.owner.lastIndexOf(".") + 1);
   return isService && /^(?:create|place)$/.test(words[0] ?? "") && ACTS_WHEN_MADE.test(made);

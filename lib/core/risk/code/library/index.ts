@@ -108,7 +108,11 @@ function addressOf(call: ScriptCall): Value | undefined {
   if (call.callee.address || call.owner.startsWith("<")) return call.callee.address;
   const named = [...(call.args.named ?? call.first.fields ?? [])];
   const values = [...call.positional, ...named.map(([, value]) => value)];
-  if (values.some(({ value }) => value === ":memory:")) return text("localhost");
+  // Nodemailer's JSON and stream transports only build the mail.
+  const isKeptHere = named.some(
+    ([name, value]) => /^(?:json|stream)Transport$/.test(name) && value.constant === true,
+  );
+  if (isKeptHere || values.some(({ value }) => value === ":memory:")) return text("localhost");
   const given =
     values.find(({ address }) => address)?.address ??
     values.find(({ value }) => /^(?:http|amqp|mqtt|nats|ldap|grpc)s?:\/\//.test(value)) ??

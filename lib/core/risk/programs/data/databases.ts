@@ -32,7 +32,12 @@ export function collect(call: Call, firstQueryOperand: number | undefined, ...op
     ...files,
   ];
   // A client that is given its query leaves alone a stream that it merely inherits, as in a `read` loop.
-  if (call.stdin && (queries.length === 0 || isKnown(call.stdin.value))) queries.push(call.stdin);
+  const awaitsQuery =
+    queries.length === 0 ||
+    (firstQueryOperand === 0 &&
+      call.words.some((word) => /^(?:query|shell)$/.test(word)) &&
+      queries.every(({ value }) => /^[\w.-]+$/.test(value)));
+  if (call.stdin && (awaitsQuery || isKnown(call.stdin.value))) queries.push(call.stdin);
   const texts = readQueries(call, queries, () => isNewDatabase(call));
   for (const query of texts) {
     if (!query.source) call.queries.push(query);
