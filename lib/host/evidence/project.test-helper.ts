@@ -50,7 +50,8 @@ export async function project({
   };
   const write = (texts: Record<string, string> = {}) => {
     for (const [path, text] of Object.entries(texts))
-      fs.writeFileSync(place(path), text, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
+      if (path.endsWith("/")) fs.mkdirSync(place(path));
+      else fs.writeFileSync(place(path), text, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
   };
   const git = (...args: string[]) =>
     execFileSync("git", ["-c", "user.name=Test", "-c", "user.email=test@example.com", ...args], { cwd });
