@@ -19,7 +19,11 @@ const config = [
   },
   // Agent text stays text.
   { files: ["**/*.tsx"], rules: { "react/no-danger": "error" } },
-  { files: ["**/*.cjs"], languageOptions: { sourceType: "commonjs", globals: { module: "writable" } } },
+  {
+    files: ["**/*.cjs"],
+    languageOptions: { sourceType: "commonjs", globals: { __dirname: "readonly", process: "readonly" } },
+    rules: { "@typescript-eslint/no-require-imports": "off" },
+  },
   {
     files: ["{app,bench,cli,components,lib}/**/*.{ts,tsx}"],
     ignores: ["**/*.test.ts"],
