@@ -2,6 +2,7 @@ import type { ParsedScript, SyntaxNode } from "unbash";
 import { LIMITS } from "../limits";
 import { type Arg, concat, type Data, joinPath, type Range, SOME_HOME, UNKNOWN } from "./data";
 import { Disk, joined, unreadFile } from "./files/disk";
+import { Unforeseen } from "./files/unforeseen";
 import { Scope, type Values } from "./scope";
 import type { Frame, Observer, Site } from "./step";
 import type { Trap } from "./traps";
@@ -41,6 +42,7 @@ export abstract class Machine {
   /** Folders that the script filled from the network, each with its origin. */
   private readonly folders: [path: string, contents: Data][] = [];
   readonly disk = new Disk(this);
+  readonly unforeseen = new Unforeseen(this);
   /** The files being run, innermost last, each with its arguments. */
   readonly running: string[] = [];
   /** For each function being called, what its `local` variables held before. */

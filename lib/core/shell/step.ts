@@ -80,6 +80,8 @@ export interface Observer {
   load?(path: string, site: Site): Data | undefined;
   /** What is on disk at a path or a wildcard. Given a site, the files would run there, so a failure is held. */
   matches?(pattern: string, site?: Site): Match[] | undefined;
+  /** Holds the call for a file that would run and cannot be read. */
+  unread?(path: string, cause: string, range: Range): void;
   /** Whether the rules have a record of this program. */
   knows?(program: string): boolean;
   /** What the script itself puts into the file at an absolute path. */

@@ -1,9 +1,10 @@
 import fs from "node:fs";
-import type { Match } from "@/lib/core/evidence/matches";
+import { type Match, PROJECT_BIN } from "@/lib/core/evidence/matches";
 import type { Answer } from "@/lib/core/evidence/topics";
 import { LIMITS } from "@/lib/core/limits";
 import { hasWildcard, nameMatches } from "@/lib/core/risk/paths/glob";
 import { entryAt, orUndefined } from "../files";
+import { isHandwritten } from "./handwritten";
 
 const NAMES_LOOKED_AT = 20_000;
 
@@ -23,7 +24,9 @@ function matchAt(path: string): Match[] {
   return realPath ? [{ path, isFolder: fs.statSync(realPath).isDirectory(), realPath }] : [];
 }
 
-export function findMatches(pattern: string): Answer<"matches"> {
+export function findMatches(pattern: string, { since }: { since?: number } = {}): Answer<"matches"> {
+  if (since !== undefined && PROJECT_BIN.test(pattern) && isHandwritten(pattern, since))
+    return { known: [{ path: pattern, isFolder: false, isHandwritten: true }] };
   let paths = [""];
   let looked = 0;
   for (const segment of pattern.split("/").filter(Boolean)) {

@@ -1,5 +1,6 @@
 // What an interpreter's command line runs.
 import { type Arg, byName, type Data, derive, isKnown, joinPath, ORIGIN, tail } from "../../shell/data";
+import { isHandwritten } from "../../shell/files/run";
 import { joined } from "../../shell/files/disk";
 import type { Step } from "../../shell/step";
 import { type Behaviour, unfamiliar } from "../commands/behaviour";
@@ -79,7 +80,7 @@ export function runScriptFile(call: Call, file: Arg, args: Arg[], details: Detai
   const isUrl = /^https?:\/\//.test(file.value);
   const contents = isUrl
     ? undefined
-    : INSTALLED.test(path)
+    : INSTALLED.test(path) && !isHandwritten(machine, path)
       ? machine.recall(file)
       : machine.load(file, call.step);
   if (isUrl) call.contact(hostOf(file.value), false);
@@ -92,6 +93,14 @@ export function runScriptFile(call: Call, file: Arg, args: Arg[], details: Detai
   return true;
 }
 
+/** For a file that the command names, where others are only tried. A bare word may be a subcommand. */
+function runNamedFile(call: Call, file: Arg, args: Arg[], details?: Details): boolean {
+  const isPath = /[./]/.test(file.value) && !/^\w+:/.test(file.value);
+  if (isPath && !INSTALLED.test(joinPath(call.step.cwd, file.value)))
+    call.inspector.machine.unforeseen.check(file, call.step);
+  return runScriptFile(call, file, args, details);
+}
+
 /** Returns whether this tool was given something to run. */
 export function runThroughTool(call: Call, tool: string, args: Arg[]): boolean {
   const runs = MAY_RUN_A_SCRIPT.test(tool)
@@ -100,7 +109,7 @@ export function runThroughTool(call: Call, tool: string, args: Arg[]): boolean {
   const at = runs ? args.findIndex(({ value }) => value === "-m" || /^[^-].*\.py$/.test(value)) : -1;
   if (at < 0) return false;
   const [first, ...rest] = args.slice(at);
-  if (first!.value !== "-m") runScriptFile(call, first!, rest, { language: "python" });
+  if (first!.value !== "-m") runNamedFile(call, first!, rest, { language: "python" });
   else if (rest[0]) runModule(call, rest[0], rest.slice(1));
   return true;
 }
@@ -188,7 +197,7 @@ export const interpreter: Behaviour = (call) => {
     const input = parts ? joined(parts) : stdin;
     if (input && !input.file) call.reads = runCode(call, input, { args: rest }).reads && !input.source;
   } else if (
-    !runScriptFile(call, file, rest) &&
+    !runNamedFile(call, file, rest) &&
     !/\.\w+$/.test(file.value) &&
     !/^(?:bun|deno)$/.test(program) &&
     language

@@ -63,7 +63,7 @@ export function isHelp(call: Call): boolean {
   const last = args.at(-1)?.value;
   if (step.launches || last === undefined) return false;
   if (args.length === 1 && (last === "--help" || last === "--version")) return true;
-  return (
-    compiled(call).help.has(last) && options.separator === undefined && !args.at(-2)?.value.startsWith("-")
-  );
+  const before = args.at(-2)?.value ?? "";
+  const mayBeValue = before.startsWith("-") && !call.record.switches?.test(before);
+  return compiled(call).help.has(last) && options.separator === undefined && !mayBeValue;
 }

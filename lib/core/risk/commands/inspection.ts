@@ -51,8 +51,11 @@ const UNREADABLE: Partial<Record<Problem, string>> = {
 };
 
 /** A `--help` after a script's name goes to the script, which need not heed it. */
-const handsWordsOn = ({ program, args }: Call): boolean =>
-  args.length > 1 && (languageOf(program) !== undefined || /^(?:pnpm|yarn|just)$/.test(program));
+const handsWordsOn = ({ program, args, words }: Call): boolean =>
+  program === "git"
+    ? /^(?:submodule foreach|bisect run) /.test(words.join(" ")) ||
+      args.some(({ value }) => /^alias\..*=!/i.test(value))
+    : args.length > 1 && (languageOf(program) !== undefined || /^(?:pnpm|yarn|just)$/.test(program));
 
 /** Judges everything that one command line or script would do. */
 export class Inspection implements Observer, Inspector {

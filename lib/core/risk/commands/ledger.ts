@@ -139,7 +139,10 @@ export class Ledger {
     if (!seen) return replaces;
     this.raise(seen.rule, call.step.range, () => {
       const { stakes, detail } = describeShown(seen.rule, seen, this.layout.cwd);
-      const said = subjectOf(call, call.program === "git" ? "Throw away changes" : "Delete").headline;
+      const said = subjectOf(
+        call,
+        /^(?:git|tar)$/.test(call.program) ? "Throw away changes" : "Delete",
+      ).headline;
       const headline = stakes ? `${said}: ${stakes}` : said;
       return { headline, lead: sentences(`${headline}.`, detail), aside: detail };
     });

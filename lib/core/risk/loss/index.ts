@@ -13,6 +13,7 @@ import { type Spot, survey } from "../paths/zones";
 import { HOLD_SCORE } from "../types";
 import type { Where } from "./earlier-steps";
 import { namesBackup, namesDatabase, namesText } from "./file-names";
+import { asCheckout } from "./git-archive";
 import { GitDiscards } from "./git-discards";
 import { readGitLine } from "./git-line";
 import { located, Reach } from "./reach";
@@ -84,6 +85,8 @@ export class DiskJudge {
   readonly #git: GitDiscards;
   /** What a script's call moves, until it says where to. */
   #moving?: { from: string; where: Where };
+  /** The latest git step in a pipeline, which may feed `tar`. */
+  #piped?: Step;
 
   constructor(
     evidence: Evidence,
@@ -103,6 +106,10 @@ export class DiskJudge {
     if (program === "find") this.#reach.searches.note(step);
     else if ((frame.stdin?.origin ?? 0) & ORIGIN.found) this.#reach.searches.narrow(step);
     if (program === "shred" || program === "srm") return this.#shred(step);
+    const checkout = program === "tar" && this.#piped && asCheckout(this.#piped, step);
+    if (program === "git" || program === "tar")
+      this.#piped = program === "git" && frame.concurrent ? step : undefined;
+    if (checkout) return this.#discard(checkout);
     return program === "git" && !REDIRECTS_GIT.some(variable) ? this.#discard(step) : undefined;
   }
 

@@ -31,6 +31,8 @@ export interface Program {
   passes?: string | string[];
   /** Puts a held use into plain words, for its headline. */
   wording?: Wording;
+  /** Options that surely take no value, so that a `--help` after one still asks for help. */
+  switches?: RegExp;
   /** Last words that only ask for help. The default is `HELP` if it has subcommands; BSD's `rm x --help` deletes x. */
   help?: string;
   /** Its first operand says what it does, so one that cannot be known is held. */

@@ -43,6 +43,7 @@ export class Disk {
   note({ program, args, cwd, frame }: Step): void {
     if (CHANGES_NOTHING.has(program) || frame.remote) return;
     this.mayHaveGained = true;
+    this.machine.unforeseen.note(program);
     this.mayHaveLost ||= REMOVES.has(program);
     if (program === "sed") return this.noteEdit(new Options(args, SED), cwd);
     if (!COPIES.has(program)) return;

@@ -1,12 +1,15 @@
 // Runs a file of shell, or a recipe's line, as a script of its own.
+import { PROJECT_BIN } from "../../evidence/matches";
 import { landing } from "../branches/paths";
 import {
   type Arg,
+  baseName,
   concat,
   type Data,
   derive,
   ENV_FILE,
   isKnown,
+  joinPath,
   NOTHING,
   ORIGIN,
   UNKNOWN,
@@ -28,6 +31,12 @@ const INSTALLED =
   /^(?:\/usr(?:\/local)?|\/opt\/(?:homebrew|local)|\/snap|\/nix\/.+|\/home\/linuxbrew\/.+)?\/s?bin\/|^\/usr\/lib|\/node_modules\/\.bin\/|\/vendor\/bin\/|\/(?:\.?venv[\w.-]*|\.?env|\.tox|\.nox|\.?virtualenvs|\.(?:nvm|pyenv|rbenv|asdf|cargo|bun|deno|volta|sdkman)|\w*conda3?|miniforge3)\/(?:.+\/)?(?:bin|shims)\//;
 
 export const isInstalled = (path: string): boolean => INSTALLED.test(path) && !path.endsWith(".sh");
+
+/** Whether it was the session, and no installer, that put this file among a project's installed programs. */
+export const isHandwritten = ({ observer, disk }: Machine, path: string): boolean =>
+  PROJECT_BIN.test(path) &&
+  (disk.copies.some(({ from, to }) => path === to || path === `${to}/${baseName(from)}`) ||
+    observer.matches?.(path)?.[0]?.isHandwritten === true);
 
 export interface Invocation {
   /** The file as it was named, which becomes `$0`. */
@@ -173,8 +182,10 @@ function candidates(machine: Machine, name: Arg): Arg[] {
 
 /** Follows a command that is a script. Nothing if it is none, or cannot be seen. */
 export function runByName(machine: Machine, step: Step): Data | undefined {
+  if (step.name.value.includes("/") && !isInstalled(joinPath(step.cwd, step.name.value)))
+    machine.unforeseen.check(step.name, step, true);
   for (const file of candidates(machine, step.name)) {
-    const scripts = machine.loadAll(file, step, isInstalled);
+    const scripts = machine.loadAll(file, step, (path) => isInstalled(path) && !isHandwritten(machine, path));
     if (scripts.length > 0)
       return scripts.map((each) => runExecutable(machine, each, file, step)).reduce(concat, NOTHING);
   }

@@ -11,6 +11,7 @@ const STANDARD_INPUT = /^(?:-|\/dev\/stdin|\/dev\/fd\/0|\/proc\/self\/fd\/0)$/;
 function scriptIn(file: Arg, step: Step, machine: Machine): Pick<Launch, "scripts" | "file"> | undefined {
   if (STANDARD_INPUT.test(file.value)) return { scripts: scriptFromInput(step) };
   if (file.contents) return { scripts: [file.contents] };
+  machine.unforeseen.check(file, step);
   const scripts = machine.loadAll(file, step);
   return scripts.length > 0 ? { scripts, file } : undefined;
 }

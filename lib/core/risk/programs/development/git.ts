@@ -3,6 +3,7 @@ import {
   baseName,
   derive,
   isKnown,
+  joinPath,
   joinWords,
   ORIGIN,
   tail,
@@ -13,6 +14,7 @@ import type { Behaviour } from "../../commands/behaviour";
 import type { Call } from "../../commands/call";
 import { hostOf, isRemotePath } from "../../commands/hosts";
 import { clause, type Line, phrase, pick, the } from "../../commands/wording";
+import { readGitLine } from "../../loss/git-line";
 import { ALWAYS, gnu, type Programs, when } from "../program";
 
 /** Settings whose value is a command. */
@@ -29,6 +31,18 @@ function clone(call: Call): void {
   const folder = named ?? derive(source, baseName(source.value).replace(/\.git$/, ""));
   call.touch([folder], "create");
   call.inspector.machine.rememberFolder(folder.value, unknownData(call.contact(hostOf(source.value), false)));
+}
+
+function checkOut({ args, step, inspector }: Call): void {
+  const line = readGitLine(args);
+  if (!line) return;
+  const { name, folders, options, operands } = line;
+  if (options.has("-S", "--staged") && !options.has("-W", "--worktree")) return;
+  const start = name === "checkout" ? (options.separator ?? Math.min(operands.length - 1, 1)) : 0;
+  const source = start > 0 ? operands[0] : options.value("-s", "--source")?.value;
+  const folder = folders.reduce((from, to) => joinPath(from, to), step.cwd);
+  for (const path of operands.slice(start))
+    inspector.machine.unforeseen.arrives(joinPath(folder, path), (source ?? "HEAD") !== "HEAD", step);
 }
 
 const git: Behaviour = (call) => {
@@ -82,6 +96,7 @@ const git: Behaviour = (call) => {
     call.contact(hostOf(operands[0].value), subcommand === "push");
   }
   if (subcommand === "clone") clone(call);
+  if (subcommand === "checkout" || subcommand === "restore") checkOut(call);
   if (CHANGES_FILES.test(subcommand ?? "")) call.touch(call.options.values("-C"), "create");
 };
 
@@ -168,6 +183,7 @@ export const GIT: Programs = {
       --source --exclude -e --exec --receive-pack --upload-pack --push-option -o --depth --tree-filter --index-filter --output`),
     behaviour: git,
     dispatches: true,
+    switches: /^(?:-p|--patch|--hard|--force)$/,
     reads: [
       `status|log|diff|show|blame|annotate|grep|shortlog|describe|rev-parse|rev-list|ls-files|ls-tree|ls-remote|
        cat-file|merge-base|name-rev|for-each-ref|show-ref|show-branch|count-objects|check-ignore|diff-tree|range-diff|

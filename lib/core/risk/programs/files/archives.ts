@@ -4,11 +4,13 @@ import { type Behaviour, unfamiliar } from "../../commands/behaviour";
 import type { Call } from "../../commands/call";
 import { gnu, type Programs } from "../program";
 
-function extract(call: Call, archive: Arg | undefined, into: Arg | undefined): void {
+function extract(call: Call, archive: Arg | undefined, into: Arg | undefined, members: Arg[]): void {
   const { machine } = call.inspector;
   const folder = into ?? derive(call.step.name, ".");
   const origin = (archive && archive.value !== "-" ? machine.recall(archive) : call.stdin)?.origin ?? 0;
   call.touch([folder], "edit");
+  machine.unforeseen.arrives(folder.value, false, call.step);
+  for (const { value } of members) machine.unforeseen.arrives(`${folder.value}/${value}`, true, call.step);
   if (origin & ORIGIN.download) machine.rememberFolder(folder.value, unknownData(origin));
 }
 
@@ -34,7 +36,7 @@ const tar: Behaviour = (call) => {
   }
   call.touch(archive, "read");
   call.reads = mode("t", "--list");
-  if (!call.reads) extract(call, archive[0], folder);
+  if (!call.reads) extract(call, archive[0], folder, operands);
 };
 
 const compress: Behaviour = (call) => {
@@ -61,7 +63,7 @@ export const ARCHIVES: Programs = {
     behaviour(call) {
       call.touch(call.operands.slice(0, 1), "read");
       call.reads = call.has("-l", "-t", "-p", "-v");
-      if (!call.reads) extract(call, call.operands[0], call.options.value("-d"));
+      if (!call.reads) extract(call, call.operands[0], call.options.value("-d"), call.operands.slice(1));
     },
   },
   "7z 7za": {

@@ -1,4 +1,4 @@
-import { type Arg, derive, ORIGIN, unknownData } from "../../../shell/data";
+import { type Arg, cite, derive, ORIGIN, unknownData } from "../../../shell/data";
 import { readFind } from "../../../shell/find";
 import { grammar } from "../../../shell/options";
 import { runScriptFile } from "../../code/interpreter";
@@ -59,6 +59,19 @@ const search: Behaviour = (call) => {
 /** A `w file` or `e command`, alone or as a flag of `s`. */
 const SED_EFFECT = /(?:^|[;{\n/$\d])[gpiI ]{0,4}([wWe])(?: +([^\n]{1,512})|$)/g;
 
+const SED_ADDRESSES = /^(?:[\s{,!$\d]|\/(?:[^\\/]|\\.){0,500}\/){1,64}/;
+
+/** The commands in a file given to `sed -f`, without their addresses, comments or the text that they insert. */
+function sedCommandsIn(file: Arg, { inspector: { machine }, step, stdin }: Call): Arg[] {
+  machine.unforeseen.check(file, step);
+  const code = file.value === "-" ? stdin : machine.load(file, step);
+  return [...(code?.value.matchAll(/(?<!\\\n)^[ \t]*[^#\s].*/gm) ?? [])].map(({ 0: line, index }) => {
+    machine.spend(1);
+    const range = code!.source ? cite(step.range, code!.source, index) : step.range;
+    return derive({ ...code!, range }, line.replace(SED_ADDRESSES, ""));
+  });
+}
+
 const sed: Behaviour = (call) => {
   // BSD sed takes the backup suffix as a word of its own: `-i ''`.
   if (call.has("-i") && /^(?:\.\w+)?$/.test(call.operands[0]?.value ?? "x")) call.operands.shift();
@@ -66,7 +79,8 @@ const sed: Behaviour = (call) => {
   const inPlace = call.has("-i", "-I", "--in-place");
   call.touch(files, inPlace ? "edit" : "read");
   call.reads = !inPlace && !call.has("-f", "--file");
-  for (const script of scripts) {
+  const filed = call.options.values("-f", "--file").flatMap((file) => sedCommandsIn(file, call));
+  for (const script of [...scripts, ...filed]) {
     const included = /^[\d$]{0,12} ?[rR] ?(\/\S+)$/.exec(script.value)?.[1];
     if (included) call.touch([derive(script, included)], "read");
     // Text being inserted or substituted may hold anything.
