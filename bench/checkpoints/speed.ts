@@ -6,7 +6,11 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { build } from "esbuild";
 import { packageRoot } from "@/cli/package-root";
+import { YOUNG_GENERATION } from "@/lib/host/checkpoints/heap";
+import { startConsole } from "@/test/console";
+import { POLICY } from "../gate/site";
 import { type Benchmark, judge, median, milliseconds, printTable } from "../measure";
+import { companionPeak } from "./companion-memory";
 import { git, makeProject, sourceFile } from "./project";
 import type { Step, Timed } from "./worker";
 
@@ -22,6 +26,13 @@ interface Figures {
   after: number;
   status: number;
   peakMB: number;
+  companionMB: number;
+}
+
+/** The console runs only for this, so that it takes no time from the rounds. */
+async function wholeCompanion(work: string): Promise<number> {
+  const site = await startConsole({ policy: POLICY });
+  return companionPeak(site.data, work).finally(() => site.stop());
 }
 
 /** In each round a person edits three files, and then a script edits one and deletes one. */
@@ -34,7 +45,7 @@ async function measure(files: number): Promise<Figures> {
     COUNTERSIGN_COMPANION_DIR: join(folder, "companion"),
     NODE_ENV: "production",
   } as const;
-  const worker = fork(WORKER, [folder], { env, execArgv: [] });
+  const worker = fork(WORKER, [folder], { env, execArgv: [YOUNG_GENERATION] });
   const ended = once(worker, "exit");
   const time = async (step: Step): Promise<Timed> => {
     worker.send(step);
@@ -65,6 +76,7 @@ async function measure(files: number): Promise<Figures> {
       after: of("after"),
       status: of("status"),
       peakMB: (await time("prune")).peakMB,
+      companionMB: await wholeCompanion(work),
     };
   } finally {
     worker.kill();
@@ -99,7 +111,8 @@ export const checkpointSpeed: Benchmark = {
         row("A later checkpoint (ms)", "before"),
         row("Its read-back (ms)", "after"),
         row("git status --porcelain (ms)", "status"),
-        row("Peak memory (MB)", "peakMB"),
+        row("Peak memory of a process that does only this (MB)", "peakMB"),
+        row("Peak memory of the whole companion (MB)", "companionMB"),
       ]);
       return judge([
         { name: "A checkpoint / git status", value: small.before / small.status, atMost: 1.2 },
@@ -108,7 +121,7 @@ export const checkpointSpeed: Benchmark = {
           value: large.before / small.before,
           atMost: LARGE / SMALL,
         },
-        { name: "Peak memory with ten times the files (MB)", value: large.peakMB, atMost: 200 },
+        { name: "The companion's peak with ten times the files (MB)", value: large.companionMB, atMost: 200 },
       ]);
     } finally {
       fs.rmSync(WORKER);

@@ -24,9 +24,11 @@ export function registerHost(program: Command): void {
     .addOption(new Option("--background").hideHelp());
   addConsoleOptions(command)
     .addHelpText("after", "\nWith no console named, it uses the settings that `connect` stored.")
-    .action(async ({ background, ...options }: HostOptions & { background?: boolean }) =>
-      background
+    .action(async ({ background, ...options }: HostOptions & { background?: boolean }) => {
+      // Before the rest is loaded, which alone would grow the heap for good.
+      (await import("@/lib/host/checkpoints/heap")).keepHeapSmall();
+      return background
         ? (await import("../companion/background")).runInBackground()
-        : (await import("../companion/run")).runCompanion(options),
-    );
+        : (await import("../companion/run")).runCompanion(options);
+    });
 }

@@ -1,6 +1,7 @@
 // How the other commands find, start and ask the companion.
 import fs from "node:fs";
 import { delimiter, join } from "node:path";
+import { YOUNG_GENERATION } from "@/lib/host/checkpoints/heap";
 import type { CompanionFolder } from "@/lib/host/companion/folder";
 import { lockCompanion } from "@/lib/host/companion/lock";
 import { logFile, writeStartScript } from "@/lib/host/companion/start-script";
@@ -39,7 +40,7 @@ export const awaitLeaving = (folder: CompanionFolder): Promise<number | undefine
 
 /** Makes this copy of Countersign the one that is started from now on, and ends another's process. */
 export async function installCompanion(folder: CompanionFolder): Promise<void> {
-  const isChanged = writeStartScript(folder, [nodePath(), PROGRAM, "host", "--background"]);
+  const isChanged = writeStartScript(folder, [nodePath(), YOUNG_GENERATION, PROGRAM, "host", "--background"]);
   const running = await askCompanion(folder, { op: "status" });
   if (!running?.isBackground || (running.build === installedBuild() && !isChanged)) return;
   await askCompanion(folder, { op: "leave" });

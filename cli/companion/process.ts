@@ -2,7 +2,6 @@
 import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Refusal } from "@/lib/core/refusal";
-import { keepHeapSmall } from "@/lib/host/checkpoints/heap";
 import type { CompanionFolder } from "@/lib/host/companion/folder";
 import { SOCKET } from "@/lib/host/companion/names";
 import { causeOf } from "../terminal";
@@ -37,7 +36,6 @@ export function budgetOf({ snapshotBudget }: HostOptions): number | undefined {
 /** Serves until `stop`, until nobody is left to serve, or until a newer copy is installed in its place. */
 export async function serveAll(setting: ProcessSetting, stop: AbortSignal): Promise<"ended" | "outdated"> {
   const { folder, lock, isBackground, log, forAll, given } = setting;
-  keepHeapSmall();
   const agents = new Agents(folder, log, forAll);
   const build = installedBuild() ?? "";
   const leaving = new AbortController();

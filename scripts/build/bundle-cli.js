@@ -16,6 +16,20 @@ const COMMON = {
   logLevel: "silent",
 };
 
+/** A process keeps its source in memory. Names stay, for stack traces. */
+const COMPACT = { minifyWhitespace: true };
+
+/**
+ * One other character makes V8 hold a whole file at two bytes for each. esbuild leaves those in regular expressions.
+ * @param {{ path: string, text: string }} file
+ */
+function asAscii({ path, text }) {
+  const escaped = text.replace(/\\[ -~]|\\?([\u0080-\uffff])/g, (whole, other) =>
+    other ? `\\u${other.charCodeAt(0).toString(16).padStart(4, "0")}` : whole,
+  );
+  return { path, text: escaped };
+}
+
 /** One file that `connect` copies. CommonJS, since Node starts that sooner. */
 function bundleHook() {
   return build({
@@ -41,8 +55,7 @@ function bundleThreads() {
     outdir,
     format: "esm",
     splitting: true,
-    // A thread keeps its source in memory.
-    minifyWhitespace: true,
+    ...COMPACT,
     external: EXTERNAL,
     banner: {
       js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
@@ -63,6 +76,7 @@ async function toCommonJs({ path, text }) {
     // Default imports then mean what they do in Node.
     sourcefile: "chunk.mjs",
     format: "cjs",
+    ...COMPACT,
     define: { "import.meta.url": "importMetaUrl" },
     banner: '"use strict"; const importMetaUrl = require("node:url").pathToFileURL(__filename).href;',
   });
@@ -95,7 +109,7 @@ export async function bundleCli() {
   // Other commands may be running from this folder: each file appears whole, the entry last,
   // and the chunks of the build before stay for a while.
   mkdirSync(outdir, { recursive: true });
-  for (const { path, text } of [...hook.outputFiles, ...threads.outputFiles, ...commands]) {
+  for (const { path, text } of [...hook.outputFiles, ...[...threads.outputFiles, ...commands].map(asAscii)]) {
     writeFileSync(`${path}.new`, text);
     renameSync(`${path}.new`, path);
   }

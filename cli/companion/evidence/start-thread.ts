@@ -1,6 +1,7 @@
 import { setFlagsFromString } from "node:v8";
 import { Worker } from "node:worker_threads";
 import { messageOf } from "@/lib/core/errors";
+import { keepHeapSmall, YOUNG_GENERATION } from "@/lib/host/checkpoints/heap";
 import type { CompanionFolder } from "@/lib/host/companion/folder";
 import { compileEarly } from "../../compile-early";
 
@@ -24,8 +25,8 @@ export async function startEvidenceThread(
   log: (line: string) => void,
 ): Promise<() => Promise<unknown>> {
   compileEarly();
-  // The main thread's heap is kept from growing, so this one must start with room for judging a script.
-  setFlagsFromString("--min-semi-space-size=4");
+  // For a companion in the foreground, which was started without it.
+  setFlagsFromString(YOUNG_GENERATION);
   let current: Worker;
   let isStopped = false;
   const start = (): Promise<void> =>
@@ -34,6 +35,8 @@ export async function startEvidenceThread(
         workerData: folder,
         resourceLimits: { maxOldGenerationSizeMb: 512 },
       }));
+      // Making a thread's heap sets the young generation's growth back to doubling, for every thread.
+      thread.once("online", keepHeapSmall);
       let isListening = false;
       thread.on("message", async (message: FromThread) => {
         if (message === "listening") return ((isListening = true), resolve());

@@ -15,6 +15,8 @@ let grouping: Intl.NumberFormat | undefined;
 
 /** 430000 as "430,000". */
 export function groupDigits(value: number | bigint): string {
+  // Intl's first use takes 5 MB of memory.
+  if (Number.isSafeInteger(value)) return String(value).replace(/\B(?=(?:\d{3})+$)/g, ",");
   return (grouping ??= new Intl.NumberFormat("en-US", { maximumFractionDigits: 20 })).format(value);
 }
 

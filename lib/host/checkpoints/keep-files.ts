@@ -100,7 +100,10 @@ export async function keepFiles(
   if (wanted > 0) store.makeRoom(wanted);
 
   const turns = new Turns();
-  for (const unread of chosen) {
+  // Each is let go once it is done, since a first checkpoint has one for every file.
+  chosen.reverse();
+  while (chosen.length > 0) {
+    const unread = chosen.pop()!;
     if (turns.isOver) await turns.rest();
     const { takesBacklog, allows } = !patience.takesBacklog && isGitState(unread) ? UNHURRIED : patience;
     const hasTime = (takesBacklog || !unread.isBacklog) && allows(bytesToRead(unread));

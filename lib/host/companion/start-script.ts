@@ -24,6 +24,9 @@ export function writeStartScript(companion: CompanionFolder, command: string[]):
       .join(":"),
     HOME: homeOf(companion.owner),
     COUNTERSIGN_COMPANION_DIR: companion.path,
+    // Otherwise glibc keeps for each thread the most that it ever used, as for compiling, and ever larger freed blocks.
+    MALLOC_ARENA_MAX: "1",
+    MALLOC_MMAP_THRESHOLD_: "131072",
   };
   const exports = Object.entries(variables).flatMap(([name, value]) =>
     value ? `export ${name}=${quoted(value)}` : [],
