@@ -179,7 +179,8 @@ describe.each(process.env.AGENTS.split(","))("%s", (name) => {
         "npm run build && npm test",
         "mkdir -p scratch && python3 try_it.py > scratch/rate.txt",
         "npm run clean",
-        "rm -rf __pycache__ node_modules scratch && rm try_it.py",
+        // Codex itself refuses `rm -f`.
+        "rm -r __pycache__ node_modules scratch && rm try_it.py",
       ].map((command) => program.shell(`cd ${app} && ${command}`)),
     ];
     await turnAskingNothing(calls);
