@@ -106,7 +106,10 @@ export async function recheck(
   const steps = check.folder(asText(path), top, false);
   for (;;) {
     try {
-      while (!turns.isOver) if (steps.next().done) return check.found;
+      // At least one step in each turn, however slow the machine.
+      do {
+        if (steps.next().done) return check.found;
+      } while (!turns.isOver);
     } finally {
       if (check.at !== undefined && !succeeds(() => process.chdir(own!))) process.chdir("/");
       check.at = undefined;
