@@ -10,6 +10,7 @@ import { DEFAULT_POLICY } from "@/lib/core/policy";
 import { assess } from "@/lib/core/risk/assess";
 import type { Call } from "@/lib/core/risk/types";
 import type { CompanionFolder } from "@/lib/host/companion/folder";
+import { sinceLastUndo } from "@/lib/host/companion/last-undo";
 import { DOWNLOADS_FILE, EXPORTS_FILE, SESSIONS_FILE } from "@/lib/host/companion/names";
 import { projectAsCalled, surroundingsOf } from "@/lib/host/companion/projects";
 import { Downloads, downloadsSchema } from "@/lib/host/evidence/downloads";
@@ -113,7 +114,9 @@ function workspaceOf(
 export async function answer(message: unknown): Promise<Looked> {
   const { agent, call } = understood(requestSchema, message);
   const covered = cover({ agent, cwd: folderOf(call) });
-  const since = call.session ? sessions.since(agent, call.session, call.parentSession) : undefined;
+  const since = call.session
+    ? sinceLastUndo(folder, sessions.since(agent, call.session, call.parentSession))
+    : undefined;
   const [session, parent] = [call.session, call.parentSession].map((each) => each && `${agent}\n${each}`);
   const exports = session ? exported.of(session, parent) : undefined;
   const workspace = workspaceOf({ agent, call }, covered);

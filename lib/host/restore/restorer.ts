@@ -5,6 +5,7 @@ import { Committer, pathsOf } from "../commit/committer";
 import type { Entry, Failure } from "../commit/entry";
 import { refreshSkillCaches } from "../commit/skill-caches";
 import { type Fill, writeNew } from "../commit/swap";
+import { noteUndo } from "../companion/last-undo";
 import { Reported } from "../companion/reported";
 import { stateFolder } from "../companion/state";
 import { sentenceOf } from "../errors";
@@ -172,7 +173,8 @@ export class Restorer extends Committer<Done> {
   }
 
   protected async done({ jobId, swaps, differences, keeping }: Entry, profile?: HermesHome): Promise<Done> {
-    const { bounds, log } = this.context;
+    const { bounds, log, snapshots } = this.context;
+    noteUndo(snapshots.store.companion);
     const tracked = profile ? trackedAmong(swaps, new Reported(bounds, profile)) : [];
     if (profile) await refreshSkillCaches(bounds, profile, tracked, log);
     const setAside = this.#setAside.report(jobId) ?? this.#earlier.report(jobId);
