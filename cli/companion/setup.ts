@@ -17,6 +17,7 @@ import {
   DOWNLOADS_FILE,
   EXPORTS_FILE,
   HOOK_MEMORY,
+  LAST_UNDO_FILE,
   SESSIONS_FILE,
 } from "@/lib/host/companion/names";
 import {
@@ -210,6 +211,7 @@ async function clearAway(folder: CompanionFolder): Promise<void> {
       "log",
       "socket",
       CALLS_SOCKET,
+      LAST_UNDO_FILE,
       SESSIONS_FILE,
       DOWNLOADS_FILE,
       EXPORTS_FILE,

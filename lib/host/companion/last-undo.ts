@@ -2,15 +2,14 @@
 import { join } from "node:path";
 import { entryAt, orUndefined, writeWhole } from "../files";
 import type { CompanionFolder } from "./folder";
-
-const NAME = "last-undo";
+import { LAST_UNDO_FILE } from "./names";
 
 export function noteUndo({ path, owner }: CompanionFolder): void {
-  orUndefined(() => writeWhole(join(path, NAME), "", { ...owner, mode: 0o600 }, false));
+  orUndefined(() => writeWhole(join(path, LAST_UNDO_FILE), "", { ...owner, mode: 0o600 }, false));
 }
 
 /** A session's start, or just after the last undo if that came later. */
 export function sinceLastUndo({ path }: CompanionFolder, since: number): number {
-  const undoneAt = entryAt(join(path, NAME))?.mtimeMs;
+  const undoneAt = entryAt(join(path, LAST_UNDO_FILE))?.mtimeMs;
   return undoneAt === undefined ? since : Math.max(since, Math.floor(undoneAt) + 1);
 }

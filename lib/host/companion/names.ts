@@ -7,6 +7,7 @@ export const START_SCRIPT = "start";
 export const SESSIONS_FILE = "sessions.json";
 export const DOWNLOADS_FILE = "downloads.json";
 export const EXPORTS_FILE = "exports.json";
+export const LAST_UNDO_FILE = "last-undo";
 
 /** Beside an adapter's settings: the way to its companion. */
 export const ADAPTER_LINK = "companion.json";
